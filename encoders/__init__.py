@@ -1,0 +1,1 @@
+"""A formula in, fields out. Nothing here knows of indexes."""

@@ -1,0 +1,1 @@
+"""The FORTE tree autoencoder (Wang, Zhang, Baraniuk and Lan, IEEE Big Data 2021)."""

@@ -1,0 +1,9 @@
+"""The errors that forte raises on purpose."""
+
+
+class ForteError(Exception):
+    """Something the user can put right. The message is one line and names the cause."""
+
+
+class FormulaError(ForteError):
+    """A formula that is empty, past a limit, or malformed MathML."""

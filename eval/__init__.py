@@ -1,0 +1,1 @@
+"""Topics, runs and measures for NTCIR-12 and ARQMath."""
