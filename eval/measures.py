@@ -1,0 +1,144 @@
+"""The measures of NTCIR-12 and ARQMath Task 2, computed by trec_eval.
+
+bpref is from Buckley and Voorhees (2004). A prime measure is taken after the unjudged hits are dropped.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pytrec_eval
+
+from ..errors import ForteError
+from .lines import canonical
+from .qrels import Qrels
+from .runs import Ranked
+from .topics import ARQMATH_TOPIC
+
+ProtocolName = Literal["ntcir12", "arqmath"]
+
+DEPTH = 1000
+
+
+class _Measure(NamedTuple):
+    trec_name: str
+    lowest_relevant: int | None  # None keeps the grades, as gains.
+    prime: bool = False
+
+
+def _at_both_levels(full: int) -> dict[str, _Measure]:
+    levels = {"full": full, "partial": 1}
+    return {f"{name}_{level}": _Measure(name, levels[level]) for name in ("bpref", "map") for level in levels}
+
+
+_MEASURES = {
+    "ntcir12": _at_both_levels(full=3),
+    "arqmath": _at_both_levels(full=2)
+    | {
+        "ndcg_prime": _Measure("ndcg", None, prime=True),
+        "map_prime": _Measure("map", 2, prime=True),
+        "p10_prime": _Measure("P_10", 2, prime=True),
+    },
+}
+
+
+class Evaluation(NamedTuple):
+    """`measures` holds the means of `per_topic`, which has every topic of the qrels."""
+
+    measures: dict[str, float]
+    per_topic: dict[str, dict[str, float]]
+    warnings: list[str]
+
+
+def guess_protocol(qrels: Mapping[str, object]) -> ProtocolName:
+    """`arqmath` when the topic ids look like `B.12`, and otherwise `ntcir12`."""
+    return "arqmath" if qrels and all(ARQMATH_TOPIC.fullmatch(topic) for topic in qrels) else "ntcir12"
+
+
+def evaluate(
+    rows: Iterable[Ranked], qrels: Mapping[str, Mapping[str, int]], protocol: ProtocolName
+) -> Evaluation:
+    """Score a run to depth 1,000. A topic of the qrels with no hits counts as zero."""
+    # To trec_eval a negative grade marks an item that was pooled but not judged.
+    judged = {
+        canonical(topic): {canonical(id): grade for id, grade in grades.items() if grade >= 0}
+        for topic, grades in qrels.items()
+    }
+    rankings, warnings = _rankings(rows, judged)
+    per_topic: dict[str, dict[str, float]] = {topic: {} for topic in judged}
+    for name, measure in _MEASURES[protocol].items():
+        values = _trec_eval(measure, rankings, judged)
+        for topic, scores in per_topic.items():
+            scores[name] = values.get(topic, 0.0)
+    for topic, scores in per_topic.items():
+        found = [id in judged[topic] for id in rankings.get(topic, [])] or [False]
+        scores.update(judged=fmean(found), judged_10=fmean(found[:10]))
+    names = next(iter(per_topic.values()))
+    means = {name: fmean(scores[name] for scores in per_topic.values()) for name in names}
+    return Evaluation(means, per_topic, warnings)
+
+
+def _rankings(rows: Iterable[Ranked], judged: Qrels) -> tuple[dict[str, list[str]], list[str]]:
+    """The distinct ids of each judged topic, best first, and warnings about what was left out."""
+    hits: dict[str, list[Ranked]] = defaultdict(list)
+    for row in rows:
+        if math.isnan(row.score):
+            raise ForteError(
+                f"topic {canonical(row.topic)}: the score of {canonical(row.id)} is not a number"
+            )
+        hits[canonical(row.topic)].append(row)
+    rankings = {topic: _in_order(hits[topic]) for topic in judged if topic in hits}
+    if not rankings:
+        raise ForteError(
+            f"the run shares no topics with the qrels: it has {_some(hits)}; they have {_some(judged)}"
+        )
+    if not any(id in judged[topic] for topic, ids in rankings.items() for id in ids):
+        raise ForteError(
+            "the run shares no ids with the qrels; check that both are for one collection, "
+            "and that --format names the run's format"
+        )
+    faults = {
+        "no hits, counted as zero,": [topic for topic in judged if topic not in hits],
+        "no judgments, so no score,": [topic for topic in hits if topic not in judged],
+        "repeated ids, kept at their best score,": [t for t in rankings if len(rankings[t]) < len(hits[t])],
+        f"more than {DEPTH:,} hits, cut there,": [t for t in rankings if len(rankings[t]) > DEPTH],
+    }
+    warnings = [
+        f"{fault} for {len(topics)} topic{'s' * (len(topics) > 1)}: {_some(topics)}"
+        for fault, topics in faults.items()
+        if topics
+    ]
+    return {topic: ids[:DEPTH] for topic, ids in rankings.items()}, warnings
+
+
+def _in_order(rows: list[Ranked]) -> list[str]:
+    """trec_eval's order, which the cut needs first: by score as a 32-bit float, then by id, both falling."""
+    with np.errstate(over="ignore"):
+        scores = np.array([row.score for row in rows], dtype=np.float32).tolist()
+    # Hits with no id stay apart, under names that hold a space, as no canonical id does.
+    ids = [canonical(row.id) or f" {number}" for number, row in enumerate(rows)]
+    return list(dict.fromkeys(id for _, id in sorted(zip(scores, ids, strict=True), reverse=True)))
+
+
+def _trec_eval(measure: _Measure, rankings: dict[str, list[str]], judged: Qrels) -> dict[str, float]:
+    run = {}
+    for topic, ids in rankings.items():
+        kept = [id for id in ids if id in judged[topic]] if measure.prime else ids
+        if kept:
+            run[topic] = {id: -float(rank) for rank, id in enumerate(kept)}
+    # Grades become 0 or 1 here: given a relevance level above every grade, bpref reads past its counters.
+    lowest = measure.lowest_relevant
+    qrels = {
+        topic: {id: int(grade if lowest is None else grade >= lowest) for id, grade in grades.items()}
+        for topic, grades in judged.items()
+    }
+    results = pytrec_eval.RelevanceEvaluator(qrels, {measure.trec_name}).evaluate(run)
+    return {topic: values[measure.trec_name] for topic, values in results.items()}
+
+
+def _some(names: Collection[str], limit: int = 5) -> str:
+    shown = ", ".join(list(names)[:limit]) or "none"
+    return f"{shown} and {len(names) - limit} more" if len(names) > limit else shown
