@@ -71,10 +71,10 @@ def read_columns(
         if len(cells) != len(names):
             raise ForteError(
                 f"{path}:{number}: expected {len(names)} columns separated by tabs or spaces "
-                f"({', '.join(names)}), found {len(cells)}; a title or comment must start with #"
+                f"({', '.join(names)}), found {len(cells)}; start a title with #"
             )
         cell = cells[position]
-        if re.sub(r"[\W_]", "", cell.lower()) in headings:
+        if heading(cell) in headings:
             continue
         try:
             value = float(cell)
@@ -83,6 +83,11 @@ def read_columns(
         if math.isnan(value):
             raise ForteError(f"{path}:{number}: the {numeric} {cell!r} is not a number such as 2 or 2.0")
         yield number, cells, value
+
+
+def heading(cell: str) -> str:
+    """A column's name without its case, spacing and quotation marks: `"Topic ID"` is `topicid`."""
+    return re.sub(r'[\s_"-]', "", cell.lower())
 
 
 def unquote_cell(cell: str) -> str:

@@ -8,12 +8,13 @@ from typing import NamedTuple, cast
 from lxml import etree
 
 from ..errors import ForteError
-from .lines import FilePath, canonical, content_lines, read_text, unquote_cell
+from .lines import FilePath, canonical, content_lines, heading, read_text, unquote_cell
 
 ARQMATH_TOPIC = re.compile(r"B\.\d+")
 
-_ID_HEADING = re.compile(r"(topic|query|formula|q)?[ _-]?(id|no|num|number)?", re.IGNORECASE)
-_FORMULA_HEADING = re.compile(r"latex|tex|formula|query|text|math|mathml|expression|equation", re.IGNORECASE)
+# In order of preference, for a header that has several.
+_ID_HEADINGS = ("topicid", "queryid", "qid", "id", "number", "num", "topic", "formulaid", "name")
+_FORMULA_HEADINGS = ("latex", "tex", "formula", "mathml", "math", "equation", "expression", "query", "text")
 _TEX_ENCODINGS = {"application/x-tex", "application/x-latex", "tex", "latex"}
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}
 
@@ -45,20 +46,40 @@ def read_topics(path: FilePath) -> list[Topic]:
 
 
 def _read_table(path: FilePath, text: str) -> Iterator[tuple[int, str, str]]:
-    for number, line in content_lines(text):
-        first, *rest = line.split("\t")
-        cells = [cell for cell in rest if cell.strip()]
-        if not rest:
+    rows = [(number, line.split("\t")) for number, line in content_lines(text)]
+    start, header = _find_header([cells for _, cells in rows])
+    # In two columns, extra tabs only line the formulas up; in more, they mark empty cells.
+    narrow = len(_closed_up(header)) == 2
+    header = _closed_up(header) if narrow else header
+    id_column = next(header.index(name) for name in _ID_HEADINGS if name in header)
+    formula_column = next(header.index(name) for name in _FORMULA_HEADINGS if name in header)
+    for number, cells in rows[start:]:
+        if len(cells) == 1:
+            raise ForteError(f"{path}:{number}: expected id<TAB>latex, found no tab; start a title with #")
+        cells = _closed_up(cells) if narrow else cells
+        if any(cell.strip() for cell in cells[len(header) :]):
             raise ForteError(
-                f"{path}:{number}: expected id<TAB>latex, found no tab; a title or comment must start with #"
+                f"{path}:{number}: expected {len(header)} columns, found {len(cells)}; "
+                "more than id<TAB>latex needs a header that names each column"
             )
-        if len(cells) > 1:
-            raise ForteError(f"{path}:{number}: expected id<TAB>latex, found {len(cells) + 1} columns")
-        id, formula = unquote_cell(first.strip()), unquote_cell(_trim("".join(cells)))
-        if _FORMULA_HEADING.fullmatch(id) and formula and _ID_HEADING.fullmatch(formula) and len(formula) > 1:
-            raise ForteError(f"{path}:{number}: expected id<TAB>latex, but the header puts the formula first")
-        if not (_ID_HEADING.fullmatch(id) and _FORMULA_HEADING.fullmatch(formula)):
-            yield number, id, formula
+        cells += [""] * len(header)
+        if [heading(cell) for cell in cells[: len(header)]] != header:
+            yield number, unquote_cell(cells[id_column].strip()), unquote_cell(_trim(cells[formula_column]))
+
+
+def _find_header(rows: list[list[str]]) -> tuple[int, list[str]]:
+    """Where the topics start, and the names of the columns. Rows of one cell above a header are titles."""
+    for position, cells in enumerate(rows):
+        names = [heading(cell) for cell in cells]
+        if set(names) & set(_ID_HEADINGS) and set(names) & set(_FORMULA_HEADINGS):
+            return position + 1, names
+        if sum(bool(cell.strip()) for cell in cells) > 1:
+            break
+    return 0, ["id", "latex"]
+
+
+def _closed_up(cells: list[str]) -> list[str]:
+    return [cells[0], *(cell for cell in cells[1:] if cell.strip())]
 
 
 def _read_xml(path: FilePath, text: str) -> Iterator[tuple[int, str, str]]:

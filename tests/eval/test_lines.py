@@ -65,7 +65,7 @@ def test_files_as_people_save_them(tmp_path, kind, saved, with_header):
         (lambda text: text.encode("utf-16"), r"file:1: not UTF-8"),
         (lambda text: text.replace("é", "e").encode("utf-16-le"), r"file: not UTF-8"),
         (lambda text: gzip.compress(text.encode())[:-9], r"file: damaged gzip"),
-        (lambda text: f"Spring results\n{text}".encode(), r"file:1: .* must start with #"),
+        (lambda text: f"Spring results\n{text}".encode(), r"file:1: .* start a title with #"),
         (lambda text: text.replace("\t", ";").encode(), r"file:1: .*tab"),
         (lambda text: b"", r"file: .*no (topics|judgments|rows)"),
     ],

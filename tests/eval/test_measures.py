@@ -153,3 +153,12 @@ def test_published_arqmath_run(data):
     )
     figures = [round(result.measures[key], 3) for key in ("ndcg_prime", "map_prime", "p10_prime")]
     assert figures == [0.689, 0.444, 0.453]
+
+
+def test_comparing_ids_as_bytes_gives_the_lower_published_figure(data):
+    with (data / "ntcir12/runs/tangent-cft.txt").open(encoding="utf-8") as file:
+        run = pytrec_eval.parse_run(file)
+    judgments = (data / "ntcir12/qrels-concrete.txt").read_text(encoding="utf-8").splitlines()
+    qrels = pytrec_eval.parse_qrel(line.removesuffix(".0") for line in judgments)
+    topics = pytrec_eval.RelevanceEvaluator(qrels, {"bpref"}).evaluate(run).values()
+    assert round(sum(topic["bpref"] for topic in topics) / len(qrels), 3) == 0.713

@@ -67,14 +67,27 @@ def test_table_formulas_are_kept_as_written(read):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "latex\tid\nx\ta\ny\tb\n",
+        "id\tnote\tformula\tyear\na\t\tx\t2020\nb\thard\ty\n",
+        "\tid\tlatex\n0\ta\tx\n1\tb\ty\n",
+        "Spring topics\nDraft\t\n\nid\t\tlatex\na\tx\nb\t\t\ty\n",
+        "id\tlatex\na\tx\nid\tlatex\nb\ty\n",
+    ],
+)
+def test_a_header_names_the_columns(read, text):
+    assert read(text) == [Topic("a", "x"), Topic("b", "y")]
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         ("a\tx\n\na\ty\n", "topics:3: the topic id a is already used on line 1"),
         (arqmath("x", "y").replace("B.2", "B.1"), "topics:3: the topic id B.1 is already used on line 2"),
         ("a\tx\n\ty\n", "topics:2: the topic has no id"),
         ("a\tx\nb y\n", "topics:2: expected id<TAB>latex, found no tab"),
-        ("a\ttitle\tx\n", "topics:1: expected id<TAB>latex, found 3 columns"),
-        ("latex\tid\nx\ta\n", "topics:1: .* puts the formula first"),
+        ("a\ttitle\tx\n", "topics:1: expected 2 columns, found 3; .* needs a header"),
         (NTCIR.format(FORMULA * 2), "topics:4: the topic has 2 formulas"),
         (NTCIR.format("<keyword>sum</keyword>"), "topics:4: the topic has 0 formulas"),
         ('<Topics><Topic number="A.1"><Title>t</Title></Topic></Topics>', "topics:1: .* Task 2"),
