@@ -1,0 +1,46 @@
+"""ARQMath's formula tables, versions 1 to 3."""
+
+import re
+from collections.abc import Callable
+from operator import itemgetter
+
+from .columns import fold
+from .header import Header
+from .rows import Origin, Row
+
+_FOLDER = re.compile(r"(latex|slt|opt)_representation(?:_v([123]))?", re.IGNORECASE)
+_WORST_TO_BEST = ("opt", "slt", "latex")
+_MATHML = re.compile(r"<\?xml|<(\w+:)?math\b")
+
+
+def preference(folder_name: str) -> tuple[int, int] | None:
+    """Greatest for the representation folder to read; None for any other folder."""
+    match = _FOLDER.fullmatch(folder_name)
+    return (int(match[2] or 1), _WORST_TO_BEST.index(match[1].lower())) if match else None
+
+
+def is_header(header: Header) -> bool:
+    return {"id", "post_id", "thread_id"} <= header.positions.keys() and "type" in map(fold, header.names)
+
+
+def row_maker(header: Header, origin: Origin) -> Callable[[int, list[str]], Row | None]:
+    """Makes a row from its cells, or None for one that the task says is never to be returned."""
+    names = [fold(name) for name in header.names]
+    pick = itemgetter(*(header.positions[field] for field in ("id", "post_id", "thread_id", "formula")))
+    type_at = names.index("type")
+    issue_at = names.index("issue") if "issue" in names else None
+    visual_at = header.positions.get("visual_id")
+
+    def make_row(number: int, cells: list[str]) -> Row | None:
+        kind = cells[type_at].lower()
+        if kind == "comment" or (issue_at is not None and "d" in cells[issue_at]):
+            return None
+        id, post, thread, formula = pick(cells)
+        if "&" in formula and not _MATHML.match(formula):
+            # Only these three: a general HTML decoder would also eat the `&lambda` of an alignment.
+            formula = formula.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+        url = f"https://math.stackexchange.com/{'a' if kind == 'answer' else 'q'}/{post}" if post else ""
+        visual = "" if visual_at is None else cells[visual_at]
+        return origin.row(number, id, formula, "", "", url, visual, post, thread)
+
+    return make_row

@@ -1,0 +1,39 @@
+"""Bytes to numbered lines, none of them longer than the row limit."""
+
+import gzip
+import io
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+# In characters. A large matrix in Content MathML takes several hundred thousand.
+ROW_LIMIT = 2_000_000
+TOO_LONG = f"the row is longer than {ROW_LIMIT:,} characters"
+
+# The text keeps its newline, and is None for a line past the limit.
+Line = tuple[int, str | None]
+
+
+def extension(path: Path) -> str:
+    """The extension in lower case, looking through `.gz`."""
+    name = path.name.lower().removesuffix(".gz")
+    return name[name.rindex(".") :] if "." in name else ""
+
+
+def open_text(raw: BinaryIO, path: Path) -> io.TextIOWrapper:
+    """Undecodable bytes become surrogates, so that they spoil their own row and no other."""
+    data = gzip.GzipFile(fileobj=raw) if path.suffix.lower() == ".gz" else raw
+    return io.TextIOWrapper(data, encoding="utf-8-sig", errors="surrogateescape")
+
+
+def read_lines(raw: BinaryIO, path: Path) -> Iterator[Line]:
+    with open_text(raw, path) as text:
+        number = 0
+        while line := text.readline(ROW_LIMIT + 1):
+            number += 1
+            if len(line) <= ROW_LIMIT or line.endswith("\n"):
+                yield number, line
+                continue
+            while line and not line.endswith("\n"):
+                line = text.readline(ROW_LIMIT)
+            yield number, None

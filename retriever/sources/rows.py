@@ -1,0 +1,70 @@
+"""The checks and defaults that every format's rows go through."""
+
+import hashlib
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+
+from ..records import BadRow, Occurrence
+
+Row = Occurrence | BadRow
+
+NOT_UTF8 = "the text is not valid UTF-8; save the file as UTF-8"
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_XML_DECLARATION = re.compile(r"<\?xml[^>]*\?>\s*")
+
+
+def text_fault(text: str) -> str | None:
+    """Why this text cannot be stored, if it cannot."""
+    if not text.isascii() and _SURROGATE.search(text):
+        return NOT_UTF8
+    if "\0" in text:
+        return "the text holds a NUL character; save the file as UTF-8, not UTF-16"
+    return None
+
+
+class Origin:
+    """The file that rows come from. It makes their records."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.source = os.fsencode(path).decode("utf-8", "backslashreplace")
+
+    @cached_property
+    def name(self) -> str:
+        """The file's name, fit to be part of an id."""
+        return re.sub(r"\s", "_", Path(self.source).name)
+
+    @cached_property
+    def unique_name(self) -> str:
+        """The same on every run, and different for namesakes in other folders."""
+        place = os.fsencode(Path(os.path.realpath(self.path.parent), self.path.name))
+        return f"{self.name}@{hashlib.blake2s(place, digest_size=4).hexdigest()}"
+
+    def bad(self, line: int, reason: str) -> BadRow:
+        return BadRow(self.source, line, reason)
+
+    def row(
+        self,
+        line: int,
+        id: str,
+        formula: str,
+        title: str = "",
+        document: str = "",
+        url: str = "",
+        visual_id: str = "",
+        post_id: str = "",
+        thread_id: str = "",
+    ) -> Row:
+        """An occurrence from stripped fields, or the reason that they do not make one."""
+        # MathML is known by its opening `<math`, which some ARQMath releases put after a declaration.
+        if formula.startswith("<?xml"):
+            formula = _XML_DECLARATION.sub("", formula, count=1)
+        if not formula:
+            return self.bad(line, "the formula is empty")
+        if fault := text_fault(f"{id}{formula}{title}{document}{url}{visual_id}{post_id}{thread_id}"):
+            return self.bad(line, fault)
+        id = id or f"{self.unique_name}:{line}"
+        return Occurrence(id, formula, title, document, url, visual_id, post_id, thread_id, self.source, line)

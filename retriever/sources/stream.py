@@ -1,0 +1,47 @@
+"""One stream of rows over many files."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from .discovery import SourceFile, discover
+from .lines import read_lines
+from .rows import Origin, Row
+
+_ROWS_PER_PROGRESS = 256
+
+
+class Sources:
+    """The rows of some files, folders or a named corpus, read as they are asked for.
+
+    Every path is checked here, so a mistyped command fails before a build starts. After that
+    nothing is raised: a fault in a row or a file is a `BadRow`, and reading goes on.
+    """
+
+    def __init__(self, paths: Sequence[Path], corpus: str | None = None) -> None:
+        self._files = discover(paths, corpus)
+        self.total_bytes = sum(file.size for file in self._files)
+        self.done_bytes = 0
+
+    def __iter__(self) -> Iterator[Row]:
+        self.done_bytes = 0
+        for file in self._files:
+            end = self.done_bytes + file.size
+            yield from self._read(file)
+            self.done_bytes = end
+
+    def _read(self, file: SourceFile) -> Iterator[Row]:
+        origin = Origin(file.path)
+        start = self.done_bytes
+        try:
+            with file.path.open("rb") as raw:
+                if not raw.peek(1):
+                    yield origin.bad(0, "the file is empty")
+                    return
+                for count, row in enumerate(file.reader(read_lines(raw, file.path), origin)):
+                    if count % _ROWS_PER_PROGRESS == 0 and not raw.closed:
+                        self.done_bytes = start + min(raw.tell(), file.size)
+                    yield row
+        except (OSError, EOFError, zlib.error) as error:
+            cause = getattr(error, "strerror", None) or f"damaged gzip data ({error})"
+            yield origin.bad(0, f"reading stopped: {cause}")
