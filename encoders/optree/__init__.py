@@ -1,0 +1,60 @@
+"""LaTeX and MathML to one operator tree, and back to LaTeX."""
+
+import re
+from typing import NamedTuple
+
+from .commands import HANDLERS
+from .latex import to_latex
+from .limits import MAX_LATEX, MAX_MATHML, check_length, check_tree
+from .stream import END, Stream
+from .tidy import strip_punctuation
+from .tree import Kind, Node
+
+__all__ = ["Formula", "Kind", "Node", "is_mathml", "parse", "to_latex"]
+
+# Raised whenever a formula that parsed before would get another tree.
+TREE_VERSION = 1
+
+_MATHML = re.compile(r"[\s\ufeff]*(<\?xml[^>]*>\s*)?(<!DOCTYPE[^>]*>\s*)?<(\w+:)?math[\s/>]", re.IGNORECASE)
+
+
+class Formula(NamedTuple):
+    """A parsed formula: its tree, what had to be repaired, and the commands that were not known."""
+
+    tree: Node
+    repairs: tuple[str, ...] = ()
+    unknown: tuple[str, ...] = ()
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.repairs, *(f"{name} is not a known command, so it is kept as a symbol" for name in self.unknown)]
+
+    @property
+    def latex(self) -> str:
+        """The formula in its canonical spelling."""
+        return to_latex(self.tree)
+
+
+def is_mathml(text: str) -> bool:
+    return _MATHML.match(text) is not None
+
+
+def parse(text: str) -> Formula:
+    """Read LaTeX, or MathML if the text starts with a `<math` element.
+
+    Broken input is repaired. `FormulaError` is raised only for a formula past the limits.
+
+    >>> print(parse(r"a \\ge 2b").tree)
+    (\\le (\\cdot 2 b) a)
+    """
+    repairs: list[str] = []
+    if is_mathml(text):
+        from .mathml import mathml_to_latex  # lxml is loaded only when it is needed
+
+        check_length(text, MAX_MATHML)
+        text = mathml_to_latex(text, repairs)
+    check_length(text, MAX_LATEX)
+    stream = Stream(text, HANDLERS)
+    tree = stream.node(strip_punctuation(stream.row(END)))
+    check_tree(tree)
+    return Formula(tree, tuple(dict.fromkeys(repairs + stream.repairs)), tuple(dict.fromkeys(stream.unknown)))

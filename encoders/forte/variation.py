@@ -1,0 +1,70 @@
+"""Random variations of a formula that a search for it should still find."""
+
+import random
+import string
+
+from ..optree import Kind, Node
+from ..optree.notation import COMMUTATIVE, commands
+from ..optree.tree import FRACTION, NEGATION, OVER, PRODUCT, ROW, SUB, SUM, SUP, UNDER, branch
+
+_ALPHABETS = (
+    list(string.ascii_lowercase),
+    list(string.ascii_uppercase),
+    commands("alpha beta gamma delta epsilon theta lambda mu nu xi rho sigma tau phi psi omega"),
+)
+_PARTS_OF_OTHERS = (UNDER, OVER, ROW)
+
+
+def vary(tree: Node, stranger: Node, rng: random.Random) -> Node:
+    """`tree` in other letters, reordered, cropped, edited, or joined to a part of `stranger`."""
+    size = _size(tree)
+    roll = rng.random()
+    if roll < 0.25:
+        tree = _crop(tree, size, rng)
+    elif roll < 0.45 and size > 2:
+        parts = [tree, _small_part(stranger, size, rng)]
+        rng.shuffle(parts)
+        tree = branch(rng.choice(["=", "=", "=", SUM, PRODUCT, FRACTION, r"\le", ","]), parts, 0, 0)
+    share = rng.choice([0, 0, 0.3, 0.6, 1]) if size > 4 else 0
+    letters = sorted({node.label for node in tree.walk() if node.kind is Kind.VARIABLE})
+    names = {letter: _other_letter(letter, rng) for letter in letters if rng.random() < share}
+    return _edit(tree, names, rng.choice([0, 0.05, 0.15]), stranger, rng)
+
+
+def _size(tree: Node) -> int:
+    return 1 + sum(map(_size, tree.children))
+
+
+def _crop(tree: Node, size: int, rng: random.Random) -> Node:
+    parts = [node for node in tree.walk() if node.children and node.label not in _PARTS_OF_OTHERS][1:12]
+    large = [part for part in parts if _size(part) >= 0.4 * size]
+    return rng.choice(large) if large else tree
+
+
+def _small_part(tree: Node, most: int, rng: random.Random) -> Node:
+    while tree.children and (tree.label in _PARTS_OF_OTHERS or _size(tree) > most):
+        tree = rng.choice(tree.children)
+    return tree
+
+
+def _other_letter(letter: str, rng: random.Random) -> str:
+    own = next((alphabet for alphabet in _ALPHABETS if letter in alphabet), None)
+    return rng.choice(own if own and rng.random() < 0.7 else rng.choice(_ALPHABETS))
+
+
+def _edit(node: Node, names: dict[str, str], rate: float, stranger: Node, rng: random.Random) -> Node:
+    edited = rng.random() < rate
+    if not node.children:
+        if node.kind is Kind.NUMBER and edited:
+            return Node(node.kind, str(rng.randrange(10)))
+        if edited:
+            return _small_part(stranger, 4, rng)
+        return Node(node.kind, names.get(node.label, node.label)) if node.kind is Kind.VARIABLE else node
+    children = [_edit(child, names, rate, stranger, rng) for child in node.children]
+    if edited and node.label in (SUB, SUP, NEGATION):
+        return children[0]
+    if edited and len(children) > 2:
+        del children[rng.randrange(len(children))]
+    if node.label in COMMUTATIVE and rng.random() < 0.3:
+        rng.shuffle(children)
+    return Node(node.kind, node.label, tuple(children))

@@ -1,0 +1,30 @@
+"""How large a formula may be. Real formulas stay far below; see docs/parsing.md."""
+
+from ...errors import FormulaError
+from .tree import Node
+
+MAX_LATEX = 20_000
+MAX_MATHML = 2_000_000
+MAX_NODES = 5_000
+MAX_DEPTH = 100
+
+
+def check_length(text: str, limit: int) -> None:
+    if len(text) > limit:
+        raise FormulaError(f"the formula is too long: {len(text):,} characters, and the limit is {limit:,}")
+
+
+def check_depth(depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise FormulaError(f"the formula is nested too deeply: the limit is {MAX_DEPTH} levels")
+
+
+def check_tree(tree: Node) -> None:
+    level, depth, size = [tree], 0, 0
+    while level:
+        depth += 1
+        size += len(level)
+        level = [child for node in level for child in node.children]
+    check_depth(depth)
+    if size > MAX_NODES:
+        raise FormulaError(f"the formula is too large: {size:,} nodes, and the limit is {MAX_NODES:,}")

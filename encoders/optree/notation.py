@@ -1,0 +1,177 @@
+"""What each symbol does, under its canonical spelling. `spelling` maps the other spellings here."""
+
+
+def commands(names: str) -> list[str]:
+    """`"alpha beta"` as `\\alpha` and `\\beta`."""
+    return ["\\" + name for name in names.split()]
+
+
+# Precedence levels, loosest first. GIVEN, OR, AND and LISTING are assigned from context.
+(
+    GIVEN,
+    SEMICOLON,
+    COMMA,
+    IFF,
+    IMPLIES,
+    COLON,
+    MAPS,
+    ARROW,
+    OR,
+    AND,
+    RELATION,
+    EQUALITY,
+    LISTING,
+    MODULO,
+    UNION,
+    ADDITION,
+    TIMES,
+    DIVISION,
+    FACTOR,
+) = range(19)
+
+SIGNS = frozenset(["+", "-", r"\pm", r"\mp"])
+
+# `a > b` is stored as `b < a`.
+CONVERSES = {
+    ">": "<",
+    r"\ge": r"\le",
+    r"\gg": r"\ll",
+    r"\gtrsim": r"\lesssim",
+    r"\gneq": r"\lneq",
+    r"\supset": r"\subset",
+    r"\supseteq": r"\subseteq",
+    r"\supsetneq": r"\subsetneq",
+    r"\sqsupset": r"\sqsubset",
+    r"\sqsupseteq": r"\sqsubseteq",
+    r"\succ": r"\prec",
+    r"\succeq": r"\preceq",
+    r"\rhd": r"\lhd",
+    r"\unrhd": r"\unlhd",
+    r"\ni": r"\in",
+    r"\impliedby": r"\implies",
+}
+
+_EQUIVALENCES = ["=", *commands("equiv approx sim simeq cong asymp doteq approxeq")]
+_LEVELS = {
+    SEMICOLON: [";"],
+    COMMA: [","],
+    IFF: commands("iff"),
+    IMPLIES: commands("implies impliedby vdash models Vdash therefore because"),
+    COLON: [":"],
+    MAPS: commands("mapsto"),
+    ARROW: commands(
+        "to leftarrow leftrightarrow hookrightarrow hookleftarrow twoheadrightarrow twoheadleftarrow "
+        "rightarrowtail rightrightarrows rightleftarrows rightleftharpoons rightharpoonup leadsto "
+        "dashrightarrow nearrow searrow uparrow downarrow curvearrowright"
+    ),
+    RELATION: [
+        *(symbol for pair in CONVERSES.items() for symbol in pair if "impl" not in symbol),
+        *commands("mid parallel perp dashv lessgtr"),
+    ],
+    EQUALITY: [*_EQUIVALENCES, *commands("coloneqq eqqcolon triangleq propto")],
+    MODULO: commands("bmod"),
+    UNION: [*commands("cup sqcup uplus amalg setminus oplus ominus boxplus dotplus vee veebar"), "{+}", "{-}"],
+    ADDITION: list(SIGNS),
+    TIMES: [
+        *commands(
+            "times otimes boxtimes odot oslash ltimes rtimes wr circ bullet star diamond cap sqcap wedge "
+            "barwedge bowtie smile frown # &"
+        ),
+        *["*", ".", r"{\pm}", r"{\mp}", r"{\cdot}", "{/}", "{,}", "{;}"],
+    ],
+    DIVISION: [r"\cdot", "/"],
+}
+INFIX = {symbol: level for level, symbols in _LEVELS.items() for symbol in symbols}
+NEGATED = {symbol: r"\not" + symbol for symbol, level in INFIX.items() if IFF <= level <= EQUALITY} | {
+    "=": r"\ne",
+    r"\in": r"\notin",
+}
+INFIX |= {negated: INFIX[symbol] for symbol, negated in NEGATED.items()}
+CONVERSES |= {NEGATED[symbol]: NEGATED[converse] for symbol, converse in CONVERSES.items()}
+
+# These are folded into sums, products and lists; with a script (`a +_G b`) they become "{+}" and so on.
+FOLDED = SIGNS | {r"\cdot", "/", ",", ";"}
+
+# Operators whose operands may come in any order.
+COMMUTATIVE = frozenset(
+    [
+        *["+", r"\cdot", r"\times", "*", r"\{…\}", "cases", "gcd", "lcm", "max", "min"],
+        *_EQUIVALENCES,
+        *(NEGATED[symbol] for symbol in _EQUIVALENCES),
+        *commands("iff cup cap sqcup oplus vee wedge parallel perp"),
+    ]
+)
+
+INTEGRALS = frozenset(commands("int iint iiint oint oiint"))
+BIG = INTEGRALS | {
+    *commands("sum prod coprod bigcup bigcap bigsqcup biguplus bigoplus bigotimes bigodot bigvee bigwedge"),
+    *["lim", "limsup", "liminf", "colim", r"\varinjlim", r"\varprojlim"],
+}
+# Functions that bind a body, as a sum does, once they have a subscript.
+EXTREMA = frozenset(["max", "min", "sup", "inf", "argmax", "argmin"])
+TEX_NAMES = frozenset(
+    {"sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "arcsin", "arccos", "arctan"}
+    | {"exp", "log", "ln", "lg", "det", "dim", "ker", "deg", "arg", "gcd", "hom", "Pr", "Re", "Im"}
+    | {"lim", "limsup", "liminf", "max", "min", "sup", "inf"}
+)
+NAMES = (
+    TEX_NAMES
+    | EXTREMA
+    | {"sech", "csch", "arccot", "arcsec", "arccsc", "arsinh", "arcosh", "artanh", "colim"}
+    | {"erf", "erfc", "sgn", "lcm", "tr", "rank"}
+)
+PREFIX = frozenset(commands("neg partial nabla"))
+QUANTIFIERS = frozenset([*commands("forall exists nexists"), r"\exists!"])
+
+ACCENTS = frozenset(
+    commands(
+        "hat tilde bar vec dot ddot dddot check breve acute grave mathring underline overleftarrow "
+        "overleftrightarrow underbrace overbrace cancel not"
+    )
+)
+BRACKETS = {
+    "(": ")",
+    "[": "]",
+    r"\{": r"\}",
+    r"\langle": r"\rangle",
+    r"\lfloor": r"\rfloor",
+    r"\lceil": r"\rceil",
+    r"\llbracket": r"\rrbracket",
+    r"\ulcorner": r"\urcorner",
+}
+BARS = frozenset(["|", r"\|"])
+
+GREEK = frozenset(
+    commands(
+        "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi varpi rho sigma tau "
+        "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega digamma "
+        "ell imath jmath"
+    )
+)
+SYMBOLS = frozenset(
+    [
+        *commands(
+            "infty emptyset aleph beth hbar wp dots vdots ddots prime top dagger ddagger angle triangle "
+            "square Diamond sharp flat natural complement clubsuit diamondsuit heartsuit spadesuit S P "
+            "checkmark blacksquare measuredangle bigtriangledown bigcirc bigstar Uparrow Downarrow "
+            "updownarrow nwarrow swarrow mho eth % $ _"
+        ),
+        *'?@"`',
+    ]
+)
+
+# Before a bracketed sum, these letters are called (`f(x+1)`) and the rest multiply (`n(n+1)`).
+FUNCTION_LETTERS = frozenset(
+    [
+        *"fghFGHOoPT",
+        *commands("phi psi zeta delta Gamma Theta Omega Phi Psi"),
+        *(rf"\mathcal{{{letter}}}" for letter in "FGLNOP"),
+    ]
+)
+
+# Text that starts or ends with one of these words stands between clauses.
+CONNECTIVES = frozenset(
+    {"if", "iff", "then", "else", "and", "or", "but", "for", "where", "when", "whenever", "with", "as", "on"}
+    | {"otherwise", "such", "that", "s.t", "so", "since", "i.e", "provided", "implies", "is", "are", "in"}
+    | {"si", "sinon", "et", "ou", "pour", "avec"}
+)
