@@ -1,1 +1,32 @@
 """Search for mathematics by formula."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .encoders.optree import Formula, Node, parse
+    from .errors import FormulaError, ForteError
+    from .retriever.index import Index
+    from .retriever.records import Hit, Occurrence
+
+__all__ = ["Formula", "FormulaError", "ForteError", "Hit", "Index", "Node", "Occurrence", "parse"]
+
+# Each name is imported on first use, so that `forte --help` and `forte.parse` do not wait for numba.
+_HOMES = {
+    ".encoders.optree": ("Formula", "Node", "parse"),
+    ".errors": ("FormulaError", "ForteError"),
+    ".retriever.index": ("Index",),
+    ".retriever.records": ("Hit", "Occurrence"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            globals()[name] = getattr(import_module(module, __name__), name)
+            return globals()[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -28,3 +28,24 @@ class BadRow(NamedTuple):
     def __str__(self) -> str:
         place = f"{self.source}:{self.line}" if self.line else self.source
         return f"{place}: {self.reason}"
+
+
+class Hit(NamedTuple):
+    """A formula that a search found. `score` is `(1 - weight) * symbolic + weight * dense`."""
+
+    formula: str
+    score: float
+    symbolic: float
+    dense: float | None  # None in an index with no vectors
+    match: str  # exact, renamed, contains, part or similar
+    occurrences: tuple[Occurrence, ...]
+    occurrence_count: int  # of all its occurrences, of which `occurrences` may list only the first
+
+
+class Report(NamedTuple):
+    """What became of the rows given to `Index.add`."""
+
+    added: int = 0
+    replaced: int = 0
+    unchanged: int = 0
+    skipped: int = 0

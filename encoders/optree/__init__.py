@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from ...errors import FormulaError
 from .commands import HANDLERS
 from .latex import to_latex
 from .limits import MAX_LATEX, MAX_MATHML, check_length, check_tree
@@ -10,7 +11,7 @@ from .stream import END, Stream
 from .tidy import strip_punctuation
 from .tree import Kind, Node
 
-__all__ = ["Formula", "Kind", "Node", "is_mathml", "parse", "to_latex"]
+__all__ = ["Formula", "Kind", "Node", "is_mathml", "parse", "parse_searchable", "to_latex"]
 
 # Raised whenever a formula that parsed before would get another tree.
 TREE_VERSION = 1
@@ -58,3 +59,11 @@ def parse(text: str) -> Formula:
     tree = stream.node(strip_punctuation(stream.row(END)))
     check_tree(tree)
     return Formula(tree, tuple(dict.fromkeys(repairs + stream.repairs)), tuple(dict.fromkeys(stream.unknown)))
+
+
+def parse_searchable(text: str) -> Formula:
+    """Parse, refusing text that holds no symbol at all."""
+    formula = parse(text)
+    if formula.tree.is_empty:
+        raise FormulaError("the formula is empty")
+    return formula

@@ -46,9 +46,9 @@ def enclose(opening: str, items: list[Item], close: str, start: int, end: int) -
 def fence(opening: str, content: Node, close: str, start: int, end: int) -> Item:
     label, head = opening + GAP + close, content.head
     role = {TUPLE: Role.ROUND, "[…]": Role.SQUARE}.get(label, Role.OPERAND)
-    if head == MATRIX and role != Role.OPERAND:
+    if head == MATRIX and role is not Role.OPERAND:
         role, node = Role.OPERAND, content
-    elif label == ".…." or (label == TUPLE and head != LIST) or (role == Role.SQUARE and _groups(content)):
+    elif label == ".…." or (label == TUPLE and head != LIST) or (role is Role.SQUARE and _groups(content)):
         node = content
     elif label == r"\{…." and head == MATRIX:
         node = branch(CASES, content.children, start, end)
@@ -71,7 +71,7 @@ def _groups(content: Node) -> bool:
 
 
 def _line(items: list[Item], position: int, *, fenced: bool) -> Node:
-    if any(item.role == Role.BLANK for item in items):
+    if any(item.role is Role.BLANK for item in items):
         items = place_loose_scripts(items)
     return line(items, position, fenced=fenced)
 
@@ -94,15 +94,15 @@ class _Pairing:
     def run(self, items: list[Item]) -> list[Item]:
         for position, item in enumerate(items, 1):
             label = item.label
-            if item.role == Role.OPEN:
+            if item.role is Role.OPEN:
                 following = items[position] if position < len(items) else None
                 if label == "[" and self._in_interval() and (following is None or following.role >= Role.INFIX):
                     self._close(item)
                 else:
                     self._open(item, tentative=False)
-            elif item.role == Role.CLOSE:
+            elif item.role is Role.CLOSE:
                 self._closing(item)
-            elif item.role == Role.BAR or label == r"\mid":
+            elif item.role is Role.BAR or label == r"\mid":
                 self._bar(item)
             elif label == "<" and self.expects_operand and not item.has_scripts:
                 self._open(item, tentative=True)
@@ -192,7 +192,7 @@ class _Pairing:
         """An unpaired bar restricts (`f|_A`) or relates (`a|b`)."""
         if mark.label == "|" and (mark.has_scripts or following == len(self.out)):
             mark.become(Role.POSTFIX, RESTRICTION)
-        elif mark.role == Role.BAR:
+        elif mark.role is Role.BAR:
             mark.become(Role.INFIX, r"\mid" if mark.label == "|" else r"\parallel")
 
     def _abandon(self) -> None:

@@ -14,7 +14,7 @@ def expression(items: list[Item], position: int = 0) -> Node:
     if not items:
         return empty(position)
     level = min([item.level for item in items])
-    if level > ADDITION and any(item.role == Role.BIG for item in items):
+    if level > ADDITION and any(item.role is Role.BIG for item in items):
         return expression(_bind_bodies(items))
     if level == FACTOR:
         return juxtaposed(items)
@@ -105,16 +105,16 @@ def _bind_bodies(term: list[Item]) -> list[Item]:
     fence = 0  # how many of `rest` lie beyond the reach of the next operator
     after_big = False
     for item in reversed(term):
-        if item.role == Role.BIG:
+        if item.role is Role.BIG:
             body = rest[fence:][::-1]
-            if (body and body[0].role != Role.INFIX) or item.differentials:
+            if (body and body[0].role is not Role.INFIX) or item.differentials:
                 del rest[fence:]
                 item = operand(bound(item, expression(body, item.end), body[-1].end if body else item.end))
             else:
                 item.become(Role.OPERAND)
             after_big = True
         else:
-            if after_big and item.role == Role.INFIX and item.label != r"\cdot" and item.label not in SIGNS:
+            if after_big and item.role is Role.INFIX and item.label != r"\cdot" and item.label not in SIGNS:
                 fence = len(rest) + 1
             after_big = False
         rest.append(item)

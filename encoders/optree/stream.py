@@ -215,7 +215,7 @@ def read_script(stream: Stream, token: Token, items: list[Item]) -> None:
         parts = stream.argument_items()
     base.end = stream.end
     if token[0] == SUP:
-        while parts and parts[0].role == Role.OPERAND and parts[0].node.label == r"\prime":
+        while parts and parts[0].role is Role.OPERAND and parts[0].node.label == r"\prime":
             if parts[0].has_scripts:
                 break
             base.primes += 1
@@ -253,7 +253,7 @@ def read_group(stream: Stream, token: Token, items: list[Item]) -> None:
 
 def add_group(stream: Stream, inner: list[Item], start: int, items: list[Item]) -> None:
     if stream.peek() in ("^", "_", "'") and inner and (len(inner) > 1 or inner[0].has_scripts):
-        if inner[-1].role == Role.CLOSE and not inner[-1].has_scripts:
+        if inner[-1].role is Role.CLOSE and not inner[-1].has_scripts:
             items += inner  # `{(a+b)}^2` and `{f(x)}^2` read as they do without the braces
             return
         inner = [operand(stream.node(inner))]

@@ -1,0 +1,296 @@
+"""The command line: arguments in, library call, output out. Imports wait, so that `--help` is quick."""
+
+import io
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+from typer import Argument, Option
+from typer.core import TyperCommand
+
+from .errors import ForteError
+
+if TYPE_CHECKING:
+    from .retriever.index import Index
+    from .retriever.records import BadRow, Occurrence
+
+DEFAULT_INDEX = "forte-index"
+_TRAINING_PACKAGES = ("torch", "onnx", "safetensors")
+
+app = typer.Typer(
+    help="Search for mathematics by formula.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+Location = Annotated[
+    str | None, Option("--index", envvar="FORTE_INDEX", help=f"The index folder.  [default: {DEFAULT_INDEX}]")
+]
+Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where the encoders run.")]
+Weight = Annotated[float | None, Option(help="The dense share: 0 is paths alone, 1 is vectors alone.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Paths = Annotated[list[Path] | None, Argument(metavar="[SOURCE]...", help="Files or folders of formulas.")]
+Corpus = Annotated[Literal["arqmath", "ntcir12", "sample"] | None, Option(help="The collection's layout.")]
+Format = Annotated[Literal["trec", "arqmath"], Option(help="A TREC run, or an ARQMath submission.")]
+
+
+class FormulaCommand(TyperCommand):
+    """Takes `-x^2` for the formula, not for an unknown option."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        valued = {name for option in self.params if not getattr(option, "is_flag", True) for name in option.opts}
+        for position, word in enumerate(args):
+            if word == "--":
+                break
+            is_value = position > 0 and args[position - 1] in valued
+            is_option = re.fullmatch(r"--[a-z][a-z-]+(=.*)?|-k\d*", word, re.DOTALL)
+            if word.startswith("-") and not is_value and not is_option:
+                args = [*args[:position], *args[position + 1 :], "--", word]
+                break
+        return super().parse_args(ctx, args)
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print("forte", version("forte-search"))
+        raise typer.Exit
+
+
+@app.callback()
+def _forte(
+    version: Annotated[bool, Option("--version", callback=_version, help="Print the version and exit.")] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def index(
+    sources: Paths = None,
+    corpus: Corpus = None,
+    encoder: Annotated[
+        list[str] | None, Option(help="forte, a model folder, or none. May be repeated.  [default: forte]")
+    ] = None,
+    replace: Annotated[bool, Option("--replace", help="Build afresh, then swap out the old index.")] = False,
+    location: Location = None,
+    device: Device = "auto",
+    jobs: Annotated[int | None, Option(min=1, help="Worker processes.  [default: one for each core]")] = None,
+) -> None:
+    """Add formulas to an index, making it if need be."""
+    from . import console
+    from .encoders.pool import usable_cores
+    from .retriever.index import build
+
+    if encoder and "none" in encoder and set(encoder) != {"none"}:
+        raise ForteError("--encoder none cannot be given with another encoder")
+    location = location or DEFAULT_INDEX
+    report = build(
+        location,
+        _read(sources, corpus, "Indexing"),
+        encoders=[name for name in encoder if name != "none"] if encoder else None,
+        replace=replace,
+        on_skip=console.warn,
+        device=device,
+        jobs=jobs or usable_cores(),
+    )
+    counts = ", ".join(f"{count:,} {name}" for name, count in report._asdict().items())
+    with _open(location) as built:
+        totals = built.info()
+    console.note(f"Rows: {counts}.")
+    console.note(f"{location} holds {totals.formulas:,} formulas in {totals.occurrences:,} occurrences.")
+
+
+@app.command(cls=FormulaCommand)
+def search(
+    query: Annotated[str, Argument(help="A formula in LaTeX or MathML.")],
+    k: Annotated[int, Option("-k", help="How many formulas to list.")] = 10,
+    weight: Weight = None,
+    occurrences: Annotated[int, Option(help="How many occurrences of each formula the JSON lists.")] = 100,
+    as_json: AsJson = False,
+    location: Location = None,
+    device: Device = "auto",
+) -> None:
+    """Find a formula, its parts, and the formulas that contain or resemble it."""
+    from . import console
+    from .encoders.optree import parse_searchable
+
+    warnings = parse_searchable(query).warnings
+    with _open(location, device, or_sample=True) as opened:
+        hits = opened.search(query, k, weight, occurrences=occurrences)
+    for warning in warnings:
+        console.warn(warning)
+    if as_json:
+        console.show_json({"query": query, "hits": [console.hit_json(hit) for hit in hits]})
+    elif hits:
+        console.show_hits(hits)
+    else:
+        console.note("Nothing in the index resembles this formula.")
+
+
+@app.command()
+def run(
+    topics: Annotated[Path, Argument(help="NTCIR-12 or ARQMath topics, or id<TAB>latex lines.")],
+    output: Annotated[Path, Option(help="The run file to write.")],
+    format: Format = "trec",
+    weight: Weight = None,
+    k: Annotated[int, Option("-k", help="Rows for each topic.")] = 1000,
+    name: Annotated[str, Option(help="The run's name, in its last column.")] = "forte",
+    location: Location = None,
+    device: Device = "auto",
+) -> None:
+    """Search for every topic in a file, and write a run."""
+    from . import console
+    from .eval.retrieval import run_topics
+    from .eval.runs import write_run
+    from .eval.topics import read_topics
+
+    wanted = read_topics(topics)
+    with _open(location, device) as opened:
+        rows = run_topics(opened, console.track("Searching", wanted), k=k, weight=weight, format=format, warn=console.warn)
+        count = write_run(output, rows, format=format, name=name)
+    console.note(f"Wrote {count:,} rows for {len(wanted):,} topics to {output}.")
+
+
+@app.command("eval")
+def evaluate(
+    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Run files.")],
+    qrels: Annotated[Path, Option(help="The relevance judgments.")],
+    protocol: Annotated[
+        Literal["ntcir12", "arqmath"] | None, Option(help="Whose measures.  [default: from the topic ids]")
+    ] = None,
+    format: Format = "trec",
+    per_topic: Annotated[bool, Option("--per-topic", help="Give each topic's measures too.")] = False,
+    as_json: AsJson = False,
+    location: Location = None,
+) -> None:
+    """Score runs against relevance judgments."""
+    from . import console
+    from .eval.scoring import score_runs
+
+    def visual_ids(ids: Sequence[str]) -> dict[str, str]:
+        with _open(location) as opened:
+            return {name: row.visual_id for name, row in opened.get(ids).items() if row.visual_id}
+
+    scored = score_runs(runs, qrels, protocol, format, visual_ids, console.warn)
+    if as_json:
+        console.show_json([console.evaluation_json(*pair, per_topic=per_topic) for pair in scored.items()])
+    else:
+        console.show_evaluations(scored, per_topic=per_topic)
+
+
+@app.command(cls=FormulaCommand)
+def parse(formula: Annotated[str, Argument(help="LaTeX or MathML.")], as_json: AsJson = False) -> None:
+    """Draw a formula's operator tree."""
+    from . import console
+    from .encoders.optree import parse_searchable
+
+    parsed = parse_searchable(formula)
+    if as_json:
+        console.show_json({"tree": parsed.tree.to_dict(), "latex": parsed.latex, "warnings": parsed.warnings})
+        return
+    console.show_tree(parsed.tree)
+    for warning in parsed.warnings:
+        console.warn(warning)
+
+
+@app.command()
+def info(as_json: AsJson = False, location: Location = None) -> None:
+    """Say what an index holds."""
+    from . import console
+
+    with _open(location) as opened:
+        facts = opened.info()
+    if as_json:
+        console.show_json(facts._asdict() | {"encoders": [encoder._asdict() for encoder in facts.encoders]})
+    else:
+        console.show_info(location or DEFAULT_INDEX, facts)
+
+
+@app.command()
+def train(
+    model: Annotated[Literal["forte"], Argument(metavar="MODEL", help="Which model: forte.")],
+    output: Annotated[Path, Option(help="The training folder. A run that it holds is resumed.")],
+    sources: Paths = None,
+    corpus: Corpus = None,
+    steps: Annotated[int, Option(min=1, help="Batches to train on.")] = 2000,
+    seed: Annotated[int, Option(min=0, max=2**32, help="Fixes the initial weights and the batches.")] = 0,
+) -> None:
+    """Train an encoder on your formulas. Needs the `train` extra."""
+    from . import console
+    from .encoders.forte.checkpoint import Recipe
+    from .encoders.forte.training import train as train_forte
+    from .retriever.records import BadRow
+
+    def formulas() -> Iterator[str]:
+        for row in _read(sources, corpus, "Reading"):
+            if isinstance(row, BadRow):
+                console.warn(row)
+            else:
+                yield row.formula
+
+    texts = set(formulas())
+    with console.progress("Training", steps) as update:
+        for step in train_forte(texts, output, Recipe(steps, seed)):
+            update(step.number, f"loss: reconstruction {step.reconstruction_loss:.3f}, retrieval {step.retrieval_loss:.3f}")
+    console.note(f"Trained for {steps:,} steps. Next: forte export {output} --output FOLDER")
+
+
+@app.command()
+def export(
+    source: Annotated[Path, Argument(metavar="FOLDER", help="A folder from `forte train`.")],
+    output: Annotated[Path, Option(help="The model folder to write, for `forte index --encoder`.")],
+) -> None:
+    """Export a trained encoder to ONNX. Needs the `train` extra."""
+    from . import console
+    from .encoders.forte.export import export as export_forte
+
+    console.note(f"Exported the encoder as of step {export_forte(source, output):,} to {output}.")
+
+
+def _read(paths: list[Path] | None, corpus: str | None, title: str) -> Iterator["Occurrence | BadRow"]:
+    from . import console
+    from .retriever.sources import Sources
+
+    return console.track_sources(title, Sources(paths or [], corpus))
+
+
+def _open(location: str | None, device: str = "auto", *, or_sample: bool = False) -> AbstractContextManager["Index"]:
+    from . import console
+    from .retriever.index import Index
+    from .retriever.sample import sample_index
+    from .retriever.stores import store_at
+
+    if or_sample and location is None and not store_at(DEFAULT_INDEX).exists():
+        console.note("No index is built here, so this searches the built-in sample.")
+        return sample_index(device)
+    return Index.open(DEFAULT_INDEX if location is None else location, device=device)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="forte")
+    except ModuleNotFoundError as error:
+        if error.name not in _TRAINING_PACKAGES:
+            raise
+        _fail(f"{error.name} is not installed; install forte with its `train` extra: pip install '.[train]'")
+    except ForteError as error:
+        _fail(error)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else error)
+
+
+def _fail(message: object) -> None:
+    from . import console
+
+    console.note(f"error: {message}")
+    sys.exit(1)

@@ -1,0 +1,112 @@
+"""A tree as one 64-bit word a node, depth first: the form that is stored and that the kernels read."""
+
+import hashlib
+from functools import lru_cache
+from zlib import crc32
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from .optree import Kind, Node
+from .optree.notation import ACCENTS, COMMUTATIVE
+from .optree.tree import APPLY, FRACTION, INDEX, NEGATION, PRESUB, PRESUP, PRIME, PRODUCT, ROOT, SQUARE, SUB, SUP, TUPLE
+
+Packed = NDArray[np.int64]
+
+# From the low end: 13 bits of arity, 4 flags, 14 bits of family, 32 bits of symbol.
+ARITY = (1 << 13) - 1
+UNORDERED = 1 << 13  # the order of its operands is free
+WRAPPER = 1 << 14  # it decorates its first operand, whose paths pass over it
+RENAMABLE = 1 << 15
+SIDED = 1 << 16  # paths record whether they come through its first operand
+FAMILY_SHIFT, FAMILY_MASK = 17, (1 << 14) - 1
+SYMBOL_SHIFT = 31
+
+_WRAPPERS = frozenset([SUB, SUP, PRIME, PRESUB, PRESUP, NEGATION, r"\pm", r"\mp"]) | ACCENTS
+_SIDED = frozenset([FRACTION, ROOT, r"\binom", r"\le", "<", r"\in", r"\subset", r"\subseteq"])
+# Operators that authors use for one another. Paths see only the family.
+_FAMILIES = {
+    member: members[0]
+    for members in (
+        (PRODUCT, APPLY, INDEX, r"\times", "*", "."),
+        ("=", r"\coloneqq", r"\triangleq", r"\equiv", r"\approx"),
+        (r"\le", "<"),
+        (r"\subseteq", r"\subset"),
+        (r"\to", r"\implies"),
+        (r"\leftrightarrow", r"\iff"),
+        ("log", "ln", "lg"),
+        (TUPLE, SQUARE, ","),
+    )
+    for member in members
+}
+
+
+def pack(tree: Node) -> tuple[int, Packed]:
+    """The tree's key, which is its identity in an index, and its words."""
+    words, labels = [], []
+    stack = [tree]
+    while stack:
+        kind, label, children, _, _ = stack.pop()
+        words.append(_word(kind, label, bool(children)) | len(children))
+        labels.append(label)
+        stack += children[::-1]
+    packed = np.array(words, "<i8")
+    shape = (packed & (ARITY | RENAMABLE)).tobytes()
+    digest = hashlib.blake2b("\0".join(labels).encode() + shape, digest_size=8).digest()
+    return int.from_bytes(digest, "little", signed=True), packed
+
+
+@lru_cache(maxsize=1 << 16)
+def _word(kind: Kind, label: str, is_operator: bool) -> int:
+    # An author's `\Spec` is another's `\operatorname{Spec}`.
+    symbol = crc32((label.lstrip("\\") if kind is Kind.OTHER and len(label) > 2 else label).encode())
+    if is_operator:
+        family = len(Kind) + crc32(_FAMILIES.get(label, label).encode()) % (FAMILY_MASK - len(Kind))
+        flags = UNORDERED * (label in COMMUTATIVE) | WRAPPER * (label in _WRAPPERS)
+        flags |= SIDED * (label in _SIDED)
+        return symbol << SYMBOL_SHIFT | family << FAMILY_SHIFT | flags
+    family = Kind.NUMBER if kind is Kind.NUMBER else Kind.VARIABLE
+    return symbol << SYMBOL_SHIFT | family << FAMILY_SHIFT | RENAMABLE * (kind is Kind.VARIABLE)
+
+
+def concatenate(trees: list[Packed]) -> tuple[Packed, NDArray[np.int64]]:
+    """Many trees in one array, and where each starts; the last offset is the end."""
+    offsets = np.cumsum([0, *map(len, trees)], dtype=np.int64)
+    return np.concatenate(trees) if trees else np.empty(0, np.int64), offsets
+
+
+@njit(cache=True, nogil=True)
+def mix(left: int, right: int) -> int:
+    """Hash two words into one; their order matters."""
+    value = (left * 0x5851F42D4C957F2D + right + 0x14057B7EF767814F) * 0x2545F4914F6CDD1D
+    return (value ^ (value >> 29)) * 0x1CE4E5B9BF58476D
+
+
+@njit(cache=True, nogil=True)
+def links(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Each node's parent (-1 for the root), and its place there from 1 (0 where order is free)."""
+    parents = np.empty(len(tree), np.int64)
+    places = np.zeros(len(tree), np.int64)
+    seen = np.zeros(len(tree), np.int64)
+    parent = -1
+    for node in range(len(tree)):
+        parents[node] = parent
+        if parent >= 0:
+            seen[parent] += 1
+            places[node] = 0 if tree[parent] & UNORDERED else seen[parent]
+        parent = node
+        while parent >= 0 and seen[parent] == tree[parent] & ARITY:
+            parent = parents[parent]
+    return parents, places
+
+
+@njit(cache=True, nogil=True)
+def subtree_hashes(labels: Packed, parents: NDArray[np.int64], places: NDArray[np.int64]) -> Packed:
+    """A hash of each node's subtree under the given labels, the same for any free order of operands."""
+    hashes = np.zeros(len(labels), np.int64)
+    for node in range(len(labels) - 1, -1, -1):
+        hashes[node] = mix(labels[node], hashes[node])
+        if node:
+            hashes[parents[node]] += mix(mix(hashes[node], places[node]), 1)
+    return hashes

@@ -1,0 +1,81 @@
+"""Encode batches of formulas in worker processes, since parsing holds the interpreter's lock."""
+
+import os
+import signal
+from collections.abc import Callable, Sequence
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from functools import cache, partial
+from multiprocessing import get_context, parent_process
+from pathlib import Path
+from threading import Thread
+
+from ..errors import ForteError
+from .fields import FieldEncoder, Fields
+from .models import Model, find_model
+
+# Starting the workers takes about as long as encoding this many formulas.
+_WORTH_WORKERS = 2000
+
+Encoded = list[Fields | str]
+
+
+class EncoderPool:
+    def __init__(self, models: Sequence[Model], device: str, jobs: int) -> None:
+        self._local = FieldEncoder(models, device)
+        self._remote = partial(_encode, tuple(model.folder for model in models), device)
+        self._jobs = jobs
+        self._seen = 0
+        self._workers: ProcessPoolExecutor | None = None
+
+    def submit(self, texts: list[str]) -> Callable[[], Encoded]:
+        """Start on `texts`. Calling the result waits for each one's fields, or the reason it has none."""
+        self._seen += len(texts)
+        if self._jobs == 1 or self._seen <= _WORTH_WORKERS or not texts:
+            return partial(self._local.encode_texts, texts)
+        if self._workers is None:
+            self._workers = ProcessPoolExecutor(self._jobs, get_context("spawn"), _start_worker)
+        try:
+            return partial(_wait, self._workers.submit(self._remote, texts))
+        except BrokenExecutor as error:
+            raise _worker_died() from error
+
+    def close(self) -> None:
+        if self._workers is not None:
+            self._workers.shutdown(cancel_futures=True)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _wait(future: Future[Encoded]) -> Encoded:
+    try:
+        return future.result()
+    except BrokenExecutor as error:
+        raise _worker_died() from error
+
+
+def _worker_died() -> ForteError:
+    return ForteError("a worker process died, perhaps for want of memory; try again with fewer jobs")
+
+
+def _start_worker() -> None:
+    # Ctrl-C is the parent's to handle, and a killed parent must leave no worker behind.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    parent = parent_process()
+    if parent is not None:
+        parent.join()
+        os._exit(1)
+
+
+@cache
+def _encoder(folders: tuple[Path, ...], device: str) -> FieldEncoder:
+    return FieldEncoder([find_model(folder) for folder in folders], device)
+
+
+def _encode(folders: tuple[Path, ...], device: str, texts: list[str]) -> Encoded:
+    return _encoder(folders, device).encode_texts(texts)

@@ -1,0 +1,29 @@
+"""Dense scores, and their linear fusion with the symbolic ones. Both run from 0 to 1."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..encoders.fields import Vector
+
+Scores = NDArray[np.float64]
+
+DEFAULT_WEIGHT = 0.2
+
+
+def dense_scores(query: Sequence[Vector], fields: Sequence[Vector]) -> Scores:
+    """The cosine, with no credit below zero, averaged over the vector fields."""
+    scores: Scores = np.mean([_cosines(*pair) for pair in zip(query, fields, strict=True)], axis=0)
+    return scores
+
+
+def fuse(symbolic: Scores, dense: Scores, weight: float) -> Scores:
+    return (1 - weight) * symbolic + weight * dense
+
+
+def _cosines(query: Vector, stored: Vector) -> Scores:
+    vector, rows = query.astype(np.float64), stored.astype(np.float64)
+    norms = np.sqrt(np.einsum("ij,ij->i", rows, rows) * (vector @ vector))
+    cosines: Scores = np.clip(np.einsum("ij,j->i", rows, vector) / np.maximum(norms, 1), 0, 1)
+    return cosines

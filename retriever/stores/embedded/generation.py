@@ -1,0 +1,103 @@
+"""A generation: one whole index in a folder, from its creation until it is replaced."""
+
+import json
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from threading import Lock
+
+from ....encoders.models import DESCRIPTION, WEIGHTS, find_model
+from ....errors import ForteError
+from ....files import sync_folder, write_atomically
+from ..protocol import Settings
+from .catalogue import Catalogue
+from .segment import Segment
+from .snapshot import EmbeddedSnapshot, Part
+from .writer import EmbeddedWriter
+
+_SETTINGS = "settings.json"
+
+
+class Generation:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.settings = _read_settings(folder)
+        self._lock = Lock()
+        self._idle: list[Catalogue] = []  # connections, kept because opening one costs more than a search
+        self._commit = -1
+        self._parts: list[Part] = []
+
+    @classmethod
+    def create(cls, folder: Path, settings: Settings) -> "Generation":
+        """The models are copied in, so that the index needs nothing outside itself."""
+        folder.mkdir()
+        for field, model in enumerate(settings.models):
+            (folder / f"model-{field}").mkdir()
+            for name in (DESCRIPTION, WEIGHTS):
+                write_atomically(folder / f"model-{field}" / name, (model.folder / name).read_bytes())
+        Catalogue(folder, "rwc").close()
+        recorded = settings._asdict() | {"models": [model.checksum for model in settings.models]}
+        write_atomically(folder / _SETTINGS, json.dumps(recorded, indent=2).encode())
+        sync_folder(folder.parent)
+        return cls(folder)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[EmbeddedSnapshot]:
+        with self._lock:
+            catalogue = self._idle.pop() if self._idle else Catalogue(self.folder, "ro")
+        try:
+            yield EmbeddedSnapshot(self.folder, catalogue, self._begin(catalogue), self.settings)
+        finally:
+            catalogue.rollback()
+            self._idle.append(catalogue)
+
+    @contextmanager
+    def writer(self) -> Iterator[EmbeddedWriter]:
+        with closing(Catalogue(self.folder, "rw")) as catalogue:
+            writer = EmbeddedWriter(self.folder, catalogue, self.settings)
+            yield writer
+            writer.commit()
+
+    def close(self) -> None:
+        with self._lock:
+            while self._idle:
+                self._idle.pop().close()
+            self._commit, self._parts = -1, []
+
+    def _begin(self, catalogue: Catalogue) -> list[Part]:
+        """Start reading the last commit, and return its segments."""
+        failed = -1
+        while True:
+            catalogue.begin()
+            commit = catalogue.state()[0]
+            try:
+                with self._lock:
+                    if commit != self._commit:
+                        self._parts, self._commit = self._load(catalogue), commit
+                    return self._parts
+            except FileNotFoundError:
+                # A writer may have merged the segment away just now. If no commit has come since, it is lost.
+                if commit == failed:
+                    raise
+                failed = commit
+                catalogue.rollback()
+
+    def _load(self, catalogue: Catalogue) -> list[Part]:
+        mapped = {part.segment.entry.name: part.segment for part in self._parts}
+        dimensions = [model.dimension for model in self.settings.models]
+        dead = catalogue.dead()
+        segments = [mapped.get(entry.name) or Segment(self.folder, entry, dimensions) for entry in catalogue.segments()]
+        return [Part(segment, segment.dead_rows(dead)) for segment in segments]
+
+
+def _read_settings(folder: Path) -> Settings:
+    path = folder / _SETTINGS
+    try:
+        recorded = Settings(**json.loads(path.read_bytes()))
+    except (ValueError, TypeError) as error:
+        raise ForteError(f"{path} is damaged: {error}") from error
+    models = tuple(find_model(folder / f"model-{field}") for field in range(len(recorded.models)))
+    for model, checksum in zip(models, recorded.models, strict=True):
+        if model.checksum != str(checksum):
+            raise ForteError(f"{model.folder} is damaged: it is not the model that the index was built with")
+    return recorded._replace(models=models)
