@@ -16,7 +16,7 @@ __all__ = ["Formula", "Kind", "Node", "is_mathml", "parse", "parse_searchable", 
 # Raised whenever a formula that parsed before would get another tree.
 TREE_VERSION = 1
 
-_MATHML = re.compile(r"[\s\ufeff]*(<\?xml[^>]*>\s*)?(<!DOCTYPE[^>]*>\s*)?<(\w+:)?math[\s/>]", re.IGNORECASE)
+_MATHML = re.compile(r"[\s\ufeff]*(<\?xml[^>]*>\s*)?(<!DOCTYPE[^>\[]*(\[[^\]]*\]\s*)?>\s*)?<(\w+:)?math[\s/>]", re.IGNORECASE)
 
 
 class Formula(NamedTuple):

@@ -43,6 +43,11 @@ def _binomial(stream: Stream, token: Token, items: list[Item]) -> None:
     items.append(operand(branch(r"\binom", parts, token[1], stream.end)))
 
 
+def _misplaced_over(stream: Stream, token: Token, items: list[Item]) -> None:
+    stream.repairs.append(f"{token[0]} needs a group of its own, so it is read as a slash")
+    items.append(symbol(Role.INFIX, "/", token[1], token[2]))
+
+
 def _optional(stream: Stream) -> list[Node]:
     parts = stream.row("]") if stream.accept("[") else []
     return [stream.node(parts)] if parts else []
@@ -249,6 +254,7 @@ HANDLERS: dict[str, Handler] = {
     r"\left": _left,
     r"\begin": _environment,
     r"\substack": _lines,
+    **dict.fromkeys([r"\over", r"\choose"], _misplaced_over),
     **dict.fromkeys([ROOT, "√"], _root),
     **dict.fromkeys([r"\overset", r"\underset"], _stack),
     **dict.fromkeys([r"\pmod", r"\pod"], _modulus),

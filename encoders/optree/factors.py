@@ -88,20 +88,14 @@ def _units(items: list[Item]) -> list[_Unit]:
             bound = _bracketed(left, first, item, fresh=previous is first)
         if bound is not None:
             units[-1] = (item.scripted(bound), first)
-        elif role is Role.POSTFIX:
-            units.append((item.scripted(_stray_postfix(item)), item))
         else:
-            units.append((item.scripted() if role <= Role.NAME else None, item))
+            units.append((item.scripted() if role <= Role.NAME or role is Role.POSTFIX else None, item))
         previous = item
     # A declared name that no bracket followed takes the next factor.
     for position, (node, item) in enumerate(units):
         if item.role is Role.NAME and node is not None and node.end == item.end:
             units[position] = (None, item)
     return units
-
-
-def _stray_postfix(item: Item) -> Node:
-    return item.node._replace(label="!" if item.label[0] == "!" else r"\mid")
 
 
 def _bracketed(left: Node | None, first: Item, bracket: Item, *, fresh: bool) -> Node | None:

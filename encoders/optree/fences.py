@@ -191,7 +191,8 @@ class _Pairing:
     def _demote(self, mark: Item, following: int) -> None:
         """An unpaired bar restricts (`f|_A`) or relates (`a|b`)."""
         if mark.label == "|" and (mark.has_scripts or following == len(self.out)):
-            mark.become(Role.POSTFIX, RESTRICTION)
+            mark.become(Role.POSTFIX, r"\mid")  # what it is if nothing comes before it
+            mark.label = RESTRICTION
         elif mark.role is Role.BAR:
             mark.become(Role.INFIX, r"\mid" if mark.label == "|" else r"\parallel")
 

@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 from .notation import FACTOR, INFIX
+from .shapes import product
 from .tree import FUNCTION, OTHER, OVER, PRIME, SUB, SUP, UNDER, Node, branch
 
 
@@ -74,7 +75,7 @@ class Item:
         over += [Node(OTHER, r"\prime", (), self.start, self.end)] * self.primes
         limits = [] if self.sub is None else [branch(UNDER, (self.sub,), self.sub.start, self.sub.end)]
         if over:
-            top = over[0] if len(over) == 1 else branch(r"\cdot", over, self.start, self.end)
+            top = product(over)
             limits.append(branch(OVER, (top,), top.start, top.end))
         return limits
 

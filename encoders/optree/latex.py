@@ -110,8 +110,9 @@ def _write(node: Node) -> _Text:
     operands, limits = _split_limits(node.children)
     name = _name(label) + limits
     if label in QUANTIFIERS:
-        binder = _within(operands[0], COMMA - 1 if limits else _SCRIPTED)
-        binder = f"({binder})" if limits and operands[0].head != LIST else binder
+        binder, level = _write(operands[0])
+        if level < _SCRIPTED or nucleus(operands[0]).children:
+            binder = _bracketed(operands[0], binder)
         return _join(name, binder) + "".join(f" : {_whole(body)}" for body in operands[1:]), GIVEN
     if label in INTEGRALS:
         return _integral(name, operands)
@@ -158,7 +159,7 @@ def _listed(operands: Sequence[Node]) -> str:
         return _whole(only) if only.head != LIST else _within(only, IFF)
     texts = [_write(operand) for operand in operands]
     # Beside a bare value, a relation would draw it into one of its sides.
-    mixed = any(level > EQUALITY and not is_clause(o) for o, (_, level) in zip(operands, texts, strict=True))
+    mixed = any(not IFF <= level <= EQUALITY and not is_clause(o) for o, (_, level) in zip(operands, texts, strict=True))
     floor = EQUALITY + 1 if mixed else IFF
     return ", ".join(
         text if level >= floor or operand.kind is TEXT else _bracketed(operand, text)
@@ -182,7 +183,7 @@ def _infix(node: Node) -> _Text:
         text = _within(child, level if chained else level + 1)
         if label == "." and text[0].isdigit():
             text = f"({text})"
-        parts += [label + limits, text] if parts else [text]
+        parts += [label.replace("{", r"\,{") + limits, text] if parts else [text]
         limits = ""
     # A bar, a colon and a wedge bind as their surroundings suggest, so they are given none.
     return " ".join(parts), {r"\mid": COMMA - 1, r"\wedge": 0, r"\vee": 0, r"\&": 0}.get(label, level)

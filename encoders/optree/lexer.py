@@ -19,6 +19,7 @@ _TOKEN = re.compile(
     | (?P<skip>%[^\n\r]*[\n\r]|(?<![0-9])%)
     | (?P<space>\\(?:[hm]skip|m?kern|raise|lower){_LENGTH}|\\\s|&nbsp;)
     | (?P<line>\\\\\[{_LENGTH}\s*\])
+    | (?P<null>\\(?:left|right)\s*\.)
     | (?P<dots>\.(?:\s*\.)+|\\cdot(?:\s*\\cdot(?![A-Za-z])){{2,}})
     | (?P<raised>[{_RAISED}]+)
     | (?P<lowered>[₀-ₜᵢ-ᵥⱼ]+)
@@ -50,6 +51,8 @@ def tokenise(source: str) -> list[Token]:
                 _accent_last(tokens, COMBINING_ACCENTS[text], end)
             else:
                 tokens.extend([(part, start, end) for part in _spell(text)])
+        elif group == "null":  # Its dot is no part of any dots that follow.
+            tokens += [(text[:-1].rstrip(), start, end - 1), (".", end - 1, end)]
         elif group in _FIXED:
             tokens.append((_FIXED[group], start, end))
         elif group != "skip":

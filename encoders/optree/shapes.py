@@ -95,7 +95,7 @@ def is_call(head: Node, content: Node, *, powered: bool = False) -> bool:
             return True
         return content.head != SUM and not (powered and content.head in (NEGATION, FRACTION, PRODUCT))
     if not core.children:
-        return core.label not in _NEVER_CALLED
+        return core.label not in _NEVER_CALLED and not is_clause(core)
     if core.label in (PRESUB, PRESUP):
         return True
     return core.label in _COMBINATIONS and (content.head == TUPLE or nucleus(content).kind is VARIABLE)

@@ -28,6 +28,7 @@ _ROLES = (
     | dict.fromkeys(BARS, Role.BAR)
     | {"!": Role.POSTFIX, SPACE: Role.BLANK}
 )
+_PRIME = Node(OTHER, r"\prime")
 _DIFFERENTIALS = frozenset(["dx", "dy", "dz", "dt", "ds", "du", "dv", "dr"])
 
 
@@ -215,9 +216,7 @@ def read_script(stream: Stream, token: Token, items: list[Item]) -> None:
         parts = stream.argument_items()
     base.end = stream.end
     if token[0] == SUP:
-        while parts and parts[0].role is Role.OPERAND and parts[0].node.label == r"\prime":
-            if parts[0].has_scripts:
-                break
+        while parts and parts[0].node == _PRIME and parts[0].role is Role.OPERAND and not parts[0].has_scripts:
             base.primes += 1
             del parts[0]
     if not parts:
@@ -235,7 +234,7 @@ def read_script(stream: Stream, token: Token, items: list[Item]) -> None:
 
 def read_prime(stream: Stream, token: Token, items: list[Item]) -> None:
     last = items[-1] if items else None
-    if last is None or last.role > Role.BLANK or last.node.label == r"\prime":
+    if last is None or last.role > Role.BLANK or last.node == _PRIME:
         items.append(operand(Node(OTHER, r"\prime", (), token[1], token[2])))
     else:
         last.primes += 1
