@@ -44,7 +44,9 @@ class FormulaCommand(TyperCommand):
     """Takes `-x^2` for the formula, not for an unknown option."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        valued = {name for option in self.params if not getattr(option, "is_flag", True) for name in option.opts}
+        valued = {
+            name for option in self.params if not getattr(option, "is_flag", True) for name in option.opts
+        }
         for position, word in enumerate(args):
             if word == "--":
                 break
@@ -66,7 +68,9 @@ def _version(wanted: bool) -> None:
 
 @app.callback()
 def _forte(
-    version: Annotated[bool, Option("--version", callback=_version, help="Print the version and exit.")] = False,
+    version: Annotated[
+        bool, Option("--version", callback=_version, help="Print the version and exit.")
+    ] = False,
 ) -> None:
     pass
 
@@ -153,7 +157,9 @@ def run(
 
     wanted = read_topics(topics)
     with _open(location, device) as opened:
-        rows = run_topics(opened, console.track("Searching", wanted), k=k, weight=weight, format=format, warn=console.warn)
+        rows = run_topics(
+            opened, console.track("Searching", wanted), k=k, weight=weight, format=format, warn=console.warn
+        )
         count = write_run(output, rows, format=format, name=name)
     console.note(f"Wrote {count:,} rows for {len(wanted):,} topics to {output}.")
 
@@ -238,7 +244,10 @@ def train(
     texts = set(formulas())
     with console.progress("Training", steps) as update:
         for step in train_forte(texts, output, Recipe(steps, seed)):
-            update(step.number, f"loss: reconstruction {step.reconstruction_loss:.3f}, retrieval {step.retrieval_loss:.3f}")
+            update(
+                step.number,
+                f"loss: reconstruction {step.reconstruction_loss:.3f}, retrieval {step.retrieval_loss:.3f}",
+            )
     console.note(f"Trained for {steps:,} steps. Next: forte export {output} --output FOLDER")
 
 
@@ -261,7 +270,9 @@ def _read(paths: list[Path] | None, corpus: str | None, title: str) -> Iterator[
     return console.track_sources(title, Sources(paths or [], corpus))
 
 
-def _open(location: str | None, device: str = "auto", *, or_sample: bool = False) -> AbstractContextManager["Index"]:
+def _open(
+    location: str | None, device: str = "auto", *, or_sample: bool = False
+) -> AbstractContextManager["Index"]:
     from . import console
     from .retriever.index import Index
     from .retriever.sample import sample_index

@@ -52,11 +52,15 @@ def hit_json(hit: Hit) -> dict[str, Any]:
 
 
 def evaluation_json(run: str, evaluation: "Evaluation", *, per_topic: bool) -> dict[str, Any]:
-    return {"run": run, "measures": evaluation.measures} | ({"per_topic": evaluation.per_topic} if per_topic else {})
+    return {"run": run, "measures": evaluation.measures} | (
+        {"per_topic": evaluation.per_topic} if per_topic else {}
+    )
 
 
 def show_hits(hits: Sequence[Hit]) -> None:
-    table = _table(_number("#"), _number("score"), Column("match", no_wrap=True), _prose("formula"), _prose("where"))
+    table = _table(
+        _number("#"), _number("score"), Column("match", no_wrap=True), _prose("formula"), _prose("where")
+    )
     for rank, hit in enumerate(hits, 1):
         formula = parse(hit.formula).latex if is_mathml(hit.formula) else hit.formula
         others = f" (+{hit.occurrence_count - 1:,} more)" if hit.occurrence_count > 1 else ""
@@ -78,7 +82,9 @@ def show_tree(root: Node) -> None:
 
 
 def show_info(location: str, info: "Info") -> None:
-    encoders = [f"{model.type} ({model.dimension} dimensions, {model.checksum[:12]})" for model in info.encoders]
+    encoders = [
+        f"{model.type} ({model.dimension} dimensions, {model.checksum[:12]})" for model in info.encoders
+    ]
     facts = {
         "index": location,
         "formulas": f"{info.formulas:,}",
@@ -108,10 +114,18 @@ def show_evaluations(evaluations: Mapping[str, "Evaluation"], *, per_topic: bool
 @contextmanager
 def progress(title: str, total: int) -> Iterator[Callable[[int, str], None]]:
     """A bar on a terminal, and a line now and then in a log. Call it with the amount done and a remark."""
-    columns = TextColumn(title), BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), TextColumn("{task.description}")
+    columns = (
+        TextColumn(title),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+        TextColumn("{task.description}"),
+    )
     console = Console(stderr=True)
     logged = monotonic()
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False) as bar:
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False
+    ) as bar:
         task = bar.add_task("", total=total)
 
         def update(done: int, remark: str) -> None:

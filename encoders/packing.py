@@ -5,12 +5,26 @@ from functools import lru_cache
 from zlib import crc32
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from .compiled import kernel
 from .optree import Kind, Node
 from .optree.notation import ACCENTS, COMMUTATIVE
-from .optree.tree import APPLY, FRACTION, INDEX, NEGATION, PRESUB, PRESUP, PRIME, PRODUCT, ROOT, SQUARE, SUB, SUP, TUPLE
+from .optree.tree import (
+    APPLY,
+    FRACTION,
+    INDEX,
+    NEGATION,
+    PRESUB,
+    PRESUP,
+    PRIME,
+    PRODUCT,
+    ROOT,
+    SQUARE,
+    SUB,
+    SUP,
+    TUPLE,
+)
 
 Packed = NDArray[np.int64]
 
@@ -62,6 +76,8 @@ def _word(kind: Kind, label: str, is_operator: bool) -> int:
     # An author's `\Spec` is another's `\operatorname{Spec}`.
     symbol = crc32((label.lstrip("\\") if kind is Kind.OTHER and len(label) > 2 else label).encode())
     if is_operator:
+        # `f(x+1)` may be a call or a product, so only the flags tell the two apart.
+        symbol = crc32(PRODUCT.encode()) if label == APPLY else symbol
         family = len(Kind) + crc32(_FAMILIES.get(label, label).encode()) % (FAMILY_MASK - len(Kind))
         flags = UNORDERED * (label in COMMUTATIVE) | WRAPPER * (label in _WRAPPERS)
         flags |= SIDED * (label in _SIDED)
@@ -76,14 +92,14 @@ def concatenate(trees: list[Packed]) -> tuple[Packed, NDArray[np.int64]]:
     return np.concatenate(trees) if trees else np.empty(0, np.int64), offsets
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def mix(left: int, right: int) -> int:
     """Hash two words into one; their order matters."""
     value = (left * 0x5851F42D4C957F2D + right + 0x14057B7EF767814F) * 0x2545F4914F6CDD1D
     return (value ^ (value >> 29)) * 0x1CE4E5B9BF58476D
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def links(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Each node's parent (-1 for the root), and its place there from 1 (0 where order is free)."""
     parents = np.empty(len(tree), np.int64)
@@ -101,7 +117,7 @@ def links(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     return parents, places
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def subtree_hashes(labels: Packed, parents: NDArray[np.int64], places: NDArray[np.int64]) -> Packed:
     """A hash of each node's subtree under the given labels, the same for any free order of operands."""
     hashes = np.zeros(len(labels), np.int64)

@@ -1,13 +1,14 @@
-"""Leaf-root path terms, after Approach0 (Zhong and Zanibbi, ECIR 2019), with subtrees and symbol pairs."""
+"""Leaf-root path terms, after Approach0, with terms for the structure that single paths miss."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from .compiled import kernel
 from .packing import (
     ARITY,
     FAMILY_MASK,
     FAMILY_SHIFT,
+    RENAMABLE,
     SIDED,
     SYMBOL_SHIFT,
     WRAPPER,
@@ -20,55 +21,72 @@ from .packing import (
 # Raised whenever a tree would get other words or other terms.
 TERMS_VERSION = 1
 
-TYPED_PATH, SYMBOL_PATH, OPERATOR_PATH, SUBTREE, SHAPE, PAIR = range(6)
-_KIND_BITS = 3
-_LEAF_REACH = 4  # ancestors on a leaf's path
-_OPERATOR_REACH = 2
-MOST_TERMS_PER_NODE = 2 * (_LEAF_REACH + 1) + 2
+# The kinds of term; docs/ranking.md gives an example of each.
+TYPED_PATH, CONSTANT_PATH, VARIABLE_PATH, OPERATOR_PATH, SHAPE, TRIGRAM, REPEAT = range(7)
+KIND_MASK = 7
+
+_REACH = 4  # ancestors on a path
+_CONTEXT = 2  # ancestors that describe where a repeated variable stands
+_REPEATS = 3  # earlier places that each place of a variable is paired with
+MOST_TERMS_PER_NODE = 2 * _REACH + _REPEATS + 2
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _term(kind: int, value: int) -> int:
     """32 bits, with the kind of term in the lowest."""
-    return (mix(value, kind) >> 32) & (0xFFFFFFFF >> _KIND_BITS << _KIND_BITS) | kind
+    return (mix(value, kind) >> 32) & (0xFFFFFFFF ^ KIND_MASK) | kind
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def terms_of(tree: Packed) -> NDArray[np.int64]:
     """A tree's terms, each as often as it occurs."""
+    size = len(tree)
     parents, places = links(tree)
-    symbols = tree >> SYMBOL_SHIFT
-    families = (tree >> FAMILY_SHIFT) & FAMILY_MASK
-    subtrees = subtree_hashes(symbols, parents, places)
+    families, contexts = np.empty(size, np.int64), np.zeros(size, np.int64)
+    for node in range(size):
+        families[node] = (tree[node] >> FAMILY_SHIFT) & FAMILY_MASK
     shapes = subtree_hashes(families, parents, places)
-    terms = np.empty(len(tree) * MOST_TERMS_PER_NODE, np.int64)
-    count = 0
-    last_leaf = -1
-    for node in range(len(tree)):
-        is_leaf = not tree[node] & ARITY
-        terms[count] = _term(SYMBOL_PATH if is_leaf else OPERATOR_PATH, symbols[node])
+    terms = np.empty(size * MOST_TERMS_PER_NODE, np.int64)
+    count = last = before_last = 0
+    for node in range(size):
+        word = tree[node]
+        symbol, is_leaf = word >> SYMBOL_SHIFT, word & ARITY == 0
+        kind = VARIABLE_PATH if word & RENAMABLE else CONSTANT_PATH if is_leaf else OPERATOR_PATH
+        terms[count] = _term(kind, symbol)
         count += 1
         if not is_leaf:
-            terms[count] = _term(SUBTREE, subtrees[node])
-            terms[count + 1] = _term(SHAPE, shapes[node])
-            count += 2
-        else:
-            if last_leaf >= 0:
-                terms[count] = _term(PAIR, mix(symbols[last_leaf], symbols[node]))
-                count += 1
-            last_leaf = node
-        path, child, reach = 0, node, _LEAF_REACH if is_leaf else _OPERATOR_REACH
-        while child and reach:
-            parent, place = parents[child], places[child]
-            child = parent
+            terms[count] = _term(SHAPE, shapes[node])
+            count += 1
+        letterless = 0 if word & RENAMABLE else symbol
+        if node >= 2:
+            terms[count] = _term(TRIGRAM, mix(mix(before_last, last), letterless))
+            count += 1
+        before_last, last = last, letterless
+
+        by_family = by_symbol = steps = 0
+        child = node
+        while child and steps < _REACH:
+            place, child = places[child], parents[child]
             # Passing over scripts and signs lets `x`, `x_i` and `-x^2` share their paths.
-            if tree[parent] & WRAPPER and place == 1:
+            if tree[child] & WRAPPER and place == 1:
                 continue
-            path = mix(path, families[parent] * 4 + (min(place, 2) if tree[parent] & SIDED else 0))
-            terms[count] = _term(TYPED_PATH if is_leaf else OPERATOR_PATH, mix(path, families[node]))
+            side = min(place, 2) if tree[child] & SIDED else 0
+            by_family = mix(by_family, families[child] * 4 + side)
+            by_symbol = mix(by_symbol, (tree[child] >> SYMBOL_SHIFT) * 4 + side)
+            steps += 1
+            if steps <= _CONTEXT:
+                contexts[node] = mix(by_family, 0)
+            terms[count] = _term(TYPED_PATH if is_leaf else OPERATOR_PATH, mix(by_family, families[node]))
             count += 1
             if is_leaf:
-                terms[count] = _term(SYMBOL_PATH, mix(path, symbols[node]))
+                terms[count] = _term(kind, mix(by_symbol, symbol))
                 count += 1
-            reach -= 1
+
+        stop = count + (_REPEATS if word & RENAMABLE else 0)
+        earlier = node - 1
+        while earlier >= 0 and count < stop:
+            if tree[earlier] == word:
+                terms[count] = _term(REPEAT, contexts[earlier] + contexts[node])
+                count += 1
+            earlier -= 1
     return terms[:count]

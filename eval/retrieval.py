@@ -41,4 +41,6 @@ def _rows(topic: Topic, hits: list[Hit], format: RunFormat) -> Iterator[Ranked]:
             judged_as = occurrence.visual_id or occurrence.id
             if judged_as not in seen:
                 seen.add(judged_as)
-                yield Ranked(topic.id, judged_as if format == "trec" else occurrence.id, hit.score, occurrence.post_id)
+                yield Ranked(
+                    topic.id, judged_as if format == "trec" else occurrence.id, hit.score, occurrence.post_id
+                )

@@ -9,7 +9,8 @@ from ..encoders.fields import Vector
 
 Scores = NDArray[np.float64]
 
-DEFAULT_WEIGHT = 0.2
+# Tuned on the three sets of judgments in docs/benchmarks.md.
+DEFAULT_WEIGHT = 0.15
 
 
 def dense_scores(query: Sequence[Vector], fields: Sequence[Vector]) -> Scores:

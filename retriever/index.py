@@ -46,7 +46,9 @@ class Index:
         self._encoders: dict[tuple[str, ...], FieldEncoder] = {}
 
     @classmethod
-    def create(cls, location: Location, *, encoders: Sequence[Location] = ("forte",), device: str = "auto") -> Self:
+    def create(
+        cls, location: Location, *, encoders: Sequence[Location] = ("forte",), device: str = "auto"
+    ) -> Self:
         """A new, empty index. `encoders` are shipped names or model folders; with none it has paths alone."""
         store = store_at(location)
         if store.exists():
@@ -148,14 +150,16 @@ def build(
     device: str,
     jobs: int,
 ) -> Report:
-    """Add rows to the index at `location`, making or replacing it as needed. No good row at all is an error."""
+    """Add rows to an index, making or replacing it as needed. No good row at all is an error."""
     store = store_at(location)
     wanted = new_settings(("forte",) if encoders is None else encoders)
     with store.writer(wanted if replace or not store.exists() else None) as writer:
         check_versions(writer.settings)
         held, asked = ([model.checksum for model in each.models] for each in (writer.settings, wanted))
         if encoders is not None and sorted(held) != sorted(asked):
-            raise ForteError(f"{location} was built with other encoders; leave --encoder out, or add --replace")
+            raise ForteError(
+                f"{location} was built with other encoders; leave --encoder out, or add --replace"
+            )
         report = indexing.add(writer, rows, on_skip, device, jobs)
         if not report.added + report.replaced + report.unchanged:
             raise ForteError("no formula could be read, so the index is left as it was")

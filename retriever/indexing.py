@@ -69,7 +69,9 @@ def add(
     return Report(**tally)
 
 
-def _batches(rows: Iterable[Occurrence | BadRow], skip: Callable[[BadRow], None]) -> Iterator[list[Occurrence]]:
+def _batches(
+    rows: Iterable[Occurrence | BadRow], skip: Callable[[BadRow], None]
+) -> Iterator[list[Occurrence]]:
     """Bounded in rows and in text, since one row of MathML can be a thousand times another."""
     batch: list[Occurrence] = []
     size = 0

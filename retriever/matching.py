@@ -1,10 +1,10 @@
 """How a formula matches the query, from hashes of their subtrees."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from ..encoders.packing import ARITY, RENAMABLE, SYMBOL_SHIFT, UNORDERED, Packed, links, mix, subtree_hashes
+from ..encoders.compiled import kernel
+from ..encoders.packing import ARITY, RENAMABLE, UNORDERED, Packed, links, mix, subtree_hashes
 
 KINDS = ("exact", "renamed", "contains", "part", "similar")
 EXACT, RENAMED, CONTAINS, PART, SIMILAR = range(len(KINDS))
@@ -12,14 +12,16 @@ EXACT, RENAMED, CONTAINS, PART, SIMILAR = range(len(KINDS))
 _ROUNDS = 3
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def match_kinds(query: Packed, trees: Packed, offsets: NDArray[np.int64], rows: NDArray[np.int64]) -> Packed:
     """The number in KINDS of each of the given rows."""
     kinds = np.empty(len(rows), np.int64)
-    hashes, letterless = _hashes(query), _letterless(query)
-    for slot, row in enumerate(rows):
-        tree = trees[offsets[row] : offsets[row + 1]]
-        own = _hashes(tree)
+    parents, places = links(query)
+    hashes, letterless = subtree_hashes(query, parents, places), _letterless(query)
+    for slot in range(len(rows)):
+        tree = trees[offsets[rows[slot]] : offsets[rows[slot] + 1]]
+        parents, places = links(tree)
+        own = subtree_hashes(tree, parents, places)
         if own[0] == hashes[0]:
             kinds[slot] = EXACT
         elif len(tree) == len(query) and _letterless(tree) == letterless:
@@ -33,53 +35,56 @@ def match_kinds(query: Packed, trees: Packed, offsets: NDArray[np.int64], rows: 
     return kinds
 
 
-@njit(cache=True, nogil=True)
-def _hashes(tree: Packed) -> Packed:
-    parents, places = links(tree)
-    return subtree_hashes(tree >> SYMBOL_SHIFT, parents, places)
-
-
-@njit(cache=True, nogil=True)
+@kernel
 def _letterless(tree: Packed) -> int:
     """A hash that survives renaming variables one to one: each is named by the places where it stands."""
+    size = len(tree)
     parents, places = links(tree)
-    labels = tree >> SYMBOL_SHIFT
-    variables = np.flatnonzero(tree & RENAMABLE)
-    firsts = variables.copy()  # where each one's letter first stands
-    for slot, node in enumerate(variables):
-        firsts[slot] = variables[np.argmax(tree[variables] == tree[node])]
-    labels[variables] = 0
+    labels = np.empty(size, np.int64)
+    firsts = np.zeros(size, np.int64)  # where each variable's letter first stands
+    for node in range(size):
+        labels[node] = 0 if tree[node] & RENAMABLE else tree[node]
+        while tree[firsts[node]] != tree[node]:
+            firsts[node] += 1
     for _ in range(_ROUNDS):
         contexts = subtree_hashes(labels, parents, places)
-        for node in range(1, len(tree)):
+        names = np.zeros(size, np.int64)
+        for node in range(1, size):
             contexts[node] = mix(mix(contexts[parents[node]], places[node]), contexts[node])
-        names = np.zeros(len(tree), np.int64)
-        for slot, node in enumerate(variables):
-            names[firsts[slot]] += contexts[node]
-        labels[variables] = names[firsts]
+            names[firsts[node]] += contexts[node]
+        for node in range(size):
+            if tree[node] & RENAMABLE:
+                labels[node] = names[firsts[node]]
     return int(subtree_hashes(labels, parents, places)[0])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _holds(whole: Packed, hashes: Packed, part: Packed, part_hashes: Packed) -> bool:
     """Whether `part` is a subtree, perhaps in other letters, or some of the operands of a sum or the like."""
     parents, part_parents = links(whole)[0], links(part)[0]
-    sizes = np.ones(len(whole), np.int64)
-    for node in range(len(whole) - 1, 0, -1):
-        sizes[parents[node]] += sizes[node]
-    letterless = _letterless(part)
     for node in range(len(whole)):
         if hashes[node] == part_hashes[0]:
             return True
-        if len(part) == 1 or whole[node] >> SYMBOL_SHIFT != part[0] >> SYMBOL_SHIFT:
+        if len(part) == 1 or whole[node] | ARITY != part[0] | ARITY:
             continue
-        if sizes[node] == len(part) and _letterless(whole[node : node + len(part)]) == letterless:
+        end = node + 1
+        while end < len(whole) and parents[end] >= node:
+            end += 1
+        if end - node == len(part) and _letterless(whole[node:end]) == _letterless(part):
             return True
         if whole[node] & UNORDERED and whole[node] & ARITY > part[0] & ARITY:
-            operands, wanted = hashes[parents == node], part_hashes[part_parents == 0]
-            missing = 0
-            for operand in wanted:
-                missing += np.sum(operands == operand) < np.sum(wanted == operand)
+            taken = np.zeros(len(part), np.int64)
+            missing = part[0] & ARITY
+            for operand in range(node + 1, end):
+                for wanted in range(len(part) if parents[operand] == node else 0):
+                    if (
+                        part_parents[wanted] == 0
+                        and not taken[wanted]
+                        and part_hashes[wanted] == hashes[operand]
+                    ):
+                        taken[wanted] = 1
+                        missing -= 1
+                        break
             if not missing:
                 return True
     return False

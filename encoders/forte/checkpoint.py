@@ -68,7 +68,9 @@ def read_run(folder: Path) -> Run:
 
 
 def save_state(folder: Path, step: int, model: Autoencoder, optimiser: torch.optim.Optimizer) -> None:
-    tensors = {"step": torch.tensor(step)} | {f"model/{name}": value for name, value in model.state_dict().items()}
+    tensors = {"step": torch.tensor(step)} | {
+        f"model/{name}": value for name, value in model.state_dict().items()
+    }
     for number, state in optimiser.state_dict()["state"].items():
         tensors |= {f"optimiser/{number}/{name}": value for name, value in state.items()}
     write_atomically(folder / _STATE, save(tensors))

@@ -93,7 +93,9 @@ def _draw(texts: list[str], count: int, rng: random.Random) -> list[Node]:
         centres = [rng.randrange(len(texts)) for _ in range(count)]
         places = ((at + rng.randint(-_REACH, _REACH)) % len(texts) for at in centres for _ in range(_GROUP))
         trees = _trees(texts[place] for place in dict.fromkeys(places))
-        wanted = (tree for tree in trees if len(list(islice(tree.walk(), _SMALL))) == _SMALL or rng.random() < 0.3)
+        wanted = (
+            tree for tree in trees if len(list(islice(tree.walk(), _SMALL))) == _SMALL or rng.random() < 0.3
+        )
         drawn = list(islice(wanted, count))
     return drawn
 
@@ -112,7 +114,9 @@ def _losses(model: Autoencoder, run: Run, trees: list[Node], rng: random.Random)
     originals, varied = nn.functional.normalize(vectors - centre).chunk(2)
     logits = originals @ varied.T / recipe.temperature
     pairs = torch.arange(len(trees))
-    retrieval = (nn.functional.cross_entropy(logits, pairs) + nn.functional.cross_entropy(logits.T, pairs)) / 2
+    retrieval = (
+        nn.functional.cross_entropy(logits, pairs) + nn.functional.cross_entropy(logits.T, pairs)
+    ) / 2
     decoded = trees[: math.ceil(len(trees) * recipe.decoded_share)]
     targets = [traverse(tree, vocabulary, recipe.bounds, ends=True) for tree in decoded]
     return _reconstruction(model, vectors, targets, run), retrieval

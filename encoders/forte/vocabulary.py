@@ -24,7 +24,9 @@ class Vocabulary:
         for tree in trees:
             for node in tree.walk():
                 counts[node.kind][node.label] += 1
-        return cls({kind.name.lower(): [label for label, _ in counts[kind].most_common(per_type)] for kind in Kind})
+        return cls(
+            {kind.name.lower(): [label for label, _ in counts[kind].most_common(per_type)] for kind in Kind}
+        )
 
     def __len__(self) -> int:
         return len(self.kinds)

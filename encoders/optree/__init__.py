@@ -16,7 +16,9 @@ __all__ = ["Formula", "Kind", "Node", "is_mathml", "parse", "parse_searchable", 
 # Raised whenever a formula that parsed before would get another tree.
 TREE_VERSION = 1
 
-_MATHML = re.compile(r"[\s\ufeff]*(<\?xml[^>]*>\s*)?(<!DOCTYPE[^>\[]*(\[[^\]]*\]\s*)?>\s*)?<(\w+:)?math[\s/>]", re.IGNORECASE)
+_MATHML = re.compile(
+    r"[\s\ufeff]*(<\?xml[^>]*>\s*)?(<!DOCTYPE[^>\[]*(\[[^\]]*\]\s*)?>\s*)?<(\w+:)?math[\s/>]", re.IGNORECASE
+)
 
 
 class Formula(NamedTuple):
@@ -28,7 +30,10 @@ class Formula(NamedTuple):
 
     @property
     def warnings(self) -> list[str]:
-        return [*self.repairs, *(f"{name} is not a known command, so it is kept as a symbol" for name in self.unknown)]
+        return [
+            *self.repairs,
+            *(f"{name} is not a known command, so it is kept as a symbol" for name in self.unknown),
+        ]
 
     @property
     def latex(self) -> str:

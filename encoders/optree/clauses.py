@@ -99,9 +99,9 @@ def _set_off_connectives(items: list[Item]) -> list[Item]:
     for item in items:
         word = item.role is Role.OPERAND and item.node.kind is TEXT and is_clause(item.node)
         word = word and not item.has_scripts
-        if settled and settled[-1].role is not Role.INFIX and (word or after_word):
-            if item.role is not Role.INFIX or item.label in SIGNS:
-                settled.append(_comma(item.start))
+        meets = settled and settled[-1].role is not Role.INFIX
+        if (word or after_word) and meets and (item.role is not Role.INFIX or item.label in SIGNS):
+            settled.append(_comma(item.start))
         settled.append(item)
         after_word = word
     return settled
@@ -129,12 +129,12 @@ def _settle_infix(previous: Item | None, item: Item, following: Item | None) -> 
     elif item.label in SIGNS:
         if not has_left and not has_right:
             item.become(Role.OPERAND)
-        elif previous is None or following is None or not has_right:
-            pass
-        elif previous.role is Role.BIG or (previous.role is Role.FUNCTION and following.role <= Role.NAME):
-            item.become(Role.PREFIX)
-        elif not has_left and previous.level >= ADDITION:
-            item.become(Role.PREFIX)
+        elif previous and following and has_right:
+            # A sign holds tightest in `a \times -b`, `\sum -a` and `\sin -x`, but not in `\max - \min`.
+            after_operator = not has_left and previous.level >= ADDITION
+            after_function = previous.role is Role.FUNCTION and following.role <= Role.NAME
+            if after_operator or after_function or previous.role is Role.BIG:
+                item.become(Role.PREFIX)
     elif item.level >= MODULO or item.label == r"\perp":
         # The relation of `X/\sim` is the operand.
         if item.label == "/" and following is not None and RELATION <= following.level <= EQUALITY:

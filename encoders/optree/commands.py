@@ -131,7 +131,11 @@ def _operator_name(stream: Stream, token: Token, items: list[Item]) -> None:
     stream.accept("*")
     parts = join_neighbours(_in_font(stream, r"\mathrm" if token[0] == r"\operatorname" else stream.font))
     spelled = [part.node.label for part in parts if not (part.has_scripts or part.node.children)]
-    if len(spelled) == len(parts) and "".join(spelled).isalpha() and (len(parts) > 1 or parts[0].node.kind is TEXT):
+    if (
+        len(spelled) == len(parts)
+        and "".join(spelled).isalpha()
+        and (len(parts) > 1 or parts[0].node.kind is TEXT)
+    ):
         items.append(word("".join(spelled), token[1], stream.end, Role.NAME))
     else:
         add_group(stream, parts, token[1], items)
@@ -142,7 +146,9 @@ def _text(stream: Stream, token: Token, items: list[Item]) -> None:
     inner = _MATH_IN_TEXT.search(source)
     if inner:
         # The rest is put back as the mathematics and then more text, so that one reader handles both.
-        offset = stream.end - 1 - len(source) if stream.source[stream.end - 1] == "}" else stream.end - len(source)
+        offset = (
+            stream.end - 1 - len(source) if stream.source[stream.end - 1] == "}" else stream.end - len(source)
+        )
         rest = (offset + inner.end(), offset + len(source))
         math = offset + inner.start(inner.lastindex or 0)
         again = [
@@ -175,7 +181,9 @@ def _delimiter(stream: Stream) -> str:
 def _left(stream: Stream, token: Token, items: list[Item]) -> None:
     opening = _delimiter(stream)
     parts = pair(stream.row(r"\right"), stream.repairs)
-    close = _delimiter(stream) if stream.closed else BRACKETS.get(opening, opening if opening in BARS else ".")
+    close = (
+        _delimiter(stream) if stream.closed else BRACKETS.get(opening, opening if opening in BARS else ".")
+    )
     if opening == "(" and len(parts) > 1 and parts[0].label == r"\bmod":
         items += [parts[0], enclose(".", parts[1:], ".", token[1], stream.end)]
     else:

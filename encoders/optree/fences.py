@@ -57,7 +57,9 @@ def fence(opening: str, content: Node, close: str, start: int, end: int) -> Item
     elif label == head == "|…|":
         node = branch(r"\|…\|", content.children, start, end)
     else:
-        node = branch(label, content.children if head == LIST and label != RESTRICTION else [content], start, end)
+        node = branch(
+            label, content.children if head == LIST and label != RESTRICTION else [content], start, end
+        )
     item = Item(role, node)
     item.start, item.end = start, end
     return item
@@ -66,7 +68,10 @@ def fence(opening: str, content: Node, close: str, start: int, end: int) -> Item
 def _groups(content: Node) -> bool:
     """Whether square brackets only group this. In `[x]`, `[a, b]` and `[n+1]` they mean something."""
     if content.head == SUM and len(content.children) == 2 and not content.children[0].children:
-        return any(node.children or node.kind is not NUMBER for node in content.children[1].children or content.children[1:])
+        return any(
+            node.children or node.kind is not NUMBER
+            for node in content.children[1].children or content.children[1:]
+        )
     return content.head in _GROUPED
 
 
@@ -96,7 +101,11 @@ class _Pairing:
             label = item.label
             if item.role is Role.OPEN:
                 following = items[position] if position < len(items) else None
-                if label == "[" and self._in_interval() and (following is None or following.role >= Role.INFIX):
+                if (
+                    label == "["
+                    and self._in_interval()
+                    and (following is None or following.role >= Role.INFIX)
+                ):
                     self._close(item)
                 else:
                     self._open(item, tentative=False)
@@ -106,7 +115,9 @@ class _Pairing:
                 self._bar(item)
             elif label == "<" and self.expects_operand and not item.has_scripts:
                 self._open(item, tentative=True)
-            elif label == ">" and self.stack and self.stack[-1].mark.label == "<" and not self.expects_operand:
+            elif (
+                label == ">" and self.stack and self.stack[-1].mark.label == "<" and not self.expects_operand
+            ):
                 self._close(item)
             else:
                 self.out.append(item)
@@ -212,4 +223,6 @@ class _Pairing:
         else:
             self.repairs.append(f"{mark.label} is never closed, so it is closed as late as possible")
             close = BRACKETS.get(mark.label, ")")
-        return self._close(Item(Role.CLOSE, mark.node._replace(label=close, start=last.end, end=last.end)), opened)
+        return self._close(
+            Item(Role.CLOSE, mark.node._replace(label=close, start=last.end, end=last.end)), opened
+        )

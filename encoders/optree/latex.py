@@ -159,7 +159,10 @@ def _listed(operands: Sequence[Node]) -> str:
         return _whole(only) if only.head != LIST else _within(only, IFF)
     texts = [_write(operand) for operand in operands]
     # Beside a bare value, a relation would draw it into one of its sides.
-    mixed = any(not IFF <= level <= EQUALITY and not is_clause(o) for o, (_, level) in zip(operands, texts, strict=True))
+    mixed = any(
+        not IFF <= level <= EQUALITY and not is_clause(o)
+        for o, (_, level) in zip(operands, texts, strict=True)
+    )
     floor = EQUALITY + 1 if mixed else IFF
     return ", ".join(
         text if level >= floor or operand.kind is TEXT else _bracketed(operand, text)
@@ -229,7 +232,7 @@ def _would_bind(left: Node, left_text: str, right_text: str) -> bool:
         return True
     if right_text.startswith(r"\left["):
         return True
-    return right_text[0] == "(" and not re.fullmatch(r"[\d.]+", left_text)
+    return right_text[0] == "(" and not re.fullmatch(r"[0-9.]+", left_text)
 
 
 def _script(node: Node) -> _Text:

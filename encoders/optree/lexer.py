@@ -16,7 +16,7 @@ _RAISED = "⁰¹²³⁴-⁾ⁿⁱᵃᵇᶜᵈᵏᵐᵖᵗˣʸᵀ"
 _TOKEN = re.compile(
     rf"""
       (?P<plain>[A-Za-z]+|[0-9]+(?:\{{,\}}[0-9]+)*|[-+=(){{}}^_,])
-    | (?P<skip>%[^\n\r]*[\n\r]|(?<![0-9])%)
+    | (?P<skip>%[^\n\r]*[\n\r]|(?<![0-9])%|\\@+[A-Za-z]*)
     | (?P<space>\\(?:[hm]skip|m?kern|raise|lower){_LENGTH}|\\\s|&nbsp;)
     | (?P<line>\\\\\[{_LENGTH}\s*\])
     | (?P<null>\\(?:left|right)\s*\.)
@@ -47,7 +47,7 @@ def tokenise(source: str) -> list[Token]:
         if group == "plain" or group == "word":
             tokens.append((text, start, end))
         elif group is None:
-            if text in COMBINING_ACCENTS and tokens:
+            if text in COMBINING_ACCENTS and tokens and tokens[-1][0] not in ("{", "}"):
                 _accent_last(tokens, COMBINING_ACCENTS[text], end)
             else:
                 tokens.extend([(part, start, end) for part in _spell(text)])

@@ -70,7 +70,11 @@ _LEVELS = {
     ],
     EQUALITY: [*_EQUIVALENCES, *commands("coloneqq eqqcolon triangleq propto")],
     MODULO: commands("bmod"),
-    UNION: [*commands("cup sqcup uplus amalg setminus oplus ominus boxplus dotplus vee veebar"), "{+}", "{-}"],
+    UNION: [
+        *commands("cup sqcup uplus amalg setminus oplus ominus boxplus dotplus vee veebar"),
+        "{+}",
+        "{-}",
+    ],
     ADDITION: list(SIGNS),
     TIMES: [
         *commands(

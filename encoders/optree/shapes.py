@@ -57,7 +57,9 @@ def is_clause(node: Node) -> bool:
 def is_statement(node: Node) -> bool:
     """Whether this is a relation or a piece of logic, as against a value."""
     head = node.head
-    return head in QUANTIFIERS or head in _LOGIC or (IFF <= INFIX.get(head, -1) <= EQUALITY and head != r"\mid")
+    return (
+        head in QUANTIFIERS or head in _LOGIC or (IFF <= INFIX.get(head, -1) <= EQUALITY and head != r"\mid")
+    )
 
 
 def flattened(label: str, parts: Sequence[Node], start: int, end: int) -> Node:

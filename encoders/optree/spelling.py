@@ -336,7 +336,11 @@ FONTS = frozenset(commands("mathrm mathit mathsf mathtt mathbf mathbb mathcal ma
 FONT_SWITCHES = {f"\\{name}": f"\\math{name}" for name in ("rm", "it", "sf", "tt", "bf", "cal")}
 
 SPACES = frozenset(
-    ["~", "\\", *commands(", ; : ! > space thinspace medspace thickspace negthinspace enspace enskip hfill hfil")]
+    [
+        "~",
+        "\\",
+        *commands(", ; : ! > space thinspace medspace thickspace negthinspace enspace enskip hfill hfil"),
+    ]
 )
 IGNORED = frozenset(
     [

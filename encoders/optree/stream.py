@@ -88,7 +88,7 @@ class Stream:
         check_depth(len(self.awaited) - 1)
         font = self.font
         items: list[Item] = []
-        above: tuple[str, list[Item]] | None = None
+        above: tuple[Token, list[Item]] | None = None
         while (text := self.tokens[-1][0]) != closer and text not in also:
             if text in _CLOSERS:
                 if text in self.awaited:
@@ -96,7 +96,7 @@ class Stream:
                     break
                 self._stray()
             elif text in (r"\over", r"\choose") and above is None:
-                above, items = (self.take()[0], items), []
+                above, items = (self.take(), items), []
             else:
                 self.atom(self.take(), items)
         self.closed = self.accept(closer)
@@ -104,8 +104,9 @@ class Stream:
         self.font = font
         if above is None:
             return items
-        top, bottom = self.node(above[1]), self.node(items)
-        if above[0] == r"\over":
+        (command, start, end), upper = above
+        top, bottom = parse_row(upper, start, self.repairs), parse_row(items, end, self.repairs)
+        if command == r"\over":
             return [operand(fraction(top, bottom, top.start, bottom.end))]
         return [operand(branch(r"\binom", (top, bottom), top.start, bottom.end))]
 
@@ -193,7 +194,9 @@ class Stream:
             groups.append(self.argument())
         groups = [group for group in groups if not group.is_empty]
         if groups:
-            node = branch(APPLY, [node, *(arguments(groups[0]) if len(groups) == 1 else groups)], start, self.end)
+            node = branch(
+                APPLY, [node, *(arguments(groups[0]) if len(groups) == 1 else groups)], start, self.end
+            )
         items.append(operand(node))
 
     def _stray(self) -> None:
@@ -216,7 +219,9 @@ def read_script(stream: Stream, token: Token, items: list[Item]) -> None:
         parts = stream.argument_items()
     base.end = stream.end
     if token[0] == SUP:
-        while parts and parts[0].node == _PRIME and parts[0].role is Role.OPERAND and not parts[0].has_scripts:
+        while (
+            parts and parts[0].node == _PRIME and parts[0].role is Role.OPERAND and not parts[0].has_scripts
+        ):
             base.primes += 1
             del parts[0]
     if not parts:

@@ -55,7 +55,9 @@ def strip_punctuation(items: list[Item]) -> list[Item]:
     end = len(items)
     while end > 1 and not items[end - 1].has_scripts:
         last = items[end - 1]
-        question = last.role is Role.OPERAND and last.node.label == "?" and items[end - 2].role is not Role.INFIX
+        question = (
+            last.role is Role.OPERAND and last.node.label == "?" and items[end - 2].role is not Role.INFIX
+        )
         if not (last.label in _PUNCTUATION or last.role >= Role.BLANK or question):
             break
         end -= 1

@@ -51,7 +51,7 @@ def _read_elements(page: str, starts: list[int], origin: Origin, ntcir: bool) ->
     elements = [element for element in root.iter("*") if _local_name(element) == "math"]
     # libxml2 stops counting lines at 65,535, so its count serves only when a tag was in a comment or script.
     if len(starts) != len(elements):
-        starts = [element.sourceline or 1 for element in elements]  # type: ignore[misc]
+        starts = [element.sourceline or 1 for element in elements]
     title = " ".join((root.findtext(".//title") or "").split())
     stem = _EXTENSION.sub("", origin.name)
     for position, (line, element) in enumerate(zip(starts, elements, strict=True)):
@@ -72,7 +72,7 @@ def _read_elements(page: str, starts: list[int], origin: Origin, ntcir: bool) ->
 
 
 def _local_name(element: etree._Element) -> str:
-    return element.tag.rpartition(":")[2]
+    return str(element.tag).rpartition(":")[2]
 
 
 def _formula(math: etree._Element) -> str:
@@ -90,7 +90,7 @@ def _formula(math: etree._Element) -> str:
 
 def _markup(math: etree._Element) -> str:
     # A prefix is declared outside the element, so it cannot come along.
-    prefixed = re.compile(rf"<(/?){re.escape(math.tag.removesuffix('math'))}")
+    prefixed = re.compile(rf"<(/?){re.escape(str(math.tag).removesuffix('math'))}")
     markup = etree.tostring(math, encoding="unicode", with_tail=False)
     markup = re.sub(r"(?<=>)[ \t]*\n[ \t\n]*|\n[ \t\n]*(?=<)", "", markup)
     return prefixed.sub(r"<\1", markup)

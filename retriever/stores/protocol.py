@@ -65,7 +65,7 @@ class Snapshot(Protocol):
 
 
 class Writer(Protocol):
-    """Commits as it goes and when its context ends well. An error loses only the rows since the last commit."""
+    """Commits as it goes, and when its context ends well. An error loses only what came since."""
 
     settings: Settings
 

@@ -32,7 +32,7 @@ def mathml_to_latex(markup: str, repairs: list[str]) -> str:
     for event, _ in etree.iterwalk(root, events=("start", "end")):
         depth += 1 if event == "start" else -1
         check_depth(depth)
-    faults = [fault for fault in parser.error_log if "namespace" not in fault.message.lower()]  # type: ignore[attr-defined]
+    faults = [fault for fault in parser.error_log if "namespace" not in fault.message.lower()]
     if faults:
         repairs.append(f"the MathML is malformed: {faults[0].message.strip()}")
     return _convert(root)

@@ -35,14 +35,20 @@ def content(element: Element, convert: Convert) -> str:
         whole, *rest = (number((text or "").strip()) for text in (element.text, *(c.tail for c in element)))
         if rest and element.get("type") == "e-notation":
             return rf"\left.{whole}\cdot 10^{{{rest[0]}}}\right."
-        return rf"\frac{{{whole}}}{{{rest[0]}}}" if rest else rf"\left.{whole}\right." if "-" in whole else whole
+        return (
+            rf"\frac{{{whole}}}{{{rest[0]}}}" if rest else rf"\left.{whole}\right." if "-" in whole else whole
+        )
     if name == "matrix":
         return table([[convert(cell) for cell in row] for row in element])
     if name == "piecewise":
         otherwise = {"otherwise": [r"\text{otherwise}"]}
-        return table([[*map(convert, piece), *otherwise.get(name_of(piece), [])] for piece in element], "cases")
+        return table(
+            [[*map(convert, piece), *otherwise.get(name_of(piece), [])] for piece in element], "cases"
+        )
     if name in CONTAINERS or name == "interval":
-        opening, close = CONTAINERS.get(name) or INTERVALS.get(element.get("closure", ""), "[]")
+        opening, close = CONTAINERS.get(name) or INTERVALS.get(
+            element.get("closure", ""), INTERVALS["closed"]
+        )
         conditions = [convert(child) for child in element if name_of(child) == "condition"]
         members = ",".join(_operand(child, convert) for child in element if name_of(child) != "condition")
         return rf"\left{opening}" + r"\mid ".join([members, *conditions]) + rf"\right{close}"
@@ -163,7 +169,11 @@ class _Application:
                 name = "".join(self.convert(child) for child in variable if name_of(child) != "degree")
                 below += f"{mark}{name}^{{{order}}}"
                 orders.append(order or "1")
-        total = str(sum(map(int, orders))) if all(o.isdecimal() and len(o) < 9 for o in orders) else "+".join(orders)
+        total = (
+            str(sum(map(int, orders)))
+            if all(o.isdecimal() and len(o) < 9 for o in orders)
+            else "+".join(orders)
+        )
         total = self._qualifier("degree") or total
         return rf"\frac{{{mark}^{{{total if total != '1' else ''}}}{''.join(self._whole())}}}{{{below}}}"
 
@@ -197,6 +207,12 @@ class _Application:
             body += "".join(f" d {name}" for name in variable.split(",") if name)
         elif variable and low:
             low = variable + (r"\to " if first == r"\lim" else "=") + low
-        low = low or self._qualifier("condition", "domainofapplication") or (variable * (first not in INTEGRALS))
-        limits = "".join(f"{mark}{{{limit}}}" for mark, limit in (("_", low), ("^", self._qualifier("uplimit"))) if limit)
+        low = (
+            low
+            or self._qualifier("condition", "domainofapplication")
+            or (variable * (first not in INTEGRALS))
+        )
+        limits = "".join(
+            f"{mark}{{{limit}}}" for mark, limit in (("_", low), ("^", self._qualifier("uplimit"))) if limit
+        )
         return f"{head}{limits} {body}"

@@ -58,5 +58,7 @@ LAYOUTS = {
 }
 SCRIPTS = {"power": "^", "superscript": "^", "subscript": "_"}
 CONTAINERS = {"set": (r"\{", r"\}"), "list": (".", "."), "vector": ("(", ")")}
-INTERVALS = {"open": "()", "closed": "[]", "open-closed": "(]", "closed-open": "[)"}
-QUALIFIERS = frozenset(["bvar", "lowlimit", "uplimit", "condition", "domainofapplication", "degree", "logbase"])
+INTERVALS = {"open": ("(", ")"), "closed": ("[", "]"), "open-closed": ("(", "]"), "closed-open": ("[", ")")}
+QUALIFIERS = frozenset(
+    ["bvar", "lowlimit", "uplimit", "condition", "domainofapplication", "degree", "logbase"]
+)

@@ -46,7 +46,7 @@ def presentation(element: Element, convert: Convert) -> str:
         return _multiscripts(element, convert)
     parts = [convert(child) for child in element]
     if name == "mfrac" and _is_stack(element):
-        return r"\binom{{{0}}}{{{1}}}".format(*padded(parts, 2))
+        return r"\binom{{{}}}{{{}}}".format(*padded(parts, 2))
     if name in _TEMPLATES:
         return _TEMPLATES[name].format(*padded(parts, 3 if name == "msubsup" else 2))
     if name in ("munder", "mover", "munderover"):

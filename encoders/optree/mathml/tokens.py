@@ -47,11 +47,11 @@ UNDER_ACCENTS = dict.fromkeys("_¯‾―\u0332", r"\underline") | dict.fromkeys(
 
 
 def name_of(element: Element) -> str:
-    return re.split("[}:]", element.tag)[-1].lower()
+    return re.split("[}:]", str(element.tag))[-1].lower()
 
 
 def text_of(element: Element) -> str:
-    return " ".join("".join(element.itertext()).split())  # type: ignore[arg-type]
+    return " ".join("".join(element.itertext()).split())
 
 
 def symbols(text: str) -> str:
@@ -62,7 +62,9 @@ def identifier(text: str, variant: str = "") -> str:
     """One letter or operator stays itself; several letters are a word."""
     plain = unicodedata.normalize("NFKC", text)
     upright = all(c.isascii() or "ITALIC" in unicodedata.name(c, "") for c in text)
-    latex = rf"\text{{{escape(plain)}}}" if len(text) > 1 and upright and plain[0].isalpha() else symbols(text)
+    latex = (
+        rf"\text{{{escape(plain)}}}" if len(text) > 1 and upright and plain[0].isalpha() else symbols(text)
+    )
     return in_font(latex, variant)
 
 

@@ -1,4 +1,4 @@
-"""The embedded store: a folder of memory-mapped segments, committed through SQLite. See docs/index-format.md."""
+"""The embedded store: memory-mapped segments, committed through SQLite. See docs/index-format.md."""
 
 from .store import EmbeddedStore
 

@@ -42,9 +42,10 @@ _FIRST_OF_EACH_VISUAL_ID = """
         UNION ALL
         SELECT serial FROM occurrences WHERE key = wanted.value AND visual_id = ''
     ) ORDER BY serial LIMIT :limit"""
+_UPDATES = ", ".join(f"{name} = excluded.{name}" for name in ("key", *Occurrence._fields[1:]))
 _UPSERT = f"""
     INSERT INTO occurrences (key, {", ".join(Occurrence._fields)}) VALUES (?{", ?" * len(Occurrence._fields)})
-    ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in ("key", *Occurrence._fields[1:]))}"""
+    ON CONFLICT (id) DO UPDATE SET {_UPDATES}"""
 _PARAMETERS = 900  # to a statement, which any SQLite allows
 
 
@@ -86,7 +87,9 @@ class Catalogue:
 
     def dead(self) -> NDArray[np.int64]:
         """The serial numbers of the formulas that are deleted but still in a segment, ascending."""
-        return np.fromiter((row[0] for row in self._db.execute("SELECT number FROM dead ORDER BY 1")), np.int64)
+        return np.fromiter(
+            (row[0] for row in self._db.execute("SELECT number FROM dead ORDER BY 1")), np.int64
+        )
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
         rows = self._among(f"SELECT {_COLUMNS} FROM occurrences o {_SOURCE} WHERE o.id", ids)
@@ -115,11 +118,15 @@ class Catalogue:
 
     def put(self, rows: Iterable[tuple[int, Occurrence]], new: int) -> None:
         """Store each occurrence under its formula's key. `new` of them have ids not seen before."""
-        self._db.executemany(_UPSERT, [(key, *row[:-2], self._source(row.source), row.line) for key, row in rows])
+        self._db.executemany(
+            _UPSERT, [(key, *row[:-2], self._source(row.source), row.line) for key, row in rows]
+        )
         self._db.execute("UPDATE state SET occurrences = occurrences + ?", (new,))
 
     def delete(self, ids: Iterable[str]) -> None:
-        deleted = self._db.executemany("DELETE FROM occurrences WHERE id = ?", [(name,) for name in ids]).rowcount
+        deleted = self._db.executemany(
+            "DELETE FROM occurrences WHERE id = ?", [(name,) for name in ids]
+        ).rowcount
         self._db.execute("UPDATE state SET occurrences = occurrences - ?", (deleted,))
 
     def bury_orphans(self, keys: Iterable[int]) -> None:
@@ -130,7 +137,9 @@ class Catalogue:
         self._db.executemany(f"DELETE {orphan}", parameters)
 
     def add_segment(self, entry: Entry) -> None:
-        self._db.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?)", (*entry[:-1], json.dumps(entry.files)))
+        self._db.execute(
+            "INSERT INTO segments VALUES (?, ?, ?, ?, ?)", (*entry[:-1], json.dumps(entry.files))
+        )
 
     def drop_segment(self, entry: Entry) -> None:
         self._db.execute("DELETE FROM segments WHERE name = ?", (entry.name,))
@@ -139,11 +148,13 @@ class Catalogue:
     def _source(self, path: str) -> int:
         if path not in self._sources:
             self._db.execute("INSERT OR IGNORE INTO sources (path) VALUES (?)", (path,))
-            self._sources = {path: self._db.execute("SELECT number FROM sources WHERE path = ?", (path,)).fetchone()[0]}
+            self._sources = {
+                path: self._db.execute("SELECT number FROM sources WHERE path = ?", (path,)).fetchone()[0]
+            }
         return self._sources[path]
 
     def _among(self, statement: str, values: Sequence[object], ending: str = "") -> list[Any]:
-        rows = []
+        rows: list[Any] = []
         for start in range(0, len(values), _PARAMETERS):
             some = values[start : start + _PARAMETERS]
             rows += self._db.execute(f"{statement} IN (?{', ?' * (len(some) - 1)}) {ending}", some)

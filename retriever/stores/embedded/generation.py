@@ -86,7 +86,10 @@ class Generation:
         mapped = {part.segment.entry.name: part.segment for part in self._parts}
         dimensions = [model.dimension for model in self.settings.models]
         dead = catalogue.dead()
-        segments = [mapped.get(entry.name) or Segment(self.folder, entry, dimensions) for entry in catalogue.segments()]
+        segments = [
+            mapped.get(entry.name) or Segment(self.folder, entry, dimensions)
+            for entry in catalogue.segments()
+        ]
         return [Part(segment, segment.dead_rows(dead)) for segment in segments]
 
 

@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from ....encoders.compiled import kernel
 from ....encoders.paths import MOST_TERMS_PER_NODE, terms_of
 from ...scoring import MAX_COUNT, PathQuery, normalised
 from .segment import COUNT_BITS
@@ -13,25 +13,28 @@ from .segment import COUNT_BITS
 Integers = NDArray[np.int64]
 
 
-@njit(cache=True, nogil=True)
-def invert(trees: Integers, offsets: Integers) -> tuple[NDArray[np.uint64], NDArray[np.int32]]:
-    """The trees' postings, each below its term and in no order, and each tree's length in terms."""
+def invert(trees: Integers, offsets: Integers) -> tuple[NDArray[np.uint64], Integers]:
+    """The trees' postings in order, each below its term, and each tree's length in terms."""
+    entries, lengths = _occurrences_of_terms(trees, offsets)
+    distinct, counts = np.unique(entries.view(np.uint64), return_counts=True)
+    return distinct | np.minimum(counts, MAX_COUNT).astype(np.uint64), lengths
+
+
+@kernel
+def _occurrences_of_terms(trees: Integers, offsets: Integers) -> tuple[Integers, Integers]:
     entries = np.empty(len(trees) * MOST_TERMS_PER_NODE, np.int64)
-    lengths = np.empty(len(offsets) - 1, np.int32)
+    lengths = np.empty(len(offsets) - 1, np.int64)
     size = 0
     for row in range(len(lengths)):
-        terms = np.sort(terms_of(trees[offsets[row] : offsets[row + 1]]))
+        terms = terms_of(trees[offsets[row] : offsets[row + 1]])
         lengths[row] = len(terms)
-        for slot, term in enumerate(terms):
-            if slot == 0 or term != terms[slot - 1]:
-                entries[size] = term << 32 | row << COUNT_BITS | 1
-                size += 1
-            elif entries[size - 1] & MAX_COUNT < MAX_COUNT:
-                entries[size - 1] += 1
-    return entries[:size].view(np.uint64), lengths
+        for term in terms:
+            entries[size] = term << 32 | row << COUNT_BITS
+            size += 1
+    return entries[:size], lengths
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def scan_postings(
     query: PathQuery, starts: Integers, stops: Integers, postings: NDArray[Any], lengths: NDArray[Any]
 ) -> NDArray[np.float32]:
@@ -48,7 +51,7 @@ def scan_postings(
     return scores
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def scan_vectors(query: NDArray[np.int8], vectors: NDArray[np.int8]) -> NDArray[np.float32]:
     """Every row's dot product, which orders them as the cosine does since all have one length."""
     scores = np.empty(len(vectors), np.float32)

@@ -39,14 +39,17 @@ def merge(segments: Sequence[Segment], dead: NDArray[np.int64], output: SegmentW
             rows = kept[start : start + _ROWS]
             trees, offsets = gather(segment.trees, segment.tree_ends[rows], segment.tree_ends[rows + 1])
             vectors = [field[rows] for field in segment.vectors]
-            output.add_rows(segment.numbers[rows], segment.keys[rows], segment.lengths[rows], trees, offsets, vectors)
+            output.add_rows(
+                segment.numbers[rows], segment.keys[rows], segment.lengths[rows], trees, offsets, vectors
+            )
     # Terms are hashes, so equal ranges of them hold about equal numbers of postings.
     ranges = sum(len(segment.postings) for segment in segments) // _POSTINGS + 1
     lows = ((np.arange(ranges) << 32) // ranges).astype(np.uint32)
     cuts = [np.append(np.searchsorted(segment.terms, lows), len(segment.terms)) for segment in segments]
     for number in range(ranges):
         parts = zip(segments, cuts, renumberings, strict=True)
-        output.add_postings(np.concatenate([_entries(s, cut[number], cut[number + 1], new) for s, cut, new in parts]))
+        entries = [_entries(segment, cut[number], cut[number + 1], new) for segment, cut, new in parts]
+        output.add_postings(np.sort(np.concatenate(entries)))
 
 
 def _entries(segment: Segment, low: int, high: int, renumbering: NDArray[np.int64]) -> NDArray[np.uint64]:

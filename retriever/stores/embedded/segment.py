@@ -47,8 +47,14 @@ class Segment:
         arrays = {name: _map(folder / entry.name / name, size) for name, (size, _) in entry.files.items()}
         self.numbers, self.keys, self.lengths = arrays["numbers"], arrays["keys"], arrays["lengths"]
         self.trees, self.tree_ends = arrays["trees"], arrays["tree-ends"]
-        self.terms, self.posting_ends, self.postings = arrays["terms"], arrays["posting-ends"], arrays["postings"]
-        self.vectors = [arrays[f"vectors-{field}"].reshape(-1, width) for field, width in enumerate(dimensions)]
+        self.terms, self.posting_ends, self.postings = (
+            arrays["terms"],
+            arrays["posting-ends"],
+            arrays["postings"],
+        )
+        self.vectors = [
+            arrays[f"vectors-{field}"].reshape(-1, width) for field, width in enumerate(dimensions)
+        ]
 
     def dead_rows(self, dead: NDArray[np.int64]) -> NDArray[np.int64]:
         """The rows of those among the sorted serial numbers that are this segment's."""
@@ -73,7 +79,7 @@ class SegmentWriter:
         self,
         numbers: NDArray[np.int64],
         keys: NDArray[np.int64],
-        lengths: NDArray[np.int32],
+        lengths: NDArray[np.integer[Any]],
         trees: NDArray[np.int64],
         offsets: NDArray[np.int64],
         vectors: Sequence[NDArray[np.int8]],
@@ -88,8 +94,7 @@ class SegmentWriter:
             self._append(f"vectors-{field}", values)
 
     def add_postings(self, entries: NDArray[np.uint64]) -> None:
-        """Each entry is a term above a posting. A later call must bring later terms."""
-        entries.sort()
+        """Each entry is a term above a posting. They come in order, from call to call too."""
         terms = (entries >> np.uint64(32)).astype(np.uint32)
         ends = np.flatnonzero(np.append(terms[1:] != terms[:-1], len(terms) > 0)) + 1
         self._append("terms", terms[ends - 1])

@@ -54,7 +54,9 @@ class EmbeddedSnapshot:
     def totals(self) -> Totals:
         size = sum(size for part in self._parts for size, _ in part.segment.entry.files.values())
         others = [self._folder / NAME, *self._folder.glob("model-*/*")]
-        return Totals(self._formulas, self._catalogue.state()[1], size + sum(path.stat().st_size for path in others))
+        return Totals(
+            self._formulas, self._catalogue.state()[1], size + sum(path.stat().st_size for path in others)
+        )
 
     def frequencies(self, terms: Integers) -> tuple[int, Integers]:
         return self._formulas, sum((part.frequencies(terms) for part in self._parts), np.zeros_like(terms))
@@ -77,7 +79,9 @@ class EmbeddedSnapshot:
             for collected, stored in zip(fields, segment.vectors, strict=True):
                 collected.append(stored[rows])
         offsets = np.cumsum(np.concatenate(sizes))
-        return Candidates(np.concatenate(keys), np.concatenate(trees), offsets, tuple(map(np.concatenate, fields)))
+        return Candidates(
+            np.concatenate(keys), np.concatenate(trees), offsets, tuple(map(np.concatenate, fields))
+        )
 
     def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Places]:
         return self._catalogue.occurrences(keys, limit, per_visual_id=per_visual_id)

@@ -83,8 +83,8 @@ class EmbeddedStore:
             manifest = json.loads(path.read_bytes())
             if manifest["format"] > FORMAT:
                 raise ForteError(
-                    f"{self._name} has index format {manifest['format']}, and this forte reads up to {FORMAT}; "
-                    "upgrade forte to use it"
+                    f"{self._name} has index format {manifest['format']}, and this forte reads up to "
+                    f"{FORMAT}; upgrade forte to use it"
                 )
             name: str | None = manifest["generation"]
             if name is not None and not (name.startswith(_PREFIX) and name.removeprefix(_PREFIX).isalnum()):
@@ -109,7 +109,9 @@ class EmbeddedStore:
             try:
                 stack.enter_context(FileLock(self._folder / _LOCK, timeout=0))
             except Timeout as error:
-                raise ForteError(f"{self._name} is being written by another process; wait for it to end") from error
+                raise ForteError(
+                    f"{self._name} is being written by another process; wait for it to end"
+                ) from error
             if not (self._folder / _MANIFEST).exists():
                 self._publish(None)
             yield

@@ -49,7 +49,11 @@ class EmbeddedWriter:
         self._catalogue.put(((fields.key, occurrence) for occurrence, fields in latest.values()), new)
         self._nodes += sum(len(fields.tree) for fields in unseen.values())
         self._changes += len(latest)
-        if len(self._fresh) >= COMMIT_FORMULAS or self._nodes >= _COMMIT_NODES or self._changes >= _COMMIT_OCCURRENCES:
+        if (
+            len(self._fresh) >= COMMIT_FORMULAS
+            or self._nodes >= _COMMIT_NODES
+            or self._changes >= _COMMIT_OCCURRENCES
+        ):
             self.commit()
         return len(given) - new
 
@@ -95,14 +99,21 @@ class EmbeddedWriter:
 
     def _merge(self) -> bool:
         entries, dead = self._catalogue.segments(), self._catalogue.dead()
-        live = [entry.rows - int(np.count_nonzero((entry.first <= dead) & (dead <= entry.last))) for entry in entries]
+        live = [
+            entry.rows - int(np.count_nonzero((entry.first <= dead) & (dead <= entry.last)))
+            for entry in entries
+        ]
         chosen = plan([entry.rows for entry in entries], live)
         for position in chosen:
             self._catalogue.drop_segment(entries[position])
         if any(live[position] for position in chosen):
             dimensions = [model.dimension for model in self.settings.models]
             with self._new_segment() as output:
-                merge([Segment(self._folder, entries[position], dimensions) for position in chosen], dead, output)
+                merge(
+                    [Segment(self._folder, entries[position], dimensions) for position in chosen],
+                    dead,
+                    output,
+                )
                 self._catalogue.add_segment(output.finish())
         return bool(chosen)
 

@@ -81,7 +81,8 @@ SAME = table(r"""
 a + b  ::  $$a\,+\;b.$$  ::  \( {a}+{{b}} \tag{3}\)  ::  ((a)+(b)),  ::  \color{red}{a}+\displaystyle b
 a+b+c  ::  (a+b)+c  ::  a+(b+c)
 a-b  ::  a+(-b)  ::  a+-b  ::  a−b
-\cos u  ::  \cos(u)  ::  cos(u)  ::  \cos{u}  ::  \operatorname{cos}\left(u\right)  ::  \mathrm{cos}\,u  ::  cosu
+\cos u  ::  \cos(u)  ::  cos(u)  ::  \cos{u}
+\cos u  ::  \operatorname{cos}\left(u\right)  ::  \mathrm{cos}\,u  ::  cosu
 \sum j/3^j  ::  \sum\frac{j}{3^j}  ::  ∑ \dfrac j{3^j}  ::  \sum{j\over 3^j}
 |z|  ::  \left|z\right|  ::  \lvert z\rvert  ::  \big|z\big|  ::  \abs{z}
 \|x\|  ::  ||x||  ::  \left\Vert x\right\Vert  ::  ‖x‖
@@ -181,7 +182,20 @@ def test_nodes_have_the_five_types():
 def test_nodes_know_their_place_in_the_source():
     source = r"y = \frac{ab}{2} + \sin(x_1)"
     spans = [source[node.start : node.end] for node in parse(source).tree.walk()]
-    assert spans == [source, "y", source[4:], r"\frac{ab}{2}", "ab", "a", "b", "2", r"\sin(x_1)", "x_1", "x", "1"]
+    assert spans == [
+        source,
+        "y",
+        source[4:],
+        r"\frac{ab}{2}",
+        "ab",
+        "a",
+        "b",
+        "2",
+        r"\sin(x_1)",
+        "x_1",
+        "x",
+        "1",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -189,7 +203,10 @@ def test_nodes_know_their_place_in_the_source():
     [
         ("x" * (MAX_LATEX + 1), "too long"),
         ("x+" * MAX_NODES + "x", "too large"),
-        *((opener * 3000, "too deeply") for opener in ("(", "{", r"\sqrt", r"\left(", "x^{", "x^(", r"\neg ")),
+        *(
+            (opener * 3000, "too deeply")
+            for opener in ("(", "{", r"\sqrt", r"\left(", "x^{", "x^(", r"\neg ")
+        ),
         ("x" + "'" * 3000, "too deeply"),
         ("x/" * 3000 + "x", "too deeply"),
         (r"\forall x" * 2000, "too deeply"),

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from lxml import etree
 
 from forte import FormulaError, parse
@@ -17,13 +19,25 @@ READINGS = [
     (r"\operatorname{Var}X", "<mi>Var</mi><mo>&#x2061;</mo><mi>X</mi>"),
     (r"\mathbb{R}", '<mi mathvariant="double-struck">R</mi>'),
     (r"\sqrt[3]{x}", "<mroot><mi>x</mi><mn>3</mn></mroot>"),
-    (r"\binom nk", '<mrow><mo>(</mo><mfrac linethickness="0pt"><mi>n</mi><mi>k</mi></mfrac><mo>)</mo></mrow>'),
-    (r"\sum_i^n\bar x", "<munderover><mo>∑</mo><mi>i</mi><mi>n</mi></munderover><mover><mi>x</mi><mo>¯</mo></mover>"),
+    (
+        r"\binom nk",
+        '<mrow><mo>(</mo><mfrac linethickness="0pt"><mi>n</mi><mi>k</mi></mfrac><mo>)</mo></mrow>',
+    ),
+    (
+        r"\sum_i^n\bar x",
+        "<munderover><mo>∑</mo><mi>i</mi><mi>n</mi></munderover><mover><mi>x</mi><mo>¯</mo></mover>",
+    ),
     (r"\lim_n a", "<munder><mo>lim</mo><mi>n</mi></munder><mi>a</mi>"),
     ("f'", "<msup><mi>f</mi><mo>′</mo></msup>"),
     (r"\|A\|", "<mo>∥</mo><mi>A</mi><mo>∥</mo>"),
-    (r"{}^{14}C_2", "<mmultiscripts><mi>C</mi><mn>2</mn><none/><mprescripts/><none/><mn>14</mn></mmultiscripts>"),
-    (r"\begin{cases}1&a\end{cases}", "<mo>{</mo><mtable><mtr><mtd><mn>1</mn></mtd><mtd><mi>a</mi></mtd></mtr></mtable>"),
+    (
+        r"{}^{14}C_2",
+        "<mmultiscripts><mi>C</mi><mn>2</mn><none/><mprescripts/><none/><mn>14</mn></mmultiscripts>",
+    ),
+    (
+        r"\begin{cases}1&a\end{cases}",
+        "<mo>{</mo><mtable><mtr><mtd><mn>1</mn></mtd><mtd><mi>a</mi></mtd></mtr></mtable>",
+    ),
     (r"\qvar{a}", '<qvar xmlns="http://search.mathweb.org/ns" name="a"/>'),
     ("x", '<semantics><annotation encoding="application/x-tex">x</annotation></semantics>'),
     ("2(x+y)", f"<apply><times/>{TWO}<apply><plus/>{X}{Y}</apply></apply>"),
@@ -32,15 +46,24 @@ READINGS = [
     ("f(x,y)", f"<apply><ci>f</ci>{X}{Y}</apply>"),
     (r"\log_2x", f"<apply><log/><logbase>{TWO}</logbase>{X}</apply>"),
     (r"\sqrt[n]x", f"<apply><root/><degree>{N}</degree>{X}</apply>"),
-    (r"\int_2^n y\,dx", f"<apply><int/><bvar>{X}</bvar><lowlimit>{TWO}</lowlimit><uplimit>{N}</uplimit>{Y}</apply>"),
-    (r"\sum_{x=2}^n y", f"<apply><sum/><bvar>{X}</bvar><lowlimit>{TWO}</lowlimit><uplimit>{N}</uplimit>{Y}</apply>"),
+    (
+        r"\int_2^n y\,dx",
+        f"<apply><int/><bvar>{X}</bvar><lowlimit>{TWO}</lowlimit><uplimit>{N}</uplimit>{Y}</apply>",
+    ),
+    (
+        r"\sum_{x=2}^n y",
+        f"<apply><sum/><bvar>{X}</bvar><lowlimit>{TWO}</lowlimit><uplimit>{N}</uplimit>{Y}</apply>",
+    ),
     (r"\lim_{x\to2}y", f"<apply><limit/><bvar>{X}</bvar><lowlimit>{TWO}</lowlimit>{Y}</apply>"),
     (r"\frac{d^2y}{dx^2}", f"<apply><diff/><bvar>{X}<degree>{TWO}</degree></bvar>{Y}</apply>"),
     (r"\forall x:x<y", f"<apply><forall/><bvar>{X}</bvar><apply><lt/>{X}{Y}</apply></apply>"),
     ("[x,y)", f'<interval closure="closed-open">{X}{Y}</interval>'),
     (r"\{x\mid x>2\}", f"<set><bvar>{X}</bvar><condition><apply><gt/>{X}{TWO}</apply></condition></set>"),
     (r"\frac12", '<cn type="rational">1<sep/>2</cn>'),
-    (r"x<y\le2", f'<apply><and/><apply><lt/>{X}{Y}</apply><apply><leq/><share href="#a"/>{TWO}</apply></apply>'),
+    (
+        r"x<y\le2",
+        f'<apply><and/><apply><lt/>{X}{Y}</apply><apply><leq/><share href="#a"/>{TWO}</apply></apply>',
+    ),
     (r"\begin{cases}x&y\end{cases}", f"<piecewise><piece>{X}{Y}</piece></piecewise>"),
     ("(x+y)!", f"<apply><factorial/><apply><plus/>{X}{Y}</apply></apply>"),
     (r"|x|\in\mathbb R", "<apply><in/><apply><abs/><ci>𝑥</ci></apply><reals/></apply>"),
@@ -53,7 +76,9 @@ def test_mathml_gives_the_tree_of_its_latex(latex, markup):
 
 
 def test_a_prologue_and_a_prefix_change_nothing():
-    assert parse('<?xml version="1.0" encoding="latin-1"?>\n<m:math><m:mi>α</m:mi></m:math>') == parse(r"\alpha")
+    assert parse('<?xml version="1.0" encoding="latin-1"?>\n<m:math><m:mi>α</m:mi></m:math>') == parse(
+        r"\alpha"
+    )
 
 
 def test_token_text_is_never_read_as_latex():
@@ -92,3 +117,41 @@ def test_the_three_notations_of_the_ntcir_topics_agree(data):
     # In these the markup itself says something else: 6 hangs prescripts on the operator before them, 26 makes
     # them ordinary scripts, 4, 16 and 23 write a cross product or a call as a product, and 28 garbles "if".
     assert differing == {"presentation": {6, 28}, "content": {4, 6, 16, 23, 26, 28}}
+
+
+TAGS = """mrow mi mo mn mtext mfrac msqrt mroot msub msubsup munderover mover mmultiscripts mprescripts
+mtable mtr mfenced semantics annotation apply ci cn csymbol cerror share bvar degree lowlimit condition
+plus minus times divide power root diff int sum forall and abs set interval matrix piecewise lambda sep qvar""".split()
+TEXTS = [
+    "",
+    "",
+    "x",
+    "2",
+    "(",
+    "}",
+    "\\",
+    "%",
+    "→",
+    "superscript",
+    "cases",
+    "annotated",
+    "&lt;",
+    "&bad;",
+    "<",
+]
+elements = st.recursive(
+    st.sampled_from(TEXTS),
+    lambda inner: st.builds(
+        lambda tag, children: f"<{tag}>{''.join(children)}</{tag}>",
+        st.sampled_from(TAGS + ["apply"] * 10),
+        st.lists(inner, max_size=4),
+    ),
+    max_leaves=20,
+)
+
+
+@settings(max_examples=500)
+@given(elements)
+def test_any_markup_gives_a_stable_tree(markup):
+    formula = parse(math(markup))
+    assert parse(formula.latex).tree == formula.tree

@@ -11,14 +11,17 @@ from forte.encoders.optree.commands import HANDLERS
 from forte.encoders.optree.limits import MAX_LATEX
 from forte.retriever.sources import Sources
 
-SYMBOLS = r"a b x y f n \alpha \infty \foo \partial \sum \int \nabla \cup \times \to \in \neg \forall \bar".split()
+SYMBOLS = (
+    r"a b x y f n \alpha \infty \foo \partial \sum \int \nabla \cup \times \to \in \neg \forall \bar".split()
+)
 GLUE = r"""d 1 2 10 . + - \pm = < > \ge : , ; \cdot / \wedge * ( ) [ ] \{ \} | \| \langle \rangle { } ^ _ ' !
 \frac \sqrt \sin \max \lim \dots \quad \\ & \left( \right) \left. \right. \right| \over \mid \pmod \, \overset
 \begin{matrix}a \end{matrix} \xrightarrow \text{if} \operatorname{op} \qvar{q}""".split()
-FORMS = r"""@+@ ;; @-@ ;; -@ ;; @ @ ;; @\cdot @ ;; @/@ ;; (@) ;; [@] ;; \{@\} ;; |@| ;; @,@ ;; @=@ ;; @<@ ;; @\ge @
-;; @\in @ ;; @\to @ ;; @:@ ;; @\mid @ ;; @\wedge @ ;; @\times @ ;; @^{@} ;; @_{@} ;; @' ;; @! ;; \frac{@}{@} ;; \sqrt[@]{@}
-;; \sin @ ;; \log_{@}@ ;; \sum_{@}@ ;; \int @ d @ ;; \frac{d}{d @}@ ;; \partial @ ;; \forall @ ;; \bar{@} ;; {}^{@}@
-;; @(@) ;; \begin{pmatrix}@&@\\ @\end{pmatrix} ;; \begin{cases}@&@\end{cases} ;; @\otimes_{@}@""".split(";;")
+FORMS = r"""@+@ ;; @-@ ;; -@ ;; @ @ ;; @\cdot @ ;; @/@ ;; (@) ;; [@] ;; \{@\} ;; |@| ;; @,@ ;; @=@ ;;
+@<@ ;; @\ge @ ;; @\in @ ;; @\to @ ;; @:@ ;; @\mid @ ;; @\wedge @ ;; @\times @ ;; @^{@} ;;
+@_{@} ;; @' ;; @! ;; \frac{@}{@} ;; \sqrt[@]{@} ;; \sin @ ;; \log_{@}@ ;; \sum_{@}@ ;;
+\int @ d @ ;; \frac{d}{d @}@ ;; \partial @ ;; \forall @ ;; \bar{@} ;; {}^{@}@ ;; @(@) ;;
+\begin{pmatrix}@&@\\ @\end{pmatrix} ;; \begin{cases}@&@\end{cases} ;; @\otimes_{@}@""".split(";;")
 
 
 def fill(parts):
@@ -59,7 +62,9 @@ def test_spans_lie_in_the_source(text):
 
 
 @settings(max_examples=600)
-@given(st.lists(st.sampled_from([*HANDLERS, *GLUE]) | st.text(st.characters(exclude_categories=[]), max_size=3)))
+@given(
+    st.lists(st.sampled_from([*HANDLERS, *GLUE]) | st.text(st.characters(exclude_categories=[]), max_size=3))
+)
 def test_any_string_gives_a_tree_that_can_be_written(pieces):
     formula = parse("".join(pieces))
     assert parse(formula.latex).tree.is_empty == formula.tree.is_empty
@@ -73,6 +78,7 @@ def test_any_string_gives_a_tree_that_can_be_written(pieces):
 )
 def test_work_grows_in_step_with_length(unit):
     """Counts the interpreter's steps, which unlike seconds do not depend on the machine."""
+
     def steps(text):
         count = 0
 

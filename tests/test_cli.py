@@ -1,0 +1,147 @@
+"""The command as users run it, in a process of its own."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+CUBES = "a^3+b^3+c^3-3abc"
+HEADER = "id\tpost_id\tthread_id\ttype\tvisual_id\tformula\n"
+POSTS = """\
+1\t10\t10\tquestion\t7\tx^2+1
+2\t11\t10\tanswer\t7\tx^{2}+1
+3\t12\t10\tanswer\t8\ty^2+1
+4\t13\t10\tcomment\t9\tx^2
+"""
+
+
+@pytest.fixture
+def forte(tmp_path):
+    def run(*arguments, ok=True, **environment):
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("FORTE_")}
+        command = [sys.executable, "-m", "forte", *arguments]
+        done = subprocess.run(
+            command, cwd=tmp_path, env=inherited | environment, capture_output=True, text=True
+        )
+        assert (done.returncode == 0) == ok, done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
+
+
+def test_with_no_index_the_sample_is_searched(forte, tmp_path):
+    done = forte("search", CUBES, "--json", "-k", "3")
+    answer = json.loads(done.stdout)
+    assert "built-in sample" in done.stderr and list(tmp_path.iterdir()) == []
+    assert (answer["query"], len(answer["hits"])) == (CUBES, 3)
+    first = answer["hits"][0]
+    assert (first["formula"], first["match"], first["occurrences"][0]["id"]) == (
+        CUBES,
+        "exact",
+        "three-cubes",
+    )
+
+
+def test_index_run_and_eval_in_both_formats(forte, tmp_path):
+    (tmp_path / "arqmath" / "latex_representation_v2").mkdir(parents=True)
+    (tmp_path / "arqmath" / "latex_representation_v2" / "1.tsv").write_text(HEADER + POSTS)
+    (tmp_path / "topics.tsv").write_text("B.1\tx^2+1\nB.2\t\\quad\n")
+    (tmp_path / "qrels.txt").write_text("B.1 0 7 3\nB.1 0 8 0\nB.2 0 7 2\n")
+    assert "3 added" in forte("index", "--corpus", "arqmath", "arqmath").stderr
+    info = json.loads(forte("info", "--json").stdout)
+    assert (info["formulas"], info["occurrences"]) == (2, 3)
+    for name, expected in (("trec", [["Q0", "7"], ["Q0", "8"]]), ("arqmath", [["1", "10"], ["3", "12"]])):
+        assert (
+            "B.2 gets no rows" in forte("run", "topics.tsv", "--output", "run.txt", "--format", name).stderr
+        )
+        assert [line.split()[1:3] for line in (tmp_path / "run.txt").read_text().splitlines()] == expected
+        done = forte("eval", "run.txt", "--qrels", "qrels.txt", "--format", name, "--json")
+        [result] = json.loads(done.stdout)
+        assert (result["run"], result["measures"]["ndcg_prime"]) == ("run.txt", 0.5)
+        assert "B.2" in done.stderr
+    table = forte("eval", "run.txt", "--qrels", "qrels.txt", "--format", "arqmath", "--per-topic").stdout
+    assert [line.split()[1] for line in table.splitlines()] == ["topic", "B.1", "B.2", "all"]
+
+
+def test_a_run_lists_every_occurrence_and_k_counts_rows(forte, tmp_path):
+    (tmp_path / "list.tsv").write_text("id\tformula\nA:0\tx+1\nB:0\tx + 1\nC:0\tx+1\nD:0\tx+2\n")
+    (tmp_path / "topics.tsv").write_text("T1\tx+1\n")
+    forte("index", "list.tsv", "--encoder", "none", FORTE_INDEX="elsewhere")
+    rows = forte("run", "topics.tsv", "--output", "/dev/stdout", "-k", "3", "--index", "elsewhere").stdout
+    assert [line.split()[2] for line in rows.splitlines()] == ["A:0", "B:0", "C:0"]
+
+
+def test_bad_rows_are_reported_and_the_rest_is_indexed(forte, tmp_path):
+    (tmp_path / "list.jsonl").write_text(
+        '{"formula": "x"}\nnot json\n{"formula": "%s"}\n{"formula": "y"}\n' % ("(" * 200)
+    )
+    report = forte("index", "list.jsonl").stderr
+    assert "list.jsonl:2:" in report and "list.jsonl:3: the formula is nested" in report
+    assert "2 added" in report and "2 skipped" in report
+
+
+def test_stored_text_is_shown_as_text(forte, tmp_path):
+    row = {"id": "1", "formula": r"[bold]α[/bold] :smile:", "title": "\x1b[31mred\u202e"}
+    (tmp_path / "list.jsonl").write_text(json.dumps(row))
+    forte("index", "list.jsonl")
+    table = forte("search", "α", PYTHONIOENCODING="ascii").stdout
+    assert r"[bold]\u03b1[/bold] :smile:" in table and r"\x1b[31mred\u202e" in table
+
+
+@pytest.mark.parametrize("formula", ["-x^2", "-k^2", "-b+k", "-1"])
+def test_a_formula_may_start_with_a_minus(forte, formula):
+    assert json.loads(forte("parse", formula, "--json").stdout)["latex"].startswith("-")
+
+
+def test_a_negative_query_beside_options(forte):
+    answer = json.loads(forte("search", "-k", "2", "-kx", "--weight", "0.5", "--json").stdout)
+    assert (answer["query"], len(answer["hits"])) == ("-kx", 2)
+
+
+def test_parse_draws_the_tree_and_warns(forte):
+    done = forte("parse", "(a+b^2")
+    assert done.stdout.splitlines() == ["+", "├── a", "└── ^", "    ├── b", "    └── 2"]
+    assert "never closed" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["search", ""], "empty"),
+        (["search", "x", "--index", "absent"], "no index at absent"),
+        (["search", "x", "--index", "."], "not a forte index"),
+        (["search", "x" * 20_001], "too long"),
+        (["search", "{" * 101], "too deeply"),
+        (["info"], "no index"),
+        (["index", "absent.tsv"], "absent.tsv"),
+        (["index", "--corpus", "arqmath"], "ownload"),
+        (["index", "--corpus", "sample", "--encoder", "absent"], "neither an encoder"),
+        (["run", "notes.md", "--output", "run.txt"], "notes.md"),
+        (["eval", "absent.txt", "--qrels", "absent.qrels"], "absent.qrels"),
+    ],
+    ids=lambda value: " ".join(value)[:30] if isinstance(value, list) else "",
+)
+def test_a_mistake_gets_one_line(forte, tmp_path, arguments, cause):
+    (tmp_path / "notes.md").write_text("notes\n")
+    done = forte(*arguments, ok=False)
+    [line] = done.stderr.splitlines()
+    assert line.startswith("error: ") and cause in line and done.stdout == ""
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.md"]
+
+
+def test_searching_never_imports_torch():
+    script = (
+        "import sys, forte, tempfile\nwith tempfile.TemporaryDirectory() as f, forte.Index.create(f) as i:\n"
+    )
+    script += "    i.add(['x']); print(i.search('x')[0].match, 'torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "exact False\n"
+
+
+def test_train_export_and_index(forte):
+    pytest.importorskip("torch", reason="training needs the train extra")
+    forte("train", "forte", "--corpus", "sample", "--output", "training", "--steps", "1")
+    forte("export", "training", "--output", "model")
+    assert "298 added" in forte("index", "--corpus", "sample", "--encoder", "model").stderr
