@@ -160,7 +160,7 @@ def _text(stream: Stream, token: Token, items: list[Item]) -> None:
         stream.tokens += again[::-1]
         source = source[: inner.start()]
     text = prose(source)
-    if token[0] == r"\textbf" and len(text) == 1 and text.isalpha():
+    if token[0] == r"\textbf" and re.fullmatch("[A-Za-z]", text):
         items.append(operand(Node(VARIABLE, rf"\mathbf{{{text}}}", (), token[1], stream.end)))
     elif text:
         items.append(word(text, token[1], stream.end))

@@ -121,7 +121,8 @@ def test_the_three_notations_of_the_ntcir_topics_agree(data):
 
 TAGS = """mrow mi mo mn mtext mfrac msqrt mroot msub msubsup munderover mover mmultiscripts mprescripts
 mtable mtr mfenced semantics annotation apply ci cn csymbol cerror share bvar degree lowlimit condition
-plus minus times divide power root diff int sum forall and abs set interval matrix piecewise lambda sep qvar""".split()
+plus minus times divide power root diff int sum forall and abs set interval matrix piecewise lambda sep
+qvar""".split()
 TEXTS = [
     "",
     "",
