@@ -30,7 +30,12 @@ app = typer.Typer(
 )
 
 Location = Annotated[
-    str | None, Option("--index", envvar="FORTE_INDEX", help=f"The index folder.  [default: {DEFAULT_INDEX}]")
+    str | None,
+    Option(
+        "--index",
+        envvar="FORTE_INDEX",
+        help=f"A folder, or http(s)://HOST:PORT/NAME.  [default: {DEFAULT_INDEX}]",
+    ),
 ]
 Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where the encoders run.")]
 Weight = Annotated[float | None, Option(help="The dense share: 0 is paths alone, 1 is vectors alone.")]
@@ -84,13 +89,18 @@ def index(
     ] = None,
     replace: Annotated[bool, Option("--replace", help="Build afresh, then swap out the old index.")] = False,
     location: Location = None,
+    shards: Annotated[int | None, Option(min=1, help="For a new index on a server.  [default: 1]")] = None,
+    replicas: Annotated[
+        int | None, Option(min=0, help="Likewise.  [default: 1 if there is a node for it]")
+    ] = None,
     device: Device = "auto",
     jobs: Annotated[int | None, Option(min=1, help="Worker processes.  [default: one for each core]")] = None,
 ) -> None:
     """Add formulas to an index, making it if need be."""
     from . import console
     from .encoders.pool import usable_cores
-    from .retriever.index import build
+    from .retriever.building import build
+    from .retriever.stores.protocol import Layout
 
     if encoder and "none" in encoder and set(encoder) != {"none"}:
         raise ForteError("--encoder none cannot be given with another encoder")
@@ -99,6 +109,7 @@ def index(
         location,
         _read(sources, corpus, "Indexing"),
         encoders=[name for name in encoder if name != "none"] if encoder else None,
+        layout=Layout(shards, replicas),
         replace=replace,
         on_skip=console.warn,
         device=device,
@@ -108,7 +119,9 @@ def index(
     with _open(location) as built:
         totals = built.info()
     console.note(f"Rows: {counts}.")
-    console.note(f"{location} holds {totals.formulas:,} formulas in {totals.occurrences:,} occurrences.")
+    console.note(
+        f"{totals.location} holds {totals.formulas:,} formulas in {totals.occurrences:,} occurrences."
+    )
 
 
 @app.command(cls=FormulaCommand)
@@ -117,6 +130,9 @@ def search(
     k: Annotated[int, Option("-k", help="How many formulas to list.")] = 10,
     weight: Weight = None,
     occurrences: Annotated[int, Option(help="How many occurrences of each formula the JSON lists.")] = 100,
+    explain_query: Annotated[
+        bool, Option("--explain-query", help="Print the request to the server, not the hits.")
+    ] = False,
     as_json: AsJson = False,
     location: Location = None,
     device: Device = "auto",
@@ -127,6 +143,8 @@ def search(
 
     warnings = parse_searchable(query).warnings
     with _open(location, device, or_sample=True) as opened:
+        if explain_query:
+            return console.show_request(opened.explain_query(query, k, weight), as_json=as_json)
         hits = opened.search(query, k, weight, occurrences=occurrences)
     for warning in warnings:
         console.warn(warning)
@@ -216,7 +234,7 @@ def info(as_json: AsJson = False, location: Location = None) -> None:
     if as_json:
         console.show_json(facts._asdict() | {"encoders": [encoder._asdict() for encoder in facts.encoders]})
     else:
-        console.show_info(location or DEFAULT_INDEX, facts)
+        console.show_info(facts)
 
 
 @app.command()

@@ -68,6 +68,14 @@ def show_hits(hits: Sequence[Hit]) -> None:
     _print(table)
 
 
+def show_request(lines: str, *, as_json: bool) -> None:
+    """As it is sent, or its searches as one JSON array."""
+    if as_json:
+        show_json([json.loads(line) for line in lines.splitlines()[1::2]])
+    else:
+        print(lines, end="")
+
+
 def show_tree(root: Node) -> None:
     def label(node: Node) -> Text:
         text = f'"{node.label}"' if node.kind is Kind.TEXT else node.label or "(nothing)"
@@ -81,12 +89,12 @@ def show_tree(root: Node) -> None:
     Console(width=_UNBOUNDED).print(drawing)
 
 
-def show_info(location: str, info: "Info") -> None:
+def show_info(info: "Info") -> None:
     encoders = [
         f"{model.type} ({model.dimension} dimensions, {model.checksum[:12]})" for model in info.encoders
     ]
     facts = {
-        "index": location,
+        "index": info.location,
         "formulas": f"{info.formulas:,}",
         "occurrences": f"{info.occurrences:,}",
         "size": f"{info.bytes / 1e6:,.1f} MB",

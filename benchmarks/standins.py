@@ -1,6 +1,6 @@
 """Index the two stand-in collections, then measure ranking and speed.
 
-python benchmarks/standins.py DATA WORK
+python benchmarks/standins.py DATA WORK [--server URL]
 
 DATA holds arqmath/, ntcir12/ and corpus/. The indexes go in WORK, and are kept for the next run.
 """
@@ -69,7 +69,7 @@ def build(data: Path, collection: str, location: str) -> None:
     )
 
 
-def measure(data: Path, indexes: dict[str, Index], weight: float) -> Columns:
+def measure(data: Path, indexes: dict[str, Index], weight: float | None) -> Columns:
     columns = {}
     for task in TASKS:
         qrels = read_qrels(data / task.collection / task.qrels)
@@ -108,6 +108,27 @@ def print_ranking(data: Path, indexes: dict[str, Index]) -> None:
         )
 
 
+def print_agreement(data: Path, remote: dict[str, Index], embedded: dict[str, Index]) -> None:
+    for label, indexes in (("embedded", embedded), ("server", remote)):
+        means = (
+            f"{name} {statistics.mean(values):.3f}" for name, values in measure(data, indexes, None).items()
+        )
+        print(f"{label}:", ", ".join(means))
+    for task in TASKS:
+        topics = read_topics(data / task.collection / task.topics)
+        ours, theirs = (
+            {
+                (topic.id, hit.occurrences[0].id)
+                for topic in topics
+                for hit in indexes[task.collection].search(topic.formula)
+            }
+            for indexes in (remote, embedded)
+        )
+        print(
+            f"{task.name}: {len(ours & theirs) / len(theirs):.1%} of the top ten shared, over {len(topics)} topics"
+        )
+
+
 def print_latency(data: Path, index: Index) -> None:
     queries = [topic.formula for topic in read_topics(data / "arqmath" / "topics-2022.xml")]
     for k in (10, 1000):
@@ -124,16 +145,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("work")
-    parser.add_argument(
-        "--reuse", action="store_true", help="measure the indexes in WORK without rebuilding them"
-    )
+    parser.add_argument("--reuse", action="store_true", help="measure the indexes without rebuilding them")
+    parser.add_argument("--server", metavar="URL", help="index there, and compare with the indexes in WORK")
     arguments = parser.parse_args()
-    locations = {collection: f"{arguments.work}/{collection}" for collection in SOURCES}
+    folders = {collection: f"{arguments.work}/{collection}" for collection in SOURCES}
+    locations = {name: f"{arguments.server}/{name}" for name in SOURCES} if arguments.server else folders
     if not arguments.reuse:
         for collection, location in locations.items():
             build(arguments.data, collection, location)
     indexes = {collection: Index.open(location) for collection, location in locations.items()}
-    print_ranking(arguments.data, indexes)
+    if arguments.server:
+        print_agreement(
+            arguments.data, indexes, {name: Index.open(folder) for name, folder in folders.items()}
+        )
+    else:
+        print_ranking(arguments.data, indexes)
     print_latency(arguments.data, indexes["ntcir12"])
 
 

@@ -1,5 +1,6 @@
 """Encode batches of formulas in worker processes, since parsing holds the interpreter's lock."""
 
+import gc
 import os
 import signal
 from collections.abc import Callable, Sequence
@@ -62,6 +63,7 @@ def _worker_died() -> ForteError:
 def _start_worker() -> None:
     # Ctrl-C is the parent's to handle, and a killed parent must leave no worker behind.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(1_000_000)  # Trees hold no cycles, so searching them for some is wasted.
     Thread(target=_exit_with_parent, daemon=True).start()
 
 

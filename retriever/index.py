@@ -1,26 +1,26 @@
 """The index: the one class that programs use."""
 
 import hashlib
-import os
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, Self
+from contextlib import suppress
+from typing import NamedTuple, Self, TypeVar
 
-from ..encoders.fields import FieldEncoder
-from ..encoders.models import Model, find_model
-from ..encoders.optree import TREE_VERSION, parse_searchable
-from ..encoders.paths import TERMS_VERSION
+from ..encoders.fields import FieldEncoder, Fields
+from ..encoders.models import Model
+from ..encoders.optree import parse_searchable
 from ..errors import ForteError
 from . import indexing, searching
-from .fusion import DEFAULT_WEIGHT
 from .records import BadRow, Hit, Occurrence, Report
+from .settings import DEFAULT_ENCODERS, Location, check_versions, new_settings
 from .stores import store_at
-from .stores.protocol import Settings, Store
+from .stores.protocol import Layout, Snapshot, Store, Vanished
 
-Location = str | os.PathLike[str]
+T = TypeVar("T")
 Row = str | tuple[str, str] | Occurrence | BadRow
 
 MAX_K = 10_000
+_REPLACEMENTS = 2  # that one search starts again for
 
 
 class EncoderInfo(NamedTuple):
@@ -35,10 +35,11 @@ class Info(NamedTuple):
     bytes: int
     weight: float
     encoders: tuple[EncoderInfo, ...]
+    location: str  # without credentials
 
 
 class Index:
-    """Formulas to search, kept in a folder. Get one from `create` or `open`; threads may share it."""
+    """Formulas to search, in a folder or on a cluster. Get one from `create` or `open`; threads may share it."""
 
     def __init__(self, store: Store, device: str) -> None:
         self._store = store
@@ -47,20 +48,26 @@ class Index:
 
     @classmethod
     def create(
-        cls, location: Location, *, encoders: Sequence[Location] = ("forte",), device: str = "auto"
+        cls,
+        location: Location,
+        *,
+        encoders: Sequence[Location] = DEFAULT_ENCODERS,
+        shards: int | None = None,
+        replicas: int | None = None,
+        device: str = "auto",
     ) -> Self:
         """A new, empty index. `encoders` are shipped names or model folders; with none it has paths alone."""
         store = store_at(location)
         if store.exists():
-            raise ForteError(f"{location} holds an index already; open it instead")
-        with store.writer(new_settings(encoders)):
+            raise ForteError(f"{store.location} holds an index already; open it instead")
+        with store.writer(new_settings(encoders), Layout(shards, replicas)):
             return cls(store, device)
 
     @classmethod
     def open(cls, location: Location, *, device: str = "auto") -> Self:
-        store = store_at(location)
-        with store.snapshot():
-            return cls(store, device)
+        index = cls(store_at(location), device)
+        index._read(lambda snapshot: snapshot.settings)
+        return index
 
     def add(
         self, formulas: Iterable[Row], *, on_skip: Callable[[BadRow], None] | None = None, jobs: int = 1
@@ -82,8 +89,8 @@ class Index:
 
     def get(self, ids: Iterable[str]) -> dict[str, Occurrence]:
         """The occurrences with these ids, less those that the index lacks."""
-        with self._store.snapshot() as snapshot:
-            return snapshot.get([ids] if isinstance(ids, str) else list(ids))
+        wanted = [ids] if isinstance(ids, str) else list(ids)
+        return self._read(lambda snapshot: snapshot.get(wanted))
 
     def search(
         self,
@@ -99,27 +106,29 @@ class Index:
         `weight` is the dense share, from 0 to 1; the index has a default. Each hit lists its first
         `occurrences`, or with `per_visual_id` the first of each ARQMath visual id.
         """
-        if not 1 <= k <= MAX_K:
-            raise ForteError(f"k must be from 1 to {MAX_K:,}, not {k}")
-        if weight is not None and not 0 <= weight <= 1:
-            raise ForteError(f"the weight must be from 0 to 1, not {weight}")
-        if not 1 <= occurrences <= MAX_K:
-            raise ForteError(f"the number of occurrences must be from 1 to {MAX_K:,}, not {occurrences}")
-        formula = parse_searchable(query)
-        with self._store.snapshot() as snapshot:
-            settings = snapshot.settings
-            check_versions(settings)
-            if weight and not settings.models:
-                raise ForteError("this index has no vectors, so the weight must be 0")
-            [fields] = self._encoder(settings.models).encode([formula])
-            weight = settings.weight if weight is None else weight
-            return searching.search(snapshot, fields, k, weight, occurrences, per_visual_id=per_visual_id)
+        _check_count("the number of occurrences", occurrences)
+
+        def find(snapshot: Snapshot) -> list[Hit]:
+            prepared = self._prepare(snapshot, query, k, weight)
+            return searching.search(snapshot, *prepared, occurrences, per_visual_id=per_visual_id)
+
+        return self._read(find)
+
+    def explain_query(self, query: str, k: int = 10, weight: float | None = None) -> str:
+        """The body of the `_msearch` request that this search would send to a cluster."""
+
+        def explain(snapshot: Snapshot) -> str:
+            _, request = searching.request(snapshot, *self._prepare(snapshot, query, k, weight))
+            return snapshot.explain(request)
+
+        return self._read(explain)
 
     def info(self) -> Info:
-        with self._store.snapshot() as snapshot:
-            models, weight = snapshot.settings[:2]
-            encoders = tuple(EncoderInfo(model.type, model.dimension, model.checksum) for model in models)
-            return Info(*snapshot.totals(), weight, encoders)
+        totals, settings = self._read(lambda snapshot: (snapshot.totals(), snapshot.settings))
+        encoders = tuple(
+            EncoderInfo(model.type, model.dimension, model.checksum) for model in settings.models
+        )
+        return Info(*totals, settings.weight, encoders, self._store.location)
 
     def close(self) -> None:
         self._store.close()
@@ -129,6 +138,26 @@ class Index:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _read(self, reading: Callable[[Snapshot], T]) -> T:
+        for _ in range(_REPLACEMENTS):
+            with suppress(Vanished), self._store.snapshot() as snapshot:
+                return reading(snapshot)
+        with self._store.snapshot() as snapshot:
+            return reading(snapshot)
+
+    def _prepare(
+        self, snapshot: Snapshot, query: str, k: int, weight: float | None
+    ) -> tuple[Fields, int, float]:
+        settings = snapshot.settings
+        check_versions(settings)
+        _check_count("k", k)
+        if weight is not None and not 0 <= weight <= 1:
+            raise ForteError(f"the weight must be from 0 to 1, not {weight}")
+        if weight and not settings.models:
+            raise ForteError("this index has no vectors, so the weight must be 0")
+        [fields] = self._encoder(settings.models).encode([parse_searchable(query)])
+        return fields, k, settings.weight if weight is None else weight
 
     def _encoder(self, models: Sequence[Model]) -> FieldEncoder:
         # The models can change under an open index, when another process replaces it.
@@ -140,41 +169,9 @@ class Index:
         return encoder
 
 
-def build(
-    location: Location,
-    rows: Iterable[Occurrence | BadRow],
-    *,
-    encoders: Sequence[Location] | None,
-    replace: bool,
-    on_skip: Callable[[BadRow], None],
-    device: str,
-    jobs: int,
-) -> Report:
-    """Add rows to an index, making or replacing it as needed. No good row at all is an error."""
-    store = store_at(location)
-    wanted = new_settings(("forte",) if encoders is None else encoders)
-    with store.writer(wanted if replace or not store.exists() else None) as writer:
-        check_versions(writer.settings)
-        held, asked = ([model.checksum for model in each.models] for each in (writer.settings, wanted))
-        if encoders is not None and sorted(held) != sorted(asked):
-            raise ForteError(
-                f"{location} was built with other encoders; leave --encoder out, or add --replace"
-            )
-        report = indexing.add(writer, rows, on_skip, device, jobs)
-        if not report.added + report.replaced + report.unchanged:
-            raise ForteError("no formula could be read, so the index is left as it was")
-        return report
-
-
-def new_settings(encoders: Sequence[Location]) -> Settings:
-    names = [encoders] if isinstance(encoders, str) else encoders
-    models = {model.checksum: model for model in map(find_model, names)}
-    return Settings(tuple(models.values()), DEFAULT_WEIGHT if models else 0.0, TREE_VERSION, TERMS_VERSION)
-
-
-def check_versions(settings: Settings) -> None:
-    if (settings.tree_version, settings.terms_version) != (TREE_VERSION, TERMS_VERSION):
-        raise ForteError("the index was built by a newer forte; upgrade forte to use it")
+def _check_count(name: str, count: int) -> None:
+    if not 1 <= count <= MAX_K:
+        raise ForteError(f"{name} must be from 1 to {MAX_K:,}, not {count}")
 
 
 def _occurrence(row: Row) -> Occurrence | BadRow:

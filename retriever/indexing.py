@@ -52,8 +52,8 @@ def add(
                 recent.move_to_end(row.formula)
         while len(recent) > _REMEMBERED:
             recent.popitem(last=False)
-        replaced = writer.put(good)
-        tally.update(added=len(good) - replaced, replaced=replaced)
+        writer.put(good)
+        tally["written"] += len(good)
 
     with closing(EncoderPool(writer.settings.models, device, jobs)) as pool:
         for batch in _batches(rows, skip):
@@ -66,7 +66,8 @@ def add(
                 store(pending.popleft())
         while pending:
             store(pending.popleft())
-    return Report(**tally)
+    replaced = writer.replaced()
+    return Report(tally["written"] - replaced, replaced, tally["unchanged"], tally["skipped"])
 
 
 def _batches(

@@ -20,6 +20,7 @@ MAX_COUNT = 255  # a term's count is stored in a byte
 class PathQuery(NamedTuple):
     terms: NDArray[np.int64]  # distinct and sorted
     counts: NDArray[np.int64]
+    frequencies: NDArray[np.int64]
     weights: NDArray[np.float64]
     total: float  # the weight of the whole query
     mean: float  # the weight of its average term
@@ -37,10 +38,12 @@ def idf(formulas: int, frequencies: NDArray[np.int64]) -> NDArray[np.float64]:
     return weights
 
 
-def path_query(terms: NDArray[np.int64], counts: NDArray[np.int64], idfs: NDArray[np.float64]) -> PathQuery:
-    weights = idfs * np.where(terms & KIND_MASK == VARIABLE_PATH, _LETTER_WEIGHT, 1)
+def path_query(
+    terms: NDArray[np.int64], counts: NDArray[np.int64], formulas: int, frequencies: NDArray[np.int64]
+) -> PathQuery:
+    weights = idf(formulas, frequencies) * np.where(terms & KIND_MASK == VARIABLE_PATH, _LETTER_WEIGHT, 1)
     total = float(weights @ counts)
-    return PathQuery(terms, counts, weights, total, total / int(counts.sum()))
+    return PathQuery(terms, counts, frequencies, weights, total, total / int(counts.sum()))
 
 
 @kernel
@@ -53,18 +56,26 @@ def normalised(shared: float, length: int, total: float, mean: float) -> float:
 def path_scores(query: PathQuery, trees: Packed, offsets: NDArray[np.int64]) -> NDArray[np.float64]:
     """The score of each tree, whichever list proposed it."""
     scores = np.empty(len(offsets) - 1, np.float64)
+    # A sparse hash table from a term to its place in the query, counted from 1.
+    mask = 1023
+    while mask < 8 * len(query.terms):
+        mask = 2 * mask + 1
+    table = np.zeros(mask + 1, np.int64)
+    for slot in range(len(query.terms)):
+        cell = (query.terms[slot] >> 8) & mask
+        while table[cell]:
+            cell = (cell + 1) & mask
+        table[cell] = slot + 1
     for row in range(len(scores)):
         terms = terms_of(trees[offsets[row] : offsets[row + 1]])
-        found = np.zeros(len(query.terms), np.int64)
+        found = np.zeros(len(query.terms) + 1, np.int64)
         for term in terms:
-            slot, span = 0, len(found)
-            while span > 1:  # a binary search
-                half = span // 2
-                slot += half if query.terms[slot + half] <= term else 0
-                span -= half
-            found[slot] += query.terms[slot] == term
+            cell = (term >> 8) & mask
+            while table[cell] and query.terms[table[cell] - 1] != term:
+                cell = (cell + 1) & mask
+            found[table[cell]] += 1
         shared = 0.0
-        for slot in range(len(found)):
-            shared += query.weights[slot] * min(found[slot], query.counts[slot])
+        for slot in range(len(query.terms)):
+            shared += query.weights[slot] * min(found[slot + 1], query.counts[slot])
         scores[row] = normalised(shared, len(terms), query.total, query.mean)
     return scores

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -45,7 +46,8 @@ def test_with_no_index_the_sample_is_searched(forte, tmp_path):
     )
 
 
-def test_index_run_and_eval_in_both_formats(forte, tmp_path):
+def test_index_run_and_eval_in_both_formats(forte, tmp_path, new_location):
+    forte = partial(forte, FORTE_INDEX=new_location())
     (tmp_path / "arqmath" / "latex_representation_v2").mkdir(parents=True)
     (tmp_path / "arqmath" / "latex_representation_v2" / "1.tsv").write_text(HEADER + POSTS)
     (tmp_path / "topics.tsv").write_text("B.1\tx^2+1\nB.2\t\\quad\n")
@@ -116,6 +118,9 @@ def test_parse_draws_the_tree_and_warns(forte):
         (["search", "x" * 20_001], "too long"),
         (["search", "{" * 101], "too deeply"),
         (["info"], "no index"),
+        (["info", "--index", "htps://me:secret@host/name"], "http://HOST:PORT/NAME"),
+        (["index", "--corpus", "sample", "--shards", "2"], "on a server"),
+        (["search", "x", "--explain-query", "--index", "absent"], "no index"),
         (["index", "absent.tsv"], "absent.tsv"),
         (["index", "--corpus", "arqmath"], "ownload"),
         (["index", "--corpus", "sample", "--encoder", "absent"], "neither an encoder"),
@@ -145,3 +150,22 @@ def test_train_export_and_index(forte):
     forte("train", "forte", "--corpus", "sample", "--output", "training", "--steps", "1")
     forte("export", "training", "--output", "model")
     assert "298 added" in forte("index", "--corpus", "sample", "--encoder", "model").stderr
+
+
+def test_a_server_index_never_shows_its_password(forte, server, new_name, rest):
+    name = new_name()
+    location = f"{server.replace('://', '://me:hunter2@')}/{name}"
+    runs = [
+        forte("index", "--corpus", "sample", "--shards", "2", "--replicas", "0", FORTE_INDEX=location),
+        forte("info", "--index", location),
+        forte("info", "--json", "--index", location),
+        forte("search", CUBES, "--index", location),
+        forte("search", CUBES, "--index", location + "-absent", ok=False),
+        forte("search", CUBES, "--index", location, "--explain-query"),
+    ]
+    assert f"{server}/{name} holds 298" in runs[0].stderr and "renamed" in runs[3].stdout
+    assert "hunter2" not in str([run.stdout + run.stderr for run in runs]) + str(rest("GET", f"/{name}*"))
+    # What was printed is a request that the server takes as it is.
+    paths, vectors = rest("POST", f"/{name}/_msearch", runs[-1].stdout)["responses"]
+    assert paths["hits"]["hits"][0]["_score"] == pytest.approx(1, abs=1e-3)
+    assert paths["hits"]["hits"][0]["fields"] == vectors["hits"]["hits"][0]["fields"]

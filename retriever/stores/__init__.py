@@ -1,14 +1,16 @@
-"""Where an index lives."""
+"""Where an index lives: in a folder, or on a cluster."""
 
 import os
 from pathlib import Path
 
-from ...errors import ForteError
 from .embedded import EmbeddedStore
+from .opensearch.address import looks_remote
 from .protocol import Store
 
 
 def store_at(location: str | os.PathLike[str]) -> Store:
-    if str(location).lower().startswith(("http://", "https://")):
-        raise ForteError("an index is a folder; this version cannot use a server")
+    if looks_remote(os.fspath(location)):
+        from .opensearch.store import OpenSearchStore  # The client is slow to import.
+
+        return OpenSearchStore(os.fspath(location))
     return EmbeddedStore(Path(location).expanduser())

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ...encoders.fields import Fields, Vector
 from ...encoders.models import Model
 from ...encoders.packing import Packed
+from ...errors import ForteError
 from ..records import Occurrence
 from ..scoring import PathQuery
 
@@ -21,6 +22,28 @@ class Settings(NamedTuple):
     weight: float
     tree_version: int
     terms_version: int
+
+
+class Layout(NamedTuple):
+    """How a cluster spreads a new index. None leaves it to the template."""
+
+    shards: int | None = None
+    replicas: int | None = None
+
+
+DEFAULT_LAYOUT = Layout()
+
+
+class Request(NamedTuple):
+    """The best `depth` formulas by paths and by each vector, together. Ties go to the lower key."""
+
+    paths: PathQuery | None
+    vectors: Sequence[Vector]
+    depth: int
+
+
+class Vanished(ForteError):
+    """What was being read is gone. If it was replaced, a new snapshot will succeed."""
 
 
 class Totals(NamedTuple):
@@ -46,7 +69,7 @@ class Places(NamedTuple):
 
 
 class Snapshot(Protocol):
-    """One commit, which later writes do not disturb."""
+    """What one search reads."""
 
     settings: Settings
 
@@ -55,8 +78,10 @@ class Snapshot(Protocol):
     def frequencies(self, terms: NDArray[np.int64]) -> tuple[int, NDArray[np.int64]]:
         """The number of formulas, and the number that hold each term."""
 
-    def candidates(self, paths: PathQuery | None, vectors: Sequence[Vector], depth: int) -> Candidates:
-        """The best `depth` by paths and by each vector, together. Ties go to the lower key."""
+    def candidates(self, request: Request) -> Candidates: ...
+
+    def explain(self, request: Request) -> str:
+        """What `candidates` would send to the server."""
 
     def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Places]:
         """In the order they were indexed. `per_visual_id` keeps only the first of each visual id."""
@@ -69,20 +94,27 @@ class Writer(Protocol):
 
     settings: Settings
 
-    def get(self, ids: Sequence[str]) -> dict[str, Occurrence]: ...
+    def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
+        """What is stored under these ids. Rows that this writer put may be left out."""
 
-    def put(self, rows: Iterable[tuple[Occurrence, Fields]]) -> int:
-        """Add the rows, and return how many of them replaced an earlier one."""
+    def put(self, rows: Iterable[tuple[Occurrence, Fields]]) -> None: ...
+
+    def replaced(self) -> int:
+        """Wait for the rows that were put, and say how many of them replaced an earlier one."""
 
     def delete(self, ids: Sequence[str]) -> int: ...
 
 
 class Store(Protocol):
+    location: str  # for messages, so without credentials
+
     def exists(self) -> bool: ...
 
     def snapshot(self) -> AbstractContextManager[Snapshot]: ...
 
-    def writer(self, fresh: Settings | None = None) -> AbstractContextManager[Writer]:
+    def writer(
+        self, fresh: Settings | None = None, layout: Layout = DEFAULT_LAYOUT
+    ) -> AbstractContextManager[Writer]:
         """With `fresh` settings, start from nothing; searches see the old index until the context ends."""
 
     def close(self) -> None: ...

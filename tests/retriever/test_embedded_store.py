@@ -3,7 +3,6 @@ import shutil
 import signal
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -11,12 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forte import ForteError, Index, Occurrence
-from forte.encoders import pool
 from forte.encoders.models import SHIPPED
-from forte.retriever import indexing
-from forte.retriever.index import build
+from forte.retriever.building import build
 from forte.retriever.records import Report
-from forte.retriever.stores.embedded import kernels, merging, writer
+from forte.retriever.stores.embedded import kernels, merging
 
 
 def rows(count, start=0):
@@ -32,15 +29,8 @@ def ranking(index, query=r"x^3+\frac y3"):
     ]
 
 
-def rebuild(folder, formulas, **options):
-    defaults = {"encoders": None, "replace": True, "on_skip": print, "device": "cpu", "jobs": 1}
-    return build(folder, formulas, **defaults | options)
-
-
-@pytest.fixture
-def small_commits(monkeypatch):
-    monkeypatch.setattr(indexing, "_BATCH", 10)
-    monkeypatch.setattr(writer, "COMMIT_FORMULAS", 10)
+def rebuild(location, formulas, **options):
+    return build(location, formulas, **{"replace": True, "on_skip": print} | options)
 
 
 @pytest.fixture
@@ -48,42 +38,6 @@ def index(tmp_path):
     with Index.create(tmp_path / "index") as index:
         index.add(rows(20))
         yield index
-
-
-def test_adding_again_changes_nothing(index):
-    before = ranking(index), index.info()
-    assert index.add(rows(20)) == Report(unchanged=20)
-    assert (ranking(index), index.info()) == before
-
-
-def test_an_id_is_replaced_and_the_last_row_wins(index):
-    original = rows(1)[0]
-    assert index.add([("id0", "p"), ("id0", "q"), ("new", "r")]) == Report(added=1, replaced=2)
-    assert index.get(["id0", "absent"]) == {"id0": Occurrence("id0", "q")}
-    assert {hit.formula for hit in index.search("p", 1000)}.isdisjoint(["p", original.formula])
-    index.add([("id0", "p"), ("id0", "q")])
-    assert index.get(["id0"])["id0"].formula == "q"
-    assert index.info()[:2] == (21, 21)
-
-
-def test_a_formula_goes_with_its_last_occurrence(index):
-    index.add([("a", "z!"), ("b", "z !")])
-    assert index.delete(["a", "absent"]) == 1
-    assert index.search("z!")[0].formula == "z !"
-    assert index.delete(["b"]) == 1
-    assert index.search("z!")[0].match == "similar"
-
-
-def test_a_bad_formula_is_skipped_and_leaves_its_id_as_it_was(index):
-    skipped = []
-    report = index.add(
-        [Occurrence("id1", "{" * 500, source="f.tsv", line=4), ("x", ""), ("y", None)], on_skip=skipped.append
-    )
-    assert report == Report(skipped=3)
-    assert "f.tsv:4: the formula is nested too deeply: the limit is 100 levels" in map(str, skipped)
-    assert index.get(["id1"])["id1"] == rows(2)[1]
-    with pytest.warns(UserWarning, match="skipped x: the formula is empty"):
-        index.add([("x", " ")])
 
 
 @settings(max_examples=25)
@@ -113,72 +67,22 @@ def test_many_commits_merge_into_few_segments_with_the_same_results(tmp_path, mo
     assert len(list(tmp_path.glob("pieces/*/segment-*"))) < 8
 
 
-def test_workers_give_what_one_process_gives(tmp_path, monkeypatch, small_commits):
-    monkeypatch.setattr(pool, "_WORTH_WORKERS", 0)
-    with Index.create(tmp_path / "one") as one, Index.create(tmp_path / "two") as two:
-        assert one.add(rows(60)) == two.add(rows(60), jobs=2)
-        assert ranking(one) == ranking(two)
-
-
-def test_input_is_streamed_and_an_error_keeps_the_last_commit(index, tmp_path, small_commits):
-    def failing():
-        yield from rows(100, 20)
-        raise RuntimeError("the source broke")
-
-    with pytest.raises(RuntimeError):
-        index.add(failing())
-    kept = index.info().formulas
-    assert 20 < kept < 120 and len(ranking(index)) == kept
-    assert index.add(rows(120)) == Report(added=120 - kept, unchanged=kept)
-
-
 @pytest.mark.parametrize("replace", [False, True])
 @pytest.mark.parametrize("moment", ["segment.SegmentWriter.finish", "catalogue.Catalogue.commit"])
 def test_a_kill_leaves_the_last_commit(index, tmp_path, moment, replace):
     before = ranking(index)
     script = f"""
 import os, signal
-from forte.retriever.index import build, Occurrence
+from forte import Occurrence
+from forte.retriever.building import build
 from forte.retriever.stores.embedded import catalogue, segment
 {moment} = lambda self: os.kill(os.getpid(), signal.SIGKILL)
-build({str(tmp_path / "index")!r}, [Occurrence("id3", "q")],
-      encoders=None, replace={replace}, on_skip=print, device="cpu", jobs=1)
+build({str(tmp_path / "index")!r}, [Occurrence("id3", "q")], replace={replace}, on_skip=print)
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
     assert ranking(Index.open(tmp_path / "index")) == before
     assert index.add([("id3", "q")]) == Report(replaced=1)
     assert len(list(tmp_path.glob("index/generation-*"))) == 1
-
-
-def test_replacing_shows_the_old_index_until_it_ends(index, tmp_path, small_commits):
-    before = ranking(index)
-
-    def watched():
-        for row in rows(80, 100):
-            yield row
-            assert ranking(index) == before
-
-    rebuild(tmp_path / "index", watched(), encoders=[])
-    assert index.info()[:2] == (80, 80) and index.info().encoders == ()
-    assert len(ranking(index)) == 80
-
-
-def test_replacing_with_nothing_keeps_the_index(index, tmp_path):
-    with pytest.raises(ForteError, match="left as it was"):
-        rebuild(tmp_path / "index", [Occurrence("a", "")])
-    assert index.info().formulas == 20
-
-
-def test_other_encoders_need_a_replacement(index, tmp_path):
-    with pytest.raises(ForteError, match="other encoders"):
-        rebuild(tmp_path / "index", rows(1), encoders=[], replace=False)
-
-
-def test_threads_search_while_a_writer_adds(index, small_commits):
-    with ThreadPoolExecutor(4) as threads:
-        writing = threads.submit(index.add, rows(300, 20))
-        found = list(threads.map(lambda _: index.search(rows(4)[3].formula)[0].occurrences[0].id, range(150)))
-    assert writing.result().added == 300 and set(found) == {"id3"}
 
 
 def test_a_second_writer_is_refused(index, tmp_path):
@@ -207,13 +111,6 @@ def test_a_foreign_folder_is_never_touched(tmp_path):
             with pytest.raises(ForteError, match="not a forte index"):
                 attempt(location)
     assert [path.name for path in tmp_path.iterdir()] == ["thesis.tex"]
-
-
-def test_missing_and_existing_indexes(index, tmp_path):
-    with pytest.raises(ForteError, match="no index"):
-        Index.open(tmp_path / "absent")
-    with pytest.raises(ForteError, match="already"):
-        Index.create(tmp_path / "index")
 
 
 @pytest.mark.parametrize(

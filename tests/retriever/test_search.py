@@ -1,3 +1,5 @@
+"""Searching, on both stores."""
+
 import math
 from collections import Counter
 
@@ -14,15 +16,15 @@ CUBES = "a^3+b^3+c^3-3abc"
 
 
 @pytest.fixture(scope="module")
-def sample(tmp_path_factory):
-    with Index.create(tmp_path_factory.mktemp("sample")) as index:
+def sample(new_location):
+    with Index.create(new_location()) as index:
         index.add(Sources([], "sample"))
         yield index
 
 
 @pytest.fixture
-def index(tmp_path):
-    with Index.create(tmp_path / "index") as index:
+def index(new_location):
+    with Index.create(new_location()) as index:
         yield index
 
 
@@ -132,19 +134,19 @@ def test_one_occurrence_for_each_visual_id(index):
     assert ([row.id for row in hit.occurrences], hit.occurrence_count) == (["0", "2", "3"], 5)
 
 
-def test_ties_do_not_depend_on_the_order_of_indexing(tmp_path):
+def test_ties_do_not_depend_on_the_order_of_indexing(new_location):
     formulas = [f"x+{number}" for number in range(400)]
     rankings = []
-    for name, order in (("up", formulas), ("down", formulas[::-1])):
-        with Index.create(tmp_path / name, encoders=[]) as index:
+    for order in (formulas, formulas[::-1]):
+        with Index.create(new_location(), encoders=[]) as index:
             for start in range(0, 400, 150):
                 index.add(order[start : start + 150])
             rankings.append([hit.formula for hit in index.search("x+y", k=20)])
     assert rankings[0] == rankings[1] and len(rankings[0]) == 20
 
 
-def test_an_index_without_vectors(tmp_path):
-    with Index.create(tmp_path, encoders=[]) as index:
+def test_an_index_without_vectors(new_location):
+    with Index.create(new_location(), encoders=[]) as index:
         index.add(["x^2"])
         assert index.search("x^2")[0][1:4] == (1, 1, None)
         with pytest.raises(ForteError, match="no vectors"):
@@ -167,3 +169,28 @@ def test_an_empty_query_is_an_error(sample, query):
 def test_arguments_out_of_range_are_errors(sample, arguments):
     with pytest.raises(ForteError, match="must be from"):
         sample.search("x", **arguments)
+
+
+def test_frequent_formulas_list_their_first_occurrences_and_count_all(index):
+    counts = {"x+1": 1200, "x+2": 150, "x+3": 1}
+    index.add(
+        Occurrence(f"{formula}/{number}", formula, visual_id=f"{formula}/{number // 100}")
+        for formula, count in counts.items()
+        for number in range(count)
+    )
+    for per_visual_id, step in ((False, 1), (True, 100)):
+        hits = index.search("x+y", occurrences=5, per_visual_id=per_visual_id)
+        assert {hit.formula: hit.occurrence_count for hit in hits} == counts
+        for hit in hits:
+            first = range(0, counts[hit.formula], step)[:5]
+            assert [row.id for row in hit.occurrences] == [f"{hit.formula}/{number}" for number in first]
+
+
+def test_a_query_with_thousands_of_terms(index):
+    long = "+".join(f"x_{{{number}}}^{{{number + 1}}}" for number in range(800))
+    index.add([long, "x_1^2+x_2^3", "y!"])
+    assert [hit.match for hit in index.search(long, weight=0)] == ["exact", "part"]
+
+
+def test_the_largest_k(sample):
+    assert len(sample.search("x", k=10_000, occurrences=10_000)) == sample.info().formulas

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....encoders.fields import Vector
+from ....errors import ForteError
 from ...records import Occurrence
 from ...scoring import PathQuery
-from ..protocol import Candidates, Places, Settings, Totals
+from ..protocol import Candidates, Places, Request, Settings, Totals
 from .catalogue import NAME, Catalogue
 from .kernels import Integers, best, gather, scan_postings, scan_vectors
 from .segment import COUNT_BITS, Segment
@@ -61,7 +62,8 @@ class EmbeddedSnapshot:
     def frequencies(self, terms: Integers) -> tuple[int, Integers]:
         return self._formulas, sum((part.frequencies(terms) for part in self._parts), np.zeros_like(terms))
 
-    def candidates(self, paths: PathQuery | None, vectors: Sequence[Vector], depth: int) -> Candidates:
+    def candidates(self, request: Request) -> Candidates:
+        paths, vectors, depth = request
         lists = []
         if paths is not None:
             lists.append(self._best(lambda part: _path_scores(part, paths), depth, floor=0))
@@ -82,6 +84,9 @@ class EmbeddedSnapshot:
         return Candidates(
             np.concatenate(keys), np.concatenate(trees), offsets, tuple(map(np.concatenate, fields))
         )
+
+    def explain(self, request: Request) -> str:
+        raise ForteError("an index in a folder is sent no request; explain a query on an index on a server")
 
     def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Places]:
         return self._catalogue.occurrences(keys, limit, per_visual_id=per_visual_id)

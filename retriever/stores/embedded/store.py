@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from ....errors import ForteError
 from ....files import write_atomically
-from ..protocol import Settings
+from ..protocol import DEFAULT_LAYOUT, Layout, Settings
 from .generation import Generation
 from .snapshot import EmbeddedSnapshot
 from .writer import EmbeddedWriter
@@ -24,7 +24,7 @@ _MANIFEST, _LOCK, _PREFIX = "forte-index.json", "forte-index.lock", "generation-
 
 class EmbeddedStore:
     def __init__(self, folder: Path) -> None:
-        self._name = folder  # as the user wrote it, for messages
+        self.location = str(folder)
         self._folder = folder.absolute()
         self._lock = Lock()
         self._live: Generation | None = None
@@ -47,7 +47,11 @@ class EmbeddedStore:
             yield snapshot
 
     @contextmanager
-    def writer(self, fresh: Settings | None = None) -> Iterator[EmbeddedWriter]:
+    def writer(
+        self, fresh: Settings | None = None, layout: Layout = DEFAULT_LAYOUT
+    ) -> Iterator[EmbeddedWriter]:
+        if layout != DEFAULT_LAYOUT:
+            raise ForteError("shards and replicas are for an index on a server, not for one in a folder")
         with self._reporting(), self._exclusive():
             name = self._live_name()
             self._sweep()
@@ -77,13 +81,13 @@ class EmbeddedStore:
         if not path.is_file():
             ours = (_LOCK, _MANIFEST, _MANIFEST + ".tmp")
             if self._folder.is_file() or any(entry.name not in ours for entry in self._folder.glob("*")):
-                raise ForteError(f"{self._name} is not a forte index: it exists, and has no {_MANIFEST}")
+                raise ForteError(f"{self.location} is not a forte index: it exists, and has no {_MANIFEST}")
             return None
         try:
             manifest = json.loads(path.read_bytes())
             if manifest["format"] > FORMAT:
                 raise ForteError(
-                    f"{self._name} has index format {manifest['format']}, and this forte reads up to "
+                    f"{self.location} has index format {manifest['format']}, and this forte reads up to "
                     f"{FORMAT}; upgrade forte to use it"
                 )
             name: str | None = manifest["generation"]
@@ -95,7 +99,7 @@ class EmbeddedStore:
 
     def _generation(self, name: str | None) -> Generation:
         if name is None:
-            raise ForteError(f"there is no index at {self._name}; build one with `forte index`")
+            raise ForteError(f"there is no index at {self.location}; build one with `forte index`")
         with self._lock:
             if self._live is None or self._live.folder.name != name:
                 self._live = Generation(self._folder / name)
@@ -110,7 +114,7 @@ class EmbeddedStore:
                 stack.enter_context(FileLock(self._folder / _LOCK, timeout=0))
             except Timeout as error:
                 raise ForteError(
-                    f"{self._name} is being written by another process; wait for it to end"
+                    f"{self.location} is being written by another process; wait for it to end"
                 ) from error
             if not (self._folder / _MANIFEST).exists():
                 self._publish(None)
@@ -132,6 +136,6 @@ class EmbeddedStore:
         try:
             yield
         except sqlite3.Error as error:
-            raise ForteError(f"the catalogue of {self._name} cannot be used: {error}") from error
+            raise ForteError(f"the catalogue of {self.location} cannot be used: {error}") from error
         except OSError as error:
-            raise ForteError(f"{error.filename or self._name}: {error.strerror or error}") from error
+            raise ForteError(f"{error.filename or self.location}: {error.strerror or error}") from error

@@ -30,13 +30,14 @@ class EmbeddedWriter:
         self._fresh: dict[int, Fields] = {}  # formulas that are in no segment yet
         self._vacated: set[int] = set()  # formulas that lost an occurrence
         self._nodes = self._changes = 0
+        self._replaced = 0
         self._sweep()
         catalogue.begin()
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
         return self._catalogue.get(ids)
 
-    def put(self, rows: Iterable[tuple[Occurrence, Fields]]) -> int:
+    def put(self, rows: Iterable[tuple[Occurrence, Fields]]) -> None:
         given = list(rows)
         latest = {occurrence.id: (occurrence, fields) for occurrence, fields in given}
         earlier = self._catalogue.keys_of(list(latest))
@@ -49,13 +50,16 @@ class EmbeddedWriter:
         self._catalogue.put(((fields.key, occurrence) for occurrence, fields in latest.values()), new)
         self._nodes += sum(len(fields.tree) for fields in unseen.values())
         self._changes += len(latest)
+        self._replaced += len(given) - new
         if (
             len(self._fresh) >= COMMIT_FORMULAS
             or self._nodes >= _COMMIT_NODES
             or self._changes >= _COMMIT_OCCURRENCES
         ):
             self.commit()
-        return len(given) - new
+
+    def replaced(self) -> int:
+        return self._replaced
 
     def delete(self, ids: Sequence[str]) -> int:
         keys = self._catalogue.keys_of(ids)

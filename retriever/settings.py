@@ -1,0 +1,26 @@
+"""What a new index is built with, and whether an existing one was built with something we can use."""
+
+import os
+from collections.abc import Sequence
+
+from ..encoders.models import find_model
+from ..encoders.optree import TREE_VERSION
+from ..encoders.paths import TERMS_VERSION
+from ..errors import ForteError
+from .fusion import DEFAULT_WEIGHT
+from .stores.protocol import Settings
+
+Location = str | os.PathLike[str]
+
+DEFAULT_ENCODERS = ("forte",)
+
+
+def new_settings(encoders: Sequence[Location]) -> Settings:
+    names = [encoders] if isinstance(encoders, str) else encoders
+    models = {model.checksum: model for model in map(find_model, names)}
+    return Settings(tuple(models.values()), DEFAULT_WEIGHT if models else 0.0, TREE_VERSION, TERMS_VERSION)
+
+
+def check_versions(settings: Settings) -> None:
+    if (settings.tree_version, settings.terms_version) != (TREE_VERSION, TERMS_VERSION):
+        raise ForteError("the index was built by a newer forte; upgrade forte to use it")

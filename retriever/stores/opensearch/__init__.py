@@ -1,0 +1,1 @@
+"""The store on an OpenSearch or Elasticsearch cluster. See docs/opensearch.md."""

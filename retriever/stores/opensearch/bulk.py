@@ -1,0 +1,59 @@
+"""Bulk writes in which every item is checked, and those that the server was too busy for are sent again."""
+
+import time
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from . import client as requests
+from .client import Client, Json, Transient, ndjson, pauses
+
+_MOST_BYTES = 8 << 20  # in a request
+
+
+class Action(NamedTuple):
+    verb: str  # create, index or delete
+    id: str
+    document: Json | None = None
+
+
+def send(client: Client, alias: str, actions: Sequence[Action]) -> list[Action]:
+    """Return once every action is acknowledged, with the `create`s whose id was taken."""
+    taken: list[Action] = []
+    waits = pauses(requests.WRITE_PATIENCE)
+    while actions:
+        again = []
+        for some, body in _requests(actions):
+            answer = client.request(
+                "POST",
+                f"/{alias}/_bulk",
+                body,
+                patience=requests.WRITE_PATIENCE,
+                require_alias="true",
+                filter_path="items.*.status,items.*.error",
+            )
+            for action, item in zip(some, answer["items"], strict=True):
+                result = item[action.verb]
+                if result["status"] == 409 and action.verb == "create":
+                    taken.append(action)
+                elif "error" in result:
+                    fault = client.error(result["status"], result["error"])
+                    if not isinstance(fault, Transient):
+                        raise fault
+                    again.append(action)
+        if again:
+            pause = next(waits, None)
+            if pause is None:
+                raise fault
+            time.sleep(pause)
+        actions = again
+    return taken
+
+
+def _requests(actions: Sequence[Action]) -> Iterator[tuple[Sequence[Action], bytes]]:
+    start, size, parts = 0, 0, []
+    for end, (verb, name, document) in enumerate(actions, 1):
+        parts.append(ndjson([{verb: {"_id": name}}, *([document] if document else [])]))
+        size += len(parts[-1])
+        if size > _MOST_BYTES or end == len(actions):
+            yield actions[start:end], b"".join(parts)
+            start, size, parts = end, 0, []

@@ -1,0 +1,85 @@
+"""Formulas and occurrences as the documents that index_templates/ maps, and back."""
+
+import hashlib
+from base64 import b64decode, b64encode
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ....encoders.compiled import kernel
+from ....encoders.fields import Fields
+from ....encoders.packing import concatenate
+from ....encoders.paths import terms_of
+from ...records import Occurrence
+from ...scoring import MAX_COUNT
+from ..protocol import Candidates
+
+Json = dict[str, Any]
+
+_LONGEST_ID = 500  # bytes; a server allows 512
+
+
+def tokens(terms: NDArray[np.int64]) -> str:
+    """Ten hex digits for each of the sorted terms: its hash, then which repeat of it this is, from 0.
+
+    With each repeat a token of its own, the tokens that two formulas share number the smaller count.
+    """
+    return _token_bytes(terms).tobytes().hex(" ", 5)
+
+
+@kernel
+def _token_bytes(terms: NDArray[np.int64]) -> NDArray[np.uint8]:
+    written = np.empty(5 * len(terms), np.uint8)
+    size = repeat = 0
+    for slot in range(len(terms)):
+        repeat = repeat + 1 if slot and terms[slot] == terms[slot - 1] else 0
+        if repeat < MAX_COUNT:
+            for byte in range(5):
+                written[size + byte] = (terms[slot] << 8 | repeat) >> (32 - 8 * byte) & 0xFF
+            size += 5
+    return written[:size]
+
+
+def formula_document(fields: Fields) -> Json:
+    terms = terms_of(fields.tree)
+    terms.sort()
+    # Ranking needs the key, vectors and tree of every candidate, and one doc value is the cheapest fetch.
+    parts = [
+        fields.key.to_bytes(8, "little", signed=True),
+        *(part.tobytes() for part in (*fields.vectors, fields.tree)),
+    ]
+    document = {
+        "key": fields.key,
+        "paths": tokens(terms),
+        "length": len(terms),
+        "packed": b64encode(b"".join(parts)).decode(),
+    }
+    return document | {f"vector_{field}": vector for field, vector in enumerate(fields.vectors)}
+
+
+def read_candidates(hits: Sequence[Json], dimensions: Sequence[int]) -> Candidates:
+    # Some servers leave the padding off, and extra padding does no harm.
+    rows = [b64decode(packed + "==") for packed in dict.fromkeys(hit["fields"]["packed"][0] for hit in hits)]
+    ends = np.cumsum([8, *dimensions]).tolist()
+    fixed = np.frombuffer(b"".join(row[: ends[-1]] for row in rows), np.int8).reshape(len(rows), ends[-1])
+    keys, *vectors = np.split(fixed, ends[:-1], axis=1)
+    trees, offsets = concatenate([np.frombuffer(row, "<i8", offset=ends[-1]) for row in rows])
+    return Candidates(keys.copy().view("<i8").ravel(), trees, offsets, tuple(vectors))
+
+
+def document_id(name: str) -> str:
+    encoded = name.encode(errors="surrogatepass")
+    short = 0 < len(encoded) <= _LONGEST_ID and name.isprintable() and not name.startswith("sha256:")
+    return name if short else f"sha256:{hashlib.sha256(encoded).hexdigest()}"
+
+
+def occurrence_document(occurrence: Occurrence, key: int, serial: int) -> Json:
+    judged_as = f"v{document_id(occurrence.visual_id)}" if occurrence.visual_id else f"s{serial}"
+    given = {name: value for name, value in occurrence._asdict().items() if value}
+    return given | {"key": str(key), "serial": serial, "judged_as": judged_as}
+
+
+def read_occurrence(document: Json) -> Occurrence:
+    return Occurrence(**{name: document[name] for name in Occurrence._fields if name in document})

@@ -1,0 +1,73 @@
+"""An index's encoders are kept on the cluster too, so that any machine searches with the same ones."""
+
+import os
+import shutil
+import tempfile
+from base64 import b64decode, b64encode
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from ....encoders.models import DESCRIPTION, SHIPPED, WEIGHTS, Model, find_model
+from ....errors import ForteError
+from ..protocol import Vanished
+from .bulk import Action, send
+from .client import Client
+from .generation import Generation
+
+_PIECE = 4 << 20  # bytes in a document
+
+
+def upload(client: Client, generation: Generation, model: Model) -> None:
+    for name in (DESCRIPTION, WEIGHTS):
+        with (model.folder / name).open("rb") as file:
+            for number, piece in enumerate(iter(lambda: file.read(_PIECE), b"")):
+                action = Action(
+                    "index", f"{model.checksum}/{name}/{number}", {"content": b64encode(piece).decode()}
+                )
+                send(client, generation.inlet("models"), [action])
+
+
+def obtain(client: Client, generation: Generation, checksum: str) -> Model:
+    """The model with this checksum: a shipped one, one fetched before, or the cluster's copy."""
+    if not checksum.isalnum():
+        raise ForteError(f"the metadata of {client.address} is damaged")
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "forte" / "models"
+    for folder in (*SHIPPED.values(), cache / checksum):
+        with suppress(ForteError):
+            if (model := find_model(folder)).checksum == checksum:
+                return model
+    needs = f"{client.address} needs the encoder with checksum {checksum[:12]}, which this machine lacks"
+    try:
+        cache.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cache) as scratch:
+            draft = Path(scratch) / "model"
+            _download(client, generation, checksum, draft)
+            try:
+                intact = find_model(draft).checksum == checksum
+            except ForteError:
+                intact = False
+            if not intact:
+                raise ForteError(f"{needs}, and the cluster's copy is damaged; rebuild it with --replace")
+            shutil.rmtree(cache / checksum, ignore_errors=True)
+            with suppress(OSError):  # Another process may have fetched it meanwhile.
+                draft.rename(cache / checksum)
+    except Vanished as error:
+        raise Vanished(
+            f"{needs}, and the cluster's copy has been deleted; rebuild it with --replace"
+        ) from error
+    except OSError as error:
+        raise ForteError(f"{needs}, and it cannot be saved in {cache}: {error.strerror}") from error
+    return find_model(cache / checksum)
+
+
+def _download(client: Client, generation: Generation, checksum: str, folder: Path) -> None:
+    folder.mkdir()
+    for name in (DESCRIPTION, WEIGHTS):
+        with (folder / name).open("wb") as file:
+            for number in count():
+                wanted = {"ids": [f"{checksum}/{name}/{number}"]}
+                [piece] = client.request("POST", f"/{generation.index('models')}/_mget", wanted)["docs"]
+                if not piece["found"]:
+                    break
+                file.write(b64decode(piece["_source"]["content"]))

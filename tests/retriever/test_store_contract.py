@@ -1,0 +1,183 @@
+"""What every store must do when it is written to."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from forte import ForteError, Index, Occurrence
+from forte.encoders import pool
+from forte.retriever import indexing
+from forte.retriever.building import build
+from forte.retriever.records import Report
+from forte.retriever.stores.embedded import writer
+
+
+def rows(count, start=0):
+    return [
+        Occurrence(f"id{number}", rf"x^{{{number}}}+\frac{{y}}{{{number % 7}}}")
+        for number in range(start, start + count)
+    ]
+
+
+def ranking(index, query=r"x^3+\frac y3"):
+    return [
+        (sorted(row.id for row in hit.occurrences), round(hit.score, 3)) for hit in index.search(query, 1000)
+    ]
+
+
+def rebuild(location, formulas, **options):
+    return build(location, formulas, **{"replace": True, "on_skip": print} | options)
+
+
+@pytest.fixture
+def small_commits(monkeypatch):
+    monkeypatch.setattr(indexing, "_BATCH", 10)
+    monkeypatch.setattr(writer, "COMMIT_FORMULAS", 10)
+
+
+@pytest.fixture
+def location(new_location):
+    return new_location()
+
+
+@pytest.fixture
+def index(location):
+    with Index.create(location) as index:
+        index.add(rows(20))
+        yield index
+
+
+def test_adding_again_changes_nothing(index):
+    before = ranking(index), index.info()[:2]
+    assert index.add(rows(20)) == Report(unchanged=20)
+    assert (ranking(index), index.info()[:2]) == before
+
+
+def test_an_id_is_replaced_and_the_last_row_wins(index):
+    original = rows(1)[0]
+    assert index.add([("id0", "p"), ("id0", "q"), ("new", "r")]) == Report(added=1, replaced=2)
+    assert index.get(["id0", "absent"]) == {"id0": Occurrence("id0", "q")}
+    assert {hit.formula for hit in index.search("p", 1000)}.isdisjoint(["p", original.formula])
+    index.add([("id0", "p"), ("id0", "q")])
+    assert index.get(["id0"])["id0"].formula == "q"
+    assert index.info()[:2] == (21, 21)
+
+
+def test_a_formula_goes_with_its_last_occurrence(index):
+    index.add([("a", "z!"), ("b", "z !")])
+    assert index.delete(["a", "absent"]) == 1
+    assert index.search("z!")[0].formula == "z !"
+    assert index.delete(["b"]) == 1
+    assert index.search("z!")[0].match == "similar"
+
+
+def test_a_bad_formula_is_skipped_and_leaves_its_id_as_it_was(index):
+    skipped = []
+    report = index.add(
+        [Occurrence("id1", "{" * 500, source="f.tsv", line=4), ("x", ""), ("y", None)], on_skip=skipped.append
+    )
+    assert report == Report(skipped=3)
+    assert "f.tsv:4: the formula is nested too deeply: the limit is 100 levels" in map(str, skipped)
+    assert index.get(["id1"])["id1"] == rows(2)[1]
+    with pytest.warns(UserWarning, match="skipped x: the formula is empty"):
+        index.add([("x", " ")])
+
+
+def test_workers_give_what_one_process_gives(new_location, monkeypatch, small_commits):
+    monkeypatch.setattr(pool, "_WORTH_WORKERS", 0)
+    with Index.create(new_location()) as one, Index.create(new_location()) as two:
+        assert one.add(rows(60)) == two.add(rows(60), jobs=2)
+        assert ranking(one) == ranking(two)
+
+
+def test_input_is_streamed_and_an_error_keeps_the_last_commit(index, small_commits):
+    def failing():
+        yield from rows(100, 20)
+        raise RuntimeError("the source broke")
+
+    with pytest.raises(RuntimeError):
+        index.add(failing())
+    kept = len(index.get(row.id for row in rows(120)))
+    assert 20 < kept < 120
+    assert index.add(rows(120)) == Report(added=120 - kept, unchanged=kept)
+    assert len(ranking(index)) == 120
+
+
+def test_replacing_shows_the_old_index_until_it_ends(index, location, small_commits):
+    before = ranking(index)
+
+    def watched():
+        for row in rows(80, 100):
+            yield row
+            assert ranking(index) == before
+
+    rebuild(location, watched(), encoders=[])
+    assert index.info()[:2] == (80, 80) and index.info().encoders == ()
+    assert len(ranking(index)) == 80
+
+
+def test_replacing_with_nothing_keeps_the_index(index, location):
+    with pytest.raises(ForteError, match="left as it was"):
+        rebuild(location, [Occurrence("a", "")])
+    assert index.info().formulas == 20
+
+
+def test_other_encoders_need_a_replacement(index, location):
+    with pytest.raises(ForteError, match="other encoders"):
+        rebuild(location, rows(1), encoders=[], replace=False)
+
+
+def test_threads_search_while_a_writer_adds(index, small_commits):
+    with ThreadPoolExecutor(4) as threads:
+        writing = threads.submit(index.add, rows(300, 20))
+        found = list(threads.map(lambda _: index.search(rows(4)[3].formula)[0].occurrences[0].id, range(150)))
+    assert writing.result().added == 300 and set(found) == {"id3"}
+
+
+def test_missing_and_existing_indexes(index, location, new_location):
+    with pytest.raises(ForteError, match="no index"):
+        Index.open(new_location())
+    with pytest.raises(ForteError, match="already"):
+        Index.create(location)
+
+
+def test_a_failed_replacement_keeps_the_index(index, location, small_commits):
+    def failing():
+        yield from rows(100, 100)
+        raise KeyboardInterrupt
+
+    before = ranking(index)
+    with pytest.raises(KeyboardInterrupt):
+        rebuild(location, failing())
+    assert ranking(index) == before
+
+
+def test_searches_during_replacements_see_one_whole_index(index, location):
+    def replace():
+        for size in (30, 40, 50):
+            rebuild(location, rows(size))
+
+    sizes = set()
+    with ThreadPoolExecutor(1) as threads:
+        replacing = threads.submit(replace)
+        while not replacing.done():
+            sizes.add(len(ranking(index)))
+    replacing.result()
+    assert sizes <= {20, 30, 40, 50} and len(ranking(index)) == 50
+
+
+def test_an_id_repeated_across_batches_ends_as_its_last_row(location, small_commits):
+    repeated = [Occurrence(f"id{number % 15}", f"x+{number}") for number in range(90)]
+    assert rebuild(location, repeated) == Report(added=15, replaced=75)
+    with Index.open(location) as index:
+        assert {hit.formula for hit in index.search("x+y", 100)} == {row.formula for row in repeated[-15:]}
+        assert index.info()[:2] == (15, 15)
+
+
+def test_odd_ids_and_every_field_come_back_as_they_went_in(index):
+    names = ["é", "e\u0301", "a/b?c#d e", "x" * 3000, "x" * 3001, "_all", "*", '"\n', "1", "01"]
+    odd = [Occurrence(name, "q!", "<b>", "d", "u", "v" * 40_000, "p", "t", "s.tsv", 7) for name in names]
+    assert index.add(odd) == Report(added=len(names))
+    assert index.get(names) == {row.id: row for row in odd}
+    assert index.search("q!")[0].occurrences == tuple(odd)
+    assert index.delete(names) == len(names)
