@@ -89,9 +89,8 @@ def check(data: Path, manager: int, first: int, second: int) -> bool:
         rounds.append(top_tens(index, queries))
     still_whole = index.info()[:2] == totals and index.get(stored) == stored
     least = min(shared(found, expected) for found in rounds)
-    print(
-        f"every row is there: {still_whole}; {len(rounds) * len(queries)} searches, none failed, {least:.1%} shared"
-    )
+    searches = len(rounds) * len(queries)
+    print(f"every row is there: {still_whole}; {searches} searches, none failed, {least:.1%} shared")
     return whole and still_whole and min(least, shared(before, expected)) >= 0.9
 
 

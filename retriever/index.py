@@ -39,7 +39,7 @@ class Info(NamedTuple):
 
 
 class Index:
-    """Formulas to search, in a folder or on a cluster. Get one from `create` or `open`; threads may share it."""
+    """Formulas to search, in a folder or on a cluster. Use `create` or `open`; threads may share one."""
 
     def __init__(self, store: Store, device: str) -> None:
         self._store = store

@@ -69,6 +69,7 @@ class Client:
         if address.credentials:
             secret = base64.b64encode(":".join(address.credentials).encode(errors="surrogateescape"))
             headers["authorization"] = f"Basic {secret.decode()}"
+        tls: dict[str, Any] = {"ssl_context": _tls_context()} if address.scheme == "https" else {}
         self._transport = OpenSearch(
             [f"{address.scheme}://{host}{address.prefix}" for host in address.hosts],
             headers=headers,
@@ -76,7 +77,7 @@ class Client:
             max_retries=len(address.hosts) - 1,
             pool_maxsize=16,
             serializer=_Serializer(),
-            **({"ssl_context": _tls_context()} if address.scheme == "https" else {}),
+            **tls,
         ).transport
 
     def request(

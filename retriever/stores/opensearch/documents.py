@@ -46,10 +46,8 @@ def formula_document(fields: Fields) -> Json:
     terms = terms_of(fields.tree)
     terms.sort()
     # Ranking needs the key, vectors and tree of every candidate, and one doc value is the cheapest fetch.
-    parts = [
-        fields.key.to_bytes(8, "little", signed=True),
-        *(part.tobytes() for part in (*fields.vectors, fields.tree)),
-    ]
+    key = fields.key.to_bytes(8, "little", signed=True)
+    parts = [key, *(vector.tobytes() for vector in fields.vectors), fields.tree.tobytes()]
     document = {
         "key": fields.key,
         "paths": tokens(terms),

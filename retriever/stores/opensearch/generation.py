@@ -31,12 +31,12 @@ class Generation(NamedTuple):
     layout: Sequence[int | None]
     routings: list[str]  # one that leads to each shard of the formulas
 
-    def index(self, part: str) -> str:
+    def index_name(self, part: str) -> str:
         return f"{self.name}-forte-{self.id}-{part}"
 
     def inlet(self, part: str) -> str:
         """An alias to write through. A write to a deleted index's own name would quietly make a new one."""
-        return f"{self.index(part)}-in"
+        return f"{self.index_name(part)}-in"
 
 
 def new_generation(client: Client, settings: Settings, layout: Layout) -> Generation:
@@ -61,13 +61,13 @@ def new_generation(client: Client, settings: Settings, layout: Layout) -> Genera
 def create(client: Client, generation: Generation) -> Generation:
     for part in PARTS:
         try:
-            client.request("PUT", f"/{generation.index(part)}", index_body(generation, part))
+            client.request("PUT", f"/{generation.index_name(part)}", index_body(generation, part))
         except Refused as error:
             if "index.knn" in str(error) or "knn_vector" in str(error):
-                message = f"{client.address.server} lacks the k-NN plugin; install opensearch-knn, or use --encoder none"
-                raise ForteError(message) from error
+                cure = "install opensearch-knn, or use --encoder none"
+                raise ForteError(f"{client.address.server} lacks the k-NN plugin; {cure}") from error
             raise
-    formulas = generation.index("formulas")
+    formulas = generation.index_name("formulas")
     shards = client.request("GET", f"/{formulas}/_search_shards")["shards"]
     routings: dict[int, str] = {}
     for routing in map(str, count()):

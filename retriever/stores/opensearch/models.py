@@ -67,7 +67,7 @@ def _download(client: Client, generation: Generation, checksum: str, folder: Pat
         with (folder / name).open("wb") as file:
             for number in count():
                 wanted = {"ids": [f"{checksum}/{name}/{number}"]}
-                [piece] = client.request("POST", f"/{generation.index('models')}/_mget", wanted)["docs"]
+                [piece] = client.request("POST", f"/{generation.index_name('models')}/_mget", wanted)["docs"]
                 if not piece["found"]:
                     break
                 file.write(b64decode(piece["_source"]["content"]))

@@ -16,7 +16,7 @@ def documents_by_id(
     client: Client, index: str, ids: Sequence[str], patience: float | None = None
 ) -> dict[str, Json]:
     """Sees every acknowledged write, refreshed or not."""
-    found = {}
+    found: dict[str, Json] = {}
     for start in range(0, len(ids), _IDS):
         wanted = {"ids": [document_id(name) for name in ids[start : start + _IDS]]}
         documents = client.request("POST", f"/{index}/_mget", wanted, patience=patience)["docs"]

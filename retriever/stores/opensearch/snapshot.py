@@ -1,4 +1,4 @@
-"""Search one generation. A cluster has no commits, so rows that are being added appear as they are refreshed."""
+"""Search one generation. A cluster has no commits, so new rows appear as they are refreshed."""
 
 from collections.abc import Sequence
 
@@ -19,14 +19,17 @@ class OpenSearchSnapshot:
         self.settings = settings
         self._client = client
         self._generation = generation
-        self._formulas, self._occurrences = generation.index("formulas"), generation.index("occurrences")
+        self._formulas, self._occurrences = (
+            generation.index_name("formulas"),
+            generation.index_name("occurrences"),
+        )
 
     def totals(self) -> Totals:
         counts = [
             self._client.request("GET", f"/{index}/_count")["count"]
             for index in (self._formulas, self._occurrences)
         ]
-        stats = self._client.request("GET", f"/{self._generation.index('*')}/_stats/store")
+        stats = self._client.request("GET", f"/{self._generation.index_name('*')}/_stats/store")
         return Totals(
             counts[0], counts[1], stats["_all"]["primaries"].get("store", {}).get("size_in_bytes", 0)
         )

@@ -90,7 +90,7 @@ class OpenSearchStore:
             generation = Generation(**recorded)
         except (KeyError, TypeError) as error:
             raise ForteError(f"the metadata of {self.location} is damaged") from error
-        if (generation.name, generation.index("formulas")) != (self._address.name, name):
+        if (generation.name, generation.index_name("formulas")) != (self._address.name, name):
             raise ForteError(
                 f"{self.location} is a part or a copy of the forte index {generation.name}; use that name"
             )
@@ -113,12 +113,12 @@ class OpenSearchStore:
         """Move the alias in one step."""
         live, alias = self._live(), self._address.name
         if live is None or live.id != generation.id:
-            actions = [{"remove": {"index": live.index("formulas"), "alias": alias}}] if live else []
-            actions.append({"add": {"index": generation.index("formulas"), "alias": alias}})
+            actions = [{"remove": {"index": live.index_name("formulas"), "alias": alias}}] if live else []
+            actions.append({"add": {"index": generation.index_name("formulas"), "alias": alias}})
             self._client.request("POST", "/_aliases", {"actions": actions})
 
     def _sweep(self, only: str | None = None) -> None:
-        """Delete replaced or unfinished generations. An index counts only if its own metadata gives its name."""
+        """Delete replaced or unfinished generations: only indices whose own metadata gives their name."""
         live, name = self._live(), self._address.name
         for index, recorded in self._metadata(f"{name}-forte-*").items():
             own = recorded.get("id")

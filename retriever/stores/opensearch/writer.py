@@ -1,4 +1,4 @@
-"""Write to one generation in parallel bulks. A formula is acknowledged before any occurrence of it is sent."""
+"""Write to one generation in parallel bulks. A formula is acknowledged before its occurrences are sent."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
@@ -32,7 +32,7 @@ class OpenSearchWriter:
         self.after_first_write: Callable[[], None] | None = None
         self._client = client
         self._generation = generation
-        self._occurrences = generation.index("occurrences")
+        self._occurrences = generation.index_name("occurrences")
         self._threads = ThreadPoolExecutor(_IN_FLIGHT)
         self._flights: deque[_Flight] = deque()
         self._stored: set[int] = set()
@@ -149,5 +149,5 @@ class OpenSearchWriter:
     def _refresh(self, part: str) -> None:
         # Pruning trusts what it then counts, so a refresh that missed a shard must not pass.
         self._client.request(
-            "POST", f"/{self._generation.index(part)}/_refresh", patience=requests.WRITE_PATIENCE
+            "POST", f"/{self._generation.index_name(part)}/_refresh", patience=requests.WRITE_PATIENCE
         )
