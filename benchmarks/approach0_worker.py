@@ -1,0 +1,87 @@
+"""The part of the Approach0 benchmark that runs in the peer's environment, where forte is not installed.
+
+python approach0_worker.py index|search|time FOLDER DEPTH ANSWER < FORMULAS
+
+FORMULAS has one a line. The answer is JSON, in a file because the engine prints on both streams.
+"""
+
+import json
+import re
+import sys
+import sysconfig
+import time
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+# On the ARQMath stand-in, 1,024 took minutes to load and searched no faster.
+CACHE_MEBIBYTES = 32
+
+
+def load_engine() -> Any:
+    """The compiled engine alone: its package imports pandas and nltk, which would count as its memory."""
+    sys.path.append(str(Path(sysconfig.get_path("platlib"), "pya0")))
+    engine = import_module("_pya0")
+    # The fallback starts LaTeXML for each rejected formula, so results would depend on what is installed.
+    engine.use_fallback_parser(False)
+    return engine
+
+
+def open_index(engine: Any, folder: str, mode: str) -> int:
+    handle: int | None = engine.index_open(folder, option=mode, highlight=False)
+    if handle is None:
+        sys.exit(f"Approach0 cannot open {folder}")
+    return handle
+
+
+def index(engine: Any, folder: str, formulas: Iterable[str]) -> tuple[float, int]:
+    """Make each formula a document, numbered from 1. Returns CPU seconds and peak bytes of memory."""
+    handle = open_index(engine, folder, "w")
+    writer = engine.index_writer(handle)
+    for number, formula in enumerate(formulas, 1):
+        if engine.writer_add_doc(writer, content=f"[imath]{formula}[/imath]", url="") != number:
+            sys.exit(f"Approach0 did not store formula {number}: {formula}")
+        engine.writer_maintain(writer)
+    engine.writer_maintain(writer, force=True)
+    engine.writer_flush(writer)
+    engine.writer_close(writer)
+    engine.index_close(handle)
+    # getrusage would include the peak of the process that started this one.
+    (kibibytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return time.process_time(), 1024 * int(kibibytes)
+
+
+def search(engine: Any, handle: int, formula: str, depth: int) -> list[tuple[int, float]]:
+    reply = engine.search(handle, [{"type": "tex", "field": "content", "str": formula}], topk=depth)
+    return [(hit["docid"], hit["score"]) for hit in json.loads(reply, strict=False).get("hits", [])]
+
+
+def time_searches(engine: Any, handle: int, formulas: Sequence[str], depth: int) -> list[float]:
+    """Milliseconds for each formula, on the second pass over them all."""
+    engine.index_memcache(handle, term_cache=0, math_cache=CACHE_MEBIBYTES)
+    milliseconds = []
+    for formula in [*formulas, *formulas]:
+        start = time.perf_counter()
+        search(engine, handle, formula, depth)
+        milliseconds.append(1000 * (time.perf_counter() - start))
+    return milliseconds[len(formulas) :]
+
+
+def main() -> None:
+    verb, folder, depth, answer_path = sys.argv[1:]
+    engine = load_engine()
+    formulas = (line.decode().removesuffix("\n") for line in sys.stdin.buffer)
+    answer: object
+    if verb == "index":
+        answer = index(engine, folder, formulas)
+    elif verb == "search":
+        handle = open_index(engine, folder, "r")
+        answer = [search(engine, handle, formula, int(depth)) for formula in formulas]
+    else:
+        answer = time_searches(engine, open_index(engine, folder, "r"), list(formulas), int(depth))
+    Path(answer_path).write_text(json.dumps(answer))
+
+
+if __name__ == "__main__":
+    main()
