@@ -11,17 +11,22 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from opensearchpy import OpenSearch
 
-from forte import Hit, Index, Occurrence
+from forte import Index, Occurrence
 from forte.eval.topics import read_topics
 from forte.retriever.sources import Sources
 
 SCRIPT = Path(__file__).parents[1] / "scripts" / "opensearch"
 TRANSPORT = 100  # a node's transport port is this far above its HTTP port
+PATIENCE = 600  # seconds
+LEAST_SHARED = 0.9
+# Each half alone too, since the other would hide a field that recovery had lost.
+WEIGHTS = {"fused": None, "paths alone": 0.0, "vectors alone": 1.0}
 
 
 def node(action: str, port: int, *settings: str) -> None:
@@ -41,15 +46,22 @@ def start(port: int, manager: int) -> None:
     )
 
 
-def top_tens(index: Index, queries: list[str]) -> list[list[Hit]]:
-    return [index.search(query) for query in queries]
+def await_cluster(manager: int, nodes: int, status: str) -> None:
+    """Also the proof that a node was killed, or has its shards back."""
+    cluster = OpenSearch(f"http://127.0.0.1:{manager}", timeout=60).cluster
+    deadline = time.monotonic() + PATIENCE
+    while ((health := cluster.health())["number_of_nodes"], health["status"]) != (nodes, status):
+        if time.monotonic() > deadline:
+            sys.exit(f"the cluster did not become {status} with {nodes} nodes: {health}")
+        time.sleep(1)
 
 
-def shared(ours: list[list[Hit]], theirs: list[list[Hit]]) -> float:
-    pairs = zip(ours, theirs, strict=True)
-    return sum(len({hit.formula for hit in a} & {hit.formula for hit in b}) for a, b in pairs) / sum(
-        map(len, theirs)
-    )
+def top_tens(index: Index, queries: list[str], weight: float | None = None) -> list[set[str]]:
+    return [{hit.formula for hit in index.search(query, weight=weight)} for query in queries]
+
+
+def shared(ours: list[set[str]], theirs: list[set[str]]) -> float:
+    return sum(len(a & b) for a, b in zip(ours, theirs, strict=True)) / sum(map(len, theirs))
 
 
 def check(data: Path, manager: int, first: int, second: int) -> bool:
@@ -57,11 +69,18 @@ def check(data: Path, manager: int, first: int, second: int) -> bool:
     queries = [topic.formula for topic in read_topics(data / "arqmath" / "topics-2022.xml")]
     with tempfile.TemporaryDirectory() as folder, Index.create(folder) as embedded:
         embedded.add(rows, on_skip=lambda row: None, jobs=2)
-        expected, totals, stored = (
-            top_tens(embedded, queries),
-            embedded.info()[:2],
-            embedded.get(r.id for r in rows),
-        )
+        expected = {weight: top_tens(embedded, queries, weight) for weight in WEIGHTS.values()}
+        totals, stored = embedded.info()[:2], embedded.get(row.id for row in rows)
+    index = Index.create(f"http://127.0.0.1:{first},127.0.0.1:{second}/failover", shards=2, replicas=1)
+
+    def intact() -> bool:
+        await_cluster(manager, 2, "yellow")
+        whole = index.info()[:2] == totals and index.get(stored) == stored
+        print(f"  all {totals[0]:,} formulas and {totals[1]:,} occurrences are there: {whole}")
+        shares = {name: shared(top_tens(index, queries, w), expected[w]) for name, w in WEIGHTS.items()}
+        listed = ", ".join(f"{name} {share:.1%}" for name, share in shares.items())
+        print(f"  top ten shared with the embedded store: {listed}")
+        return whole and min(shares.values()) >= LEAST_SHARED
 
     def interrupted() -> Iterator[Occurrence]:
         yield from rows[: len(rows) // 2]
@@ -69,29 +88,20 @@ def check(data: Path, manager: int, first: int, second: int) -> bool:
         threading.Timer(0.5, node, ("kill", first)).start()
         yield from rows[len(rows) // 2 :]
 
-    index = Index.create(f"http://127.0.0.1:{first},127.0.0.1:{second}/failover", shards=2, replicas=1)
-    print(index.add(interrupted(), on_skip=lambda row: None, jobs=2))
-    before = top_tens(index, queries)
-    whole = index.info()[:2] == totals and index.get(stored) == stored
-    print(
-        f"every row is there: {whole}; top ten shared with the embedded store: {shared(before, expected):.1%}"
-    )
+    print(f"  {index.add(interrupted(), on_skip=lambda row: None, jobs=2)}")
+    survived_indexing = intact()
 
     start(first, manager)
-    OpenSearch(f"http://127.0.0.1:{manager}", timeout=600).cluster.health(
-        wait_for_status="green", timeout="9m"
-    )
+    await_cluster(manager, 3, "green")
     print("Killing the other data node during searching")
     killer = threading.Timer(2, node, ("kill", second))
     killer.start()
     rounds = [top_tens(index, queries)]
-    while killer.is_alive() or len(rounds) < 2:
+    while killer.is_alive():
         rounds.append(top_tens(index, queries))
-    still_whole = index.info()[:2] == totals and index.get(stored) == stored
-    least = min(shared(found, expected) for found in rounds)
-    searches = len(rounds) * len(queries)
-    print(f"every row is there: {still_whole}; {searches} searches, none failed, {least:.1%} shared")
-    return whole and still_whole and min(least, shared(before, expected)) >= 0.9
+    least = min(shared(found, expected[None]) for found in rounds)
+    print(f"  {len(rounds) * len(queries)} searches, none failed, top ten shared {least:.1%}")
+    return intact() and survived_indexing and least >= LEAST_SHARED
 
 
 def main() -> None:
@@ -108,6 +118,7 @@ def main() -> None:
     finally:
         for port in ports:
             node("erase", port)
+    print("Passed" if passed else "FAILED")
     sys.exit(0 if passed else 1)
 
 
