@@ -19,6 +19,7 @@ from forte.retriever.sources import Sources
 from forte.retriever.stores.opensearch import client, models
 from forte.retriever.stores.opensearch.address import looks_remote, parse_address
 from forte.retriever.stores.opensearch.queries import MAX_CLAUSES
+from forte.retriever.stores.protocol import Layout
 
 ROWS = [Occurrence(str(number), f"x^{{{number}}}+y") for number in range(30)]
 BUSY = {"type": "rejected_execution_exception", "reason": "the queue is full"}
@@ -62,6 +63,15 @@ def test_shards_rank_as_the_embedded_store_does(server, new_name, rest, tmp_path
     ]
 
 
+def test_adding_may_repeat_the_layout_but_not_change_it(server, name):
+    location = f"{server}/{name}"
+    assert build(location, ROWS, on_skip=print, layout=Layout(shards=1)) == Report(unchanged=30)
+    with pytest.raises(ForteError, match="other shards or replicas"):
+        build(location, ROWS, on_skip=print, layout=Layout(shards=2))
+    build(location, ROWS, on_skip=print, layout=Layout(2, 0), replace=True)
+    assert build(location, ROWS, on_skip=print, layout=Layout(shards=2)) == Report(unchanged=30)
+
+
 def test_paths_and_vectors_share_an_index_and_a_round_trip(name, proxy, rest):
     [mapping] = rest("GET", f"/{name}/_mapping").values()
     fields = mapping["mappings"]["properties"]
@@ -74,16 +84,16 @@ def test_paths_and_vectors_share_an_index_and_a_round_trip(name, proxy, rest):
     assert sent.decode() == index.explain_query("x^2+y")
 
 
-def test_a_long_query_keeps_its_rarest_terms(server, name):
+def test_a_long_query_keeps_its_rarest_terms_and_some_that_others_hold(server, name):
     long = "+".join(f"x^{{{number}}}" for number in range(300))
     with Index.open(f"{server}/{name}") as index:
         index.add([long])
         search = json.loads(index.explain_query(long, weight=0).splitlines()[1])
+        assert len(index.search(long, k=100, weight=0)) == len(ROWS) + 1
     shared = search["query"]["script_score"]["query"]["bool"]
-    boosts = [
-        clause["term"]["paths"]["boost"] for clause in shared["must"]["bool"]["should"] + shared["should"]
-    ]
-    assert len(boosts) == MAX_CLAUSES and set(boosts) == {max(boosts)}
+    clauses = shared["must"]["bool"]["should"] + shared["should"]
+    boosts = [clause["term"]["paths"]["boost"] for clause in clauses]
+    assert len(boosts) == MAX_CLAUSES and boosts.count(max(boosts)) >= 100
 
 
 @pytest.mark.parametrize("template", ["opensearch-formulas", "occurrences", "models"])
@@ -107,9 +117,8 @@ def test_what_forte_did_not_make_is_never_touched(server, name, new_name, rest):
     foreign, alias, lookalike = new_name(), new_name(), f"{name}-forte-0123abcd-formulas"
     rest("PUT", f"/{foreign}", {"aliases": {alias: {}}})
     [mapping] = rest("GET", f"/{name}/_mapping").values()
-    rest(
-        "PUT", f"/{lookalike}", {"mappings": {"_meta": mapping["mappings"]["_meta"]}}
-    )  # as a backup would be
+    backup = {"mappings": {"_meta": mapping["mappings"]["_meta"]}}
+    rest("PUT", f"/{lookalike}", backup)
     for taken in (foreign, alias, lookalike):
         with pytest.raises(ForteError, match=r"not a forte index|a part or a copy"):
             build(f"{server}/{taken}", ROWS, on_skip=print, replace=True)
@@ -297,6 +306,13 @@ def test_another_kind_of_server(proxy, answer):
     relay.fault = lambda request: (200, answer)
     with pytest.raises(ForteError, match=r"does not answer as|not a forte index"):
         Index.open(f"{relay.url}/name")
+
+
+def test_a_wrong_scheme_or_prefix_is_named(server, name):
+    with pytest.raises(ForteError, match="no TLS, write http://"):
+        Index.open(f"{server.replace('http:', 'https:')}/{name}")
+    with pytest.raises(ForteError, match="no handler found"):
+        Index.open(f"{server}/prefix/{name}")
 
 
 def test_tls_is_verified(name, proxy, tmp_path, monkeypatch):

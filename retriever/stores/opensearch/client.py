@@ -22,6 +22,7 @@ Json = dict[str, Any]
 WRITE_PATIENCE, READ_PATIENCE = 120.0, 3.0
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 10.0
 _DEFAULT_TIMEOUT = 120.0
+_LONGEST_TIMEOUT = 1e6  # A socket refuses an enormous one.
 _NDJSON = {"content-type": "application/x-ndjson"}
 
 
@@ -114,7 +115,7 @@ class Client:
                 else "set FORTE_USERNAME and FORTE_PASSWORD"
             )
             return ForteError(f"{server} refused the login; {cure}")
-        cause = error if isinstance(error, dict) else {}
+        cause: Json = error if isinstance(error, dict) else {"reason": error}
         cause = next(iter(cause.get("root_cause") or []), cause)
         kind = cause.get("type", "")
         reason = f"{cause.get('reason') or kind or 'HTTP status'} ({status})"[:400]
@@ -143,6 +144,8 @@ class Client:
             )
         except exceptions.SSLError as error:
             cure = "for a private certificate, set FORTE_CA_FILE"
+            if "certificate" not in str(error.error).lower():
+                cure = "if the server has no TLS, write http://"
             raise ForteError(f"TLS with {server} failed: {error.error}; {cure}") from None
         except exceptions.ConnectionTimeout:
             raise ForteError(f"{server} did not answer within {self._timeout:g} s (FORTE_TIMEOUT)") from None
@@ -186,7 +189,7 @@ def _timeout() -> float:
         seconds = math.nan
     if not 0 < seconds < math.inf:
         raise ForteError("FORTE_TIMEOUT must be a number of seconds above 0")
-    return seconds
+    return min(seconds, _LONGEST_TIMEOUT)
 
 
 def _tls_context() -> ssl.SSLContext:

@@ -38,6 +38,11 @@ class Generation(NamedTuple):
         """An alias to write through. A write to a deleted index's own name would quietly make a new one."""
         return f"{self.index_name(part)}-in"
 
+    def fits(self, asked: Layout) -> bool:
+        """Whether it was made as asked. What is not asked for may be anything."""
+        shards, replicas = self.layout
+        return asked.shards in (None, shards or 1) and asked.replicas in (None, replicas)
+
 
 def new_generation(client: Client, settings: Settings, layout: Layout) -> Generation:
     if (layout.shards is not None and layout.shards < 1) or (layout.replicas or 0) < 0:

@@ -1,6 +1,7 @@
 """The searches that propose candidates: one for paths, and one for each vector field."""
 
 import math
+from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ Json = dict[str, Any]
 
 OPENSEARCH, ELASTICSEARCH = "opensearch", "elasticsearch"
 MAX_CLAUSES = 500  # A server allows 1,024 by default, and time grows with them.
+# A long query's rarest terms can all belong to one formula, and would then find no other.
+_EQUALLY_RARE = 100
 # Only formulas that hold one of the rarest terms are scored; scoring all took four times as long.
 _POSTINGS_PER_HIT = 100
 _FETCH = {"stored_fields": "_none_", "docvalue_fields": ["packed"], "track_total_hits": False}
@@ -69,7 +72,13 @@ def _useful_tokens(paths: PathQuery) -> list[_Token]:
         _Token(text, int(text[-2:], 16), weight, frequency)
         for text, weight, frequency in zip(*columns, strict=True)
     ]
-    return sorted(held, key=lambda token: -token.weight / math.sqrt(token.repeat + 1))[:MAX_CLAUSES]
+    first: list[_Token] = []
+    spare: list[_Token] = []
+    taken: Counter[int] = Counter()
+    for token in sorted(held, key=lambda token: -token.weight / math.sqrt(token.repeat + 1)):
+        taken[token.frequency] += 1
+        (first if taken[token.frequency] <= _EQUALLY_RARE else spare).append(token)
+    return (first + spare)[:MAX_CLAUSES]
 
 
 def _nearest(field: str, vector: list[int], depth: int, engine: str) -> Json:

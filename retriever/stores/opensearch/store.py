@@ -33,7 +33,7 @@ class OpenSearchStore:
     ) -> Iterator[OpenSearchWriter]:
         live = self._live()
         if fresh is None:
-            if live and layout != DEFAULT_LAYOUT and Layout(*live.layout) != layout:
+            if live and not live.fits(layout):
                 raise ForteError(f"{self.location} was made with other shards or replicas; add --replace")
             with closing(OpenSearchWriter(self._client, *self._opened(live))) as writer:
                 yield writer
