@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .encoders.optree import Formula, Node, parse
     from .errors import FormulaError, ForteError
+    from .retriever.hits import Hit
     from .retriever.index import Index
-    from .retriever.records import Hit, Occurrence
+    from .retriever.records import Occurrence
 
 __all__ = ["Formula", "FormulaError", "ForteError", "Hit", "Index", "Node", "Occurrence", "parse"]
 
@@ -16,7 +17,8 @@ _HOMES = {
     ".encoders.optree": ("Formula", "Node", "parse"),
     ".errors": ("FormulaError", "ForteError"),
     ".retriever.index": ("Index",),
-    ".retriever.records": ("Hit", "Occurrence"),
+    ".retriever.hits": ("Hit",),
+    ".retriever.records": ("Occurrence",),
 }
 
 

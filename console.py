@@ -2,8 +2,9 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,17 +14,22 @@ from rich.table import Column, Table
 from rich.text import Text
 from rich.tree import Tree
 
-from .encoders.optree import Kind, Node, is_mathml, parse
-from .retriever.records import BadRow, Hit, Occurrence
+from .encoders.optree import Kind, Node, is_mathml
+from .retriever.records import BadRow, Occurrence
 
 if TYPE_CHECKING:
+    from .encoders.forte.reconstruction import Outcome
+    from .encoders.training.loop import Step
     from .eval.measures import Evaluation
+    from .eval.tuning import Tuning
+    from .retriever.hits import Hit
     from .retriever.index import Info
     from .retriever.sources import Sources
 
 T = TypeVar("T")
 
 _COLOURS = {Kind.NUMBER: "cyan", Kind.FUNCTION: "bold", Kind.VARIABLE: "green", Kind.TEXT: "yellow"}
+_MATCHED = "bold green"
 _LOG_SECONDS = 30
 _UNBOUNDED = 100_000  # the width of output that goes to a file or a pipe
 
@@ -46,26 +52,34 @@ def show_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
 
 
-def hit_json(hit: Hit) -> dict[str, Any]:
+def hit_json(hit: "Hit") -> dict[str, Any]:
+    names = ["formula", "score", "symbolic", "dense", *["text"] * (hit.text is not None), "match"]
+    names += [*["latex"] * is_mathml(hit.formula), "spans", "renaming"]
     occurrences = [{name: value for name, value in row._asdict().items() if value} for row in hit.occurrences]
-    return hit._asdict() | {"occurrences": occurrences}
+    fields = {name: getattr(hit, name) for name in names}
+    return fields | {"occurrences": occurrences, "occurrence_count": hit.occurrence_count}
 
 
-def evaluation_json(run: str, evaluation: "Evaluation", *, per_topic: bool) -> dict[str, Any]:
-    return {"run": run, "measures": evaluation.measures} | (
-        {"per_topic": evaluation.per_topic} if per_topic else {}
-    )
-
-
-def show_hits(hits: Sequence[Hit]) -> None:
+def show_hits(hits: Sequence["Hit"]) -> None:
+    renamings = [", ".join(f"{old}→{new}" for old, new in hit.renaming.items()) for hit in hits]
     table = _table(
         _number("#"), _number("score"), Column("match", no_wrap=True), _prose("formula"), _prose("where")
     )
-    for rank, hit in enumerate(hits, 1):
-        formula = parse(hit.formula).latex if is_mathml(hit.formula) else hit.formula
+    if any(renamings):
+        table.add_column("renaming", overflow="fold")
+    for rank, (hit, renaming) in enumerate(zip(hits, renamings, strict=True), 1):
         others = f" (+{hit.occurrence_count - 1:,} more)" if hit.occurrence_count > 1 else ""
-        _add(table, rank, f"{hit.score:.3f}", hit.match, formula, _place(hit.occurrences[0]) + others)
+        cells = [rank, f"{hit.score:.3f}", hit.match, _highlighted(hit), _place(hit.occurrences[0]) + others]
+        _add(table, *cells, *[renaming] * any(renamings))
     _print(table)
+
+
+def _highlighted(hit: "Hit") -> Text:
+    text, edges = Text(), [0, *(edge for span in hit.spans for edge in span), len(hit.latex)]
+    for number, (start, end) in enumerate(pairwise(edges)):
+        # The bars keep the spaces at a piece's ends.
+        text.append(visible(f"|{hit.latex[start:end]}|")[1:-1], _MATCHED if number % 2 else None)
+    return text
 
 
 def show_request(lines: str, *, as_json: bool) -> None:
@@ -105,18 +119,74 @@ def show_info(info: "Info") -> None:
         print(f"{name:<12} {visible(value)}")
 
 
-def show_evaluations(evaluations: Mapping[str, "Evaluation"], *, per_topic: bool) -> None:
+def show_reconstruction(formulas: int, outcome: "Outcome", *, as_json: bool) -> None:
+    if as_json:
+        return show_json({"formulas": formulas, **outcome._asdict()})
+    table = _table(*map(_number, ["formulas", "ACC-1", "ACC-5", "ACC-1 strict", "TED-struct", "TED-full"]))
+    shares = ("-" if share is None else f"{share:.1%}" for share in outcome[:3])
+    _add(table, f"{formulas:,}", *shares, f"{outcome.ted_struct:.3f}", f"{outcome.ted_full:.3f}")
+    return _print(table)
+
+
+def show_evaluations(
+    evaluations: Mapping[str, "Evaluation"],
+    tests: Mapping[str, Mapping[str, float]],
+    *,
+    per_topic: bool,
+    as_json: bool,
+) -> None:
+    """`tests` holds the p-values of every run but the first."""
+    if as_json:
+        runs = (
+            {
+                "run": run,
+                "measures": own.measures,
+                "p_values": tests.get(run),
+                "per_topic": per_topic and own.per_topic,
+            }
+            for run, own in evaluations.items()
+        )
+        return show_json([{name: value for name, value in run.items() if value} for run in runs])
     names = list(next(iter(evaluations.values())).measures)
-    if not per_topic:
-        table = _table("measure", *(_number(Text(visible(run))) for run in evaluations))
-        for name in names:
-            _add(table, name, *(f"{evaluation.measures[name]:.4f}" for evaluation in evaluations.values()))
-        return _print(table)
-    table = _table("run", "topic", *map(_number, names))
-    for run, evaluation in evaluations.items():
-        for topic, measures in [*evaluation.per_topic.items(), ("all", evaluation.measures)]:
-            _add(table, run, topic, *(f"{measures[name]:.4f}" for name in names))
-    return _print(table, fit=False)
+    p_values = {run: {name: f"{p:.4f}" for name, p in own.items()} for run, own in tests.items()}
+    if per_topic:
+        table = _table("run", "topic", *map(_number, names))
+        for run, evaluation in evaluations.items():
+            for topic, measures in [*evaluation.per_topic.items(), ("all", evaluation.measures)]:
+                _add(table, run, topic, *(f"{measures[name]:.4f}" for name in names))
+            if run in tests:
+                _add(table, run, "p", *(p_values[run].get(name, "") for name in names))
+    else:
+        columns = []
+        for run, evaluation in evaluations.items():
+            columns.append([run, *(f"{evaluation.measures[name]:.4f}" for name in names)])
+            if run in tests:
+                columns.append(["p", *(p_values[run].get(name, "") for name in names)])
+        table = _table("measure", *(_number(Text(visible(column[0]))) for column in columns))
+        for row, name in enumerate(names, 1):
+            _add(table, name, *(column[row] for column in columns))
+    _print(table, fit=not per_topic)
+    if tests:
+        note("p: a two-sided paired randomisation test against the first run.")
+    return None
+
+
+def show_tuning(tuning: "Tuning", *, as_json: bool) -> None:
+    if as_json:
+        curve = [{"weight": weight, "score": score} for weight, score in tuning.curve.items()]
+        return show_json(tuning._asdict() | {"curve": curve})
+    table = _table(
+        _number("weight"), _number("score"), f"{' and '.join(tuning.measures)}, {tuning.topics} topics"
+    )
+    low, high = min(tuning.curve.values()), max(tuning.curve.values())
+    for weight, score in tuning.curve.items():
+        _add(
+            table, f"{weight:.2f}", f"{score:.4f}", "#" * (1 + round(39 * (score - low) / (high - low or 1)))
+        )
+    _print(table)
+    folds = ", ".join(f"{weight:g}" for weight in tuning.fold_weights)
+    print(f"\nbest weight  {tuning.weight:g}\nin sample    {tuning.in_sample:.4f}")
+    return print(f"held out     {tuning.held_out:.4f} (the folds chose {folds})")
 
 
 @contextmanager
@@ -146,11 +216,22 @@ def progress(title: str, total: int) -> Iterator[Callable[[int, str], None]]:
         yield update
 
 
-def track(title: str, items: Sequence[T]) -> Iterator[T]:
-    with progress(title, len(items)) as update:
+def track(title: str, items: Iterable[T], total: int) -> Iterator[T]:
+    with progress(title, total) as update:
         for done, item in enumerate(items):
-            update(done, f"{done:,} of {len(items):,}")
+            update(done, f"{done:,} of {total:,}")
             yield item
+
+
+def track_training(steps: Iterable["Step"], total: int) -> None:
+    def listed(losses: Mapping[str, float]) -> str:
+        return ", ".join(f"{name} {loss:.3f}" for name, loss in losses.items())
+
+    with progress("Training", total) as update:
+        for step in steps:
+            update(step.number, listed(step.losses))
+            if step.held_out:
+                note(f"Held-out loss at step {step.number:,}: {listed(step.held_out)}")
 
 
 def track_sources(title: str, sources: "Sources") -> Iterator[Occurrence | BadRow]:
@@ -178,7 +259,7 @@ def _table(*columns: Column | str) -> Table:
 
 
 def _add(table: Table, *cells: object) -> None:
-    table.add_row(*(Text(visible(cell)) for cell in cells))
+    table.add_row(*(cell if isinstance(cell, Text) else Text(visible(cell)) for cell in cells))
 
 
 def _print(table: Table, *, fit: bool = True) -> None:

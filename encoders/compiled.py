@@ -1,4 +1,4 @@
-"""The decorator for the loops that numba compiles."""
+"""The decorators for the loops that numba compiles."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -10,7 +10,21 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     """Compiled on first use and cached on disk. Kernels keep to plain loops, which compile far sooner."""
-    options: dict[str, Any] = {"nogil": True, "no_cfunc_wrapper": True}
+    return _compile(function)
+
+
+def inner_kernel(function: Function) -> Function:
+    """A kernel that only kernels call, and that allocates nothing, so that it need not count references."""
+    return _compile(function, _nrt=False, no_cpython_wrapper=True, error_model="numpy")
+
+
+def float_kernel(function: Function) -> Function:
+    """A kernel whose arithmetic may be reordered, so that it vectorises."""
+    return _compile(function, fastmath=True, error_model="numpy")
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    options |= {"nogil": True, "no_cfunc_wrapper": True}
     try:
         return cast(Function, njit(cache=True, **options)(function))
     except RuntimeError:  # There is nowhere to write the cache.

@@ -1,21 +1,42 @@
 """A formula's text to all that an index keeps of it: a key, a packed tree and a vector for each model."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import FormulaError
+from ..errors import FormulaError, ForteError
+from .bert.encoder import BertEncoder
+from .bpit import BpitEncoder
 from .forte.encoder import ForteEncoder
 from .models import Model
-from .optree import Formula, parse_searchable
+from .optree import Node, parse_searchable
 from .packing import Packed, pack
 
 Vector = NDArray[np.int8]
 
+DEVICES = ("auto", "cpu", "cuda")
 # A unit vector's components are scaled to this deviation, which leaves room for four in a byte.
 _DEVIATION = 32
+
+
+class Encoder(Protocol):
+    @property
+    def on_gpu(self) -> bool: ...
+
+    def prepare(self, trees: Sequence[Node]) -> Sequence[Any]:
+        """The work that is done in Python, and so in worker processes."""
+
+    def run(self, inputs: Sequence[Any]) -> NDArray[np.float32]:
+        """A unit vector for each prepared tree."""
+
+
+_ENCODERS: dict[str, Callable[[Model, str, int], Encoder]] = {
+    "forte": ForteEncoder,
+    "bert": BertEncoder,
+    "bpit": BpitEncoder,
+}
 
 
 class Fields(NamedTuple):
@@ -24,25 +45,52 @@ class Fields(NamedTuple):
     vectors: tuple[Vector, ...]
 
 
-class FieldEncoder:
-    def __init__(self, models: Sequence[Model], device: str = "auto") -> None:
-        self._encoders = [ForteEncoder(model, device) for model in models]
+class Prepared(NamedTuple):
+    packed: list[tuple[int, Packed] | str]  # or the reason that a text has no tree
+    inputs: list[Sequence[Any]]  # for each model, of the texts that have one
 
-    def encode(self, formulas: Sequence[Formula]) -> list[Fields]:
-        trees = [formula.tree for formula in formulas]
-        vectors = [_quantise(encoder.encode(trees)) for encoder in self._encoders]
-        return [Fields(*pack(tree), tuple(field[row] for field in vectors)) for row, tree in enumerate(trees)]
+
+def open_encoder(model: Model, device: str = "auto", threads: int = 1) -> Encoder:
+    try:
+        return _ENCODERS[model.type](model, device, threads)
+    except (KeyError, TypeError, ValueError) as error:
+        raise ForteError(f"the model in {model.folder} is damaged: {error}") from error
+
+
+class FieldEncoder:
+    def __init__(self, models: Sequence[Model], device: str = "auto", threads: int = 1) -> None:
+        if device not in DEVICES:
+            raise ForteError(f"unknown device {device!r}; choose from {', '.join(DEVICES)}")
+        self._encoders = [open_encoder(model, device, threads) for model in models]
+
+    @property
+    def on_gpu(self) -> bool:
+        return any(encoder.on_gpu for encoder in self._encoders)
+
+    def vectors(self, tree: Node) -> tuple[Vector, ...]:
+        return tuple(_quantise(encoder.run(encoder.prepare([tree])))[0] for encoder in self._encoders)
 
     def encode_texts(self, texts: Sequence[str]) -> list[Fields | str]:
         """Each text's fields, or the reason that it has none."""
-        parsed: list[Formula | str] = []
+        return self.finish(self.prepare(texts))
+
+    def prepare(self, texts: Sequence[str]) -> Prepared:
+        trees = []
+        packed: list[tuple[int, Packed] | str] = []
         for text in texts:
             try:
-                parsed.append(parse_searchable(text))
+                trees.append(parse_searchable(text).tree)
+                packed.append(pack(trees[-1]))
             except FormulaError as error:
-                parsed.append(str(error))
-        fields = iter(self.encode([formula for formula in parsed if not isinstance(formula, str)]))
-        return [formula if isinstance(formula, str) else next(fields) for formula in parsed]
+                packed.append(str(error))
+        return Prepared(packed, [encoder.prepare(trees) for encoder in self._encoders])
+
+    def finish(self, prepared: Prepared) -> list[Fields | str]:
+        pairs = zip(self._encoders, prepared.inputs, strict=True)
+        fields = [iter(_quantise(encoder.run(inputs))) for encoder, inputs in pairs if inputs]
+        return [
+            one if isinstance(one, str) else Fields(*one, tuple(map(next, fields))) for one in prepared.packed
+        ]
 
 
 def _quantise(vectors: NDArray[np.float32]) -> Vector:

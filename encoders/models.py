@@ -10,7 +10,12 @@ from ..errors import ForteError
 
 FORMAT = 1
 DESCRIPTION, WEIGHTS = "model.json", "encoder.onnx"
-SHIPPED = {"forte": Path(__file__).parent / "forte" / "shipped"}
+_HERE = Path(__file__).parent
+SHIPPED = {
+    "forte": _HERE / "forte" / "shipped",
+    "bert": _HERE / "bert" / "shipped",
+    "bpit": _HERE / "bpit_table",
+}
 
 
 class Model(NamedTuple):
@@ -19,6 +24,10 @@ class Model(NamedTuple):
     dimension: int
     checksum: str
     inputs: dict[str, Any]  # how formulas are presented to it, which each type reads its own way
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return _files(self.type)
 
 
 def find_model(name: str | PathLike[str]) -> Model:
@@ -29,13 +38,17 @@ def find_model(name: str | PathLike[str]) -> Model:
             f"{name} is neither an encoder ({', '.join(SHIPPED)}) nor a folder from `forte export`"
         )
     try:
-        text, weights = (folder / DESCRIPTION).read_bytes(), (folder / WEIGHTS).read_bytes()
-        description = json.loads(text)
+        description = json.loads((folder / DESCRIPTION).read_bytes())
         if description["format"] > FORMAT or description["type"] not in SHIPPED:
             raise ForteError(f"the model in {folder} was made by a newer forte; upgrade forte to use it")
-        checksum = hashlib.sha256(text + weights).hexdigest()
+        content = b"".join((folder / name).read_bytes() for name in _files(description["type"]))
+        checksum = hashlib.sha256(content).hexdigest()
         return Model(
             folder, description["type"], int(description["dimension"]), checksum, description["inputs"]
         )
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise ForteError(f"the model in {folder} is damaged: {error}") from error
+
+
+def _files(model_type: str) -> tuple[str, ...]:
+    return (DESCRIPTION,) if model_type == "bpit" else (DESCRIPTION, WEIGHTS)

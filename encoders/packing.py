@@ -15,6 +15,7 @@ from .optree.tree import (
     FRACTION,
     INDEX,
     NEGATION,
+    OVER,
     PRESUB,
     PRESUP,
     PRIME,
@@ -24,11 +25,13 @@ from .optree.tree import (
     SUB,
     SUP,
     TUPLE,
+    UNDER,
+    WILDCARD,
 )
 
 Packed = NDArray[np.int64]
 
-# From the low end: 13 bits of arity, 4 flags, 14 bits of family, 32 bits of symbol.
+# From the low end: 13 bits of arity, 4 flags, 14 bits of family, 32 bits of symbol, and one more flag.
 ARITY = (1 << 13) - 1
 UNORDERED = 1 << 13  # the order of its operands is free
 WRAPPER = 1 << 14  # it decorates its first operand, whose paths pass over it
@@ -36,6 +39,7 @@ RENAMABLE = 1 << 15
 SIDED = 1 << 16  # paths record whether they come through its first operand
 FAMILY_SHIFT, FAMILY_MASK = 17, (1 << 14) - 1
 SYMBOL_SHIFT = 31
+WILD = -1 << 63
 
 _WRAPPERS = frozenset([SUB, SUP, PRIME, PRESUB, PRESUP, NEGATION, r"\pm", r"\mp"]) | ACCENTS
 _SIDED = frozenset([FRACTION, ROOT, r"\binom", r"\le", "<", r"\in", r"\subset", r"\subseteq"])
@@ -54,6 +58,12 @@ _FAMILIES = {
     )
     for member in members
 }
+
+
+_DECIMAL = Kind.FUNCTION  # as a leaf's family, where it is not otherwise used
+# What stands in a script or a limit says less about a formula than its main line does. Halving it at each
+# level raised partial-relevance bpref on the NTCIR stand-in by about .04.
+_SCRIPT_WEIGHT = 0.5
 
 
 def pack(tree: Node) -> tuple[int, Packed]:
@@ -75,15 +85,20 @@ def pack(tree: Node) -> tuple[int, Packed]:
 def _word(kind: Kind, label: str, is_operator: bool) -> int:
     # An author's `\Spec` is another's `\operatorname{Spec}`.
     symbol = crc32((label.lstrip("\\") if kind is Kind.OTHER and len(label) > 2 else label).encode())
+    wild = WILD * (kind is not Kind.TEXT and label.startswith(WILDCARD))
     if is_operator:
         # `f(x+1)` may be a call or a product, so only the flags tell the two apart.
         symbol = crc32(PRODUCT.encode()) if label == APPLY else symbol
         family = len(Kind) + crc32(_FAMILIES.get(label, label).encode()) % (FAMILY_MASK - len(Kind))
         flags = UNORDERED * (label in COMMUTATIVE) | WRAPPER * (label in _WRAPPERS)
         flags |= SIDED * (label in _SIDED)
-        return symbol << SYMBOL_SHIFT | family << FAMILY_SHIFT | flags
-    family = Kind.NUMBER if kind is Kind.NUMBER else Kind.VARIABLE
-    return symbol << SYMBOL_SHIFT | family << FAMILY_SHIFT | RENAMABLE * (kind is Kind.VARIABLE)
+        return symbol << SYMBOL_SHIFT | family << FAMILY_SHIFT | flags | wild
+    family = kind if kind in (Kind.NUMBER, Kind.TEXT) else Kind.VARIABLE
+    family = _DECIMAL if kind is Kind.NUMBER and "." in label else family
+    return symbol << SYMBOL_SHIFT | family << FAMILY_SHIFT | RENAMABLE * (kind is Kind.VARIABLE) | wild
+
+
+_UNDER, _OVER, _MINUS = (_word(Kind.FUNCTION, label, True) | 1 for label in (UNDER, OVER, NEGATION))
 
 
 def concatenate(trees: list[Packed]) -> tuple[Packed, NDArray[np.int64]]:
@@ -115,6 +130,21 @@ def links(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         while parent >= 0 and seen[parent] == tree[parent] & ARITY:
             parent = parents[parent]
     return parents, places
+
+
+@kernel
+def prominence(tree: Packed) -> NDArray[np.float64]:
+    """Each node's weight: 1 on the main line, and less in scripts and for the marks that decorate."""
+    parents, places = links(tree)
+    weights, inherited = np.ones(len(tree)), np.ones(len(tree))
+    for node in range(len(tree)):
+        if node:
+            above = tree[parents[node]]
+            scripted = above in (_UNDER, _OVER) or (above & WRAPPER != 0 and places[node] > 1)
+            inherited[node] = inherited[parents[node]] * (_SCRIPT_WEIGHT if scripted else 1)
+        decorates = tree[node] in (_UNDER, _OVER) or (tree[node] & WRAPPER != 0 and tree[node] != _MINUS)
+        weights[node] = inherited[node] * (_SCRIPT_WEIGHT if decorates else 1)
+    return weights
 
 
 @kernel

@@ -11,10 +11,12 @@ from .packing import (
     RENAMABLE,
     SIDED,
     SYMBOL_SHIFT,
+    WILD,
     WRAPPER,
     Packed,
     links,
     mix,
+    prominence,
     subtree_hashes,
 )
 
@@ -31,6 +33,24 @@ _REPEATS = 3  # earlier places that each place of a variable is paired with
 MOST_TERMS_PER_NODE = 2 * _REACH + _REPEATS + 2
 
 
+# A variable's letter is the author's free choice, so it says less than its idf suggests.
+# Halving it raised full-relevance bpref on the NTCIR stand-in.
+_LETTER_WEIGHT = 0.5
+
+
+def weighted_terms(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """A tree's terms, and what each counts for before its idf."""
+    terms, starts = terms_by_node(tree)
+    weights = np.repeat(prominence(tree), np.diff(starts))
+    return terms, np.where(terms & KIND_MASK == VARIABLE_PATH, _LETTER_WEIGHT * weights, weights)
+
+
+@kernel
+def terms_of(tree: Packed) -> NDArray[np.int64]:
+    """A tree's terms, each as often as it occurs."""
+    return terms_by_node(tree)[0]
+
+
 @kernel
 def _term(kind: int, value: int) -> int:
     """32 bits, with the kind of term in the lowest."""
@@ -38,8 +58,8 @@ def _term(kind: int, value: int) -> int:
 
 
 @kernel
-def terms_of(tree: Packed) -> NDArray[np.int64]:
-    """A tree's terms, each as often as it occurs."""
+def terms_by_node(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The terms, and where each node's begin, with its symbol. A wildcard's name is in none."""
     size = len(tree)
     parents, places = links(tree)
     families, contexts = np.empty(size, np.int64), np.zeros(size, np.int64)
@@ -47,17 +67,20 @@ def terms_of(tree: Packed) -> NDArray[np.int64]:
         families[node] = (tree[node] >> FAMILY_SHIFT) & FAMILY_MASK
     shapes = subtree_hashes(families, parents, places)
     terms = np.empty(size * MOST_TERMS_PER_NODE, np.int64)
+    starts = np.empty(size + 1, np.int64)
     count = last = before_last = 0
     for node in range(size):
         word = tree[node]
         symbol, is_leaf = word >> SYMBOL_SHIFT, word & ARITY == 0
         kind = VARIABLE_PATH if word & RENAMABLE else CONSTANT_PATH if is_leaf else OPERATOR_PATH
+        named = word & WILD == 0 or size == 1
+        starts[node] = count
         terms[count] = _term(kind, symbol)
-        count += 1
+        count += named
         if not is_leaf:
             terms[count] = _term(SHAPE, shapes[node])
             count += 1
-        letterless = 0 if word & RENAMABLE else symbol
+        letterless = 0 if word & (RENAMABLE | WILD) else symbol
         if node >= 2:
             terms[count] = _term(TRIGRAM, mix(mix(before_last, last), letterless))
             count += 1
@@ -78,15 +101,16 @@ def terms_of(tree: Packed) -> NDArray[np.int64]:
                 contexts[node] = mix(by_family, 0)
             terms[count] = _term(TYPED_PATH if is_leaf else OPERATOR_PATH, mix(by_family, families[node]))
             count += 1
-            if is_leaf:
+            if is_leaf and named:
                 terms[count] = _term(kind, mix(by_symbol, symbol))
                 count += 1
 
-        stop = count + (_REPEATS if word & RENAMABLE else 0)
+        stop = count + (_REPEATS if word & (RENAMABLE | WILD) else 0)
         earlier = node - 1
         while earlier >= 0 and count < stop:
             if tree[earlier] == word:
                 terms[count] = _term(REPEAT, contexts[earlier] + contexts[node])
                 count += 1
             earlier -= 1
-    return terms[:count]
+    starts[size] = count
+    return terms[:count], starts

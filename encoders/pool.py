@@ -9,21 +9,23 @@ from functools import cache, partial
 from multiprocessing import get_context, parent_process
 from pathlib import Path
 from threading import Thread
+from typing import TypeVar
 
 from ..errors import ForteError
-from .fields import FieldEncoder, Fields
+from .fields import FieldEncoder, Fields, Prepared
 from .models import Model, find_model
 
 # Starting the workers takes about as long as encoding this many formulas.
 _WORTH_WORKERS = 2000
 
+T = TypeVar("T")
 Encoded = list[Fields | str]
 
 
 class EncoderPool:
     def __init__(self, models: Sequence[Model], device: str, jobs: int) -> None:
-        self._local = FieldEncoder(models, device)
-        self._remote = partial(_encode, tuple(model.folder for model in models), device)
+        self._local = FieldEncoder(models, device, threads=jobs)
+        self._folders = tuple(model.folder for model in models)
         self._jobs = jobs
         self._seen = 0
         self._workers: ProcessPoolExecutor | None = None
@@ -36,7 +38,11 @@ class EncoderPool:
         if self._workers is None:
             self._workers = ProcessPoolExecutor(self._jobs, get_context("spawn"), _start_worker)
         try:
-            return partial(_wait, self._workers.submit(self._remote, texts))
+            if not self._local.on_gpu:
+                return partial(_wait, self._workers.submit(_encode, self._folders, texts))
+            # One process holds the GPU, and encodes a batch while the workers parse the next ones.
+            prepared = self._workers.submit(_prepare, self._folders, texts)
+            return lambda: self._local.finish(_wait(prepared))
         except BrokenExecutor as error:
             raise _worker_died() from error
 
@@ -49,7 +55,7 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _wait(future: Future[Encoded]) -> Encoded:
+def _wait(future: Future[T]) -> T:
     try:
         return future.result()
     except BrokenExecutor as error:
@@ -75,9 +81,13 @@ def _exit_with_parent() -> None:
 
 
 @cache
-def _encoder(folders: tuple[Path, ...], device: str) -> FieldEncoder:
-    return FieldEncoder([find_model(folder) for folder in folders], device)
+def _encoder(folders: tuple[Path, ...]) -> FieldEncoder:
+    return FieldEncoder([find_model(folder) for folder in folders], "cpu")
 
 
-def _encode(folders: tuple[Path, ...], device: str, texts: list[str]) -> Encoded:
-    return _encoder(folders, device).encode_texts(texts)
+def _encode(folders: tuple[Path, ...], texts: list[str]) -> Encoded:
+    return _encoder(folders).encode_texts(texts)
+
+
+def _prepare(folders: tuple[Path, ...], texts: list[str]) -> Prepared:
+    return _encoder(folders).prepare(texts)

@@ -58,6 +58,10 @@ def guess_protocol(qrels: Mapping[str, object]) -> ProtocolName:
     return "arqmath" if qrels and all(ARQMATH_TOPIC.fullmatch(topic) for topic in qrels) else "ntcir12"
 
 
+def measure_names(protocol: ProtocolName) -> list[str]:
+    return list(_MEASURES[protocol])
+
+
 def evaluate(
     rows: Iterable[Ranked], qrels: Mapping[str, Mapping[str, int]], protocol: ProtocolName
 ) -> Evaluation:

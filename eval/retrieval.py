@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from ..errors import FormulaError, ForteError
+from ..retriever.hits import Hit
 from ..retriever.index import Index
-from ..retriever.records import Hit
 from .runs import SUBMISSION_DEPTH, Ranked, RunFormat
 from .topics import Topic
 

@@ -11,6 +11,8 @@ Scores = NDArray[np.float64]
 
 # Tuned on the three sets of judgments in docs/benchmarks.md.
 DEFAULT_WEIGHT = 0.15
+# Enough for a formula in other letters that has the words to pass the query's own, which has none.
+_TEXT_SHARE = 0.3
 
 
 def dense_scores(query: Sequence[Vector], fields: Sequence[Vector]) -> Scores:
@@ -21,6 +23,10 @@ def dense_scores(query: Sequence[Vector], fields: Sequence[Vector]) -> Scores:
 
 def fuse(symbolic: Scores, dense: Scores, weight: float) -> Scores:
     return (1 - weight) * symbolic + weight * dense
+
+
+def with_text(fused: Scores, text: Scores) -> Scores:
+    return (1 - _TEXT_SHARE) * fused + _TEXT_SHARE * text
 
 
 def _cosines(query: Vector, stored: Vector) -> Scores:

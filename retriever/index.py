@@ -6,12 +6,15 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple, Self, TypeVar
 
-from ..encoders.fields import FieldEncoder, Fields
+from ..encoders.fields import FieldEncoder
 from ..encoders.models import Model
-from ..encoders.optree import parse_searchable
+from ..encoders.optree import Node, parse_searchable
 from ..errors import ForteError
 from . import indexing, searching
-from .records import BadRow, Hit, Occurrence, Report
+from .hits import Hit
+from .options import check_weight, choose_options, with_weight
+from .query import Query, prepare
+from .records import BadRow, Occurrence, Report
 from .settings import DEFAULT_ENCODERS, Location, check_versions, new_settings
 from .stores import store_at
 from .stores.protocol import Layout, Snapshot, Store, Vanished
@@ -19,7 +22,6 @@ from .stores.protocol import Layout, Snapshot, Store, Vanished
 T = TypeVar("T")
 Row = str | tuple[str, str] | Occurrence | BadRow
 
-MAX_K = 10_000
 _REPLACEMENTS = 2  # that one search starts again for
 
 
@@ -94,34 +96,46 @@ class Index:
 
     def search(
         self,
-        query: str,
+        query: str = "",
         k: int = 10,
         weight: float | None = None,
         *,
+        text: str = "",
+        match: str | Iterable[str] = (),
         occurrences: int = 100,
         per_visual_id: bool = False,
     ) -> list[Hit]:
-        """The `k` best formulas for a query in LaTeX or MathML.
+        """The `k` best formulas for a query in LaTeX or MathML, for some words, or for both.
 
-        `weight` is the dense share, from 0 to 1; the index has a default. Each hit lists its first
-        `occurrences`, or with `per_visual_id` the first of each ARQMath visual id.
+        `weight` is the dense share, from 0 to 1; the index has a default. `match` keeps only hits of these
+        kinds. Each hit lists its first `occurrences`, or with `per_visual_id` the first of each visual id.
         """
-        _check_count("the number of occurrences", occurrences)
+        options = choose_options(k, text, match, occurrences, per_visual_id)
+        tree = parse_searchable(query).tree if query.strip() or not options.text else None
+        if tree is None and options.kinds:
+            raise ForteError("a search by words alone has no kinds of match to choose from")
 
         def find(snapshot: Snapshot) -> list[Hit]:
-            prepared = self._prepare(snapshot, query, k, weight)
-            return searching.search(snapshot, *prepared, occurrences, per_visual_id=per_visual_id)
+            chosen = with_weight(options, weight, snapshot.settings)
+            return searching.search(snapshot, tree and self._prepare(snapshot, tree), chosen)
 
         return self._read(find)
 
     def explain_query(self, query: str, k: int = 10, weight: float | None = None) -> str:
-        """The body of the `_msearch` request that this search would send to a cluster."""
+        """The body of the `_msearch` request that this search would send to a cluster for candidates."""
 
         def explain(snapshot: Snapshot) -> str:
-            _, request = searching.request(snapshot, *self._prepare(snapshot, query, k, weight))
-            return snapshot.explain(request)
+            options = with_weight(choose_options(k), weight, snapshot.settings)
+            prepared = self._prepare(snapshot, parse_searchable(query).tree)
+            return snapshot.explain(searching.request(prepared, options))
 
         return self._read(explain)
+
+    def set_weight(self, weight: float) -> None:
+        """Store the weight that searches use when they are given none."""
+        with self._store.writer() as writer:
+            check_weight(weight, writer.settings)
+            writer.set_weight(float(weight))
 
     def info(self) -> Info:
         totals, settings = self._read(lambda snapshot: (snapshot.totals(), snapshot.settings))
@@ -146,18 +160,9 @@ class Index:
         with self._store.snapshot() as snapshot:
             return reading(snapshot)
 
-    def _prepare(
-        self, snapshot: Snapshot, query: str, k: int, weight: float | None
-    ) -> tuple[Fields, int, float]:
-        settings = snapshot.settings
-        check_versions(settings)
-        _check_count("k", k)
-        if weight is not None and not 0 <= weight <= 1:
-            raise ForteError(f"the weight must be from 0 to 1, not {weight}")
-        if weight and not settings.models:
-            raise ForteError("this index has no vectors, so the weight must be 0")
-        [fields] = self._encoder(settings.models).encode([parse_searchable(query)])
-        return fields, k, settings.weight if weight is None else weight
+    def _prepare(self, snapshot: Snapshot, tree: Node) -> Query:
+        check_versions(snapshot.settings)
+        return prepare(tree, self._encoder(snapshot.settings.models), snapshot.frequencies)
 
     def _encoder(self, models: Sequence[Model]) -> FieldEncoder:
         # The models can change under an open index, when another process replaces it.
@@ -167,11 +172,6 @@ class Index:
             encoder = FieldEncoder(models, self._device)
             self._encoders = {checksums: encoder}
         return encoder
-
-
-def _check_count(name: str, count: int) -> None:
-    if not 1 <= count <= MAX_K:
-        raise ForteError(f"{name} must be from 1 to {MAX_K:,}, not {count}")
 
 
 def _occurrence(row: Row) -> Occurrence | BadRow:

@@ -1,4 +1,4 @@
-"""The records that go into an index and come out of a search."""
+"""The records that go into an index, and what became of them."""
 
 from typing import NamedTuple
 
@@ -14,8 +14,14 @@ class Occurrence(NamedTuple):
     visual_id: str = ""
     post_id: str = ""
     thread_id: str = ""
+    context: str = ""  # the text around it
     source: str = ""
     line: int = 0
+
+
+def passage(occurrence: Occurrence) -> str:
+    """A name that the formulas of one thread, post or document share; failing those, of one file."""
+    return occurrence.thread_id or occurrence.post_id or f"{occurrence.source}/{occurrence.document}"
 
 
 class BadRow(NamedTuple):
@@ -28,18 +34,6 @@ class BadRow(NamedTuple):
     def __str__(self) -> str:
         place = f"{self.source}:{self.line}" if self.line else self.source
         return f"{place}: {self.reason}"
-
-
-class Hit(NamedTuple):
-    """A formula that a search found. `score` is `(1 - weight) * symbolic + weight * dense`."""
-
-    formula: str
-    score: float
-    symbolic: float
-    dense: float | None  # None in an index with no vectors
-    match: str  # exact, renamed, contains, part or similar
-    occurrences: tuple[Occurrence, ...]
-    occurrence_count: int  # of all its occurrences, of which `occurrences` may list only the first
 
 
 class Report(NamedTuple):

@@ -1,5 +1,6 @@
-"""The symbolic score: how much of the query's idf weight a formula shares, damped by its length."""
+"""The path score: how much of the query's idf weight a formula shares, damped by its length."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,13 +8,10 @@ from numpy.typing import NDArray
 
 from ..encoders.compiled import kernel
 from ..encoders.packing import Packed
-from ..encoders.paths import KIND_MASK, VARIABLE_PATH, terms_of
+from ..encoders.paths import terms_of, weighted_terms
 
 # The formula's share of the normaliser; like BM25's b, it holds long formulas back.
 LENGTH_SHARE = 0.15
-# A variable's letter is the author's free choice, so it says less than its idf suggests.
-# Halving it raised full-relevance bpref on the NTCIR stand-in.
-_LETTER_WEIGHT = 0.5
 MAX_COUNT = 255  # a term's count is stored in a byte
 
 
@@ -24,11 +22,7 @@ class PathQuery(NamedTuple):
     weights: NDArray[np.float64]
     total: float  # the weight of the whole query
     mean: float  # the weight of its average term
-
-
-def count_terms(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    terms, counts = np.unique(terms_of(tree), return_counts=True)
-    return terms, np.minimum(counts, MAX_COUNT)
+    length_share: float
 
 
 def idf(formulas: int, frequencies: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -39,17 +33,28 @@ def idf(formulas: int, frequencies: NDArray[np.int64]) -> NDArray[np.float64]:
 
 
 def path_query(
-    terms: NDArray[np.int64], counts: NDArray[np.int64], formulas: int, frequencies: NDArray[np.int64]
+    readings: Sequence[Packed], terms: NDArray[np.int64], formulas: int, frequencies: NDArray[np.int64]
 ) -> PathQuery:
-    weights = idf(formulas, frequencies) * np.where(terms & KIND_MASK == VARIABLE_PATH, _LETTER_WEIGHT, 1)
+    """`terms` are those of all the query's readings. Each counts as in the reading that has most of it."""
+    counts, shares = np.zeros(len(terms), np.int64), np.zeros(len(terms))
+    for own, own_weights in map(weighted_terms, readings):
+        slots = np.searchsorted(terms, own)
+        counts = np.maximum(counts, np.bincount(slots, minlength=len(terms)))
+        shares = np.maximum(shares, np.bincount(slots, own_weights, len(terms)))
+    weights, counts = idf(formulas, frequencies) * shares / counts, np.minimum(counts, MAX_COUNT)
+    # A path through a wildcard is in no formula, and must not count as the rarest of terms.
+    if len(readings) > 1 and frequencies.any():
+        terms, counts, frequencies, weights = (
+            column[frequencies > 0] for column in (terms, counts, frequencies, weights)
+        )
     total = float(weights @ counts)
-    return PathQuery(terms, counts, frequencies, weights, total, total / int(counts.sum()))
+    return PathQuery(terms, counts, frequencies, weights, total, total / int(counts.sum()), LENGTH_SHARE)
 
 
 @kernel
-def normalised(shared: float, length: int, total: float, mean: float) -> float:
+def normalised(shared: float, length: int, total: float, mean: float, share: float) -> float:
     """From 0 to 1. The formula's own weight is taken from its length, so it needs no idf but the query's."""
-    return shared / ((1 - LENGTH_SHARE) * total + LENGTH_SHARE * max(shared, length * mean))
+    return shared / ((1 - share) * total + share * max(shared, length * mean))
 
 
 @kernel
@@ -77,5 +82,5 @@ def path_scores(query: PathQuery, trees: Packed, offsets: NDArray[np.int64]) -> 
         shared = 0.0
         for slot in range(len(query.terms)):
             shared += query.weights[slot] * min(found[slot + 1], query.counts[slot])
-        scores[row] = normalised(shared, len(terms), query.total, query.mean)
+        scores[row] = normalised(shared, len(terms), query.total, query.mean, query.length_share)
     return scores

@@ -1,65 +1,136 @@
 """Query, candidates, fused hits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
-from ..encoders.fields import Fields
-from .fusion import Scores, dense_scores, fuse
-from .matching import EXACT, KINDS, RENAMED, match_kinds
-from .records import Hit
-from .scoring import PathQuery, count_terms, path_query, path_scores
-from .stores.protocol import Candidates, Request, Snapshot
+from .fusion import Scores, dense_scores, fuse, with_text
+from .hits import Hit
+from .matching import CONTAINS, EXACT, KINDS, PART, SIMILAR, match_kinds
+from .options import Options
+from .pairing import Integers
+from .query import Query
+from .scoring import path_scores
+from .stores.protocol import Candidates, Mention, Request, Snapshot
+from .symbolic import symbolic_scores
 
-# Each list proposes at least this many, so that the top ten hardly depend on k.
-_LEAST_DEPTH = 300
-# Terms alone cannot tell every pair of trees apart, so only the query's own tree may score 1.
-_REORDERED, _INEXACT = 0.999, 0.99
+# Each list proposes at least this many, so that the top ten hardly depend on k. As many of both are aligned.
+_LEAST_DEPTH = 200
+_WILD_DEPTH, _FILTERED_DEPTH = 1000, 3000
+# Formulas that hold the query are long and its parts are short, so length decides what a filter looks at.
+_LENGTH_SHARES = {frozenset([CONTAINS]): 0.01, frozenset([PART]): 0.95}
 
 
-def request(snapshot: Snapshot, query: Fields, k: int, weight: float) -> tuple[PathQuery, Request]:
-    """The weighted terms that score the candidates, and what the store is asked for."""
-    terms, counts = count_terms(query.tree)
-    paths = path_query(terms, counts, *snapshot.frequencies(terms))
-    return paths, Request(
-        paths if weight < 1 else None, query.vectors if weight > 0 else (), max(k, _LEAST_DEPTH)
+class _Scored(NamedTuple):
+    keys: Integers
+    score: Scores
+    symbolic: Scores
+    dense: Scores | None
+    kinds: Integers
+
+
+def request(query: Query, options: Options) -> Request:
+    least = _FILTERED_DEPTH if options.kinds else _WILD_DEPTH if query.wild else _LEAST_DEPTH
+    share = _LENGTH_SHARES.get(options.kinds, query.paths.length_share)
+    return Request(
+        query.paths._replace(length_share=share) if options.weight < 1 else None,
+        query.vectors if options.weight > 0 else (),
+        max(options.k, least),
     )
 
 
-def search(
-    snapshot: Snapshot, query: Fields, k: int, weight: float, limit: int, *, per_visual_id: bool
-) -> list[Hit]:
-    paths, wanted = request(snapshot, query, k, weight)
-    keys, trees, offsets, vectors = candidates = snapshot.candidates(wanted)
-    symbolic = _symbolic_scores(query, paths, candidates)
-    dense = dense_scores(query.vectors, vectors) if vectors else None
-    scores = symbolic if dense is None else fuse(symbolic, dense, weight)
-    order = np.lexsort((keys, keys != query.key, -scores))
-
-    def hits() -> Iterator[Hit]:
-        # One page is enough, unless a cluster holds formulas whose occurrences are not yet written.
-        for start in range(0, len(order), k):
-            rows = order[start : start + k]
-            places = snapshot.occurrences(keys[rows].tolist(), limit, per_visual_id=per_visual_id)
-            for row, kind in zip(
-                rows.tolist(), match_kinds(query.tree, trees, offsets, rows).tolist(), strict=True
-            ):
-                if place := places.get(int(keys[row])):
-                    halves = float(symbolic[row]), None if dense is None else float(dense[row])
-                    yield Hit(place.first[0].formula, float(scores[row]), *halves, KINDS[kind], *place)
-
-    return list(islice(hits(), k))
+def search(snapshot: Snapshot, query: Query | None, options: Options) -> list[Hit]:
+    if query is None:
+        mentions = snapshot.mentions(options.text, options.k, [])
+        keys = np.fromiter(mentions, np.int64)
+        scored = _Scored(
+            keys, _text_scores(mentions, keys), np.zeros(len(keys)), None, np.full_like(keys, SIMILAR)
+        )
+    else:
+        wanted = request(query, options)
+        found, mentions = snapshot.candidates(wanted), {}
+        if options.text:
+            mentions = snapshot.mentions(options.text, wanted.depth, found.keys.tolist())
+            found = found.joined(snapshot.fetch(sorted(mentions.keys() - set(found.keys.tolist()))))
+        scored = _score(query, found, mentions, options, wanted.depth)
+    return list(islice(_hits(snapshot, query, scored, mentions, options), options.k))
 
 
-def _symbolic_scores(query: Fields, paths: PathQuery, candidates: Candidates) -> Scores:
-    keys, trees, offsets, _ = candidates
-    scores = np.minimum(path_scores(paths, trees, offsets), _INEXACT)
-    same_size = np.flatnonzero(np.diff(offsets) == len(query.tree))
-    kinds = match_kinds(query.tree, trees, offsets, same_size)
-    if len(query.tree) > 1:  # The same formula in other letters makes up half of what it lacks.
-        renamed = same_size[kinds == RENAMED]
-        scores[renamed] = (scores[renamed] + _INEXACT) / 2
-    scores[same_size[kinds == EXACT]] = _REORDERED
-    scores[keys == query.key] = 1
-    return scores
+def _score(
+    query: Query, found: Candidates, mentions: Mapping[int, Mention], options: Options, depth: int
+) -> _Scored:
+    """Every candidate gets all the scores that are cheap, and the best by those are aligned."""
+    keys, trees, offsets, vectors = found
+    paths = path_scores(query.paths, trees, offsets)
+    dense = dense_scores(query.vectors, vectors) if vectors else np.zeros(len(keys))
+    text = _text_scores(mentions, keys)
+
+    def total(symbolic: Scores, dense: Scores, text: Scores) -> Scores:
+        fused = fuse(symbolic, dense, options.weight)
+        return with_text(fused, text) if options.text else fused
+
+    rows = np.lexsort((keys, keys != query.key, -total(paths, dense, text)))
+    if not query.wild:
+        packed = query.readings[0].packed
+        if options.kinds:
+            rows = rows[np.isin(match_kinds(packed, trees, offsets, rows), list(options.kinds))]
+        # However poor its vector, the query in another order must not be dropped.
+        rest = rows[depth:][np.diff(offsets)[rows[depth:]] == len(packed)]
+        rows = np.concatenate([rows[:depth], rest[match_kinds(packed, trees, offsets, rest) == EXACT]])
+    symbolic, kinds = symbolic_scores(query, found, rows, paths[rows])
+    if options.kinds:
+        kept = np.isin(kinds, list(options.kinds))
+        rows, symbolic, kinds = rows[kept], symbolic[kept], kinds[kept]
+    # An exact match is the query, whatever its vector says, so it comes first unless vectors alone are asked.
+    dense = np.where((kinds == EXACT) & (options.weight < 1), 1, dense[rows])
+    return _Scored(
+        keys[rows], total(symbolic, dense, text[rows]), symbolic, dense if vectors else None, kinds
+    )
+
+
+def _text_scores(mentions: Mapping[int, Mention], keys: Integers) -> Scores:
+    """As shares of the best."""
+    if not mentions:
+        return np.zeros(len(keys))
+    best = max(mention.score for mention in mentions.values())
+    return np.array([mentions[key].score / best if key in mentions else 0.0 for key in keys.tolist()])
+
+
+def _hits(
+    snapshot: Snapshot,
+    query: Query | None,
+    scored: _Scored,
+    mentions: Mapping[int, Mention],
+    options: Options,
+) -> Iterator[Hit]:
+    order = np.lexsort((scored.keys, scored.symbolic != 1, -scored.score))
+    text = _text_scores(mentions, scored.keys) if options.text else None
+    # One page is enough, unless a cluster holds formulas whose occurrences are not yet written.
+    for start in range(0, len(order), options.k):
+        rows = order[start : start + options.k]
+        keys, kinds = scored.keys[rows].tolist(), scored.kinds[rows].tolist()
+        places = snapshot.occurrences(keys, options.occurrences, per_visual_id=options.per_visual_id)
+        columns = (scored.score, scored.symbolic, scored.dense, text)
+        figures = zip(
+            *([None] * len(rows) if own is None else own[rows].tolist() for own in columns), strict=True
+        )
+        for key, kind, (score, symbolic, dense, words) in zip(keys, kinds, figures, strict=True):
+            if key not in places or not places[key].first:
+                continue
+            listed, total = places[key]
+            if key in mentions and not options.per_visual_id:  # The place that has the words comes first.
+                leading = mentions[key].occurrence
+                listed = (leading, *(row for row in listed if row.id != leading.id))[: options.occurrences]
+            yield Hit(
+                listed[0].formula,
+                score or 0.0,
+                symbolic or 0.0,
+                dense,
+                words,
+                KINDS[kind],
+                listed,
+                total,
+                query,
+            )

@@ -117,6 +117,10 @@ def test_parse_draws_the_tree_and_warns(forte):
         (["search", "x", "--index", "."], "not a forte index"),
         (["search", "x" * 20_001], "too long"),
         (["search", "{" * 101], "too deeply"),
+        (["search"], "empty"),
+        (["search", "--text", "?!"], "no words"),
+        (["search", "x", "http://me:secret@host/name"], "can only follow --index"),
+        (["index", "--idnex=http://me:secret@host/name"], "can only follow --index"),
         (["info"], "no index"),
         (["info", "--index", "htps://me:secret@host/name"], "http://HOST:PORT/NAME"),
         (["index", "--corpus", "sample", "--shards", "2"], "on a server"),
@@ -133,7 +137,7 @@ def test_a_mistake_gets_one_line(forte, tmp_path, arguments, cause):
     (tmp_path / "notes.md").write_text("notes\n")
     done = forte(*arguments, ok=False)
     [line] = done.stderr.splitlines()
-    assert line.startswith("error: ") and cause in line and done.stdout == ""
+    assert line.startswith("error: ") and cause in line and done.stdout == "" and "secret" not in line
     assert [path.name for path in tmp_path.iterdir()] == ["notes.md"]
 
 
@@ -149,7 +153,46 @@ def test_train_export_and_index(forte):
     pytest.importorskip("torch", reason="training needs the train extra")
     forte("train", "forte", "--corpus", "sample", "--output", "training", "--steps", "1")
     forte("export", "training", "--output", "model")
-    assert "298 added" in forte("index", "--corpus", "sample", "--encoder", "model").stderr
+    encoders = ["--encoder", "model", "--encoder", "bert", "--encoder", "bpit"]
+    assert "298 added" in forte("index", "--corpus", "sample", *encoders).stderr
+    assert "exact" in forte("search", CUBES, "--weight", "1", "-k", "1").stdout
+
+
+def test_reconstruct_generate_and_plot(forte, tmp_path):
+    for module in ("torch", "matplotlib"):
+        pytest.importorskip(module, reason="these need the train and plot extras")
+    outcome = json.loads(forte("reconstruct", "--corpus", "sample", "--beam", "2", "--json").stdout)
+    assert outcome["formulas"] > 3 and 0 <= outcome["acc_1"] <= outcome["acc_5"] <= 1
+    assert len(forte("generate", "-n", "3", "--beam", "1").stdout.splitlines()) == 3
+    forte("plot", "--corpus", "sample", "-n", "40", "--output", "map.png")
+    assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_hit_is_highlighted_and_its_renaming_shown(forte, tmp_path):
+    (tmp_path / "list.tsv").write_text("title\tformula\nA root\ty = \\sqrt{u^2 + 1}\nA sum\t1+2\n")
+    forte("index", "list.tsv")
+    table = forte("search", "x^2+1", "--match", "contains", FORCE_COLOR="1", TERM="xterm", NO_COLOR="").stdout
+    assert "y = \\sqrt{\x1b[1;32mu^2 + 1\x1b[0m}" in table and "x→u" in table and "A sum" not in table
+    [hit] = json.loads(forte("search", "?a^2+1", "--text", "roots", "-k", "1", "--json").stdout)["hits"]
+    assert (hit["spans"], hit["renaming"], hit["text"]) == ([[10, 17]], {"?a": "u"}, 1)
+    assert "1+2" in forte("search", "--text", "sum").stdout
+
+
+def test_tune_and_compare_runs(forte, tmp_path):
+    pytest.importorskip("matplotlib", reason="the picture needs the plot extra")
+    topics = {"pythagoras": "x^2+y^2=z^2", "three-cubes": "p^3+q^3+r^3-3pqr"}
+    (tmp_path / "topics.tsv").write_text("".join(f"{name}\t{query}\n" for name, query in topics.items()))
+    (tmp_path / "list.tsv").write_text(f"id\tformula\npythagoras\ta^2+b^2=c^2\nthree-cubes\t{CUBES}\nx\tx\n")
+    (tmp_path / "qrels.txt").write_text("".join(f"{name} 0 {name} 4\n{name} 0 x 0\n" for name in topics))
+    forte("index", "list.tsv")
+    report = forte("tune", "topics.tsv", "--qrels", "qrels.txt", "--folds", "2", "--save", "--plot", "w.svg")
+    assert "held out     1.0000" in report.stdout and "default weight is now" in report.stderr
+    assert "<svg" in (tmp_path / "w.svg").read_text()
+    forte("run", "topics.tsv", "--output", "a.txt")
+    (tmp_path / "b.txt").write_text("".join(f"{name} Q0 x 1 1 b\n" for name in topics))
+    header, row, *_ = forte("eval", "a.txt", "b.txt", "--qrels", "qrels.txt").stdout.splitlines()
+    assert header.split() == ["measure", "a.txt", "b.txt", "p"]
+    assert row.split() == ["bpref_full", "1.0000", "0.0000", "0.5000"]
 
 
 def test_a_server_index_never_shows_its_password(forte, server, new_name, rest):

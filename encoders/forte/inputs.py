@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..optree import Node
+from ..optree import Kind, Node
 from .vocabulary import END, PAD, Vocabulary
 
 
@@ -34,8 +34,9 @@ class Batch(NamedTuple):
 
 
 def traverse(tree: Node, vocabulary: Vocabulary, bounds: Bounds, *, ends: bool = False) -> Walk:
-    """The encoder's input or, with an end node after every node's children, the decoder's target.
+    """The encoder's input or, with an end node after every function's children, the decoder's target.
 
+    The other types never have children, so an end node after them would say nothing.
     A node below the last level takes its ancestor's position, children past the last number share it,
     and the walk stops at the bound on nodes.
     """
@@ -51,7 +52,9 @@ def traverse(tree: Node, vocabulary: Vocabulary, bounds: Bounds, *, ends: bool =
             continue
         symbols.append(vocabulary.id_of(node))
         left -= 1
-        children: Sequence[Node | None] = (*node.children, None) if ends else node.children
+        children: Sequence[Node | None] = (
+            (*node.children, None) if ends and node.kind is Kind.FUNCTION else node.children
+        )
         for number in range(len(children), 0, -1):
             stack.append((children[number - 1], path + _BYTES[min(number, degree)]))
     return Walk(symbols, b"".join(positions))
@@ -66,15 +69,6 @@ def pad(walks: Sequence[Walk], depth: int) -> Batch:
     symbols = np.full(filled.shape, PAD, np.int64)
     symbols[filled] = [symbol for walk in walks for symbol in walk.symbols]
     positions = np.zeros((*filled.shape, depth), np.uint8)
-    positions[filled] = np.frombuffer(b"".join(walk.positions for walk in walks), np.uint8).reshape(-1, depth)
+    codes = np.frombuffer(b"".join(walk.positions for walk in walks), np.uint8)
+    positions[filled] = codes.reshape(lengths.sum(), depth)
     return Batch(symbols, positions, lengths)
-
-
-def by_length(walks: Sequence[Walk], cells: int) -> list[list[int]]:
-    """The walks' numbers in groups of like length, each of which pads to about `cells` steps at most."""
-    groups: list[list[int]] = []
-    for number in sorted(range(len(walks)), key=lambda number: len(walks[number].symbols)):
-        if not groups or (len(groups[-1]) + 1) * len(walks[number].symbols) > cells:
-            groups.append([])
-        groups[-1].append(number)
-    return groups

@@ -1,22 +1,20 @@
-"""FORTE's tree encoder and its teacher-forced decoder."""
+"""FORTE's tree encoder and its decoder."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 
-from ..optree import Kind
-from .inputs import Bounds
-from .positions import BinaryPositions
+from ..optree import Kind, Node
+from ..runtime import by_length
+from ..training.centring import Centre
+from .gru import run_gru
+from .inputs import pad
+from .languages import Language
+from .positions import Positions
+from .recipes import Recipe
 from .vocabulary import PAD, START, Vocabulary
-
-
-@dataclass(frozen=True)
-class Sizes:
-    embedding: int
-    hidden: int
-    layers: int
-    dimension: int
 
 
 class Symbols(nn.Module):
@@ -40,15 +38,17 @@ class Symbols(nn.Module):
 class Encoder(nn.Module):
     """A bi-GRU over the depth-first walk, pooled by attention."""
 
-    def __init__(self, vocabulary: Vocabulary, bounds: Bounds, sizes: Sizes) -> None:
+    def __init__(self, language: Language, recipe: Recipe) -> None:
         super().__init__()
-        self.symbols = Symbols(vocabulary, sizes.embedding)
-        self.positions = BinaryPositions(bounds)
+        sizes = recipe.sizes
+        self.symbols = Symbols(language.vocabulary, sizes.embedding)
+        self.positions = Positions(language.bounds, recipe.positions)
         widths = [sizes.embedding + self.positions.width] + [2 * sizes.hidden] * (sizes.layers - 1)
         self.ahead = nn.ModuleList(nn.GRU(width, sizes.hidden, batch_first=True) for width in widths)
         self.behind = nn.ModuleList(nn.GRU(width, sizes.hidden, batch_first=True) for width in widths)
         self.attention = nn.Linear(2 * sizes.hidden, 1, bias=False)
-        self.projection = nn.Linear(2 * sizes.hidden, sizes.dimension)
+        pooled = 2 * sizes.hidden
+        self.projection = nn.Identity() if pooled == sizes.dimension else nn.Linear(pooled, sizes.dimension)
 
     def forward(self, symbols: Tensor, positions: Tensor, lengths: Tensor) -> Tensor:
         states = torch.cat([self.symbols(symbols), self.positions(positions)], 2)
@@ -57,9 +57,9 @@ class Encoder(nn.Module):
         # Mirroring each walk in place keeps its padding last, where it cannot reach a real state.
         starts = torch.arange(symbols.shape[0], device=symbols.device)[:, None] * symbols.shape[1]
         mirror = starts + torch.where(padding, steps, lengths[:, None] - 1 - steps)
-        for ahead, behind in zip(self.ahead, self.behind, strict=True):
-            backwards = _reorder(behind(_reorder(states, mirror))[0], mirror)
-            states = torch.cat([ahead(states)[0], backwards], 2)
+        for ahead, behind in cast(Iterable[tuple[nn.GRU, nn.GRU]], zip(self.ahead, self.behind, strict=True)):
+            backwards = _reorder(run_gru(behind, _reorder(states, mirror))[0], mirror)
+            states = torch.cat([run_gru(ahead, states)[0], backwards], 2)
         weights = self.attention(states).squeeze(2).masked_fill(padding, -1e4).softmax(1)
         vectors: Tensor = self.projection((weights[:, None] @ states).squeeze(1))
         return vectors
@@ -68,36 +68,74 @@ class Encoder(nn.Module):
 class Decoder(nn.Module):
     """A GRU that reads the last symbol, the next position and the formula's vector."""
 
-    def __init__(self, vocabulary: Vocabulary, bounds: Bounds, sizes: Sizes) -> None:
+    def __init__(self, language: Language, recipe: Recipe) -> None:
         super().__init__()
-        self.symbols = Symbols(vocabulary, sizes.embedding)
-        self.positions = BinaryPositions(bounds)
-        width = sizes.embedding + self.positions.width + sizes.dimension
+        sizes = recipe.sizes
+        self.symbols = Symbols(language.vocabulary, sizes.embedding)
+        self.positions = Positions(language.bounds, recipe.positions)
+        self.context = nn.Sequential(nn.LayerNorm(sizes.dimension), nn.Linear(sizes.dimension, sizes.hidden))
+        self.first = nn.Sequential(
+            nn.LayerNorm(sizes.dimension), nn.Linear(sizes.dimension, sizes.hidden * sizes.layers)
+        )
+        width = sizes.embedding + self.positions.width + sizes.hidden
         self.gru = nn.GRU(width, sizes.hidden, sizes.layers, batch_first=True)
-        self.output = nn.Linear(sizes.hidden, len(vocabulary))
+        self.output = nn.Linear(sizes.hidden, len(language.vocabulary))
 
     def forward(self, vectors: Tensor, targets: Tensor, positions: Tensor) -> Tensor:
         """The logits of each target that is not padding, given the true symbols before it."""
         previous = nn.functional.pad(targets[:, :-1], (1, 0), value=START)
-        context = vectors[:, None].expand(-1, targets.shape[1], -1)
-        states = self.gru(torch.cat([self.symbols(previous), self.positions(positions), context], 2))[0]
+        states, _ = self.run(previous, positions, *self.begin(vectors))
         logits: Tensor = self.output(states[targets != PAD])
         return logits
 
+    def begin(self, vectors: Tensor) -> tuple[Tensor, Tensor]:
+        """What every step reads of the vector, and the GRU's first memory."""
+        memory = self.first(vectors).unflatten(1, (self.gru.num_layers, -1)).transpose(0, 1)
+        return self.context(vectors), memory.tanh().contiguous()
+
+    def run(
+        self, previous: Tensor, positions: Tensor, context: Tensor, memory: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The state after each step, and the memory after the last."""
+        parts = [
+            self.symbols(previous),
+            self.positions(positions),
+            context[:, None].expand(-1, previous.shape[1], -1),
+        ]
+        return run_gru(self.gru, torch.cat(parts, 2), memory)
+
 
 class Autoencoder(nn.Module):
-    centre: Tensor
+    covariance: Tensor
 
-    def __init__(self, vocabulary: Vocabulary, bounds: Bounds, sizes: Sizes) -> None:
+    def __init__(self, language: Language, recipe: Recipe) -> None:
         super().__init__()
-        self.encoder = Encoder(vocabulary, bounds, sizes)
-        self.decoder = Decoder(vocabulary, bounds, sizes)
-        # A running mean of the vectors. Cosines are taken about it.
-        self.register_buffer("centre", torch.zeros(sizes.dimension))
+        self.language = language
+        self.encoder = Encoder(language, recipe)
+        self.decoder = Decoder(language, recipe)
+        self.centre = Centre(recipe.sizes.dimension)
+        self.register_buffer("covariance", torch.zeros(recipe.sizes.dimension, recipe.sizes.dimension))
 
     def forward(self, symbols: Tensor, positions: Tensor, lengths: Tensor) -> Tensor:
         """The unit vectors that search uses."""
-        return nn.functional.normalize(self.encoder(symbols, positions, lengths) - self.centre)
+        return nn.functional.normalize(self.centre(self.encoder(symbols, positions, lengths)))
+
+    def encode(self, trees: Sequence[Node], cells: int = 4096) -> Tensor:
+        """The vectors that the decoder reads, worked out in groups that pad to about `cells` steps."""
+        walks = [self.language.source(tree) for tree in trees]
+        groups = by_length([len(walk.symbols) for walk in walks], cells)
+        batches = (pad([walks[number] for number in group], self.language.bounds.depth) for group in groups)
+        device = self.covariance.device
+        vectors = [self.encoder(*(torch.from_numpy(part).to(device) for part in batch)) for batch in batches]
+        return torch.cat(vectors)[torch.tensor([number for group in groups for number in group]).argsort()]
+
+    def observe(self, vectors: Tensor) -> Tensor:
+        """Centre a batch and, in training, note how vectors spread, so that new ones can be drawn."""
+        centred: Tensor = self.centre(vectors)
+        if self.training:
+            spread = centred.detach().float()
+            self.covariance.lerp_((spread.T @ spread).float() / len(spread), 0.02)
+        return centred
 
 
 def _reorder(states: Tensor, order: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""The binary tree position of the paper's equations 3 to 5."""
+"""Tree positions as the model reads them: the paper's binary code (equations 3 to 5), or one-hot."""
 
 import torch
 from torch import Tensor, nn
@@ -6,17 +6,27 @@ from torch import Tensor, nn
 from .inputs import Bounds
 
 
-class BinaryPositions(nn.Module):
-    """Each level's child number in binary. Numbers start at 1, so a first child differs from no child."""
+def binary(degree: int) -> Tensor:
+    """Child numbers start at 1, so a first child differs from no child."""
+    numbers = torch.arange(degree + 1)[:, None]
+    return ((numbers >> torch.arange(degree.bit_length()).flip(0)) & 1).float()
+
+
+def one_hot(degree: int) -> Tensor:
+    return torch.eye(degree + 1)[:, 1:]
+
+
+class Positions(nn.Module):
+    """The codes of the child numbers at each level, end to end."""
 
     codes: Tensor
 
-    def __init__(self, bounds: Bounds) -> None:
+    def __init__(self, bounds: Bounds, code: str) -> None:
         super().__init__()
-        bits = bounds.degree.bit_length()
-        numbers = torch.arange(bounds.degree + 1)[:, None]
-        self.register_buffer("codes", ((numbers >> torch.arange(bits).flip(0)) & 1).float(), persistent=False)
-        self.width = bounds.depth * bits
+        self.register_buffer(
+            "codes", {"binary": binary, "onehot": one_hot}[code](bounds.degree), persistent=False
+        )
+        self.width = bounds.depth * self.codes.shape[1]
 
     def forward(self, positions: Tensor) -> Tensor:
         return nn.functional.embedding(positions.long(), self.codes).flatten(2)

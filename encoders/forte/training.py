@@ -1,140 +1,110 @@
-"""Train FORTE to rebuild each formula from its vector, and to tell its variations from other formulas."""
+"""Train FORTE to rebuild each formula from its vector and, for search, to place like formulas together."""
 
-import hashlib
-import math
 import random
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from ...errors import FormulaError, ForteError
-from ..optree import Node, parse
-from .checkpoint import SETTINGS, Recipe, Run, load_state, read_run, save_state, write_run
-from .inputs import Walk, by_length, pad, traverse
+from ...errors import ForteError
+from ..models import DESCRIPTION, SHIPPED
+from ..optree import Node
+from ..runtime import by_length
+from ..training.corpus import Corpus, Split
+from ..training.devices import torch_device
+from ..training.folder import SETTINGS, Run, load_state, read_run
+from ..training.loop import from_scratch
+from ..training.retrieval import Lessons, retrieval_loss
+from .inputs import pad
+from .languages import LANGUAGES
 from .model import Autoencoder
-from .variation import vary
-from .vocabulary import PAD, Vocabulary
+from .recipes import Recipe
+from .vocabulary import PAD
 
-_CHECKPOINT_STEPS = 100
 _VOCABULARY_SAMPLE = 100_000
-_CELLS = 2048  # padded steps in one call of a GRU
-_GROUP, _REACH = 4, 500  # look-alikes to a group, and how far apart they may lie in sorted order
-_LETTER = re.compile(r"(\\[A-Za-z]+)|[A-Za-z]")
-_SPACE = re.compile(r"[\s{}]|\\(?:left|right|displaystyle)")
-_SMALL = 5  # Formulas with fewer nodes are a third of real text and teach little, so most are passed over.
+_CELLS = 1536  # padded steps in one call of a GRU
+_BANDS, _BAND_WIDTH = 3, 0.02  # A batch is a few bands of like size, each from this share of the corpus.
+# Beside the retrieval loss the decoder, which costs most, sees a part of each batch and counts for less.
+_DECODED_ONE_IN, _RECONSTRUCTION_WEIGHT = 8, 0.1
 
 
-class Step(NamedTuple):
-    number: int
-    reconstruction_loss: float
-    retrieval_loss: float
+def plan(model_type: str, recipe: Recipe, corpus: Corpus) -> Run:
+    trees = corpus.training.trees
+    sample = random.Random(recipe.seed).sample(trees, min(len(trees), _VOCABULARY_SAMPLE))
+    inputs = LANGUAGES[model_type].study(sample, recipe.symbols_per_type)
+    return Run(model_type, asdict(recipe), corpus.digest, inputs)
 
 
-def train(formulas: Iterable[str], folder: Path, recipe: Recipe) -> Iterator[Step]:
-    """Train into `folder`, going on from its checkpoint if it has one. Yields after every step."""
-    if folder.exists() and not (folder / SETTINGS).exists() and (folder.is_file() or any(folder.iterdir())):
-        raise ForteError(f"{folder} is neither empty nor a training folder; choose another")
-    texts = sorted(set(formulas), key=_skeleton)
-    run = _start(texts, folder, recipe)
-    model = run.new_model()
-    optimiser = torch.optim.AdamW(model.parameters(), recipe.learning_rate, betas=(0.9, 0.98))
-    for number in range(load_state(folder, model, optimiser) + 1, recipe.steps + 1):
-        # Each step has its own seed, so a resumed run sees what an unbroken one would.
-        rng = random.Random(f"{recipe.seed}/{number}")
-        reconstruction, retrieval = _losses(model, run, _draw(texts, recipe.batch, rng), rng)
-        optimiser.zero_grad()
-        torch.autograd.backward(retrieval + recipe.reconstruction_weight * reconstruction)
-        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-        optimiser.param_groups[0]["lr"] = recipe.learning_rate * _schedule(number / (recipe.steps + 1))
-        optimiser.step()
-        if number % _CHECKPOINT_STEPS == 0 or number == recipe.steps:
-            save_state(folder, number, model, optimiser)
-        yield Step(number, reconstruction.item(), retrieval.item())
+def new_model(run: Run) -> Autoencoder:
+    recipe = Recipe.from_json(run.recipe)
+    torch.manual_seed(recipe.seed)
+    return Autoencoder(LANGUAGES[run.type](run.inputs, recipe.bounds), recipe)
 
 
-def _start(texts: list[str], folder: Path, recipe: Recipe) -> Run:
-    corpus = hashlib.sha256("\0".join(texts).encode()).hexdigest()
-    if (folder / SETTINGS).exists():
-        run = read_run(folder)
-        if (run.recipe, run.corpus) != (recipe, corpus):
-            raise ForteError(f"{folder} holds a run with other formulas or settings; choose another folder")
-        return run
-    sample = random.Random(recipe.seed).sample(texts, min(len(texts), _VOCABULARY_SAMPLE))
-    if len(list(islice(_trees(sample), 2))) < 2:
-        raise ForteError("training needs at least two different formulas")
-    run = Run(recipe, Vocabulary.count(_trees(sample), recipe.symbols_per_type), corpus)
-    folder.mkdir(parents=True, exist_ok=True)
-    write_run(folder, run)
-    return run
+def load_model(name: str, device: str = "auto") -> Autoencoder:
+    """The shipped autoencoder, or the one in a training folder or a model folder."""
+    folder = SHIPPED.get(name, Path(name))
+    if (folder / DESCRIPTION).is_file() and not (folder / SETTINGS).exists():
+        raise ForteError(f"{name} has no decoder; only a FORTE model has one")
+    run = read_run(folder)
+    if run.type not in LANGUAGES:
+        raise ForteError(f"{name} holds a {run.type} model, which has no decoder")
+    model = new_model(run)
+    load_state(folder, model)
+    return model.eval().to(torch_device(device))
 
 
-def _trees(texts: Iterable[str]) -> Iterator[Node]:
-    for text in texts:
-        try:
-            yield parse(text).tree
-        except FormulaError:
-            continue
+class ForteTask:
+    def __init__(self, run: Run) -> None:
+        self.model = new_model(run)
+        self._recipe = Recipe.from_json(run.recipe)
+        self._lessons = cache(Lessons)
 
+    def optimisers(self) -> list[torch.optim.Optimizer]:
+        return from_scratch(self.model, self._recipe.learning_rate)
 
-def _skeleton(text: str) -> tuple[str, str]:
-    """A sort key that brings formulas of one shape together, whatever their letters."""
-    return _SPACE.sub("", _LETTER.sub(lambda match: match[1] or "x", text)), text
-
-
-def _draw(texts: list[str], count: int, rng: random.Random) -> list[Node]:
-    """A batch made of small groups of look-alikes, since random formulas are too easy to tell apart."""
-    drawn: list[Node] = []
-    while len(drawn) < 2:
-        centres = [rng.randrange(len(texts)) for _ in range(count)]
-        places = ((at + rng.randint(-_REACH, _REACH)) % len(texts) for at in centres for _ in range(_GROUP))
-        trees = _trees(texts[place] for place in dict.fromkeys(places))
-        wanted = (
-            tree for tree in trees if len(list(islice(tree.walk(), _SMALL))) == _SMALL or rng.random() < 0.3
+    def losses(self, split: Split, rng: random.Random) -> dict[str, tuple[float, Tensor]]:
+        if not self._recipe.retrieval:
+            trees = self._draw(split, rng)
+            vectors = self.model.encode(trees, _CELLS)
+            self.model.observe(vectors)
+            return {"reconstruction": (1, self._reconstruction(vectors, trees))}
+        trees, similarities = self._lessons(split).draw(self._recipe.batch, rng)
+        vectors = self.model.encode(trees, _CELLS)
+        rows = sorted(
+            range(len(trees)), key=lambda row: sum(1 for _ in trees[row].walk()) > self._recipe.decoded_nodes
         )
-        drawn = list(islice(wanted, count))
-    return drawn
+        rows = rows[: max(len(trees) // _DECODED_ONE_IN, 1)]
+        rebuilt = self._reconstruction(vectors[rows], [trees[row] for row in rows])
+        return {
+            "reconstruction": (_RECONSTRUCTION_WEIGHT, rebuilt),
+            "retrieval": (1, retrieval_loss(self.model.observe(vectors), similarities)),
+        }
 
+    def _draw(self, split: Split, rng: random.Random) -> list[Node]:
+        order = split.by_size
+        count = bisect_right(order, self._recipe.decoded_nodes, key=lambda number: len(split.packed[number]))
+        count, trees = count or len(order), []
+        for band in range(_BANDS):
+            # Small formulas are soon learned, so the draw leans to the large.
+            middle = ((band + rng.random()) / _BANDS) ** 0.6
+            for _ in range(self._recipe.batch // _BANDS):
+                place = abs(middle + _BAND_WIDTH * (rng.random() - 0.5))
+                trees.append(split.trees[order[int(min(place, 2 - place) * (count - 1) + 0.5)]])
+        return trees
 
-def _schedule(done: float) -> float:
-    """A short warm-up, then a cosine to zero."""
-    return min(done / 0.02, 1.0) * (1 + math.cos(math.pi * done)) / 2
-
-
-def _losses(model: Autoencoder, run: Run, trees: list[Node], rng: random.Random) -> tuple[Tensor, Tensor]:
-    recipe, vocabulary, _ = run
-    variations = [vary(tree, rng.choice(trees), rng) for tree in trees]
-    vectors = _encode(model, [traverse(tree, vocabulary, recipe.bounds) for tree in trees + variations], run)
-    centre = vectors.mean(0)
-    model.centre.lerp_(centre.detach(), 0.05)
-    originals, varied = nn.functional.normalize(vectors - centre).chunk(2)
-    logits = originals @ varied.T / recipe.temperature
-    pairs = torch.arange(len(trees))
-    retrieval = (
-        nn.functional.cross_entropy(logits, pairs) + nn.functional.cross_entropy(logits.T, pairs)
-    ) / 2
-    decoded = trees[: math.ceil(len(trees) * recipe.decoded_share)]
-    targets = [traverse(tree, vocabulary, recipe.bounds, ends=True) for tree in decoded]
-    return _reconstruction(model, vectors, targets, run), retrieval
-
-
-def _encode(model: Autoencoder, walks: Sequence[Walk], run: Run) -> Tensor:
-    groups = by_length(walks, _CELLS)
-    batches = (pad([walks[number] for number in group], run.recipe.bounds.depth) for group in groups)
-    vectors = torch.cat([model.encoder(*map(torch.from_numpy, batch)) for batch in batches])
-    return vectors[torch.tensor([number for group in groups for number in group]).argsort()]
-
-
-def _reconstruction(model: Autoencoder, vectors: Tensor, targets: Sequence[Walk], run: Run) -> Tensor:
-    """Cross-entropy for each target symbol: the paper's equation 2."""
-    losses = []
-    for group in by_length(targets, _CELLS // 2):
-        batch = pad([targets[number] for number in group], run.recipe.bounds.depth)
-        symbols = torch.from_numpy(batch.symbols)
-        logits = model.decoder(vectors[group], symbols, torch.from_numpy(batch.positions))
-        losses.append(nn.functional.cross_entropy(logits, symbols[symbols != PAD], reduction="none"))
-    return torch.cat(losses).mean()
+    def _reconstruction(self, vectors: Tensor, trees: Sequence[Node]) -> Tensor:
+        """Cross-entropy for each target symbol: the paper's equation 2."""
+        language = self.model.language
+        targets = [language.target(tree) for tree in trees]
+        losses = []
+        for group in by_length([len(target.symbols) for target in targets], _CELLS):
+            batch = pad([targets[number] for number in group], language.bounds.depth)
+            symbols, positions, _ = (torch.from_numpy(part).to(vectors.device) for part in batch)
+            logits = self.model.decoder(vectors[group], symbols, positions)
+            losses.append(nn.functional.cross_entropy(logits, symbols[symbols != PAD], reduction="none"))
+        return torch.cat(losses).mean()

@@ -8,6 +8,8 @@ from ..optree import Kind, Node
 
 PAD, START, END = range(3)
 _FIRST_UNKNOWN = 3
+UNKNOWNS = range(_FIRST_UNKNOWN, _FIRST_UNKNOWN + len(Kind))
+UNKNOWN = r"\unknown"
 
 
 class Vocabulary:
@@ -15,8 +17,9 @@ class Vocabulary:
         """`labels` lists the symbols of each type, under the type's name in lower case."""
         self.labels = {kind.name.lower(): list(labels[kind.name.lower()]) for kind in Kind}
         symbols = [(kind, label) for kind in Kind for label in self.labels[kind.name.lower()]]
-        self._ids = {symbol: number for number, symbol in enumerate(symbols, _FIRST_UNKNOWN + len(Kind))}
-        self.kinds = [Kind.OTHER] * _FIRST_UNKNOWN + list(Kind) + [kind for kind, _ in symbols]
+        self._ids = {symbol: number for number, symbol in enumerate(symbols, UNKNOWNS.stop)}
+        self.symbols = [(Kind.OTHER, "")] * _FIRST_UNKNOWN + [(kind, UNKNOWN) for kind in Kind] + symbols
+        self.kinds = [kind for kind, _ in self.symbols]
 
     @classmethod
     def count(cls, trees: Iterable[Node], per_type: int) -> Self:

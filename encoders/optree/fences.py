@@ -6,7 +6,7 @@ from .clauses import line
 from .items import Item, Role, operand
 from .limits import check_depth
 from .notation import BRACKETS, COMMA, EQUALITY, IMPLIES, INFIX, SEMICOLON
-from .tidy import join_neighbours, place_loose_scripts
+from .tidy import free_isotopes, join_neighbours, place_loose_scripts
 from .tree import CASES, GAP, LIST, MATRIX, NUMBER, RESTRICTION, ROW, SUM, TUPLE, Node, branch
 
 _OPENER = {close: opening for opening, close in BRACKETS.items()}
@@ -76,8 +76,8 @@ def _groups(content: Node) -> bool:
 
 
 def _line(items: list[Item], position: int, *, fenced: bool) -> Node:
-    if any(item.role is Role.BLANK for item in items):
-        items = place_loose_scripts(items)
+    if any(item.role >= Role.INFIX and (item.role is Role.BLANK or item.sub) for item in items):
+        items = place_loose_scripts(free_isotopes(items))
     return line(items, position, fenced=fenced)
 
 

@@ -21,6 +21,7 @@ _TOKEN = re.compile(
     | (?P<line>\\\\\[{_LENGTH}\s*\])
     | (?P<null>\\(?:left|right)\s*\.)
     | (?P<dots>\.(?:\s*\.)+|\\cdot(?:\s*\\cdot(?![A-Za-z])){{2,}})
+    | (?P<wildcard>\?[A-Za-z])
     | (?P<raised>[{_RAISED}]+)
     | (?P<lowered>[₀-ₜᵢ-ᵥⱼ]+)
     | (?P<word>[\u0400-\u04ff\u3040-\u9fff\uac00-\ud7af]+)
@@ -53,6 +54,8 @@ def tokenise(source: str) -> list[Token]:
                 tokens.extend([(part, start, end) for part in _spell(text)])
         elif group == "null":  # Its dot is no part of any dots that follow.
             tokens += [(text[:-1].rstrip(), start, end - 1), (".", end - 1, end)]
+        elif group == "wildcard":
+            tokens += [(r"\qvar", start, start + 1), (text[1], start + 1, end)]
         elif group in _FIXED:
             tokens.append((_FIXED[group], start, end))
         elif group != "skip":

@@ -1,11 +1,13 @@
 """Join the items that are written apart but read as one: digits, digraphs, prescripts and tensor indices."""
 
-from .items import Item, Role
+from .items import Item, Role, symbol
+from .lexer import SPACE
 from .shapes import product
 from .spelling import DIGRAPHS
 from .tree import NUMBER, PRESUB, PRESUP, Node, branch, empty
 
 _PUNCTUATION = frozenset(".,;")
+_BETWEEN_ISOTOPES = frozenset(["+", r"\to", ",", ";"])
 
 
 def join_neighbours(items: list[Item]) -> list[Item]:
@@ -23,6 +25,23 @@ def join_neighbours(items: list[Item]) -> list[Item]:
                 item.become(first.role, DIGRAPHS[first.label, item.label])
         joined.append(item)
     return joined
+
+
+def free_isotopes(items: list[Item]) -> list[Item]:
+    """TeX gives the numbers of `+^{4}_{2}He` to the plus sign, but they belong to what follows."""
+    freed: list[Item] = []
+    for item in items:
+        freed.append(item)
+        if (
+            item.label in _BETWEEN_ISOTOPES
+            and item.sub
+            and item.sup
+            and item.sub.kind is item.sup.kind is NUMBER
+        ):
+            freed.append(symbol(Role.BLANK, SPACE, item.node.end, item.end))
+            freed[-1].take_scripts(item)
+            item.sub, item.sup, item.primes, item.end = None, None, 0, item.node.end
+    return freed
 
 
 def place_loose_scripts(items: list[Item]) -> list[Item]:

@@ -13,6 +13,7 @@ ALIASES = {
     "visual_id": ("visual_id",),
     "post_id": ("post_id",),
     "thread_id": ("thread_id",),
+    "context": ("context", "text", "description", "caption"),
 }
 FORMULA_NAMES = "formula, latex, tex or mathml"
 

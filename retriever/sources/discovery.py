@@ -11,6 +11,7 @@ from ...errors import ForteError
 from . import arqmath
 from .formats import KINDS, Reader, reader_for_found, reader_for_named
 from .lines import extension
+from .posts import is_posts
 from .tables import read_table
 
 CORPORA = ("arqmath", "ntcir12", "sample")
@@ -29,7 +30,7 @@ _EXPECTED = {
 class SourceFile(NamedTuple):
     path: Path
     size: int
-    reader: Reader
+    reader: Reader | None  # None for a file of posts, which has no rows of its own
 
 
 def discover(paths: Sequence[Path], corpus: str | None) -> list[SourceFile]:
@@ -41,7 +42,9 @@ def discover(paths: Sequence[Path], corpus: str | None) -> list[SourceFile]:
     elif not paths:
         paths = [_default_folder(corpus)]
     files = {file.path: file for path in paths for file in _files_at(path, corpus)}
-    return list(files.values())
+    if not any(file.reader for file in files.values()):
+        raise ForteError("a Posts XML gives titles and text to ARQMath's formula tables; give those too")
+    return sorted(files.values(), key=lambda file: file.reader is not None)
 
 
 def _default_folder(corpus: str | None) -> Path:
@@ -64,7 +67,7 @@ def _files_at(given: Path, corpus: str | None) -> list[SourceFile]:
     except OSError as error:
         raise ForteError(f"{given}: {error.strerror}") from error
     if stat.S_ISREG(status.st_mode):
-        return [SourceFile(path, status.st_size, reader_for_named(path, corpus))]
+        return [SourceFile(path, status.st_size, None if is_posts(path) else reader_for_named(path, corpus))]
     if not stat.S_ISDIR(status.st_mode):
         raise ForteError(f"{given}: is neither a file nor a folder")
     files = _one_representation(list(_walk(path, corpus, set())), corpus)
@@ -94,6 +97,8 @@ def _walk(folder: Path, corpus: str | None, above: set[Path]) -> Iterator[Source
             continue
         if stat.S_ISDIR(status.st_mode):
             yield from _walk(path, corpus, above | {real})
+        elif stat.S_ISREG(status.st_mode) and corpus == "arqmath" and is_posts(path):
+            yield SourceFile(path, status.st_size, None)
         elif stat.S_ISREG(status.st_mode) and (reader := reader_for_found(path, corpus)):
             yield SourceFile(path, status.st_size, reader)
 
@@ -118,5 +123,5 @@ def _one_representation(files: list[SourceFile], corpus: str | None) -> list[Sou
     return [
         file
         for file, rank in zip(files, ranks, strict=True)
-        if (rank == best if rank else corpus != "arqmath")
+        if (rank == best if rank else corpus != "arqmath" or not file.reader)
     ]

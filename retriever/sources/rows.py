@@ -57,6 +57,7 @@ class Origin:
         visual_id: str = "",
         post_id: str = "",
         thread_id: str = "",
+        context: str = "",
     ) -> Row:
         """An occurrence from stripped fields, or the reason that they do not make one."""
         # MathML is known by its opening `<math`, which some ARQMath releases put after a declaration.
@@ -64,7 +65,7 @@ class Origin:
             formula = _XML_DECLARATION.sub("", formula, count=1)
         if not formula:
             return self.bad(line, "the formula is empty")
-        if fault := text_fault(f"{id}{formula}{title}{document}{url}{visual_id}{post_id}{thread_id}"):
+        fields = formula, title, document, url, visual_id, post_id, thread_id, context
+        if fault := text_fault(id + "".join(fields)):
             return self.bad(line, fault)
-        id = id or f"{self.unique_name}:{line}"
-        return Occurrence(id, formula, title, document, url, visual_id, post_id, thread_id, self.source, line)
+        return Occurrence(id or f"{self.unique_name}:{line}", *fields, self.source, line)

@@ -2,10 +2,13 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 
+from ..records import Occurrence
 from .discovery import SourceFile, discover
 from .lines import read_lines
+from .posts import Posts
 from .rows import Origin, Row
 
 _ROWS_PER_PROGRESS = 256
@@ -25,12 +28,13 @@ class Sources:
 
     def __iter__(self) -> Iterator[Row]:
         self.done_bytes = 0
-        for file in self._files:
-            end = self.done_bytes + file.size
-            yield from self._read(file)
-            self.done_bytes = end
+        with closing(Posts()) as posts:
+            for file in self._files:
+                end = self.done_bytes + file.size
+                yield from self._read(file, posts)
+                self.done_bytes = end
 
-    def _read(self, file: SourceFile) -> Iterator[Row]:
+    def _read(self, file: SourceFile, posts: Posts) -> Iterator[Row]:
         origin = Origin(file.path)
         start = self.done_bytes
         try:
@@ -38,10 +42,11 @@ class Sources:
                 if not raw.peek(1):
                     yield origin.bad(0, "the file is empty")
                     return
-                for count, row in enumerate(file.reader(read_lines(raw, file.path), origin)):
+                for count, row in enumerate((file.reader or posts.read)(read_lines(raw, file.path), origin)):
                     if count % _ROWS_PER_PROGRESS == 0 and not raw.closed:
                         self.done_bytes = start + min(raw.tell(), file.size)
-                    yield row
+                    if row:
+                        yield posts.describe(row) if isinstance(row, Occurrence) else row
         except (OSError, EOFError, zlib.error) as error:
             cause = getattr(error, "strerror", None) or f"damaged gzip data ({error})"
             yield origin.bad(0, f"reading stopped: {cause}")

@@ -32,6 +32,8 @@ class Layout(NamedTuple):
 
 
 DEFAULT_LAYOUT = Layout()
+TITLE_WEIGHT = 3  # of a word in a title, beside one in the context
+MAX_DEPTH = 10_000  # the most that a cluster returns for one search
 
 
 class Request(NamedTuple):
@@ -60,6 +62,21 @@ class Candidates(NamedTuple):
     offsets: NDArray[np.int64]
     vectors: tuple[Vector, ...]
 
+    def joined(self, more: "Candidates") -> "Candidates":
+        return Candidates(
+            np.concatenate([self.keys, more.keys]),
+            np.concatenate([self.trees, more.trees]),
+            np.concatenate([self.offsets, more.offsets[1:] + self.offsets[-1]]),
+            tuple(map(np.concatenate, zip(self.vectors, more.vectors, strict=True))),
+        )
+
+
+class Mention(NamedTuple):
+    """The occurrence of a formula whose title and context best match some words, and its BM25 score."""
+
+    occurrence: Occurrence
+    score: float
+
 
 class Places(NamedTuple):
     """The first occurrences of a formula, and how many it has in all."""
@@ -79,6 +96,11 @@ class Snapshot(Protocol):
         """The number of formulas, and the number that hold each term."""
 
     def candidates(self, request: Request) -> Candidates: ...
+
+    def fetch(self, keys: Sequence[int]) -> Candidates: ...
+
+    def mentions(self, text: str, depth: int, keys: Sequence[int]) -> dict[int, Mention]:
+        """Of the `depth` formulas that best match the words, and of any among `keys` that match at all."""
 
     def explain(self, request: Request) -> str:
         """What `candidates` would send to the server."""
@@ -103,6 +125,8 @@ class Writer(Protocol):
         """Wait for the rows that were put, and say how many of them replaced an earlier one."""
 
     def delete(self, ids: Sequence[str]) -> int: ...
+
+    def set_weight(self, weight: float) -> None: ...
 
 
 class Store(Protocol):

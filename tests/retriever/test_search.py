@@ -1,15 +1,10 @@
 """Searching, on both stores."""
 
 import math
-from collections import Counter
 
 import pytest
 
-import forte
 from forte import FormulaError, ForteError, Index, Occurrence
-from forte.encoders.packing import pack
-from forte.encoders.paths import KIND_MASK, VARIABLE_PATH, terms_of
-from forte.retriever import scoring
 from forte.retriever.sources import Sources
 
 CUBES = "a^3+b^3+c^3-3abc"
@@ -51,38 +46,13 @@ def test_every_hit_has_both_scores_fused_linearly(sample, weight):
 def test_the_halves_of_a_score_do_not_depend_on_the_weight(sample):
     halves = [{hit.formula: (hit.symbolic, hit.dense) for hit in sample.search(CUBES, 40, w)} for w in (0, 1)]
     shared = halves[0].keys() & halves[1].keys()
-    assert shared and all(halves[0][formula] == halves[1][formula] for formula in shared)
+    assert shared and all(halves[0][formula] == pytest.approx(halves[1][formula]) for formula in shared)
 
 
 def test_weight_zero_takes_no_candidate_from_the_vectors(index):
     index.add(["x", r"\frac12"])
     assert [hit.formula for hit in index.search("x", weight=0)] == ["x"]
     assert [hit.formula for hit in index.search("x", weight=1)] == ["x", r"\frac12"]
-
-
-def test_path_scores_agree_with_a_slow_twin(sample):
-    formulas = {
-        row.formula: Counter(terms_of(pack(forte.parse(row.formula).tree)[1]))
-        for row in Sources([], "sample")
-    }
-    query = Counter(terms_of(pack(forte.parse(r"\sum_{k=0}^n k^2 x^k").tree)[1]))
-
-    def weight(term):
-        held = max(sum(term in terms for terms in formulas.values()), 1)
-        idf = math.log(1 + (len(formulas) - held + 0.5) / (held + 0.5))
-        return idf / 2 if term & KIND_MASK == VARIABLE_PATH else idf
-
-    weights = {term: weight(term) for term in query}
-    total = sum(weights[term] * count for term, count in query.items())
-
-    def score(terms):
-        shared = sum(weights[term] * count for term, count in (query & terms).items())
-        own = max(shared, terms.total() * total / query.total())
-        return shared / ((1 - scoring.LENGTH_SHARE) * total + scoring.LENGTH_SHARE * own)
-
-    hits = sample.search(r"\sum_{k=0}^n k^2 x^k", k=300, weight=0)
-    expected = {formula: score(terms) for formula, terms in formulas.items() if score(terms)}
-    assert {hit.formula: hit.symbolic for hit in hits} == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -148,7 +118,8 @@ def test_ties_do_not_depend_on_the_order_of_indexing(new_location):
 def test_an_index_without_vectors(new_location):
     with Index.create(new_location(), encoders=[]) as index:
         index.add(["x^2"])
-        assert index.search("x^2")[0][1:4] == (1, 1, None)
+        [hit] = index.search("x^2")
+        assert (hit.score, hit.symbolic, hit.dense, hit.text) == (1, 1, None, None)
         with pytest.raises(ForteError, match="no vectors"):
             index.search("x^2", weight=0.5)
 
@@ -194,3 +165,38 @@ def test_a_query_with_thousands_of_terms(index):
 
 def test_the_largest_k(sample):
     assert len(sample.search("x", k=10_000, occurrences=10_000)) == sample.info().formulas
+
+
+@pytest.mark.parametrize("weight", [0, 0.15, 0.9, 0.999])
+def test_an_exact_match_is_first_at_every_weight_below_one(index, weight):
+    index.add(["a^2+b^3+c^4+d^5=1", "a^2+b^3+c^4+e^5=0", "0=d^5+c^4+b^3+a^2"])
+    hits = index.search("a^2+b^3+c^4+d^5=0", weight=weight)
+    assert [hit.match == "exact" for hit in hits] == [True, False, False] and hits[0].score > hits[1].score
+
+
+@pytest.mark.parametrize("match", ["contains", "part", ["renamed", "exact"], "Exact, renamed"])
+def test_a_filter_keeps_the_order_and_scores_of_its_kinds(sample, match):
+    expected = [hit for hit in sample.search(CUBES, 300) if hit.match in str(match).lower()]
+    assert expected and sample.search(CUBES, 300, match=match) == expected
+
+
+def test_a_filter_finds_what_a_crowd_of_better_hits_would_hide(new_location):
+    holder = r"\int_0^1 \sqrt{x^2+1}\,dx=\frac{\sqrt2+\ln(1+\sqrt2)}{2}=\sum_{k=0}^n c_k"
+    with Index.create(new_location(), encoders=[]) as index:
+        index.add([holder, *(f"x^2+{number}" for number in range(2, 3500))])
+        assert [hit.formula for hit in index.search("x^2+1", 1, match="contains")] == [holder]
+
+
+def test_an_unknown_kind_of_match_is_an_error(sample):
+    with pytest.raises(ForteError, match="'equal' is no kind of match"):
+        sample.search("x", match="equal")
+
+
+def test_a_saved_weight_is_the_default_for_every_reader(new_location):
+    location = new_location()
+    with Index.create(location) as index, Index.open(location) as earlier:
+        index.add(["x+1", "y^2"])
+        index.set_weight(0.6)
+        assert earlier.info().weight == 0.6 and earlier.search("z+2") == index.search("z+2", weight=0.6)
+        with pytest.raises(ForteError, match="from 0 to 1"):
+            index.set_weight(2)

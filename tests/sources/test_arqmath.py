@@ -20,7 +20,7 @@ def test_each_version(write, read, corpus, content, visual_id):
     path = write("1.tsv", content)
     url = "https://math.stackexchange.com/a/20"
     assert read(path, corpus=corpus).good == [
-        Occurrence("1", "x", "", "", url, visual_id, "20", "10", str(path), 2)
+        Occurrence("1", "x", "", "", url, visual_id, "20", "10", "", str(path), 2)
     ]
 
 

@@ -11,26 +11,41 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...records import Occurrence
-from ..protocol import Places
+from ..protocol import TITLE_WEIGHT, Mention, Places
 from .segment import Entry
 
 NAME = "catalogue.sqlite"
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
-CREATE TABLE state (commits INTEGER NOT NULL, occurrences INTEGER NOT NULL);
-INSERT INTO state VALUES (0, 0);
+CREATE TABLE state (commits INTEGER NOT NULL, occurrences INTEGER NOT NULL, weight REAL);
+INSERT INTO state VALUES (0, 0, NULL);
 CREATE TABLE segments (name TEXT PRIMARY KEY, first INTEGER, last INTEGER, rows INTEGER, files TEXT);
 CREATE TABLE formulas (key INTEGER PRIMARY KEY, number INTEGER NOT NULL);
 CREATE TABLE dead (number INTEGER PRIMARY KEY);
 CREATE TABLE sources (number INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE);
 CREATE TABLE occurrences (
     serial INTEGER PRIMARY KEY, key INTEGER NOT NULL, id TEXT NOT NULL UNIQUE, formula TEXT NOT NULL,
-    title TEXT, document TEXT, url TEXT, visual_id TEXT, post_id TEXT, thread_id TEXT,
+    title TEXT, document TEXT, url TEXT, visual_id TEXT, post_id TEXT, thread_id TEXT, context TEXT,
     source INTEGER NOT NULL, line INTEGER
 );
 CREATE INDEX by_key ON occurrences (key);
 CREATE INDEX by_visual_id ON occurrences (key, visual_id) WHERE visual_id != '';
+CREATE VIRTUAL TABLE words USING fts5 (
+    title, context, content = '', tokenize = 'porter unicode61 remove_diacritics 2'
+);
+CREATE TRIGGER words_added AFTER INSERT ON occurrences WHEN new.title != '' OR new.context != '' BEGIN
+    INSERT INTO words (rowid, title, context) VALUES (new.serial, new.title, new.context);
+END;
+CREATE TRIGGER words_deleted AFTER DELETE ON occurrences WHEN old.title != '' OR old.context != '' BEGIN
+    INSERT INTO words (words, rowid, title, context) VALUES ('delete', old.serial, old.title, old.context);
+END;
+CREATE TRIGGER words_changed AFTER UPDATE ON occurrences BEGIN
+    INSERT INTO words (words, rowid, title, context)
+    SELECT 'delete', old.serial, old.title, old.context WHERE old.title != '' OR old.context != '';
+    INSERT INTO words (rowid, title, context)
+    SELECT new.serial, new.title, new.context WHERE new.title != '' OR new.context != '';
+END;
 """
 _COLUMNS = ", ".join("sources.path" if field == "source" else f"o.{field}" for field in Occurrence._fields)
 _SOURCE = "JOIN sources ON sources.number = o.source"
@@ -42,6 +57,16 @@ _FIRST_OF_EACH_VISUAL_ID = """
         UNION ALL
         SELECT serial FROM occurrences WHERE key = wanted.value AND visual_id = ''
     ) ORDER BY serial LIMIT :limit"""
+_MENTIONS = f"""
+    WITH matches AS MATERIALIZED (
+        SELECT rowid AS serial, -bm25(words, {TITLE_WEIGHT}, 1) AS score FROM words WHERE words MATCH :words
+    ), best AS MATERIALIZED (
+        SELECT key, serial, max(score) AS score FROM matches JOIN occurrences USING (serial) GROUP BY key
+    ), chosen AS (
+        SELECT * FROM (SELECT * FROM best ORDER BY score DESC, key LIMIT :depth)
+        UNION SELECT * FROM best WHERE key IN (SELECT value FROM json_each(:keys))
+    )
+    SELECT o.key, score, {_COLUMNS} FROM chosen CROSS JOIN occurrences o USING (serial) CROSS {_SOURCE}"""
 _UPDATES = ", ".join(f"{name} = excluded.{name}" for name in ("key", *Occurrence._fields[1:]))
 _UPSERT = f"""
     INSERT INTO occurrences (key, {", ".join(Occurrence._fields)}) VALUES (?{", ?" * len(Occurrence._fields)})
@@ -81,6 +106,14 @@ class Catalogue:
         commits, occurrences = self._db.execute("SELECT commits, occurrences FROM state").fetchone()
         return commits, occurrences
 
+    def weight(self) -> float | None:
+        """The default weight, if one has been set since the index was made."""
+        weight: float | None = self._db.execute("SELECT weight FROM state").fetchone()[0]
+        return weight
+
+    def set_weight(self, weight: float) -> None:
+        self._db.execute("UPDATE state SET weight = ?", (weight,))
+
     def segments(self) -> list[Entry]:
         rows = self._db.execute("SELECT name, first, last, rows, files FROM segments ORDER BY first")
         return [Entry(name, first, last, size, json.loads(files)) for name, first, last, size, files in rows]
@@ -106,6 +139,16 @@ class Catalogue:
         cut = [key for key, first in found.items() if per_visual_id or len(first) == limit]
         totals = dict(self._among("SELECT key, count(*) FROM occurrences WHERE key", cut, "GROUP BY key"))
         return {key: Places(tuple(first), totals.get(key, len(first))) for key, first in found.items()}
+
+    def mentions(self, text: str, depth: int, keys: Sequence[int]) -> dict[int, Mention]:
+        words = " OR ".join(f'"{word}"' for word in text.split())
+        rows = self._db.execute(_MENTIONS, {"words": words, "depth": depth, "keys": json.dumps(keys)})
+        return {row[0]: Mention(Occurrence._make(row[2:]), row[1]) for row in rows}
+
+    def numbers_of(self, keys: Sequence[int]) -> NDArray[np.int64]:
+        """These formulas' serial numbers, ascending."""
+        rows = self._among("SELECT number FROM formulas WHERE key", keys)
+        return np.array(sorted(number for (number,) in rows), np.int64)
 
     def keys_of(self, ids: Sequence[str]) -> dict[str, int]:
         return dict(self._among("SELECT id, key FROM occurrences WHERE id", ids))

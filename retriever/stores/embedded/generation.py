@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import Lock
 
-from ....encoders.models import DESCRIPTION, WEIGHTS, find_model
+from ....encoders.models import find_model
 from ....errors import ForteError
 from ....files import sync_folder, write_atomically
 from ..protocol import Settings
@@ -33,7 +33,7 @@ class Generation:
         folder.mkdir()
         for field, model in enumerate(settings.models):
             (folder / f"model-{field}").mkdir()
-            for name in (DESCRIPTION, WEIGHTS):
+            for name in model.files:
                 write_atomically(folder / f"model-{field}" / name, (model.folder / name).read_bytes())
         Catalogue(folder, "rwc").close()
         recorded = settings._asdict() | {"models": [model.checksum for model in settings.models]}
@@ -90,7 +90,7 @@ class Generation:
             mapped.get(entry.name) or Segment(self.folder, entry, dimensions)
             for entry in catalogue.segments()
         ]
-        return [Part(segment, segment.dead_rows(dead)) for segment in segments]
+        return [Part(segment, segment.rows_of(dead)) for segment in segments]
 
 
 def _read_settings(folder: Path) -> Settings:

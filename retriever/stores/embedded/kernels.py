@@ -47,7 +47,7 @@ def scan_postings(
             if row < len(scores):  # A damaged file must not write outside the array.
                 scores[row] += weight * np.float32(min(posting & MAX_COUNT, most))
     for row in range(len(scores)):
-        scores[row] = normalised(scores[row], lengths[row], query.total, query.mean)
+        scores[row] = normalised(scores[row], lengths[row], query.total, query.mean, query.length_share)
     return scores
 
 

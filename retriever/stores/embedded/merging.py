@@ -31,7 +31,7 @@ def merge(segments: Sequence[Segment], dead: NDArray[np.int64], output: SegmentW
     written = 0
     for segment in segments:
         alive = np.ones(segment.entry.rows, bool)
-        alive[segment.dead_rows(dead)] = False
+        alive[segment.rows_of(dead)] = False
         kept = np.flatnonzero(alive)
         renumberings.append(np.where(alive, np.cumsum(alive) - 1 + written, -1))
         written += len(kept)

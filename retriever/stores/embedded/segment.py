@@ -56,10 +56,10 @@ class Segment:
             arrays[f"vectors-{field}"].reshape(-1, width) for field, width in enumerate(dimensions)
         ]
 
-    def dead_rows(self, dead: NDArray[np.int64]) -> NDArray[np.int64]:
+    def rows_of(self, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
         """The rows of those among the sorted serial numbers that are this segment's."""
-        low, high = np.searchsorted(dead, [self.entry.first, self.entry.last + 1])
-        return np.searchsorted(self.numbers, dead[low:high])
+        low, high = np.searchsorted(numbers, [self.entry.first, self.entry.last + 1])
+        return np.searchsorted(self.numbers, numbers[low:high])
 
 
 class SegmentWriter:

@@ -12,7 +12,7 @@ from ....encoders.fields import Vector
 from ....errors import ForteError
 from ...records import Occurrence
 from ...scoring import PathQuery
-from ..protocol import Candidates, Places, Request, Settings, Totals
+from ..protocol import Candidates, Mention, Places, Request, Settings, Totals
 from .catalogue import NAME, Catalogue
 from .kernels import Integers, best, gather, scan_postings, scan_vectors
 from .segment import COUNT_BITS, Segment
@@ -46,7 +46,8 @@ class Part(NamedTuple):
 
 class EmbeddedSnapshot:
     def __init__(self, folder: Path, catalogue: Catalogue, parts: Sequence[Part], settings: Settings) -> None:
-        self.settings = settings
+        weight = catalogue.weight()
+        self.settings = settings if weight is None else settings._replace(weight=weight)
         self._folder = folder
         self._catalogue = catalogue
         self._parts = parts
@@ -70,10 +71,20 @@ class EmbeddedSnapshot:
         for field, vector in enumerate(vectors):
             scan = partial(_vector_scores, field=field, vector=vector)
             lists.append(self._best(scan, depth, floor=-np.inf))
+        return self._fields([np.unique(np.concatenate(found)) for found in zip(*lists, strict=True)])
+
+    def fetch(self, keys: Sequence[int]) -> Candidates:
+        numbers = self._catalogue.numbers_of(keys)
+        return self._fields([part.segment.rows_of(numbers) for part in self._parts])
+
+    def mentions(self, text: str, depth: int, keys: Sequence[int]) -> dict[int, Mention]:
+        return self._catalogue.mentions(text, depth, keys)
+
+    def _fields(self, chosen: Sequence[Integers]) -> Candidates:
+        """Of these rows of each segment."""
         keys, trees, sizes = [_NONE], [_NONE], [np.zeros(1, np.int64)]
         fields = [[np.empty((0, model.dimension), np.int8)] for model in self.settings.models]
-        for (segment, _), *found in zip(self._parts, *lists, strict=True):
-            rows = np.unique(np.concatenate(found))
+        for (segment, _), rows in zip(self._parts, chosen, strict=True):
             words, offsets = gather(segment.trees, segment.tree_ends[rows], segment.tree_ends[rows + 1])
             keys.append(segment.keys[rows])
             trees.append(words)

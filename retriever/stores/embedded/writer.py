@@ -68,6 +68,10 @@ class EmbeddedWriter:
         self._changes += len(keys)
         return len(keys)
 
+    def set_weight(self, weight: float) -> None:
+        self._catalogue.set_weight(weight)
+        self._changes += 1
+
     def commit(self) -> None:
         if not self._changes:
             return

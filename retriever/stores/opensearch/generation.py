@@ -81,10 +81,14 @@ def create(client: Client, generation: Generation) -> Generation:
         if len(routings) == len(shards):
             break
     generation = generation._replace(routings=list(routings.values()))
-    client.request(
-        "PUT", f"/{formulas}/_mapping", {"_meta": {"forte": generation._asdict()}}, patience=WRITE_PATIENCE
-    )
+    record(client, generation)
     return generation
+
+
+def record(client: Client, generation: Generation) -> None:
+    """Rewrite the metadata that searches read."""
+    path = f"/{generation.index_name('formulas')}/_mapping"
+    client.request("PUT", path, {"_meta": {"forte": generation._asdict()}}, patience=WRITE_PATIENCE)
 
 
 def index_body(generation: Generation, part: str) -> Json:

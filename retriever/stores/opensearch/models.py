@@ -19,7 +19,7 @@ _PIECE = 4 << 20  # bytes in a document
 
 
 def upload(client: Client, generation: Generation, model: Model) -> None:
-    for name in (DESCRIPTION, WEIGHTS):
+    for name in model.files:
         with (model.folder / name).open("rb") as file:
             for number, piece in enumerate(iter(lambda: file.read(_PIECE), b"")):
                 action = Action(

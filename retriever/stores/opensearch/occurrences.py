@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ...records import Occurrence
-from ..protocol import Places
+from ..protocol import TITLE_WEIGHT, Mention, Places
 from .client import Client, Json
 from .documents import document_id, read_occurrence
 
@@ -63,6 +63,23 @@ def places(
         searches.append(_listing(some, min(sum(totals[key] for key in some) + 100, _WINDOW)))
     first |= _grouped(client.search(index, searches), limit, per_visual_id)
     return {key: Places(tuple(rows.values()), totals[key]) for key, rows in first.items()}
+
+
+def mentions(client: Client, index: str, text: str, depth: int, keys: Sequence[int]) -> dict[int, Mention]:
+    # Both fields count as one text, as in an index in a folder.
+    fields = [f"title^{TITLE_WEIGHT}", "context"]
+    words = {"multi_match": {"query": text, "fields": fields, "type": "cross_fields", "tie_breaker": 0.3}}
+    best = {"collapse": {"field": "key"}, "sort": ["_score", "serial"], "track_total_hits": False}
+    searches = [best | {"query": words, "size": depth}]
+    for start in range(0, len(keys), _WINDOW):
+        some = list(map(str, keys[start : start + _WINDOW]))
+        among = {"bool": {"must": words, "filter": {"terms": {"key": some}}}}
+        searches.append(best | {"query": among, "size": len(some)})
+    return {
+        int(hit["_source"]["key"]): Mention(read_occurrence(hit["_source"]), hit["sort"][0])
+        for response in client.search(index, searches)
+        for hit in response["hits"]["hits"]
+    }
 
 
 def _listing(keys: Sequence[int], size: int) -> Json:

@@ -2,11 +2,12 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...scoring import LENGTH_SHARE, PathQuery
+from ...scoring import PathQuery
 from ..protocol import Request
 from .documents import tokens
 
@@ -40,6 +41,10 @@ def candidate_searches(request: Request, engine: str) -> list[Json]:
     return [search | {"size": depth} | _FETCH for search in searches]
 
 
+def fetching(keys: Sequence[int]) -> Json:
+    return {"query": {"ids": {"values": list(map(str, keys))}}, "size": len(keys)} | _FETCH
+
+
 def _by_paths(paths: PathQuery, depth: int) -> Json:
     """The field's similarity is `boolean`, so a term scores its boost: the idf over all shards."""
     rare, common = [], []
@@ -53,7 +58,8 @@ def _by_paths(paths: PathQuery, depth: int) -> Json:
         else:
             common.append(clause)
     shared = {"bool": {"must": {"bool": {"should": rare}}, "should": common}} if rare else {"match_none": {}}
-    params = {"query": (1 - LENGTH_SHARE) * paths.total, "share": LENGTH_SHARE, "mean": paths.mean}
+    share = paths.length_share
+    params = {"query": (1 - share) * paths.total, "share": share, "mean": paths.mean}
     return {
         "query": {"script_score": {"query": shared, "script": {"source": _NORMALISED, "params": params}}},
         "sort": [{"_score": "desc"}, {"key": "asc"}],

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...records import Occurrence
-from ..protocol import Candidates, Places, Request, Settings, Totals
-from .client import Client, search_lines
+from ..protocol import MAX_DEPTH, Candidates, Mention, Places, Request, Settings, Totals
+from .client import Client, Json, search_lines
 from .documents import read_candidates, tokens
 from .generation import Generation
-from .occurrences import occurrences_by_id, places
-from .queries import candidate_searches
+from .occurrences import mentions, occurrences_by_id, places
+from .queries import candidate_searches, fetching
 
 
 class OpenSearchSnapshot:
@@ -49,7 +49,16 @@ class OpenSearchSnapshot:
         return formulas, frequencies
 
     def candidates(self, request: Request) -> Candidates:
-        responses = self._client.search(self._formulas, candidate_searches(request, self._generation.engine))
+        return self._fields(candidate_searches(request, self._generation.engine))
+
+    def fetch(self, keys: Sequence[int]) -> Candidates:
+        return self._fields([fetching(keys[at : at + MAX_DEPTH]) for at in range(0, len(keys), MAX_DEPTH)])
+
+    def mentions(self, text: str, depth: int, keys: Sequence[int]) -> dict[int, Mention]:
+        return mentions(self._client, self._occurrences, text, depth, keys)
+
+    def _fields(self, searches: Sequence[Json]) -> Candidates:
+        responses = self._client.search(self._formulas, searches)
         hits = [hit for response in responses for hit in response["hits"]["hits"]]
         return read_candidates(hits, [model.dimension for model in self.settings.models])
 

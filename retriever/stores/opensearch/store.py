@@ -107,7 +107,7 @@ class OpenSearchStore:
             )
             settings = Settings(held, generation.weight, generation.tree_version, generation.terms_version)
             self._settings = {generation.id: settings}
-        return generation, settings
+        return generation, settings._replace(weight=generation.weight)
 
     def _publish(self, generation: Generation) -> None:
         """Move the alias in one step."""

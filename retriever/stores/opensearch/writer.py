@@ -12,7 +12,7 @@ from . import client as requests
 from .bulk import Action, send
 from .client import Client, Json
 from .documents import document_id, formula_document, occurrence_document
-from .generation import Generation
+from .generation import Generation, record
 from .occurrences import counting, counts_in, documents_by_id, occurrences_by_id
 
 _IN_FLIGHT = 3
@@ -83,6 +83,9 @@ class OpenSearchWriter:
         self._vacated.update(int(document["key"]) for document in found.values())
         self._send("occurrences", [Action("delete", document_id(name)) for name in found])
         return len(found)
+
+    def set_weight(self, weight: float) -> None:
+        record(self._client, self._generation._replace(weight=weight))
 
     def finish(self) -> None:
         """Wait for every write, and make them all searchable."""

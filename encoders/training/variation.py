@@ -63,8 +63,9 @@ def _edit(node: Node, names: dict[str, str], rate: float, stranger: Node, rng: r
     children = [_edit(child, names, rate, stranger, rng) for child in node.children]
     if edited and node.label in (SUB, SUP, NEGATION):
         return children[0]
-    if edited and len(children) > 2:
+    has_limits = any(child.head in (UNDER, OVER) for child in children)
+    if edited and len(children) > 2 and not has_limits:
         del children[rng.randrange(len(children))]
-    if node.label in COMMUTATIVE and rng.random() < 0.3:
+    if node.label in COMMUTATIVE and not has_limits and rng.random() < 0.3:
         rng.shuffle(children)
     return Node(node.kind, node.label, tuple(children))

@@ -1,0 +1,1 @@
+"""The formula BERT of Dadure, Pakray and Bandyopadhyay (CLEF 2021)."""

@@ -1,0 +1,52 @@
+"""A masked language model, with a head for the association task and mean pooling for search."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from ..training.centring import Centre
+
+
+class FormulaBert(nn.Module):
+    def __init__(self, language_model: Any) -> None:
+        super().__init__()
+        self.language_model = language_model
+        self.dimension: int = language_model.config.hidden_size
+        self.association = nn.Sequential(
+            nn.Linear(self.dimension, self.dimension), nn.Tanh(), nn.Linear(self.dimension, 2)
+        )
+        self.centre = Centre(self.dimension)
+
+    def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+        """The unit vectors that search uses."""
+        return nn.functional.normalize(self.centre(self.pool(tokens, lengths)))
+
+    def pool(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+        real = _real(tokens, lengths)
+        states: Tensor = self.language_model.base_model(
+            input_ids=tokens, attention_mask=real
+        ).last_hidden_state
+        return (states * real[:, :, None]).sum(1) / lengths[:, None]
+
+    def predict(
+        self, tokens: Tensor, lengths: Tensor, segments: Tensor, hidden: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The logits of the `hidden` tokens, and of each pair's being associated."""
+        firsts = []
+
+        def narrow(module: nn.Module, arguments: object, output: Any) -> None:
+            # The vocabulary-wide head then runs on the hidden tokens alone, whatever the architecture.
+            firsts.append(output.last_hidden_state[:, 0])
+            output.last_hidden_state = output.last_hidden_state[hidden][None]
+
+        inputs = {"input_ids": tokens, "attention_mask": _real(tokens, lengths)}
+        if getattr(self.language_model.config, "type_vocab_size", 0) > 1:
+            inputs["token_type_ids"] = segments
+        with self.language_model.base_model.register_forward_hook(narrow):
+            logits = self.language_model(**inputs).logits[0]
+        return logits, self.association(firsts[0])
+
+
+def _real(tokens: Tensor, lengths: Tensor) -> Tensor:
+    return (torch.arange(tokens.shape[1], device=tokens.device) < lengths[:, None]).long()

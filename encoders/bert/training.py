@@ -1,0 +1,110 @@
+"""Train BERT to fill in masked tokens, to tell if two formulas are associated and, if asked, to search."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cache
+
+import torch
+from torch import Tensor, nn
+
+from ..optree import Node
+from ..runtime import by_length
+from ..training.corpus import Corpus, Split
+from ..training.folder import Run
+from ..training.loop import from_scratch
+from ..training.retrieval import Lessons, retrieval_loss
+from . import starts
+from .inputs import Pair, Reader, pad
+from .model import FormulaBert
+from .recipes import SCRATCH, Recipe
+
+IGNORED = -100
+_MASKED, _AS_MASK, _AS_RANDOM = 0.15, 0.8, 0.1
+_VOCABULARY_SAMPLE = 50_000
+_CELLS = 1024  # padded steps in one call of a model of width 128; wider ones gain from less padding
+_SCRATCH_RATE, _FINE_TUNING_RATE = 3e-3, 1e-4
+_PRETRAINING_WEIGHT = 0.15  # beside the retrieval loss
+_CENTRING_BATCH = 3
+
+
+def plan(recipe: Recipe, corpus: Corpus) -> Run:
+    trees = corpus.training.trees
+    sample = random.Random(recipe.seed).sample(trees, min(len(trees), _VOCABULARY_SAMPLE))
+    return Run("bert", asdict(recipe), corpus.digest, starts.describe(recipe, sample))
+
+
+def new_model(run: Run, *, pretrained: bool = False) -> FormulaBert:
+    recipe = Recipe(**run.recipe)
+    torch.manual_seed(recipe.seed)
+    fetch = pretrained and recipe.start != SCRATCH
+    return FormulaBert(starts.pretrained(recipe.start) if fetch else starts.untrained(run.inputs))
+
+
+def mask(pair: Pair, token: int, vocabulary: int, rng: random.Random) -> tuple[list[int], list[int]]:
+    """The tokens with 15% of them chosen and most of those spoiled, and the answers for the chosen."""
+    tokens, answers = list(pair.tokens), [IGNORED] * len(pair.tokens)
+    places = [place for place, special in enumerate(pair.special) if not special]
+    for place in rng.sample(places, int(_MASKED * len(places) + rng.random())):
+        answers[place], roll = tokens[place], rng.random()
+        if roll < _AS_MASK + _AS_RANDOM:
+            tokens[place] = token if roll < _AS_MASK else rng.randrange(vocabulary)
+    return tokens, answers
+
+
+class BertTask:
+    def __init__(self, run: Run, *, resumed: bool) -> None:
+        self.model = new_model(run, pretrained=not resumed)
+        self._recipe, self._reader, self._mask = Recipe(**run.recipe), Reader(run.inputs), run.inputs["mask"]
+        self._lessons = cache(Lessons)
+        self._cells = _CELLS if self.model.dimension <= 256 else _CELLS // 3
+
+    def optimisers(self) -> list[torch.optim.Optimizer]:
+        if self._recipe.start == SCRATCH:
+            return from_scratch(self.model, _SCRATCH_RATE)
+        return [torch.optim.AdamW(self.model.parameters(), _FINE_TUNING_RATE, fused=True)]
+
+    def losses(self, split: Split, rng: random.Random) -> dict[str, tuple[float, Tensor]]:
+        masked, association = self._pretraining(split, rng)
+        weight = _PRETRAINING_WEIGHT if self._recipe.retrieval else 1
+        losses = {"masked tokens": (weight, masked), "association": (weight, association)}
+        if self._recipe.retrieval:
+            trees, similarities = self._lessons(split).draw(self._recipe.batch, rng)
+            losses["retrieval"] = (1, retrieval_loss(self.model.centre(self._encode(trees)), similarities))
+        elif self.model.training:
+            with torch.no_grad():
+                self.model.centre(self._encode(rng.choices(split.trees, k=_CENTRING_BATCH)))
+        return losses
+
+    def _pretraining(self, split: Split, rng: random.Random) -> tuple[Tensor, Tensor]:
+        pairs, associated = [], []
+        for _ in range(self._recipe.pairs):
+            first = rng.randrange(len(split))
+            second = split.associate(first, rng) if rng.random() < 0.5 else None
+            associated.append(int(second is not None))
+            second = rng.randrange(len(split)) if second is None else second
+            pairs.append(self._reader.read_pair(split.trees[first], split.trees[second]))
+        spoiled = [mask(pair, self._mask, self._reader.size, rng) for pair in pairs]
+        tokens_wrong, pairs_wrong = [], []
+        for group in by_length([len(pair.tokens) for pair in pairs], self._cells):
+            tokens, lengths = self._tensors([spoiled[row][0] for row in group], self._reader.padding)
+            answers, _ = self._tensors([spoiled[row][1] for row in group], IGNORED)
+            segments, _ = self._tensors([pairs[row].segments for row in group], 0)
+            guesses, verdicts = self.model.predict(tokens, lengths, segments, answers != IGNORED)
+            truths = tokens.new_tensor([associated[row] for row in group])
+            tokens_wrong.append(
+                nn.functional.cross_entropy(guesses, answers[answers != IGNORED], reduction="none")
+            )
+            pairs_wrong.append(nn.functional.cross_entropy(verdicts, truths, reduction="none"))
+        masked = torch.cat(tokens_wrong)
+        return masked.sum() / max(len(masked), 1), torch.cat(pairs_wrong).mean()
+
+    def _encode(self, trees: Sequence[Node]) -> Tensor:
+        rows = [self._reader.read(tree) for tree in trees]
+        groups = by_length(list(map(len, rows)), self._cells)
+        batches = (self._tensors([rows[row] for row in group], self._reader.padding) for group in groups)
+        vectors = torch.cat([self.model.pool(*batch) for batch in batches])
+        return vectors[torch.tensor([row for group in groups for row in group]).argsort()]
+
+    def _tensors(self, rows: Sequence[list[int]], padding: int) -> list[Tensor]:
+        return [torch.from_numpy(part).to(self.model.centre.mean.device) for part in pad(rows, padding)]

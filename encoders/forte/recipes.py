@@ -1,0 +1,41 @@
+"""Everything but the data that decides what a FORTE run learns."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from .inputs import Bounds
+
+
+@dataclass(frozen=True)
+class Sizes:
+    embedding: int
+    hidden: int
+    layers: int
+    dimension: int  # At twice `hidden`, the pooled states are the vector, as in the paper.
+
+
+@dataclass(frozen=True)
+class Recipe:
+    steps: int
+    batch: int
+    learning_rate: float
+    sizes: Sizes
+    bounds: Bounds
+    decoded_nodes: int  # Larger trees are not rebuilt in training.
+    retrieval: bool = False
+    positions: str = "binary"
+    symbols_per_type: int = 250
+    seed: int = 0
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        return cls(**fields | {"bounds": Bounds(**fields["bounds"]), "sizes": Sizes(**fields["sizes"])})
+
+
+_SMALL = Recipe(4000, 192, 5e-3, Sizes(48, 192, 1, 384), Bounds(depth=12, degree=15, nodes=128), 50)
+PRESETS = {
+    "shipped": replace(_SMALL, steps=6000, batch=512, sizes=Sizes(96, 128, 1, 128), retrieval=True),
+    "small": replace(_SMALL, symbols_per_type=150),
+    # 50 passes over the 136,000 training formulas of the paper's comparison.
+    "paper": Recipe(70_000, 96, 1e-3, Sizes(500, 500, 2, 1000), Bounds(depth=20, degree=10, nodes=250), 250),
+}

@@ -1,0 +1,81 @@
+"""How well a model rebuilds formulas that it never saw: the measures of the paper's table II."""
+
+import random
+from collections.abc import Iterator, Sequence
+from statistics import mean
+from typing import NamedTuple
+
+import torch
+from apted import APTED, Config
+
+from ...errors import ForteError
+from ..optree import Kind, Node
+from ..training.corpus import Split
+from .beam import Decoded, decode
+from .model import Autoencoder
+from .vocabulary import UNKNOWNS
+
+_CHUNK = 64
+
+
+class Outcome(NamedTuple):
+    """One formula's, or the mean of many. A rare symbol is right if its type's unknown comes back."""
+
+    acc_1: float
+    acc_5: float | None  # greedy search gives only one answer
+    acc_1_strict: float  # with any formula that has a rare symbol counted as wrong
+    ted_struct: float
+    ted_full: float
+
+
+class _Shapes(Config):  # type: ignore[misc]
+    def rename(self, one: Node, other: Node) -> int:
+        return 0
+
+
+class _Labels(Config):  # type: ignore[misc]
+    def rename(self, one: Node, other: Node) -> int:
+        return int(one[:2] != other[:2])
+
+
+def choose(split: Split, least: int, most: int, count: int) -> list[Node]:
+    """The same sample each time, of the formulas with from `least` to `most` nodes."""
+    trees = [
+        tree for tree, packed in zip(split.trees, split.packed, strict=True) if least <= len(packed) <= most
+    ]
+    if not trees:
+        raise ForteError(f"none of the {len(split):,} held-out formulas has from {least} to {most} nodes")
+    return random.Random(0).sample(trees, min(count, len(trees)))
+
+
+def reconstruct(model: Autoencoder, trees: Sequence[Node], width: int) -> Iterator[Outcome]:
+    for start in range(0, len(trees), _CHUNK):
+        chunk = trees[start : start + _CHUNK]
+        with torch.no_grad():
+            answers = decode(model, model.encode(chunk), width)
+        for tree, decoded in zip(chunk, answers, strict=True):
+            yield _judge(model, tree, decoded, width)
+
+
+def average(outcomes: Sequence[Outcome]) -> Outcome:
+    return Outcome._make(None if None in column else mean(column) for column in zip(*outcomes, strict=True))
+
+
+def edit_distances(one: Node, other: Node) -> tuple[int, int]:
+    """By structure alone, and with labels."""
+    struct, full = (APTED(one, other, costs).compute_edit_distance() for costs in (_Shapes(), _Labels()))
+    return struct, full
+
+
+def _judge(model: Autoencoder, tree: Node, decoded: list[Decoded], width: int) -> Outcome:
+    language = model.language
+    target = tuple(language.target(tree).symbols)
+    # A formula that was cut to fit the model cannot come back whole.
+    whole = language.fits(tree)
+    right = [whole and answer.symbols == target for answer in decoded]
+    distances = (0, 0)
+    if not right[0]:
+        wanted = (language.tree(target) if whole else None) or tree
+        distances = edit_distances(wanted, language.tree(decoded[0].symbols) or Node(Kind.OTHER, ""))
+    strict = right[0] and not any(symbol in UNKNOWNS for symbol in target)
+    return Outcome(float(right[0]), float(any(right[:5])) if width > 1 else None, float(strict), *distances)

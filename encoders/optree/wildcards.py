@@ -1,0 +1,96 @@
+"""The ways to read a query's wildcards: `\\qvar{a}` may stand for an operand, a function or an operator."""
+
+import re
+from itertools import islice, product
+
+from ...errors import FormulaError
+from . import parse
+from .latex import to_latex
+from .tree import OVER, UNDER, VARIABLE, Node
+
+_MOST_READINGS = 8
+# Past these, wildcards are only operands, since each trial parses the query again.
+_MOST_NAMES, _LONGEST = 12, 2000
+# A wildcard is read in a part by writing a rare symbol of that part in its place, so precedence comes free.
+_FUNCTIONS = (r"\coth", r"\csc", r"\sec", r"\cot", r"\arccos", r"\arcsin", r"\tanh", r"\sinh")
+_OPERATORS = (r"\boxplus", r"\uplus", r"\boxminus", r"\ominus", r"\oplus")
+_RELATIONS = (r"\sqsubseteq", r"\preceq", r"\prec", r"\ll", r"\subseteq")
+_MINUS = ("-",)  # which is no operator in a tree, but the sign of a term
+_LETTERS = "xyzuvwabcnmkpqrst"
+
+_Part = tuple[str, ...]
+
+
+def readings(tree: Node) -> list[Node]:
+    """The tree itself, then the trees in which some of its wildcards are functions or operators."""
+    names = _names(tree)
+    if not names:
+        return [tree]
+    if tree.is_wildcard:
+        raise FormulaError("the query is only a wildcard, which would match every formula")
+    latex = to_latex(tree)
+    if len(latex) > _LONGEST:
+        return [tree]
+    parts = {
+        name: [part for part in (_FUNCTIONS, _OPERATORS, _RELATIONS) if _read(latex, {name: part})]
+        for name in names[:_MOST_NAMES]
+    }
+    parts = {name: [*own, *[_MINUS] * (_OPERATORS in own)] for name, own in parts.items() if own}
+    # Where there are too many to try, those that read all wildcards alike come first.
+    alike = [{name: part for name in parts if part in parts[name]} for part in (_FUNCTIONS, _OPERATORS)]
+    choices = islice(product(*([(), *own] for own in parts.values())), 2 * _MOST_READINGS)
+    mixed = [{name: part for name, part in zip(parts, choice, strict=True) if part} for choice in choices]
+    found = dict.fromkeys([tree, *(_read(latex, chosen) for chosen in alike + mixed if chosen)])
+    return [reading for reading in found if reading][:_MOST_READINGS]
+
+
+def with_letters(tree: Node) -> Node:
+    """The tree with a variable for each wildcard, since no encoder has seen one."""
+    names = _names(tree)
+    if not names:
+        return tree
+    used = {node.label for node in tree.walk()}
+    spare = [letter for letter in _LETTERS if letter not in used] or list(_LETTERS)
+    letters = {name: spare[number % len(spare)] for number, name in enumerate(names)}
+
+    def fill(node: Node) -> Node:
+        if node.is_wildcard:
+            return Node(VARIABLE, letters[node.label])
+        return node._replace(children=tuple(map(fill, node.children)))
+
+    return fill(tree)
+
+
+def _names(tree: Node) -> list[str]:
+    return list(dict.fromkeys(node.label for node in tree.walk() if node.is_wildcard))
+
+
+def _read(latex: str, parts: dict[str, _Part]) -> Node | None:
+    """None unless every one of these wildcards has the operands that its part needs."""
+    names, gaps = {}, sum(node.is_empty for node in parse(latex).tree.walk())
+    for name, part in parts.items():
+        symbol = next((symbol for symbol in part if part is _MINUS or symbol not in latex), None)
+        if symbol is None:
+            return None
+        # The dots of a product go too, since the wildcard is no longer a factor of it.
+        latex = f" {symbol} ".join(re.split(rf"(?:\\cdot\s*)?{re.escape(name)}(?:\s*\\cdot\b)?", latex))
+        if part is not _MINUS:
+            names[symbol[1:] if part is _FUNCTIONS else symbol] = name
+
+    def relabel(node: Node) -> Node:
+        children = tuple(map(relabel, node.children))
+        if node.label not in names:
+            return node._replace(children=children)
+        operands = [child for child in children if child.head not in (UNDER, OVER)]
+        # In `?a + b` the sign joins two terms, and does not begin an argument.
+        signed = len(operands) == 1 and latex[node.start : operands[0].start + 1].endswith(("+", "-"))
+        if not operands or (signed and "(" not in latex[node.start : operands[0].start]):
+            raise FormulaError("an operand is missing")
+        return node._replace(label=names[node.label], children=children)
+
+    try:
+        reading = relabel(parse(latex).tree)
+    except FormulaError:
+        return None
+    labels = [node.label for node in reading.walk()]
+    return reading if {*names.values()} <= {*labels} and labels.count("") <= gaps else None

@@ -1,0 +1,1 @@
+"""What training the encoders has in common: the corpus, the retrieval objective, the loop and its folder."""

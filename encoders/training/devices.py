@@ -1,0 +1,23 @@
+"""Where torch runs, and in what precision."""
+
+import torch
+
+from ...errors import ForteError
+
+
+def torch_device(name: str) -> torch.device:
+    if name == "cuda" and not torch.backends.cuda.is_built():  # type: ignore[no-untyped-call]
+        raise ForteError("this torch has no CUDA support; install a CUDA build of torch, or use --device cpu")
+    if name == "cuda" and not torch.cuda.is_available():
+        raise ForteError(
+            "torch finds no CUDA device; check the driver with nvidia-smi, and CUDA_VISIBLE_DEVICES, "
+            "or use --device cpu"
+        )
+    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """Half precision on a GPU. On a CPU, bfloat16 only where it is native, since it is slow elsewhere."""
+    if device.type == "cuda":
+        return torch.autocast("cuda", torch.float16)
+    return torch.autocast("cpu", torch.bfloat16, bool(torch.cpu.get_capabilities().get("avx512_bf16")))

@@ -1,0 +1,111 @@
+"""Path terms as a teacher: they find each formula's look-alikes, and say how alike any two are."""
+
+import random
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..compiled import kernel
+from ..packing import Packed, concatenate
+from ..paths import terms_of, weighted_terms
+
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float32]
+
+_BUDGET = 20_000  # postings read to find one formula's neighbours
+_DEPTH = 400  # neighbours to choose among
+_LENGTH_SHARE = 0.25
+
+
+class Teacher:
+    def __init__(self, trees: Sequence[Packed]) -> None:
+        self._trees = trees
+        words, offsets = concatenate(list(trees))
+        # Terms share a table of lists by their leading bits; a few lists a node keep collisions rare.
+        self._shift = 32 - min((4 * len(words)).bit_length(), 24)
+        self._ends, self._postings = _invert(words, offsets, self._shift)
+        self._idf = np.log1p(len(trees) / np.maximum(np.diff(self._ends), 1)).astype(np.float32)
+        self._sizes = np.diff(offsets)
+        self._scratch = np.zeros(len(trees), np.float32)
+
+    def neighbours(self, number: int, count: int, rng: random.Random) -> list[int]:
+        """Formulas that share rare terms with this one, from the nearest to the barely related."""
+        lists = np.unique(terms_of(self._trees[number]) >> self._shift)
+        lists = lists[np.argsort(-self._idf[lists], kind="stable")]
+        rows, shared = _gather(
+            lists, self._ends, self._postings, self._idf, self._scratch, rng.getrandbits(30)
+        )
+        scores = shared / (self._sizes[number] + _LENGTH_SHARE * self._sizes[rows])
+        best = np.argpartition(-scores, min(_DEPTH, len(rows) - 1))[:_DEPTH]
+        ranked = rows[best[np.lexsort((rows[best], -scores[best]))]]
+        return [int(ranked[int(len(ranked) ** rng.random()) % len(ranked)]) for _ in range(count)]
+
+    def similarities(self, trees: list[Packed]) -> Floats:
+        """How well each column's formula answers each row's, from 0 to 1."""
+        weighted = list(map(weighted_terms, trees))
+        entries = np.concatenate([terms << 24 | row for row, (terms, _) in enumerate(weighted)])
+        entries, slots = np.unique(entries, return_inverse=True)
+        weights = np.bincount(slots, np.concatenate([own for _, own in weighted]))
+        weights *= self._idf[entries >> 24 >> self._shift]
+        shared = _overlaps(entries >> 24, entries & 0xFFFFFF, weights.astype(np.float32), len(trees))
+        totals = shared.diagonal()
+        scores: Floats = shared / ((1 - _LENGTH_SHARE) * totals[:, None] + _LENGTH_SHARE * totals)
+        return scores
+
+
+@kernel
+def _invert(trees: Packed, offsets: Integers, shift: int) -> tuple[Integers, NDArray[np.int32]]:
+    """Where each list ends, and the formulas on the lists: one pass to count, and one to fill."""
+    lists = 1 << (32 - shift)
+    ends = np.zeros(lists + 2, np.int64)
+    postings = np.empty(0, np.int32)
+    for filling in range(2):
+        last = np.full(lists, -1, np.int32)
+        for row in range(len(offsets) - 1):
+            for term in terms_of(trees[offsets[row] : offsets[row + 1]]):
+                slot = term >> shift
+                if last[slot] != row:
+                    last[slot] = row
+                    if filling:
+                        postings[ends[slot + 1]] = row
+                    ends[slot + 2 - filling] += 1
+        if not filling:
+            ends = np.cumsum(ends)
+            postings = np.empty(ends[-1], np.int32)
+    return ends[:-1], postings
+
+
+@kernel
+def _gather(
+    lists: Integers, ends: Integers, postings: NDArray[np.int32], idf: Floats, scratch: Floats, seed: int
+) -> tuple[Integers, Floats]:
+    """The formulas on the first lists, and the weight that each shares. The last list is read in part."""
+    rows = np.empty(_BUDGET, np.int64)
+    found, left = 0, _BUDGET
+    for slot in lists:
+        taken = min(ends[slot + 1] - ends[slot], left)
+        start = ends[slot] + seed % (ends[slot + 1] - ends[slot] - taken + 1)
+        left -= taken
+        for row in postings[start : start + taken]:
+            rows[min(found, _BUDGET - 1)] = row
+            found += scratch[row] == 0
+            scratch[row] += idf[slot]
+    shared = np.empty(found, np.float32)
+    for place in range(found):
+        shared[place], scratch[rows[place]] = scratch[rows[place]], 0
+    return rows[:found], shared
+
+
+@kernel
+def _overlaps(terms: Integers, rows: Integers, weights: Floats, size: int) -> Floats:
+    shared = np.zeros((size, size), np.float32)
+    start = 0
+    for stop in range(1, len(terms) + 1):
+        if stop == len(terms) or terms[stop] != terms[start]:
+            for one in range(start, stop):
+                line = shared[rows[one]]
+                for other in range(start, stop):
+                    line[rows[other]] += min(weights[one], weights[other])
+            start = stop
+    return shared

@@ -1,0 +1,55 @@
+"""A query, made ready for one index: its terms and its nodes are weighted by how rare they are there."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..encoders.fields import FieldEncoder, Vector
+from ..encoders.optree import Node
+from ..encoders.optree.wildcards import readings, with_letters
+from ..encoders.packing import WILD, Packed, pack
+from ..encoders.paths import terms_by_node, terms_of
+from .alignment import Pattern, pattern_of
+from .scoring import PathQuery, idf, path_query
+
+# The number of formulas in the index, and the number that hold each of the given terms.
+Frequencies = Callable[[NDArray[np.int64]], tuple[int, NDArray[np.int64]]]
+
+_LEAST_RARITY = 0.5  # what the commonest symbol tells, before its idf
+_WILDCARD_RARITY = 2.0  # about a common letter's
+
+
+class Reading(NamedTuple):
+    tree: Node
+    packed: Packed
+    pattern: Pattern
+
+
+class Query(NamedTuple):
+    key: int
+    readings: tuple[Reading, ...]  # one, unless its wildcards can be read in several ways
+    wild: bool
+    paths: PathQuery
+    vectors: tuple[Vector, ...]
+
+
+def prepare(tree: Node, encoder: FieldEncoder, count: Frequencies) -> Query:
+    trees = readings(tree)
+    keys, packed = zip(*map(pack, trees), strict=True)
+    wild = bool((packed[0] & WILD).any())
+    terms = np.unique(np.concatenate(list(map(terms_of, packed))))
+    formulas, frequencies = count(terms)
+    rarities = _LEAST_RARITY + idf(formulas, frequencies)
+
+    def reading(tree: Node, words: Packed) -> Reading:
+        own, starts = terms_by_node(words)
+        symbols = np.searchsorted(terms, own[np.minimum(starts[:-1], len(own) - 1)])
+        weights = np.where(words & WILD, _WILDCARD_RARITY, rarities[symbols])
+        return Reading(tree, words, pattern_of(words, weights))
+
+    paths = path_query(packed, terms, formulas, frequencies)
+    return Query(
+        keys[0], tuple(map(reading, trees, packed)), wild, paths, encoder.vectors(with_letters(tree))
+    )

@@ -1,0 +1,59 @@
+"""What holds for every shipped encoder."""
+
+import numpy as np
+import pytest
+
+from forte import ForteError, parse
+from forte.encoders import pool
+from forte.encoders.fields import FieldEncoder, open_encoder
+from forte.encoders.models import SHIPPED, find_model
+
+
+@pytest.fixture(scope="module", params=["forte", "bert"])
+def encode(request):
+    encoder = open_encoder(find_model(request.param))
+    return lambda trees: encoder.run(encoder.prepare(trees))
+
+
+def test_formulas_past_the_models_bounds_get_vectors_of_their_own(encode, formulas):
+    deep, wide, large = r"\sqrt{" * 90 + "x" + "}" * 90, "+".join("x" * 400), "=".join(formulas[:1] * 200)
+    vectors = encode([parse(text).tree for text in (deep, wide, large)])
+    assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-4)
+    assert (vectors @ vectors.T)[np.triu_indices(3, 1)].max() < 0.9
+
+
+def test_a_vector_does_not_depend_on_its_batch(encode, trees):
+    assert np.concatenate([encode([tree]) for tree in trees[:40]]) == pytest.approx(
+        encode(trees[:40]), abs=1e-5
+    )
+
+
+def test_a_formula_is_known_in_other_letters(encode, trees, formulas):
+    vectors = encode([parse(r"\frac{-q\pm\sqrt{q^2-4pr}}{2p}").tree, *trees])
+    assert r"\sqrt{b^2-4ac}" in formulas[np.argmax(vectors[1:] @ vectors[0])]
+
+
+@pytest.mark.parametrize(("name", "limit"), [("forte", 10e6), ("bert", 20e6)])
+def test_shipped_models_are_small(name, limit):
+    assert sum(path.stat().st_size for path in SHIPPED[name].iterdir()) < limit
+
+
+def test_cuda_that_cannot_be_had_is_an_error():
+    import onnxruntime
+
+    if "CUDAExecutionProvider" in onnxruntime.get_available_providers():
+        pytest.skip("this ONNX Runtime has CUDA")
+    with pytest.raises(ForteError, match="onnxruntime-gpu"):
+        open_encoder(find_model("forte"), "cuda")
+
+
+@pytest.mark.parametrize("on_gpu", [False, True], ids=["workers encode", "workers only parse"])
+def test_workers_give_what_one_process_does(formulas, on_gpu, monkeypatch):
+    monkeypatch.setattr(pool, "_WORTH_WORKERS", 0)
+    monkeypatch.setattr(FieldEncoder, "on_gpu", on_gpu)
+    models, texts = list(map(find_model, SHIPPED)), [*formulas[:20], "", *formulas[20:40]]
+    workers = pool.EncoderPool(models, "cpu", 2)
+    try:
+        np.testing.assert_equal(workers.submit(texts)(), FieldEncoder(models).encode_texts(texts))
+    finally:
+        workers.close()

@@ -1,0 +1,44 @@
+import pytest
+
+from forte import ForteError, Index
+from forte.eval import tuning
+from forte.eval.measures import Evaluation
+from forte.eval.significance import p_values
+from forte.eval.topics import Topic
+
+
+def test_a_fold_never_chooses_its_own_weight():
+    # Each weight is best on one fold, so a fold that saw itself would score 1.
+    sweep = {0.0: [1, 0, 1, 0], 1.0: [0, 1, 0, 1]}
+    chosen = tuning.fold_weights([sweep], 2, current=0)
+    assert (chosen, tuning.held_out(sweep, chosen)) == ([1.0, 0.0], 0)
+
+
+def test_a_flat_curve_keeps_the_weight_in_use():
+    assert tuning.best_weight({0: 0.5, 0.2: 0.5, 1: 0.5}, current=0.25) == 0.2
+
+
+def test_tuning_finds_that_only_vectors_reach_the_answers(tmp_path):
+    topics = [Topic("1", "x"), Topic("2", "y"), Topic("unjudged", "z")]
+    qrels = {name: {"wanted": 4} for name in ("1", "2", "absent")}
+    with Index.create(tmp_path) as index:
+        index.add([("wanted", r"\frac12"), ("x", "x"), ("y", "y")])
+        qrels = {name: grades | {"x": -1, "y": -1, "z": 0} for name, grades in qrels.items()}
+        index.add([("z", r"\int_0^1\sqrt{x+y}\,dx")])
+        fitted = tuning.tune(index, topics, qrels, "ntcir12", ["map_full"], 2, print, weights=[0, 1])
+        assert (fitted.topics, fitted.weight, fitted.curve[0]) == (2, 1, 0) and fitted.held_out > 0
+        with pytest.raises(ForteError, match="too few for 3 folds"):
+            tuning.tune(index, topics, qrels, "ntcir12", [], 3, print)
+        with pytest.raises(ForteError, match="no measure ndcg_prime"):
+            tuning.tune(index, topics, qrels, "ntcir12", ["ndcg_prime"], 2, print)
+
+
+def evaluation(scores):
+    return Evaluation({"map": 0, "judged": 0}, {str(at): {"map": one} for at, one in enumerate(scores)}, [])
+
+
+@pytest.mark.parametrize(
+    ("scores", "expected"), [([0.6] * 6, 2 / 64), ([0.5] * 6, 1), ([0.6, 0.4] * 3, 1), ([0.9], 1)]
+)
+def test_the_randomisation_test_counts_the_signs_as_extreme(scores, expected):
+    assert p_values(evaluation(scores), evaluation([0.5] * len(scores))) == {"map": pytest.approx(expected)}

@@ -1,0 +1,125 @@
+"""What a hit says of how it matched, with wildcards and without."""
+
+import pytest
+
+from forte import FormulaError, Index
+from forte.retriever.sources import Sources
+
+
+@pytest.fixture
+def search(tmp_path):
+    def run(query, *formulas, **options):
+        with Index.create(tmp_path) as index:
+            index.add(formulas)
+            return index.search(query, 100, **options)
+
+    return run
+
+
+def marked(hit):
+    text = hit.latex
+    for start, end in reversed(hit.spans):
+        text = f"{text[:start]}«{text[start:end]}»{text[end:]}"
+    return text
+
+
+@pytest.mark.parametrize(
+    ("query", "formula", "match", "renaming"),
+    [
+        ("a+b", "«b + a»", "exact", {}),
+        ("a^3+b^3+c^3-3abc", "«x^3+y^3+z^3-3zyx»", "renamed", {"a": "x", "b": "y", "c": "z"}),
+        ("x-2y", "«y-2x»", "renamed", {"x": "y", "y": "x"}),
+        ("x^2+1", r"\frac {1} {«α²+1»}", "contains", {"x": r"\alpha"}),
+        ("a+b", "«a»+7+«b»", "contains", {}),
+        ("a+b", r"$\sqrt{«a+b»+7}$", "contains", {}),
+        (r"\frac1{x^2+1}", "«x^2+1»", "part", {}),
+        ("x^2+1", "«x^2+»5", "similar", {}),
+        ("?a^2+?a", "«(n+1)^2+n!»", "similar", {"?a": "n + 1"}),
+        (r"\qvar{a}^2+\sqrt{\qvar{a}}", r"«(n+1)^2+\sqrt{1+n}»", "exact", {"?a": "n + 1"}),
+        ("?a+?a?b", "«yx+x»", "exact", {"?a": "x", "?b": "y"}),
+        ("?a+?b", "«x+x»", "exact", {"?a": "x", "?b": "x"}),
+        ("?a+1", "«x+y+1»", "exact", {"?a": "x + y"}),
+        (r"\frac{?a}{2}", r"y=«\frac{b+c}{2}»", "contains", {"?a": "b + c"}),
+        ("?f(x)=1", r"«\sin x=1»", "exact", {"?f": "sin"}),
+        ("?f(x)=1", "«g(x)=1»", "exact", {"?f": "g"}),
+        (r"?f\alpha+?f\beta", r"«\cos\alpha+\cos\beta»", "exact", {"?f": "cos"}),
+        ("A?oB=C", r"«A\cup B=C»", "exact", {"?o": r"\cup"}),
+        ("A?oB=C", "«A-B=C»", "exact", {}),
+        ("a+1?r2b", r"«a+1\ge2b»", "exact", {"?r": r"\le"}),
+        ("x^{?n}", "«y^{2k}»", "renamed", {"x": "y", "?n": "2k"}),
+    ],
+)
+def test_the_kind_the_span_and_the_renaming(search, query, formula, match, renaming):
+    [hit] = search(query, formula.replace("«", "").replace("»", ""))
+    assert (hit.match, marked(hit), hit.renaming) == (match, formula, renaming)
+
+
+def test_mathml_is_highlighted_as_latex(search):
+    [hit] = search("x+1", "<math><msqrt><mi>x</mi><mo>+</mo><mn>1</mn></msqrt></math>")
+    assert marked(hit) == r"\sqrt{«x + 1»}" and hit.formula.startswith("<math>")
+
+
+@pytest.mark.parametrize(
+    ("query", "better", "worse"),
+    [
+        ("?a^2+?a", r"(\sin x)^2+\sin x", "x^2+y"),
+        (r"?f\alpha+?f\beta", r"\cos\alpha+\cos\beta", r"\cos\alpha+\sin\beta"),
+        (r"O(?a\log ?b)", r"O(n^2 m\log(n+m))", "O(n)"),
+    ],
+)
+def test_a_formula_that_fills_the_wildcards_comes_first(search, query, better, worse):
+    assert [(hit.formula, hit.match) for hit in search(query, worse, better)] == [
+        (better, "exact"),
+        (worse, "similar"),
+    ]
+
+
+def test_a_wildcard_alone_is_refused(search):
+    with pytest.raises(FormulaError, match="only a wildcard"):
+        search("?a", "x")
+
+
+def test_every_span_lies_in_its_formula(search):
+    formulas = [row.formula for row in Sources([], "sample")]
+    for hit in search(r"\sum_{k=0}^n ?f(k) x^k=?a", *formulas):
+        edges = [edge for span in hit.spans for edge in span]
+        assert edges and edges == sorted(set(edges)) and edges[0] >= 0 and edges[-1] <= len(hit.latex)
+
+
+# The queries and the best answers in table 4 of the BERT paper and table IV of the FORTE paper.
+PAPERS = {
+    r"(1+i\sqrt{3})^{1/2}": {r"(1-\sqrt{3}i)^{1/2}": "similar", r"(2+\sqrt{2})^{1/3}": "similar"},
+    "a^3+b^3+c^3-3abc": {
+        "a^3 + b^3 + c^3 - 3abc?": "exact",
+        "n=a^3+b^3+c^3-3abc": "contains",
+        "3(a^3+b^3+c^3-3abc)": "contains",
+    },
+    r"(x+y)^k\geq x^k+y^k": {
+        "(x^k+y^k)<(x+y)^k": "similar",
+        r"(x+y)^k\geq x+ky": "similar",
+        "(x+y)^k": "part",
+    },
+    r"\lim_{n\rightarrow\infty}a_n": {
+        r"\lim_{n\to\infty}a_n": "exact",
+        r"\lim_{n\to\infty}a_n=L": "contains",
+        r"\limsup_{n\to\infty}a_n": "similar",
+    },
+    r"\emptyset,\{1\},\{2\},\{1,2\},\{3\},\{1,3\},\{2,3\},\{1,2,3\},\{4\},\dots": {
+        r"\emptyset,\{1\},\{2\},\{3\},\{1,2\},\{1,3\},\{2,3\},\{1,2,3\}": "similar",
+    },
+    r"O(mn\log m)": {r"O(mn\log m)": "exact", r"O(nk\log k)": "renamed", r"O(n\log m)": "similar"},
+    r"\cos\alpha=-\cos\beta\cos\gamma+\sin\beta\sin\gamma\cosh\frac{a}{k}": {
+        r"\cos A=-\cos B\cos C+\sin B\sin C\cosh a": "similar",
+        r"\cos(A)=-\cos(B)\cos(C)+\sin(B)\sin(C)\cos(a)": "similar",
+    },
+}
+
+
+def test_the_papers_examples_among_the_sample(tmp_path):
+    with Index.create(tmp_path) as index:
+        index.add(formula for answers in PAPERS.values() for formula in answers)
+        index.add(Sources([], "sample"))
+        for query, answers in PAPERS.items():
+            hits = index.search(query, 12)
+            assert answers.items() <= {hit.formula: hit.match for hit in hits}.items(), query
+            assert hits[0].formula == next(iter(answers)), query

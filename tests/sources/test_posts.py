@@ -1,0 +1,66 @@
+from xml.sax.saxutils import quoteattr
+
+import pytest
+
+from forte import ForteError, Occurrence
+from forte.retriever.sources import Sources
+
+TABLE = """\
+id\tpost_id\tthread_id\ttype\tvisual_id\tformula
+1\t10\t10\ttitle\t1\tx<1
+2\t11\t10\tanswer\t2\ty
+3\t12\t12\tquestion\t3\tz
+"""
+SPAN = '<span class="math-container" id="{}">{}</span>'
+TITLE = quoteattr(f"Why is {SPAN.format(1, 'x &lt; 1')}?")
+BODY = quoteattr(f"<p>{'far ' * 99}</p><p>Since {SPAN.format(2, 'y')} is <b>small</b> &amp; real</p>")
+POSTS = f"""\
+<?xml version="1.0"?>
+<posts>
+  <row Id="10" Title={TITLE} Body="&lt;p&gt;A question&lt;/p&gt;"/>
+  <row Id="11" ParentId="10" Body={BODY} />
+</posts>
+"""
+
+
+def read(folder, posts):
+    (folder / "latex_representation_v2").mkdir()
+    (folder / "latex_representation_v2" / "1.tsv").write_text(TABLE)
+    (folder / "Posts.V1.3.xml").write_bytes(posts.encode())
+    return list(Sources([folder], "arqmath"))
+
+
+@pytest.mark.parametrize(
+    "posts",
+    [
+        POSTS,
+        "\ufeff" + POSTS.replace("\n", "\r\n"),
+        POSTS.replace("\n", ""),
+        POSTS.replace(" Body", "\nBody"),
+    ],
+    ids=["clean", "windows", "one line", "wrapped"],
+)
+def test_formulas_get_their_threads_title_and_the_text_around_them(tmp_path, posts):
+    asked, answered, unknown = read(tmp_path, posts)
+    assert (asked.title, asked.context) == ("Why is x < 1?", "A question")
+    assert answered.title == asked.title and answered.context.endswith("far Since is small & real")
+    assert answered.context.startswith("far ") and len(answered.context) < 230
+    assert (unknown.title, unknown.context) == ("", "")
+
+
+def test_a_broken_post_spoils_no_other(tmp_path):
+    bad, *rows = read(tmp_path, POSTS.replace('Id="10" T', 'Id="10" &x; T'))
+    assert (bad.line, "well-formed" in bad.reason) == (3, True)
+    assert [bool(row.context) for row in rows] == [False, True, False]
+
+
+def test_posts_without_tables_are_refused(tmp_path):
+    (tmp_path / "posts.xml").write_text(POSTS)
+    with pytest.raises(ForteError, match="formula tables"):
+        Sources([tmp_path / "posts.xml"])
+
+
+def test_the_collections_own_posts(data, tmp_path):
+    (tmp_path / "1.tsv").write_text(TABLE.splitlines()[0] + "\n65\t7\t5\tanswer\t1\t2q^2 = p^2\n")
+    [row] = Sources([tmp_path / "1.tsv", data / "arqmath" / "formats" / "posts.xml"])
+    assert isinstance(row, Occurrence) and "proof by contradiction" in row.context and row.title
