@@ -17,7 +17,7 @@ from .errors import ForteError
 if TYPE_CHECKING:
     from .encoders.training.corpus import Corpus as TrainingCorpus
     from .retriever.index import Index
-    from .retriever.records import BadRow, Occurrence
+    from .retriever.records import Occurrence
 
 DEFAULT_INDEX = "forte-index"
 _EXTRAS = dict.fromkeys(["torch", "onnx", "safetensors", "transformers", "apted"], "train") | dict.fromkeys(
@@ -51,6 +51,7 @@ Beam = Annotated[int, Option(min=1, max=100, help="The beam's width; 1 is greedy
 Protocol = Annotated[
     Literal["ntcir12", "arqmath"] | None, Option(help="Whose measures.  [default: from the topic ids]")
 ]
+Jobs = Annotated[int | None, Option(min=1, help="Worker processes.  [default: one for each core]")]
 Format = Annotated[Literal["trec", "arqmath"], Option(help="A TREC run, or an ARQMath submission.")]
 
 
@@ -104,20 +105,23 @@ def index(
         int | None, Option(min=0, help="Likewise.  [default: 1 if there is a node for it]")
     ] = None,
     device: Device = "auto",
-    jobs: Annotated[int | None, Option(min=1, help="Worker processes.  [default: one for each core]")] = None,
+    jobs: Jobs = None,
 ) -> None:
     """Add formulas to an index, making it if need be."""
     from . import console
     from .encoders.pool import usable_cores
     from .retriever.building import build
+    from .retriever.sources import Sources
     from .retriever.stores.protocol import Layout
 
     if encoder and "none" in encoder and set(encoder) != {"none"}:
         raise ForteError("--encoder none cannot be given with another encoder")
     location = location or DEFAULT_INDEX
+    found = Sources(sources or [], corpus)
     report = build(
         location,
-        _read(sources, corpus, "Indexing"),
+        console.track_sources("Indexing", found),
+        fingerprint=found.fingerprint(),
         encoders=[name for name in encoder if name != "none"] if encoder else None,
         layout=Layout(shards, replicas),
         replace=replace,
@@ -132,6 +136,40 @@ def index(
     console.note(
         f"{totals.location} holds {totals.formulas:,} formulas in {totals.occurrences:,} occurrences."
     )
+
+
+@app.command()
+def delete(
+    ids: Annotated[list[str] | None, Argument(metavar="[ID]...", help="The ids of occurrences.")] = None,
+    source: Annotated[
+        list[str] | None, Option(help="Delete all that came from this file or folder. May be repeated.")
+    ] = None,
+    location: Location = None,
+) -> None:
+    """Remove occurrences from an index, by id or by source."""
+    from . import console
+
+    if not ids and not source:
+        raise ForteError("nothing to delete; give ids, or --source")
+    with _open(location) as opened:
+        for name in sorted({*(ids or ())} - opened.get(ids or ()).keys()):
+            console.warn(f"no occurrence has the id {name}")
+        count = opened.delete(ids or (), sources=source or ())
+    console.note(f"Deleted {count:,} occurrence{'s' * (count != 1)}.")
+
+
+@app.command()
+def upgrade(location: Location = None, device: Device = "auto", jobs: Jobs = None) -> None:
+    """Rebuild an index from an older release, from the formulas that it stores."""
+    from functools import partial
+
+    from . import console
+    from .encoders.pool import usable_cores
+    from .retriever import building
+
+    track = partial(console.track, "Upgrading")
+    changed = building.upgrade(location or DEFAULT_INDEX, track, device, jobs or usable_cores())
+    console.note("The index is upgraded." if changed else "The index is up to date.")
 
 
 @app.command(cls=FormulaCommand)
@@ -282,12 +320,19 @@ def parse(formula: Annotated[str, Argument(help="LaTeX or MathML.")], as_json: A
 
 
 @app.command()
-def info(as_json: AsJson = False, location: Location = None) -> None:
+def info(
+    verify: Annotated[bool, Option("--verify", help="Read everything, and check its checksums.")] = False,
+    as_json: AsJson = False,
+    location: Location = None,
+) -> None:
     """Say what an index holds."""
     from . import console
 
     with _open(location) as opened:
         facts = opened.info()
+        if verify:
+            opened.verify()
+            console.note("The index is sound.")
     if as_json:
         console.show_json(facts._asdict() | {"encoders": [encoder._asdict() for encoder in facts.encoders]})
     else:
@@ -421,19 +466,13 @@ def _corpus(paths: list[Path] | None, corpus: str | None, *, training: bool = Tr
 def _good(paths: list[Path] | None, corpus: str | None) -> Iterator["Occurrence"]:
     from . import console
     from .retriever.records import BadRow
+    from .retriever.sources import Sources
 
-    for row in _read(paths, corpus, "Reading"):
+    for row in console.track_sources("Reading", Sources(paths or [], corpus)):
         if isinstance(row, BadRow):
             console.warn(row)
         else:
             yield row
-
-
-def _read(paths: list[Path] | None, corpus: str | None, title: str) -> Iterator["Occurrence | BadRow"]:
-    from . import console
-    from .retriever.sources import Sources
-
-    return console.track_sources(title, Sources(paths or [], corpus))
 
 
 def _open(

@@ -1,6 +1,7 @@
 """The index: the one class that programs use."""
 
 import hashlib
+import os
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -16,6 +17,7 @@ from .options import check_weight, choose_options, with_weight
 from .query import Query, prepare
 from .records import BadRow, Occurrence, Report
 from .settings import DEFAULT_ENCODERS, Location, check_versions, new_settings
+from .sources.lines import ROW_LIMIT
 from .stores import store_at
 from .stores.protocol import Layout, Snapshot, Store, Vanished
 
@@ -84,14 +86,20 @@ class Index:
             check_versions(writer.settings)
             return indexing.add(writer, rows, on_skip or _warn, self._device, max(jobs, 1))
 
-    def delete(self, ids: Iterable[str]) -> int:
-        """Remove occurrences, and return how many were there. A formula goes with its last occurrence."""
+    def delete(self, ids: Iterable[str] = (), *, sources: Iterable[Location] = ()) -> int:
+        """Remove occurrences by id, or by the file or folder that they came from, and count them.
+
+        A formula goes with its last occurrence.
+        """
         with self._store.writer() as writer:
-            return writer.delete([ids] if isinstance(ids, str) else list(ids))
+            deleted = writer.delete(_storable(ids))
+            for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
+                deleted += indexing.delete_source(writer, os.fspath(source))
+            return deleted
 
     def get(self, ids: Iterable[str]) -> dict[str, Occurrence]:
         """The occurrences with these ids, less those that the index lacks."""
-        wanted = [ids] if isinstance(ids, str) else list(ids)
+        wanted = _storable(ids)
         return self._read(lambda snapshot: snapshot.get(wanted))
 
     def search(
@@ -144,6 +152,10 @@ class Index:
         )
         return Info(*totals, settings.weight, encoders, self._store.location)
 
+    def verify(self) -> None:
+        """Read the whole index, and raise `ForteError` with the name of any file that is damaged."""
+        self._read(lambda snapshot: snapshot.verify())
+
     def close(self) -> None:
         self._store.close()
 
@@ -174,6 +186,15 @@ class Index:
         return encoder
 
 
+def _storable(ids: Iterable[str]) -> list[str]:
+    """No index holds an id that is not valid Unicode."""
+    return [
+        name
+        for name in ([ids] if isinstance(ids, str) else ids)
+        if name.encode(errors="replace").decode() == name
+    ]
+
+
 def _occurrence(row: Row) -> Occurrence | BadRow:
     if isinstance(row, BadRow):
         return row
@@ -184,6 +205,12 @@ def _occurrence(row: Row) -> Occurrence | BadRow:
         row = Occurrence(str(name), formula)
     if not all(isinstance(field, str) for field in row[:-1]) or not row.id:
         return BadRow(str(row.source or row.id), row.line, "the id is empty, or a field is not a string")
+    if not isinstance(row.line, int) or not 0 <= row.line < 1 << 32:
+        return BadRow(row.source or row.id, 0, "the line is not a line number")
+    if sum(map(len, row[:-1])) > 2 * ROW_LIMIT:
+        return BadRow(
+            row.source or row.id[:100], row.line, f"the fields have over {2 * ROW_LIMIT:,} characters"
+        )
     try:
         "".join(row[:-1]).encode()
     except UnicodeEncodeError:

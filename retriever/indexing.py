@@ -1,5 +1,6 @@
 """Stream occurrences through the encoders into a store, on several cores if asked."""
 
+import os
 from collections import Counter, OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -7,10 +8,12 @@ from typing import NamedTuple
 
 from ..encoders.fields import Fields
 from ..encoders.pool import EncoderPool
-from .records import BadRow, Occurrence, Report
+from ..errors import ForteError
+from .records import BadRow, Occurrence, Report, source_name
 from .stores.protocol import Writer
 
 _BATCH = 1000
+_DELETED_AT_ONCE = 10_000
 # Most rows of a real collection repeat a recent spelling, which is then not encoded again.
 _REMEMBERED = 100_000
 _LONGEST_REMEMBERED = 1000
@@ -68,6 +71,17 @@ def add(
             store(pending.popleft())
     replaced = writer.replaced()
     return Report(tally["written"] - replaced, replaced, tally["unchanged"], tally["skipped"])
+
+
+def delete_source(writer: Writer, source: str) -> int:
+    """Files are recorded by their whole paths, but a program may have given its rows any source."""
+    if not source:
+        raise ForteError("the source to delete is empty")
+    deleted = 0
+    for name in dict.fromkeys(map(source_name, (source, os.path.abspath(source)))):  # noqa: PTH100
+        while ids := writer.ids_from(name, name.rstrip(os.sep) + os.sep, _DELETED_AT_ONCE):
+            deleted += writer.delete(ids)
+    return deleted
 
 
 def _batches(

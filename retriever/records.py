@@ -1,5 +1,6 @@
 """The records that go into an index, and what became of them."""
 
+import os
 from typing import NamedTuple
 
 
@@ -17,6 +18,11 @@ class Occurrence(NamedTuple):
     context: str = ""  # the text around it
     source: str = ""
     line: int = 0
+
+
+def source_name(path: str | os.PathLike[str]) -> str:
+    """A file's name as text that can be stored, whatever its bytes."""
+    return os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
 def passage(occurrence: Occurrence) -> str:

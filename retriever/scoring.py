@@ -44,9 +44,8 @@ def path_query(
     weights, counts = idf(formulas, frequencies) * shares / counts, np.minimum(counts, MAX_COUNT)
     # A path through a wildcard is in no formula, and must not count as the rarest of terms.
     if len(readings) > 1 and frequencies.any():
-        terms, counts, frequencies, weights = (
-            column[frequencies > 0] for column in (terms, counts, frequencies, weights)
-        )
+        held = frequencies > 0
+        terms, counts, frequencies, weights = terms[held], counts[held], frequencies[held], weights[held]
     total = float(weights @ counts)
     return PathQuery(terms, counts, frequencies, weights, total, total / int(counts.sum()), LENGTH_SHARE)
 

@@ -21,6 +21,14 @@ def new_settings(encoders: Sequence[Location]) -> Settings:
     return Settings(tuple(models.values()), DEFAULT_WEIGHT if models else 0.0, TREE_VERSION, TERMS_VERSION)
 
 
-def check_versions(settings: Settings) -> None:
-    if (settings.tree_version, settings.terms_version) != (TREE_VERSION, TERMS_VERSION):
+def is_outdated(settings: Settings) -> bool:
+    if settings.tree_version > TREE_VERSION or settings.terms_version > TERMS_VERSION:
         raise ForteError("the index was built by a newer forte; upgrade forte to use it")
+    return (settings.tree_version, settings.terms_version) != (TREE_VERSION, TERMS_VERSION)
+
+
+def check_versions(settings: Settings) -> None:
+    if is_outdated(settings):
+        raise ForteError(
+            "the index was built by an older forte; run `forte upgrade` on it, which loses nothing"
+        )

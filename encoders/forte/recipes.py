@@ -29,7 +29,7 @@ class Recipe:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
-        return cls(**fields | {"bounds": Bounds(**fields["bounds"]), "sizes": Sizes(**fields["sizes"])})
+        return replace(cls(**fields), bounds=Bounds(**fields["bounds"]), sizes=Sizes(**fields["sizes"]))
 
 
 _SMALL = Recipe(4000, 192, 5e-3, Sizes(48, 192, 1, 384), Bounds(depth=12, degree=15, nodes=128), 50)

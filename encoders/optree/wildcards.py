@@ -31,13 +31,15 @@ def readings(tree: Node) -> list[Node]:
     latex = to_latex(tree)
     if len(latex) > _LONGEST:
         return [tree]
-    parts = {
+    parts: dict[str, list[_Part]] = {
         name: [part for part in (_FUNCTIONS, _OPERATORS, _RELATIONS) if _read(latex, {name: part})]
         for name in names[:_MOST_NAMES]
     }
     parts = {name: [*own, *[_MINUS] * (_OPERATORS in own)] for name, own in parts.items() if own}
     # Where there are too many to try, those that read all wildcards alike come first.
-    alike = [{name: part for name in parts if part in parts[name]} for part in (_FUNCTIONS, _OPERATORS)]
+    alike: list[dict[str, _Part]] = [
+        {name: part for name in parts if part in parts[name]} for part in (_FUNCTIONS, _OPERATORS)
+    ]
     choices = islice(product(*([(), *own] for own in parts.values())), 2 * _MOST_READINGS)
     mixed = [{name: part for name, part in zip(parts, choice, strict=True) if part} for choice in choices]
     found = dict.fromkeys([tree, *(_read(latex, chosen) for chosen in alike + mixed if chosen)])

@@ -50,8 +50,7 @@ class Teacher:
         weights *= self._idf[entries >> 24 >> self._shift]
         shared = _overlaps(entries >> 24, entries & 0xFFFFFF, weights.astype(np.float32), len(trees))
         totals = shared.diagonal()
-        scores: Floats = shared / ((1 - _LENGTH_SHARE) * totals[:, None] + _LENGTH_SHARE * totals)
-        return scores
+        return (shared / ((1 - _LENGTH_SHARE) * totals[:, None] + _LENGTH_SHARE * totals)).astype(np.float32)
 
 
 @kernel

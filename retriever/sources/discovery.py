@@ -30,6 +30,7 @@ _EXPECTED = {
 class SourceFile(NamedTuple):
     path: Path
     size: int
+    modified: int
     reader: Reader | None  # None for a file of posts, which has no rows of its own
 
 
@@ -67,7 +68,14 @@ def _files_at(given: Path, corpus: str | None) -> list[SourceFile]:
     except OSError as error:
         raise ForteError(f"{given}: {error.strerror}") from error
     if stat.S_ISREG(status.st_mode):
-        return [SourceFile(path, status.st_size, None if is_posts(path) else reader_for_named(path, corpus))]
+        return [
+            SourceFile(
+                path,
+                status.st_size,
+                status.st_mtime_ns,
+                None if is_posts(path) else reader_for_named(path, corpus),
+            )
+        ]
     if not stat.S_ISDIR(status.st_mode):
         raise ForteError(f"{given}: is neither a file nor a folder")
     files = _one_representation(list(_walk(path, corpus, set())), corpus)
@@ -98,14 +106,14 @@ def _walk(folder: Path, corpus: str | None, above: set[Path]) -> Iterator[Source
         if stat.S_ISDIR(status.st_mode):
             yield from _walk(path, corpus, above | {real})
         elif stat.S_ISREG(status.st_mode) and corpus == "arqmath" and is_posts(path):
-            yield SourceFile(path, status.st_size, None)
+            yield SourceFile(path, status.st_size, status.st_mtime_ns, None)
         elif stat.S_ISREG(status.st_mode) and (reader := reader_for_found(path, corpus)):
-            yield SourceFile(path, status.st_size, reader)
+            yield SourceFile(path, status.st_size, status.st_mtime_ns, reader)
 
 
 def _unreadable(path: Path) -> SourceFile:
     """Opening it fails in its turn, and is reported among the bad rows."""
-    return SourceFile(path, 0, read_table)
+    return SourceFile(path, 0, 0, read_table)
 
 
 def _natural_order(path: Path) -> tuple[list[str | int], str]:

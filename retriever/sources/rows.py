@@ -6,7 +6,7 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from ..records import BadRow, Occurrence
+from ..records import BadRow, Occurrence, source_name
 
 Row = Occurrence | BadRow
 
@@ -30,7 +30,7 @@ class Origin:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.source = os.fsencode(path).decode("utf-8", "backslashreplace")
+        self.source = source_name(path)
 
     @cached_property
     def name(self) -> str:

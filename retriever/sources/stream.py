@@ -1,5 +1,6 @@
 """One stream of rows over many files."""
 
+import hashlib
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -22,9 +23,15 @@ class Sources:
     """
 
     def __init__(self, paths: Sequence[Path], corpus: str | None = None) -> None:
+        self._corpus = corpus
         self._files = discover(paths, corpus)
         self.total_bytes = sum(file.size for file in self._files)
         self.done_bytes = 0
+
+    def fingerprint(self) -> str:
+        """It changes when any of the files does."""
+        stamps = [(str(file.path), file.size, file.modified) for file in self._files]
+        return hashlib.sha256(ascii((self._corpus, stamps)).encode()).hexdigest()
 
     def __iter__(self) -> Iterator[Row]:
         self.done_bytes = 0

@@ -1,6 +1,6 @@
 """What a store does: keep fields, and supply candidates. Scoring and fusion are the same for all stores."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
@@ -89,6 +89,7 @@ class Snapshot(Protocol):
     """What one search reads."""
 
     settings: Settings
+    layout: Layout
 
     def totals(self) -> Totals: ...
 
@@ -110,6 +111,12 @@ class Snapshot(Protocol):
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]: ...
 
+    def scan(self) -> Iterator[Occurrence]:
+        """Every occurrence, in the order they were indexed."""
+
+    def verify(self) -> None:
+        """Read everything, and raise an error that names what is damaged."""
+
 
 class Writer(Protocol):
     """Commits as it goes, and when its context ends well. An error loses only what came since."""
@@ -126,6 +133,9 @@ class Writer(Protocol):
 
     def delete(self, ids: Sequence[str]) -> int: ...
 
+    def ids_from(self, source: str, inside: str, limit: int) -> list[str]:
+        """Up to `limit` of the occurrences whose source is `source`, or starts with `inside`."""
+
     def set_weight(self, weight: float) -> None: ...
 
 
@@ -137,8 +147,11 @@ class Store(Protocol):
     def snapshot(self) -> AbstractContextManager[Snapshot]: ...
 
     def writer(
-        self, fresh: Settings | None = None, layout: Layout = DEFAULT_LAYOUT
+        self, fresh: Settings | None = None, layout: Layout = DEFAULT_LAYOUT, job: str = ""
     ) -> AbstractContextManager[Writer]:
-        """With `fresh` settings, start from nothing; searches see the old index until the context ends."""
+        """With `fresh` settings, start from nothing; searches see the old index until the context ends.
+
+        `job` names what the fresh index is built from. The same job resumes what it left unfinished.
+        """
 
     def close(self) -> None: ...

@@ -1,10 +1,6 @@
 import json
 import shutil
-import signal
-import subprocess
-import sys
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,8 +8,7 @@ from hypothesis import strategies as st
 from forte import ForteError, Index, Occurrence
 from forte.encoders.models import SHIPPED
 from forte.retriever.building import build
-from forte.retriever.records import Report
-from forte.retriever.stores.embedded import kernels, merging
+from forte.retriever.stores.embedded import merging
 
 
 def rows(count, start=0):
@@ -67,24 +62,6 @@ def test_many_commits_merge_into_few_segments_with_the_same_results(tmp_path, mo
     assert len(list(tmp_path.glob("pieces/*/segment-*"))) < 8
 
 
-@pytest.mark.parametrize("replace", [False, True])
-@pytest.mark.parametrize("moment", ["segment.SegmentWriter.finish", "catalogue.Catalogue.commit"])
-def test_a_kill_leaves_the_last_commit(index, tmp_path, moment, replace):
-    before = ranking(index)
-    script = f"""
-import os, signal
-from forte import Occurrence
-from forte.retriever.building import build
-from forte.retriever.stores.embedded import catalogue, segment
-{moment} = lambda self: os.kill(os.getpid(), signal.SIGKILL)
-build({str(tmp_path / "index")!r}, [Occurrence("id3", "q")], replace={replace}, on_skip=print)
-"""
-    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
-    assert ranking(Index.open(tmp_path / "index")) == before
-    assert index.add([("id3", "q")]) == Report(replaced=1)
-    assert len(list(tmp_path.glob("index/generation-*"))) == 1
-
-
 def test_a_second_writer_is_refused(index, tmp_path):
     def competing():
         with pytest.raises(ForteError, match="another process"):
@@ -121,31 +98,3 @@ def test_a_newer_index_is_refused(index, tmp_path, name, field):
     path.write_text(json.dumps(json.loads(path.read_text()) | {field: 99}))
     with pytest.raises(ForteError, match="upgrade forte"):
         Index.open(tmp_path / "index").search("x")
-
-
-@pytest.mark.parametrize(
-    "name", ["postings", "vectors-0", "settings.json", "encoder.onnx", "catalogue.sqlite", "forte-index.json"]
-)
-def test_a_truncated_file_is_an_error(index, tmp_path, name):
-    index.close()
-    [path] = (tmp_path / "index").rglob(name)
-    path.write_bytes(path.read_bytes()[:20])
-    with pytest.raises(ForteError, match=r"damaged|cannot be used"):
-        Index.open(tmp_path / "index").search("x")
-
-
-@given(st.lists(st.integers(0, 5), max_size=400), st.integers(1, 6))
-def test_best_agrees_with_sorting(scores, depth):
-    keys = np.random.default_rng(0).permutation(len(scores))
-    expected = sorted(
-        (row for row, score in enumerate(scores) if score), key=lambda row: (-scores[row], keys[row])
-    )
-    assert kernels.best(np.array(scores, np.float32), keys, depth, 0).tolist() == expected[:depth]
-
-
-def test_the_vector_scan_is_a_dot_product():
-    vectors = np.random.default_rng(0).integers(-127, 128, (50, 131), dtype=np.int8)
-    assert (
-        kernels.scan_vectors(vectors[0], vectors).tolist()
-        == (vectors.astype(int) @ vectors[0].astype(int)).tolist()
-    )

@@ -6,7 +6,7 @@ import pytest
 
 from forte import ForteError, Index, Occurrence
 from forte.encoders import pool
-from forte.retriever import indexing
+from forte.retriever import building, indexing, settings
 from forte.retriever.building import build
 from forte.retriever.records import Report
 from forte.retriever.stores.embedded import writer
@@ -176,8 +176,48 @@ def test_an_id_repeated_across_batches_ends_as_its_last_row(location, small_comm
 
 def test_odd_ids_and_every_field_come_back_as_they_went_in(index):
     names = ["é", "e\u0301", "a/b?c#d e", "x" * 3000, "x" * 3001, "_all", "*", '"\n', "1", "01"]
-    odd = [Occurrence(name, "q!", "<b>", "d", "u", "v" * 40_000, "p", "t", "s.tsv", 7) for name in names]
+    odd = [Occurrence(name, "q!", "<b>", "d", "u", "v" * 40_000, "p", "t", "c", "s.tsv", 7) for name in names]
     assert index.add(odd) == Report(added=len(names))
     assert index.get(names) == {row.id: row for row in odd}
     assert index.search("q!")[0].occurrences == tuple(odd)
     assert index.delete(names) == len(names)
+
+
+def test_deleting_by_source_takes_a_file_or_a_folder_and_no_namesake(index, monkeypatch, tmp_path):
+    monkeypatch.setattr(indexing, "_DELETED_AT_ONCE", 2)
+    monkeypatch.chdir(tmp_path)
+    sources = [str(tmp_path / name) for name in ("a/1.tex", "a/b/2.tex", "ab/3.tex", "a.tex")] + ["feed"]
+    index.add(Occurrence(f"{source}#{n}", f"q+{n}", source=source) for source in sources for n in range(3))
+    assert index.delete(sources=["a/"]) == 6
+    assert index.delete(["ab", "\ud800"], sources="feed") == 3
+    assert {row.source for row in index.search("q+1")[0].occurrences} == set(sources[2:4])
+
+
+@pytest.mark.parametrize(("fingerprint", "resumed"), [("same", True), ("other", False)])
+def test_a_replacement_is_resumed_only_from_the_same_files(
+    index, location, small_commits, fingerprint, resumed
+):
+    def broken():
+        yield from rows(300, 1000)
+        raise KeyboardInterrupt
+
+    before = ranking(index)
+    with pytest.raises(KeyboardInterrupt):
+        rebuild(location, broken(), fingerprint="same")
+    assert ranking(index) == before
+    report = rebuild(location, rows(400, 1000) if resumed else rows(400, 2000), fingerprint=fingerprint)
+    assert (report.unchanged > 0, index.info().occurrences) == (resumed, 400)
+    assert rebuild(location, rows(5), fingerprint=fingerprint).added == index.info().occurrences == 5
+
+
+def test_an_index_with_older_trees_is_upgraded_from_its_formulas(index, location, monkeypatch):
+    index.set_weight(0.4)
+    before, info = index.search("x^3"), index.info()
+    assert not building.upgrade(location, lambda rows, total: rows)
+    for module in (building, settings):
+        monkeypatch.setattr(module, "TREE_VERSION", 2)
+    with pytest.raises(ForteError, match="forte upgrade"):
+        index.search("x")
+    assert building.upgrade(location, lambda rows, total: rows)
+    index.verify()
+    assert index.search("x^3") == before and index.info()._replace(bytes=0) == info._replace(bytes=0)

@@ -1,8 +1,9 @@
 """A generation: one whole index in a folder, from its creation until it is replaced."""
 
 import json
+import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from threading import Lock
 
@@ -55,8 +56,14 @@ class Generation:
     def writer(self) -> Iterator[EmbeddedWriter]:
         with closing(Catalogue(self.folder, "rw")) as catalogue:
             writer = EmbeddedWriter(self.folder, catalogue, self.settings)
-            yield writer
-            writer.commit()
+            try:
+                yield writer
+                writer.commit()
+            except BaseException:
+                with suppress(sqlite3.Error):  # A full disk gets back what the unfinished segment took.
+                    catalogue.rollback()
+                    writer.sweep()
+                raise
 
     def close(self) -> None:
         with self._lock:
@@ -69,7 +76,7 @@ class Generation:
         failed = -1
         while True:
             catalogue.begin()
-            commit = catalogue.state()[0]
+            commit = catalogue.commits()
             try:
                 with self._lock:
                     if commit != self._commit:

@@ -1,132 +1,191 @@
 """A segment: some formulas' fields and postings, in flat little-endian arrays that never change."""
 
+import mmap
 import os
 import zlib
 from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ....encoders.fields import Vector
 from ....errors import ForteError
 from ....files import sync_folder
+from . import postings
+from .nearest import signs
+from .postings import Entries, Integers, Lists
 
-# A posting is a row above a one-byte count, in 32 bits.
-COUNT_BITS = 8
-MAX_ROWS = 1 << (32 - COUNT_BITS)
-
+# By a file's name, less any numbers of its field.
 _TYPES = {
-    "numbers": "<i8",  # each row's serial number in the index, ascending
+    "numbers": "<u4",  # each row's number in the index, ascending
     "keys": "<i8",
-    "lengths": "<i4",  # in terms
-    "trees": "<i8",
-    "tree-ends": "<i8",
+    "lengths": "<u2",  # in terms
+    "words": "<i8",  # the different nodes of all the trees, ascending
+    "trees": "<u2",  # each node's place among the words
+    "wide-trees": "<u4",  # instead, if there are too many words
+    "tree-ends": "<u4",
     "terms": "<u4",  # ascending
-    "posting-ends": "<i8",
-    "postings": "<u4",
+    "frequencies": "<u4",
+    "posting-ends": "<u4",
+    "postings": "<u2",
+    "vectors": "i1",
+    "signs": "<i8",
 }
 
-# A file's size and CRC-32, by its name.
-Files = dict[str, tuple[int, int]]
+
+class Stamp(NamedTuple):
+    size: int
+    checksum: int  # CRC-32
+    written: int  # the file's time of modification, in nanoseconds
 
 
 class Entry(NamedTuple):
     """A segment as the catalogue records it."""
 
     name: str
-    first: int  # serial numbers
+    first: int  # formulas' numbers
     last: int
     rows: int
-    files: Files
+    files: dict[str, Stamp]
 
 
 class Segment:
-    def __init__(self, folder: Path, entry: Entry, dimensions: Sequence[int]) -> None:
+    def __init__(
+        self, folder: Path, entry: Entry, dimensions: Sequence[int], *, verify: bool = False
+    ) -> None:
+        """Checksums are read for the files touched since they were written, or for all with `verify`."""
         self.entry = entry
-        arrays = {name: _map(folder / entry.name / name, size) for name, (size, _) in entry.files.items()}
+        arrays = {
+            name: _map(folder / entry.name / name, stamp, verify) for name, stamp in entry.files.items()
+        }
         self.numbers, self.keys, self.lengths = arrays["numbers"], arrays["keys"], arrays["lengths"]
-        self.trees, self.tree_ends = arrays["trees"], arrays["tree-ends"]
-        self.terms, self.posting_ends, self.postings = (
-            arrays["terms"],
-            arrays["posting-ends"],
-            arrays["postings"],
-        )
+        self.words, self._tree_ends = arrays["words"], arrays["tree-ends"]
+        self._trees = arrays["trees"] if "trees" in arrays else arrays["wide-trees"]
+        self.terms, self.frequencies = arrays["terms"], arrays["frequencies"]
+        self.posting_ends, self.postings = arrays["posting-ends"], arrays["postings"]
         self.vectors = [
             arrays[f"vectors-{field}"].reshape(-1, width) for field, width in enumerate(dimensions)
         ]
+        self.signs = [
+            [arrays[f"signs-{field}-{part}"] for part in range(-(-width // 64))]
+            for field, width in enumerate(dimensions)
+        ]
 
-    def rows_of(self, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
-        """The rows of those among the sorted serial numbers that are this segment's."""
+    def rows_of(self, numbers: Integers) -> Integers:
+        """The rows of those among the sorted numbers that are this segment's."""
         low, high = np.searchsorted(numbers, [self.entry.first, self.entry.last + 1])
-        return np.searchsorted(self.numbers, numbers[low:high])
+        return np.searchsorted(self.numbers, numbers[low:high].astype(np.uint32))
+
+    def trees(self, rows: Integers) -> tuple[Integers, Integers]:
+        """These rows' trees end to end, and the size of each."""
+        starts = self._tree_ends[rows].astype(np.int64)
+        sizes = self._tree_ends[rows + 1] - starts
+        places = np.arange(sizes.sum()) + np.repeat(starts - np.cumsum(sizes) + sizes, sizes)
+        return self.words[self._trees[places]], sizes
+
+    def lists(self, low: int, high: int) -> Lists:
+        """Of the terms between these places."""
+        ends = self.posting_ends[low : high + 1].astype(np.int64)
+        frequencies = self.frequencies[low:high].astype(np.int64)
+        return Lists(self.terms[low:high], frequencies, ends[1:] - ends[0], self.postings[ends[0] : ends[-1]])
 
 
 class SegmentWriter:
     """Appends to a new segment's files, so that no segment need ever be in memory whole."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, words: Integers) -> None:
+        """`words` includes every node of the trees to come."""
         folder.mkdir()
         self._folder = folder
+        self._words = np.unique(words)
         self._open: dict[str, BinaryIO] = {}
-        self._files: Files = {}
-        self._serials: list[int] = []
-        self._words = self._postings = 0
-        self._append("tree-ends", np.zeros(1))
-        self._append("posting-ends", np.zeros(1))
+        self._checksums: dict[str, int] = {}
+        self._numbers: list[int] = []
+        self._rows = self._nodes = self._postings = 0
 
     def add_rows(
         self,
-        numbers: NDArray[np.int64],
-        keys: NDArray[np.int64],
-        lengths: NDArray[np.integer[Any]],
-        trees: NDArray[np.int64],
-        offsets: NDArray[np.int64],
-        vectors: Sequence[NDArray[np.int8]],
+        numbers: NDArray[Any],
+        keys: Integers,
+        lengths: NDArray[Any],
+        trees: Integers,
+        sizes: Integers,
+        vectors: Sequence[Vector],
     ) -> None:
-        self._serials += [*numbers[:1].tolist(), *numbers[-1:].tolist()]
-        columns = {"numbers": numbers, "keys": keys, "lengths": lengths, "trees": trees}
+        if not self._rows:
+            for name, values in {
+                "words": self._words,
+                "tree-ends": np.zeros(1),
+                "posting-ends": np.zeros(1),
+            }.items():
+                self._append(name, values)
+        self._numbers += [int(numbers[0]), int(numbers[-1])]
+        for name, values in {"numbers": numbers, "keys": keys, "lengths": lengths}.items():
+            self._append(name, values)
+        self._append(
+            "trees" if len(self._words) <= 1 << 16 else "wide-trees", np.searchsorted(self._words, trees)
+        )
+        self._append("tree-ends", np.cumsum(sizes) + self._nodes)
+        self._rows, self._nodes = self._rows + len(keys), self._nodes + len(trees)
+        for field, own in enumerate(vectors):
+            self._append(f"vectors-{field}", own)
+            for part, bits in enumerate(signs(own)):
+                self._append(f"signs-{field}-{part}", bits)
+
+    def add_postings(self, entries: Entries) -> None:
+        """Whole lists, which come in order from call to call too."""
+        terms, frequencies, ends, words = postings.encode(entries)
+        columns: dict[str, NDArray[Any]] = {
+            "terms": terms,
+            "frequencies": frequencies,
+            "posting-ends": ends + self._postings,
+            "postings": words,
+        }
         for name, values in columns.items():
             self._append(name, values)
-        self._append("tree-ends", offsets[1:] + self._words)
-        self._words += len(trees)
-        for field, values in enumerate(vectors):
-            self._append(f"vectors-{field}", values)
-
-    def add_postings(self, entries: NDArray[np.uint64]) -> None:
-        """Each entry is a term above a posting. They come in order, from call to call too."""
-        terms = (entries >> np.uint64(32)).astype(np.uint32)
-        ends = np.flatnonzero(np.append(terms[1:] != terms[:-1], len(terms) > 0)) + 1
-        self._append("terms", terms[ends - 1])
-        self._append("posting-ends", ends + self._postings)
-        self._append("postings", entries)
-        self._postings += len(entries)
+        self._postings += len(words)
 
     def finish(self) -> Entry:
-        for file in self._open.values():
-            file.flush()
-            os.fsync(file.fileno())
-        self.close()
+        with ExitStack() as stack:
+            for file in map(stack.enter_context, self._open.values()):
+                file.flush()
+                os.fsync(file.fileno())
         sync_folder(self._folder)
         sync_folder(self._folder.parent)
-        rows = self._files["keys"][0] // 8
-        return Entry(self._folder.name, self._serials[0], self._serials[-1], rows, self._files)
+        statuses = {name: (self._folder / name).stat() for name in self._open}
+        files = {
+            name: Stamp(own.st_size, self._checksums[name], own.st_mtime_ns) for name, own in statuses.items()
+        }
+        return Entry(self._folder.name, self._numbers[0], self._numbers[-1], self._rows, files)
 
     def close(self) -> None:
         for file in self._open.values():
-            file.close()
+            with suppress(OSError):  # Only an abandoned segment has anything left to write.
+                file.close()
 
     def _append(self, name: str, values: NDArray[Any]) -> None:
         if name not in self._open:
             self._open[name] = (self._folder / name).open("wb")
-        content = values.astype(_TYPES.get(name, "i1"), copy=False).tobytes()
+        content = values.astype(_type_of(name), copy=False).tobytes()
         self._open[name].write(content)
-        size, checksum = self._files.get(name, (0, 0))
-        self._files[name] = size + len(content), zlib.crc32(content, checksum)
+        self._checksums[name] = zlib.crc32(content, self._checksums.get(name, 0))
 
 
-def _map(path: Path, size: int) -> NDArray[Any]:
-    found = path.stat().st_size
-    if found != size:
-        raise ForteError(f"{path} is damaged: it has {found:,} bytes, and should have {size:,}")
-    return np.asarray(np.memmap(path, _TYPES.get(path.name, "i1"), "r"))
+def _type_of(name: str) -> str:
+    return _TYPES[name.rstrip("-0123456789")]
+
+
+def _map(path: Path, stamp: Stamp, verify: bool) -> NDArray[Any]:
+    with path.open("rb") as file:
+        status = os.fstat(file.fileno())
+        if status.st_size != stamp.size:
+            raise ForteError(
+                f"{path} is damaged: it has {status.st_size:,} bytes, and should have {stamp.size:,}"
+            )
+        content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    if (verify or status.st_mtime_ns != stamp.written) and zlib.crc32(content) != stamp.checksum:
+        raise ForteError(f"{path} is damaged: its checksum has changed")
+    return np.frombuffer(content, _type_of(path.name))

@@ -1,9 +1,8 @@
 """Search one commit: scan each of its segments, and keep the best rows of all."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,120 +11,147 @@ from ....encoders.fields import Vector
 from ....errors import ForteError
 from ...records import Occurrence
 from ...scoring import PathQuery
-from ..protocol import Candidates, Mention, Places, Request, Settings, Totals
+from ..protocol import DEFAULT_LAYOUT, Candidates, Mention, Places, Request, Settings, Totals
+from . import nearest, postings
 from .catalogue import NAME, Catalogue
-from .kernels import Integers, best, gather, scan_postings, scan_vectors
-from .segment import COUNT_BITS, Segment
+from .postings import Integers
+from .segment import Segment
+from .selection import best, leaders
 
 
-class Part(NamedTuple):
+class Part:
     """A segment as of one commit."""
 
-    segment: Segment
-    dead: Integers  # rows
+    def __init__(self, segment: Segment, dead: Integers) -> None:
+        self.segment = segment
+        self.dead = dead  # rows
 
-    def postings_of(self, terms: Integers) -> tuple[Integers, Integers]:
-        """Where each term's postings start and stop."""
+    def find(self, terms: Integers) -> tuple[Integers, Integers, Integers]:
+        """Where each term's postings start and stop, and how many rows they name."""
         wanted, segment = terms.astype(np.uint32), self.segment
-        slots = np.searchsorted(segment.terms, wanted)
-        held = segment.terms[np.minimum(slots, len(segment.terms) - 1)] == wanted
-        return segment.posting_ends[slots], segment.posting_ends[slots + held]
+        slots = np.minimum(np.searchsorted(segment.terms, wanted), len(segment.terms) - 1)
+        held = segment.terms[slots] == wanted
+        starts, stops = (segment.posting_ends[at].astype(np.int64) for at in (slots, slots + held))
+        return starts, stops, segment.frequencies[slots].astype(np.int64) * held
 
     def frequencies(self, terms: Integers) -> Integers:
-        starts, stops = self.postings_of(terms)
-        counts = stops - starts
+        """Deleted formulas are left out, so that scores do not depend on an index's history."""
+        starts, stops, counts = self.find(terms)
         if len(self.dead):
-            # Deleted formulas are left out, so that scores do not depend on an index's history.
-            lows = (self.dead << COUNT_BITS).astype(np.uint32)
-            for slot in np.flatnonzero(counts):
-                postings = self.segment.postings[starts[slot] : stops[slot]]
-                nearest = postings[np.minimum(np.searchsorted(postings, lows), len(postings) - 1)]
-                counts[slot] -= np.count_nonzero(nearest >> COUNT_BITS == self.dead)
+            counts -= postings.count_marked(starts, stops, self.segment.postings, self._is_dead)
         return counts
+
+    @cached_property
+    def _is_dead(self) -> NDArray[np.bool_]:
+        marked = np.zeros(self.segment.entry.rows, bool)
+        marked[self.dead] = True
+        return marked
 
 
 class EmbeddedSnapshot:
+    layout = DEFAULT_LAYOUT
+
     def __init__(self, folder: Path, catalogue: Catalogue, parts: Sequence[Part], settings: Settings) -> None:
         weight = catalogue.weight()
         self.settings = settings if weight is None else settings._replace(weight=weight)
         self._folder = folder
         self._catalogue = catalogue
         self._parts = parts
+        self._keys = [part.segment.keys for part in parts]
         self._formulas = sum(part.segment.entry.rows - len(part.dead) for part in parts)
+        self._numbers: dict[int, int] = {}  # of the formulas that have been fetched, by key
 
     def totals(self) -> Totals:
-        size = sum(size for part in self._parts for size, _ in part.segment.entry.files.values())
-        others = [self._folder / NAME, *self._folder.glob("model-*/*")]
-        return Totals(
-            self._formulas, self._catalogue.state()[1], size + sum(path.stat().st_size for path in others)
-        )
+        size = sum(stamp.size for part in self._parts for stamp in part.segment.entry.files.values())
+        size += sum(path.stat().st_size for path in [self._folder / NAME, *self._folder.glob("model-*/*")])
+        return Totals(self._formulas, self._catalogue.occurrences.count(), size)
 
     def frequencies(self, terms: Integers) -> tuple[int, Integers]:
         return self._formulas, sum((part.frequencies(terms) for part in self._parts), np.zeros_like(terms))
 
     def candidates(self, request: Request) -> Candidates:
+        if not self._parts:
+            return self._fields([])
         paths, vectors, depth = request
-        lists = []
+        lists = [self._by_vector(field, vector, depth) for field, vector in enumerate(vectors)]
         if paths is not None:
-            lists.append(self._best(lambda part: _path_scores(part, paths), depth, floor=0))
-        for field, vector in enumerate(vectors):
-            scan = partial(_vector_scores, field=field, vector=vector)
-            lists.append(self._best(scan, depth, floor=-np.inf))
+            lists.append(self._by_paths(paths, depth))
         return self._fields([np.unique(np.concatenate(found)) for found in zip(*lists, strict=True)])
 
     def fetch(self, keys: Sequence[int]) -> Candidates:
-        numbers = self._catalogue.numbers_of(keys)
+        numbers = np.array(sorted(self._catalogue.numbers_of(keys).values()), np.int64)
         return self._fields([part.segment.rows_of(numbers) for part in self._parts])
 
     def mentions(self, text: str, depth: int, keys: Sequence[int]) -> dict[int, Mention]:
-        return self._catalogue.mentions(text, depth, keys)
-
-    def _fields(self, chosen: Sequence[Integers]) -> Candidates:
-        """Of these rows of each segment."""
-        keys, trees, sizes = [_NONE], [_NONE], [np.zeros(1, np.int64)]
-        fields = [[np.empty((0, model.dimension), np.int8)] for model in self.settings.models]
-        for (segment, _), rows in zip(self._parts, chosen, strict=True):
-            words, offsets = gather(segment.trees, segment.tree_ends[rows], segment.tree_ends[rows + 1])
-            keys.append(segment.keys[rows])
-            trees.append(words)
-            sizes.append(np.diff(offsets))
-            for collected, stored in zip(fields, segment.vectors, strict=True):
-                collected.append(stored[rows])
-        offsets = np.cumsum(np.concatenate(sizes))
-        return Candidates(
-            np.concatenate(keys), np.concatenate(trees), offsets, tuple(map(np.concatenate, fields))
-        )
+        return self._catalogue.occurrences.mentions(text, depth, keys)
 
     def explain(self, request: Request) -> str:
         raise ForteError("an index in a folder is sent no request; explain a query on an index on a server")
 
     def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Places]:
-        return self._catalogue.occurrences(keys, limit, per_visual_id=per_visual_id)
+        self._numbers |= self._catalogue.numbers_of([key for key in keys if key not in self._numbers])
+        wanted = {self._numbers[key]: key for key in keys if key in self._numbers}
+        found = self._catalogue.occurrences.of_formulas(list(wanted), limit, per_visual_id=per_visual_id)
+        return dict(zip(wanted.values(), found.values(), strict=True))
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
-        return self._catalogue.get(ids)
+        return self._catalogue.occurrences.get(ids)
 
-    def _best(self, scan: Callable[[Part], NDArray[np.float32]], depth: int, floor: float) -> list[Integers]:
-        """Each segment's rows among the best of the whole index."""
-        rows, scores, keys = [], [np.empty(0, np.float32)], [_NONE]
+    def scan(self) -> Iterator[Occurrence]:
+        return self._catalogue.occurrences.scan()
+
+    def verify(self) -> None:
         for part in self._parts:
-            scanned = scan(part)
-            scanned[part.dead] = -np.inf
-            rows.append(best(scanned, part.segment.keys, depth, floor))
-            scores.append(scanned[rows[-1]])
-            keys.append(part.segment.keys[rows[-1]])
-        chosen = np.zeros(sum(map(len, rows)), bool)
-        chosen[best(np.concatenate(scores), np.concatenate(keys), depth, floor)] = True
-        ends = np.cumsum([len(own) for own in rows], dtype=np.int64)
-        return [own[chosen[end - len(own) : end]] for own, end in zip(rows, ends, strict=True)]
+            Segment(
+                self._folder,
+                part.segment.entry,
+                [model.dimension for model in self.settings.models],
+                verify=True,
+            )
+        self._catalogue.verify(self._formulas)
+
+    def _by_paths(self, paths: PathQuery, depth: int) -> list[Integers]:
+        credits, scores = postings.credits_of(paths), []
+        for part in self._parts:
+            starts, stops, _ = part.find(paths.terms)
+            scores.append(
+                postings.path_scores(
+                    paths, credits, starts, stops, part.segment.postings, part.segment.lengths
+                )
+            )
+            scores[-1][part.dead] = 0
+        rows = leaders(scores, depth)
+        return best(rows, [own[some] for own, some in zip(scores, rows, strict=True)], self._keys, depth)
+
+    def _by_vector(self, field: int, vector: Vector, depth: int) -> list[Integers]:
+        probe, rough = nearest.probe(vector), []
+        for part in self._parts:
+            rough.append(nearest.agreements(probe, part.segment.signs[field]))
+            rough[-1][part.dead] = 0
+        rows = leaders(rough, nearest.shortlist_size(depth, self._formulas))
+        scores = [
+            nearest.dot_products(vector, part.segment.vectors[field], some)
+            for part, some in zip(self._parts, rows, strict=True)
+        ]
+        return best(rows, scores, self._keys, depth)
+
+    def _fields(self, chosen: Sequence[Integers]) -> Candidates:
+        """Of these rows of each segment."""
+        keys, trees, sizes = [_NONE], [_NONE], [np.zeros(1, np.int64)]
+        fields = [[np.empty((0, model.dimension), np.int8)] for model in self.settings.models]
+        for part, rows in zip(self._parts, chosen, strict=True):
+            if not len(rows):
+                continue
+            keys.append(part.segment.keys[rows])
+            self._numbers.update(zip(keys[-1].tolist(), part.segment.numbers[rows].tolist(), strict=True))
+            for collected, values in zip((trees, sizes), part.segment.trees(rows), strict=True):
+                collected.append(values)
+            for vectors, stored in zip(fields, part.segment.vectors, strict=True):
+                vectors.append(stored[rows])
+        offsets = np.cumsum(np.concatenate(sizes))
+        return Candidates(
+            np.concatenate(keys), np.concatenate(trees), offsets, tuple(map(np.concatenate, fields))
+        )
 
 
 _NONE = np.empty(0, np.int64)
-
-
-def _path_scores(part: Part, paths: PathQuery) -> NDArray[np.float32]:
-    return scan_postings(paths, *part.postings_of(paths.terms), part.segment.postings, part.segment.lengths)
-
-
-def _vector_scores(part: Part, field: int, vector: Vector) -> NDArray[np.float32]:
-    return scan_vectors(vector, part.segment.vectors[field])

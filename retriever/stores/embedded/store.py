@@ -14,12 +14,14 @@ from filelock import FileLock, Timeout
 from ....errors import ForteError
 from ....files import write_atomically
 from ..protocol import DEFAULT_LAYOUT, Layout, Settings
+from .catalogue import NAME
 from .generation import Generation
 from .snapshot import EmbeddedSnapshot
 from .writer import EmbeddedWriter
 
 FORMAT = 1
 _MANIFEST, _LOCK, _PREFIX = "forte-index.json", "forte-index.lock", "generation-"
+_JOB = "job"  # in a generation that is being built, what it is built from
 
 
 class EmbeddedStore:
@@ -48,26 +50,48 @@ class EmbeddedStore:
 
     @contextmanager
     def writer(
-        self, fresh: Settings | None = None, layout: Layout = DEFAULT_LAYOUT
+        self, fresh: Settings | None = None, layout: Layout = DEFAULT_LAYOUT, job: str = ""
     ) -> Iterator[EmbeddedWriter]:
         if layout != DEFAULT_LAYOUT:
             raise ForteError("shards and replicas are for an index on a server, not for one in a folder")
         with self._reporting(), self._exclusive():
             name = self._live_name()
-            self._sweep()
             if fresh is None:
                 with self._generation(name).writer() as writer:
                     yield writer
                 return
-            generation = Generation.create(self._folder / (_PREFIX + secrets.token_hex(4)), fresh)
+            generation = self._draft(fresh, job)
+            folder, resumable = generation.folder, (generation.folder / _JOB).exists()
+
+            def after_commit() -> None:
+                nonlocal resumable
+                if job and not resumable:
+                    write_atomically(folder / _JOB, job.encode())
+                    resumable = True
+                if name is None:  # With nothing to replace, each commit can be searched as it lands.
+                    self._publish(folder.name)
+
             try:
                 with generation.writer() as writer:
-                    if name is None:  # With nothing to replace, each commit can be searched as it lands.
-                        writer.after_commit = lambda: self._publish(generation.folder.name)
+                    writer.after_commit = after_commit
                     yield writer
-                self._publish(generation.folder.name)
+                self._publish(folder.name)
+                (folder / _JOB).unlink(missing_ok=True)
             finally:
-                self._sweep()
+                self._sweep(folder if resumable else None)
+
+    def _draft(self, settings: Settings, job: str) -> Generation:
+        """The generation that this job left unfinished, or a new one. Any other job's goes."""
+        for mark in self._folder.glob(f"{_PREFIX}*/{_JOB}"):
+            if mark.read_bytes() == job.encode():
+                self._sweep(mark.parent)
+                return Generation(mark.parent)
+        self._sweep()
+        try:
+            return Generation.create(self._folder / (_PREFIX + secrets.token_hex(4)), settings)
+        except BaseException:
+            self._sweep()
+            raise
 
     def close(self) -> None:
         with self._lock:
@@ -124,11 +148,11 @@ class EmbeddedStore:
         manifest = {"format": FORMAT, "generation": generation}
         write_atomically(self._folder / _MANIFEST, json.dumps(manifest).encode() + b"\n")
 
-    def _sweep(self) -> None:
+    def _sweep(self, spared: Path | None = None) -> None:
         """Remove the generations that were replaced, or never finished."""
         live = self._live_name()
         for folder in self._folder.glob(_PREFIX + "[0-9a-f]" * 8):
-            if folder.name != live:
+            if folder.name != live and folder != spared:
                 shutil.rmtree(folder, ignore_errors=True)
 
     @contextmanager
@@ -136,6 +160,7 @@ class EmbeddedStore:
         try:
             yield
         except sqlite3.Error as error:
-            raise ForteError(f"the catalogue of {self.location} cannot be used: {error}") from error
+            path = self._folder / (self._live_name() or "") / NAME
+            raise ForteError(f"{path} cannot be used: {error}") from error
         except OSError as error:
             raise ForteError(f"{error.filename or self.location}: {error.strerror or error}") from error

@@ -12,8 +12,8 @@ from ....encoders.packing import concatenate
 from ...records import Occurrence
 from ..protocol import Settings
 from .catalogue import Catalogue
-from .kernels import invert
-from .merging import merge, plan
+from .merging import Size, merge, plan
+from .postings import Integers, invert
 from .segment import Segment, SegmentWriter
 
 _PREFIX = "segment-"
@@ -27,30 +27,33 @@ class EmbeddedWriter:
         self.after_commit: Callable[[], None] = lambda: None
         self._folder = folder
         self._catalogue = catalogue
-        self._fresh: dict[int, Fields] = {}  # formulas that are in no segment yet
+        self._fresh: list[Fields] = []  # formulas that are in no segment yet
+        self._numbers: dict[int, int] = {}  # theirs, by key
         self._vacated: set[int] = set()  # formulas that lost an occurrence
         self._nodes = self._changes = 0
         self._replaced = 0
-        self._sweep()
+        self.sweep()
         catalogue.begin()
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
-        return self._catalogue.get(ids)
+        return self._catalogue.occurrences.get(ids)
 
     def put(self, rows: Iterable[tuple[Occurrence, Fields]]) -> None:
         given = list(rows)
-        latest = {occurrence.id: (occurrence, fields) for occurrence, fields in given}
-        earlier = self._catalogue.keys_of(list(latest))
-        self._vacated.update(earlier.values())
-        unseen = {fields.key: fields for _, fields in latest.values() if fields.key not in self._fresh}
-        for key in self._catalogue.known(list(unseen)):
-            del unseen[key]
-        self._fresh |= unseen
-        new = len(latest) - len(earlier)
-        self._catalogue.put(((fields.key, occurrence) for occurrence, fields in latest.values()), new)
-        self._nodes += sum(len(fields.tree) for fields in unseen.values())
+        latest = {occurrence.id: (occurrence, fields) for occurrence, fields in given}.values()
+        formulas = {fields.key: fields for _, fields in latest}
+        stored = self._catalogue.numbers_of([key for key in formulas if key not in self._numbers])
+        first = self._catalogue.next_number()
+        for key, fields in formulas.items():
+            if key not in stored and key not in self._numbers:
+                self._numbers[key] = first + len(self._fresh)
+                self._fresh.append(fields)
+                self._nodes += len(fields.tree)
+        numbers = {key: stored[key] if key in stored else self._numbers[key] for key in formulas}
+        vacated = self._catalogue.occurrences.put([(row, fields.key) for row, fields in latest], numbers)
+        self._vacated.update(vacated)
         self._changes += len(latest)
-        self._replaced += len(given) - new
+        self._replaced += len(given) - len(latest) + len(vacated)
         if (
             len(self._fresh) >= COMMIT_FORMULAS
             or self._nodes >= _COMMIT_NODES
@@ -62,11 +65,13 @@ class EmbeddedWriter:
         return self._replaced
 
     def delete(self, ids: Sequence[str]) -> int:
-        keys = self._catalogue.keys_of(ids)
-        self._vacated.update(keys.values())
-        self._catalogue.delete(keys)
-        self._changes += len(keys)
-        return len(keys)
+        found = self._catalogue.occurrences.delete(ids)
+        self._vacated.update(key for _, key in found.values())
+        self._changes += len(found)
+        return len(found)
+
+    def ids_from(self, source: str, inside: str, limit: int) -> list[str]:
+        return self._catalogue.occurrences.ids_from(source, inside, limit)
 
     def set_weight(self, weight: float) -> None:
         self._catalogue.set_weight(weight)
@@ -76,9 +81,9 @@ class EmbeddedWriter:
         if not self._changes:
             return
         if self._fresh:
-            self._flush(list(self._fresh.values()))
+            self._flush()
         self._catalogue.bury_orphans(self._vacated)
-        self._fresh, self._vacated = {}, set()
+        self._fresh, self._numbers, self._vacated = [], {}, set()
         self._nodes = self._changes = 0
         self._catalogue.commit()
         self.after_commit()
@@ -86,46 +91,48 @@ class EmbeddedWriter:
         while self._merge():
             self._catalogue.commit()
             self._catalogue.begin()
-            self._sweep()
+            self.sweep()
 
-    def _new_segment(self) -> closing[SegmentWriter]:
+    def _new_segment(self, words: Integers) -> closing[SegmentWriter]:
         # A commit makes at most one segment, so no name is ever used for two.
-        return closing(SegmentWriter(self._folder / f"{_PREFIX}{self._catalogue.state()[0] + 1:06}"))
+        return closing(SegmentWriter(self._folder / f"{_PREFIX}{self._catalogue.commits() + 1:06}", words))
 
-    def _flush(self, formulas: list[Fields]) -> None:
-        first = max((entry.last for entry in self._catalogue.segments()), default=-1) + 1
-        numbers = np.arange(first, first + len(formulas))
-        keys = np.array([fields.key for fields in formulas], np.int64)
-        trees, offsets = concatenate([fields.tree for fields in formulas])
+    def _flush(self) -> None:
+        keys, numbers = np.array(list(self._numbers), np.int64), np.array(list(self._numbers.values()))
+        trees, offsets = concatenate([fields.tree for fields in self._fresh])
         entries, lengths = invert(trees, offsets)
-        vectors = [np.stack(field) for field in zip(*(fields.vectors for fields in formulas), strict=True)]
-        with self._new_segment() as output:
-            output.add_rows(numbers, keys, lengths, trees, offsets, vectors)
+        vectors = [np.stack(field) for field in zip(*(fields.vectors for fields in self._fresh), strict=True)]
+        with self._new_segment(trees) as output:
+            output.add_rows(numbers, keys, lengths, trees, np.diff(offsets), vectors)
             output.add_postings(entries)
             self._catalogue.add_segment(output.finish())
-        self._catalogue.add_formulas(sorted(zip(keys.tolist(), numbers.tolist(), strict=True)))
+        self._catalogue.add_formulas(self._numbers)
 
     def _merge(self) -> bool:
         entries, dead = self._catalogue.segments(), self._catalogue.dead()
-        live = [
-            entry.rows - int(np.count_nonzero((entry.first <= dead) & (dead <= entry.last)))
-            for entry in entries
+        sizes = [
+            Size(
+                rows,
+                rows - int(np.ptp(np.searchsorted(dead, [first, last + 1]))),
+                sum(own.size for own in files.values()),
+            )
+            for _, first, last, rows, files in entries
         ]
-        chosen = plan([entry.rows for entry in entries], live)
+        chosen = plan(sizes)
         for position in chosen:
             self._catalogue.drop_segment(entries[position])
-        if any(live[position] for position in chosen):
+        if any(sizes[position].live for position in chosen):
             dimensions = [model.dimension for model in self.settings.models]
-            with self._new_segment() as output:
-                merge(
-                    [Segment(self._folder, entries[position], dimensions) for position in chosen],
-                    dead,
-                    output,
-                )
+            # A merge gives its input new checksums, which must not bless damage.
+            segments = [
+                Segment(self._folder, entries[position], dimensions, verify=True) for position in chosen
+            ]
+            with self._new_segment(np.concatenate([segment.words for segment in segments])) as output:
+                merge(segments, dead, output)
                 self._catalogue.add_segment(output.finish())
         return bool(chosen)
 
-    def _sweep(self) -> None:
+    def sweep(self) -> None:
         """Remove the segments that were merged away, or that a crash left uncommitted."""
         current = {entry.name for entry in self._catalogue.segments()}
         for folder in self._folder.glob(_PREFIX + "*"):

@@ -30,6 +30,7 @@ class Generation(NamedTuple):
     terms_version: int
     layout: Sequence[int | None]
     routings: list[str]  # one that leads to each shard of the formulas
+    job: str = ""  # until it is finished, what it is being built from
 
     def index_name(self, part: str) -> str:
         return f"{self.name}-forte-{self.id}-{part}"

@@ -1,7 +1,7 @@
 """Fetch occurrences, which are documents of their own so that no formula's document grows with them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ...records import Occurrence
 from ..protocol import TITLE_WEIGHT, Mention, Places
@@ -32,6 +32,20 @@ def occurrences_by_id(
     return {
         name: read_occurrence(found) for name, found in documents_by_id(client, index, ids, patience).items()
     }
+
+
+def scan(client: Client, index: str) -> Iterator[Occurrence]:
+    # Two writers may have used one serial, so the formula's key breaks ties.
+    page: Json = {"sort": ["serial", "key"], "size": _IDS, "track_total_hits": False}
+    while hits := client.search(index, [page])[0]["hits"]["hits"]:
+        yield from (read_occurrence(hit["_source"]) for hit in hits)
+        page["search_after"] = hits[-1]["sort"]
+
+
+def ids_from(client: Client, index: str, source: str, inside: str, limit: int) -> list[str]:
+    either = {"bool": {"should": [{"term": {"source": source}}, {"prefix": {"source": inside}}]}}
+    [response] = client.search(index, [{"query": either, "size": limit, "_source": ["id"], "sort": ["_doc"]}])
+    return [hit["_source"]["id"] for hit in response["hits"]["hits"]]
 
 
 def counting(keys: Sequence[int], size: int = 0) -> Json:

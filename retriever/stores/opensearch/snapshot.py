@@ -1,22 +1,24 @@
 """Search one generation. A cluster has no commits, so new rows appear as they are refreshed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ....errors import ForteError
 from ...records import Occurrence
-from ..protocol import MAX_DEPTH, Candidates, Mention, Places, Request, Settings, Totals
+from ..protocol import MAX_DEPTH, Candidates, Layout, Mention, Places, Request, Settings, Totals
 from .client import Client, Json, search_lines
 from .documents import read_candidates, tokens
 from .generation import Generation
-from .occurrences import mentions, occurrences_by_id, places
+from .occurrences import mentions, occurrences_by_id, places, scan
 from .queries import candidate_searches, fetching
 
 
 class OpenSearchSnapshot:
     def __init__(self, client: Client, generation: Generation, settings: Settings) -> None:
         self.settings = settings
+        self.layout = Layout(*generation.layout)
         self._client = client
         self._generation = generation
         self._formulas, self._occurrences = (
@@ -70,3 +72,11 @@ class OpenSearchSnapshot:
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
         return occurrences_by_id(self._client, self._occurrences, ids)
+
+    def scan(self) -> Iterator[Occurrence]:
+        return scan(self._client, self._occurrences)
+
+    def verify(self) -> None:
+        """A server checks its own files as it reads them, and a shard that fails is an error."""
+        if sum(1 for _ in self.scan()) != self.totals().occurrences:
+            raise ForteError(f"{self._client.address} changed while it was being read; try again")

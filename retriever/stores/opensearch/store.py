@@ -8,7 +8,7 @@ from ..protocol import DEFAULT_LAYOUT, Layout, Settings, Vanished
 from . import models
 from .address import parse_address
 from .client import Client, Json
-from .generation import FORMAT, PARTS, Generation, create, new_generation
+from .generation import FORMAT, PARTS, Generation, create, new_generation, record
 from .snapshot import OpenSearchSnapshot
 from .writer import OpenSearchWriter
 
@@ -29,7 +29,7 @@ class OpenSearchStore:
 
     @contextmanager
     def writer(
-        self, fresh: Settings | None = None, layout: Layout = DEFAULT_LAYOUT
+        self, fresh: Settings | None = None, layout: Layout = DEFAULT_LAYOUT, job: str = ""
     ) -> Iterator[OpenSearchWriter]:
         live = self._live()
         if fresh is None:
@@ -39,23 +39,41 @@ class OpenSearchStore:
                 yield writer
                 writer.finish()
             return
-        self._sweep()
-        generation = new_generation(self._client, fresh, layout)
+        unfinished = self._unfinished(job)
+        self._sweep(spared=unfinished.id if unfinished else "")
+        generation = unfinished or new_generation(self._client, fresh, layout)
+
+        def after_first_write() -> None:
+            nonlocal generation
+            if job:
+                generation = generation._replace(job=job)
+                record(self._client, generation)
+            if live is None:  # With nothing to replace, what is written can be kept and searched at once.
+                self._publish(generation)
+
         try:
-            generation = create(self._client, generation)
-            for model in fresh.models:
-                models.upload(self._client, generation, model)
+            if not unfinished:
+                generation = create(self._client, generation)
+                for model in fresh.models:
+                    models.upload(self._client, generation, model)
             with closing(OpenSearchWriter(self._client, generation, fresh)) as writer:
-                if live is None:  # With nothing to replace, what is written can be kept and searched at once.
-                    writer.after_first_write = lambda: self._publish(generation)
+                writer.after_first_write = after_first_write
                 yield writer
                 writer.finish()
             self._publish(generation)
         except BaseException:
             with suppress(ForteError):  # The first fault is the one to report.
-                self._sweep(only=generation.id)
+                self._sweep(only="" if generation.job else generation.id)
             raise
+        if generation.job:
+            record(self._client, generation._replace(job=""))
         self._sweep(only=live.id if live else "")
+
+    def _unfinished(self, job: str) -> Generation | None:
+        for recorded in self._metadata(f"{self._address.name}-forte-*-formulas").values() if job else ():
+            if (recorded.get("job"), recorded.get("name")) == (job, self._address.name):
+                return Generation(**recorded)
+        return None
 
     def close(self) -> None:
         self._client.close()
@@ -117,7 +135,7 @@ class OpenSearchStore:
             actions.append({"add": {"index": generation.index_name("formulas"), "alias": alias}})
             self._client.request("POST", "/_aliases", {"actions": actions})
 
-    def _sweep(self, only: str | None = None) -> None:
+    def _sweep(self, only: str | None = None, spared: str = "") -> None:
         """Delete replaced or unfinished generations: only indices whose own metadata gives their name."""
         live, name = self._live(), self._address.name
         for index, recorded in self._metadata(f"{name}-forte-*").items():
@@ -125,5 +143,5 @@ class OpenSearchStore:
             made_here = recorded.get("name") == name and index in [
                 f"{name}-forte-{own}-{part}" for part in PARTS
             ]
-            if made_here and only in (None, own) and (live is None or own != live.id):
+            if made_here and only in (None, own) and own != spared and (live is None or own != live.id):
                 self._client.request("DELETE", f"/{index}", ignore_unavailable="true")

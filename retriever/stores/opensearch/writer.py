@@ -13,7 +13,7 @@ from .bulk import Action, send
 from .client import Client, Json
 from .documents import document_id, formula_document, occurrence_document
 from .generation import Generation, record
-from .occurrences import counting, counts_in, documents_by_id, occurrences_by_id
+from .occurrences import counting, counts_in, documents_by_id, ids_from, occurrences_by_id
 
 _IN_FLIGHT = 3
 _REMEMBERED = 1_000_000  # keys of the formulas that need not be sent again
@@ -83,6 +83,11 @@ class OpenSearchWriter:
         self._vacated.update(int(document["key"]) for document in found.values())
         self._send("occurrences", [Action("delete", document_id(name)) for name in found])
         return len(found)
+
+    def ids_from(self, source: str, inside: str, limit: int) -> list[str]:
+        self._await(room=_IN_FLIGHT)
+        self._refresh("occurrences")
+        return ids_from(self._client, self._occurrences, source, inside, limit)
 
     def set_weight(self, weight: float) -> None:
         record(self._client, self._generation._replace(weight=weight))

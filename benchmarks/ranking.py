@@ -1,0 +1,122 @@
+"""Rank with forte and with Approach0 on the same files, and make the table in docs/benchmarks.md.
+
+python benchmarks/ranking.py DATA WORK [--write]
+
+Both systems' indexes go in WORK, and are kept for the next run.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from statistics import fmean
+
+import approach0
+from tasks import Task, build, line, means, new_parser, read_suite, titles
+
+from forte import Index
+from forte.eval.measures import DEPTH, Evaluation
+from forte.eval.retrieval import run_topics
+from forte.eval.runs import Ranked
+from forte.eval.significance import p_values
+from forte.eval.tuning import WEIGHTS, Sweep, fold_weights, held_out
+from forte.retriever.fusion import DEFAULT_WEIGHT
+from forte.retriever.stores import store_at
+
+FOLDS = 5
+_DOCS = Path(__file__).parents[1] / "docs" / "benchmarks.md"
+_DEEP = 10_000  # FORTE-App takes a formula past this rank by vectors to score zero
+
+
+def forte_app(vectors: Sequence[Ranked], peer: Sequence[Ranked], weight: float) -> Iterator[Ranked]:
+    """The FORTE paper's linear combination, with the peer's scores as shares of each topic's best."""
+    best: dict[str, float] = {}
+    scores: dict[tuple[str, str], float] = defaultdict(float)
+    for row in peer:
+        scores[row.topic, row.id] += (1 - weight) * row.score / best.setdefault(row.topic, row.score or 1)
+    for row in vectors if weight else ():
+        scores[row.topic, row.id] += weight * row.score
+    counts: dict[str, int] = defaultdict(int)
+    for (topic, name), score in sorted(scores.items(), key=lambda item: -item[1]):
+        counts[topic] += 1
+        if counts[topic] <= DEPTH:
+            yield Ranked(topic, name, score, "")
+
+
+def cross_validated(
+    label: str, tasks: Sequence[Task], by_weight: Mapping[float, Sequence[Evaluation]]
+) -> str:
+    """One weight for all tasks, chosen for each fold of topics on the other folds."""
+    sweeps: list[Sweep] = [
+        {
+            weight: [scores[name] for scores in own[number].per_topic.values()]
+            for weight, own in by_weight.items()
+        }
+        for number, task in enumerate(tasks)
+        for name in task.measures
+    ]
+    chosen = fold_weights(sweeps, FOLDS, DEFAULT_WEIGHT)
+    weights = "–".join(dict.fromkeys(f"{weight:g}" for weight in (min(chosen), max(chosen))))
+    return line(
+        f"{label}, weight cross-validated ({weights})", *(held_out(sweep, chosen) for sweep in sweeps)
+    )
+
+
+def main() -> None:
+    parser = new_parser(__doc__)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--staging", type=Path, help="a RAM disk, on which Approach0 builds much faster")
+    parser.add_argument("--write", action="store_true", help="put the table in docs/benchmarks.md")
+    arguments = parser.parse_args()
+    collections, tasks = read_suite(arguments)
+    indexes, peers = {}, {}
+    for corpus, sources in collections.items():
+        location = str(arguments.work / "forte" / corpus)
+        unfinished = any(Path(location).glob("*/job"))
+        if unfinished or not store_at(location).exists():
+            print(f"{corpus}:", build(location, "--corpus", corpus, *sources, "--replace"))
+        indexes[corpus] = Index.open(location)
+        peers[corpus] = approach0.prepare(arguments.work, sources, corpus, staging=arguments.staging)
+
+    def run(task: Task, weight: float, depth: int = DEPTH) -> list[Ranked]:
+        return list(
+            run_topics(indexes[task.corpus], task.topics, k=depth, weight=weight, format="trec", warn=print)
+        )
+
+    ours = {
+        weight: [task.evaluate(run(task, weight)) for task in tasks] for weight in {*WEIGHTS, DEFAULT_WEIGHT}
+    }
+    halves = [(run(task, 1, _DEEP), peers[task.corpus].run(task.topics)) for task in tasks]
+    theirs = [task.evaluate(peer) for task, (_, peer) in zip(tasks, halves, strict=True)]
+    app = {
+        weight: [task.evaluate(forte_app(*own, weight)) for task, own in zip(tasks, halves, strict=True)]
+        for weight in WEIGHTS[::2]
+    }
+
+    def tested(label: str, baselines: Sequence[Evaluation]) -> str:
+        tests = map(p_values, ours[DEFAULT_WEIGHT], baselines)
+        cells = (test[name] for task, test in zip(tasks, tests, strict=True) for name in task.measures)
+        return line(f"*p*, default against {label}", *(p if p >= 0.001 else "<.001" for p in cells))
+
+    table = [
+        line("ranking", *titles(tasks)),
+        "|---" * (len(titles(tasks)) + 1) + "|",
+        line(f"**forte, fused at the default weight {DEFAULT_WEIGHT}**", *means(tasks, ours[DEFAULT_WEIGHT])),
+        cross_validated("forte, fused", tasks, ours),
+        line("forte, paths and alignment alone (weight 0)", *means(tasks, ours[0])),
+        line("forte, vectors alone (weight 1)", *means(tasks, ours[1])),
+        line("Approach0", *means(tasks, theirs)),
+        cross_validated("FORTE-App", tasks, app),
+        tested("Approach0", theirs),
+        tested("weight 0", ours[0]),
+    ]
+    for weight in sorted(ours):
+        print(line(weight, *means(tasks, ours[weight]), fmean(means(tasks, ours[weight]))))
+    print("", *table, sep="\n")
+    if arguments.write:
+        place = re.compile(r"^\| ranking \|.*\n(?:\|.*\n)+", re.MULTILINE)
+        _DOCS.write_text(place.sub(lambda _: "\n".join(table) + "\n", _DOCS.read_text("utf-8"), 1), "utf-8")
+
+
+if __name__ == "__main__":
+    main()

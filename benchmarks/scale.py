@@ -1,0 +1,88 @@
+"""Index and search synthetic collections of growing size, with three rows for each distinct formula.
+
+python benchmarks/scale.py DATA WORK [--formulas 50000 500000 5000000]
+
+Each formula is one from DATA/corpus with its letters and digits drawn again, or two of them joined.
+The other rows repeat earlier formulas, the first ones most often, as real collections do.
+"""
+
+import argparse
+import csv
+import random
+import re
+import shutil
+import string
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+from speed import latencies, milliseconds, recall
+from tasks import build, line
+
+from forte import Index, Occurrence
+from forte.eval.topics import read_topics
+from forte.retriever.sources import Sources
+
+_TOKEN = re.compile(
+    r"\\(?:begin|end|text\w*|mathrm|operatorname)\s*\{[^{}]*\}(?:\{[clr|]+\})?|\\[A-Za-z]+|\\?.", re.DOTALL
+)
+_ALPHABETS = {
+    letter: own for own in (string.ascii_lowercase, string.ascii_uppercase, string.digits) for letter in own
+}
+_JOINED, _CHANGED = 0.15, 0.5
+_SPARE = 1.03  # Some spellings turn out to be one tree.
+_REPEATS = 2
+
+
+def synthetic(real: Sequence[str], count: int, rng: random.Random) -> Iterator[str]:
+    made: dict[str, None] = {}
+    earlier: list[str] = []
+    while len(made) < count:
+        formula = rng.choice(real)
+        if rng.random() < _JOINED:
+            formula += rng.choice(["=", "+", r"\le "]) + rng.choice(real)
+        tokens = _TOKEN.findall(formula)
+        symbols = sorted(_ALPHABETS.keys() & tokens)
+        names = {symbol: rng.choice(_ALPHABETS[symbol]) for symbol in symbols if rng.random() < _CHANGED}
+        formula = "".join(names.get(token, token) for token in tokens)
+        if formula not in made:
+            made[formula] = None
+            earlier.append(formula)
+            yield formula
+            yield from (earlier[int(len(earlier) ** rng.random()) - 1] for _ in range(_REPEATS))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--formulas", type=int, nargs="+", default=[50_000, 500_000, 5_000_000])
+    arguments = parser.parse_args()
+    real = [row.formula for row in Sources([arguments.data / "corpus"]) if isinstance(row, Occurrence)]
+    topics = read_topics(arguments.data / "arqmath" / "topics-2022.xml")
+    print(line("formulas", "rows", "build", "memory", "size", "top ten", "recall at 100", "adding 100"))
+    for count in arguments.formulas:
+        folder = arguments.work / f"synthetic-{count}"
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        with (folder / "rows.tsv").open("w", encoding="utf-8", newline="") as file:
+            table = csv.writer(file, "excel-tab")
+            table.writerow(["id", "formula"])
+            table.writerows(enumerate(synthetic(real, int(count * _SPARE), random.Random(0))))
+        built = build(str(folder / "index"), folder / "rows.tsv")
+        with Index.open(folder / "index") as index:
+            top_ten = median(latencies(index, topics, 10))
+            found = recall(str(folder / "index"), topics, 100)
+            batches = [real[start : start + 100] for start in range(0, 500, 100)]
+            adding = median(milliseconds(partial(index.add, batch, on_skip=print)) for batch in batches)
+        sizes = f"{built.memory / 1e9:.1f} GB", f"{built.bytes / 1e6:,.0f} MB"
+        times = f"{top_ten:.1f} ms", found, f"{adding:.0f} ms"
+        print(
+            line(f"{built.formulas:,}", f"{built.rows:,}", f"{built.seconds:,.0f} s", *sizes, *times),
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

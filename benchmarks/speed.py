@@ -1,0 +1,122 @@
+"""Time indexing and searching on the first collection, beside Approach0 or on a server.
+
+python benchmarks/speed.py DATA WORK [--server URL]
+
+The indexes go in WORK, where benchmarks/ranking.py finds them. The queries are the ARQMath 2022 topics.
+"""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from statistics import fmean, median
+
+import approach0
+import numpy as np
+from tasks import Task, build, line, means, new_parser, read_suite, titles
+
+from forte import Index, parse
+from forte.encoders.fields import FieldEncoder
+from forte.eval.measures import DEPTH
+from forte.eval.retrieval import run_topics
+from forte.eval.topics import Topic, read_topics
+from forte.retriever.stores import store_at
+from forte.retriever.stores.embedded import nearest
+from forte.retriever.stores.protocol import Request
+
+
+def milliseconds(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return 1000 * (time.perf_counter() - start)
+
+
+def latencies(index: Index, topics: Sequence[Topic], k: int) -> list[float]:
+    """Of the second pass over the topics."""
+    return [milliseconds(partial(index.search, topic.formula, k)) for topic in [*topics] * 2][len(topics) :]
+
+
+def summary(times: Sequence[float]) -> str:
+    return f"median {median(times):.1f} ms, 99th percentile {np.percentile(times, 99):.1f} ms"
+
+
+def recall(location: str, topics: Sequence[Topic], depth: int) -> float:
+    """The share of the hundred nearest by an exact scan that a list of `depth` holds."""
+    with store_at(location).snapshot() as snapshot:
+        encoder = FieldEncoder(snapshot.settings.models)
+        requests = [Request(None, encoder.vectors(parse(topic.formula).tree), depth) for topic in topics]
+        found = [set(snapshot.candidates(request).keys.tolist()) for request in requests]
+        usual, nearest.shortlist_size = nearest.shortlist_size, lambda depth, formulas: formulas
+        exact = [snapshot.candidates(request._replace(depth=100)).keys.tolist() for request in requests]
+        nearest.shortlist_size = usual
+    return fmean(fmean(key in ours for key in wanted) for ours, wanted in zip(found, exact, strict=True))
+
+
+def process(*arguments: str) -> str:
+    run = partial(
+        subprocess.run, [sys.executable, "-m", "forte", *arguments], capture_output=True, check=True
+    )
+    return f"median {median(milliseconds(run) for _ in range(7)):.0f} ms"
+
+
+def compare_stores(tasks: Sequence[Task], stores: dict[str, dict[str, Index]]) -> None:
+    print(line("store", *titles(tasks)))
+    for label, indexes in stores.items():
+        runs = (
+            run_topics(indexes[task.corpus], task.topics, k=DEPTH, weight=None, format="trec", warn=print)
+            for task in tasks
+        )
+        print(line(label, *means(tasks, list(map(Task.evaluate, tasks, runs)))))
+    for task in tasks:
+        ours, theirs = (
+            {
+                (topic.id, hit.occurrences[0].id)
+                for topic in task.topics
+                for hit in own[task.corpus].search(topic.formula)
+            }
+            for own in stores.values()
+        )
+        print(f"{task.name}: {len(ours & theirs) / len(ours):.1%} of the top ten shared")
+
+
+def main() -> None:
+    parser = new_parser(__doc__)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--reuse", action="store_true", help="search the indexes without building them again")
+    parser.add_argument("--server", metavar="URL", help="index there, and compare with the indexes in WORK")
+    arguments = parser.parse_args()
+    collections, tasks = read_suite(arguments)
+    topics = read_topics(arguments.data / "arqmath" / "topics-2022.xml")
+    folders = {corpus: str(arguments.work / "forte" / corpus) for corpus in collections}
+    locations = (
+        {corpus: f"{arguments.server}/{corpus}" for corpus in collections} if arguments.server else folders
+    )
+    first = next(iter(collections))
+    for corpus, sources in {} if arguments.reuse else collections.items():
+        print(f"{corpus}:", build(locations[corpus], "--corpus", corpus, *sources, "--replace"))
+    for k in (10, 1000):
+        print(f"forte, top {k:,}:", summary(latencies(Index.open(locations[first]), topics, k)))
+    if arguments.server:
+        stores = {"embedded": folders, "server": locations}
+        return compare_stores(
+            tasks, {label: {c: Index.open(own[c]) for c in own} for label, own in stores.items()}
+        )
+    peer = approach0.prepare(arguments.work, collections[first], first)
+    for k in (10, 1000):
+        print(f"Approach0, top {k:,}:", summary(peer.latencies(topics, k)))
+    print(f"recall at 100: {recall(folders[first], topics, 100):.3f}")
+    print("forte --help:", process("--help"))
+    print("forte search:", process("search", topics[0].formula, "--index", folders[first]))
+    if not arguments.reuse:
+        plain = str(arguments.work / "forte" / "paths-only")
+        print(
+            "no vectors:",
+            build(plain, "--corpus", first, *collections[first], "--encoder", "none", "--replace"),
+        )
+    return None
+
+
+if __name__ == "__main__":
+    main()

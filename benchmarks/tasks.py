@@ -1,0 +1,127 @@
+"""What the benchmarks share: collections, their topics and judgments, and building an index of one."""
+
+import argparse
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from forte import Index
+from forte.eval.measures import Evaluation, evaluate, guess_protocol
+from forte.eval.qrels import Qrels, read_qrels
+from forte.eval.runs import Ranked
+from forte.eval.topics import Topic, read_topics
+from forte.eval.tuning import DEFAULT_MEASURES
+
+_STAND_INS = {"ntcir12": ["ntcir12/formulas.tsv", "corpus"], "arqmath": ["arqmath"]}
+_STAND_IN_TASKS = [
+    ("NTCIR", "ntcir12", "topics.xml", "qrels-concrete.txt"),
+    ("ARQMath 2020", "arqmath", "topics-2020.xml", "qrels-2020-subset.txt"),
+    ("ARQMath 2022", "arqmath", "topics-2022.xml", "qrels-2022-subset.txt"),
+]
+_TITLES = {"bpref_full": "bpref full", "bpref_partial": "bpref partial", "ndcg_prime": "nDCG'"}
+
+
+class Task(NamedTuple):
+    name: str
+    corpus: str
+    topics: list[Topic]  # those that have judgments
+    qrels: Qrels
+
+    @property
+    def measures(self) -> tuple[str, ...]:
+        return DEFAULT_MEASURES[guess_protocol(self.qrels)]
+
+    def evaluate(self, rows: Iterable[Ranked]) -> Evaluation:
+        return evaluate(rows, self.qrels, guess_protocol(self.qrels))
+
+
+class Built(NamedTuple):
+    rows: int
+    formulas: int
+    seconds: float
+    memory: int  # of the command and its workers together, at its peak
+    bytes: int
+
+    def __str__(self) -> str:
+        return (
+            f"{self.rows:,} rows, {self.formulas:,} formulas in {self.seconds:.0f} s "
+            f"({self.rows / self.seconds:,.0f} rows a second), "
+            f"{self.memory / 1e9:.2f} GB of memory, {self.bytes / 1e6:.0f} MB stored"
+        )
+
+
+def new_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path, help="holds arqmath/, ntcir12/ and corpus/")
+    parser.add_argument(
+        "--collection",
+        nargs="+",
+        action="append",
+        metavar=("CORPUS", "SOURCE"),
+        help="arqmath or ntcir12 and its sources, in place of the stand-ins",
+    )
+    parser.add_argument(
+        "--task", nargs=4, action="append", metavar=("NAME", "CORPUS", "TOPICS", "QRELS"), help="likewise"
+    )
+    return parser
+
+
+def read_suite(arguments: argparse.Namespace) -> tuple[dict[str, list[Path]], list[Task]]:
+    """Each collection's sources, and the tasks on them. Relative paths are under the data folder."""
+    data: Path = arguments.data
+    named = {corpus: sources for corpus, *sources in arguments.collection or []} or _STAND_INS
+    usual = [
+        (name, corpus, *(f"{corpus}/{file}" for file in files)) for name, corpus, *files in _STAND_IN_TASKS
+    ]
+    tasks = []
+    for name, corpus, topics, judgments in arguments.task or usual:
+        if corpus in named:
+            qrels = read_qrels(data / judgments)
+            tasks.append(
+                Task(name, corpus, [one for one in read_topics(data / topics) if one.id in qrels], qrels)
+            )
+    return {corpus: [data / source for source in sources] for corpus, sources in named.items()}, tasks
+
+
+def titles(tasks: Sequence[Task]) -> list[str]:
+    return [f"{task.name} {_TITLES[name]}" for task in tasks for name in task.measures]
+
+
+def means(tasks: Sequence[Task], evaluations: Sequence[Evaluation]) -> list[float]:
+    return [
+        own.measures[name] for task, own in zip(tasks, evaluations, strict=True) for name in task.measures
+    ]
+
+
+def line(*cells: object) -> str:
+    """A row of a Markdown table."""
+    return (
+        "| "
+        + " | ".join(f"{cell:.3f}".lstrip("0") if isinstance(cell, float) else str(cell) for cell in cells)
+        + " |"
+    )
+
+
+def build(location: str, *arguments: object) -> Built:
+    """Run `forte index` with these arguments."""
+    command = [sys.executable, "-m", "forte", "index", *map(str, arguments), "--index", location]
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen(command)
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            peak = max(
+                peak, sum(one.memory_info().rss for one in [process, *process.children(recursive=True)])
+            )
+        time.sleep(0.2)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    seconds = time.perf_counter() - start
+    with Index.open(location) as index:
+        info = index.info()
+    return Built(info.occurrences, info.formulas, seconds, peak, info.bytes)
