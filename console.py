@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
+from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -14,7 +15,7 @@ from rich.table import Column, Table
 from rich.text import Text
 from rich.tree import Tree
 
-from .encoders.optree import Kind, Node, is_mathml
+from .encoders.optree import Kind, Node
 from .retriever.records import BadRow, Occurrence
 
 if TYPE_CHECKING:
@@ -50,14 +51,6 @@ def warn(message: object) -> None:
 
 def show_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
-
-
-def hit_json(hit: "Hit") -> dict[str, Any]:
-    names = ["formula", "score", "symbolic", "dense", *["text"] * (hit.text is not None), "match"]
-    names += [*["latex"] * is_mathml(hit.formula), "spans", "renaming"]
-    occurrences = [{name: value for name, value in row._asdict().items() if value} for row in hit.occurrences]
-    fields = {name: getattr(hit, name) for name in names}
-    return fields | {"occurrences": occurrences, "occurrence_count": hit.occurrence_count}
 
 
 def show_hits(hits: Sequence["Hit"]) -> None:
@@ -243,7 +236,10 @@ def track_sources(title: str, sources: "Sources") -> Iterator[Occurrence | BadRo
 
 
 def _place(occurrence: Occurrence) -> str:
-    return occurrence.title or occurrence.url or occurrence.id
+    """A title, then the link or the file and line of a formula from a document."""
+    named = occurrence.id.startswith(f"{Path(occurrence.source).name}@") and occurrence.document
+    address = occurrence.url or (f"{Path(occurrence.source).name}:{occurrence.line}" if named else "")
+    return ", ".join(filter(None, [occurrence.title, address])) or occurrence.id
 
 
 def _number(header: str | Text) -> Column:

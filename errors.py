@@ -5,5 +5,9 @@ class ForteError(Exception):
     """Something the user can put right. The message is one line and names the cause."""
 
 
-class FormulaError(ForteError):
+class QueryError(ForteError):
+    """A search that no index could answer as it was asked."""
+
+
+class FormulaError(QueryError):
     """A formula that is empty, past a limit, or malformed MathML."""

@@ -1,5 +1,6 @@
 """Search an index for each topic, and list the ids that the judgments use."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
@@ -8,6 +9,8 @@ from ..retriever.hits import Hit
 from ..retriever.index import Index
 from .runs import SUBMISSION_DEPTH, Ranked, RunFormat
 from .topics import Topic
+
+_STEP = 1e-6
 
 
 def run_topics(
@@ -35,12 +38,14 @@ def run_topics(
 
 def _rows(topic: Topic, hits: list[Hit], format: RunFormat) -> Iterator[Ranked]:
     """ARQMath judges a visual id once, though its spellings may be several trees."""
-    seen = set()
+    seen, score = set(), math.inf
     for hit in hits:
         for occurrence in hit.occurrences:
             judged_as = occurrence.visual_id or occurrence.id
             if judged_as not in seen:
                 seen.add(judged_as)
+                # Evaluators sort by score alone, so ties are parted to keep this order.
+                score = min(hit.score, score - _STEP)
                 yield Ranked(
-                    topic.id, judged_as if format == "trec" else occurrence.id, hit.score, occurrence.post_id
+                    topic.id, judged_as if format == "trec" else occurrence.id, score, occurrence.post_id
                 )

@@ -3,13 +3,16 @@
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
+from functools import partial
 
 from ..encoders.optree import TREE_VERSION
 from ..encoders.paths import TERMS_VERSION
 from ..errors import ForteError
 from . import indexing
+from .following import Changes, follow
 from .records import BadRow, Occurrence, Report
 from .settings import DEFAULT_ENCODERS, Location, check_versions, is_outdated, new_settings
+from .sources import Sources
 from .stores import store_at
 from .stores.protocol import DEFAULT_LAYOUT, Layout, Settings
 
@@ -22,16 +25,16 @@ def build(
     encoders: Sequence[Location] | None = None,
     layout: Layout = DEFAULT_LAYOUT,
     replace: bool = False,
-    fingerprint: str = "",
+    sources: Sources | None = None,
     device: str = "auto",
     jobs: int = 1,
-) -> Report:
+) -> tuple[Report, Changes]:
     """No good row at all is an error, so a mistaken command never replaces an index with nothing.
 
-    An interrupted replacement is taken up again if the rows have the same `fingerprint`.
+    If the rows are those of `sources`, its documents are followed, and an interrupted replacement resumes.
     """
     wanted = new_settings(DEFAULT_ENCODERS if encoders is None else encoders)
-    job = fingerprint and _job(fingerprint, wanted, layout)
+    job = _job(sources.fingerprint(), wanted, layout) if sources else ""
     with closing(store_at(location)) as store:
         with store.writer(wanted if replace or not store.exists() else None, layout, job) as writer:
             check_versions(writer.settings)
@@ -40,10 +43,11 @@ def build(
                 raise ForteError(
                     f"{store.location} has other encoders; leave --encoder out, or add --replace"
                 )
-            report = indexing.add(writer, rows, on_skip, device, jobs)
-            if not report.added + report.replaced + report.unchanged:
+            add, known = partial(indexing.add, writer, rows, on_skip, device, jobs), bool(writer.stamps())
+            report, changes = follow(writer, sources, add) if sources else (add(), Changes())
+            if not report.added + report.replaced + report.unchanged and not (known and any(changes)):
                 raise ForteError("no formula could be read, so the index is left as it was")
-        return report
+        return report, changes
 
 
 def upgrade(
@@ -66,6 +70,7 @@ def upgrade(
         fresh = settings._replace(tree_version=TREE_VERSION, terms_version=TERMS_VERSION)
         with store.writer(fresh, layout) as writer, store.snapshot() as snapshot:
             indexing.add(writer, track(snapshot.scan(), snapshot.totals().occurrences), refuse, device, jobs)
+            writer.stamp(snapshot.stamps())
     return True
 
 

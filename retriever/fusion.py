@@ -10,7 +10,7 @@ from ..encoders.fields import Vector
 Scores = NDArray[np.float64]
 
 # Tuned on the three sets of judgments in docs/benchmarks.md.
-DEFAULT_WEIGHT = 0.15
+DEFAULT_WEIGHT = 0.05
 # Enough for a formula in other letters that has the words to pass the query's own, which has none.
 _TEXT_SHARE = 0.3
 

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
+from ..encoders.optree import is_mathml
 from .explanation import Explanation, Span, explain
 from .query import Query
 from .records import Occurrence
@@ -37,7 +39,27 @@ class Hit:
         """What the query's variables and wildcards became, where they changed."""
         return dict(self._explanation.renaming)
 
+    def to_dict(self) -> dict[str, Any]:
+        """As `forte search --json` prints it. An occurrence lists only the fields that it has."""
+        names = ["formula", "score", "symbolic", "dense", *["text"] * (self.text is not None), "match"]
+        names += [*["latex"] * is_mathml(self.formula), "spans", "renaming"]
+        places = [{name: value for name, value in row._asdict().items() if value} for row in self.occurrences]
+        fields = {name: getattr(self, name) for name in names}
+        return fields | {"occurrences": places, "occurrence_count": self.occurrence_count}
+
+    def _repr_html_(self) -> str:
+        return Hits([self])._repr_html_()
+
     @cached_property
     def _explanation(self) -> Explanation:
         # It needs the formula parsed again, which a run of thousands of hits never asks for.
         return explain(self._query, self.formula, self.match)
+
+
+class Hits(list[Hit]):
+    """A list that a notebook draws as a table."""
+
+    def _repr_html_(self) -> str:
+        from .rendering import hits_as_html
+
+        return hits_as_html(self)

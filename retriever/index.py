@@ -5,19 +5,20 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
 
 from ..encoders.fields import FieldEncoder
 from ..encoders.models import Model
 from ..encoders.optree import Node, parse_searchable
-from ..errors import ForteError
+from ..errors import ForteError, QueryError
 from . import indexing, searching
-from .hits import Hit
+from .hits import Hit, Hits
 from .options import check_weight, choose_options, with_weight
 from .query import Query, prepare
-from .records import BadRow, Occurrence, Report
+from .records import ROW_LIMIT, BadRow, Occurrence, Report
 from .settings import DEFAULT_ENCODERS, Location, check_versions, new_settings
-from .sources.lines import ROW_LIMIT
 from .stores import store_at
 from .stores.protocol import Layout, Snapshot, Store, Vanished
 
@@ -86,6 +87,19 @@ class Index:
             check_versions(writer.settings)
             return indexing.add(writer, rows, on_skip or _warn, self._device, max(jobs, 1))
 
+    def add_files(
+        self, *paths: Location, on_skip: Callable[[BadRow], None] | None = None, jobs: int = 1
+    ) -> Report:
+        """Add the formulas of files and folders, as `forte index` does."""
+        from .following import follow  # Searching need not wait for the readers.
+        from .sources import Sources
+
+        sources = Sources([Path(path).expanduser() for path in paths])
+        with self._store.writer() as writer:
+            check_versions(writer.settings)
+            add = partial(indexing.add, writer, sources, on_skip or _warn, self._device, max(jobs, 1))
+            return follow(writer, sources, add)[0]
+
     def delete(self, ids: Iterable[str] = (), *, sources: Iterable[Location] = ()) -> int:
         """Remove occurrences by id, or by the file or folder that they came from, and count them.
 
@@ -121,13 +135,13 @@ class Index:
         options = choose_options(k, text, match, occurrences, per_visual_id)
         tree = parse_searchable(query).tree if query.strip() or not options.text else None
         if tree is None and options.kinds:
-            raise ForteError("a search by words alone has no kinds of match to choose from")
+            raise QueryError("a search by words alone has no kinds of match to choose from")
 
         def find(snapshot: Snapshot) -> list[Hit]:
             chosen = with_weight(options, weight, snapshot.settings)
             return searching.search(snapshot, tree and self._prepare(snapshot, tree), chosen)
 
-        return self._read(find)
+        return Hits(self._read(find))
 
     def explain_query(self, query: str, k: int = 10, weight: float | None = None) -> str:
         """The body of the `_msearch` request that this search would send to a cluster for candidates."""

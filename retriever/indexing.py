@@ -79,8 +79,16 @@ def delete_source(writer: Writer, source: str) -> int:
         raise ForteError("the source to delete is empty")
     deleted = 0
     for name in dict.fromkeys(map(source_name, (source, os.path.abspath(source)))):  # noqa: PTH100
-        while ids := writer.ids_from(name, name.rstrip(os.sep) + os.sep, _DELETED_AT_ONCE):
-            deleted += writer.delete(ids)
+        deleted += delete_rows(writer, name)
+        inside = name.rstrip(os.sep) + os.sep
+        writer.stamp({own: None for own in writer.stamps() if own == name or own.startswith(inside)})
+    return deleted
+
+
+def delete_rows(writer: Writer, source: str) -> int:
+    deleted = 0
+    while ids := writer.ids_from(source, source.rstrip(os.sep) + os.sep, _DELETED_AT_ONCE):
+        deleted += writer.delete(ids)
     return deleted
 
 

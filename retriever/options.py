@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..errors import ForteError
+from ..errors import QueryError
 from .matching import KINDS
 from .stores.protocol import MAX_DEPTH, Settings
 
@@ -26,11 +26,11 @@ def choose_options(
 ) -> Options:
     for name, count in (("k", k), ("the number of occurrences", occurrences)):
         if not 1 <= count <= MAX_DEPTH:
-            raise ForteError(f"{name} must be from 1 to {MAX_DEPTH:,}, not {count}")
+            raise QueryError(f"{name} must be from 1 to {MAX_DEPTH:,}, not {count}")
     names = [name for given in ([match] if isinstance(match, str) else match) for name in given.split(",")]
     kinds = {name.strip().lower() for name in names} - {""}
     for name in kinds - {*KINDS}:
-        raise ForteError(f"{name!r} is no kind of match; choose from {', '.join(KINDS)}")
+        raise QueryError(f"{name!r} is no kind of match; choose from {', '.join(KINDS)}")
     return Options(k, 0, _words(text), frozenset(map(KINDS.index, kinds)), occurrences, per_visual_id)
 
 
@@ -42,17 +42,17 @@ def with_weight(options: Options, weight: float | None, settings: Settings) -> O
 
 def check_weight(weight: float, settings: Settings) -> None:
     if not 0 <= weight <= 1:
-        raise ForteError(f"the weight must be from 0 to 1, not {weight}")
+        raise QueryError(f"the weight must be from 0 to 1, not {weight}")
     if weight and not settings.models:
-        raise ForteError("this index has no vectors, so the weight must be 0")
+        raise QueryError("this index has no vectors, so the weight must be 0")
 
 
 def _words(text: str) -> str:
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text[:_LONGEST_TEXT]))
     if len(text) > _LONGEST_TEXT or len(words) > _MOST_WORDS:
-        raise ForteError(
+        raise QueryError(
             f"the text is too long: the limits are {_MOST_WORDS} words and {_LONGEST_TEXT:,} characters"
         )
     if text.strip() and not words:
-        raise ForteError("the text has no words in it")
+        raise QueryError("the text has no words in it")
     return " ".join(words)

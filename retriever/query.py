@@ -46,7 +46,9 @@ def prepare(tree: Node, encoder: FieldEncoder, count: Frequencies) -> Query:
     def reading(tree: Node, words: Packed) -> Reading:
         own, starts = terms_by_node(words)
         symbols = np.searchsorted(terms, own[np.minimum(starts[:-1], len(own) - 1)])
-        weights = np.where(words & WILD, _WILDCARD_RARITY, rarities[symbols])
+        # As with words, a symbol that is written five times does not say five times as much.
+        damped = rarities[symbols] / np.sqrt(np.bincount(symbols)[symbols])
+        weights = np.where(words & WILD, _WILDCARD_RARITY, damped)
         return Reading(tree, words, pattern_of(words, weights))
 
     paths = path_query(packed, terms, formulas, frequencies)

@@ -3,6 +3,9 @@
 import os
 from typing import NamedTuple
 
+# In characters. A large matrix in Content MathML takes several hundred thousand.
+ROW_LIMIT = 2_000_000
+
 
 class Occurrence(NamedTuple):
     """One appearance of a formula, in its author's spelling. Adding an id again replaces it."""

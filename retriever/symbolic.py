@@ -5,13 +5,16 @@ import numpy as np
 from ..encoders.compiled import kernel
 from ..encoders.packing import RENAMABLE, Packed
 from .alignment import Pattern, align
-from .matching import CONTAINS, EXACT, RENAMED, SIMILAR, match_kinds
+from .matching import CONTAINS, EXACT, PART, RENAMED, SIMILAR, match_kinds
 from .pairing import Floats, Integers
 from .query import Query
 from .stores.protocol import Candidates
 
 # Only an exact match scores above the first of these, and only the query's own tree above the second.
 _INEXACT, _REORDERED = 0.99, 0.999
+# How much of what it lacks a formula makes up by being the query in other letters, or filling its wildcards;
+# and by holding the query or being part of it.
+_RENAMED_GAIN, _WHOLE_GAIN = 0.5, 0.15
 # Paths cannot see past a wildcard, so with one they count for less than the alignment.
 _PATH_SHARE, _WILD_PATH_SHARE = 0.5, 0.2
 
@@ -29,8 +32,8 @@ def symbolic_scores(
     if query.wild:
         fits = np.min([own for _, own in aligned], axis=0)
         kinds, closer = np.minimum(kinds, fits), fits != SIMILAR
-    # The same formula in other letters, or one that fills the wildcards, makes up half of what it lacks.
-    scores = np.where(closer, (scores + 1) / 2, scores).clip(0, 1)
+    gains = np.where(closer, _RENAMED_GAIN, _WHOLE_GAIN * ((kinds == CONTAINS) | (kinds == PART)))
+    scores = np.minimum(scores + gains * (1 - scores), 1)
     scores = np.where(kinds == EXACT, _INEXACT + (_REORDERED - _INEXACT) * scores, _INEXACT * scores)
     scores[found.keys[rows] == query.key] = 1
     return scores, kinds

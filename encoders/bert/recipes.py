@@ -17,6 +17,6 @@ class Recipe:
 
 
 PRESETS = {
-    "shipped": Recipe(SCRATCH, 6000, pairs=24, batch=256, retrieval=True),
+    "shipped": Recipe(SCRATCH, 2500, pairs=24, batch=256, retrieval=True),
     "paper": Recipe("google-bert/bert-base-uncased", 20_000, pairs=16, batch=64, retrieval=False),
 }

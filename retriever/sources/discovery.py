@@ -9,10 +9,8 @@ from typing import NamedTuple
 
 from ...errors import ForteError
 from . import arqmath
-from .formats import KINDS, Reader, reader_for_found, reader_for_named
+from .formats import DOCUMENTS, EXPECTED, is_arqmath_table, is_note, is_prose, kind_of_found, kind_of_named
 from .lines import extension
-from .posts import is_posts
-from .tables import read_table
 
 CORPORA = ("arqmath", "ntcir12", "sample")
 
@@ -31,7 +29,11 @@ class SourceFile(NamedTuple):
     path: Path
     size: int
     modified: int
-    reader: Reader | None  # None for a file of posts, which has no rows of its own
+    kind: str
+
+
+def source_file(path: Path, status: os.stat_result, kind: str) -> SourceFile:
+    return SourceFile(path, status.st_size, status.st_mtime_ns, kind)
 
 
 def discover(paths: Sequence[Path], corpus: str | None) -> list[SourceFile]:
@@ -43,9 +45,12 @@ def discover(paths: Sequence[Path], corpus: str | None) -> list[SourceFile]:
     elif not paths:
         paths = [_default_folder(corpus)]
     files = {file.path: file for path in paths for file in _files_at(path, corpus)}
-    if not any(file.reader for file in files.values()):
-        raise ForteError("a Posts XML gives titles and text to ARQMath's formula tables; give those too")
-    return sorted(files.values(), key=lambda file: file.reader is not None)
+    found = list(files.values())
+    dumps = [file for file in found if file.kind == "exchange"]
+    if dumps and any(file.kind == "table" and is_arqmath_table(file.path) for file in found):
+        # The tables hold the posts' formulas already, under the ids that are judged.
+        return [file._replace(kind="posts") for file in dumps] + [file for file in found if file not in dumps]
+    return found
 
 
 def _default_folder(corpus: str | None) -> Path:
@@ -68,19 +73,17 @@ def _files_at(given: Path, corpus: str | None) -> list[SourceFile]:
     except OSError as error:
         raise ForteError(f"{given}: {error.strerror}") from error
     if stat.S_ISREG(status.st_mode):
-        return [
-            SourceFile(
-                path,
-                status.st_size,
-                status.st_mtime_ns,
-                None if is_posts(path) else reader_for_named(path, corpus),
-            )
-        ]
+        return [source_file(path, status, kind_of_named(path, corpus))]
     if not stat.S_ISDIR(status.st_mode):
         raise ForteError(f"{given}: is neither a file nor a folder")
     files = _one_representation(list(_walk(path, corpus, set())), corpus)
+    if any(file.kind in DOCUMENTS and not is_note(file.path) for file in files):
+        files = [
+            file._replace(kind="prose") if file.kind == "plain" and is_prose(file.path) else file
+            for file in files
+        ]
     if not files:
-        raise ForteError(f"{given}: nothing to read; expected {_EXPECTED.get(corpus or '', KINDS)}")
+        raise ForteError(f"{given}: nothing to read; expected {_EXPECTED.get(corpus or '', EXPECTED)}")
     return files
 
 
@@ -95,25 +98,23 @@ def _walk(folder: Path, corpus: str | None, above: set[Path]) -> Iterator[Source
         yield _unreadable(folder)
         return
     for path in paths:
-        if path.name.startswith((".", "~$", "__MACOSX")):
+        if path.name.startswith((".", "~$", "__MACOSX", "node_modules")):
             continue
         try:
             status = path.stat()
         except OSError:
-            if reader_for_found(path, corpus):
+            if kind_of_found(path, corpus):
                 yield _unreadable(path)
             continue
         if stat.S_ISDIR(status.st_mode):
             yield from _walk(path, corpus, above | {real})
-        elif stat.S_ISREG(status.st_mode) and corpus == "arqmath" and is_posts(path):
-            yield SourceFile(path, status.st_size, status.st_mtime_ns, None)
-        elif stat.S_ISREG(status.st_mode) and (reader := reader_for_found(path, corpus)):
-            yield SourceFile(path, status.st_size, status.st_mtime_ns, reader)
+        elif stat.S_ISREG(status.st_mode) and (kind := kind_of_found(path, corpus)):
+            yield source_file(path, status, kind)
 
 
 def _unreadable(path: Path) -> SourceFile:
     """Opening it fails in its turn, and is reported among the bad rows."""
-    return SourceFile(path, 0, 0, read_table)
+    return SourceFile(path, 0, 0, "table")
 
 
 def _natural_order(path: Path) -> tuple[list[str | int], str]:
@@ -131,5 +132,5 @@ def _one_representation(files: list[SourceFile], corpus: str | None) -> list[Sou
     return [
         file
         for file, rank in zip(files, ranks, strict=True)
-        if (rank == best if rank else corpus != "arqmath" or not file.reader)
+        if (rank == best if rank else corpus != "arqmath" or file.kind == "exchange")
     ]

@@ -1,13 +1,14 @@
 """Bytes to numbered lines, none of them longer than the row limit."""
 
+import bz2
 import gzip
 import io
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-# In characters. A large matrix in Content MathML takes several hundred thousand.
-ROW_LIMIT = 2_000_000
+from ..records import ROW_LIMIT
+
 TOO_LONG = f"the row is longer than {ROW_LIMIT:,} characters"
 
 # The text keeps its newline, and is None for a line past the limit.
@@ -15,14 +16,15 @@ Line = tuple[int, str | None]
 
 
 def extension(path: Path) -> str:
-    """The extension in lower case, looking through `.gz`."""
-    name = path.name.lower().removesuffix(".gz")
+    """The extension in lower case, looking through `.gz` and `.bz2`."""
+    name = path.name.lower().removesuffix(".gz").removesuffix(".bz2")
     return name[name.rindex(".") :] if "." in name else ""
 
 
 def open_text(raw: BinaryIO, path: Path) -> io.TextIOWrapper:
     """Undecodable bytes become surrogates, so that they spoil their own row and no other."""
-    data = gzip.GzipFile(fileobj=raw) if path.suffix.lower() == ".gz" else raw
+    opener: Any = {".gz": gzip.open, ".bz2": bz2.open}.get(path.suffix.lower())
+    data = opener(raw) if opener else raw
     return io.TextIOWrapper(data, encoding="utf-8-sig", errors="surrogateescape")
 
 

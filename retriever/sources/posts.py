@@ -3,11 +3,11 @@
 import re
 import sqlite3
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
-from pathlib import Path
 
-from ..records import Occurrence
-from .lines import TOO_LONG, Line, extension
+from ..records import BadRow, Occurrence
+from .lines import TOO_LONG, Line
 from .rows import Origin, Row, text_fault
 
 _REACH = 200  # characters of context on each side of a formula
@@ -15,10 +15,6 @@ _REACH = 200  # characters of context on each side of a formula
 _OPEN, _CLOSE = "\x01", "\x02"
 _MARK = re.compile(f"{_OPEN}[^{_CLOSE}]*{_CLOSE}")
 _ROW = re.compile(r"<row\b", re.IGNORECASE)
-
-
-def is_posts(path: Path) -> bool:
-    return extension(path) == ".xml" and path.name.lower().startswith("posts")
 
 
 class Posts:
@@ -34,26 +30,13 @@ class Posts:
         self._db.close()
 
     def read(self, lines: Iterator[Line], origin: Origin) -> Iterator[Row | None]:
-        """Keep a file's posts, yielding None for each. Each is parsed alone, so a bad one spoils no other."""
-        from lxml import etree
-
-        parser = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True)
-        before = self._count
-        for number, text in _rows(lines):
-            if fault := TOO_LONG if text is None else text_fault(text):
-                yield origin.bad(number, fault)
-                continue
-            try:
-                row = {name.lower(): value for name, value in etree.fromstring(text or "", parser).items()}
-                post = row["id"], _prose(row.get("title", ""), False), _prose(row.get("body", ""), True)
-            except (etree.LxmlError, KeyError):
-                yield origin.bad(number, "the row is not well-formed XML with an Id")
-                continue
-            self._db.execute("INSERT OR REPLACE INTO posts VALUES (?, ?, ?)", post)
-            self._count += 1
-            yield None
-        if self._count == before:
-            yield origin.bad(0, "the file has no <row> of a post")
+        """Keep a file's posts, yielding None for each."""
+        for _, post in read_posts(lines, origin):
+            if isinstance(post, dict):
+                kept = post["id"], plain_title(post.get("title", "")), _marked(post.get("body", ""))
+                self._db.execute("INSERT OR REPLACE INTO posts VALUES (?, ?, ?)", kept)
+                self._count += 1
+            yield None if isinstance(post, dict) else post
 
     def describe(self, row: Occurrence) -> Occurrence:
         """An answer has its question's title."""
@@ -75,6 +58,28 @@ class Posts:
         return found or ("", "")
 
 
+def read_posts(lines: Iterator[Line], origin: Origin) -> Iterator[tuple[int, dict[str, str] | BadRow]]:
+    """Each post's line and lower-cased attributes. It is parsed alone, so a bad one spoils no other."""
+    from lxml import etree
+
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True)
+    number = 0
+    for number, text in _rows(lines):
+        post = {}
+        fault = TOO_LONG if text is None else text_fault(text)
+        if text and not fault:
+            with suppress(etree.XMLSyntaxError):
+                post = {name.lower(): value for name, value in etree.fromstring(text, parser).items()}
+        yield (
+            number,
+            post
+            if "id" in post
+            else origin.bad(number, fault or "the row is not well-formed XML with an Id"),
+        )
+    if not number:
+        yield 0, origin.bad(0, "the file has no <row> of a post")
+
+
 def _rows(lines: Iterator[Line]) -> Iterator[Line]:
     """Each `<row>` element, with the line where it starts. No attribute can hold a `<`."""
     start, pending = 0, ""
@@ -92,18 +97,26 @@ def _rows(lines: Iterator[Line]) -> Iterator[Line]:
         yield start, pending
 
 
-def _prose(markup: str, marked: bool) -> str:
-    """HTML as plain text. With `marked`, each formula gives way to a mark that holds its id."""
+def plain_title(title: str) -> str:
+    """A title is HTML only if ARQMath has marked a formula in it. Otherwise it may hold `a<b`."""
     from lxml import html
 
-    if not marked and "<span" not in markup:  # A title with no formula is not HTML, and may hold `a<b`.
-        return " ".join(markup.split())
-    root = html.fragment_fromstring(markup, create_parent=True)
-    ids = []
-    for span in root.find_class("math-container") if marked else ():
-        ids.append(span.get("id", ""))
+    if "<span" in title:
+        title = html.fragment_fromstring(title, create_parent=True).text_content()
+    return " ".join(title.split())
+
+
+def _marked(body: str) -> str:
+    """HTML as plain text, in which each formula gives way to a mark that holds its id."""
+    from lxml import html
+
+    root = html.fragment_fromstring(f"<p></p>{body}", create_parent=True)
+    marks = []
+    for span in root.find_class("math-container"):
+        marks.append(f"{_OPEN}{span.get('id', '')}{_CLOSE}")
         span.clear(keep_tail=True)
         span.text = "\ufffc"
-    marks = (f"{_OPEN}{name}{_CLOSE}" for name in ids)
-    text = (" " if marked else "").join(map(str, root.itertext()))
-    return " ".join(re.sub("\ufffc", lambda _: next(marks, ""), text).split())
+    waiting = iter(marks)
+    return " ".join(
+        re.sub("\ufffc", lambda _: next(waiting, ""), " ".join(map(str, root.itertext()))).split()
+    )

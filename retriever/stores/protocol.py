@@ -1,6 +1,6 @@
 """What a store does: keep fields, and supply candidates. Scoring and fusion are the same for all stores."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
@@ -114,6 +114,8 @@ class Snapshot(Protocol):
     def scan(self) -> Iterator[Occurrence]:
         """Every occurrence, in the order they were indexed."""
 
+    def stamps(self) -> dict[str, str]: ...
+
     def verify(self) -> None:
         """Read everything, and raise an error that names what is damaged."""
 
@@ -135,6 +137,12 @@ class Writer(Protocol):
 
     def ids_from(self, source: str, inside: str, limit: int) -> list[str]:
         """Up to `limit` of the occurrences whose source is `source`, or starts with `inside`."""
+
+    def stamps(self) -> dict[str, str]:
+        """The state of each document when it was indexed, by its source."""
+
+    def stamp(self, stamps: Mapping[str, str | None]) -> None:
+        """Record states, no sooner than the rows put so far. None forgets a document."""
 
     def set_weight(self, weight: float) -> None: ...
 

@@ -12,6 +12,7 @@ import pytest
 
 from forte import ForteError, Index, Occurrence
 from forte.retriever.building import build
+from forte.retriever.sources import Sources
 from forte.retriever.stores.embedded import writer
 
 ROWS = [Occurrence(f"id{number}", f"x^{{{number % 250}}}+y", title=f"row {number}") for number in range(400)]
@@ -20,6 +21,7 @@ BUILD = """
 import itertools, os, resource, signal, sys
 from forte import ForteError, Occurrence
 from forte.retriever import building, indexing
+from forte.retriever.sources import Sources
 from forte.retriever.stores.embedded import catalogue, merging, segment, store, writer
 indexing._BATCH, writer.COMMIT_FORMULAS = 20, 20
 def at(owner, name, call, fault):
@@ -30,7 +32,8 @@ interrupt = lambda: os.kill(os.getpid(), signal.SIGINT)
 fill = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 {fault}
 try:
-    building.build(sys.argv[1], {rows!r}, encoders=[], replace={replace}, fingerprint="same", on_skip=print)
+    same = Sources([], "sample")
+    building.build(sys.argv[1], {rows!r}, encoders=[], replace={replace}, sources=same, on_skip=print)
 except ForteError as error:
     sys.exit(str(error))
 """
@@ -51,7 +54,9 @@ def contents(location):
 
 
 def rebuild(location, rows, **options):
-    return build(location, rows, **{"encoders": [], "on_skip": print, "fingerprint": "same"} | options)
+    return build(
+        location, rows, **{"encoders": [], "on_skip": print, "sources": Sources([], "sample")} | options
+    )[0]
 
 
 @pytest.mark.parametrize("replace", [False, True], ids=["adding", "replacing"])

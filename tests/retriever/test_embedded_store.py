@@ -25,7 +25,7 @@ def ranking(index, query=r"x^3+\frac y3"):
 
 
 def rebuild(location, formulas, **options):
-    return build(location, formulas, **{"replace": True, "on_skip": print} | options)
+    return build(location, formulas, **{"replace": True, "on_skip": print} | options)[0]
 
 
 @pytest.fixture

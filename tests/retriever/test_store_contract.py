@@ -9,6 +9,7 @@ from forte.encoders import pool
 from forte.retriever import building, indexing, settings
 from forte.retriever.building import build
 from forte.retriever.records import Report
+from forte.retriever.sources import Sources
 from forte.retriever.stores.embedded import writer
 
 
@@ -26,7 +27,7 @@ def ranking(index, query=r"x^3+\frac y3"):
 
 
 def rebuild(location, formulas, **options):
-    return build(location, formulas, **{"replace": True, "on_skip": print} | options)
+    return build(location, formulas, **{"replace": True, "on_skip": print} | options)[0]
 
 
 @pytest.fixture
@@ -193,21 +194,22 @@ def test_deleting_by_source_takes_a_file_or_a_folder_and_no_namesake(index, monk
     assert {row.source for row in index.search("q+1")[0].occurrences} == set(sources[2:4])
 
 
-@pytest.mark.parametrize(("fingerprint", "resumed"), [("same", True), ("other", False)])
-def test_a_replacement_is_resumed_only_from_the_same_files(
-    index, location, small_commits, fingerprint, resumed
-):
+@pytest.mark.parametrize("resumed", [True, False])
+def test_a_replacement_is_resumed_only_from_the_same_files(index, location, small_commits, tmp_path, resumed):
+    (tmp_path / "more.txt").write_text("x")
+    again = Sources([] if resumed else [tmp_path / "more.txt"], "sample")
+
     def broken():
         yield from rows(300, 1000)
         raise KeyboardInterrupt
 
     before = ranking(index)
     with pytest.raises(KeyboardInterrupt):
-        rebuild(location, broken(), fingerprint="same")
+        rebuild(location, broken(), sources=Sources([], "sample"))
     assert ranking(index) == before
-    report = rebuild(location, rows(400, 1000) if resumed else rows(400, 2000), fingerprint=fingerprint)
+    report = rebuild(location, rows(400, 1000) if resumed else rows(400, 2000), sources=again)
     assert (report.unchanged > 0, index.info().occurrences) == (resumed, 400)
-    assert rebuild(location, rows(5), fingerprint=fingerprint).added == index.info().occurrences == 5
+    assert rebuild(location, rows(5), sources=again).added == index.info().occurrences == 5
 
 
 def test_an_index_with_older_trees_is_upgraded_from_its_formulas(index, location, monkeypatch):

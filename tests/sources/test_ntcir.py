@@ -50,7 +50,8 @@ def test_a_wikipedia_page(write, read):
     path = write("Small_page.html", WIKIPEDIA)
     result = read(path, corpus="ntcir12")
     page = ("Small page", "Small_page", "https://en.wikipedia.org/wiki/Small_page")
-    assert result.good == [
+    assert all(row.context for row in result.good)
+    assert [row._replace(context="") for row in result.good] == [
         Occurrence("Small_page:0", r"a<\frac{b}{c}", *page, source=str(path), line=4),
         Occurrence(
             "Small_page:1",
@@ -73,10 +74,9 @@ def test_other_pages_with_one_name_do_not_share_ids(write, read):
     assert len(set(read(write("a/index.html", ARXIV), write("b/index.html", ARXIV)).ids)) == 4
 
 
-def test_a_page_without_formulas_is_expected_only_in_the_collection(write, read):
+def test_dollars_are_delimiters_only_outside_the_collection(write, read):
     path = write("page.html", "<p>$x$</p>")
-    assert read(path, corpus="ntcir12").bad == []
-    assert read(path).bad_lines == [0]
+    assert (read(path, corpus="ntcir12").formulas, read(path).formulas) == ([], ["x"])
 
 
 def test_lines_are_right_in_a_long_page(write, read):
@@ -123,7 +123,7 @@ def test_the_real_folder(data, read):
 def test_the_real_benchmark(data):
     paths = [data / "ntcir12/formulas.tsv", data / "corpus"]
     assert Counter(map(type, Sources(paths))) == {Occurrence: 1302 + 483_567}
-    assert Sources(paths, "ntcir12").total_bytes == Sources(paths).total_bytes
+    assert Sources(paths, "ntcir12").stamps() == {}  # The corpus's notes are not taken for documents.
 
 
 def test_a_page_that_the_parser_gives_up_on_is_reported(write, read):

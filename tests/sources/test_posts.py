@@ -2,7 +2,7 @@ from xml.sax.saxutils import quoteattr
 
 import pytest
 
-from forte import ForteError, Occurrence
+from forte import Occurrence
 from forte.retriever.sources import Sources
 
 TABLE = """\
@@ -52,12 +52,6 @@ def test_a_broken_post_spoils_no_other(tmp_path):
     bad, *rows = read(tmp_path, POSTS.replace('Id="10" T', 'Id="10" &x; T'))
     assert (bad.line, "well-formed" in bad.reason) == (3, True)
     assert [bool(row.context) for row in rows] == [False, True, False]
-
-
-def test_posts_without_tables_are_refused(tmp_path):
-    (tmp_path / "posts.xml").write_text(POSTS)
-    with pytest.raises(ForteError, match="formula tables"):
-        Sources([tmp_path / "posts.xml"])
 
 
 def test_the_collections_own_posts(data, tmp_path):

@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -55,6 +55,13 @@ class Catalogue:
 
     def set_weight(self, weight: float) -> None:
         self._db.execute("UPDATE state SET weight = ?", (weight,))
+
+    def stamps(self) -> dict[str, str]:
+        return dict(self._db.execute("SELECT source, stamp FROM stamps"))
+
+    def stamp(self, stamps: Mapping[str, str | None]) -> None:
+        self._db.executemany("DELETE FROM stamps WHERE source = ?", [(source,) for source in stamps])
+        self._db.executemany("INSERT INTO stamps VALUES (?, ?)", [pair for pair in stamps.items() if pair[1]])
 
     def segments(self) -> list[Entry]:
         rows = self._db.execute(

@@ -6,6 +6,7 @@ INSERT INTO state VALUES (0, 0, 0, NULL);
 CREATE TABLE segments (name TEXT PRIMARY KEY, first INTEGER, last INTEGER, rows INTEGER, files TEXT);
 CREATE TABLE formulas (key INTEGER PRIMARY KEY, number INTEGER NOT NULL);
 CREATE TABLE dead (number INTEGER PRIMARY KEY);
+CREATE TABLE stamps (source TEXT PRIMARY KEY, stamp TEXT NOT NULL);
 CREATE TABLE places (place INTEGER PRIMARY KEY, source TEXT NOT NULL, document TEXT NOT NULL, UNIQUE (source, document));
 
 -- Occurrences are found by their formula's number, not its key, so that new rows go at the end of each index.

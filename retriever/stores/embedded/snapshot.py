@@ -100,6 +100,9 @@ class EmbeddedSnapshot:
     def scan(self) -> Iterator[Occurrence]:
         return self._catalogue.occurrences.scan()
 
+    def stamps(self) -> dict[str, str]:
+        return self._catalogue.stamps()
+
     def verify(self) -> None:
         for part in self._parts:
             Segment(

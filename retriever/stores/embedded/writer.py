@@ -1,7 +1,7 @@
 """Write to one generation of an index. A segment is on disk before the commit that names it."""
 
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -72,6 +72,13 @@ class EmbeddedWriter:
 
     def ids_from(self, source: str, inside: str, limit: int) -> list[str]:
         return self._catalogue.occurrences.ids_from(source, inside, limit)
+
+    def stamps(self) -> dict[str, str]:
+        return self._catalogue.stamps()
+
+    def stamp(self, stamps: Mapping[str, str | None]) -> None:
+        self._catalogue.stamp(stamps)
+        self._changes += len(stamps)
 
     def set_weight(self, weight: float) -> None:
         self._catalogue.set_weight(weight)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ....errors import ForteError
 from ...records import Occurrence
 from ..protocol import MAX_DEPTH, Candidates, Layout, Mention, Places, Request, Settings, Totals
+from . import stamps
 from .client import Client, Json, search_lines
 from .documents import read_candidates, tokens
 from .generation import Generation
@@ -75,6 +76,9 @@ class OpenSearchSnapshot:
 
     def scan(self) -> Iterator[Occurrence]:
         return scan(self._client, self._occurrences)
+
+    def stamps(self) -> dict[str, str]:
+        return stamps.read(self._client, self._generation)
 
     def verify(self) -> None:
         """A server checks its own files as it reads them, and a shard that fails is an error."""

@@ -1,7 +1,7 @@
 """Write to one generation in parallel bulks. A formula is acknowledged before its occurrences are sent."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from ....encoders.fields import Fields
 from ...records import Occurrence
 from ..protocol import Settings
 from . import client as requests
+from . import stamps as stamping
 from .bulk import Action, send
 from .client import Client, Json
 from .documents import document_id, formula_document, occurrence_document
@@ -88,6 +89,15 @@ class OpenSearchWriter:
         self._await(room=_IN_FLIGHT)
         self._refresh("occurrences")
         return ids_from(self._client, self._occurrences, source, inside, limit)
+
+    def stamps(self) -> dict[str, str]:
+        return stamping.read(self._client, self._generation)
+
+    def stamp(self, stamps: Mapping[str, str | None]) -> None:
+        if stamps:
+            self._await(room=_IN_FLIGHT)
+            stamping.write(self._client, self._generation, stamps)
+            self._refresh("models")
 
     def set_weight(self, weight: float) -> None:
         record(self._client, self._generation._replace(weight=weight))

@@ -1,0 +1,153 @@
+"""Commands that train and examine encoders."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+from .options import (
+    AsJson,
+    Corpus,
+    Device,
+    Paths,
+)
+
+if TYPE_CHECKING:
+    from ..encoders.training.corpus import Corpus as TrainingCorpus
+    from ..retriever.records import Occurrence
+
+Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="Fixes every random choice.")]
+Autoencoder = Annotated[str, Option("--model", help="forte, a training folder or a model folder.")]
+Beam = Annotated[int, Option(min=1, max=100, help="The beam's width; 1 is greedy search.")]
+
+
+def train(
+    model: Annotated[
+        Literal["forte", "bert", "seq2seq"],
+        Argument(metavar="MODEL", help="forte, bert, or the seq2seq baseline."),
+    ],
+    output: Annotated[Path, Option(help="The training folder. A run that it holds is resumed.")],
+    sources: Paths = None,
+    corpus: Corpus = None,
+    preset: Annotated[
+        Literal["shipped", "small", "paper"] | None, Option(help="Sizes and losses.  [default: shipped]")
+    ] = None,
+    steps: Annotated[int | None, Option(min=1, help="Batches to train on.  [default: the preset's]")] = None,
+    retrieval: Annotated[
+        bool | None, Option(help="Add the retrieval loss to the paper's.  [default: the preset's]")
+    ] = None,
+    positions: Annotated[
+        Literal["binary", "onehot"] | None, Option(help="FORTE's tree positions.  [default: binary]")
+    ] = None,
+    start: Annotated[
+        str | None,
+        Option("--from", help="BERT's start: a Hub name, a folder, or scratch.  [default: the preset's]"),
+    ] = None,
+    seed: Seed = 0,
+    device: Device = "auto",
+) -> None:
+    """Train an encoder on your formulas. Needs the `train` extra."""
+    from .. import console
+    from ..encoders.training import runs
+
+    recipe = runs.choose_recipe(
+        model, preset, steps=steps, retrieval=retrieval, positions=positions, start=start, seed=seed
+    )
+    runs.check(model, recipe, output, device)
+    console.track_training(runs.train(model, recipe, _corpus(sources, corpus), output, device), recipe.steps)
+    following = (
+        f"reconstruct SOURCE --model {output}" if model == "seq2seq" else f"export {output} --output FOLDER"
+    )
+    console.note(f"Trained for {recipe.steps:,} steps. Next: forte {following}")
+
+
+def export(
+    source: Annotated[Path, Argument(metavar="FOLDER", help="A folder from `forte train`.")],
+    output: Annotated[Path, Option(help="The model folder to write, for `forte index --encoder`.")],
+) -> None:
+    """Export a trained encoder to ONNX. Needs the `train` extra."""
+    from .. import console
+    from ..encoders.training import runs
+
+    console.note(f"Exported the encoder as of step {runs.export(source, output):,} to {output}.")
+
+
+def reconstruct(
+    sources: Paths = None,
+    corpus: Corpus = None,
+    model: Autoencoder = "forte",
+    beam: Beam = 10,
+    min_nodes: Annotated[int, Option(min=1, help="Leave out smaller formulas.")] = 5,
+    max_nodes: Annotated[int, Option(min=1, help="Leave out larger formulas.")] = 50,
+    count: Annotated[int, Option("-n", min=1, help="How many held-out formulas to try.")] = 2000,
+    as_json: AsJson = False,
+    device: Device = "auto",
+) -> None:
+    """Measure how well FORTE rebuilds formulas that training holds out. Needs the `train` extra."""
+    from .. import console
+    from ..encoders.forte import reconstruction
+    from ..encoders.forte.training import load_model
+
+    loaded = load_model(model, device)
+    trees = reconstruction.choose(
+        _corpus(sources, corpus, training=False).held_out, min_nodes, max_nodes, count
+    )
+    outcomes = console.track("Decoding", reconstruction.reconstruct(loaded, trees, beam), len(trees))
+    console.show_reconstruction(len(trees), reconstruction.average(list(outcomes)), as_json=as_json)
+
+
+def generate(
+    count: Annotated[int, Option("-n", min=1, max=100_000, help="How many formulas.")] = 10,
+    model: Autoencoder = "forte",
+    beam: Beam = 10,
+    seed: Seed = 0,
+    device: Device = "auto",
+) -> None:
+    """Decode random vectors to new formulas. Needs the `train` extra."""
+    from .. import console
+    from ..encoders.forte import generation
+    from ..encoders.forte.training import load_model
+
+    formulas = generation.generate(load_model(model, device), count, seed, beam)
+    for formula in formulas:
+        print(console.visible(formula))
+    if len(formulas) < count:
+        console.warn(f"the model gave only {len(formulas):,} different formulas; it may need more training")
+
+
+def plot(
+    output: Annotated[Path, Option(help="The picture to write: .png, .svg or .pdf.")],
+    sources: Paths = None,
+    corpus: Corpus = None,
+    encoder: Annotated[str, Option(help="forte, bert, bpit or a model folder.")] = "forte",
+    count: Annotated[int, Option("-n", min=5, max=100_000, help="How many formulas to sample.")] = 3000,
+    seed: Seed = 0,
+    device: Device = "auto",
+) -> None:
+    """Draw a t-SNE map of formulas' vectors. Needs the `plot` extra."""
+    from .. import console
+    from ..encoders.models import find_model
+    from ..eval.maps import draw_map
+
+    drawn = draw_map(_good(sources, corpus), find_model(encoder), output, count, seed, device)
+    console.note(f"Drew {drawn:,} formulas in {output}.")
+
+
+def _corpus(paths: list[Path] | None, corpus: str | None, *, training: bool = True) -> "TrainingCorpus":
+    from ..encoders.training.corpus import Corpus as TrainingCorpus
+    from ..retriever.records import passage
+
+    return TrainingCorpus(((row.formula, passage(row)) for row in _good(paths, corpus)), training=training)
+
+
+def _good(paths: list[Path] | None, corpus: str | None) -> Iterator["Occurrence"]:
+    from .. import console
+    from ..retriever.records import BadRow
+    from ..retriever.sources import Sources
+
+    for row in console.track_sources("Reading", Sources(paths or [], corpus)):
+        if isinstance(row, BadRow):
+            console.warn(row)
+        else:
+            yield row

@@ -1,0 +1,59 @@
+"""The options that several commands share."""
+
+import re
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+from typer.core import TyperCommand
+
+if TYPE_CHECKING:
+    from ..retriever.index import Index
+
+DEFAULT_INDEX = "forte-index"
+Location = Annotated[
+    str | None,
+    Option(
+        "--index",
+        envvar="FORTE_INDEX",
+        help=f"A folder, or http(s)://HOST:PORT/NAME.  [default: {DEFAULT_INDEX}]",
+    ),
+]
+Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where the encoders run.")]
+Weight = Annotated[float | None, Option(help="The dense share: 0 is paths alone, 1 is vectors alone.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Paths = Annotated[list[Path] | None, Argument(metavar="[SOURCE]...", help="Files or folders of formulas.")]
+Corpus = Annotated[Literal["arqmath", "ntcir12", "sample"] | None, Option(help="The collection's layout.")]
+
+
+class FormulaCommand(TyperCommand):
+    """Takes `-x^2` for the formula, not for an unknown option."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        valued = {
+            name for option in self.params if not getattr(option, "is_flag", True) for name in option.opts
+        }
+        for position, word in enumerate(args):
+            if word == "--":
+                break
+            is_value = position > 0 and args[position - 1] in valued
+            is_option = re.fullmatch(r"--[a-z][a-z-]+(=.*)?|-k\d*", word, re.DOTALL)
+            if word.startswith("-") and not is_value and not is_option:
+                args = [*args[:position], *args[position + 1 :], "--", word]
+                break
+        return super().parse_args(ctx, args)
+
+
+def open_index(
+    location: str | None, device: str = "auto", *, or_sample: bool = False
+) -> AbstractContextManager["Index"]:
+    from .. import console
+    from ..retriever.index import Index
+    from ..retriever.sample import sample_index
+    from ..retriever.stores import store_at
+
+    if or_sample and location is None and not store_at(DEFAULT_INDEX).exists():
+        console.note("No index is built here, so this searches the built-in sample.")
+        return sample_index(device)
+    return Index.open(DEFAULT_INDEX if location is None else location, device=device)

@@ -1,0 +1,49 @@
+"""The shapes of the API's answers, from which its OpenAPI description is made."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+_MATHML = "Presentation MathML that is safe to put in a page, or null if the formula cannot be drawn."
+
+
+class Found(BaseModel):
+    formula: str = Field(description="As its author wrote it.")
+    score: float
+    symbolic: float
+    dense: float | None
+    text: float | None = Field(None, description="The score for the words, if there were any.")
+    match: Literal["exact", "renamed", "contains", "part", "similar"]
+    latex: str | None = Field(None, description="Given if the formula is MathML; `spans` then refer to it.")
+    spans: list[tuple[int, int]] = Field(description="The matched stretches, in code points.")
+    renaming: dict[str, str]
+    mathml: str | None = Field(description=f"{_MATHML} Matched symbols have the class `matched`.")
+    occurrences: list[dict[str, str | int]] = Field(
+        description="Each has `id`, and those other fields that are set."
+    )
+    occurrence_count: int
+
+
+class Hits(BaseModel):
+    query: str
+    text: str
+    hits: list[Found]
+
+
+class Parsed(BaseModel):
+    tree: dict[str, Any]
+    latex: str
+    warnings: list[str]
+    mathml: str | None = Field(description=_MATHML)
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+    formulas: int
+    occurrences: int
+    weight: float
+    encoders: list[str]
+
+
+class Failure(BaseModel):
+    detail: str
