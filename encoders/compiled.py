@@ -1,9 +1,12 @@
 """The decorators for the loops that numba compiles."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -33,7 +36,18 @@ popcount = cast(Callable[[int], int], intrinsic(_popcount))  # the bits that are
 
 def _compile(function: Function, **options: Any) -> Function:
     options |= {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-    try:
-        return cast(Function, njit(cache=True, **options)(function))
-    except RuntimeError:  # There is nowhere to write the cache.
-        return cast(Function, njit(**options)(function))
+    compiled = njit(**options)(function)
+    with suppress(RuntimeError):  # There may be nowhere to write a cache.
+        compiled._cache = _Cache(function)
+    return cast(Function, compiled)
+
+
+class _Cache(FunctionCache):
+    """numba's own imports its whole compiler before loading anything, which is a third of a short search."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        try:
+            return self._load_overload(signature, context)
+        except AttributeError:  # A numba with other internals is only slower.
+            return super().load_overload(signature, context)

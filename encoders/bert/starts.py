@@ -63,6 +63,7 @@ def pretrained(name: str) -> Any:
 def _loading(name: str) -> Iterator[None]:
     # Heads that are left behind, or made afresh, are expected.
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         yield
     except (OSError, ValueError) as error:

@@ -139,7 +139,7 @@ class Occurrences:
 
     def _read(self, row: Sequence[Any]) -> Occurrence:
         """SQLite keeps no checksums, so each row has its own."""
-        occurrence = Occurrence._make(row[-_WIDTH:-1])
+        occurrence = tuple.__new__(Occurrence, row[-_WIDTH:-1])
         try:
             if _checksum(occurrence) == row[-1]:
                 return occurrence
