@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..encoders.optree import Kind, Node, is_mathml, parse, to_latex
+from ..encoders.optree.limits import MAX_LATEX
 from ..encoders.optree.notation import INFIX
 from ..encoders.optree.tree import WILDCARD
 from ..encoders.packing import pack
@@ -25,7 +26,7 @@ class Explanation(NamedTuple):
 
 def explain(query: Query | None, formula: str, match: str) -> Explanation:
     latex = parse(formula).latex if is_mathml(formula) else formula
-    if query is None:
+    if query is None or len(latex) > MAX_LATEX:
         return Explanation(latex, (), {})
     tree = parse(latex).tree
     nodes, packed = list(tree.walk()), pack(tree)[1]

@@ -1,6 +1,6 @@
 """A query, made ready for one index: its terms and its nodes are weighted by how rare they are there."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..encoders.fields import FieldEncoder, Vector
 from ..encoders.optree import Node
-from ..encoders.optree.wildcards import readings, with_letters
+from ..encoders.optree.wildcards import examples, readings, with_letters
 from ..encoders.packing import WILD, Packed, pack
 from ..encoders.paths import terms_by_node, terms_of
 from .alignment import Pattern, pattern_of
@@ -31,7 +31,8 @@ class Query(NamedTuple):
     key: int
     readings: tuple[Reading, ...]  # one, unless its wildcards can be read in several ways
     wild: bool
-    paths: PathQuery
+    paths: PathQuery  # of the first reading
+    other_paths: PathQuery | None  # of examples of the others
     vectors: tuple[Vector, ...]
 
 
@@ -39,7 +40,8 @@ def prepare(tree: Node, encoder: FieldEncoder, count: Frequencies) -> Query:
     trees = readings(tree)
     keys, packed = zip(*map(pack, trees), strict=True)
     wild = bool((packed[0] & WILD).any())
-    terms = np.unique(np.concatenate(list(map(terms_of, packed))))
+    others = [pack(example)[1] for example in examples(trees[1:])]
+    terms = _distinct_terms([*packed, *others])
     formulas, frequencies = count(terms)
     rarities = _LEAST_RARITY + idf(formulas, frequencies)
 
@@ -51,7 +53,14 @@ def prepare(tree: Node, encoder: FieldEncoder, count: Frequencies) -> Query:
         weights = np.where(words & WILD, _WILDCARD_RARITY, damped)
         return Reading(tree, words, pattern_of(words, weights))
 
-    paths = path_query(packed, terms, formulas, frequencies)
-    return Query(
-        keys[0], tuple(map(reading, trees, packed)), wild, paths, encoder.vectors(with_letters(tree))
-    )
+    def paths(trees: Sequence[Packed]) -> PathQuery:
+        own = _distinct_terms(trees) if others else terms
+        return path_query(trees, own, formulas, frequencies[np.searchsorted(terms, own)])
+
+    vectors = encoder.vectors(with_letters(tree))
+    all_readings = tuple(map(reading, trees, packed))
+    return Query(keys[0], all_readings, wild, paths(packed[:1]), paths(others) if others else None, vectors)
+
+
+def _distinct_terms(trees: Sequence[Packed]) -> NDArray[np.int64]:
+    return np.unique(np.concatenate(list(map(terms_of, trees))))

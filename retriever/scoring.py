@@ -35,14 +35,14 @@ def idf(formulas: int, frequencies: NDArray[np.int64]) -> NDArray[np.float64]:
 def path_query(
     readings: Sequence[Packed], terms: NDArray[np.int64], formulas: int, frequencies: NDArray[np.int64]
 ) -> PathQuery:
-    """`terms` are those of all the query's readings. Each counts as in the reading that has most of it."""
+    """`terms` are those of all these trees. Each counts as in the tree that has most of it."""
     counts, shares = np.zeros(len(terms), np.int64), np.zeros(len(terms))
     for own, own_weights in map(weighted_terms, readings):
         slots = np.searchsorted(terms, own)
         counts = np.maximum(counts, np.bincount(slots, minlength=len(terms)))
         shares = np.maximum(shares, np.bincount(slots, own_weights, len(terms)))
     weights, counts = idf(formulas, frequencies) * shares / counts, np.minimum(counts, MAX_COUNT)
-    # A path through a wildcard is in no formula, and must not count as the rarest of terms.
+    # Most examples of a wildcard are in no formula, and must not count as the rarest of terms.
     if len(readings) > 1 and frequencies.any():
         held = frequencies > 0
         terms, counts, frequencies, weights = terms[held], counts[held], frequencies[held], weights[held]

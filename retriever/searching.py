@@ -1,6 +1,6 @@
 """Query, candidates, fused hits."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
@@ -51,11 +51,18 @@ def search(snapshot: Snapshot, query: Query | None, options: Options) -> list[Hi
     else:
         wanted = request(query, options)
         found, mentions = snapshot.candidates(wanted), {}
+        if query.other_paths and wanted.paths:
+            more = snapshot.candidates(Request(query.other_paths, (), wanted.depth))
+            found = _with(snapshot, found, more.keys.tolist())
         if options.text:
             mentions = snapshot.mentions(options.text, wanted.depth, found.keys.tolist())
-            found = found.joined(snapshot.fetch(sorted(mentions.keys() - set(found.keys.tolist()))))
+            found = _with(snapshot, found, mentions)
         scored = _score(query, found, mentions, options, wanted.depth)
     return list(islice(_hits(snapshot, query, scored, mentions, options), options.k))
+
+
+def _with(snapshot: Snapshot, found: Candidates, keys: Iterable[int]) -> Candidates:
+    return found.joined(snapshot.fetch(sorted({*keys}.difference(found.keys.tolist()))))
 
 
 def _score(
@@ -64,6 +71,8 @@ def _score(
     """Every candidate gets all the scores that are cheap, and the best by those are aligned."""
     keys, trees, offsets, vectors = found
     paths = path_scores(query.paths, trees, offsets)
+    if query.other_paths:
+        paths = np.maximum(paths, path_scores(query.other_paths, trees, offsets))
     dense = dense_scores(query.vectors, vectors) if vectors else np.zeros(len(keys))
     text = _text_scores(mentions, keys)
 

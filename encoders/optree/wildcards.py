@@ -1,12 +1,14 @@
 """The ways to read a query's wildcards: `\\qvar{a}` may stand for an operand, a function or an operator."""
 
 import re
+from collections.abc import Sequence
 from itertools import islice, product
 
 from ...errors import FormulaError
 from . import parse
 from .latex import to_latex
-from .tree import OVER, UNDER, VARIABLE, Node
+from .notation import commands
+from .tree import OVER, UNDER, VARIABLE, WILDCARD, Node
 
 _MOST_READINGS = 8
 # Past these, wildcards are only operands, since each trial parses the query again.
@@ -16,6 +18,11 @@ _FUNCTIONS = (r"\coth", r"\csc", r"\sec", r"\cot", r"\arccos", r"\arcsin", r"\ta
 _OPERATORS = (r"\boxplus", r"\uplus", r"\boxminus", r"\ominus", r"\oplus")
 _RELATIONS = (r"\sqsubseteq", r"\preceq", r"\prec", r"\ll", r"\subseteq")
 _MINUS = ("-",)  # which is no operator in a tree, but the sign of a term
+_COMMON_FUNCTIONS = ("sin", "cos", "tan", "log", "exp", r"\sqrt", "det", "sinh", "cosh")
+_COMMON_OPERATORS = ("+", "=", "<", r"\frac", *commands("cup cap oplus otimes circ wedge vee in subseteq to"))
+# A wildcard that ends a decimal, as in `0.?a`, stands for its digits, and so for any decimal.
+# One that is written out gives the paths by which decimals are found.
+_DECIMAL = re.compile(r"\(\d+\) \. (\\qvar\{[^{}]*\})")
 _LETTERS = "xyzuvwabcnmkpqrst"
 
 _Part = tuple[str, ...]
@@ -31,6 +38,8 @@ def readings(tree: Node) -> list[Node]:
     latex = to_latex(tree)
     if len(latex) > _LONGEST:
         return [tree]
+    if _DECIMAL.search(latex):
+        return [parse(_DECIMAL.sub(number, latex)).tree for number in (r"\1", "0.5")]
     parts: dict[str, list[_Part]] = {
         name: [part for part in (_FUNCTIONS, _OPERATORS, _RELATIONS) if _read(latex, {name: part})]
         for name in names[:_MOST_NAMES]
@@ -44,6 +53,18 @@ def readings(tree: Node) -> list[Node]:
     mixed = [{name: part for name, part in zip(parts, choice, strict=True) if part} for choice in choices]
     found = dict.fromkeys([tree, *(_read(latex, chosen) for chosen in alike + mixed if chosen)])
     return [reading for reading in found if reading][:_MOST_READINGS]
+
+
+def examples(trees: Sequence[Node]) -> list[Node]:
+    """These readings with common symbols for their functions and operators, whose paths can be found."""
+
+    def fill(node: Node, number: int) -> Node:
+        children = tuple(fill(child, number) for child in node.children)
+        symbols = _COMMON_FUNCTIONS if len(children) == 1 else _COMMON_OPERATORS
+        wild = node.head.startswith(WILDCARD)
+        return node._replace(label=symbols[number % len(symbols)] if wild else node.label, children=children)
+
+    return list({fill(tree, number): None for tree in trees for number in range(len(_COMMON_OPERATORS))})
 
 
 def with_letters(tree: Node) -> Node:

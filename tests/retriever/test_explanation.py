@@ -74,6 +74,19 @@ def test_a_formula_that_fills_the_wildcards_comes_first(search, query, better, w
     ]
 
 
+@pytest.mark.parametrize(
+    ("query", "wanted"),
+    [
+        (r"?f\alpha=?g\beta", r"\cos\alpha=\sin\beta"),
+        ("A?oB=?a^{?b}", r"A\oplus B=(A^c\ominus B^s)^c"),
+        (r"-0.?a\ldots", r"-0.25\ldots"),
+    ],
+)
+def test_an_operator_or_a_number_is_found_in_a_crowd(search, query, wanted):
+    crowd = [rf"{n}\alpha A B=x^y\beta-z\dots" for n in range(1200)]
+    assert search(query, wanted, *crowd, weight=0)[0].formula == wanted
+
+
 def test_a_wildcard_alone_is_refused(search):
     with pytest.raises(FormulaError, match="only a wildcard"):
         search("?a", "x")

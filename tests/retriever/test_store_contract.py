@@ -223,3 +223,17 @@ def test_an_index_with_older_trees_is_upgraded_from_its_formulas(index, location
     assert building.upgrade(location, lambda rows, total: rows)
     index.verify()
     assert index.search("x^3") == before and index.info()._replace(bytes=0) == info._replace(bytes=0)
+
+
+def test_a_first_build_that_others_have_added_to_is_not_resumed_by_a_replacement(new_location, small_commits):
+    def broken():
+        yield from rows(300)
+        raise KeyboardInterrupt
+
+    location, sources = new_location(), Sources([], "sample")
+    with pytest.raises(KeyboardInterrupt):
+        rebuild(location, broken(), sources=sources)
+    with Index.open(location) as index:
+        index.add([("extra", "q")])
+        rebuild(location, rows(300), sources=sources)
+        assert index.info().occurrences == 300

@@ -188,3 +188,12 @@ def test_real_documents(data, read):
     result = read(data / "documents")
     parsed = [parse(formula) for formula in result.formulas]
     assert len(parsed) > 1000 and not result.bad and not any(formula.warnings for formula in parsed)
+
+
+def test_macros_reach_a_file_that_is_included_twice_over_and_change_where_they_are_redefined(write, read):
+    shorthands = r"\def\be{\begin{equation}}\def\ee{\end{equation}}\def\n{1}"
+    body = r"\input{a/two}" + r"\be\n\ee " * 3 + r"\def\n{2}$\n$"
+    main = write("z.tex", r"\documentclass{book}" + shorthands + body)
+    write("a/two.tex", r"\input{a/one}")
+    write("a/one.tex", r"$x^\n$")
+    assert read(main.parent).formulas == ["x^1", "1", "1", "1", "2"]

@@ -42,6 +42,7 @@ _MARKUP = re.compile(
     r"\\(?:begin|end|label|\w*ref|cite\w*|index|usepackage|documentclass|input|include\w*|[hv]space|thanks)\*?"
     r"(?:\[[^\]\n]*\])?\{[^{}]*\}|\\[A-Za-z]+|\\[ ,;\\]|~|(?P<silent>\\.|[{}$])"
 )
+_CLASS = ".cls"  # stands for a main file's class, which is not read
 _DEEPEST = 20  # files included in one another
 
 
@@ -62,7 +63,7 @@ class Project:
         folders = dict.fromkeys(path.parent for path in paths)
         files = dict.fromkeys([*paths, *(one for folder in folders for one in sorted(folder.glob("*.tex")))])
         included = {one for path in files for one in self.inputs(path)}
-        for path in sorted(files, key=lambda path: path in included):
+        for path in sorted(files, key=lambda path: (path in included, not self._is_main(path))):
             if path not in self._inherited:
                 self._run(path, Macros(), path.parent, set())
 
@@ -78,13 +79,12 @@ class Project:
     def read(self, lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
         text = _readable(whole(lines))
         inherited, base = self._inherited.get(origin.path, (Macros(), origin.path.parent))
-        macros, final, events = Macros(inherited), Macros(inherited), _events(text)
-        for event in events:
+        macros, final = Macros(inherited), Macros(inherited)
+        for event in _events(text):
             self._apply(event, final, base, origin.path, {origin.path})
-        parts, done = [], 0
-        for start, end, *_ in (event for event in events if isinstance(event, Definition)):
-            parts, done = [*parts, text[done:start], blank(text[start:end])], end
-        text = _with_plain_delimiters("".join([*parts, text[done:]]), final)
+        text = "".join(_with_plain_delimiters(run, final) + definition for run, definition in _runs(text))
+        events = _events(text)
+        text = "".join(run + blank(definition) for run, definition in _runs(text))
         title = (found := _TITLE.search(text)) and group(text, found.end())[0]
 
         def pieces() -> Iterator[Piece]:
@@ -105,6 +105,9 @@ class Project:
             yield _prose(text[done:])
 
         return occurrences(pieces(), origin, _prose(title or ""), macros=macros, document=origin.name)
+
+    def _is_main(self, path: Path) -> bool:
+        return any(isinstance(event, _Input) and event.name == _CLASS for event in self._outline(path))
 
     def _run(self, path: Path, macros: Macros, base: Path, seen: set[Path], depth: int = 0) -> None:
         """Take in a file's definitions, and those of the files that it includes, each once."""
@@ -156,7 +159,17 @@ def _events(text: str) -> list[Definition | _Input]:
         for found in _INPUT.finditer(text)
         for name in (found["names"] or found["bare"] or f"./{found['folder']}/{found['imported']}").split(",")
     ]
+    inputs += [_Input(0, _CLASS)] * (r"\documentclass" in text)
     return sorted([*definitions(text), *inputs], key=lambda event: event.start)
+
+
+def _runs(text: str) -> Iterator[tuple[str, str]]:
+    """The text up to each definition, and that definition."""
+    done = 0
+    for start, end, *_ in definitions(text):
+        yield text[done:start], text[start:end]
+        done = end
+    yield text[done:], ""
 
 
 def _readable(text: str) -> str:
@@ -178,10 +191,7 @@ def _readable(text: str) -> str:
 
 
 def _with_plain_delimiters(text: str, macros: Macros) -> str:
-    """Shorthands such as `\\be`, and environments of the author's own, as the delimiters that they stand for.
-
-    Places after one move a little, which at worst lets a definition take effect a formula early.
-    """
+    """Shorthands such as `\\be`, and the author's own environments, as the delimiters that they stand for."""
 
     def plain(command: re.Match[str]) -> str:
         macro = macros.get(command["name"] or command[0])

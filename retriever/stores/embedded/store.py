@@ -57,7 +57,10 @@ class EmbeddedStore:
         with self._reporting(), self._exclusive():
             name = self._live_name()
             if fresh is None:
-                with self._generation(name).writer() as writer:
+                live = self._generation(name)
+                (live.folder / _JOB).unlink(missing_ok=True)  # It is no longer what that job alone made.
+                self._sweep(next((mark.parent for mark in self._marks()), None))
+                with live.writer() as writer:
                     yield writer
                 return
             generation = self._draft(fresh, job)
@@ -80,9 +83,12 @@ class EmbeddedStore:
             finally:
                 self._sweep(folder if resumable else None)
 
+    def _marks(self) -> list[Path]:
+        return list(self._folder.glob(f"{_PREFIX}*/{_JOB}"))
+
     def _draft(self, settings: Settings, job: str) -> Generation:
         """The generation that this job left unfinished, or a new one. Any other job's goes."""
-        for mark in self._folder.glob(f"{_PREFIX}*/{_JOB}"):
+        for mark in self._marks():
             if mark.read_bytes() == job.encode():
                 self._sweep(mark.parent)
                 return Generation(mark.parent)

@@ -35,6 +35,8 @@ class OpenSearchStore:
         if fresh is None:
             if live and not live.fits(layout):
                 raise ForteError(f"{self.location} was made with other shards or replicas; add --replace")
+            if live and live.job:  # It is no longer what that job alone made.
+                record(self._client, live := live._replace(job=""))
             with closing(OpenSearchWriter(self._client, *self._opened(live))) as writer:
                 yield writer
                 writer.finish()
