@@ -31,18 +31,17 @@ app.command()(indexes.index)
 app.command(cls=FormulaCommand)(searches.search)
 app.command()(searches.serve)
 app.command(cls=FormulaCommand)(searches.parse)
-for command in (indexes.info, indexes.delete, indexes.upgrade, evaluation.run):
-    app.command()(command)
+app.command()(indexes.info)
+app.command()(indexes.delete)
+app.command()(indexes.upgrade)
+app.command()(evaluation.run)
 app.command("eval")(evaluation.evaluate)
-for command in (
-    evaluation.tune,
-    models.train,
-    models.export,
-    models.reconstruct,
-    models.generate,
-    models.plot,
-):
-    app.command()(command)
+app.command()(evaluation.tune)
+app.command()(models.train)
+app.command()(models.export)
+app.command()(models.reconstruct)
+app.command()(models.generate)
+app.command()(models.plot)
 
 
 def _version(wanted: bool) -> None:

@@ -12,7 +12,7 @@ from .retriever.index import Index
 __all__ = ["Retriever"]
 
 
-class Retriever(pt.Transformer):  # type: ignore[misc]
+class Retriever(pt.Transformer):
     """From `qid` and a formula in `query` to ranked `docno`s, which are the ids that `forte run` writes."""
 
     def __init__(self, index: Index, k: int = 1000, weight: float | None = None) -> None:

@@ -2,20 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from .options import (
-    AsJson,
-    Device,
-    Location,
-    Weight,
-    open_index,
-)
-
-if TYPE_CHECKING:
-    pass
+from .options import AsJson, Device, Location, Weight, open_index
 
 Protocol = Annotated[
     Literal["ntcir12", "arqmath"] | None, Option(help="Whose measures.  [default: from the topic ids]")

@@ -1,22 +1,11 @@
 """Commands that make, change and describe an index."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from ..errors import ForteError
-from .options import (
-    DEFAULT_INDEX,
-    AsJson,
-    Corpus,
-    Device,
-    Location,
-    Paths,
-    open_index,
-)
-
-if TYPE_CHECKING:
-    pass
+from .options import DEFAULT_INDEX, AsJson, Corpus, Device, Location, Paths, open_index
 
 Jobs = Annotated[int | None, Option(min=1, help="Worker processes.  [default: one for each core]")]
 

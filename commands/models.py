@@ -6,12 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from .options import (
-    AsJson,
-    Corpus,
-    Device,
-    Paths,
-)
+from .options import AsJson, Corpus, Device, Paths
 
 if TYPE_CHECKING:
     from ..encoders.training.corpus import Corpus as TrainingCorpus

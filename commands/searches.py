@@ -1,20 +1,12 @@
 """Commands that take a formula."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
-from .options import (
-    AsJson,
-    Device,
-    Location,
-    Weight,
-    open_index,
-)
-
-if TYPE_CHECKING:
-    pass
+from ..errors import ForteError
+from .options import AsJson, Device, Location, Weight, open_index
 
 
 def search(
@@ -36,7 +28,13 @@ def search(
     """Find a formula, its parts, and the formulas that contain or resemble it."""
     from .. import console
     from ..encoders.optree import parse_searchable
+    from ..retriever.options import choose_options
 
+    choose_options(k, text, match or (), occurrences)  # A mistake is refused before a sample is built.
+    if explain_query and (text or match):
+        raise ForteError(
+            "--explain-query shows the request for a formula alone; leave out --text and --match"
+        )
     warnings = parse_searchable(query).warnings if query.strip() or not text.strip() else []
     with open_index(location, device, or_sample=True) as opened:
         if explain_query:

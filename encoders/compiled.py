@@ -42,7 +42,7 @@ def _compile(function: Function, **options: Any) -> Function:
     return cast(Function, compiled)
 
 
-class _Cache(FunctionCache):
+class _Cache(FunctionCache):  # type: ignore[misc]
     """numba's own imports its whole compiler before loading anything, which is a third of a short search."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:

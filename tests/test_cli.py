@@ -125,6 +125,7 @@ def test_parse_draws_the_tree_and_warns(forte):
         (["info", "--index", "htps://me:secret@host/name"], "http://HOST:PORT/NAME"),
         (["index", "--corpus", "sample", "--shards", "2"], "on a server"),
         (["search", "x", "--explain-query", "--index", "absent"], "no index"),
+        (["search", "x", "--explain-query", "--text", "sum"], "leave out --text"),
         (["index", "absent.tsv"], "absent.tsv"),
         (["index", "--corpus", "arqmath"], "ownload"),
         (["index", "--corpus", "sample", "--encoder", "absent"], "neither an encoder"),

@@ -4,7 +4,8 @@ import csv
 from collections import deque
 from collections.abc import Iterator
 
-from .lines import ROW_LIMIT, TOO_LONG, Line
+from ..records import ROW_LIMIT
+from .lines import TOO_LONG, Line
 
 _STRAY_QUOTE = 'a cell opens with " and does not end with one; quote the whole cell and double any " in it'
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from forte.errors import ForteError
+from forte.retriever.records import ROW_LIMIT
 from forte.retriever.sources import Sources
-from forte.retriever.sources.lines import ROW_LIMIT
 
 
 def test_folders_are_walked_in_natural_order_past_other_files(write, read, tmp_path):

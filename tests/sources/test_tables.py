@@ -5,8 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from forte.retriever.records import Occurrence
-from forte.retriever.sources.lines import ROW_LIMIT
+from forte.retriever.records import ROW_LIMIT, Occurrence
 
 CLEAN = 'id,title,formula\na,Möbius,"f(x,y)"\nb,Root,\\sqrt{2}\n'
 

@@ -54,7 +54,8 @@ def read_wiki(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
                         pieces, origin, title, name=f"{site}/{page}", document=title, url=url
                     )
                 text = ""
-                element.getparent().remove(element)
+                if (parent := element.getparent()) is not None:
+                    parent.remove(element)
     try:
         parser.close()
     except etree.XMLSyntaxError as error:

@@ -6,8 +6,8 @@ from typing import Any
 
 from lxml import etree
 
-from ...records import Occurrence
-from ..lines import ROW_LIMIT, TOO_LONG, Line
+from ...records import ROW_LIMIT, Occurrence
+from ..lines import TOO_LONG, Line
 from ..ntcir import WIKIPEDIA_ID, formula_row, unwrap
 from ..rows import NOT_UTF8, Origin, Row
 from . import delimiters

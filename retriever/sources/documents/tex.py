@@ -179,7 +179,7 @@ def _readable(text: str) -> str:
         return re.sub(r"(?m)^ ", "\f", blank(unread)) if unread[:1] != "%" else "\f" * len(unread)
 
     text = _UNREAD.sub(lambda found: found["kept"] or hide(found[0]), text)
-    parts, done, depth = [], 0, 0
+    parts, done, depth = list[str](), 0, 0
     for mark in _CONDITION.finditer(text):
         if not depth and mark[0] == r"\iffalse":
             parts, done, depth = [*parts, text[done : mark.start()]], mark.start(), 1

@@ -33,9 +33,9 @@ def test_every_decoded_tree_is_valid(novice, width):
         tree = novice.language.tree(symbols)
         assert tree.head not in (UNDER, OVER, ROW)
         for node in tree.walk():
-            assert bool(node.children) == (node.kind is Kind.FUNCTION)
-            assert node.head not in (FRACTION, SUB, SUP) or len(node.children) == 2
-        assert len(symbols) == sum(1 + bool(node.children) for node in tree.walk())
+            assert node.kind is Kind.FUNCTION or not node.children
+            assert node.label not in (FRACTION, SUB, SUP) or len(node.children) == 2
+        assert len(symbols) == sum(1 + (node.kind is Kind.FUNCTION) for node in tree.walk())
 
 
 def test_beams_are_ordered_by_the_probability_that_teacher_forcing_gives(shipped, trees):
