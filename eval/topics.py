@@ -53,6 +53,8 @@ def _read_table(path: FilePath, text: str) -> Iterator[tuple[int, str, str]]:
     header = _closed_up(header) if narrow else header
     id_column = next(header.index(name) for name in _ID_HEADINGS if name in header)
     formula_column = next(header.index(name) for name in _FORMULA_HEADINGS if name in header)
+    if rows and not start:
+        _check_first_row(path, *rows[0])
     for number, cells in rows[start:]:
         if len(cells) == 1:
             raise ForteError(f"{path}:{number}: expected id<TAB>latex, found no tab; start a title with #")
@@ -76,6 +78,16 @@ def _find_header(rows: list[list[str]]) -> tuple[int, list[str]]:
         if sum(bool(cell.strip()) for cell in cells) > 1:
             break
     return 0, ["id", "latex"]
+
+
+def _check_first_row(path: FilePath, number: int, cells: list[str]) -> None:
+    """With no header, a title or swapped columns would pass for a topic."""
+    if len(cells) > 1 and len(_closed_up(cells)) == 1:
+        raise ForteError(f"{path}:{number}: the first topic has no formula; start a title with #")
+    if len(cells) > 1 and re.search(r"[\\^{=]", cells[0]):
+        raise ForteError(
+            f"{path}:{number}: the id {cells[0]!r} looks like a formula; put the id first, or add a header"
+        )
 
 
 def _closed_up(cells: list[str]) -> list[str]:

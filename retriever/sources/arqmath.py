@@ -36,11 +36,13 @@ def row_maker(header: Header, origin: Origin) -> Callable[[int, list[str]], Row 
         if kind == "comment" or (issue_at is not None and "d" in cells[issue_at]):
             return None
         id, post, thread, formula = pick(cells)
+        visual = "" if visual_at is None else cells[visual_at]
+        # pandas saves a column of whole numbers as floats if it has a gap.
+        id, post, thread, visual = (cell.removesuffix(".0") for cell in (id, post, thread, visual))
         if "&" in formula and not _MATHML.match(formula):
             # Only these three: a general HTML decoder would also eat the `&lambda` of an alignment.
             formula = formula.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
         url = f"https://math.stackexchange.com/{'a' if kind == 'answer' else 'q'}/{post}" if post else ""
-        visual = "" if visual_at is None else cells[visual_at]
         return origin.row(number, id, formula, "", "", url, visual, post, thread)
 
     return make_row

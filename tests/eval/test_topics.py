@@ -83,6 +83,8 @@ def test_a_header_names_the_columns(read, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("Spring topics\t\n\t\na\tx\n", ":1: the first topic has no formula"),
+        ("x^2\ta\n", ":1: the id .* looks like a formula"),
         ("a\tx\n\na\ty\n", "topics:3: the topic id a is already used on line 1"),
         (arqmath("x", "y").replace("B.2", "B.1"), "topics:3: the topic id B.1 is already used on line 2"),
         ("a\tx\n\ty\n", "topics:2: the topic has no id"),

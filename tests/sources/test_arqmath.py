@@ -13,6 +13,7 @@ V3 = "id\tpost_id\tthread_id\ttype\tcomment_id\told_visual_id\tvisual_id\tissue\
     [
         (V1 + "1\t20\t10\tanswer\tx\n", ""),
         (V2 + "1\t20\t10\tanswer\t5\tx\n", "5"),
+        (V2 + "1.0\t20.0\t10.0\tanswer\t5.0\tx\n", "5"),
         (V3 + "1\t20\t10\tanswer\t\t4\t5\tv\tx\n", "5"),
     ],
 )

@@ -197,3 +197,8 @@ def test_macros_reach_a_file_that_is_included_twice_over_and_change_where_they_a
     write("a/two.tex", r"\input{a/one}")
     write("a/one.tex", r"$x^\n$")
     assert read(main.parent).formulas == ["x^1", "1", "1", "1", "2"]
+
+
+def test_prose_is_stored_in_one_normal_form(write, read):
+    [row] = read(write("note.md", "# Be\u0301zout\n\nBy Be\u0301zout, $ax+by=1$.\n")).good
+    assert row.title == "B\u00e9zout" and "By B\u00e9zout" in row.context

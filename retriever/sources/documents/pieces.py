@@ -1,6 +1,7 @@
 """A document as a run of prose, headings and mathematics, and the occurrences that it makes."""
 
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -64,7 +65,7 @@ def blank(text: str) -> str:
 
 def tidy(text: str) -> str:
     """Prose on one line. A stray byte in it is no reason to lose the formulas beside it."""
-    return " ".join(_UNSTORABLE.sub("\ufffd", text).split())
+    return " ".join(unicodedata.normalize("NFC", _UNSTORABLE.sub("\ufffd", text)).split())
 
 
 def occurrences(
