@@ -1,5 +1,7 @@
 """The command line: its commands in the order of `--help`, and how a fault ends it."""
 
+import atexit
+import gc
 import io
 import re
 import sys
@@ -62,6 +64,9 @@ def _forte(
 
 
 def main() -> None:
+    # Most objects are the libraries' own, so searching them for cycles only slows the start and the exit.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -2,36 +2,28 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
-from time import monotonic
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Column, Table
 from rich.text import Text
 from rich.tree import Tree
 
 from .encoders.optree import Kind, Node
-from .retriever.records import BadRow, Occurrence
+from .retriever.records import Occurrence
 
 if TYPE_CHECKING:
     from .encoders.forte.reconstruction import Outcome
-    from .encoders.training.loop import Step
     from .eval.measures import Evaluation
     from .eval.tuning import Tuning
     from .retriever.hits import Hit
     from .retriever.index import Info
-    from .retriever.sources import Sources
-
-T = TypeVar("T")
 
 _COLOURS = {Kind.NUMBER: "cyan", Kind.FUNCTION: "bold", Kind.VARIABLE: "green", Kind.TEXT: "yellow"}
 _MATCHED = "bold green"
-_LOG_SECONDS = 30
 _UNBOUNDED = 100_000  # the width of output that goes to a file or a pipe
 
 
@@ -180,59 +172,6 @@ def show_tuning(tuning: "Tuning", *, as_json: bool) -> None:
     folds = ", ".join(f"{weight:g}" for weight in tuning.fold_weights)
     print(f"\nbest weight  {tuning.weight:g}\nin sample    {tuning.in_sample:.4f}")
     return print(f"held out     {tuning.held_out:.4f} (the folds chose {folds})")
-
-
-@contextmanager
-def progress(title: str, total: int) -> Iterator[Callable[[int, str], None]]:
-    """A bar on a terminal, and a line now and then in a log. Call it with the amount done and a remark."""
-    columns = (
-        TextColumn(title),
-        BarColumn(),
-        TaskProgressColumn(),
-        TimeRemainingColumn(),
-        TextColumn("{task.description}"),
-    )
-    console = Console(stderr=True)
-    logged = monotonic()
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False
-    ) as bar:
-        task = bar.add_task("", total=total)
-
-        def update(done: int, remark: str) -> None:
-            nonlocal logged
-            bar.update(task, completed=done, description=remark)
-            if not console.is_terminal and monotonic() - logged > _LOG_SECONDS:
-                logged = monotonic()
-                note(f"{title} {done / max(total, 1):.0%} {remark}")
-
-        yield update
-
-
-def track(title: str, items: Iterable[T], total: int) -> Iterator[T]:
-    with progress(title, total) as update:
-        for done, item in enumerate(items):
-            update(done, f"{done:,} of {total:,}")
-            yield item
-
-
-def track_training(steps: Iterable["Step"], total: int) -> None:
-    def listed(losses: Mapping[str, float]) -> str:
-        return ", ".join(f"{name} {loss:.3f}" for name, loss in losses.items())
-
-    with progress("Training", total) as update:
-        for step in steps:
-            update(step.number, listed(step.losses))
-            if step.held_out:
-                note(f"Held-out loss at step {step.number:,}: {listed(step.held_out)}")
-
-
-def track_sources(title: str, sources: "Sources") -> Iterator[Occurrence | BadRow]:
-    with progress(title, sources.total_bytes) as update:
-        for count, row in enumerate(sources):
-            if count % 500 == 0:
-                update(sources.done_bytes, f"{count:,} rows")
-            yield row
 
 
 def _place(occurrence: Occurrence) -> str:

@@ -73,7 +73,7 @@ def main() -> None:
         built = build(str(folder / "index"), folder / "rows.tsv")
         with Index.open(folder / "index") as index:
             top_ten = median(latencies(index, topics, 10))
-            found = recall(str(folder / "index"), topics, 100)
+            found = recall(str(folder / "index"), topics)
             batches = [real[start : start + 100] for start in range(0, 500, 100)]
             adding = median(milliseconds(partial(index.add, batch, on_skip=print)) for batch in batches)
         sizes = f"{built.memory / 1e9:.1f} GB", f"{built.bytes / 1e6:,.0f} MB"

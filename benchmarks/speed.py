@@ -42,14 +42,14 @@ def summary(times: Sequence[float]) -> str:
     return f"median {median(times):.1f} ms, 99th percentile {np.percentile(times, 99):.1f} ms"
 
 
-def recall(location: str, topics: Sequence[Topic], depth: int) -> float:
-    """The share of the hundred nearest by an exact scan that a list of `depth` holds."""
+def recall(location: str, topics: Sequence[Topic]) -> float:
+    """The share of the hundred nearest by an exact scan that the index's own hundred hold."""
     with store_at(location).snapshot() as snapshot:
         encoder = FieldEncoder(snapshot.settings.models)
-        requests = [Request(None, encoder.vectors(parse(topic.formula).tree), depth) for topic in topics]
+        requests = [Request(None, encoder.vectors(parse(topic.formula).tree), 100) for topic in topics]
         found = [set(snapshot.candidates(request).keys.tolist()) for request in requests]
         usual, nearest.shortlist_size = nearest.shortlist_size, lambda depth, formulas: formulas
-        exact = [snapshot.candidates(request._replace(depth=100)).keys.tolist() for request in requests]
+        exact = [snapshot.candidates(request).keys.tolist() for request in requests]
         nearest.shortlist_size = usual
     return fmean(fmean(key in ours for key in wanted) for ours, wanted in zip(found, exact, strict=True))
 
@@ -106,7 +106,7 @@ def main() -> None:
     peer = approach0.prepare(arguments.work, collections[first], first)
     for k in (10, 1000):
         print(f"Approach0, top {k:,}:", summary(peer.latencies(topics, k)))
-    print(f"recall at 100: {recall(folders[first], topics, 100):.3f}")
+    print(f"recall at 100: {recall(folders[first], topics):.3f}")
     print("forte --help:", process("--help"))
     print("forte search:", process("search", topics[0].formula, "--index", folders[first]))
     if not arguments.reuse:

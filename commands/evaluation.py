@@ -25,7 +25,7 @@ def run(
     device: Device = "auto",
 ) -> None:
     """Search for every topic in a file, and write a run."""
-    from .. import console
+    from .. import console, progress
     from ..eval.retrieval import run_topics
     from ..eval.runs import write_run
     from ..eval.topics import read_topics
@@ -34,7 +34,7 @@ def run(
     with open_index(location, device) as opened:
         rows = run_topics(
             opened,
-            console.track("Searching", wanted, len(wanted)),
+            progress.track("Searching", wanted, len(wanted)),
             k=k,
             weight=weight,
             format=format,
@@ -83,7 +83,7 @@ def tune(
     device: Device = "auto",
 ) -> None:
     """Fit the fusion weight to topics and judgments."""
-    from .. import console
+    from .. import console, progress
     from ..eval import tuning
     from ..eval.measures import guess_protocol
     from ..eval.qrels import read_qrels
@@ -95,7 +95,7 @@ def tune(
         check_picture(plot)
     wanted, judgments = read_topics(topics), read_qrels(qrels)
     protocol = protocol or guess_protocol(judgments)
-    weights = console.track("Tuning", tuning.WEIGHTS, len(tuning.WEIGHTS))
+    weights = progress.track("Tuning", tuning.WEIGHTS, len(tuning.WEIGHTS))
     with open_index(location, device) as opened:
         fitted = tuning.tune(opened, wanted, judgments, protocol, measure or (), folds, console.warn, weights)
         console.show_tuning(fitted, as_json=as_json)

@@ -27,7 +27,7 @@ def index(
     jobs: Jobs = None,
 ) -> None:
     """Add formulas to an index, making it if need be."""
-    from .. import console
+    from .. import console, progress
     from ..encoders.pool import usable_cores
     from ..retriever.building import build
     from ..retriever.sources import Sources
@@ -39,7 +39,7 @@ def index(
     found = Sources(sources or [], corpus)
     report, changes = build(
         location,
-        console.track_sources("Indexing", found),
+        progress.track_sources("Indexing", found),
         sources=found,
         encoders=[name for name in encoder if name != "none"] if encoder else None,
         layout=Layout(shards, replicas),
@@ -84,11 +84,11 @@ def upgrade(location: Location = None, device: Device = "auto", jobs: Jobs = Non
     """Rebuild an index from an older release, from the formulas that it stores."""
     from functools import partial
 
-    from .. import console
+    from .. import console, progress
     from ..encoders.pool import usable_cores
     from ..retriever import building
 
-    track = partial(console.track, "Upgrading")
+    track = partial(progress.track, "Upgrading")
     changed = building.upgrade(location or DEFAULT_INDEX, track, device, jobs or usable_cores())
     console.note("The index is upgraded." if changed else "The index is up to date.")
 

@@ -43,14 +43,14 @@ def train(
     device: Device = "auto",
 ) -> None:
     """Train an encoder on your formulas. Needs the `train` extra."""
-    from .. import console
+    from .. import console, progress
     from ..encoders.training import runs
 
     recipe = runs.choose_recipe(
         model, preset, steps=steps, retrieval=retrieval, positions=positions, start=start, seed=seed
     )
     runs.check(model, recipe, output, device)
-    console.track_training(runs.train(model, recipe, _corpus(sources, corpus), output, device), recipe.steps)
+    progress.track_training(runs.train(model, recipe, _corpus(sources, corpus), output, device), recipe.steps)
     following = (
         f"reconstruct SOURCE --model {output}" if model == "seq2seq" else f"export {output} --output FOLDER"
     )
@@ -80,7 +80,7 @@ def reconstruct(
     device: Device = "auto",
 ) -> None:
     """Measure how well FORTE rebuilds formulas that training holds out. Needs the `train` extra."""
-    from .. import console
+    from .. import console, progress
     from ..encoders.forte import reconstruction
     from ..encoders.forte.training import load_model
 
@@ -88,7 +88,7 @@ def reconstruct(
     trees = reconstruction.choose(
         _corpus(sources, corpus, training=False).held_out, min_nodes, max_nodes, count
     )
-    outcomes = console.track("Decoding", reconstruction.reconstruct(loaded, trees, beam), len(trees))
+    outcomes = progress.track("Decoding", reconstruction.reconstruct(loaded, trees, beam), len(trees))
     console.show_reconstruction(len(trees), reconstruction.average(list(outcomes)), as_json=as_json)
 
 
@@ -137,11 +137,11 @@ def _corpus(paths: list[Path] | None, corpus: str | None, *, training: bool = Tr
 
 
 def _good(paths: list[Path] | None, corpus: str | None) -> Iterator["Occurrence"]:
-    from .. import console
+    from .. import console, progress
     from ..retriever.records import BadRow
     from ..retriever.sources import Sources
 
-    for row in console.track_sources("Reading", Sources(paths or [], corpus)):
+    for row in progress.track_sources("Reading", Sources(paths or [], corpus)):
         if isinstance(row, BadRow):
             console.warn(row)
         else:

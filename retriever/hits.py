@@ -10,7 +10,7 @@ from .query import Query
 from .records import Occurrence
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)  # A frozen one takes five times as long to make, and a run makes thousands.
 class Hit:
     """A formula that a search found. Without words, `score` is `(1 - weight) * symbolic + weight * dense`."""
 

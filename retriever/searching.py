@@ -1,11 +1,13 @@
 """Query, candidates, fused hits."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from .cores import side_by_side
 from .fusion import Scores, dense_scores, fuse, with_text
 from .hits import Hit
 from .matching import CONTAINS, EXACT, KINDS, PART, SIMILAR, match_kinds
@@ -13,7 +15,7 @@ from .options import Options
 from .pairing import Integers
 from .query import Query
 from .scoring import path_scores
-from .stores.protocol import Candidates, Mention, Request, Snapshot
+from .stores.protocol import Candidates, Mention, Places, Request, Snapshot
 from .symbolic import symbolic_scores
 
 # Each list proposes at least this many, so that the top ten hardly depend on k. As many of both are aligned.
@@ -21,6 +23,16 @@ _LEAST_DEPTH = 200
 _WILD_DEPTH, _FILTERED_DEPTH = 1000, 3000
 # Formulas that hold the query are long and its parts are short, so length decides what a filter looks at.
 _LENGTH_SHARES = {frozenset([CONTAINS]): 0.01, frozenset([PART]): 0.95}
+# A shortlist within this many times `k` is nearly all hits, so occurrences are read while it is aligned.
+_NEARLY_ALL = 1.25
+_NOWHERE = Places((), 0)
+
+
+class _Shortlist(NamedTuple):
+    rows: Integers  # among the candidates
+    paths: Scores
+    dense: Scores
+    text: Scores
 
 
 class _Scored(NamedTuple):
@@ -42,6 +54,8 @@ def request(query: Query, options: Options) -> Request:
 
 
 def search(snapshot: Snapshot, query: Query | None, options: Options) -> list[Hit]:
+    listing = partial(snapshot.occurrences, limit=options.occurrences, per_visual_id=options.per_visual_id)
+    places: dict[int, Places] = {}
     if query is None:
         mentions = snapshot.mentions(options.text, options.k, [])
         keys = np.fromiter(mentions, np.int64)
@@ -50,37 +64,50 @@ def search(snapshot: Snapshot, query: Query | None, options: Options) -> list[Hi
         )
     else:
         wanted = request(query, options)
-        found, mentions = snapshot.candidates(wanted), {}
-        if query.other_paths and wanted.paths:
-            more = snapshot.candidates(Request(query.other_paths, (), wanted.depth))
-            found = _with(snapshot, found, more.keys.tolist())
-        if options.text:
-            mentions = snapshot.mentions(options.text, wanted.depth, found.keys.tolist())
-            found = _with(snapshot, found, mentions)
-        scored = _score(query, found, mentions, options, wanted.depth)
-    return list(islice(_hits(snapshot, query, scored, mentions, options), options.k))
+        found, mentions = _candidates(snapshot, query, wanted, options.text)
+        shortlist = _shortlist(query, found, mentions, options, wanted.depth)
+        scoring = partial(_score, query, found, shortlist, options)
+        if len(shortlist.rows) <= _NEARLY_ALL * options.k:
+            places, scored = side_by_side(partial(listing, found.keys[shortlist.rows].tolist()), scoring)
+        else:
+            scored = scoring()
+    return list(islice(_hits(listing, places, query, scored, mentions, options), options.k))
+
+
+def _candidates(
+    snapshot: Snapshot, query: Query, wanted: Request, text: str
+) -> tuple[Candidates, dict[int, Mention]]:
+    found = snapshot.candidates(wanted)
+    if query.other_paths and wanted.paths:
+        more = snapshot.candidates(Request(query.other_paths, (), wanted.depth))
+        found = _with(snapshot, found, more.keys.tolist())
+    if not text:
+        return found, {}
+    mentions = snapshot.mentions(text, wanted.depth, found.keys.tolist())
+    return _with(snapshot, found, mentions), mentions
 
 
 def _with(snapshot: Snapshot, found: Candidates, keys: Iterable[int]) -> Candidates:
     return found.joined(snapshot.fetch(sorted({*keys}.difference(found.keys.tolist()))))
 
 
-def _score(
+def _shortlist(
     query: Query, found: Candidates, mentions: Mapping[int, Mention], options: Options, depth: int
-) -> _Scored:
-    """Every candidate gets all the scores that are cheap, and the best by those are aligned."""
+) -> _Shortlist:
+    """Every candidate gets all the scores that are cheap, and the best by those are to be aligned."""
     keys, trees, offsets, vectors = found
-    paths = path_scores(query.paths, trees, offsets)
-    if query.other_paths:
-        paths = np.maximum(paths, path_scores(query.other_paths, trees, offsets))
+
+    def by_paths(offsets: Integers) -> Scores:
+        own = path_scores(query.paths, trees, offsets)
+        return np.maximum(own, path_scores(query.other_paths, trees, offsets)) if query.other_paths else own
+
+    half = len(keys) // 2
+    paths = np.concatenate(
+        side_by_side(partial(by_paths, offsets[: half + 1]), partial(by_paths, offsets[half:]))
+    )
     dense = dense_scores(query.vectors, vectors) if vectors else np.zeros(len(keys))
     text = _text_scores(mentions, keys)
-
-    def total(symbolic: Scores, dense: Scores, text: Scores) -> Scores:
-        fused = fuse(symbolic, dense, options.weight)
-        return with_text(fused, text) if options.text else fused
-
-    rows = np.lexsort((keys, keys != query.key, -total(paths, dense, text)))
+    rows = np.lexsort((keys, keys != query.key, -_total(paths, dense, text, options)))
     if not query.wild:
         packed = query.readings[0].packed
         if options.kinds:
@@ -88,15 +115,33 @@ def _score(
         # However poor its vector, the query in another order must not be dropped.
         rest = rows[depth:][np.diff(offsets)[rows[depth:]] == len(packed)]
         rows = np.concatenate([rows[:depth], rest[match_kinds(packed, trees, offsets, rest) == EXACT]])
-    symbolic, kinds = symbolic_scores(query, found, rows, paths[rows])
-    if options.kinds:
-        kept = np.isin(kinds, list(options.kinds))
-        rows, symbolic, kinds = rows[kept], symbolic[kept], kinds[kept]
-    # An exact match is the query, whatever its vector says, so it comes first unless vectors alone are asked.
-    dense = np.where((kinds == EXACT) & (options.weight < 1), 1, dense[rows])
-    return _Scored(
-        keys[rows], total(symbolic, dense, text[rows]), symbolic, dense if vectors else None, kinds
+    return _Shortlist(rows, paths[rows], dense[rows], text[rows])
+
+
+def _score(query: Query, found: Candidates, shortlist: _Shortlist, options: Options) -> _Scored:
+    rows, paths, dense, text = shortlist
+    half = len(rows) // 2
+    halves = side_by_side(
+        partial(symbolic_scores, query, found, rows[:half], paths[:half]),
+        partial(symbolic_scores, query, found, rows[half:], paths[half:]),
     )
+    symbolic = np.concatenate([scores for scores, _ in halves])
+    kinds = np.concatenate([kinds for _, kinds in halves])
+    # An exact match is the query, whatever its vector says, so it comes first unless vectors alone are asked.
+    dense = np.where((kinds == EXACT) & (options.weight < 1), 1, dense)
+    kept = np.isin(kinds, list(options.kinds)) if options.kinds else slice(None)
+    return _Scored(
+        found.keys[rows[kept]],
+        _total(symbolic, dense, text, options)[kept],
+        symbolic[kept],
+        dense[kept] if found.vectors else None,
+        kinds[kept],
+    )
+
+
+def _total(symbolic: Scores, dense: Scores, text: Scores, options: Options) -> Scores:
+    fused = fuse(symbolic, dense, options.weight)
+    return with_text(fused, text) if options.text else fused
 
 
 def _text_scores(mentions: Mapping[int, Mention], keys: Integers) -> Scores:
@@ -108,7 +153,8 @@ def _text_scores(mentions: Mapping[int, Mention], keys: Integers) -> Scores:
 
 
 def _hits(
-    snapshot: Snapshot,
+    listing: Callable[[list[int]], dict[int, Places]],
+    places: dict[int, Places],
     query: Query | None,
     scored: _Scored,
     mentions: Mapping[int, Mention],
@@ -120,26 +166,17 @@ def _hits(
     for start in range(0, len(order), options.k):
         rows = order[start : start + options.k]
         keys, kinds = scored.keys[rows].tolist(), scored.kinds[rows].tolist()
-        places = snapshot.occurrences(keys, options.occurrences, per_visual_id=options.per_visual_id)
+        if unlisted := [key for key in keys if key not in places]:
+            places |= listing(unlisted)
         columns = (scored.score, scored.symbolic, scored.dense, text)
-        figures = zip(
-            *([None] * len(rows) if own is None else own[rows].tolist() for own in columns), strict=True
-        )
-        for key, kind, (score, symbolic, dense, words) in zip(keys, kinds, figures, strict=True):
-            if key not in places or not places[key].first:
+        figures: list[list[Any]] = [
+            [None] * len(rows) if own is None else own[rows].tolist() for own in columns
+        ]
+        for key, kind, score, symbolic, dense, words in zip(keys, kinds, *figures, strict=True):
+            listed, total = places.get(key, _NOWHERE)
+            if not listed:
                 continue
-            listed, total = places[key]
             if key in mentions and not options.per_visual_id:  # The place that has the words comes first.
                 leading = mentions[key].occurrence
                 listed = (leading, *(row for row in listed if row.id != leading.id))[: options.occurrences]
-            yield Hit(
-                listed[0].formula,
-                score or 0.0,
-                symbolic or 0.0,
-                dense,
-                words,
-                KINDS[kind],
-                listed,
-                total,
-                query,
-            )
+            yield Hit(listed[0].formula, score, symbolic, dense, words, KINDS[kind], listed, total, query)

@@ -97,16 +97,7 @@ def path_scores(
     shared, scores = np.zeros(len(lengths), np.uint16), np.empty(len(lengths), np.float32)
     share, mean = query.length_share, query.mean * _MOST_SHARED / query.total
     factors = np.array([(1 - share) * _MOST_SHARED, share, mean], np.float32)
-    _scan(
-        credits,
-        starts,
-        stops,
-        words,
-        lengths,
-        factors,
-        shared,
-        scores,
-    )
+    _scan(credits, starts, stops, words, lengths, factors, shared, scores)
     return scores
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ....encoders.fields import Vector
 from ....errors import ForteError
+from ...cores import side_by_side
 from ...records import Occurrence
 from ...scoring import PathQuery
 from ..protocol import DEFAULT_LAYOUT, Candidates, Mention, Places, Request, Settings, Totals
@@ -73,10 +74,12 @@ class EmbeddedSnapshot:
         if not self._parts:
             return self._fields([])
         paths, vectors, depth = request
-        lists = [self._by_vector(field, vector, depth) for field, vector in enumerate(vectors)]
-        if paths is not None:
-            lists.append(self._by_paths(paths, depth))
-        return self._fields([np.unique(np.concatenate(found)) for found in zip(*lists, strict=True)])
+        by_paths, by_vectors = side_by_side(
+            lambda: [self._by_paths(paths, depth)] if paths else [],
+            lambda: [self._by_vector(field, vector, depth) for field, vector in enumerate(vectors)],
+        )
+        lists = zip(*by_paths, *by_vectors, strict=True)
+        return self._fields([np.unique(np.concatenate(found)) for found in lists])
 
     def fetch(self, keys: Sequence[int]) -> Candidates:
         numbers = np.array(sorted(self._catalogue.numbers_of(keys).values()), np.int64)

@@ -9,8 +9,6 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from threading import Lock
 
-from filelock import FileLock, Timeout
-
 from ....errors import ForteError
 from ....files import write_atomically
 from ..protocol import DEFAULT_LAYOUT, Layout, Settings
@@ -137,6 +135,8 @@ class EmbeddedStore:
 
     @contextmanager
     def _exclusive(self) -> Iterator[None]:
+        from filelock import FileLock, Timeout  # Searching need not wait for it.
+
         self._live_name()  # Refuses another program's folder before anything is written in it.
         self._folder.mkdir(parents=True, exist_ok=True)
         with ExitStack() as stack:
