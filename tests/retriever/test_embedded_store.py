@@ -4,28 +4,11 @@ import shutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from toy import ranking, rebuild, rows
 
-from forte import ForteError, Index, Occurrence
+from forte import ForteError, Index
 from forte.encoders.models import SHIPPED
-from forte.retriever.building import build
 from forte.retriever.stores.embedded import merging
-
-
-def rows(count, start=0):
-    return [
-        Occurrence(f"id{number}", rf"x^{{{number}}}+\frac{{y}}{{{number % 7}}}")
-        for number in range(start, start + count)
-    ]
-
-
-def ranking(index, query=r"x^3+\frac y3"):
-    return [
-        (sorted(row.id for row in hit.occurrences), round(hit.score, 3)) for hit in index.search(query, 1000)
-    ]
-
-
-def rebuild(location, formulas, **options):
-    return build(location, formulas, **{"replace": True, "on_skip": print} | options)[0]
 
 
 @pytest.fixture

@@ -3,31 +3,14 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from toy import ranking, rebuild, rows
 
 from forte import ForteError, Index, Occurrence
 from forte.encoders import pool
 from forte.retriever import building, indexing, settings
-from forte.retriever.building import build
 from forte.retriever.records import Report
 from forte.retriever.sources import Sources
 from forte.retriever.stores.embedded import writer
-
-
-def rows(count, start=0):
-    return [
-        Occurrence(f"id{number}", rf"x^{{{number}}}+\frac{{y}}{{{number % 7}}}")
-        for number in range(start, start + count)
-    ]
-
-
-def ranking(index, query=r"x^3+\frac y3"):
-    return [
-        (sorted(row.id for row in hit.occurrences), round(hit.score, 3)) for hit in index.search(query, 1000)
-    ]
-
-
-def rebuild(location, formulas, **options):
-    return build(location, formulas, **{"replace": True, "on_skip": print} | options)[0]
 
 
 @pytest.fixture
