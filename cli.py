@@ -1,6 +1,5 @@
 """The command line: its commands in the order of `--help`, and how a fault ends it."""
 
-import atexit
 import gc
 import io
 import re
@@ -64,9 +63,8 @@ def _forte(
 
 
 def main() -> None:
-    # Most objects are the libraries' own, so searching them for cycles only slows the start and the exit.
+    # Most objects are the libraries' own, so searching them for cycles only slows the start.
     gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

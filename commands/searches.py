@@ -1,5 +1,7 @@
 """Commands that take a formula."""
 
+import atexit
+import gc
 from contextlib import suppress
 from typing import Annotated
 
@@ -30,6 +32,7 @@ def search(
     from ..encoders.optree import parse_searchable
     from ..retriever.options import choose_options
 
+    atexit.register(gc.freeze)  # A last search for cycles would take longer than the search for formulas.
     choose_options(k, text, match or (), occurrences)  # A mistake is refused before a sample is built.
     if explain_query and (text or match):
         raise ForteError(

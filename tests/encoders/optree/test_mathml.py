@@ -116,7 +116,7 @@ def test_the_three_notations_of_the_ntcir_topics_agree(data):
     assert number == 40
     # In these the markup itself says something else: 6 hangs prescripts on the operator before them, 26 makes
     # them ordinary scripts, 4, 16 and 23 write a cross product or a call as a product, and 28 garbles "if".
-    assert differing == {"presentation": {6, 28}, "content": {4, 6, 16, 23, 26, 28}}
+    assert differing == {"presentation": {28}, "content": {4, 6, 16, 23, 26, 28}}
 
 
 TAGS = """mrow mi mo mn mtext mfrac msqrt mroot msub msubsup munderover mover mmultiscripts mprescripts
