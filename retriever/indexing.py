@@ -15,7 +15,7 @@ from .stores.protocol import Writer
 _BATCH = 1000
 _DELETED_AT_ONCE = 10_000
 # Most rows of a real collection repeat a recent spelling, which is then not encoded again.
-_REMEMBERED = 100_000
+_REMEMBERED = 1_000_000
 _LONGEST_REMEMBERED = 1000
 
 

@@ -67,7 +67,7 @@ def search(snapshot: Snapshot, query: Query | None, options: Options) -> list[Hi
         found, mentions = _candidates(snapshot, query, wanted, options.text)
         shortlist = _shortlist(query, found, mentions, options, wanted.depth)
         scoring = partial(_score, query, found, shortlist, options)
-        if len(shortlist.rows) <= _NEARLY_ALL * options.k:
+        if 0 < len(shortlist.rows) <= _NEARLY_ALL * options.k:
             places, scored = side_by_side(partial(listing, found.keys[shortlist.rows].tolist()), scoring)
         else:
             scored = scoring()

@@ -27,6 +27,7 @@ indexing._BATCH, writer.COMMIT_FORMULAS = 20, 20
 def at(owner, name, call, fault):
     real, calls = getattr(owner, name), itertools.count(1)
     setattr(owner, name, lambda *a: (next(calls) == call and fault(), real(*a))[1])
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits it ignored.
 kill = lambda: os.kill(os.getpid(), signal.SIGKILL)
 interrupt = lambda: os.kill(os.getpid(), signal.SIGINT)
 fill = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
