@@ -74,7 +74,8 @@ def pack(tree: Node) -> tuple[int, Packed]:
         kind, label, children, _, _ = stack.pop()
         words.append(_word(kind, label, bool(children)) | len(children))
         labels.append(label)
-        stack += children[::-1]
+        if children:
+            stack += children[::-1]
     packed = np.array(words, "<i8")
     shape = (packed & (ARITY | RENAMABLE)).tobytes()
     digest = hashlib.blake2b("\0".join(labels).encode() + shape, digest_size=8).digest()

@@ -40,30 +40,30 @@ def bind_quantifiers(items: list[Item], statement: Callable[[list[Item]], Node])
     """Give each quantifier its variables and all that follows them, which `statement` parses."""
     for position in reversed(range(len(items))):
         item = items[position]
-        if item.role is not Role.QUANTIFIER:
+        if item.role != Role.QUANTIFIER:
             continue
         rest = items[position + 1 :]
-        if not rest or rest[0].role is Role.INFIX:
+        if not rest or rest[0].role == Role.INFIX:
             item.become(Role.OPERAND)
             continue
         cut = 0 if item.has_scripts else _binder_length(rest)
         body = rest[cut + (cut < len(rest) and rest[cut].label in (",", ":", ".", ";", r"\mid")) :]
-        whole = not cut or not body or (body[0].role is Role.INFIX and body[0].level != ADDITION)
+        whole = not cut or not body or (body[0].role == Role.INFIX and body[0].level != ADDITION)
         children = [statement(rest)] if whole else [statement(rest[:cut]), statement(body)]
         items[position:] = [operand(branch(item.label, children + item.limits(), item.start, rest[-1].end))]
-        if position and (items[position - 1].role <= Role.NAME or items[position - 1].role is Role.POSTFIX):
+        if position and (items[position - 1].role <= Role.NAME or items[position - 1].role == Role.POSTFIX):
             items.insert(position, symbol(Role.INFIX, ",", item.start, item.start))
     return items
 
 
 def _differential_at(items: list[Item], position: int) -> tuple[Node, int] | None:
     """The differential that starts here, and the position after it."""
-    if position + 1 >= len(items) or items[position].role is not Role.OPERAND:
+    if position + 1 >= len(items) or items[position].role != Role.OPERAND:
         return None
     mark, variable = items[position : position + 2]
     if not is_letter(mark.node, "d") or variable.role > Role.ROUND:
         return None
-    if variable.role is Role.OPERAND and variable.node.kind is NUMBER:
+    if variable.role == Role.OPERAND and variable.node.kind is NUMBER:
         return None
     stop = position + 2
     stop += stop < len(items) and calls(variable, items[stop])
@@ -108,21 +108,21 @@ def _is_next_variable(rest: list[Item], position: int) -> bool:
     """In `∀x, y > 0` the y is bound too; in `∀x, x > 0` and `∀x, f(x) = 0` the body has begun."""
     item = rest[position]
     core = nucleus(item.node)
-    if item.role is not Role.OPERAND or not (core.kind is VARIABLE or core.label == DOTS):
+    if item.role != Role.OPERAND or not (core.kind is VARIABLE or core.label == DOTS):
         return False
     if item.scripted() == rest[0].scripted():
         return False
     if position + 1 == len(rest):
         return True
     following = rest[position + 1]
-    if following.role is Role.ROUND:
+    if following.role == Role.ROUND:
         return core.label not in FUNCTION_LETTERS
-    return following.role is not Role.INFIX or following.level < EQUALITY
+    return following.role != Role.INFIX or following.level < EQUALITY
 
 
 def _continues_domain(previous: Item, item: Item) -> bool:
-    if previous.role is Role.INFIX or previous.role in (Role.FUNCTION, Role.PREFIX):
+    if previous.role == Role.INFIX or previous.role in (Role.FUNCTION, Role.PREFIX):
         return item.level >= UNION
-    if item.role is Role.ROUND:
+    if item.role == Role.ROUND:
         return calls(previous, item) and not is_statement(item.node)
-    return item.role is Role.INFIX and item.level >= UNION and item.label != "."
+    return item.role == Role.INFIX and item.level >= UNION and item.label != "."

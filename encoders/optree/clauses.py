@@ -37,7 +37,7 @@ def line(items: list[Item], position: int, *, fenced: bool = False) -> Node:
         items = _settle_breaks(items)
     if not items:
         return empty(position)
-    if any(item.node.kind is TEXT for item in items):
+    if TEXT in [item.node[0] for item in items]:
         items = _set_off_connectives(items)
     _settle_operators(items)
     if Role.BIG in roles:
@@ -75,12 +75,12 @@ def _settle_breaks(items: list[Item]) -> list[Item]:
     for is_break, group in groupby(items, lambda item: item.role in _BREAKS):
         run = list(group)
         if is_break:
-            newline = any(item.role is Role.NEWLINE for item in run)
+            newline = any(item.role == Role.NEWLINE for item in run)
             continue
         first = run[0]
-        if settled and (settled[-1].role <= Role.NAME or settled[-1].role is Role.POSTFIX):
-            states = _relates(run) or (first.role is Role.ROUND and is_statement(first.node))
-            if first.role is Role.INFIX:
+        if settled and (settled[-1].role <= Role.NAME or settled[-1].role == Role.POSTFIX):
+            states = _relates(run) or (first.role == Role.ROUND and is_statement(first.node))
+            if first.role == Role.INFIX:
                 parts = newline and first.label == "-" and related and states
             else:
                 parts = newline or (related and states)
@@ -97,10 +97,10 @@ def _set_off_connectives(items: list[Item]) -> list[Item]:
     settled: list[Item] = []
     after_word = False
     for item in items:
-        word = item.role is Role.OPERAND and item.node.kind is TEXT and is_clause(item.node)
+        word = item.role == Role.OPERAND and item.node.kind is TEXT and is_clause(item.node)
         word = word and not item.has_scripts
-        meets = settled and settled[-1].role is not Role.INFIX
-        if (word or after_word) and meets and (item.role is not Role.INFIX or item.label in SIGNS):
+        meets = settled and settled[-1].role != Role.INFIX
+        if (word or after_word) and meets and (item.role != Role.INFIX or item.label in SIGNS):
             settled.append(_comma(item.start))
         settled.append(item)
         after_word = word
@@ -111,16 +111,16 @@ def _settle_operators(items: list[Item]) -> None:
     """As in TeX, a binary operator with an operand missing is a plain symbol: `H^*`, `f(\\cdot)`."""
     previous: Item | None = None
     for position, item in enumerate(items, 1):
-        if item.role is Role.FUNCTION and item.sub is not None and item.label in EXTREMA:
+        if item.role == Role.FUNCTION and item.sub is not None and item.label in EXTREMA:
             item.become(Role.BIG)
-        elif item.role is Role.INFIX:
+        elif item.role == Role.INFIX:
             _settle_infix(previous, item, items[position] if position < len(items) else None)
         previous = item
 
 
 def _settle_infix(previous: Item | None, item: Item, following: Item | None) -> None:
-    has_left = previous is not None and previous.role is not Role.INFIX and previous.label not in SIGNS
-    has_right = following is not None and (following.role is not Role.INFIX or following.label in SIGNS)
+    has_left = previous is not None and previous.role != Role.INFIX and previous.label not in SIGNS
+    has_right = following is not None and (following.role != Role.INFIX or following.label in SIGNS)
     if item.label in FOLDED and item.has_scripts:
         if has_left and has_right:
             item.become(Role.INFIX, "{" + item.label + "}")
@@ -132,8 +132,8 @@ def _settle_infix(previous: Item | None, item: Item, following: Item | None) -> 
         elif previous and following and has_right:
             # A sign holds tightest in `a \times -b`, `\sum -a` and `\sin -x`, but not in `\max - \min`.
             after_operator = not has_left and previous.level >= ADDITION
-            after_function = previous.role is Role.FUNCTION and following.role <= Role.NAME
-            if after_operator or after_function or previous.role is Role.BIG:
+            after_function = previous.role == Role.FUNCTION and following.role <= Role.NAME
+            if after_operator or after_function or previous.role == Role.BIG:
                 item.become(Role.PREFIX)
     elif item.level >= MODULO or item.label == r"\perp":
         # The relation of `X/\sim` is the operand.

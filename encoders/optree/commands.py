@@ -219,7 +219,7 @@ def _drop(stream: Stream, token: Token, items: list[Item]) -> None:
 
 
 def _break(stream: Stream, token: Token, items: list[Item]) -> None:
-    while items and items[-1].role is Role.BLANK and not items[-1].has_scripts:
+    while items and items[-1].role == Role.BLANK and not items[-1].has_scripts:
         items.pop()
     if len(items) > 1 and items[-1].label == "." and not items[-1].has_scripts:
         items.pop()  # a full stop

@@ -39,7 +39,7 @@ def juxtaposed(items: list[Item]) -> Node:
     for node, item in reversed(_units(items)):
         if node is None:
             node = _operate(item, done) if done else item.scripted()
-        elif done and item.role is Role.OPERAND and is_derivative_operator(node):
+        elif done and item.role == Role.OPERAND and is_derivative_operator(node):
             count = 1 if done[-1][1].role in (Role.ROUND, Role.SQUARE) else len(done)
             function = product([factor for factor, _ in done[: -count - 1 : -1]])
             if function.head not in (TUPLE, LIST):
@@ -60,7 +60,7 @@ def signed(sign: Item, term: Node) -> Node:
 
 def calls(head: Item, bracket: Item) -> bool:
     """Whether `bracket` holds the arguments of `head`."""
-    if bracket.role is not Role.ROUND or head.role > Role.NAME:
+    if bracket.role != Role.ROUND or head.role > Role.NAME:
         return False
     if head.role in (Role.ROUND, Role.SQUARE) and not nucleus(head.node).children:
         return False
@@ -80,20 +80,20 @@ def _units(items: list[Item]) -> list[_Unit]:
         left, first = units[-1] if units else (None, item)
         role = item.role
         bound = None
-        if role is Role.POSTFIX and left is not None:
+        if role == Role.POSTFIX and left is not None:
             bound = branch(item.label, (left,), first.start, item.node.end)
         elif previous is None:
             pass
-        elif role is Role.ROUND or role is Role.SQUARE:
+        elif role == Role.ROUND or role == Role.SQUARE:
             bound = _bracketed(left, first, item, fresh=previous is first)
         if bound is not None:
             units[-1] = (item.scripted(bound), first)
         else:
-            units.append((item.scripted() if role <= Role.NAME or role is Role.POSTFIX else None, item))
+            units.append((item.scripted() if role <= Role.NAME or role == Role.POSTFIX else None, item))
         previous = item
     # A declared name that no bracket followed takes the next factor.
     for position, (node, item) in enumerate(units):
-        if item.role is Role.NAME and node is not None and node.end == item.end:
+        if item.role == Role.NAME and node is not None and node.end == item.end:
             units[position] = (None, item)
     return units
 
@@ -101,12 +101,12 @@ def _units(items: list[Item]) -> list[_Unit]:
 def _bracketed(left: Node | None, first: Item, bracket: Item, *, fresh: bool) -> Node | None:
     """What a bracket makes of the factor before it; None if it only multiplies."""
     content = bracket.node
-    inside = content.children if bracket.role is Role.SQUARE and content.head == SQUARE else (content,)
-    if first.role is Role.FUNCTION and fresh:
+    inside = content.children if bracket.role == Role.SQUARE and content.head == SQUARE else (content,)
+    if first.role == Role.FUNCTION and fresh:
         return _function(first, inside[0] if len(inside) == 1 else content, bracket.end)
     if left is None:
         return None
-    if bracket.role is Role.SQUARE:
+    if bracket.role == Role.SQUARE:
         if content.head == MATRIX or not is_indexable(left):
             return None
         return branch(INDEX, (left, *inside), first.start, bracket.end)
@@ -120,11 +120,11 @@ def _operate(item: Item, done: list[tuple[Node, Item]]) -> Node:
     taken = [done.pop()[0]]
     if item.label in SIGNS:
         return signed(item, product(taken + [done.pop()[0] for _ in range(len(done))]))
-    if item.role is Role.FUNCTION:
+    if item.role == Role.FUNCTION:
         while done and _continues_argument(taken, done):
             taken.append(done.pop()[0])
         return _function(item, product(taken), taken[-1].end)
-    if item.role is Role.NAME:
+    if item.role == Role.NAME:
         head = item.scripted()
         if is_call(head, taken[0]):
             return branch(APPLY, (head, *arguments(taken[0])), item.start, taken[0].end)
@@ -135,11 +135,11 @@ def _operate(item: Item, done: list[tuple[Node, Item]]) -> Node:
 def _continues_argument(taken: list[Node], done: list[tuple[Node, Item]]) -> bool:
     """`\\sin 2\\pi x` takes all three; `\\sin x \\cos y`, `\\sin x\\,dx` and `\\sin x\\,e^x` stop at x."""
     following, item = done[-1]
-    if item.role is Role.FUNCTION or (is_letter(following, "d") and len(done) > 1):
+    if item.role == Role.FUNCTION or (is_letter(following, "d") and len(done) > 1):
         return False
     if taken[-1].kind is NUMBER or is_letter(taken[-1], r"\pi"):
         return True
-    if item.role is not Role.OPERAND or (following.head == SUP and is_letter(following.children[0], "e")):
+    if item.role != Role.OPERAND or (following.head == SUP and is_letter(following.children[0], "e")):
         return False
     return nucleus(following).kind in (VARIABLE, NUMBER) and nucleus(taken[-1]).kind in (VARIABLE, NUMBER)
 

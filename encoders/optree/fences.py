@@ -28,8 +28,9 @@ def parse_row(items: list[Item], position: int, repairs: list[str], *, fenced: b
 def pair(items: list[Item], repairs: list[str]) -> list[Item]:
     """The items with each bracketed stretch made one operand."""
     items = join_neighbours(items)
-    if any(Role.OPEN <= item.role <= Role.BAR or item.label == "<" for item in items):
-        return _Pairing(repairs).run(items)
+    for item in items:
+        if Role.OPEN <= item.role <= Role.BAR or item.label == "<":
+            return _Pairing(repairs).run(items)
     return items
 
 
@@ -45,10 +46,10 @@ def enclose(opening: str, items: list[Item], close: str, start: int, end: int) -
 
 def fence(opening: str, content: Node, close: str, start: int, end: int) -> Item:
     label, head = opening + GAP + close, content.head
-    role = {TUPLE: Role.ROUND, "[…]": Role.SQUARE}.get(label, Role.OPERAND)
-    if head == MATRIX and role is not Role.OPERAND:
+    role = Role.ROUND if label == TUPLE else Role.SQUARE if label == "[…]" else Role.OPERAND
+    if head == MATRIX and role != Role.OPERAND:
         role, node = Role.OPERAND, content
-    elif label == ".…." or (label == TUPLE and head != LIST) or (role is Role.SQUARE and _groups(content)):
+    elif label == ".…." or (label == TUPLE and head != LIST) or (role == Role.SQUARE and _groups(content)):
         node = content
     elif label == r"\{…." and head == MATRIX:
         node = branch(CASES, content.children, start, end)
@@ -76,8 +77,9 @@ def _groups(content: Node) -> bool:
 
 
 def _line(items: list[Item], position: int, *, fenced: bool) -> Node:
-    if any(item.role >= Role.INFIX and (item.role is Role.BLANK or item.sub) for item in items):
-        items = place_loose_scripts(free_isotopes(items))
+    for item in items:
+        if item.role >= Role.INFIX and (item.role == Role.BLANK or item.sub):
+            return line(place_loose_scripts(free_isotopes(items)), position, fenced=fenced)
     return line(items, position, fenced=fenced)
 
 
@@ -99,7 +101,9 @@ class _Pairing:
     def run(self, items: list[Item]) -> list[Item]:
         for position, item in enumerate(items, 1):
             label = item.label
-            if item.role is Role.OPEN:
+            if not label and item.role < Role.OPEN:
+                self.out.append(item)
+            elif item.role == Role.OPEN:
                 following = items[position] if position < len(items) else None
                 if (
                     label == "["
@@ -109,9 +113,9 @@ class _Pairing:
                     self._close(item)
                 else:
                     self._open(item, tentative=False)
-            elif item.role is Role.CLOSE:
+            elif item.role == Role.CLOSE:
                 self._closing(item)
-            elif item.role is Role.BAR or label == r"\mid":
+            elif item.role == Role.BAR or label == r"\mid":
                 self._bar(item)
             elif label == "<" and self.expects_operand and not item.has_scripts:
                 self._open(item, tentative=True)
@@ -204,7 +208,7 @@ class _Pairing:
         if mark.label == "|" and (mark.has_scripts or following == len(self.out)):
             mark.become(Role.POSTFIX, r"\mid")  # what it is if nothing comes before it
             mark.label = RESTRICTION
-        elif mark.role is Role.BAR:
+        elif mark.role == Role.BAR:
             mark.become(Role.INFIX, r"\mid" if mark.label == "|" else r"\parallel")
 
     def _abandon(self) -> None:

@@ -1,14 +1,15 @@
 """Items: the symbols of one written line, each with its scripts, before precedence gives them a tree."""
 
-from enum import IntEnum
-
 from .notation import FACTOR, INFIX
 from .shapes import product
 from .tree import FUNCTION, OTHER, OVER, PRIME, SUB, SUP, UNDER, Node, branch
 
 
-class Role(IntEnum):
-    """What an item does on its line. The first four are complete operands."""
+class Role:
+    """What an item does on its line. The first four are complete operands.
+
+    It is no enum, since looking up an enum's members took a sixth of all parsing.
+    """
 
     OPERAND = 0
     ROUND = 1  # was in round brackets, so may be the argument of what precedes it
@@ -31,13 +32,13 @@ class Role(IntEnum):
 class Item:
     __slots__ = ("differentials", "end", "label", "level", "node", "primes", "role", "start", "sub", "sup")
 
-    def __init__(self, role: Role, node: Node) -> None:
+    def __init__(self, role: int, node: Node) -> None:
         self.role = role
         self.node = node
         _, label, children, self.start, self.end = node
         # Only a bare symbol has a label here, so that `(+)` and `\text{+}` never pass for a sign.
         self.label = label if role > Role.NAME and not children else ""
-        self.level = INFIX[label] if role is Role.INFIX else FACTOR
+        self.level = INFIX[label] if role == Role.INFIX else FACTOR
         self.sub: Node | None = None
         self.sup: Node | None = None
         self.primes = 0
@@ -47,13 +48,13 @@ class Item:
     def has_scripts(self) -> bool:
         return self.sub is not None or self.sup is not None or self.primes > 0
 
-    def become(self, role: Role, label: str | None = None) -> None:
+    def become(self, role: int, label: str | None = None) -> None:
         """Take another role, and perhaps another symbol, keeping the scripts."""
         if label is not None:
             self.node = self.node._replace(label=label)
         self.role = role
         self.label = self.node.label if role > Role.NAME else ""
-        self.level = INFIX[self.label] if role is Role.INFIX else FACTOR
+        self.level = INFIX[self.label] if role == Role.INFIX else FACTOR
 
     def take_scripts(self, other: "Item") -> None:
         self.sub, self.sup, self.primes, self.end = other.sub, other.sup, other.primes, other.end
@@ -80,7 +81,7 @@ class Item:
         return limits
 
 
-def symbol(role: Role, label: str, start: int, end: int) -> Item:
+def symbol(role: int, label: str, start: int, end: int) -> Item:
     return Item(role, Node(FUNCTION, label, (), start, end))
 
 

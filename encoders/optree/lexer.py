@@ -14,7 +14,7 @@ SPACE = "~"
 _LENGTH = r"\s*-?\s*[\d.][\d.\s]*(?:p\s?t|e\s?m|e\s?x|m\s?u|c\s?m|m\s?m|i\s?n)"
 _RAISED = "⁰¹²³⁴-⁾ⁿⁱᵃᵇᶜᵈᵏᵐᵖᵗˣʸᵀ"
 _TOKEN = re.compile(
-    rf"""
+    rf"""(?=\S)(?:
       (?P<plain>[A-Za-z]+|[0-9]+(?:\{{,\}}[0-9]+)*|[-+=(){{}}^_,])
     | (?P<skip>%[^\n\r]*[\n\r]|(?<![0-9])%|\\@+[A-Za-z]*)
     | (?P<space>\\(?:[hm]skip|m?kern|raise|lower){_LENGTH}|\\\s|&nbsp;)
@@ -26,7 +26,7 @@ _TOKEN = re.compile(
     | (?P<lowered>[₀-ₜᵢ-ᵥⱼ]+)
     | (?P<word>[\u0400-\u04ff\u3040-\u9fff\uac00-\ud7af]+)
     | \\[A-Za-z]+ | \\[!-~] | &(?:lt|gt|amp); | \S
-    """,
+    )""",
     re.VERBOSE,
 )
 _FIXED = {"space": SPACE, "line": "\\\\", "dots": r"\dots"}
@@ -51,7 +51,8 @@ def tokenise(source: str) -> list[Token]:
             if text in COMBINING_ACCENTS and tokens and tokens[-1][0] not in ("{", "}"):
                 _accent_last(tokens, COMBINING_ACCENTS[text], end)
             else:
-                tokens.extend([(part, start, end) for part in _spell(text)])
+                for part in _spell(text):
+                    tokens.append((part, start, end))
         elif group == "null":  # Its dot is no part of any dots that follow.
             tokens += [(text[:-1].rstrip(), start, end - 1), (".", end - 1, end)]
         elif group == "wildcard":

@@ -1,10 +1,14 @@
 """Infix operators: split a line at its loosest operator, and each part again."""
 
+from operator import attrgetter
+
 from .factors import juxtaposed, signed
 from .items import Item, Role, operand
 from .notation import ADDITION, CONVERSES, DIVISION, FACTOR, INTEGRALS, LISTING, SIGNS
 from .shapes import differential, factors_of, flattened, fraction, product
 from .tree import FRACTION, LIST, NUMBER, SUM, Node, branch, empty
+
+_level, _role = attrgetter("level"), attrgetter("role")
 
 
 def expression(items: list[Item], position: int = 0) -> Node:
@@ -13,8 +17,8 @@ def expression(items: list[Item], position: int = 0) -> Node:
         return items[0].scripted()
     if not items:
         return empty(position)
-    level = min([item.level for item in items])
-    if level > ADDITION and any(item.role is Role.BIG for item in items):
+    level = min(map(_level, items))
+    if level > ADDITION and Role.BIG in map(_role, items):
         return expression(_bind_bodies(items))
     if level == FACTOR:
         return juxtaposed(items)
@@ -82,6 +86,8 @@ def _quotients(operands: list[Node], operators: list[Item]) -> Node:
 def _chain(operands: list[Node], operators: list[Item], start: int, end: int) -> Node:
     """Repeats of one operator share a node; a change of operator nests to the left."""
     labels = [operator.label for operator in operators]
+    if len(labels) == 1 and labels[0] not in CONVERSES and not operators[0].has_scripts:
+        return branch(labels[0], operands, start, end)
     if all(label in CONVERSES for label in labels):
         operands, operators = operands[::-1], operators[::-1]
         labels = [CONVERSES[label] for label in reversed(labels)]
@@ -105,16 +111,16 @@ def _bind_bodies(term: list[Item]) -> list[Item]:
     fence = 0  # how many of `rest` lie beyond the reach of the next operator
     after_big = False
     for item in reversed(term):
-        if item.role is Role.BIG:
+        if item.role == Role.BIG:
             body = rest[fence:][::-1]
-            if (body and body[0].role is not Role.INFIX) or item.differentials:
+            if (body and body[0].role != Role.INFIX) or item.differentials:
                 del rest[fence:]
                 item = operand(bound(item, expression(body, item.end), body[-1].end if body else item.end))
             else:
                 item.become(Role.OPERAND)
             after_big = True
         else:
-            if after_big and item.role is Role.INFIX and item.label != r"\cdot" and item.label not in SIGNS:
+            if after_big and item.role == Role.INFIX and item.label != r"\cdot" and item.label not in SIGNS:
                 fence = len(rest) + 1
             after_big = False
         rest.append(item)

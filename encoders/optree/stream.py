@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from functools import lru_cache
+from string import ascii_letters
 
 from .fences import parse_row
 from .items import Item, Role, operand, symbol
@@ -28,6 +29,7 @@ _ROLES = (
     | dict.fromkeys(BARS, Role.BAR)
     | {"!": Role.POSTFIX, SPACE: Role.BLANK}
 )
+_LETTERS = frozenset(ascii_letters)
 _PRIME = Node(OTHER, r"\prime")
 _DIFFERENTIALS = frozenset(["dx", "dy", "dz", "dt", "ds", "du", "dv", "dr"])
 
@@ -55,7 +57,7 @@ class Stream:
         return token
 
     def accept(self, text: str) -> bool:
-        if self.peek() != text:
+        if self.tokens[-1][0] != text:
             return False
         self.take()
         return True
@@ -98,7 +100,9 @@ class Stream:
             elif text in (r"\over", r"\choose") and above is None:
                 above, items = (self.take(), items), []
             else:
-                self.atom(self.take(), items)
+                token = self.tokens.pop()
+                self.end = token[2]
+                self.atom(token, items)
         self.closed = self.accept(closer)
         self.awaited.pop()
         self.font = font
@@ -111,8 +115,8 @@ class Stream:
         return [operand(branch(r"\binom", (top, bottom), top.start, bottom.end))]
 
     def argument_items(self) -> list[Item]:
-        while self.accept(SPACE):
-            pass
+        while self.tokens[-1][0] == SPACE:
+            self.take()
         if self.accept("{"):
             return self.row("}")
         if self.peek() in _CLOSERS:
@@ -146,12 +150,14 @@ class Stream:
     def atom(self, token: Token, items: list[Item]) -> None:
         text, start, end = token
         first = text[0]
-        if first.isalpha() and first.isascii():
+        if text in _LETTERS and not self.font:
+            items.append(Item(Role.OPERAND, tuple.__new__(Node, (VARIABLE, text, (), start, end))))
+        elif first in _LETTERS:
             self._letters(token, items)
         elif text in self.handlers:
             self.handlers[text](self, token, items)
         elif text in _ROLES:
-            items.append(Item(_ROLES[text], Node(FUNCTION, text, (), start, end)))
+            items.append(Item(_ROLES[text], tuple.__new__(Node, (FUNCTION, text, (), start, end))))
         elif "0" <= first <= "9":
             items.append(operand(_number(text, self.font, start, end)))
         elif text in GREEK or (len(text) == 1 and first.isalpha()):
@@ -169,10 +175,7 @@ class Stream:
         text, start, end = token
         font = self.font
         if not font:
-            if len(text) == 1:
-                items.append(Item(Role.OPERAND, Node(VARIABLE, text, (), start, end)))
-            else:
-                self.tokens += _spread(text, start)
+            self.tokens += _spread(text, start)
             return
         while self.peek().isalpha() and self.peek().isascii() and self.awaited[-1] != END:
             following, _, end = self.take()
@@ -220,7 +223,10 @@ def read_script(stream: Stream, token: Token, items: list[Item]) -> None:
     base.end = stream.end
     if token[0] == SUP:
         while (
-            parts and parts[0].node == _PRIME and parts[0].role is Role.OPERAND and not parts[0].has_scripts
+            parts
+            and parts[0].node[:3] == _PRIME[:3]
+            and parts[0].role == Role.OPERAND
+            and not parts[0].has_scripts
         ):
             base.primes += 1
             del parts[0]
@@ -257,7 +263,7 @@ def read_group(stream: Stream, token: Token, items: list[Item]) -> None:
 
 def add_group(stream: Stream, inner: list[Item], start: int, items: list[Item]) -> None:
     if stream.peek() in ("^", "_", "'") and inner and (len(inner) > 1 or inner[0].has_scripts):
-        if inner[-1].role is Role.CLOSE and not inner[-1].has_scripts:
+        if inner[-1].role == Role.CLOSE and not inner[-1].has_scripts:
             items += inner  # `{(a+b)}^2` and `{f(x)}^2` read as they do without the braces
             return
         inner = [operand(stream.node(inner))]

@@ -34,7 +34,7 @@ def _rows(items: list[Item]) -> Rows:
     """Empty rows, and the empty cells that end a row, draw nothing."""
     rows: Rows = [[[]]]
     for item in items:
-        if item.role is Role.NEWLINE:
+        if item.role == Role.NEWLINE:
             rows.append([[]])
         elif item.label == "&":
             rows[-1].append([])

@@ -14,7 +14,7 @@ def join_neighbours(items: list[Item]) -> list[Item]:
     """Spaces and braces do not part them: `1 000` is a number and `: =` is one relation."""
     joined: list[Item] = []
     for item in items:
-        if item.role is Role.BLANK and not item.has_scripts:
+        if item.role == Role.BLANK and not item.has_scripts:
             continue
         if item.node.kind is NUMBER:
             _absorb_digits(joined, item)
@@ -48,7 +48,7 @@ def place_loose_scripts(items: list[Item]) -> list[Item]:
     """Scripts on nothing go before the next operand (`{}^{14}C`) or join the last (`T^a{}_b`)."""
     placed: list[Item] = []
     for position, item in enumerate(items, 1):
-        if item.role is not Role.BLANK:
+        if item.role != Role.BLANK:
             placed.append(item)
             continue
         last = placed[-1] if placed and placed[-1].role < Role.INFIX else None
@@ -74,9 +74,7 @@ def strip_punctuation(items: list[Item]) -> list[Item]:
     end = len(items)
     while end > 1 and not items[end - 1].has_scripts:
         last = items[end - 1]
-        question = (
-            last.role is Role.OPERAND and last.node.label == "?" and items[end - 2].role is not Role.INFIX
-        )
+        question = last.role == Role.OPERAND and last.node.label == "?" and items[end - 2].role != Role.INFIX
         if not (last.label in _PUNCTUATION or last.role >= Role.BLANK or question):
             break
         end -= 1
@@ -88,12 +86,12 @@ def _both(first: Node | None, second: Node | None) -> Node | None:
 
 
 def _is_digits(item: Item) -> bool:
-    return item.role is Role.OPERAND and item.node.kind is NUMBER and not item.has_scripts
+    return item.role == Role.OPERAND and item.node.kind is NUMBER and not item.has_scripts
 
 
 def _absorb_digits(joined: list[Item], item: Item) -> None:
     """Draw the digits and the decimal point at the end of `joined` into the number `item`."""
-    if item.role is not Role.OPERAND or not joined:
+    if item.role != Role.OPERAND or not joined:
         return
     last, digits = joined[-1], item.node.label
     if last.label == "." and not last.has_scripts and "." not in digits:

@@ -101,7 +101,7 @@ class Node(NamedTuple):
 
 
 def branch(label: str, children: Sequence[Node], start: int, end: int) -> Node:
-    return Node(FUNCTION, label, tuple(children), start, end)
+    return tuple.__new__(Node, (FUNCTION, label, tuple(children), start, end))  # quicker than calling Node
 
 
 def empty(position: int) -> Node:

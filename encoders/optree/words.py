@@ -24,7 +24,7 @@ def letter(label: str, font: str, start: int, end: int) -> Node:
     return Node(OTHER if font == r"\mathbb" else VARIABLE, f"{font}{{{label}}}", (), start, end)
 
 
-def word(text: str, start: int, end: int, role: Role = Role.OPERAND) -> Item:
+def word(text: str, start: int, end: int, role: int = Role.OPERAND) -> Item:
     """One item for a word, the same whether it came from `\\text`, `\\mathrm` or `\\operatorname`."""
     if text in FUNCTION_NAMES:
         name = FUNCTION_NAMES[text]
