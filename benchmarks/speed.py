@@ -96,7 +96,7 @@ def main() -> None:
     first = next(iter(collections))
     for corpus, sources in {} if arguments.reuse else collections.items():
         print(f"{corpus}:", build(locations[corpus], "--corpus", corpus, *sources, "--replace"))
-    for k in (10, 1000):
+    for k in [10] if arguments.server else [10, 1000]:
         print(f"forte, top {k:,}:", summary(latencies(Index.open(locations[first]), topics, k)))
     if arguments.server:
         stores = {"embedded": folders, "server": locations}
