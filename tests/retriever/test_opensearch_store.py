@@ -69,7 +69,7 @@ def test_adding_may_repeat_the_layout_but_not_change_it(server, name):
     with pytest.raises(ForteError, match="other shards or replicas"):
         build(location, ROWS, on_skip=print, layout=Layout(shards=2))
     build(location, ROWS, on_skip=print, layout=Layout(2, 0), replace=True)
-    assert build(location, ROWS, on_skip=print, layout=Layout(shards=2)) == Report(unchanged=30)
+    assert build(location, ROWS, on_skip=print, layout=Layout(shards=2))[0] == Report(unchanged=30)
 
 
 def test_paths_and_vectors_share_an_index_and_a_round_trip(name, proxy, rest):
