@@ -37,7 +37,7 @@ def line(items: list[Item], position: int, *, fenced: bool = False) -> Node:
         items = _settle_breaks(items)
     if not items:
         return empty(position)
-    if TEXT in [item.node[0] for item in items]:
+    if TEXT in [item.node.kind for item in items]:
         items = _set_off_connectives(items)
     _settle_operators(items)
     if Role.BIG in roles:

@@ -223,10 +223,7 @@ def read_script(stream: Stream, token: Token, items: list[Item]) -> None:
     base.end = stream.end
     if token[0] == SUP:
         while (
-            parts
-            and parts[0].node[:3] == _PRIME[:3]
-            and parts[0].role == Role.OPERAND
-            and not parts[0].has_scripts
+            parts and parts[0].node == _PRIME and parts[0].role == Role.OPERAND and not parts[0].has_scripts
         ):
             base.primes += 1
             del parts[0]
