@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .encoders.optree import Formula, Node, parse
     from .errors import FormulaError, ForteError
-    from .retriever.hits import Hit
     from .retriever.index import Index
     from .retriever.records import Occurrence
+    from .retriever.search.hits import Hit
 
 __all__ = ["Formula", "FormulaError", "ForteError", "Hit", "Index", "Node", "Occurrence", "parse"]
 
@@ -17,7 +17,7 @@ _HOMES = {
     ".encoders.optree": ("Formula", "Node", "parse"),
     ".errors": ("FormulaError", "ForteError"),
     ".retriever.index": ("Index",),
-    ".retriever.hits": ("Hit",),
+    ".retriever.search.hits": ("Hit",),
     ".retriever.records": ("Occurrence",),
 }
 

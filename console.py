@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from .encoders.forte.reconstruction import Outcome
     from .eval.measures import Evaluation
     from .eval.tuning import Tuning
-    from .retriever.hits import Hit
     from .retriever.index import Info
+    from .retriever.search.hits import Hit
 
 _COLOURS = {Kind.NUMBER: "cyan", Kind.FUNCTION: "bold", Kind.VARIABLE: "green", Kind.TEXT: "yellow"}
 _MATCHED = "bold green"

@@ -20,7 +20,7 @@ from forte.eval.retrieval import run_topics
 from forte.eval.runs import Ranked
 from forte.eval.significance import p_values
 from forte.eval.tuning import WEIGHTS, Sweep, fold_weights, held_out
-from forte.retriever.fusion import DEFAULT_WEIGHT
+from forte.retriever.ranking.fusion import DEFAULT_WEIGHT
 from forte.retriever.stores import store_at
 
 FOLDS = 5

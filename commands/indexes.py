@@ -29,7 +29,7 @@ def index(
     """Add formulas to an index, making it if need be."""
     from .. import console, progress
     from ..encoders.pool import usable_cores
-    from ..retriever.building import build
+    from ..retriever.ingest.building import build
     from ..retriever.sources import Sources
     from ..retriever.stores.protocol import Layout
 
@@ -86,7 +86,7 @@ def upgrade(location: Location = None, device: Device = "auto", jobs: Jobs = Non
 
     from .. import console, progress
     from ..encoders.pool import usable_cores
-    from ..retriever import building
+    from ..retriever.ingest import building
 
     track = partial(progress.track, "Upgrading")
     changed = building.upgrade(location or DEFAULT_INDEX, track, device, jobs or usable_cores())

@@ -30,7 +30,7 @@ def search(
     """Find a formula, its parts, and the formulas that contain or resemble it."""
     from .. import console
     from ..encoders.optree import parse_searchable
-    from ..retriever.options import choose_options
+    from ..retriever.search.options import choose_options
 
     atexit.register(gc.freeze)  # A last search for cycles would take longer than the search for formulas.
     choose_options(k, text, match or (), occurrences)  # A mistake is refused before a sample is built.

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from ..errors import FormulaError, ForteError
-from ..retriever.hits import Hit
 from ..retriever.index import Index
+from ..retriever.search.hits import Hit
 from .runs import SUBMISSION_DEPTH, Ranked, RunFormat
 from .topics import Topic
 

@@ -13,14 +13,15 @@ from ..encoders.fields import FieldEncoder
 from ..encoders.models import Model
 from ..encoders.optree import Node, parse_searchable
 from ..errors import ForteError, QueryError
-from . import indexing, searching
-from .hits import Hit, Hits
-from .options import check_weight, choose_options, with_weight
-from .query import Query, prepare
+from .ingest import indexing
 from .records import ROW_LIMIT, BadRow, Occurrence, Report
-from .settings import DEFAULT_ENCODERS, Location, check_versions, new_settings
+from .search import pipeline
+from .search.hits import Hit, Hits
+from .search.options import check_weight, choose_options, with_weight
+from .search.query import Query, prepare
 from .stores import store_at
 from .stores.protocol import Layout, Snapshot, Store, Vanished
+from .stores.settings import DEFAULT_ENCODERS, Location, check_versions, new_settings
 
 T = TypeVar("T")
 Row = str | tuple[str, str] | Occurrence | BadRow
@@ -91,7 +92,7 @@ class Index:
         self, *paths: Location, on_skip: Callable[[BadRow], None] | None = None, jobs: int = 1
     ) -> Report:
         """Add the formulas of files and folders, as `forte index` does."""
-        from .following import follow  # Searching need not wait for the readers.
+        from .ingest.following import follow  # Searching need not wait for the readers.
         from .sources import Sources
 
         sources = Sources([Path(path).expanduser() for path in paths])
@@ -139,7 +140,7 @@ class Index:
 
         def find(snapshot: Snapshot) -> list[Hit]:
             chosen = with_weight(options, weight, snapshot.settings)
-            return searching.search(snapshot, tree and self._prepare(snapshot, tree), chosen)
+            return pipeline.search(snapshot, tree and self._prepare(snapshot, tree), chosen)
 
         return Hits(self._read(find))
 
@@ -149,7 +150,7 @@ class Index:
         def explain(snapshot: Snapshot) -> str:
             options = with_weight(choose_options(k), weight, snapshot.settings)
             prepared = self._prepare(snapshot, parse_searchable(query).tree)
-            return snapshot.explain(searching.request(prepared, options))
+            return snapshot.explain(pipeline.request(prepared, options))
 
         return self._read(explain)
 

@@ -2,19 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
-from html import escape
-from typing import TYPE_CHECKING
 
 from lxml import etree
 from math_core import LatexError, LatexToMathML
 
 from ..encoders.optree import parse
-
-if TYPE_CHECKING:
-    from .hits import Hit
 
 _TOKEN = re.compile(r"\\(?:begin|end)\s*\{[^{}]*\}|\\[A-Za-z]+|\\.|[^\s{}^_&]")
 _WILDCARD = re.compile(r"\\qvar\s*\{\**(\w*)\**\}")
@@ -29,7 +24,6 @@ _ATTRIBUTES = re.compile(
     "accent(under)?|linethickness|scriptlevel|width"
 )
 _LONGEST = 3000  # characters; a longer formula is shown as its text
-_MARK = "color:#0b7a3b"  # for a notebook, which has no style sheet of ours
 
 
 def to_mathml(latex: str, spans: Sequence[tuple[int, int]] = ()) -> str | None:
@@ -51,21 +45,6 @@ def to_mathml(latex: str, spans: Sequence[tuple[int, int]] = ()) -> str | None:
 
 def is_link(url: str) -> bool:
     return url.lower().startswith(("http://", "https://"))
-
-
-def hits_as_html(hits: Iterable["Hit"]) -> str:
-    rows = ["<tr><th>score</th><th>match</th><th>formula</th><th>where</th></tr>"]
-    for hit in hits:
-        formula = to_mathml(hit.latex, hit.spans) or f"<code>{escape(hit.latex)}</code>"
-        formula = formula.replace(' class="matched">', f' style="{_MARK}">')
-        first = hit.occurrences[0]
-        place = escape(first.title or first.id)
-        place = f'<a href="{escape(first.url)}">{place}</a>' if is_link(first.url) else place
-        rows.append(
-            f"<tr><td>{hit.score:.3f}</td><td>{hit.match}</td><td>{formula}</td><td>{place}</td></tr>"
-        )
-    # A notebook would otherwise typeset any dollars in a title.
-    return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(rows)}</table>'
 
 
 @cache

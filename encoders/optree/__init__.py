@@ -4,11 +4,11 @@ import re
 from typing import NamedTuple
 
 from ...errors import FormulaError
-from .commands import HANDLERS
-from .latex import to_latex
+from .latex.commands import HANDLERS
+from .latex.joining import strip_punctuation
+from .latex.stream import END, Stream
+from .latex.writer import to_latex
 from .limits import MAX_LATEX, MAX_MATHML, check_length, check_tree
-from .stream import END, Stream
-from .tidy import strip_punctuation
 from .tree import Kind, Node
 
 __all__ = ["Formula", "Kind", "Node", "is_mathml", "parse", "parse_searchable", "to_latex"]

@@ -6,7 +6,7 @@ from itertools import islice, product
 
 from ...errors import FormulaError
 from . import parse
-from .latex import to_latex
+from .latex.writer import to_latex
 from .notation import commands
 from .tree import OVER, UNDER, VARIABLE, WILDCARD, Node
 

@@ -11,8 +11,8 @@ from ...encoders.fields import Fields, Vector
 from ...encoders.models import Model
 from ...encoders.packing import Packed
 from ...errors import ForteError
+from ..ranking.paths import PathQuery
 from ..records import Occurrence
-from ..scoring import PathQuery
 
 
 class Settings(NamedTuple):

@@ -1,7 +1,7 @@
 """A toy collection for the tests of the stores."""
 
 from forte import Occurrence
-from forte.retriever.building import build
+from forte.retriever.ingest.building import build
 
 
 def rows(count, start=0):

@@ -2,7 +2,7 @@
 
 import re
 
-from ..lexer import tokenise
+from ..latex.lexer import tokenise
 from ..notation import BIG, INFIX, INTEGRALS, PREFIX, QUANTIFIERS, SIGNS
 from .operators import CONTAINERS, INTERVALS, LAYOUTS, QUALIFIERS, SCRIPTS, SYMBOLS
 from .tokens import (

@@ -2,7 +2,7 @@
 
 import re
 
-from ..words import escape
+from ..latex.text import escape
 from .tokens import (
     OVER_ACCENTS,
     UNDER_ACCENTS,

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from lxml import etree
 
-from ..words import escape
+from ..latex.text import escape
 
 Element = etree._Element
 Convert = Callable[[Element], str]

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from ....encoders.optree.latex.spelling import SYNONYMS
 from ....encoders.optree.notation import EQUALITY, IFF, INFIX
-from ....encoders.optree.spelling import SYNONYMS
 from .macros import group
 
 _SPLIT = r"align|aligned|alignat|alignedat|flalign|eqnarray|gather|gathered|split|IEEEeqnarray"

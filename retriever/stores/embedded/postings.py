@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ....encoders.compiled import kernel
 from ....encoders.paths import MOST_TERMS_PER_NODE, terms_of
-from ...scoring import MAX_COUNT, PathQuery
+from ...ranking.paths import MAX_COUNT, PathQuery
 
 Integers = NDArray[np.int64]
 Entries = NDArray[np.uint64]

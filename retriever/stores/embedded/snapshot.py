@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from ....encoders.fields import Vector
 from ....errors import ForteError
-from ...cores import side_by_side
+from ...ranking.paths import PathQuery
 from ...records import Occurrence
-from ...scoring import PathQuery
+from ...threads import side_by_side
 from ..protocol import DEFAULT_LAYOUT, Candidates, Mention, Places, Request, Settings, Totals
 from . import nearest, postings
 from .catalogue import NAME, Catalogue

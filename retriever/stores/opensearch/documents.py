@@ -12,8 +12,8 @@ from ....encoders.compiled import kernel
 from ....encoders.fields import Fields
 from ....encoders.packing import concatenate
 from ....encoders.paths import terms_of
+from ...ranking.paths import MAX_COUNT
 from ...records import Occurrence
-from ...scoring import MAX_COUNT
 from ..protocol import Candidates
 
 Json = dict[str, Any]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...scoring import PathQuery
+from ...ranking.paths import PathQuery
 from ..protocol import Request
 from .documents import tokens
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forte import FormulaError, parse
-from forte.encoders.optree.commands import HANDLERS
+from forte.encoders.optree.latex.commands import HANDLERS
 from forte.encoders.optree.limits import MAX_LATEX
 from forte.retriever.sources import Sources
 

@@ -1,0 +1,128 @@
+"""Integrals and quantifiers, whose reach is set by what follows them and not by precedence."""
+
+from collections.abc import Callable
+
+from ..notation import ADDITION, EQUALITY, FUNCTION_LETTERS, INFIX, INTEGRALS, RELATION, UNION
+from ..shapes import differential, is_letter, is_statement, nucleus
+from ..tree import DOTS, NUMBER, VARIABLE, Node, branch
+from .factors import calls, juxtaposed
+from .items import Item, Role, operand, symbol
+from .precedence import bound, expression
+
+
+def bind_integrals(items: list[Item]) -> list[Item]:
+    """Close each integral at its differential, innermost first, even across a sum."""
+    signs = [position for position, item in enumerate(items) if item.label in INTEGRALS]
+    for number in reversed(range(len(signs))):
+        position = signs[number]
+        first = _first_differential(items, position + 1)
+        if first is None:
+            continue
+        leading = first == position + 1
+        # In `∫∫ f dx dy` the inner sign leaves a differential for the outer one.
+        nested = number > 0 and all(item.level > ADDITION for item in items[signs[number - 1] : position])
+        found, stop = _differentials(items, first, just_one=nested and not leading)
+        following = items[stop].label if stop < len(items) else ""
+        if following == r"\wedge" or (leading and INFIX.get(following, 0) > ADDITION):
+            continue  # `dx ∧ dy` and `dx/x` are bodies in their own right
+        sign = items[position]
+        sign.differentials = found
+        if leading:
+            sign.end = items[stop - 1].end
+            del items[first:stop]
+        else:
+            body = items[position + 1 : first - (items[first - 1].label == r"\cdot")]
+            items[position:stop] = [operand(bound(sign, expression(body, sign.end), items[stop - 1].end))]
+    return items
+
+
+def bind_quantifiers(items: list[Item], statement: Callable[[list[Item]], Node]) -> list[Item]:
+    """Give each quantifier its variables and all that follows them, which `statement` parses."""
+    for position in reversed(range(len(items))):
+        item = items[position]
+        if item.role != Role.QUANTIFIER:
+            continue
+        rest = items[position + 1 :]
+        if not rest or rest[0].role == Role.INFIX:
+            item.become(Role.OPERAND)
+            continue
+        cut = 0 if item.has_scripts else _binder_length(rest)
+        body = rest[cut + (cut < len(rest) and rest[cut].label in (",", ":", ".", ";", r"\mid")) :]
+        whole = not cut or not body or (body[0].role == Role.INFIX and body[0].level != ADDITION)
+        children = [statement(rest)] if whole else [statement(rest[:cut]), statement(body)]
+        items[position:] = [operand(branch(item.label, children + item.limits(), item.start, rest[-1].end))]
+        if position and (items[position - 1].role <= Role.NAME or items[position - 1].role == Role.POSTFIX):
+            items.insert(position, symbol(Role.INFIX, ",", item.start, item.start))
+    return items
+
+
+def _differential_at(items: list[Item], position: int) -> tuple[Node, int] | None:
+    """The differential that starts here, and the position after it."""
+    if position + 1 >= len(items) or items[position].role != Role.OPERAND:
+        return None
+    mark, variable = items[position : position + 2]
+    if not is_letter(mark.node, "d") or variable.role > Role.ROUND:
+        return None
+    if variable.role == Role.OPERAND and variable.node.kind is NUMBER:
+        return None
+    stop = position + 2
+    stop += stop < len(items) and calls(variable, items[stop])
+    found = differential(mark.scripted(), juxtaposed(items[position + 1 : stop]))
+    return (found, stop) if found else None
+
+
+def _first_differential(items: list[Item], start: int) -> int | None:
+    for position in range(start, len(items)):
+        if items[position].level < ADDITION or items[position].label in INTEGRALS:
+            break
+        if _differential_at(items, position):
+            return position
+    return None
+
+
+def _differentials(items: list[Item], position: int, *, just_one: bool) -> tuple[tuple[Node, ...], int]:
+    found: list[Node] = []
+    while not (found and just_one) and (one := _differential_at(items, position)):
+        found.append(one[0])
+        position = one[1]
+    return tuple(found), position
+
+
+def _binder_length(rest: list[Item]) -> int:
+    """How many items make the `x, y ∈ A` of a quantifier."""
+    if rest[0].role > Role.NAME:
+        return 0
+    cut = 1
+    while cut + 1 < len(rest) and rest[cut].label == "," and _is_next_variable(rest, cut + 1):
+        cut += 2
+    if cut + 1 < len(rest) and (rest[cut].level == RELATION or rest[cut].label == r"\ne"):
+        if rest[cut].label == r"\mid":
+            return cut
+        cut += 1
+        while cut < len(rest) and _continues_domain(rest[cut - 1], rest[cut]):
+            cut += 1
+    return cut
+
+
+def _is_next_variable(rest: list[Item], position: int) -> bool:
+    """In `∀x, y > 0` the y is bound too; in `∀x, x > 0` and `∀x, f(x) = 0` the body has begun."""
+    item = rest[position]
+    core = nucleus(item.node)
+    if item.role != Role.OPERAND or not (core.kind is VARIABLE or core.label == DOTS):
+        return False
+    if item.scripted() == rest[0].scripted():
+        return False
+    if position + 1 == len(rest):
+        return True
+    following = rest[position + 1]
+    if following.role == Role.ROUND:
+        return core.label not in FUNCTION_LETTERS
+    return following.role != Role.INFIX or following.level < EQUALITY
+
+
+def _continues_domain(previous: Item, item: Item) -> bool:
+    if previous.role == Role.INFIX or previous.role in (Role.FUNCTION, Role.PREFIX):
+        return item.level >= UNION
+    if item.role == Role.ROUND:
+        return calls(previous, item) and not is_statement(item.node)
+    return item.role == Role.INFIX and item.level >= UNION and item.label != "."

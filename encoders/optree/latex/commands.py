@@ -1,0 +1,281 @@
+"""The LaTeX commands that take arguments or change how the next tokens are read."""
+
+import re
+
+from ..notation import ACCENTS, BARS, BRACKETS, NEGATED
+from ..shapes import fraction
+from ..tree import OTHER, PRESUB, PRESUP, ROOT, TEXT, VARIABLE, WILDCARD, Node, branch
+from .fences import enclose, pair
+from .items import Item, Role, operand, symbol
+from .joining import join_neighbours
+from .lexer import Token, tokenise
+from .spelling import DROPPED, ENVIRONMENTS_WITH_COLUMNS, FONT_SWITCHES, FONTS, SIZES, TABLES, WRAPPERS
+from .stream import Handler, Stream, add_group, read_group, read_prime, read_script
+from .tables import table
+from .text import prose, word
+
+_DELIMITERS = {mark: mark for mark in (*BRACKETS, *BRACKETS.values(), *BARS, ".", "<", ">", "/")} | {
+    r"\mid": "|",
+    r"\lvert": "|",
+    r"\rvert": "|",
+    r"\lVert": r"\|",
+    r"\rVert": r"\|",
+    r"\parallel": r"\|",
+}
+_ARROWS = {
+    r"\xrightarrow": r"\to",
+    r"\xleftarrow": r"\leftarrow",
+    r"\xmapsto": r"\mapsto",
+    r"\xRightarrow": r"\implies",
+    r"\xhookrightarrow": r"\hookrightarrow",
+    r"\xlongequal": "=",
+}
+_MATH_IN_TEXT = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$|\\\((.+?)\\\)|(\\qvar\s*\{[^{}]*\})", re.DOTALL)
+
+
+def _fraction(stream: Stream, token: Token, items: list[Item]) -> None:
+    top, bottom = stream.argument(), stream.argument()
+    items.append(operand(fraction(top, bottom, token[1], stream.end)))
+
+
+def _binomial(stream: Stream, token: Token, items: list[Item]) -> None:
+    parts = stream.argument(), stream.argument()
+    items.append(operand(branch(r"\binom", parts, token[1], stream.end)))
+
+
+def _misplaced_over(stream: Stream, token: Token, items: list[Item]) -> None:
+    stream.repairs.append(f"{token[0]} needs a group of its own, so it is read as a slash")
+    items.append(symbol(Role.INFIX, "/", token[1], token[2]))
+
+
+def _optional(stream: Stream) -> list[Node]:
+    parts = stream.row("]") if stream.accept("[") else []
+    return [stream.node(parts)] if parts else []
+
+
+def _root(stream: Stream, token: Token, items: list[Item]) -> None:
+    degree = [node for node in _optional(stream) if node.children or node.label != "2"]
+    if token[0] == "√" and stream.peek().isdigit():
+        stream.atom(stream.take(), parts := [])
+    else:
+        parts = stream.bracketed_items() if stream.peek() == "(" else stream.argument_items()
+    items.append(operand(branch(ROOT, [stream.node(parts), *degree], token[1], stream.end)))
+
+
+def _accent(stream: Stream, token: Token, items: list[Item]) -> None:
+    parts = stream.argument_items()
+    only = parts[0] if len(parts) == 1 else None
+    label = only.label if only else ""
+    label = r"\mid" if label == "|" else label
+    if only and token[0] == r"\not" and label in NEGATED:
+        only.become(Role.INFIX, NEGATED[label])
+    elif only and token[0] == r"\not" and label == r"\exists":
+        only.become(Role.QUANTIFIER, r"\nexists")
+    elif only and token[0] in (r"\bar", r"\underline") and label == "lim":
+        only.become(Role.BIG, "limsup" if token[0] == r"\bar" else "liminf")
+    else:
+        only = operand(branch(token[0], [stream.node(parts)], token[1], stream.end))
+    only.start = token[1]
+    items.append(only)
+
+
+def _stack(stream: Stream, token: Token, items: list[Item]) -> None:
+    """Over or under an operator, a mark is its limit."""
+    mark, parts = stream.argument(), join_neighbours(stream.argument_items())
+    slot = "sup" if token[0] == r"\overset" else "sub"
+    if len(parts) == 1 and parts[0].role in (Role.INFIX, Role.BIG, Role.FUNCTION):
+        base = parts[0]
+        if getattr(base, slot) is None:
+            setattr(base, slot, mark)
+            base.start, base.end = token[1], stream.end
+            return items.append(base)
+    return items.append(operand(branch(token[0], (stream.node(parts), mark), token[1], stream.end)))
+
+
+def _arrow(stream: Stream, token: Token, items: list[Item]) -> None:
+    under, over = _optional(stream), stream.argument()
+    arrow = symbol(Role.INFIX, _ARROWS[token[0]], token[1], stream.end)
+    arrow.sub, arrow.sup = under[0] if under else None, None if over.is_empty else over
+    items.append(arrow)
+
+
+def _prescript(stream: Stream, token: Token, items: list[Item]) -> None:
+    upper, lower, node = stream.argument(), stream.argument(), stream.argument()
+    for label, script in ((PRESUB, lower), (PRESUP, upper)):
+        if not script.is_empty:
+            node = branch(label, (node, script), token[1], stream.end)
+    items.append(operand(node))
+
+
+def _modulus(stream: Stream, token: Token, items: list[Item]) -> None:
+    items += [symbol(Role.INFIX, r"\bmod", token[1], token[2]), operand(stream.argument())]
+    items[-1].end = stream.end
+
+
+def _in_font(stream: Stream, font: str) -> list[Item]:
+    outer, stream.font = stream.font, font
+    parts = stream.argument_items()
+    stream.font = outer
+    return parts
+
+
+def _font(stream: Stream, token: Token, items: list[Item]) -> None:
+    add_group(stream, _in_font(stream, token[0]), token[1], items)
+
+
+def _switch_font(stream: Stream, token: Token, items: list[Item]) -> None:
+    stream.font = FONT_SWITCHES[token[0]]
+
+
+def _operator_name(stream: Stream, token: Token, items: list[Item]) -> None:
+    stream.accept("*")
+    parts = join_neighbours(_in_font(stream, r"\mathrm" if token[0] == r"\operatorname" else stream.font))
+    spelled = [part.node.label for part in parts if not (part.has_scripts or part.node.children)]
+    if (
+        len(spelled) == len(parts)
+        and "".join(spelled).isalpha()
+        and (len(parts) > 1 or parts[0].node.kind is TEXT)
+    ):
+        items.append(word("".join(spelled), token[1], stream.end, Role.NAME))
+    else:
+        add_group(stream, parts, token[1], items)
+
+
+def _text(stream: Stream, token: Token, items: list[Item]) -> None:
+    source = stream.take_raw()
+    inner = _MATH_IN_TEXT.search(source)
+    if inner:
+        # The rest is put back as the mathematics and then more text, so that one reader handles both.
+        offset = (
+            stream.end - 1 - len(source) if stream.source[stream.end - 1] == "}" else stream.end - len(source)
+        )
+        rest = (offset + inner.end(), offset + len(source))
+        math = offset + inner.start(inner.lastindex or 0)
+        again = [
+            *((text, math + start, math + end) for text, start, end in tokenise(inner[inner.lastindex or 0])),
+            (r"\text", rest[0], rest[0]),
+            ("{", rest[0], rest[0]),
+            ("}", rest[1], stream.end),
+        ]
+        stream.tokens += again[::-1]
+        source = source[: inner.start()]
+    text = prose(source)
+    if token[0] == r"\textbf" and re.fullmatch("[A-Za-z]", text):
+        items.append(operand(Node(VARIABLE, rf"\mathbf{{{text}}}", (), token[1], stream.end)))
+    elif text:
+        items.append(word(text, token[1], stream.end))
+
+
+def _wildcard(stream: Stream, token: Token, items: list[Item]) -> None:
+    name = re.sub(r"[^\w*]", "", stream.take_raw())
+    items.append(operand(Node(OTHER, f"{WILDCARD}{name}}}", (), token[1], stream.end)))
+
+
+def _delimiter(stream: Stream) -> str:
+    if stream.peek() in _DELIMITERS:
+        return _DELIMITERS[stream.take()[0]]
+    stream.repairs.append(r"\left or \right has no bracket")
+    return "."
+
+
+def _left(stream: Stream, token: Token, items: list[Item]) -> None:
+    opening = _delimiter(stream)
+    parts = pair(stream.row(r"\right"), stream.repairs)
+    close = (
+        _delimiter(stream) if stream.closed else BRACKETS.get(opening, opening if opening in BARS else ".")
+    )
+    if opening == "(" and len(parts) > 1 and parts[0].label == r"\bmod":
+        items += [parts[0], enclose(".", parts[1:], ".", token[1], stream.end)]
+    else:
+        items.append(enclose(opening, parts, close, token[1], stream.end))
+
+
+def _sized(stream: Stream, token: Token, items: list[Item]) -> None:
+    """Size means nothing, except that `\\middle|` is never an absolute value."""
+    if token[0] != r"\mathopen":
+        stream.accept(".")
+    if token[0].endswith(("middle", "gm")) and stream.accept("|"):
+        items.append(symbol(Role.INFIX, r"\mid", token[1], stream.end))
+
+
+def _sided_bar(stream: Stream, token: Token, items: list[Item]) -> None:
+    items.append(symbol(Role.BAR, _DELIMITERS[token[0]], token[1], token[2]))
+
+
+def _wrapper(stream: Stream, token: Token, items: list[Item]) -> None:
+    stream.accept("*")
+    opening, close = WRAPPERS[token[0]]
+    parts = pair(stream.argument_items(), stream.repairs)
+    items.append(enclose(opening, parts, close, token[1], stream.end))
+
+
+def _drop(stream: Stream, token: Token, items: list[Item]) -> None:
+    stream.accept("*")
+    _optional(stream)
+    for _ in range(DROPPED[token[0]]):
+        stream.take_raw()
+    if token[0].endswith("space"):
+        _break(stream, (r"\quad", token[1], stream.end), items)
+
+
+def _break(stream: Stream, token: Token, items: list[Item]) -> None:
+    while items and items[-1].role == Role.BLANK and not items[-1].has_scripts:
+        items.pop()
+    if len(items) > 1 and items[-1].label == "." and not items[-1].has_scripts:
+        items.pop()  # a full stop
+    items.append(symbol(Role.NEWLINE if token[0] == "\\\\" else Role.GAP, *token))
+
+
+def _environment(stream: Stream, token: Token, items: list[Item]) -> None:
+    braced = stream.source[max(token[1] - 20, 0) : token[1]].rstrip().endswith((r"\{", r"\lbrace"))
+    name = "".join(stream.take_raw().split()).rstrip("*")
+    if name in ENVIRONMENTS_WITH_COLUMNS:
+        _optional(stream)
+        if stream.peek() == "{":
+            stream.take_raw()
+    parts = stream.row(r"\end")
+    if stream.closed:
+        stream.take_raw()
+    if name in TABLES or braced:
+        parts = table(parts, TABLES.get(name, ("", "")), braced, stream.repairs)
+    add_group(stream, parts, token[1], items)
+
+
+def _plain_table(stream: Stream, token: Token, items: list[Item]) -> None:
+    parts = table(stream.argument_items(), TABLES[token[0][1:]], False, stream.repairs)
+    add_group(stream, parts, token[1], items)
+
+
+def _lines(stream: Stream, token: Token, items: list[Item]) -> None:
+    items += stream.argument_items()
+
+
+HANDLERS: dict[str, Handler] = {
+    "{": read_group,
+    "^": read_script,
+    "_": read_script,
+    "'": read_prime,
+    r"\frac": _fraction,
+    r"\binom": _binomial,
+    r"\prescript": _prescript,
+    r"\qvar": _wildcard,
+    r"\left": _left,
+    r"\begin": _environment,
+    r"\substack": _lines,
+    **dict.fromkeys([r"\over", r"\choose"], _misplaced_over),
+    **dict.fromkeys([ROOT, "√"], _root),
+    **dict.fromkeys([r"\overset", r"\underset"], _stack),
+    **dict.fromkeys([r"\pmod", r"\pod"], _modulus),
+    **dict.fromkeys([r"\operatorname", r"\mathop"], _operator_name),
+    **dict.fromkeys([r"\text", r"\textbf"], _text),
+    **dict.fromkeys([r"\lvert", r"\rvert", r"\lVert", r"\rVert"], _sided_bar),
+    **dict.fromkeys([r"\matrix", r"\pmatrix", r"\cases"], _plain_table),
+    **dict.fromkeys(["\\\\", "&", r"\quad"], _break),
+    **dict.fromkeys(ACCENTS, _accent),
+    **dict.fromkeys(_ARROWS, _arrow),
+    **dict.fromkeys(FONTS, _font),
+    **dict.fromkeys(FONT_SWITCHES, _switch_font),
+    **dict.fromkeys(SIZES, _sized),
+    **dict.fromkeys(WRAPPERS, _wrapper),
+    **dict.fromkeys(DROPPED, _drop),
+}

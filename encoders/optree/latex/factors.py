@@ -1,0 +1,153 @@
+"""A run of items with no infix operator between them: calls, functions, prefixes and juxtaposition."""
+
+from ..notation import SIGNS
+from ..shapes import (
+    arguments,
+    differentiate,
+    flattened,
+    is_call,
+    is_derivative_operator,
+    is_letter,
+    nucleus,
+    product,
+)
+from ..tree import (
+    APPLY,
+    INDEX,
+    LIST,
+    MATRIX,
+    NUMBER,
+    OTHER,
+    SQUARE,
+    SUM,
+    SUP,
+    TEXT,
+    TUPLE,
+    VARIABLE,
+    Node,
+    branch,
+)
+from .items import Item, Role
+
+# A factor that is complete, or an operator that still wants what follows; and the item it began with.
+_Unit = tuple[Node | None, Item]
+
+
+def juxtaposed(items: list[Item]) -> Node:
+    # Operators take what is on their right, so the run is folded from its end.
+    done: list[tuple[Node, Item]] = []
+    for node, item in reversed(_units(items)):
+        if node is None:
+            node = _operate(item, done) if done else item.scripted()
+        elif done and item.role == Role.OPERAND and is_derivative_operator(node):
+            count = 1 if done[-1][1].role in (Role.ROUND, Role.SQUARE) else len(done)
+            function = product([factor for factor, _ in done[: -count - 1 : -1]])
+            if function.head not in (TUPLE, LIST):
+                del done[-count:]
+                node = differentiate(node, function)
+        done.append((node, item))
+    if len(done) == 1:
+        return done[0][0]
+    return flattened(r"\cdot", [node for node, _ in reversed(done)], items[0].start, items[-1].end)
+
+
+def signed(sign: Item, term: Node) -> Node:
+    """A term under its leading sign. A lone `+a` is a sum of one term."""
+    if sign.label == SUM:
+        return flattened(SUM, [term], sign.start, term.end)
+    return branch(sign.label, (term,), sign.start, term.end)
+
+
+def calls(head: Item, bracket: Item) -> bool:
+    """Whether `bracket` holds the arguments of `head`."""
+    if bracket.role != Role.ROUND or head.role > Role.NAME:
+        return False
+    if head.role in (Role.ROUND, Role.SQUARE) and not nucleus(head.node).children:
+        return False
+    return is_call(head.scripted(), bracket.node, powered=bracket.sup is not None)
+
+
+def is_indexable(node: Node) -> bool:
+    core = nucleus(node)
+    return core.head == INDEX or (core.kind in (VARIABLE, TEXT, OTHER) and not core.is_empty)
+
+
+def _units(items: list[Item]) -> list[_Unit]:
+    """Bind brackets and postfix marks, which hold tighter than any prefix."""
+    units: list[_Unit] = []
+    previous: Item | None = None
+    for item in items:
+        left, first = units[-1] if units else (None, item)
+        role = item.role
+        bound = None
+        if role == Role.POSTFIX and left is not None:
+            bound = branch(item.label, (left,), first.start, item.node.end)
+        elif previous is None:
+            pass
+        elif role == Role.ROUND or role == Role.SQUARE:
+            bound = _bracketed(left, first, item, fresh=previous is first)
+        if bound is not None:
+            units[-1] = (item.scripted(bound), first)
+        else:
+            units.append((item.scripted() if role <= Role.NAME or role == Role.POSTFIX else None, item))
+        previous = item
+    # A declared name that no bracket followed takes the next factor.
+    for position, (node, item) in enumerate(units):
+        if item.role == Role.NAME and node is not None and node.end == item.end:
+            units[position] = (None, item)
+    return units
+
+
+def _bracketed(left: Node | None, first: Item, bracket: Item, *, fresh: bool) -> Node | None:
+    """What a bracket makes of the factor before it; None if it only multiplies."""
+    content = bracket.node
+    inside = content.children if bracket.role == Role.SQUARE and content.head == SQUARE else (content,)
+    if first.role == Role.FUNCTION and fresh:
+        return _function(first, inside[0] if len(inside) == 1 else content, bracket.end)
+    if left is None:
+        return None
+    if bracket.role == Role.SQUARE:
+        if content.head == MATRIX or not is_indexable(left):
+            return None
+        return branch(INDEX, (left, *inside), first.start, bracket.end)
+    if fresh and calls(first, bracket):
+        return branch(APPLY, (left, *arguments(content)), first.start, bracket.end)
+    return None
+
+
+def _operate(item: Item, done: list[tuple[Node, Item]]) -> Node:
+    """Apply a prefix operator, taking its operand from the end of `done`."""
+    taken = [done.pop()[0]]
+    if item.label in SIGNS:
+        return signed(item, product(taken + [done.pop()[0] for _ in range(len(done))]))
+    if item.role == Role.FUNCTION:
+        while done and _continues_argument(taken, done):
+            taken.append(done.pop()[0])
+        return _function(item, product(taken), taken[-1].end)
+    if item.role == Role.NAME:
+        head = item.scripted()
+        if is_call(head, taken[0]):
+            return branch(APPLY, (head, *arguments(taken[0])), item.start, taken[0].end)
+        return product([head, taken[0]])
+    return branch(item.label, [taken[0], *item.limits()], item.start, taken[0].end)
+
+
+def _continues_argument(taken: list[Node], done: list[tuple[Node, Item]]) -> bool:
+    """`\\sin 2\\pi x` takes all three; `\\sin x \\cos y`, `\\sin x\\,dx` and `\\sin x\\,e^x` stop at x."""
+    following, item = done[-1]
+    if item.role == Role.FUNCTION or (is_letter(following, "d") and len(done) > 1):
+        return False
+    if taken[-1].kind is NUMBER or is_letter(taken[-1], r"\pi"):
+        return True
+    if item.role != Role.OPERAND or (following.head == SUP and is_letter(following.children[0], "e")):
+        return False
+    return nucleus(following).kind in (VARIABLE, NUMBER) and nucleus(taken[-1]).kind in (VARIABLE, NUMBER)
+
+
+def _function(item: Item, argument: Node, end: int) -> Node:
+    """`\\sin^2 x` is a power of the sine, where `\\sin^{-1} x` and `\\log_2 x` keep their scripts."""
+    power = item.sup if item.sup is not None and item.sup.kind in (NUMBER, VARIABLE) else None
+    if power is not None:
+        item.sup = None
+    node = branch(item.label, [*arguments(argument), *item.limits()], item.start, end)
+    return node if power is None else branch(SUP, (node, power), item.start, end)

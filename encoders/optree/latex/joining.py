@@ -1,0 +1,106 @@
+"""Join the items that are written apart but read as one: digits, digraphs, prescripts and tensor indices."""
+
+from ..shapes import product
+from ..tree import NUMBER, PRESUB, PRESUP, Node, branch, empty
+from .items import Item, Role, symbol
+from .lexer import SPACE
+from .spelling import DIGRAPHS
+
+_PUNCTUATION = frozenset(".,;")
+_BETWEEN_ISOTOPES = frozenset(["+", r"\to", ",", ";"])
+
+
+def join_neighbours(items: list[Item]) -> list[Item]:
+    """Spaces and braces do not part them: `1 000` is a number and `: =` is one relation."""
+    joined: list[Item] = []
+    for item in items:
+        if item.role == Role.BLANK and not item.has_scripts:
+            continue
+        if item.node.kind is NUMBER:
+            _absorb_digits(joined, item)
+        elif item.label:
+            while joined and (joined[-1].label, item.label) in DIGRAPHS and not joined[-1].has_scripts:
+                first = joined.pop()
+                item.start = first.start
+                item.become(first.role, DIGRAPHS[first.label, item.label])
+        joined.append(item)
+    return joined
+
+
+def free_isotopes(items: list[Item]) -> list[Item]:
+    """TeX gives the numbers of `+^{4}_{2}He` to the plus sign, but they belong to what follows."""
+    freed: list[Item] = []
+    for item in items:
+        freed.append(item)
+        if (
+            item.label in _BETWEEN_ISOTOPES
+            and item.sub
+            and item.sup
+            and item.sub.kind is item.sup.kind is NUMBER
+        ):
+            freed.append(symbol(Role.BLANK, SPACE, item.node.end, item.end))
+            freed[-1].take_scripts(item)
+            item.sub, item.sup, item.primes, item.end = None, None, 0, item.node.end
+    return freed
+
+
+def place_loose_scripts(items: list[Item]) -> list[Item]:
+    """Scripts on nothing go before the next operand (`{}^{14}C`) or join the last (`T^a{}_b`)."""
+    placed: list[Item] = []
+    for position, item in enumerate(items, 1):
+        if item.role != Role.BLANK:
+            placed.append(item)
+            continue
+        last = placed[-1] if placed and placed[-1].role < Role.INFIX else None
+        following = items[position] if position < len(items) and items[position].role <= Role.NAME else None
+        if last and (following is None or (last.has_scripts and item.label == "{}")):
+            last.sub, last.sup = _both(last.sub, item.sub), _both(last.sup, item.sup)
+            last.primes, last.end = last.primes + item.primes, item.end
+        elif following and not item.primes:
+            for label, script in ((PRESUB, item.sub), (PRESUP, item.sup)):
+                if script is not None:
+                    following.node = branch(label, (following.node, script), item.start, following.node.end)
+            following.start = item.start
+            following.become(Role.OPERAND)
+        else:
+            item.node = empty(item.start)
+            item.become(Role.OPERAND)
+            placed.append(item)
+    return placed
+
+
+def strip_punctuation(items: list[Item]) -> list[Item]:
+    """Drop the marks that end the sentence a formula stands in."""
+    end = len(items)
+    while end > 1 and not items[end - 1].has_scripts:
+        last = items[end - 1]
+        question = last.role == Role.OPERAND and last.node.label == "?" and items[end - 2].role != Role.INFIX
+        if not (last.label in _PUNCTUATION or last.role >= Role.BLANK or question):
+            break
+        end -= 1
+    return items[:end]
+
+
+def _both(first: Node | None, second: Node | None) -> Node | None:
+    return product([first, second]) if first and second else first or second
+
+
+def _is_digits(item: Item) -> bool:
+    return item.role == Role.OPERAND and item.node.kind is NUMBER and not item.has_scripts
+
+
+def _absorb_digits(joined: list[Item], item: Item) -> None:
+    """Draw the digits and the decimal point at the end of `joined` into the number `item`."""
+    if item.role != Role.OPERAND or not joined:
+        return
+    last, digits = joined[-1], item.node.label
+    if last.label == "." and not last.has_scripts and "." not in digits:
+        before = joined[-2] if len(joined) > 1 else None
+        if before is None or before.role in (Role.INFIX, Role.OPEN):
+            digits, item.start = "0." + digits, joined.pop().start
+        elif _is_digits(before) and "." not in before.node.label:
+            digits, item.start = f"{before.node.label}.{digits}", before.start
+            del joined[-2:]
+    elif _is_digits(last) and not ("." in digits and "." in last.node.label):
+        digits, item.start = last.node.label + digits, joined.pop().start
+    item.node = Node(NUMBER, digits, (), item.start, item.node.end)

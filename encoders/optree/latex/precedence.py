@@ -1,0 +1,138 @@
+"""Infix operators: split a line at its loosest operator, and each part again."""
+
+from operator import attrgetter
+
+from ..notation import ADDITION, CONVERSES, DIVISION, FACTOR, INTEGRALS, LISTING, SIGNS
+from ..shapes import differential, factors_of, flattened, fraction, product
+from ..tree import FRACTION, LIST, NUMBER, SUM, Node, branch, empty
+from .factors import juxtaposed, signed
+from .items import Item, Role, operand
+
+_level, _role = attrgetter("level"), attrgetter("role")
+
+
+def expression(items: list[Item], position: int = 0) -> Node:
+    """The tree of bracket-free items. With none, the missing operand is placed at `position`."""
+    if len(items) == 1 and not items[0].differentials:
+        return items[0].scripted()
+    if not items:
+        return empty(position)
+    level = min(map(_level, items))
+    if level > ADDITION and Role.BIG in map(_role, items):
+        return expression(_bind_bodies(items))
+    if level == FACTOR:
+        return juxtaposed(items)
+    parts, operators = split(items, level)
+    start, end = items[0].start, items[-1].end
+    if level == ADDITION:
+        return _sum(parts, operators, start, end)
+    operands = [expression(parts[0], start)]
+    operands += [expression(part, sign.end) for part, sign in zip(parts[1:], operators, strict=True)]
+    if level == DIVISION:
+        return _quotients(operands, operators)
+    if level == LISTING:
+        return branch(LIST, operands, start, end)
+    return _chain(operands, operators, start, end)
+
+
+def split(items: list[Item], level: int) -> tuple[list[list[Item]], list[Item]]:
+    """The parts between the operators of one level, and those operators."""
+    parts: list[list[Item]] = [[]]
+    operators = []
+    for item in items:
+        if item.level == level:
+            operators.append(item)
+            parts.append([])
+        else:
+            parts[-1].append(item)
+    return parts, operators
+
+
+def bound(operator: Item, body: Node, end: int) -> Node:
+    """A big operator over its body; an integral also lists its differentials."""
+    differentials = operator.differentials
+    if operator.label in INTEGRALS and not differentials and body.head == FRACTION:
+        body, differentials = _lift_differential(body)
+    return branch(operator.label, [body, *differentials, *operator.limits()], operator.start, end)
+
+
+def _sum(parts: list[list[Item]], signs: list[Item], start: int, end: int) -> Node:
+    terms = [expression(parts[0])] if parts[0] else []
+    for sign, part in zip(signs, parts[1:], strict=True):
+        term = expression(part, sign.end)
+        terms.append(term if sign.label == SUM else signed(sign, term))
+    if len(terms) == 1 and signs[0].label != SUM:
+        return terms[0]
+    return flattened(SUM, terms, start, end)
+
+
+def _quotients(operands: list[Node], operators: list[Item]) -> Node:
+    """A slash divides the factors since the last fraction: `1/2 · 3/4` is a product of two."""
+    finished: list[Node] = []
+    factors = [operands[0]]
+    divided = False
+    for operator, right in zip(operators, operands[1:], strict=True):
+        if operator.label == "/":
+            factors = [fraction(product(factors), right, factors[0].start, right.end)]
+        elif divided:
+            finished += factors
+            factors = [right]
+        else:
+            factors.append(right)
+        divided = operator.label == "/"
+    return product(finished + factors)
+
+
+def _chain(operands: list[Node], operators: list[Item], start: int, end: int) -> Node:
+    """Repeats of one operator share a node; a change of operator nests to the left."""
+    labels = [operator.label for operator in operators]
+    if len(labels) == 1 and labels[0] not in CONVERSES and not operators[0].has_scripts:
+        return branch(labels[0], operands, start, end)
+    if all(label in CONVERSES for label in labels):
+        operands, operators = operands[::-1], operators[::-1]
+        labels = [CONVERSES[label] for label in reversed(labels)]
+    children = [operands[0]]
+    for number, (label, operator, right) in enumerate(zip(labels, operators, operands[1:], strict=True), 1):
+        if label in CONVERSES:
+            label, children = CONVERSES[label], [right, *operator.limits(), *children]
+        else:
+            children += [*operator.limits(), right] if operator.has_scripts else [right]
+            if number < len(labels) and labels[number] == label:
+                continue
+        if number == len(labels):
+            break
+        children = [branch(label, children, min(c.start for c in children), max(c.end for c in children))]
+    return branch(label, children, start, end)
+
+
+def _bind_bodies(term: list[Item]) -> list[Item]:
+    """A big operator binds the rest of its term, but `Σa / Σb` is a quotient of sums."""
+    rest: list[Item] = []  # reversed
+    fence = 0  # how many of `rest` lie beyond the reach of the next operator
+    after_big = False
+    for item in reversed(term):
+        if item.role == Role.BIG:
+            body = rest[fence:][::-1]
+            if (body and body[0].role != Role.INFIX) or item.differentials:
+                del rest[fence:]
+                item = operand(bound(item, expression(body, item.end), body[-1].end if body else item.end))
+            else:
+                item.become(Role.OPERAND)
+            after_big = True
+        else:
+            if after_big and item.role == Role.INFIX and item.label != r"\cdot" and item.label not in SIGNS:
+                fence = len(rest) + 1
+            after_big = False
+        rest.append(item)
+    return rest[::-1]
+
+
+def _lift_differential(body: Node) -> tuple[Node, tuple[Node, ...]]:
+    """`∫ dx/x` in the shape of `∫ (1/x) dx`."""
+    top, bottom = body.children
+    factors = factors_of(top)
+    found = differential(*factors[-2:]) if len(factors) > 1 else None
+    if found is None:
+        return body, ()
+    top = product(factors[:-2]) if len(factors) > 2 else Node(NUMBER, "1", (), top.start, top.start)
+    return fraction(top, bottom, body.start, body.end), (found,)

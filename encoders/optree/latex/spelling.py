@@ -1,0 +1,390 @@
+"""The many ways to write one symbol, and the commands that change only how a formula looks."""
+
+from ..notation import NAMES, NEGATED, commands
+
+# Canonical spelling, then its synonyms.
+_SYNONYMS = r"""
+\le \leq \leqq \leqslant ≤ ≦ ⩽
+\ge \geq \geqq \geqslant ≥ ≧ ⩾
+< \lt &lt;
+> \gt &gt;
+& &amp; \amp
+\ne \neq ≠
+\ll ≪
+\gg ≫
+\lesssim ≲
+\gtrsim ≳
+\in \isin ∈ ∊
+\ni \owns ∋
+\notin ∉
+\subset ⊂
+\supset ⊃
+\subseteq \subseteqq ⊆
+\supseteq \supseteqq ⊇
+\subsetneq \subsetneqq \varsubsetneq ⊊
+\supsetneq \supsetneqq ⊋
+\sqsubset ⊏
+\sqsupset ⊐
+\sqsubseteq ⊑
+\sqsupseteq ⊒
+\prec ≺
+\succ ≻
+\preceq \preccurlyeq ⪯ ≼
+\succeq \succcurlyeq ⪰ ≽
+\lhd \triangleleft \vartriangleleft ⊲ ◁
+\rhd \triangleright \vartriangleright ⊳ ▷
+\unlhd \trianglelefteq ⊴
+\unrhd \trianglerighteq ⊵
+\mid \divides ∣
+\parallel ∥
+\perp \bot ⟂ ⊥
+\top \intercal ⊤
+\equiv ≡
+\approx \thickapprox ≈
+\sim \thicksim ∼
+\simeq ≃
+\cong ≅
+\asymp ≍
+\doteq ≐
+\propto \varpropto ∝
+\coloneqq \coloneq \defeq \eqdef ≔ ≝
+\eqqcolon ≕
+\triangleq ≜
+: \colon ∶
+\to \rightarrow \longrightarrow \rarr → ⟶
+\leftarrow \longleftarrow \gets \larr ← ⟵
+\leftrightarrow \longleftrightarrow ↔ ⟷
+\mapsto \longmapsto ↦ ⟼
+\implies \Rightarrow \Longrightarrow ⇒ ⟹
+\impliedby \Leftarrow \Longleftarrow ⇐ ⟸
+\iff \Leftrightarrow \Longleftrightarrow ⇔ ⟺
+\hookrightarrow ↪
+\twoheadrightarrow ↠
+\rightleftharpoons \leftrightharpoons ⇌
+\rightleftarrows \leftrightarrows ⇄
+\rightrightarrows ⇉
+\rightharpoonup ⇀
+\leadsto \rightsquigarrow ↝ ⇝
+\uparrow ↑
+\downarrow ↓
+\nearrow ↗
+\searrow ↘
+\vdash ⊢
+\dashv ⊣
+\models \vDash ⊨ ⊧
+\Vdash ⊩
+\therefore ∴
+\because ∵
+- − – — ‐
+\pm \plusmn ±
+\mp ∓
+\cdot \cdotp \centerdot \sdot · ⋅
+\times ×
+/ \div \slash ÷ ∕ ⁄
+* \ast ∗
+. \ldotp
+\circ ∘
+\bullet • ∙
+\star ⋆
+\diamond ⋄
+\cup ∪
+\cap ∩
+\sqcup ⊔
+\sqcap ⊓
+\uplus ⊎
+\amalg ⨿
+\setminus \smallsetminus \backslash ∖
+\oplus ⊕
+\ominus ⊖
+\otimes ⊗
+\odot ⊙
+\boxtimes ⊠
+\ltimes ⋉
+\rtimes ⋊
+\wedge \land \and ∧
+\vee \lor \or ∨
+\neg \lnot ¬
+\# #
+\& \And
+\bmod \mod
+\forall ∀
+\exists \exist ∃
+\nexists ∄
+\partial ∂
+\nabla ∇
+\sum ∑
+\prod ∏
+\coprod ∐
+\int \intop \smallint ∫
+\iint ∬
+\iiint ∭
+\oint ∮
+\oiint ∯
+\bigcup ⋃
+\bigcap ⋂
+\bigsqcup ⨆
+\bigoplus ⨁
+\bigotimes ⨂
+\bigvee ⋁
+\bigwedge ⋀
+\limsup \varlimsup
+\liminf \varliminf
+\varinjlim \injlim
+\varprojlim \projlim
+\Re ℜ
+\Im ℑ
+\{ \lbrace
+\} \rbrace
+[ \lbrack
+] \rbrack
+( \lparen \lgroup
+) \rparen \rgroup
+\langle \lang ⟨ 〈 〈
+\rangle \rang ⟩ 〉 〉
+\lfloor ⌊
+\rfloor ⌋
+\lceil ⌈
+\rceil ⌉
+\llbracket ⟦
+\rrbracket ⟧
+| \vert \restriction \upharpoonright
+\| \Vert ‖
+\infty \infin ∞
+\emptyset \varnothing \empty ∅
+\dots \ldots \cdots \dotsc \dotsb \dotsm \dotsi \dotso \hdots … ⋯
+\vdots ⋮
+\ddots ⋱
+' ′ ’
+\aleph \alef ℵ
+\beth ℶ
+\hbar \hslash ℏ
+\ell ℓ
+\wp ℘
+\imath ı 𝚤
+\jmath ȷ 𝚥
+\dagger \dag †
+\ddagger \ddag ‡
+\angle ∠
+\triangle \bigtriangleup \vartriangle △
+\square \Box □
+\Diamond \lozenge ◇ ◊
+\sharp ♯
+\flat ♭
+\complement ∁
+\alpha α
+\beta β
+\gamma γ
+\delta δ
+\epsilon \varepsilon ε ϵ
+\zeta ζ
+\eta η
+\theta \vartheta θ ϑ
+\iota ι
+\kappa \varkappa κ ϰ
+\lambda λ
+\mu μ µ
+\nu ν
+\xi ξ
+o \omicron ο
+\pi π
+\varpi ϖ
+\rho \varrho ρ ϱ
+\sigma \varsigma σ ς
+\tau τ
+\upsilon υ
+\phi \varphi φ ϕ
+\chi χ
+\psi ψ
+\omega ω
+\Gamma \varGamma Γ
+\Delta \varDelta Δ ∆
+\Theta \varTheta Θ
+\Lambda \varLambda Λ
+\Xi \varXi Ξ
+\Pi \varPi Π
+\Sigma \varSigma Σ
+\Upsilon \varUpsilon Υ
+\Phi \varPhi Φ
+\Psi \varPsi Ψ
+\Omega \varOmega Ω
+A \Alpha Α
+B \Beta Β
+\frac \dfrac \tfrac \cfrac \nicefrac \sfrac
+\binom \dbinom \tbinom
+\overset \stackrel
+\hat \widehat
+\tilde \widetilde
+\bar \overline \widebar
+\check \widecheck
+\vec \overrightarrow
+\underbrace \underbracket
+\overbrace \overbracket
+\\ \cr \newline \atop
+\quad \qquad
+\text \textrm \textit \textsf \texttt \textup \textsl \textsc \textnormal \mbox \hbox \fbox \emph
+\mathrm \mathnormal \mathup
+\mathbf \boldsymbol \bm \bold \pmb \mathbfit
+\mathbb \Bbb \mathbbm \mathds
+\mathcal \mathscr \EuScript
+\mathfrak \frak
+"""
+SYNONYMS = {
+    synonym: canonical
+    for canonical, *synonyms in map(str.split, _SYNONYMS.strip().splitlines())
+    for synonym in synonyms
+}
+SYNONYMS |= {
+    spelling: NEGATED[symbol]
+    for symbol, spellings in {
+        "<": r"\nless ≮",
+        ">": r"\ngtr ≯",
+        r"\le": r"\nleq \nleqslant ≰",
+        r"\ge": r"\ngeq \ngeqslant ≱",
+        r"\mid": r"\nmid ∤",
+        r"\parallel": r"\nparallel ∦",
+        r"\subset": "⊄",
+        r"\subseteq": r"\nsubseteq ⊈",
+        r"\supseteq": r"\nsupseteq ⊉",
+        r"\equiv": "≢",
+        r"\sim": r"\nsim ≁",
+        r"\cong": r"\ncong ≇",
+        r"\to": r"\nrightarrow ↛",
+        r"\implies": r"\nRightarrow ⇏",
+        r"\vdash": r"\nvdash ⊬",
+        r"\models": r"\nvDash ⊭",
+    }.items()
+    for spelling in spellings.split()
+}
+
+# Other names for the named functions, as commands (`\tg`) or words (`\operatorname{tg}`).
+FUNCTION_NAMES = {name: name for name in NAMES} | {
+    "tg": "tan",
+    "ctg": "cot",
+    "cosec": "csc",
+    "arctg": "arctan",
+    "arcsinh": "arsinh",
+    "arccosh": "arcosh",
+    "arctanh": "artanh",
+    "sign": "sgn",
+    "Tr": "tr",
+    "trace": "tr",
+    "Ker": "ker",
+    "Hom": "hom",
+}
+
+# Shorthands that stand for several tokens.
+EXPANSIONS = {
+    "\\" + name: ("\\mathbb", letter)
+    for letter, names in {
+        "N": "N NN natnums",
+        "Z": "Z ZZ",
+        "Q": "Q QQ",
+        "R": "R RR reals Reals",
+        "C": "C CC Complex",
+        "k": "Bbbk",
+    }.items()
+    for name in names.split()
+} | {
+    "°": ("^", r"\circ"),
+    r"\degree": ("^", r"\circ"),
+    "″": ("'", "'"),
+    "‴": ("'", "'", "'"),
+    "∛": (r"\sqrt", "[", "3", "]"),
+    "∜": (r"\sqrt", "[", "4", "]"),
+}
+
+# Two neighbouring symbols that are typed for one.
+DIGRAPHS = {
+    ("<", "="): r"\le",
+    (">", "="): r"\ge",
+    ("<", "<"): r"\ll",
+    (">", ">"): r"\gg",
+    ("=", "="): "=",
+    (":", "="): r"\coloneqq",
+    ("=", ":"): r"\eqqcolon",
+    ("-", ">"): r"\to",
+    ("=", ">"): r"\implies",
+    (r"\le", ">"): r"\iff",
+    ("<", r"\to"): r"\leftrightarrow",
+    (r"\exists", "!"): r"\exists!",
+    ("!", "!"): "!!",
+}
+
+COMBINING_ACCENTS = {
+    "\u0302": r"\hat",
+    "\u0303": r"\tilde",
+    "\u0304": r"\bar",
+    "\u0305": r"\bar",
+    "\u0307": r"\dot",
+    "\u0308": r"\ddot",
+    "\u030c": r"\check",
+    "\u20d7": r"\vec",
+    "\u0338": r"\not",
+}
+
+# A word of a character's Unicode name, and the font that it implies. The first that fits counts.
+UNICODE_FONTS = {
+    "DOUBLE-STRUCK": r"\mathbb",
+    "FRAKTUR": r"\mathfrak",
+    "BLACK-LETTER": r"\mathfrak",
+    "SCRIPT": r"\mathcal",
+    "BOLD": r"\mathbf",
+    "SANS-SERIF": r"\mathsf",
+    "MONOSPACE": r"\mathtt",
+}
+FONTS = frozenset(commands("mathrm mathit mathsf mathtt mathbf mathbb mathcal mathfrak"))
+FONT_SWITCHES = {f"\\{name}": f"\\math{name}" for name in ("rm", "it", "sf", "tt", "bf", "cal")}
+
+SPACES = frozenset(
+    [
+        "~",
+        "\\",
+        *commands(", ; : ! > space thinspace medspace thickspace negthinspace enspace enskip hfill hfil"),
+    ]
+)
+IGNORED = frozenset(
+    [
+        "$",
+        *commands(
+            "( ) [ ] / - displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag "
+            "hline hdashline mathstrut strut tiny scriptsize footnotesize small normalsize large Large LARGE "
+            "huge Huge boldmath unboldmath protect relax allowbreak nobreak linebreak qedhere par mit "
+            "mathord mathrel mathbin mathpunct mathinner boxed smash ensuremath mathclap mathllap mathrlap "
+            "rlap llap vcenter shoveleft shoveright lefteqn"
+        ),
+    ]
+)
+# Commands that are dropped with this many arguments.
+DROPPED = dict.fromkeys(
+    commands(
+        "label tag color textcolor colorbox hspace vspace mspace phantom hphantom vphantom cline noalign "
+        "raisebox require style class cssId href"
+    ),
+    1,
+) | {r"\multicolumn": 2, r"\rule": 2, r"\definecolor": 3}
+SIZES = frozenset(
+    [f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")]
+    + commands("mathopen mathclose middle")
+)
+
+# Commands from common packages that put brackets round their argument.
+WRAPPERS = {
+    r"\abs": ("|", "|"),
+    r"\norm": (r"\|", r"\|"),
+    r"\set": (r"\{", r"\}"),
+    r"\floor": (r"\lfloor", r"\rfloor"),
+    r"\ceil": (r"\lceil", r"\rceil"),
+    r"\bra": (r"\langle", "|"),
+    r"\ket": ("|", r"\rangle"),
+    r"\braket": (r"\langle", r"\rangle"),
+}
+# Environments that draw a table, and their brackets. Any other environment is a run of lines.
+TABLES = {
+    **dict.fromkeys(["matrix", "smallmatrix", "array", "tabular"], ("", "")),
+    **dict.fromkeys(["pmatrix", "bmatrix", "psmallmatrix", "bsmallmatrix"], ("(", ")")),
+    **dict.fromkeys(["cases", "dcases"], (r"\{", ".")),
+    "Bmatrix": (r"\{", r"\}"),
+    "vmatrix": ("|", "|"),
+    "Vmatrix": (r"\|", r"\|"),
+}
+ENVIRONMENTS_WITH_COLUMNS = frozenset(["array", "subarray", "tabular", "alignat", "alignedat"])

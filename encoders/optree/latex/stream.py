@@ -1,0 +1,296 @@
+"""A cursor over tokens that reads TeX's groups, arguments and scripts into items."""
+
+from collections.abc import Callable, Collection, Mapping
+from functools import lru_cache
+from string import ascii_letters
+
+from ..limits import check_depth
+from ..notation import BARS, BIG, BRACKETS, GREEK, INFIX, PREFIX, QUANTIFIERS, SYMBOLS
+from ..shapes import arguments, fraction
+from ..tree import APPLY, FUNCTION, NUMBER, OTHER, SUP, TEXT, VARIABLE, Node, branch
+from .fences import parse_row
+from .items import Item, Role, operand, symbol
+from .lexer import SPACE, Token, split_names, tokenise
+from .spelling import FUNCTION_NAMES
+from .text import WORD_FONTS, letter, word
+
+# Reads what follows a command, and adds what it makes to the row.
+Handler = Callable[["Stream", Token, list[Item]], None]
+
+END = ""
+_CLOSERS = frozenset(["}", r"\right", r"\end", END])
+_ROLES = (
+    dict.fromkeys(INFIX, Role.INFIX)
+    | dict.fromkeys(BIG, Role.BIG)
+    | dict.fromkeys(PREFIX, Role.PREFIX)
+    | dict.fromkeys(QUANTIFIERS, Role.QUANTIFIER)
+    | dict.fromkeys(BRACKETS, Role.OPEN)
+    | dict.fromkeys(BRACKETS.values(), Role.CLOSE)
+    | dict.fromkeys(BARS, Role.BAR)
+    | {"!": Role.POSTFIX, SPACE: Role.BLANK}
+)
+_LETTERS = frozenset(ascii_letters)
+_PRIME = Node(OTHER, r"\prime")
+_DIFFERENTIALS = frozenset(["dx", "dy", "dz", "dt", "ds", "du", "dv", "dr"])
+
+
+class Stream:
+    def __init__(self, source: str, handlers: Mapping[str, Handler]) -> None:
+        self.source = source
+        self.handlers = handlers
+        self.tokens = tokenise(source)
+        self.tokens.append((END, len(source), len(source)))
+        self.tokens.reverse()  # the next token is the last, so that tokens can be put back
+        self.end = 0  # of the last token taken
+        self.font = ""
+        self.awaited: list[str] = []  # the closers of the open groups
+        self.closed = False  # whether the last row met its closer
+        self.repairs: list[str] = []
+        self.unknown: list[str] = []
+
+    def peek(self) -> str:
+        return self.tokens[-1][0]
+
+    def take(self) -> Token:
+        token = self.tokens.pop() if len(self.tokens) > 1 else self.tokens[0]
+        self.end = token[2]
+        return token
+
+    def accept(self, text: str) -> bool:
+        if self.tokens[-1][0] != text:
+            return False
+        self.take()
+        return True
+
+    def take_one(self) -> Token:
+        """The next token as TeX sees it: one letter or digit of a run."""
+        text, start, end = self.take()
+        if len(text) > 1 and text[0].isalnum():
+            self.tokens.append((text[1:].removeprefix("{,}"), start + 1, end))
+            text, end = text[0], start + 1
+            self.end = end
+        return text, start, end
+
+    def take_raw(self) -> str:
+        """The source of the next argument, unread."""
+        if self.peek() != "{":
+            return "" if self.peek() in _CLOSERS else self.take_one()[0]
+        start, depth = self.take()[2], 1
+        while depth and self.peek() != END:
+            text, end, _ = self.take()
+            depth += (text == "{") - (text == "}")
+        if depth:
+            self.repairs.append("{ is never closed")
+            end = self.end = len(self.source)
+        return self.source[start:end]
+
+    def row(self, closer: str, also: Collection[str] = ()) -> list[Item]:
+        """The items up to `closer`, which is taken, or up to one of `also`, which is not."""
+        self.awaited.append(closer)
+        check_depth(len(self.awaited) - 1)
+        font = self.font
+        items: list[Item] = []
+        above: tuple[Token, list[Item]] | None = None
+        while (text := self.tokens[-1][0]) != closer and text not in also:
+            if text in _CLOSERS:
+                if text in self.awaited:
+                    self.repairs.append(f"a group is never closed with {closer}")
+                    break
+                self._stray()
+            elif text in (r"\over", r"\choose") and above is None:
+                above, items = (self.take(), items), []
+            else:
+                token = self.tokens.pop()
+                self.end = token[2]
+                self.atom(token, items)
+        self.closed = self.accept(closer)
+        self.awaited.pop()
+        self.font = font
+        if above is None:
+            return items
+        (command, start, end), upper = above
+        top, bottom = parse_row(upper, start, self.repairs), parse_row(items, end, self.repairs)
+        if command == r"\over":
+            return [operand(fraction(top, bottom, top.start, bottom.end))]
+        return [operand(branch(r"\binom", (top, bottom), top.start, bottom.end))]
+
+    def argument_items(self) -> list[Item]:
+        while self.tokens[-1][0] == SPACE:
+            self.take()
+        if self.accept("{"):
+            return self.row("}")
+        if self.peek() in _CLOSERS:
+            self.repairs.append("an argument is missing")
+            return []
+        items: list[Item] = []
+        self.awaited.append(END)
+        check_depth(len(self.awaited) - 1)
+        self.atom(self.take_one(), items)
+        self.awaited.pop()
+        return items
+
+    def bracketed_items(self) -> list[Item]:
+        """What stands between the next `(` and its partner, for `sqrt(x)` and `x^(n+1)`."""
+        self.take()
+        items: list[Item] = []
+        depth = 1
+        while depth and self.peek() not in _CLOSERS:
+            items += self.row(END, also={"(", ")", *_CLOSERS})
+            if self.peek() in ("(", ")"):
+                depth += 1 if self.peek() == "(" else -1
+                self.atom(self.take(), items if depth else [])
+        return items
+
+    def argument(self) -> Node:
+        return self.node(self.argument_items())
+
+    def node(self, items: list[Item]) -> Node:
+        return parse_row(items, self.end, self.repairs)
+
+    def atom(self, token: Token, items: list[Item]) -> None:
+        text, start, end = token
+        first = text[0]
+        if text in _LETTERS and not self.font:
+            items.append(Item(Role.OPERAND, tuple.__new__(Node, (VARIABLE, text, (), start, end))))
+        elif first in _LETTERS:
+            self._letters(token, items)
+        elif text in self.handlers:
+            self.handlers[text](self, token, items)
+        elif text in _ROLES:
+            items.append(Item(_ROLES[text], tuple.__new__(Node, (FUNCTION, text, (), start, end))))
+        elif "0" <= first <= "9":
+            items.append(operand(_number(text, self.font, start, end)))
+        elif text in GREEK or (len(text) == 1 and first.isalpha()):
+            items.append(operand(letter(text, self.font if self.font == r"\mathbf" else "", start, end)))
+        elif first.isalpha():
+            items.append(operand(Node(TEXT, text, (), start, end)))
+        elif first == "\\" and text[1:] in FUNCTION_NAMES:
+            items.append(word(text[1:], start, end))
+        elif text in SYMBOLS or first != "\\":
+            items.append(operand(Node(OTHER, text, (), start, end)))
+        else:
+            self._unknown(token, items)
+
+    def _letters(self, token: Token, items: list[Item]) -> None:
+        text, start, end = token
+        font = self.font
+        if not font:
+            self.tokens += _spread(text, start)
+            return
+        while self.peek().isalpha() and self.peek().isascii() and self.awaited[-1] != END:
+            following, _, end = self.take()
+            text += following
+        # `\mathbf{Ax}` is a product, and `\mathbf{Set}` a name.
+        named = font in WORD_FONTS or (len(text) > 2 and text[1:].islower())
+        if len(text) > 1 and named and text not in _DIFFERENTIALS:
+            items.append(word(text, start, end))
+        else:
+            items += [operand(letter(one, font, at, at + 1)) for at, one in enumerate(text, start)]
+
+    def _unknown(self, token: Token, items: list[Item]) -> None:
+        """An author's own macro stays a symbol, applied to the groups that follow it."""
+        text, start, end = token
+        self.unknown.append(text)
+        node = Node(OTHER, text, (), start, end)
+        groups = []
+        while self.peek() == "{":
+            groups.append(self.argument())
+        groups = [group for group in groups if not group.is_empty]
+        if groups:
+            node = branch(
+                APPLY, [node, *(arguments(groups[0]) if len(groups) == 1 else groups)], start, self.end
+            )
+        items.append(operand(node))
+
+    def _stray(self) -> None:
+        text = self.take()[0]
+        self.repairs.append(f"{text} closes nothing")
+        if text == r"\end":
+            self.take_raw()
+        elif text == r"\right":
+            self.accept(".")
+
+
+def read_script(stream: Stream, token: Token, items: list[Item]) -> None:
+    if not items or items[-1].role > Role.BLANK:
+        items.append(symbol(Role.BLANK, SPACE, token[1], token[1]))
+    base = items[-1]
+    if stream.peek() == "(":
+        stream.repairs.append(f"the bracket after {token[0]} is read as if it were a brace")
+        parts = stream.bracketed_items()
+    else:
+        parts = stream.argument_items()
+    base.end = stream.end
+    if token[0] == SUP:
+        while (
+            parts and parts[0].node == _PRIME and parts[0].role == Role.OPERAND and not parts[0].has_scripts
+        ):
+            base.primes += 1
+            del parts[0]
+    if not parts:
+        return
+    script = stream.node(parts)
+    earlier = base.sup if token[0] == SUP else base.sub
+    if earlier is not None:
+        stream.repairs.append(f"a second {token[0]} is read as belonging to the first")
+        script = branch(token[0], (earlier, script), earlier.start, script.end)
+    if token[0] == SUP:
+        base.sup = script
+    else:
+        base.sub = script
+
+
+def read_prime(stream: Stream, token: Token, items: list[Item]) -> None:
+    last = items[-1] if items else None
+    if last is None or last.role > Role.BLANK or last.node == _PRIME:
+        items.append(operand(Node(OTHER, r"\prime", (), token[1], token[2])))
+    else:
+        last.primes += 1
+        last.end = token[2]
+
+
+def read_group(stream: Stream, token: Token, items: list[Item]) -> None:
+    """Braces only group what takes a script: `{a+b}c` prints as `a+bc`."""
+    inner = stream.row("}")
+    if not inner:
+        items.append(symbol(Role.BLANK, "{}", token[1], stream.end))
+    else:
+        add_group(stream, inner, token[1], items)
+
+
+def add_group(stream: Stream, inner: list[Item], start: int, items: list[Item]) -> None:
+    if stream.peek() in ("^", "_", "'") and inner and (len(inner) > 1 or inner[0].has_scripts):
+        if inner[-1].role == Role.CLOSE and not inner[-1].has_scripts:
+            items += inner  # `{(a+b)}^2` and `{f(x)}^2` read as they do without the braces
+            return
+        inner = [operand(stream.node(inner))]
+    if len(inner) == 1:
+        only = inner[0]
+        only.start, only.end = start, stream.end
+        if not only.has_scripts:
+            only.node = Node(*only.node[:3], start, stream.end)
+    items += inner
+
+
+def _number(text: str, font: str, start: int, end: int) -> Node:
+    if font in (r"\mathbf", r"\mathbb") and len(text) == 1:
+        return Node(OTHER, f"{font}{{{text}}}", (), start, end)
+    if "{" in text:  # `1{,}000` groups thousands, and `3{,}14` has a decimal comma
+        parts = text.split("{,}")
+        text = ".".join(parts) if len(parts) == 2 and len(parts[1]) != 3 else "".join(parts)
+    return Node(NUMBER, text, (), start, end)
+
+
+def _spread(letters: str, start: int) -> list[Token]:
+    """A run of letters as single letters and function names, last first."""
+    return [(text, start + first, start + last) for text, first, last in _pieces(letters)]
+
+
+@lru_cache(maxsize=4096)
+def _pieces(letters: str) -> list[Token]:
+    pieces, position = [], 0
+    for text in split_names(letters):
+        length = 3 if text == r"\bmod" else len(text.lstrip("\\"))
+        pieces.append((text, position, position + length))
+        position += length
+    return pieces[::-1]

@@ -1,0 +1,63 @@
+"""Letters in a font, names, and the prose inside `\\text`."""
+
+import re
+
+from ..notation import BIG, INFIX
+from ..tree import NUMBER, OTHER, TEXT, VARIABLE, Node
+from .items import Item, Role, operand, symbol
+from .spelling import FUNCTION_NAMES
+
+# In these fonts a run of letters is a word. Upright and italic single letters are plain variables.
+WORD_FONTS = frozenset([r"\mathrm", r"\mathit", r"\mathsf", r"\mathtt"])
+
+_ESCAPES = {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+_UNESCAPES = {escape[:-2]: character for character, escape in _ESCAPES.items()}
+_UNESCAPES |= {"&lt;": "<", "&gt;": ">", "&amp;": "&", "{": "", "}": ""}
+_PROSE = re.compile(r"%[^\n]*\n|\\color\s*\{[^{}]*\}|\\[A-Za-z]+|\\.|&(?:lt|gt|amp);|[{}~]", re.DOTALL)
+_STYLE = re.compile(r"\\(?:text..|math..|rm|bf|it|sf|tt|sc|em|emph|text|tiny|small|scriptsize|large)")
+
+
+def letter(label: str, font: str, start: int, end: int) -> Node:
+    if font in ("", r"\mathrm", r"\mathit"):
+        return Node(VARIABLE, label, (), start, end)
+    # Blackboard letters name fixed sets, so they are not renamed like variables.
+    return Node(OTHER if font == r"\mathbb" else VARIABLE, f"{font}{{{label}}}", (), start, end)
+
+
+def word(text: str, start: int, end: int, role: int = Role.OPERAND) -> Item:
+    """One item for a word, the same whether it came from `\\text`, `\\mathrm` or `\\operatorname`."""
+    if text in FUNCTION_NAMES:
+        name = FUNCTION_NAMES[text]
+        return symbol(Role.BIG if name in BIG else Role.FUNCTION, name, start, end)
+    if text == "mod":
+        return symbol(Role.INFIX, r"\bmod", start, end)
+    if text in INFIX and len(text) == 1:
+        return symbol(Role.INFIX, text, start, end)
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text):
+        return operand(Node(NUMBER, text, (), start, end))
+    if re.fullmatch("[A-Za-z]", text):
+        return operand(Node(VARIABLE, text, (), start, end))
+    return Item(role, Node(TEXT, text, (), start, end))
+
+
+def prose(source: str) -> str:
+    """Text-mode LaTeX as plain words, without the punctuation that ends them."""
+    printable = "".join(c if c.isprintable() else " " for c in _PROSE.sub(_unescape, source))
+    text = " ".join(printable.split())
+    return text.strip(".,; ") or text[:1]
+
+
+def escape(text: str) -> str:
+    """Plain words as text-mode LaTeX."""
+    return re.sub(r"[\\^~{}$%&#_]", lambda match: _ESCAPES.get(match[0], "\\" + match[0]), text)
+
+
+def _unescape(match: re.Match[str]) -> str:
+    text = match[0]
+    if text in _UNESCAPES:
+        return _UNESCAPES[text]
+    if text[0] == "%" or text.startswith(r"\color") or _STYLE.fullmatch(text):
+        return ""
+    if len(text) == 2 and text[1] in "{}$%&#_":
+        return text[1]
+    return " " if len(text) <= 2 or text in (r"\quad", r"\qquad") else text

@@ -1,0 +1,1 @@
+"""Writing to an index: adding rows, following documents, replacing and upgrading."""

@@ -1,0 +1,1 @@
+"""Scores of a formula for a query. Nothing here reads a store."""

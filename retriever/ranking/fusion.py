@@ -1,0 +1,36 @@
+"""Dense scores, and their linear fusion with the symbolic ones. Both run from 0 to 1."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...encoders.fields import Vector
+
+Scores = NDArray[np.float64]
+
+# Tuned on the three sets of judgments in docs/benchmarks.md.
+DEFAULT_WEIGHT = 0.05
+# Enough for a formula in other letters that has the words to pass the query's own, which has none.
+_TEXT_SHARE = 0.3
+
+
+def dense_scores(query: Sequence[Vector], fields: Sequence[Vector]) -> Scores:
+    """The cosine, with no credit below zero, averaged over the vector fields."""
+    scores: Scores = np.mean([_cosines(*pair) for pair in zip(query, fields, strict=True)], axis=0)
+    return scores
+
+
+def fuse(symbolic: Scores, dense: Scores, weight: float) -> Scores:
+    return (1 - weight) * symbolic + weight * dense
+
+
+def with_text(fused: Scores, text: Scores) -> Scores:
+    return (1 - _TEXT_SHARE) * fused + _TEXT_SHARE * text
+
+
+def _cosines(query: Vector, stored: Vector) -> Scores:
+    vector, rows = query.astype(np.float64), stored.astype(np.float64)
+    norms = np.sqrt(np.einsum("ij,ij->i", rows, rows) * (vector @ vector))
+    cosines: Scores = np.clip(np.einsum("ij,j->i", rows, vector) / np.maximum(norms, 1), 0, 1)
+    return cosines

@@ -1,0 +1,85 @@
+"""The path score: how much of the query's idf weight a formula shares, damped by its length."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...encoders.compiled import kernel
+from ...encoders.packing import Packed
+from ...encoders.paths import terms_of, weighted_terms
+
+# The formula's share of the normaliser; like BM25's b, it holds long formulas back.
+LENGTH_SHARE = 0.15
+MAX_COUNT = 255  # a term's count is stored in a byte
+
+
+class PathQuery(NamedTuple):
+    terms: NDArray[np.int64]  # distinct and sorted
+    counts: NDArray[np.int64]
+    frequencies: NDArray[np.int64]
+    weights: NDArray[np.float64]
+    total: float  # the weight of the whole query
+    mean: float  # the weight of its average term
+    length_share: float
+
+
+def idf(formulas: int, frequencies: NDArray[np.int64]) -> NDArray[np.float64]:
+    """BM25's. A term that no formula holds weighs what the rarest does."""
+    held = np.clip(frequencies, 1, max(formulas, 1))
+    weights: NDArray[np.float64] = np.log1p((max(formulas, 1) - held + 0.5) / (held + 0.5))
+    return weights
+
+
+def path_query(
+    readings: Sequence[Packed], terms: NDArray[np.int64], formulas: int, frequencies: NDArray[np.int64]
+) -> PathQuery:
+    """`terms` are those of all these trees. Each counts as in the tree that has most of it."""
+    counts, shares = np.zeros(len(terms), np.int64), np.zeros(len(terms))
+    for own, own_weights in map(weighted_terms, readings):
+        slots = np.searchsorted(terms, own)
+        counts = np.maximum(counts, np.bincount(slots, minlength=len(terms)))
+        shares = np.maximum(shares, np.bincount(slots, own_weights, len(terms)))
+    weights, counts = idf(formulas, frequencies) * shares / counts, np.minimum(counts, MAX_COUNT)
+    # Most examples of a wildcard are in no formula, and must not count as the rarest of terms.
+    if len(readings) > 1 and frequencies.any():
+        held = frequencies > 0
+        terms, counts, frequencies, weights = terms[held], counts[held], frequencies[held], weights[held]
+    total = float(weights @ counts)
+    return PathQuery(terms, counts, frequencies, weights, total, total / int(counts.sum()), LENGTH_SHARE)
+
+
+@kernel
+def normalised(shared: float, length: int, total: float, mean: float, share: float) -> float:
+    """From 0 to 1. The formula's own weight is taken from its length, so it needs no idf but the query's."""
+    return shared / ((1 - share) * total + share * max(shared, length * mean))
+
+
+@kernel
+def path_scores(query: PathQuery, trees: Packed, offsets: NDArray[np.int64]) -> NDArray[np.float64]:
+    """The score of each tree, whichever list proposed it."""
+    scores = np.empty(len(offsets) - 1, np.float64)
+    # A sparse hash table from a term to its place in the query, counted from 1.
+    mask = 1023
+    while mask < 8 * len(query.terms):
+        mask = 2 * mask + 1
+    table = np.zeros(mask + 1, np.int64)
+    for slot in range(len(query.terms)):
+        cell = (query.terms[slot] >> 8) & mask
+        while table[cell]:
+            cell = (cell + 1) & mask
+        table[cell] = slot + 1
+    for row in range(len(scores)):
+        terms = terms_of(trees[offsets[row] : offsets[row + 1]])
+        found = np.zeros(len(query.terms) + 1, np.int64)
+        for term in terms:
+            cell = (term >> 8) & mask
+            while table[cell] and query.terms[table[cell] - 1] != term:
+                cell = (cell + 1) & mask
+            found[table[cell]] += 1
+        shared = 0.0
+        for slot in range(len(query.terms)):
+            shared += query.weights[slot] * min(found[slot + 1], query.counts[slot])
+        scores[row] = normalised(shared, len(terms), query.total, query.mean, query.length_share)
+    return scores

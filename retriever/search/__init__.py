@@ -1,0 +1,1 @@
+"""One search: the query, its candidates, a shortlist of them, and the hits."""

@@ -1,0 +1,67 @@
+"""What a search returns."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from ...encoders.optree import is_mathml
+from ..records import Occurrence
+from .explanation import Explanation, Span, explain
+from .query import Query
+
+
+@dataclass(unsafe_hash=True)  # A frozen one takes five times as long to make, and a run makes thousands.
+class Hit:
+    """A formula that a search found. Without words, `score` is `(1 - weight) * symbolic + weight * dense`."""
+
+    formula: str
+    score: float
+    symbolic: float
+    dense: float | None  # None in an index with no vectors, and in a search by words alone
+    text: float | None  # None in a search with no words
+    match: str  # exact, renamed, contains, part or similar
+    occurrences: tuple[Occurrence, ...]
+    occurrence_count: int  # of all its occurrences, of which `occurrences` may list only the first
+    _query: Query | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def latex(self) -> str:
+        """The formula as its author wrote it or, if that is MathML, as LaTeX."""
+        return self._explanation.latex
+
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        """The start and end of each stretch of `latex` that matches the query."""
+        return self._explanation.spans
+
+    @property
+    def renaming(self) -> dict[str, str]:
+        """What the query's variables and wildcards became, where they changed."""
+        return dict(self._explanation.renaming)
+
+    def to_dict(self) -> dict[str, Any]:
+        """As `forte search --json` prints it. An occurrence lists only the fields that it has."""
+        names = ["formula", "score", "symbolic", "dense", *["text"] * (self.text is not None), "match"]
+        names += [*["latex"] * is_mathml(self.formula), "spans", "renaming"]
+        places = [{name: value for name, value in row._asdict().items() if value} for row in self.occurrences]
+        fields = {name: getattr(self, name) for name in names}
+        return fields | {"occurrences": places, "occurrence_count": self.occurrence_count}
+
+    def _repr_html_(self) -> str:
+        return Hits([self])._repr_html_()
+
+    @cached_property
+    def _explanation(self) -> Explanation:
+        # It needs the formula parsed again, which a run of thousands of hits never asks for.
+        return explain(self._query, self.formula, self.match)
+
+
+class Hits(list[Hit]):
+    """A list that a notebook draws as a table."""
+
+    def _repr_html_(self) -> str:
+        from .notebook import TableRow, as_table  # The MathML converter is slow to import.
+
+        return as_table(
+            TableRow(hit.score, hit.match, hit.latex, hit.spans, hit.occurrences[0]) for hit in self
+        )

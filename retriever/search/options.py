@@ -1,0 +1,58 @@
+"""What a search is asked for besides its formula, checked before any work is done."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ...errors import QueryError
+from ..ranking.kinds import KINDS
+from ..stores.protocol import MAX_DEPTH, Settings
+
+_MOST_WORDS, _LONGEST_TEXT = 200, 10_000
+
+
+class Options(NamedTuple):
+    k: int
+    weight: float
+    text: str  # words and single spaces, so no store can read syntax in it
+    kinds: frozenset[int]  # none keeps every kind
+    occurrences: int
+    per_visual_id: bool
+
+
+def choose_options(
+    k: int, text: str = "", match: str | Iterable[str] = (), occurrences: int = 1, per_visual_id: bool = False
+) -> Options:
+    for name, count in (("k", k), ("the number of occurrences", occurrences)):
+        if not 1 <= count <= MAX_DEPTH:
+            raise QueryError(f"{name} must be from 1 to {MAX_DEPTH:,}, not {count}")
+    names = [name for given in ([match] if isinstance(match, str) else match) for name in given.split(",")]
+    kinds = {name.strip().lower() for name in names} - {""}
+    for name in kinds - {*KINDS}:
+        raise QueryError(f"{name!r} is no kind of match; choose from {', '.join(KINDS)}")
+    return Options(k, 0, _words(text), frozenset(map(KINDS.index, kinds)), occurrences, per_visual_id)
+
+
+def with_weight(options: Options, weight: float | None, settings: Settings) -> Options:
+    if weight is not None:
+        check_weight(weight, settings)
+    return options._replace(weight=settings.weight if weight is None else weight)
+
+
+def check_weight(weight: float, settings: Settings) -> None:
+    if not 0 <= weight <= 1:
+        raise QueryError(f"the weight must be from 0 to 1, not {weight}")
+    if weight and not settings.models:
+        raise QueryError("this index has no vectors, so the weight must be 0")
+
+
+def _words(text: str) -> str:
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text[:_LONGEST_TEXT]))
+    if len(text) > _LONGEST_TEXT or len(words) > _MOST_WORDS:
+        raise QueryError(
+            f"the text is too long: the limits are {_MOST_WORDS} words and {_LONGEST_TEXT:,} characters"
+        )
+    if text.strip() and not words:
+        raise QueryError("the text has no words in it")
+    return " ".join(words)

@@ -1,0 +1,34 @@
+"""What a new index is built with, and whether an existing one was built with something we can use."""
+
+import os
+from collections.abc import Sequence
+
+from ...encoders.models import find_model
+from ...encoders.optree import TREE_VERSION
+from ...encoders.paths import TERMS_VERSION
+from ...errors import ForteError
+from ..ranking.fusion import DEFAULT_WEIGHT
+from .protocol import Settings
+
+Location = str | os.PathLike[str]
+
+DEFAULT_ENCODERS = ("forte",)
+
+
+def new_settings(encoders: Sequence[Location]) -> Settings:
+    names = [encoders] if isinstance(encoders, str) else encoders
+    models = {model.checksum: model for model in map(find_model, names)}
+    return Settings(tuple(models.values()), DEFAULT_WEIGHT if models else 0.0, TREE_VERSION, TERMS_VERSION)
+
+
+def is_outdated(settings: Settings) -> bool:
+    if settings.tree_version > TREE_VERSION or settings.terms_version > TERMS_VERSION:
+        raise ForteError("the index was built by a newer forte; upgrade forte to use it")
+    return (settings.tree_version, settings.terms_version) != (TREE_VERSION, TERMS_VERSION)
+
+
+def check_versions(settings: Settings) -> None:
+    if is_outdated(settings):
+        raise ForteError(
+            "the index was built by an older forte; run `forte upgrade` on it, which loses nothing"
+        )

@@ -1,0 +1,81 @@
+"""The embedded store's loops, each beside a slow twin."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from forte import parse
+from forte.encoders.packing import concatenate, pack
+from forte.encoders.paths import terms_of
+from forte.retriever.ranking import paths as scoring
+from forte.retriever.sources import Sources
+from forte.retriever.stores.embedded import merging, nearest, postings, selection
+
+
+@given(
+    st.dictionaries(
+        st.tuples(st.sampled_from([0, 9, 2**32 - 1]), st.integers(0, 2**24 - 1)), st.integers(1, 7)
+    )
+)
+def test_postings_come_back_as_they_went_in(entries):
+    expected = sorted((*place, level) for place, level in entries.items())
+    packed = np.array([term << 32 | row << 8 | level for term, row, level in expected], np.uint64)
+    assert list(zip(*postings.decode(postings.encode(packed)), strict=True)) == expected
+
+
+def test_the_scan_agrees_with_scoring_each_tree():
+    sample = [pack(parse(row.formula).tree)[1] for row in Sources([], "sample")]
+    trees, offsets = concatenate([*sample[:150], *[sample[0][-1:]] * 9000, *sample[150:]])  # for long gaps
+    entries, lengths = postings.invert(trees, offsets)
+    lists = postings.encode(entries)
+    tree = pack(parse(r"\int_0^1 x^2\,dx").tree)[1]
+    terms = np.intersect1d(terms_of(tree), lists.terms)
+    slots = np.searchsorted(lists.terms, terms)
+    query = scoring.path_query(
+        [tree], np.unique(terms_of(tree)), 9300, np.ones(len(set(terms_of(tree))), int)
+    )
+    credits = postings.credits_of(query)[np.isin(query.terms, terms)]
+    starts, stops = np.append(0, lists.ends)[slots], lists.ends[slots]
+    scores = postings.path_scores(query, credits, starts, stops, lists.words, lengths.astype(np.uint16))
+    assert (
+        scores == pytest.approx(scoring.path_scores(query, trees, offsets), abs=2e-3) and scores.max() > 0.3
+    )
+    everything = np.ones(len(lengths), bool)
+    assert (postings.count_marked(starts, stops, lists.words, everything) == lists.frequencies[slots]).all()
+
+
+@given(st.lists(st.lists(st.integers(0, 9), max_size=150), min_size=1, max_size=4), st.integers(1, 20))
+def test_selection_agrees_with_sorting(segments, depth):
+    scores = [np.array(own, np.int16) for own in segments]
+    shuffled = np.random.default_rng(0).permutation(600)
+    keys = [shuffled[150 * number :][: len(own)] for number, own in enumerate(segments)]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(selection, "_SAMPLE", 40)
+        rows = selection.leaders(scores, depth)
+    chosen = selection.best(rows, [own[some] for own, some in zip(scores, rows, strict=True)], keys, depth)
+    pairs = zip(np.concatenate(scores), np.concatenate(keys), strict=True)
+    expected = sorted((-score, key) for score, key in pairs if score)[:depth]
+    assert {key for own, some in zip(keys, chosen, strict=True) for key in own[some]} == {
+        key for _, key in expected
+    }
+
+
+def test_dot_products_and_agreements():
+    vectors = np.random.default_rng(0).integers(-127, 128, (50, 131), dtype=np.int8)
+    query, exact = vectors[0], vectors.astype(int)
+    assert nearest.dot_products(query, vectors, np.arange(50)).tolist() == (exact @ exact[0]).tolist()
+    levels = np.rint(abs(exact[0]) / (0.75 * abs(exact[0]).mean())).clip(0, 3)
+    agreements = nearest.agreements(nearest.probe(query), nearest.signs(vectors))
+    assert agreements.tolist() == (1 + ((vectors > 0) == (query > 0)) @ levels).tolist()
+
+
+def test_a_thousand_commits_leave_few_segments_and_rewrite_each_row_few_times():
+    sizes, rewritten, most = [], 0, 0
+    for _ in range(1000):
+        sizes.append(merging.Size(1, 1, 1))
+        while chosen := merging.plan(sizes):
+            rows = sum(sizes[position].rows for position in chosen)
+            sizes[chosen.start : chosen.stop], rewritten = [merging.Size(rows, rows, rows)], rewritten + rows
+        most = max(most, len(sizes))
+    assert most <= 16 and rewritten < 6000
