@@ -7,6 +7,18 @@ from typing import NamedTuple
 ROW_LIMIT = 2_000_000
 
 
+class Position(NamedTuple):
+    """Where a formula stands in its passage, which is the `context` of its occurrence."""
+
+    start: int = 0  # `context[start:end]` is the mathematics that holds it; empty if that is not known
+    end: int = 0
+    heading: str = ""  # the name of the theorem, definition or section that holds the passage
+    displayed: bool = False  # it is set on a line of its own
+
+
+_UNKNOWN = Position()
+
+
 class Occurrence(NamedTuple):
     """One appearance of a formula, in its author's spelling. Adding an id again replaces it."""
 
@@ -21,6 +33,29 @@ class Occurrence(NamedTuple):
     context: str = ""  # the text around it
     source: str = ""
     line: int = 0
+
+    @property
+    def position(self) -> Position:
+        """Where the formula stands in `context`. Only formulas that were read from documents have one."""
+        return getattr(self, "_position", _UNKNOWN)
+
+
+class _Positioned(Occurrence):
+    """Programs unpack an occurrence's eleven fields, so its position is an attribute and not a twelfth."""
+
+    _position: Position
+
+    def __repr__(self) -> str:
+        return repr(Occurrence(*self))
+
+
+def positioned(occurrence: Occurrence, position: Position) -> Occurrence:
+    """The same occurrence with this position. `_replace` and equality know nothing of positions."""
+    if position == occurrence.position:
+        return occurrence
+    copy = tuple.__new__(_Positioned, occurrence)
+    copy._position = position
+    return copy
 
 
 def source_name(path: str | os.PathLike[str]) -> str:
