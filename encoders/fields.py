@@ -40,9 +40,13 @@ _ENCODERS: dict[str, Callable[[Model, str, int], Encoder]] = {
 
 
 class Fields(NamedTuple):
+    """What an index keeps of a formula."""
+
     key: int
-    tree: Packed
+    tree: Packed  # the normal tree
     vectors: tuple[Vector, ...]
+    written: Packed = np.empty(0, np.int64)  # the tree as written; empty when it equals `tree`
+    equivalence: NDArray[np.int64] = np.empty(0, np.int64)  # its equivalence keys
 
 
 class Prepared(NamedTuple):

@@ -1,7 +1,9 @@
 """A tree as one 64-bit word a node, depth first: the form that is stored and that the kernels read."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -102,10 +104,28 @@ def _word(kind: Kind, label: str, is_operator: bool) -> int:
 _UNDER, _OVER, _MINUS = (_word(Kind.FUNCTION, label, True) | 1 for label in (UNDER, OVER, NEGATION))
 
 
-def concatenate(trees: list[Packed]) -> tuple[Packed, NDArray[np.int64]]:
-    """Many trees in one array, and where each starts; the last offset is the end."""
-    offsets = np.cumsum([0, *map(len, trees)], dtype=np.int64)
-    return np.concatenate(trees) if trees else np.empty(0, np.int64), offsets
+class Ragged(NamedTuple):
+    """Many arrays end to end. Row `i` is `values[offsets[i]:offsets[i + 1]]`."""
+
+    values: NDArray[np.int64]
+    offsets: NDArray[np.int64]
+
+    @property
+    def sizes(self) -> NDArray[np.int64]:
+        return np.diff(self.offsets)
+
+    def row(self, number: int) -> NDArray[np.int64]:
+        return self.values[self.offsets[number] : self.offsets[number + 1]]
+
+    def joined(self, *others: "Ragged") -> "Ragged":
+        """These rows, and then those of the others."""
+        sizes = np.concatenate([self.offsets[:1], self.sizes, *(other.sizes for other in others)])
+        return Ragged(np.concatenate([self.values, *(other.values for other in others)]), np.cumsum(sizes))
+
+
+def concatenate(rows: Sequence[NDArray[np.int64]]) -> Ragged:
+    offsets = np.cumsum([0, *map(len, rows)], dtype=np.int64)
+    return Ragged(np.concatenate(rows) if rows else np.empty(0, np.int64), offsets)
 
 
 @kernel

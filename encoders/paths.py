@@ -24,7 +24,7 @@ from .packing import (
 TERMS_VERSION = 1
 
 # The kinds of term; docs/ranking.md gives an example of each.
-TYPED_PATH, CONSTANT_PATH, VARIABLE_PATH, OPERATOR_PATH, SHAPE, TRIGRAM, REPEAT = range(7)
+TYPED_PATH, CONSTANT_PATH, VARIABLE_PATH, OPERATOR_PATH, SHAPE, TRIGRAM, REPEAT, EQUIVALENCE = range(8)
 KIND_MASK = 7
 
 _REACH = 4  # ancestors on a path
@@ -43,6 +43,11 @@ def weighted_terms(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.float64]
     terms, starts = terms_by_node(tree)
     weights = np.repeat(prominence(tree), np.diff(starts))
     return terms, np.where(terms & KIND_MASK == VARIABLE_PATH, _LETTER_WEIGHT * weights, weights)
+
+
+def key_terms(keys: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The term of each equivalence key, in the same order. It holds only the key's top 29 bits."""
+    return (keys >> 32) & (0xFFFFFFFF ^ KIND_MASK) | EQUIVALENCE
 
 
 @kernel

@@ -23,11 +23,11 @@ def symbolic_scores(
     query: Query, found: Candidates, rows: Integers, paths: Floats
 ) -> tuple[Floats, Integers]:
     """For these rows, whose path scores are given."""
-    aligned = [_align_rows(reading.pattern, found.trees, found.offsets, rows) for reading in query.readings]
+    aligned = [_align_rows(reading.pattern, *found.trees, rows) for reading in query.readings]
     share = _WILD_PATH_SHARE if query.wild else _PATH_SHARE
     scores = share * paths + (1 - share) * np.max([own for own, _ in aligned], axis=0)
     packed = query.readings[0].packed
-    kinds = match_kinds(packed, found.trees, found.offsets, rows)
+    kinds = match_kinds(packed, *found.trees, rows)
     closer = (kinds == RENAMED) & (len(packed) > 1)
     if query.wild:
         fits = np.min([own for _, own in aligned], axis=0)

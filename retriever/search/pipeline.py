@@ -12,7 +12,7 @@ from ..ranking.fusion import Scores, dense_scores, fuse, with_text
 from ..ranking.kinds import CONTAINS, EXACT, KINDS, PART, SIMILAR, match_kinds
 from ..ranking.paths import path_scores
 from ..ranking.symbolic import symbolic_scores
-from ..stores.protocol import Candidates, Mention, Places, Request, Snapshot
+from ..stores.protocol import Candidates, Listing, Request, Snapshot, WordMatch
 from ..threads import side_by_side
 from .hits import Hit
 from .options import Options
@@ -25,7 +25,7 @@ _WILD_DEPTH, _FILTERED_DEPTH = 1000, 3000
 _LENGTH_SHARES = {frozenset([CONTAINS]): 0.01, frozenset([PART]): 0.95}
 # A shortlist within this many times `k` is nearly all hits, so occurrences are read while it is aligned.
 _NEARLY_ALL = 1.25
-_NOWHERE = Places((), 0)
+_UNLISTED = Listing((), 0)
 
 
 class _Shortlist(NamedTuple):
@@ -55,36 +55,36 @@ def request(query: Query, options: Options) -> Request:
 
 def search(snapshot: Snapshot, query: Query | None, options: Options) -> list[Hit]:
     listing = partial(snapshot.occurrences, limit=options.occurrences, per_visual_id=options.per_visual_id)
-    places: dict[int, Places] = {}
+    listings: dict[int, Listing] = {}
     if query is None:
-        mentions = snapshot.mentions(options.text, options.k, [])
-        keys = np.fromiter(mentions, np.int64)
+        word_matches = snapshot.word_matches(options.text, options.k, [])
+        keys = np.fromiter(word_matches, np.int64)
         scored = _Scored(
-            keys, _text_scores(mentions, keys), np.zeros(len(keys)), None, np.full_like(keys, SIMILAR)
+            keys, _text_scores(word_matches, keys), np.zeros(len(keys)), None, np.full_like(keys, SIMILAR)
         )
     else:
         wanted = request(query, options)
-        found, mentions = _candidates(snapshot, query, wanted, options.text)
-        shortlist = _shortlist(query, found, mentions, options, wanted.depth)
+        found, word_matches = _candidates(snapshot, query, wanted, options.text)
+        shortlist = _shortlist(query, found, word_matches, options, wanted.depth)
         scoring = partial(_score, query, found, shortlist, options)
         if 0 < len(shortlist.rows) <= _NEARLY_ALL * options.k:
-            places, scored = side_by_side(partial(listing, found.keys[shortlist.rows].tolist()), scoring)
+            listings, scored = side_by_side(partial(listing, found.keys[shortlist.rows].tolist()), scoring)
         else:
             scored = scoring()
-    return list(islice(_hits(listing, places, query, scored, mentions, options), options.k))
+    return list(islice(_hits(listing, listings, query, scored, word_matches, options), options.k))
 
 
 def _candidates(
     snapshot: Snapshot, query: Query, wanted: Request, text: str
-) -> tuple[Candidates, dict[int, Mention]]:
+) -> tuple[Candidates, dict[int, WordMatch]]:
     found = snapshot.candidates(wanted)
     if query.other_paths and wanted.paths:
         more = snapshot.candidates(Request(query.other_paths, (), wanted.depth))
         found = _with(snapshot, found, more.keys.tolist())
     if not text:
         return found, {}
-    mentions = snapshot.mentions(text, wanted.depth, found.keys.tolist())
-    return _with(snapshot, found, mentions), mentions
+    word_matches = snapshot.word_matches(text, wanted.depth, found.keys.tolist())
+    return _with(snapshot, found, word_matches), word_matches
 
 
 def _with(snapshot: Snapshot, found: Candidates, keys: Iterable[int]) -> Candidates:
@@ -92,10 +92,10 @@ def _with(snapshot: Snapshot, found: Candidates, keys: Iterable[int]) -> Candida
 
 
 def _shortlist(
-    query: Query, found: Candidates, mentions: Mapping[int, Mention], options: Options, depth: int
+    query: Query, found: Candidates, word_matches: Mapping[int, WordMatch], options: Options, depth: int
 ) -> _Shortlist:
     """Every candidate gets all the scores that are cheap, and the best by those are to be aligned."""
-    keys, trees, offsets, vectors = found
+    keys, (trees, offsets), vectors = found.keys, found.trees, found.vectors
 
     def by_paths(offsets: Integers) -> Scores:
         own = path_scores(query.paths, trees, offsets)
@@ -106,7 +106,7 @@ def _shortlist(
         side_by_side(partial(by_paths, offsets[: half + 1]), partial(by_paths, offsets[half:]))
     )
     dense = dense_scores(query.vectors, vectors) if vectors else np.zeros(len(keys))
-    text = _text_scores(mentions, keys)
+    text = _text_scores(word_matches, keys)
     rows = np.lexsort((keys, keys != query.key, -_total(paths, dense, text, options)))
     if not query.wild:
         packed = query.readings[0].packed
@@ -144,39 +144,39 @@ def _total(symbolic: Scores, dense: Scores, text: Scores, options: Options) -> S
     return with_text(fused, text) if options.text else fused
 
 
-def _text_scores(mentions: Mapping[int, Mention], keys: Integers) -> Scores:
+def _text_scores(word_matches: Mapping[int, WordMatch], keys: Integers) -> Scores:
     """As shares of the best."""
-    if not mentions:
+    if not word_matches:
         return np.zeros(len(keys))
-    best = max(mention.score for mention in mentions.values())
-    return np.array([mentions[key].score / best if key in mentions else 0.0 for key in keys.tolist()])
+    best = max(match.score for match in word_matches.values())
+    return np.array([word_matches[key].score / best if key in word_matches else 0.0 for key in keys.tolist()])
 
 
 def _hits(
-    listing: Callable[[list[int]], dict[int, Places]],
-    places: dict[int, Places],
+    listing: Callable[[list[int]], dict[int, Listing]],
+    listings: dict[int, Listing],
     query: Query | None,
     scored: _Scored,
-    mentions: Mapping[int, Mention],
+    word_matches: Mapping[int, WordMatch],
     options: Options,
 ) -> Iterator[Hit]:
     order = np.lexsort((scored.keys, scored.symbolic != 1, -scored.score))
-    text = _text_scores(mentions, scored.keys) if options.text else None
+    text = _text_scores(word_matches, scored.keys) if options.text else None
     # One page is enough, unless a cluster holds formulas whose occurrences are not yet written.
     for start in range(0, len(order), options.k):
         rows = order[start : start + options.k]
         keys, kinds = scored.keys[rows].tolist(), scored.kinds[rows].tolist()
-        if unlisted := [key for key in keys if key not in places]:
-            places |= listing(unlisted)
+        if unlisted := [key for key in keys if key not in listings]:
+            listings |= listing(unlisted)
         columns = (scored.score, scored.symbolic, scored.dense, text)
         figures: list[list[Any]] = [
             [None] * len(rows) if own is None else own[rows].tolist() for own in columns
         ]
         for key, kind, score, symbolic, dense, words in zip(keys, kinds, *figures, strict=True):
-            listed, total = places.get(key, _NOWHERE)
+            listed, total = listings.get(key, _UNLISTED)
             if not listed:
                 continue
-            if key in mentions and not options.per_visual_id:  # The place that has the words comes first.
-                leading = mentions[key].occurrence
+            if key in word_matches and not options.per_visual_id:  # The place that has the words comes first.
+                leading = word_matches[key].occurrence
                 listed = (leading, *(row for row in listed if row.id != leading.id))[: options.occurrences]
             yield Hit(listed[0].formula, score, symbolic, dense, words, KINDS[kind], listed, total, query)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...encoders.fields import Fields, Vector
 from ...encoders.models import Model
-from ...encoders.packing import Packed
+from ...encoders.packing import Ragged, concatenate
 from ...errors import ForteError
 from ..ranking.paths import PathQuery
 from ..records import Occurrence
@@ -55,30 +55,48 @@ class Totals(NamedTuple):
 
 
 class Candidates(NamedTuple):
-    """Stored fields, a row for each formula. Row `i` has the tree `trees[offsets[i]:offsets[i + 1]]`."""
+    """The stored `Fields` of some formulas, a row for each."""
 
     keys: NDArray[np.int64]
-    trees: Packed
-    offsets: NDArray[np.int64]
-    vectors: tuple[Vector, ...]
+    trees: Ragged
+    written: Ragged  # an empty row where the tree as written is the one in `trees`
+    equivalence: Ragged
+    vectors: tuple[Vector, ...]  # a matrix for each vector field
 
-    def joined(self, more: "Candidates") -> "Candidates":
+    @classmethod
+    def of(cls, formulas: Sequence[Fields], dimensions: Sequence[int]) -> "Candidates":
+        """These formulas, whose vector fields have these dimensions."""
+        return cls(
+            np.array([fields.key for fields in formulas], np.int64),
+            concatenate([fields.tree for fields in formulas]),
+            concatenate([fields.written for fields in formulas]),
+            concatenate([fields.equivalence for fields in formulas]),
+            tuple(
+                np.array([fields.vectors[field] for fields in formulas], np.int8).reshape(-1, dimension)
+                for field, dimension in enumerate(dimensions)
+            ),
+        )
+
+    def joined(self, *others: "Candidates") -> "Candidates":
+        """These rows, and then those of the others."""
+        keys, trees, written, equivalence, vectors = zip(self, *others, strict=True)
         return Candidates(
-            np.concatenate([self.keys, more.keys]),
-            np.concatenate([self.trees, more.trees]),
-            np.concatenate([self.offsets, more.offsets[1:] + self.offsets[-1]]),
-            tuple(map(np.concatenate, zip(self.vectors, more.vectors, strict=True))),
+            np.concatenate(keys),
+            Ragged.joined(*trees),
+            Ragged.joined(*written),
+            Ragged.joined(*equivalence),
+            tuple(map(np.concatenate, zip(*vectors, strict=True))),
         )
 
 
-class Mention(NamedTuple):
+class WordMatch(NamedTuple):
     """The occurrence of a formula whose title and context best match some words, and its BM25 score."""
 
     occurrence: Occurrence
     score: float
 
 
-class Places(NamedTuple):
+class Listing(NamedTuple):
     """The first occurrences of a formula, and how many it has in all."""
 
     first: tuple[Occurrence, ...]
@@ -100,13 +118,13 @@ class Snapshot(Protocol):
 
     def fetch(self, keys: Sequence[int]) -> Candidates: ...
 
-    def mentions(self, text: str, depth: int, keys: Sequence[int]) -> dict[int, Mention]:
+    def word_matches(self, text: str, depth: int, keys: Sequence[int]) -> dict[int, WordMatch]:
         """Of the `depth` formulas that best match the words, and of any among `keys` that match at all."""
 
     def explain(self, request: Request) -> str:
         """What `candidates` would send to the server."""
 
-    def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Places]:
+    def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]:
         """In the order they were indexed. `per_visual_id` keeps only the first of each visual id."""
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]: ...

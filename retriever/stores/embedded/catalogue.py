@@ -99,7 +99,7 @@ class Catalogue:
         self._db.executemany("INSERT INTO formulas VALUES (?, ?)", sorted(numbers.items()))
         self._db.execute("UPDATE state SET formulas = formulas + ?", (len(numbers),))
 
-    def bury_orphans(self, keys: Iterable[int]) -> None:
+    def delete_unused(self, keys: Iterable[int]) -> None:
         """Delete those of these formulas that have no occurrence left."""
         orphan = "FROM formulas AS f WHERE key = ? AND NOT EXISTS "
         orphan += "(SELECT 1 FROM occurrences WHERE number = f.number)"

@@ -13,7 +13,7 @@ from ....files import sync_folder, write_atomically
 from ..protocol import Settings
 from .catalogue import Catalogue
 from .segment import Segment
-from .snapshot import EmbeddedSnapshot, Part
+from .snapshot import EmbeddedSnapshot, LiveSegment
 from .writer import EmbeddedWriter
 
 _SETTINGS = "settings.json"
@@ -26,7 +26,7 @@ class Generation:
         self._lock = Lock()
         self._idle: list[Catalogue] = []  # connections, kept because opening one costs more than a search
         self._commit = -1
-        self._parts: list[Part] = []
+        self._parts: list[LiveSegment] = []
 
     @classmethod
     def create(cls, folder: Path, settings: Settings) -> "Generation":
@@ -71,7 +71,7 @@ class Generation:
                 self._idle.pop().close()
             self._commit, self._parts = -1, []
 
-    def _begin(self, catalogue: Catalogue) -> list[Part]:
+    def _begin(self, catalogue: Catalogue) -> list[LiveSegment]:
         """Start reading the last commit, and return its segments."""
         failed = -1
         while True:
@@ -89,7 +89,7 @@ class Generation:
                 failed = commit
                 catalogue.rollback()
 
-    def _load(self, catalogue: Catalogue) -> list[Part]:
+    def _load(self, catalogue: Catalogue) -> list[LiveSegment]:
         mapped = {part.segment.entry.name: part.segment for part in self._parts}
         dimensions = [model.dimension for model in self.settings.models]
         dead = catalogue.dead()
@@ -97,7 +97,7 @@ class Generation:
             mapped.get(entry.name) or Segment(self.folder, entry, dimensions)
             for entry in catalogue.segments()
         ]
-        return [Part(segment, segment.rows_of(dead)) for segment in segments]
+        return [LiveSegment(segment, segment.rows_of(dead)) for segment in segments]
 
 
 def _read_settings(folder: Path) -> Settings:

@@ -44,14 +44,7 @@ def merge(segments: Sequence[Segment], dead: Integers, output: SegmentWriter) ->
         written += len(kept)
         for start in range(0, len(kept), _ROWS):
             rows = kept[start : start + _ROWS]
-            vectors = [field[rows] for field in segment.vectors]
-            output.add_rows(
-                segment.numbers[rows],
-                segment.keys[rows],
-                segment.lengths[rows],
-                *segment.trees(rows),
-                vectors,
-            )
+            output.add_rows(segment.numbers[rows], segment.lengths[rows], segment.fields(rows))
     # Terms are hashes, so equal ranges of them hold about equal numbers of postings.
     ranges = sum(len(segment.postings) for segment in segments) // _POSTINGS + 1
     lows = ((np.arange(ranges) << 32) // ranges).astype(np.uint32)

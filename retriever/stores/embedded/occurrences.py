@@ -10,7 +10,7 @@ from zlib import crc32
 
 from ....errors import ForteError
 from ...records import Occurrence
-from ..protocol import TITLE_WEIGHT, Mention, Places
+from ..protocol import TITLE_WEIGHT, Listing, WordMatch
 
 _OWN = [field for field in Occurrence._fields if field not in ("source", "document")]
 _own = itemgetter(*map(Occurrence._fields.index, _OWN))
@@ -58,7 +58,7 @@ class Occurrences:
             self._read, self._db.execute(f"SELECT {_COLUMNS} FROM occurrences {_PLACES} ORDER BY serial")
         )
 
-    def of_formulas(self, numbers: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Places]:
+    def of_formulas(self, numbers: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]:
         # `IN` yields each formula's serials in order, so no sort is needed.
         statement = f"""
             SELECT number, {_COLUMNS} FROM (SELECT value FROM json_each(:numbers)) wanted
@@ -72,13 +72,13 @@ class Occurrences:
             among(self._db, "SELECT number, count(*) FROM occurrences WHERE number", cut, "GROUP BY 1")
         )
         return {
-            number: Places(tuple(first), totals.get(number, len(first))) for number, first in found.items()
+            number: Listing(tuple(first), totals.get(number, len(first))) for number, first in found.items()
         }
 
-    def mentions(self, text: str, depth: int, keys: Sequence[int]) -> dict[int, Mention]:
+    def word_matches(self, text: str, depth: int, keys: Sequence[int]) -> dict[int, WordMatch]:
         words = " OR ".join(f'"{word}"' for word in text.split())
         rows = self._db.execute(_MENTIONS, {"words": words, "depth": depth, "keys": json.dumps(keys)})
-        return {row[0]: Mention(self._read(row), row[1]) for row in rows}
+        return {row[0]: WordMatch(self._read(row), row[1]) for row in rows}
 
     def ids_from(self, source: str, inside: str, limit: int) -> list[str]:
         """Some of those whose source is `source`, or starts with `inside`."""

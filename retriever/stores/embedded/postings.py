@@ -1,6 +1,6 @@
-"""Posting lists: for each term, the rows that hold it and about how often, in 16-bit words.
+"""Posting lists: for each term, the rows that hold it and about how often, in 16-bit codes.
 
-A word is the gap from the last row, above three bits for the level of the count. A word of level 0 holds the
+A code is the gap from the last row, above three bits for the level of the count. A code of level 0 holds the
 high bits of a long gap. In memory, an entry is one number: the term, then the row, then the level.
 """
 
@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....encoders.compiled import kernel
-from ....encoders.paths import MOST_TERMS_PER_NODE, terms_of
+from ....encoders.packing import Ragged
+from ....encoders.paths import MOST_TERMS_PER_NODE, key_terms, terms_of
 from ...ranking.paths import MAX_COUNT, PathQuery
 
 Integers = NDArray[np.int64]
 Entries = NDArray[np.uint64]
-Words = NDArray[np.uint16]
+Codes = NDArray[np.uint16]
 
 ROW_SHIFT, MAX_ROWS = 8, 1 << 24
 _LEVEL_BITS, _GAP_BITS = 3, 13
@@ -29,12 +30,14 @@ class Lists(NamedTuple):
     terms: NDArray[np.uint32]
     frequencies: Integers
     ends: Integers
-    words: Words
+    codes: Codes
 
 
-def invert(trees: Integers, offsets: Integers) -> tuple[Entries, Integers]:
-    """The trees' entries in order, and each tree's length in terms."""
-    entries, lengths = _occurrences_of_terms(trees, offsets)
+def invert(trees: Ragged, equivalence: Ragged) -> tuple[Entries, Integers]:
+    """The formulas' entries in order, and each one's length, which counts only the terms of its tree."""
+    entries, lengths = _occurrences_of_terms(*trees)
+    rows = np.repeat(np.arange(len(lengths)), equivalence.sizes)
+    entries = np.concatenate([entries, key_terms(equivalence.values) << 32 | rows << ROW_SHIFT])
     distinct, counts = np.unique(entries.view(np.uint64), return_counts=True)
     return distinct | np.searchsorted(LEVELS, np.minimum(counts, MAX_COUNT)).astype(np.uint64), lengths
 
@@ -61,63 +64,63 @@ def encode(entries: Entries) -> Lists:
     gaps[firsts] = low[firsts] >> ROW_SHIFT
     long = gaps > _GAP_MASK
     ends = np.cumsum(1 + long)
-    words = np.empty(len(entries) + np.count_nonzero(long), np.uint16)
-    words[ends - 1] = (gaps & _GAP_MASK) << _LEVEL_BITS | low & _LEVEL_MASK
-    words[ends[long] - 2] = gaps[long] >> _GAP_BITS << _LEVEL_BITS
+    codes = np.empty(len(entries) + np.count_nonzero(long), np.uint16)
+    codes[ends - 1] = (gaps & _GAP_MASK) << _LEVEL_BITS | low & _LEVEL_MASK
+    codes[ends[long] - 2] = gaps[long] >> _GAP_BITS << _LEVEL_BITS
     frequencies = np.diff(firsts, append=len(entries))
-    return Lists(terms[firsts], frequencies, ends[firsts + frequencies - 1], words)
+    return Lists(terms[firsts], frequencies, ends[firsts + frequencies - 1], codes)
 
 
 def decode(lists: Lists) -> tuple[Integers, Integers, Integers]:
     """Each entry's term, row and level."""
-    words = lists.words.astype(np.int64)
-    levels = words & _LEVEL_MASK
-    reached = np.cumsum(words >> _LEVEL_BITS << _GAP_BITS * (levels == 0))
+    codes = lists.codes.astype(np.int64)
+    levels = codes & _LEVEL_MASK
+    reached = np.cumsum(codes >> _LEVEL_BITS << _GAP_BITS * (levels == 0))
     before = np.append(0, reached[lists.ends - 1])[:-1]
     rows = reached[levels > 0] - np.repeat(before, lists.frequencies)
     return np.repeat(lists.terms.astype(np.int64), lists.frequencies), rows, levels[levels > 0]
 
 
-def credits_of(query: PathQuery) -> Words:
+def credits_of(query: PathQuery) -> Codes:
     """What each term earns at each level."""
     exact = (
         np.minimum(LEVELS, query.counts[:, None]) * (query.weights * (_MOST_SHARED / query.total))[:, None]
     )
     # Rounding down keeps the sum in range, but any term that is shared must count for something.
-    rounded: Words = np.where(LEVELS * (len(exact) < (1 << 16) - _MOST_SHARED), exact.clip(1), exact).astype(
+    rounded: Codes = np.where(LEVELS * (len(exact) < (1 << 16) - _MOST_SHARED), exact.clip(1), exact).astype(
         np.uint16
     )
     return rounded
 
 
 def path_scores(
-    query: PathQuery, credits: Words, starts: Integers, stops: Integers, words: Words, lengths: Words
+    query: PathQuery, credits: Codes, starts: Integers, stops: Integers, codes: Codes, lengths: Codes
 ) -> NDArray[np.float32]:
-    """Every row's path score. The query's term `i` has the words from `starts[i]` to `stops[i]`."""
+    """Every row's path score. The query's term `i` has the codes from `starts[i]` to `stops[i]`."""
     shared, scores = np.zeros(len(lengths), np.uint16), np.empty(len(lengths), np.float32)
     share, mean = query.length_share, query.mean * _MOST_SHARED / query.total
     factors = np.array([(1 - share) * _MOST_SHARED, share, mean], np.float32)
-    _scan(credits, starts, stops, words, lengths, factors, shared, scores)
+    _scan(credits, starts, stops, codes, lengths, factors, shared, scores)
     return scores
 
 
 @kernel
 def _scan(
-    credits: Words,
+    credits: Codes,
     starts: Integers,
     stops: Integers,
-    words: Words,
-    lengths: Words,
+    codes: Codes,
+    lengths: Codes,
     factors: NDArray[np.float32],
-    shared: Words,
+    shared: Codes,
     scores: NDArray[np.float32],
 ) -> None:
     size = np.uint64(len(shared))
     for slot in range(len(starts)):
         row, earned = np.uint64(0), credits[slot]
-        for word in words[starts[slot] : stops[slot]]:
-            level = word & _LEVEL_MASK
-            row += np.uint64(word >> _LEVEL_BITS << (0 if level else _GAP_BITS))
+        for code in codes[starts[slot] : stops[slot]]:
+            level = code & _LEVEL_MASK
+            row += np.uint64(code >> _LEVEL_BITS << (0 if level else _GAP_BITS))
             if row < size:  # A damaged file must not write outside the array.
                 shared[row] += earned[np.uint64(level)]
     # `scoring.normalised`, in single precision so that it vectorises.
@@ -128,13 +131,13 @@ def _scan(
 
 
 @kernel
-def count_marked(starts: Integers, stops: Integers, words: Words, marked: NDArray[np.bool_]) -> Integers:
+def count_marked(starts: Integers, stops: Integers, codes: Codes, marked: NDArray[np.bool_]) -> Integers:
     """How many rows on each list are marked."""
     counts = np.zeros(len(starts), np.int64)
     for slot in range(len(starts)):
         row = 0
-        for word in words[starts[slot] : stops[slot]]:
-            level = word & _LEVEL_MASK
-            row += word >> _LEVEL_BITS << (0 if level else _GAP_BITS)
+        for code in codes[starts[slot] : stops[slot]]:
+            level = code & _LEVEL_MASK
+            row += code >> _LEVEL_BITS << (0 if level else _GAP_BITS)
             counts[slot] += level > 0 and row < len(marked) and marked[row]
     return counts

@@ -11,9 +11,10 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ....encoders.fields import Vector
+from ....encoders.packing import Ragged
 from ....errors import ForteError
 from ....files import sync_folder
+from ..protocol import Candidates
 from . import postings
 from .nearest import signs
 from .postings import Entries, Integers, Lists
@@ -27,6 +28,11 @@ _TYPES = {
     "trees": "<u2",  # each node's place among the words
     "wide-trees": "<u4",  # instead, if there are too many words
     "tree-ends": "<u4",
+    "written": "<u2",
+    "wide-written": "<u4",
+    "written-ends": "<u4",
+    "equivalence": "<i8",
+    "equivalence-ends": "<u4",
     "terms": "<u4",  # ascending
     "frequencies": "<u4",
     "posting-ends": "<u4",
@@ -62,8 +68,7 @@ class Segment:
             name: _map(folder / entry.name / name, stamp, verify) for name, stamp in entry.files.items()
         }
         self.numbers, self.keys, self.lengths = arrays["numbers"], arrays["keys"], arrays["lengths"]
-        self.words, self._tree_ends = arrays["words"], arrays["tree-ends"]
-        self._trees = arrays["trees"] if "trees" in arrays else arrays["wide-trees"]
+        self.nodes, self._arrays = arrays["words"], arrays
         self.terms, self.frequencies = arrays["terms"], arrays["frequencies"]
         self.posting_ends, self.postings = arrays["posting-ends"], arrays["postings"]
         self.vectors = [
@@ -79,12 +84,27 @@ class Segment:
         low, high = np.searchsorted(numbers, [self.entry.first, self.entry.last + 1])
         return np.searchsorted(self.numbers, numbers[low:high].astype(np.uint32))
 
-    def trees(self, rows: Integers) -> tuple[Integers, Integers]:
-        """These rows' trees end to end, and the size of each."""
-        starts = self._tree_ends[rows].astype(np.int64)
-        sizes = self._tree_ends[rows + 1] - starts
-        places = np.arange(sizes.sum()) + np.repeat(starts - np.cumsum(sizes) + sizes, sizes)
-        return self.words[self._trees[places]], sizes
+    def fields(self, rows: Integers) -> Candidates:
+        trees, written = (
+            self._column("trees", "tree-ends", rows),
+            self._column("written", "written-ends", rows),
+        )
+        return Candidates(
+            self.keys[rows],
+            trees._replace(values=self.nodes[trees.values]),
+            written._replace(values=self.nodes[written.values]),
+            self._column("equivalence", "equivalence-ends", rows),
+            tuple(field[rows] for field in self.vectors),
+        )
+
+    def _column(self, name: str, ends: str, rows: Integers) -> Ragged:
+        if ends not in self._arrays:
+            return Ragged(np.empty(0, np.int64), np.zeros(len(rows) + 1, np.int64))
+        starts = self._arrays[ends][rows].astype(np.int64)
+        sizes = self._arrays[ends][rows + 1] - starts
+        offsets = np.append(0, np.cumsum(sizes))
+        values = self._arrays[name if name in self._arrays else f"wide-{name}"]
+        return Ragged(values[np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], sizes)], offsets)
 
     def lists(self, low: int, high: int) -> Lists:
         """Of the terms between these places."""
@@ -96,57 +116,54 @@ class Segment:
 class SegmentWriter:
     """Appends to a new segment's files, so that no segment need ever be in memory whole."""
 
-    def __init__(self, folder: Path, words: Integers) -> None:
-        """`words` includes every node of the trees to come."""
+    def __init__(self, folder: Path, nodes: Integers) -> None:
+        """`nodes` includes every node of the trees to come."""
         folder.mkdir()
         self._folder = folder
-        self._words = np.unique(words)
+        self._nodes = np.unique(nodes)
         self._open: dict[str, BinaryIO] = {}
         self._checksums: dict[str, int] = {}
         self._numbers: list[int] = []
-        self._rows = self._nodes = self._postings = 0
+        self._rows = self._postings = 0
+        self._ends: dict[str, int] = {}
 
-    def add_rows(
-        self,
-        numbers: NDArray[Any],
-        keys: Integers,
-        lengths: NDArray[Any],
-        trees: Integers,
-        sizes: Integers,
-        vectors: Sequence[Vector],
-    ) -> None:
+    def add_rows(self, numbers: NDArray[Any], lengths: NDArray[Any], fields: Candidates) -> None:
         if not self._rows:
-            for name, values in {
-                "words": self._words,
-                "tree-ends": np.zeros(1),
-                "posting-ends": np.zeros(1),
-            }.items():
-                self._append(name, values)
+            self._append("words", self._nodes)
+            for name in ("tree-ends", "written-ends", "equivalence-ends", "posting-ends"):
+                self._append(name, np.zeros(1))
         self._numbers += [int(numbers[0]), int(numbers[-1])]
-        for name, values in {"numbers": numbers, "keys": keys, "lengths": lengths}.items():
+        for name, values in {"numbers": numbers, "keys": fields.keys, "lengths": lengths}.items():
             self._append(name, values)
-        self._append(
-            "trees" if len(self._words) <= 1 << 16 else "wide-trees", np.searchsorted(self._words, trees)
-        )
-        self._append("tree-ends", np.cumsum(sizes) + self._nodes)
-        self._rows, self._nodes = self._rows + len(keys), self._nodes + len(trees)
-        for field, own in enumerate(vectors):
+        wide = "wide-" * (len(self._nodes) > 1 << 16)
+        self._append(f"{wide}trees", np.searchsorted(self._nodes, fields.trees.values))
+        self._append(f"{wide}written", np.searchsorted(self._nodes, fields.written.values))
+        self._append("equivalence", fields.equivalence.values)
+        for name, column in {
+            "tree": fields.trees,
+            "written": fields.written,
+            "equivalence": fields.equivalence,
+        }.items():
+            self._append(f"{name}-ends", column.offsets[1:] + self._ends.get(name, 0))
+            self._ends[name] = self._ends.get(name, 0) + len(column.values)
+        self._rows += len(numbers)
+        for field, own in enumerate(fields.vectors):
             self._append(f"vectors-{field}", own)
             for part, bits in enumerate(signs(own)):
                 self._append(f"signs-{field}-{part}", bits)
 
     def add_postings(self, entries: Entries) -> None:
         """Whole lists, which come in order from call to call too."""
-        terms, frequencies, ends, words = postings.encode(entries)
+        terms, frequencies, ends, codes = postings.encode(entries)
         columns: dict[str, NDArray[Any]] = {
             "terms": terms,
             "frequencies": frequencies,
             "posting-ends": ends + self._postings,
-            "postings": words,
+            "postings": codes,
         }
         for name, values in columns.items():
             self._append(name, values)
-        self._postings += len(words)
+        self._postings += len(codes)
 
     def finish(self) -> Entry:
         with ExitStack() as stack:
@@ -185,7 +202,7 @@ def _map(path: Path, stamp: Stamp, verify: bool) -> NDArray[Any]:
             raise ForteError(
                 f"{path} is damaged: it has {status.st_size:,} bytes, and should have {stamp.size:,}"
             )
-        content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if stamp.size else b""
     if (verify or status.st_mtime_ns != stamp.written) and zlib.crc32(content) != stamp.checksum:
         raise ForteError(f"{path} is damaged: its checksum has changed")
     return np.frombuffer(content, _type_of(path.name))

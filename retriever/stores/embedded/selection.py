@@ -11,7 +11,7 @@ Integers = NDArray[np.int64]
 _SAMPLE = 4096
 
 
-def leaders(scores: Sequence[NDArray[Any]], depth: int) -> list[Integers]:
+def top_rows(scores: Sequence[NDArray[Any]], depth: int) -> list[Integers]:
     """Each segment's rows that score above 0 and at least as much as the `depth`th best of all."""
     stride = max(sum(map(len, scores)) // _SAMPLE, 1)
     sample = np.concatenate([own[::stride] for own in scores])

@@ -12,15 +12,15 @@ from ....errors import ForteError
 from ...ranking.paths import PathQuery
 from ...records import Occurrence
 from ...threads import side_by_side
-from ..protocol import DEFAULT_LAYOUT, Candidates, Mention, Places, Request, Settings, Totals
+from ..protocol import DEFAULT_LAYOUT, Candidates, Listing, Request, Settings, Totals, WordMatch
 from . import nearest, postings
 from .catalogue import NAME, Catalogue
 from .postings import Integers
 from .segment import Segment
-from .selection import best, leaders
+from .selection import best, top_rows
 
 
-class Part:
+class LiveSegment:
     """A segment as of one commit."""
 
     def __init__(self, segment: Segment, dead: Integers) -> None:
@@ -52,7 +52,9 @@ class Part:
 class EmbeddedSnapshot:
     layout = DEFAULT_LAYOUT
 
-    def __init__(self, folder: Path, catalogue: Catalogue, parts: Sequence[Part], settings: Settings) -> None:
+    def __init__(
+        self, folder: Path, catalogue: Catalogue, parts: Sequence[LiveSegment], settings: Settings
+    ) -> None:
         weight = catalogue.weight()
         self.settings = settings if weight is None else settings._replace(weight=weight)
         self._folder = folder
@@ -85,13 +87,13 @@ class EmbeddedSnapshot:
         numbers = np.array(sorted(self._catalogue.numbers_of(keys).values()), np.int64)
         return self._fields([part.segment.rows_of(numbers) for part in self._parts])
 
-    def mentions(self, text: str, depth: int, keys: Sequence[int]) -> dict[int, Mention]:
-        return self._catalogue.occurrences.mentions(text, depth, keys)
+    def word_matches(self, text: str, depth: int, keys: Sequence[int]) -> dict[int, WordMatch]:
+        return self._catalogue.occurrences.word_matches(text, depth, keys)
 
     def explain(self, request: Request) -> str:
         raise ForteError("an index in a folder is sent no request; explain a query on an index on a server")
 
-    def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Places]:
+    def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]:
         self._numbers |= self._catalogue.numbers_of([key for key in keys if key not in self._numbers])
         wanted = {self._numbers[key]: key for key in keys if key in self._numbers}
         found = self._catalogue.occurrences.of_formulas(list(wanted), limit, per_visual_id=per_visual_id)
@@ -126,7 +128,7 @@ class EmbeddedSnapshot:
                 )
             )
             scores[-1][part.dead] = 0
-        rows = leaders(scores, depth)
+        rows = top_rows(scores, depth)
         return best(rows, [own[some] for own, some in zip(scores, rows, strict=True)], self._keys, depth)
 
     def _by_vector(self, field: int, vector: Vector, depth: int) -> list[Integers]:
@@ -134,7 +136,7 @@ class EmbeddedSnapshot:
         for part in self._parts:
             rough.append(nearest.agreements(probe, part.segment.signs[field]))
             rough[-1][part.dead] = 0
-        rows = leaders(rough, nearest.shortlist_size(depth, self._formulas))
+        rows = top_rows(rough, nearest.shortlist_size(depth, self._formulas))
         scores = [
             nearest.dot_products(vector, part.segment.vectors[field], some)
             for part, some in zip(self._parts, rows, strict=True)
@@ -143,21 +145,15 @@ class EmbeddedSnapshot:
 
     def _fields(self, chosen: Sequence[Integers]) -> Candidates:
         """Of these rows of each segment."""
-        keys, trees, sizes = [_NONE], [_NONE], [np.zeros(1, np.int64)]
-        fields = [[np.empty((0, model.dimension), np.int8)] for model in self.settings.models]
+        found = []
         for part, rows in zip(self._parts, chosen, strict=True):
-            if not len(rows):
-                continue
-            keys.append(part.segment.keys[rows])
-            self._numbers.update(zip(keys[-1].tolist(), part.segment.numbers[rows].tolist(), strict=True))
-            for collected, values in zip((trees, sizes), part.segment.trees(rows), strict=True):
-                collected.append(values)
-            for vectors, stored in zip(fields, part.segment.vectors, strict=True):
-                vectors.append(stored[rows])
-        offsets = np.cumsum(np.concatenate(sizes))
-        return Candidates(
-            np.concatenate(keys), np.concatenate(trees), offsets, tuple(map(np.concatenate, fields))
+            if len(rows):
+                found.append(part.segment.fields(rows))
+                self._numbers.update(
+                    zip(found[-1].keys.tolist(), part.segment.numbers[rows].tolist(), strict=True)
+                )
+        return (
+            Candidates.joined(*found)
+            if found
+            else Candidates.of([], [model.dimension for model in self.settings.models])
         )
-
-
-_NONE = np.empty(0, np.int64)

@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from ....encoders.fields import Fields
-from ....encoders.packing import concatenate
 from ...records import Occurrence
-from ..protocol import Settings
+from ..protocol import Candidates, Settings
 from .catalogue import Catalogue
 from .merging import Size, merge, plan
 from .postings import Integers, invert
@@ -89,7 +88,7 @@ class EmbeddedWriter:
             return
         if self._fresh:
             self._flush()
-        self._catalogue.bury_orphans(self._vacated)
+        self._catalogue.delete_unused(self._vacated)
         self._fresh, self._numbers, self._vacated = [], {}, set()
         self._nodes = self._changes = 0
         self._catalogue.commit()
@@ -100,17 +99,15 @@ class EmbeddedWriter:
             self._catalogue.begin()
             self.sweep()
 
-    def _new_segment(self, words: Integers) -> closing[SegmentWriter]:
+    def _new_segment(self, nodes: Integers) -> closing[SegmentWriter]:
         # A commit makes at most one segment, so no name is ever used for two.
-        return closing(SegmentWriter(self._folder / f"{_PREFIX}{self._catalogue.commits() + 1:06}", words))
+        return closing(SegmentWriter(self._folder / f"{_PREFIX}{self._catalogue.commits() + 1:06}", nodes))
 
     def _flush(self) -> None:
-        keys, numbers = np.array(list(self._numbers), np.int64), np.array(list(self._numbers.values()))
-        trees, offsets = concatenate([fields.tree for fields in self._fresh])
-        entries, lengths = invert(trees, offsets)
-        vectors = [np.stack(field) for field in zip(*(fields.vectors for fields in self._fresh), strict=True)]
-        with self._new_segment(trees) as output:
-            output.add_rows(numbers, keys, lengths, trees, np.diff(offsets), vectors)
+        fields = Candidates.of(self._fresh, [model.dimension for model in self.settings.models])
+        entries, lengths = invert(fields.trees, fields.equivalence)
+        with self._new_segment(np.concatenate([fields.trees.values, fields.written.values])) as output:
+            output.add_rows(np.array(list(self._numbers.values())), lengths, fields)
             output.add_postings(entries)
             self._catalogue.add_segment(output.finish())
         self._catalogue.add_formulas(self._numbers)
@@ -134,7 +131,7 @@ class EmbeddedWriter:
             segments = [
                 Segment(self._folder, entries[position], dimensions, verify=True) for position in chosen
             ]
-            with self._new_segment(np.concatenate([segment.words for segment in segments])) as output:
+            with self._new_segment(np.concatenate([segment.nodes for segment in segments])) as output:
                 merge(segments, dead, output)
                 self._catalogue.add_segment(output.finish())
         return bool(chosen)

@@ -3,6 +3,7 @@
 import hashlib
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,7 @@ from numpy.typing import NDArray
 
 from ....encoders.compiled import kernel
 from ....encoders.fields import Fields
-from ....encoders.packing import concatenate
-from ....encoders.paths import terms_of
+from ....encoders.paths import key_terms, terms_of
 from ...ranking.paths import MAX_COUNT
 from ...records import Occurrence
 from ..protocol import Candidates
@@ -44,27 +44,30 @@ def _token_bytes(terms: NDArray[np.int64]) -> NDArray[np.uint8]:
 
 def formula_document(fields: Fields) -> Json:
     terms = terms_of(fields.tree)
-    terms.sort()
-    # Ranking needs the key, vectors and tree of every candidate, and one doc value is the cheapest fetch.
-    key = fields.key.to_bytes(8, "little", signed=True)
-    parts = [key, *(vector.tobytes() for vector in fields.vectors), fields.tree.tobytes()]
+    # Ranking needs all the fields of every candidate, and one doc value is the cheapest fetch.
+    header = np.array([fields.key, len(fields.tree), len(fields.written)], "<i8")
+    parts = [*fields.vectors, header, fields.tree, fields.written, fields.equivalence]
     document = {
         "key": fields.key,
-        "paths": tokens(terms),
+        "paths": tokens(np.sort(np.concatenate([terms, key_terms(fields.equivalence)]))),
         "length": len(terms),
-        "packed": b64encode(b"".join(parts)).decode(),
+        "packed": b64encode(b"".join(part.tobytes() for part in parts)).decode(),
     }
     return document | {f"vector_{field}": vector for field, vector in enumerate(fields.vectors)}
 
 
 def read_candidates(hits: Sequence[Json], dimensions: Sequence[int]) -> Candidates:
-    # Some servers leave the padding off, and extra padding does no harm.
-    rows = [b64decode(packed + "==") for packed in dict.fromkeys(hit["fields"]["packed"][0] for hit in hits)]
-    ends = np.cumsum([8, *dimensions]).tolist()
-    fixed = np.frombuffer(b"".join(row[: ends[-1]] for row in rows), np.int8).reshape(len(rows), ends[-1])
-    keys, *vectors = np.split(fixed, ends[:-1], axis=1)
-    trees, offsets = concatenate([np.frombuffer(row, "<i8", offset=ends[-1]) for row in rows])
-    return Candidates(keys.copy().view("<i8").ravel(), trees, offsets, tuple(vectors))
+    ends = np.cumsum([0, *dimensions]).tolist()
+    formulas = []
+    for packed in dict.fromkeys(hit["fields"]["packed"][0] for hit in hits):
+        row = b64decode(packed + "==")  # Some servers leave the padding off, and extra padding does no harm.
+        vectors = tuple(np.frombuffer(row, np.int8, stop - start, start) for start, stop in pairwise(ends))
+        values = np.frombuffer(row, "<i8", offset=ends[-1])
+        (key, tree, written), rest = values[:3].tolist(), values[3:]
+        formulas.append(
+            Fields(key, rest[:tree], vectors, rest[tree : tree + written], rest[tree + written :])
+        )
+    return Candidates.of(formulas, dimensions)
 
 
 def document_id(name: str) -> str:

@@ -35,7 +35,7 @@ class Generation(NamedTuple):
     def index_name(self, part: str) -> str:
         return f"{self.name}-forte-{self.id}-{part}"
 
-    def inlet(self, part: str) -> str:
+    def write_alias(self, part: str) -> str:
         """An alias to write through. A write to a deleted index's own name would quietly make a new one."""
         return f"{self.index_name(part)}-in"
 
@@ -109,7 +109,7 @@ def index_body(generation: Generation, part: str) -> Json:
         if not generation.encoders:
             settings.pop("knn", None)
     mappings["_meta"] = {"forte": generation._asdict()}
-    return body | {"aliases": {generation.inlet(part): {}}}
+    return body | {"aliases": {generation.write_alias(part): {}}}
 
 
 def _engine(client: Client) -> str:

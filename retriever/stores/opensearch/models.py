@@ -25,7 +25,7 @@ def upload(client: Client, generation: Generation, model: Model) -> None:
                 action = Action(
                     "index", f"{model.checksum}/{name}/{number}", {"content": b64encode(piece).decode()}
                 )
-                send(client, generation.inlet("models"), [action])
+                send(client, generation.write_alias("models"), [action])
 
 
 def obtain(client: Client, generation: Generation, checksum: str) -> Model:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ...records import Occurrence
-from ..protocol import TITLE_WEIGHT, Mention, Places
+from ..protocol import TITLE_WEIGHT, Listing, WordMatch
 from .client import Client, Json
 from .documents import document_id, read_occurrence
 
@@ -59,9 +59,9 @@ def counts_in(response: Json) -> dict[int, int]:
     return {int(bucket["key"]): bucket["doc_count"] for bucket in response["aggregations"]["keys"]["buckets"]}
 
 
-def places(
+def listings(
     client: Client, index: str, keys: Sequence[int], limit: int, *, per_visual_id: bool
-) -> dict[int, Places]:
+) -> dict[int, Listing]:
     """Most formulas have an occurrence or two, and then one round trip is enough."""
     [response] = client.search(index, [counting(keys, min(2 * len(keys) + 100, _WINDOW))])
     totals = counts_in(response)
@@ -76,10 +76,12 @@ def places(
         some = rare[start : start + 50]
         searches.append(_listing(some, min(sum(totals[key] for key in some) + 100, _WINDOW)))
     first |= _grouped(client.search(index, searches), limit, per_visual_id)
-    return {key: Places(tuple(rows.values()), totals[key]) for key, rows in first.items()}
+    return {key: Listing(tuple(rows.values()), totals[key]) for key, rows in first.items()}
 
 
-def mentions(client: Client, index: str, text: str, depth: int, keys: Sequence[int]) -> dict[int, Mention]:
+def word_matches(
+    client: Client, index: str, text: str, depth: int, keys: Sequence[int]
+) -> dict[int, WordMatch]:
     # Both fields count as one text, as in an index in a folder.
     fields = [f"title^{TITLE_WEIGHT}", "context"]
     words = {"multi_match": {"query": text, "fields": fields, "type": "cross_fields", "tie_breaker": 0.3}}
@@ -90,7 +92,7 @@ def mentions(client: Client, index: str, text: str, depth: int, keys: Sequence[i
         among = {"bool": {"must": words, "filter": {"terms": {"key": some}}}}
         searches.append(best | {"query": among, "size": len(some)})
     return {
-        int(hit["_source"]["key"]): Mention(read_occurrence(hit["_source"]), hit["sort"][0])
+        int(hit["_source"]["key"]): WordMatch(read_occurrence(hit["_source"]), hit["sort"][0])
         for response in client.search(index, searches)
         for hit in response["hits"]["hits"]
     }

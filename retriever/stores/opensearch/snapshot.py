@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from ....errors import ForteError
 from ...records import Occurrence
-from ..protocol import MAX_DEPTH, Candidates, Layout, Mention, Places, Request, Settings, Totals
+from ..protocol import MAX_DEPTH, Candidates, Layout, Listing, Request, Settings, Totals, WordMatch
 from . import stamps
 from .client import Client, Json, search_lines
 from .documents import read_candidates, tokens
 from .generation import Generation
-from .occurrences import mentions, occurrences_by_id, places, scan
+from .occurrences import listings, occurrences_by_id, scan, word_matches
 from .queries import candidate_searches, fetching
 
 
@@ -57,8 +57,8 @@ class OpenSearchSnapshot:
     def fetch(self, keys: Sequence[int]) -> Candidates:
         return self._fields([fetching(keys[at : at + MAX_DEPTH]) for at in range(0, len(keys), MAX_DEPTH)])
 
-    def mentions(self, text: str, depth: int, keys: Sequence[int]) -> dict[int, Mention]:
-        return mentions(self._client, self._occurrences, text, depth, keys)
+    def word_matches(self, text: str, depth: int, keys: Sequence[int]) -> dict[int, WordMatch]:
+        return word_matches(self._client, self._occurrences, text, depth, keys)
 
     def _fields(self, searches: Sequence[Json]) -> Candidates:
         responses = self._client.search(self._formulas, searches)
@@ -68,8 +68,8 @@ class OpenSearchSnapshot:
     def explain(self, request: Request) -> str:
         return search_lines(candidate_searches(request, self._generation.engine)).decode()
 
-    def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Places]:
-        return places(self._client, self._occurrences, keys, limit, per_visual_id=per_visual_id)
+    def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]:
+        return listings(self._client, self._occurrences, keys, limit, per_visual_id=per_visual_id)
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
         return occurrences_by_id(self._client, self._occurrences, ids)

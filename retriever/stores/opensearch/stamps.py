@@ -25,4 +25,4 @@ def write(client: Client, generation: Generation, stamps: Mapping[str, str | Non
         digest = hashlib.sha256(source.encode()).hexdigest()
         record = {"digest": digest, "source": source, "stamp": stamp}
         actions.append(Action("index", digest, record) if stamp else Action("delete", digest))
-    send(client, generation.inlet("models"), actions)
+    send(client, generation.write_alias("models"), actions)

@@ -134,7 +134,7 @@ class OpenSearchWriter:
         return vacated
 
     def _send(self, part: str, actions: Sequence[Action]) -> list[Action]:
-        return send(self._client, self._generation.inlet(part), actions)
+        return send(self._client, self._generation.write_alias(part), actions)
 
     def _await(self, ids: Iterable[str] = (), room: int = 0) -> None:
         """Wait until none of these ids is being written, and `room` more bulks may be."""

@@ -2,16 +2,21 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from toy import ranking, rebuild, rows
 
 from forte import ForteError, Index, Occurrence
 from forte.encoders import pool
+from forte.encoders.fields import FieldEncoder
+from forte.encoders.paths import key_terms
 from forte.retriever.ingest import building, indexing
+from forte.retriever.ranking.paths import PathQuery
 from forte.retriever.records import Report
 from forte.retriever.sources import Sources
-from forte.retriever.stores import settings
+from forte.retriever.stores import settings, store_at
 from forte.retriever.stores.embedded import writer
+from forte.retriever.stores.protocol import Request
 
 
 @pytest.fixture
@@ -221,3 +226,28 @@ def test_a_first_build_that_others_have_added_to_is_not_resumed_by_a_replacement
         index.add([("extra", "q")])
         rebuild(location, rows(300), sources=sources)
         assert index.info().occurrences == 300
+
+
+def test_written_trees_and_equivalence_keys_are_kept_and_the_keys_are_terms(location):
+    plain = FieldEncoder([]).encode_texts([row.formula for row in rows(30)])
+    keys = np.random.default_rng(0).integers(-(2**63), 2**63 - 1, 3)
+    given = [
+        fields._replace(written=plain[-number].tree[: number % 2 * 99], equivalence=keys[: number % 4])
+        for number, fields in enumerate(plain)
+    ]
+    store = store_at(location)
+    for start in range(0, 30, 3):  # enough commits for a merge
+        with store.writer(None if start else settings.new_settings([])) as writing:
+            writing.put(zip(rows(3, start), given[start : start + 3], strict=True))
+    with store.snapshot() as snapshot:
+        assert snapshot.frequencies(key_terms(keys))[1].tolist() == [22, 14, 7]
+        one = np.ones(1, np.int64)
+        query = PathQuery(key_terms(keys[2:]), one, 7 * one, np.ones(1), 1.0, 1.0, 0.0)
+        found = snapshot.candidates(Request(query, (), 100))
+        assert set(found.keys.tolist()) == {fields.key for fields in given[3::4]}
+        found = snapshot.fetch([fields.key for fields in given])
+    for fields in given:
+        row = found.keys.tolist().index(fields.key)
+        stored = [column.row(row).tolist() for column in (found.trees, found.written, found.equivalence)]
+        assert stored == [fields.tree.tolist(), fields.written.tolist(), fields.equivalence.tolist()]
+    store.close()

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forte import parse
-from forte.encoders.packing import concatenate, pack
+from forte.encoders.packing import Ragged, concatenate, pack
 from forte.encoders.paths import terms_of
 from forte.retriever.ranking import paths as scoring
 from forte.retriever.sources import Sources
@@ -27,7 +27,7 @@ def test_postings_come_back_as_they_went_in(entries):
 def test_the_scan_agrees_with_scoring_each_tree():
     sample = [pack(parse(row.formula).tree)[1] for row in Sources([], "sample")]
     trees, offsets = concatenate([*sample[:150], *[sample[0][-1:]] * 9000, *sample[150:]])  # for long gaps
-    entries, lengths = postings.invert(trees, offsets)
+    entries, lengths = postings.invert(Ragged(trees, offsets), concatenate([trees[:0]] * (len(offsets) - 1)))
     lists = postings.encode(entries)
     tree = pack(parse(r"\int_0^1 x^2\,dx").tree)[1]
     terms = np.intersect1d(terms_of(tree), lists.terms)
@@ -37,12 +37,12 @@ def test_the_scan_agrees_with_scoring_each_tree():
     )
     credits = postings.credits_of(query)[np.isin(query.terms, terms)]
     starts, stops = np.append(0, lists.ends)[slots], lists.ends[slots]
-    scores = postings.path_scores(query, credits, starts, stops, lists.words, lengths.astype(np.uint16))
+    scores = postings.path_scores(query, credits, starts, stops, lists.codes, lengths.astype(np.uint16))
     assert (
         scores == pytest.approx(scoring.path_scores(query, trees, offsets), abs=2e-3) and scores.max() > 0.3
     )
     everything = np.ones(len(lengths), bool)
-    assert (postings.count_marked(starts, stops, lists.words, everything) == lists.frequencies[slots]).all()
+    assert (postings.count_marked(starts, stops, lists.codes, everything) == lists.frequencies[slots]).all()
 
 
 @given(st.lists(st.lists(st.integers(0, 9), max_size=150), min_size=1, max_size=4), st.integers(1, 20))
@@ -52,7 +52,7 @@ def test_selection_agrees_with_sorting(segments, depth):
     keys = [shuffled[150 * number :][: len(own)] for number, own in enumerate(segments)]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(selection, "_SAMPLE", 40)
-        rows = selection.leaders(scores, depth)
+        rows = selection.top_rows(scores, depth)
     chosen = selection.best(rows, [own[some] for own, some in zip(scores, rows, strict=True)], keys, depth)
     pairs = zip(np.concatenate(scores), np.concatenate(keys), strict=True)
     expected = sorted((-score, key) for score, key in pairs if score)[:depth]
