@@ -12,7 +12,7 @@ from .lexer import Token, tokenise
 from .spelling import DROPPED, ENVIRONMENTS_WITH_COLUMNS, FONT_SWITCHES, FONTS, SIZES, TABLES, WRAPPERS
 from .stream import Handler, Stream, add_group, read_group, read_prime, read_script
 from .tables import table
-from .text import prose, word
+from .text import named, prose
 
 _DELIMITERS = {mark: mark for mark in (*BRACKETS, *BRACKETS.values(), *BARS, ".", "<", ">", "/")} | {
     r"\mid": "|",
@@ -136,7 +136,7 @@ def _operator_name(stream: Stream, token: Token, items: list[Item]) -> None:
         and "".join(spelled).isalpha()
         and (len(parts) > 1 or parts[0].node.kind is TEXT)
     ):
-        items.append(word("".join(spelled), token[1], stream.end, Role.NAME))
+        items.append(named("".join(spelled), token[1], stream.end, Role.NAME))
     else:
         add_group(stream, parts, token[1], items)
 
@@ -163,7 +163,7 @@ def _text(stream: Stream, token: Token, items: list[Item]) -> None:
     if token[0] == r"\textbf" and re.fullmatch("[A-Za-z]", text):
         items.append(operand(Node(VARIABLE, rf"\mathbf{{{text}}}", (), token[1], stream.end)))
     elif text:
-        items.append(word(text, token[1], stream.end))
+        items.append(named(text, token[1], stream.end))
 
 
 def _wildcard(stream: Stream, token: Token, items: list[Item]) -> None:

@@ -7,7 +7,7 @@ from ..notation import BRACKETS, COMMA, EQUALITY, IMPLIES, INFIX, SEMICOLON
 from ..tree import CASES, GAP, LIST, MATRIX, NUMBER, RESTRICTION, ROW, SUM, TUPLE, Node, branch
 from .clauses import line
 from .items import Item, Role, operand
-from .joining import free_isotopes, join_neighbours, place_loose_scripts
+from .joining import attach_loose_scripts, detach_isotope_scripts, join_neighbours
 
 _OPENER = {close: opening for opening, close in BRACKETS.items()}
 # `]a, b[` is the open interval, and angle brackets are often typed as inequalities.
@@ -79,7 +79,7 @@ def _groups(content: Node) -> bool:
 def _line(items: list[Item], position: int, *, fenced: bool) -> Node:
     for item in items:
         if item.role >= Role.INFIX and (item.role == Role.BLANK or item.sub):
-            return line(place_loose_scripts(free_isotopes(items)), position, fenced=fenced)
+            return line(attach_loose_scripts(detach_isotope_scripts(items)), position, fenced=fenced)
     return line(items, position, fenced=fenced)
 
 
@@ -101,9 +101,7 @@ class _Pairing:
     def run(self, items: list[Item]) -> list[Item]:
         for position, item in enumerate(items, 1):
             label = item.label
-            if not label and item.role < Role.OPEN:
-                self.out.append(item)
-            elif item.role == Role.OPEN:
+            if item.role == Role.OPEN:
                 following = items[position] if position < len(items) else None
                 if (
                     label == "["

@@ -11,7 +11,7 @@ _BETWEEN_ISOTOPES = frozenset(["+", r"\to", ",", ";"])
 
 
 def join_neighbours(items: list[Item]) -> list[Item]:
-    """Spaces and braces do not part them: `1 000` is a number and `: =` is one relation."""
+    """Join digits and digraphs across spaces and braces: `1 000` is a number and `: =` one relation."""
     joined: list[Item] = []
     for item in items:
         if item.role == Role.BLANK and not item.has_scripts:
@@ -27,7 +27,7 @@ def join_neighbours(items: list[Item]) -> list[Item]:
     return joined
 
 
-def free_isotopes(items: list[Item]) -> list[Item]:
+def detach_isotope_scripts(items: list[Item]) -> list[Item]:
     """TeX gives the numbers of `+^{4}_{2}He` to the plus sign, but they belong to what follows."""
     freed: list[Item] = []
     for item in items:
@@ -44,7 +44,7 @@ def free_isotopes(items: list[Item]) -> list[Item]:
     return freed
 
 
-def place_loose_scripts(items: list[Item]) -> list[Item]:
+def attach_loose_scripts(items: list[Item]) -> list[Item]:
     """Scripts on nothing go before the next operand (`{}^{14}C`) or join the last (`T^a{}_b`)."""
     placed: list[Item] = []
     for position, item in enumerate(items, 1):

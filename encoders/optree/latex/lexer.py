@@ -24,7 +24,7 @@ _TOKEN = re.compile(
     | (?P<wildcard>\?[A-Za-z])
     | (?P<raised>[{_RAISED}]+)
     | (?P<lowered>[₀-ₜᵢ-ᵥⱼ]+)
-    | (?P<word>[\u0400-\u04ff\u3040-\u9fff\uac00-\ud7af]+)
+    | (?P<prose>[\u0400-\u04ff\u3040-\u9fff\uac00-\ud7af]+)
     | \\[A-Za-z]+ | \\[!-~] | &(?:lt|gt|amp); | \S
     )""",
     re.VERBOSE,
@@ -40,12 +40,12 @@ _BARE_RUN = re.compile(f"(?:[A-Za-z]?(?:{_BARE})){{1,4}}[A-Za-z]?")
 
 
 def tokenise(source: str) -> list[Token]:
-    """Runs of letters and runs of digits stay whole, since TeX takes an argument from them."""
+    """The tokens of `source`. Runs of letters and runs of digits stay whole, for the reader to split."""
     tokens: list[Token] = []
     for match in _TOKEN.finditer(source):
         text, group = match.group(), match.lastgroup
         start, end = match.span()
-        if group == "plain" or group == "word":
+        if group == "plain" or group == "prose":
             tokens.append((text, start, end))
         elif group is None:
             if text in COMBINING_ACCENTS and tokens and tokens[-1][0] not in ("{", "}"):

@@ -7,8 +7,8 @@ from ..tree import NUMBER, OTHER, TEXT, VARIABLE, Node
 from .items import Item, Role, operand, symbol
 from .spelling import FUNCTION_NAMES
 
-# In these fonts a run of letters is a word. Upright and italic single letters are plain variables.
-WORD_FONTS = frozenset([r"\mathrm", r"\mathit", r"\mathsf", r"\mathtt"])
+# In these fonts a run of letters is a name. Upright and italic single letters are plain variables.
+NAME_FONTS = frozenset([r"\mathrm", r"\mathit", r"\mathsf", r"\mathtt"])
 
 _ESCAPES = {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
 _UNESCAPES = {escape[:-2]: character for character, escape in _ESCAPES.items()}
@@ -24,8 +24,8 @@ def letter(label: str, font: str, start: int, end: int) -> Node:
     return Node(OTHER if font == r"\mathbb" else VARIABLE, f"{font}{{{label}}}", (), start, end)
 
 
-def word(text: str, start: int, end: int, role: int = Role.OPERAND) -> Item:
-    """One item for a word, the same whether it came from `\\text`, `\\mathrm` or `\\operatorname`."""
+def named(text: str, start: int, end: int, role: int = Role.OPERAND) -> Item:
+    """The item for a name or for prose, the same from `\\text`, `\\mathrm` or `\\operatorname`."""
     if text in FUNCTION_NAMES:
         name = FUNCTION_NAMES[text]
         return symbol(Role.BIG if name in BIG else Role.FUNCTION, name, start, end)

@@ -1,23 +1,29 @@
 """MathML to LaTeX, so that one parser settles the tree for all three notations."""
 
 import re
-from html.entities import html5
 
 from lxml import etree
 
 from ....errors import FormulaError
 from ..limits import check_depth
 from .content import ELEMENTS, content
+from .escaping import escape_raw_characters
 from .presentation import presentation
 from .tokens import Element, name_of
 
-_ENTITY = re.compile(r"&(\w+;)")
+# These elements are read by their children alone.
+_NO_TEXT = frozenset(
+    """mfrac mroot msub msup msubsup munder mover munderover mmultiscripts mfenced mtable mtr mlabeledtr
+    semantics maction apply reln bind matrix matrixrow piecewise piece otherwise set list vector interval
+    lambda cerror bvar""".split()  # noqa: SIM905 (a table)
+)
 _PROLOGUE = re.compile(r"^.*?(?=<(\w+:)?math[\s/>])", re.DOTALL | re.IGNORECASE)
 
 
 def mathml_to_latex(markup: str, repairs: list[str]) -> str:
+    """The LaTeX for one `math` element. Whatever had to be repaired or left out is added to `repairs`."""
     # With the prologue goes any DTD, so no entity can be declared, let alone fetched.
-    markup = _ENTITY.sub(_character_reference, _PROLOGUE.sub("", markup, count=1))
+    markup = escape_raw_characters(_PROLOGUE.sub("", markup, count=1))
     parser = etree.XMLParser(
         recover=True, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
     )
@@ -27,12 +33,14 @@ def mathml_to_latex(markup: str, repairs: list[str]) -> str:
         raise FormulaError(f"the MathML cannot be read: {error.msg}") from error
     if root is None:
         raise FormulaError("the MathML cannot be read")
-    etree.strip_elements(root, etree.Entity, with_tail=False)
     depth = 0
-    for event, _ in etree.iterwalk(root, events=("start", "end")):
+    for event, element in etree.iterwalk(root, events=("start", "end")):
         depth += 1 if event == "start" else -1
         check_depth(depth)
-    faults = [fault for fault in parser.error_log if "namespace" not in fault.message.lower()]
+        if event == "start" and len(element) and name_of(element) in _NO_TEXT and _has_loose_text(element):
+            repairs.append(f"the MathML is malformed: text directly inside <{name_of(element)}> is left out")
+    # An undeclared prefix, as in `<m:math>`, loses nothing.
+    faults = [fault for fault in parser.error_log if fault.domain_name != "NAMESPACE"]
     if faults:
         repairs.append(f"the MathML is malformed: {faults[0].message.strip()}")
     return _convert(root)
@@ -43,8 +51,5 @@ def _convert(element: Element) -> str:
     return (content if name_of(element) in ELEMENTS else presentation)(element, _convert)
 
 
-def _character_reference(match: re.Match[str]) -> str:
-    """`&alpha;` and `&InvisibleTimes;` are MathML's, but not XML's."""
-    if match[1] not in html5:
-        return f"&amp;{match[1]}"
-    return "".join(f"&#{ord(character)};" for character in html5[match[1]])
+def _has_loose_text(element: Element) -> bool:
+    return any(text and not text.isspace() for text in (element.text, *(child.tail for child in element)))

@@ -52,8 +52,9 @@ def presentation(element: Element, convert: Convert) -> str:
     if name in ("munder", "mover", "munderover"):
         sides = ["under", "over"] if name == "munderover" else [name[1:]]
         latex = parts[0]
-        for side, child, mark in zip(sides, element[1:], parts[1:], strict=False):
-            latex = _marked(latex, side, text_of(child) if not len(child) else "", mark)
+        for side, child, mark in zip(sides, element[1:], padded(parts[1:], len(sides)), strict=False):
+            lone = not len(child) and len(parts) <= len(sides) + 1
+            latex = _marked(latex, side, text_of(child) if lone else "", mark)
         return latex
     if name == "mfenced":
         separator = symbols(element.get("separators", ",").strip()[:1])
@@ -86,6 +87,8 @@ def _token(element: Element, name: str) -> str:
         return number(text, variant)
     if name in ("mtext", "ms"):
         return rf"\text{{{escape(text)}}}" if text else ""
+    if text == "∣" and name == "mi":  # KaTeX writes a plain bar so, and the relation as an `mo`
+        return "|"
     if text == _SEPARATOR:
         return ""
     if text == _TIMES and following is not None and name_of(following) == "mn":

@@ -156,3 +156,44 @@ elements = st.recursive(
 def test_any_markup_gives_a_stable_tree(markup):
     formula = parse(math(markup))
     assert parse(formula.latex).tree == formula.tree
+
+
+RAW = [
+    ("0<x<1", "<mn>0</mn><mo><</mo><mi>x</mi><mo><</mo><mn>1</mn>"),
+    ("a>b", "<mi>a</mi><mo>></mo><mi>b</mi>"),
+    (r"a\le b\ll c", "<mi>a</mi><mo><=</mo><mi>b</mi><mo> << </mo><mi>c</mi>"),
+    (r"a\&b", "<mi>a</mi><mo>&</mo><mi>b</mi>"),
+    (r"\langle a,b\rangle", '<mfenced open="<" close=">"><mi>a</mi><mi>b</mi></mfenced>'),
+    ("x<y", "<mrow alttext='x<y & \"z\">'><mi>x</mi><mo><</mo><mi>y</mi></mrow>"),
+    (r"\text{a<b and c>d \& <e> ]]> R\&D}", "<mtext>a<b and c>d & <e> ]]> R&D</mtext>"),
+    ("x<y", f"<apply><ci><</ci>{X}{Y}</apply>"),
+    ("x<y", f'<apply><csymbol cd="a<b"><</csymbol>{X}{Y}</apply>'),
+    ("0<a<b", '<semantics><mrow/><annotation encoding="application/x-tex">0<a<b</annotation></semantics>'),
+    ("a<b", "<mi>a</mi><!-- <mi>c</mi> & --><mo><![CDATA[<]]></mo><mi>b</mi>"),
+]
+
+
+@pytest.mark.parametrize(("latex", "markup"), RAW)
+def test_raw_characters_are_read_as_if_they_were_escaped(latex, markup):
+    assert parse(math(markup)) == parse(latex)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<mfrac>x<mi>a</mi><mi>b</mi></mfrac>",
+        f"<apply><plus/>{X}<{Y}</apply>",
+        "<mi>a</mi></math><math><mi>b</mi>",
+        "<mi>a</mi></mrow><mi>b</mi>",
+        "<mi>a&#0;b</mi>",
+        "<mi namespace>a</mi>",
+    ],
+)
+def test_whatever_may_be_left_out_is_reported(markup):
+    assert "malformed" in parse(math(markup)).repairs[0]
+
+
+def test_a_bar_in_an_identifier_is_no_relation():
+    bar = '<mi mathvariant="normal">∣</mi>'
+    assert parse(math(f"<mn>2</mn>{bar}<mi>x</mi>{bar}")) == parse("2|x|")
+    assert parse(math("<mi>a</mi><mo>∣</mo><mi>b</mi>")) == parse(r"a\mid b")
