@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from ...errors import ForteError
 from . import arqmath
-from .formats import DOCUMENTS, EXPECTED, is_arqmath_table, is_note, is_prose, kind_of_found, kind_of_named
+from .formats import FORMATS, Format
 from .lines import extension
+from .recognition import EXPECTED, format_of_found, format_of_named, is_arqmath_table, is_note
 
 CORPORA = ("arqmath", "ntcir12", "sample")
 
@@ -29,27 +30,30 @@ class SourceFile(NamedTuple):
     path: Path
     size: int
     modified: int
-    kind: str
+    format: Format
 
 
-def source_file(path: Path, status: os.stat_result, kind: str) -> SourceFile:
-    return SourceFile(path, status.st_size, status.st_mtime_ns, kind)
+def source_file(path: Path, status: os.stat_result, format: Format) -> SourceFile:
+    return SourceFile(path, status.st_size, status.st_mtime_ns, format)
 
 
-def discover(paths: Sequence[Path], corpus: str | None) -> list[SourceFile]:
-    """Every file to read, once each, in the order given."""
+def discover(paths: Sequence[Path], corpus: str | None, unread: list[Path] | None = None) -> list[SourceFile]:
+    """Every file to read, once each, in the order given. Those passed over are added to `unread`."""
+    unread = [] if unread is None else unread
     if corpus is not None and corpus not in CORPORA:
         raise ForteError(f"unknown corpus {corpus!r}; choose from {', '.join(CORPORA)}")
     if corpus == "sample":
         paths = [_SAMPLE, *paths]
     elif not paths:
         paths = [_default_folder(corpus)]
-    files = {file.path: file for path in paths for file in _files_at(path, corpus)}
+    files = {file.path: file for path in paths for file in _files_at(path, corpus, unread)}
     found = list(files.values())
-    dumps = [file for file in found if file.kind == "exchange"]
-    if dumps and any(file.kind == "table" and is_arqmath_table(file.path) for file in found):
+    dumps = [file for file in found if file.format.name == "exchange"]
+    if dumps and any(file.format.name == "table" and is_arqmath_table(file.path) for file in found):
         # The tables hold the posts' formulas already, under the ids that are judged.
-        return [file._replace(kind="posts") for file in dumps] + [file for file in found if file not in dumps]
+        return [file._replace(format=FORMATS["posts"]) for file in dumps] + [
+            file for file in found if file not in dumps
+        ]
     return found
 
 
@@ -65,7 +69,7 @@ def _default_folder(corpus: str | None) -> Path:
     return folder
 
 
-def _files_at(given: Path, corpus: str | None) -> list[SourceFile]:
+def _files_at(given: Path, corpus: str | None, unread: list[Path]) -> list[SourceFile]:
     # Links are left as they are: their targets may lack the name that says what they hold.
     path = Path(os.path.abspath(given))  # noqa: PTH100
     try:
@@ -73,21 +77,19 @@ def _files_at(given: Path, corpus: str | None) -> list[SourceFile]:
     except OSError as error:
         raise ForteError(f"{given}: {error.strerror}") from error
     if stat.S_ISREG(status.st_mode):
-        return [source_file(path, status, kind_of_named(path, corpus))]
+        return [source_file(path, status, format_of_named(path, corpus))]
     if not stat.S_ISDIR(status.st_mode):
         raise ForteError(f"{given}: is neither a file nor a folder")
-    files = _one_representation(list(_walk(path, corpus, set())), corpus)
-    if any(file.kind in DOCUMENTS and not is_note(file.path) for file in files):
-        files = [
-            file._replace(kind="prose") if file.kind == "plain" and is_prose(file.path) else file
-            for file in files
-        ]
+    files = _one_representation(list(_walk(path, corpus, set(), unread)), corpus)
+    if any(file.format.document and not is_note(file.path) for file in files):
+        unread += [file.path for file in files if file.format.name == "plain"]
+        files = [file for file in files if file.format.name != "plain"]
     if not files:
         raise ForteError(f"{given}: nothing to read; expected {_EXPECTED.get(corpus or '', EXPECTED)}")
     return files
 
 
-def _walk(folder: Path, corpus: str | None, above: set[Path]) -> Iterator[SourceFile]:
+def _walk(folder: Path, corpus: str | None, above: set[Path], unread: list[Path]) -> Iterator[SourceFile]:
     if (real := folder.resolve()) in above:
         return
     try:
@@ -103,18 +105,20 @@ def _walk(folder: Path, corpus: str | None, above: set[Path]) -> Iterator[Source
         try:
             status = path.stat()
         except OSError:
-            if kind_of_found(path, corpus):
+            if format_of_found(path, corpus):
                 yield _unreadable(path)
             continue
         if stat.S_ISDIR(status.st_mode):
-            yield from _walk(path, corpus, above | {real})
-        elif stat.S_ISREG(status.st_mode) and (kind := kind_of_found(path, corpus)):
-            yield source_file(path, status, kind)
+            yield from _walk(path, corpus, above | {real}, unread)
+        elif stat.S_ISREG(status.st_mode) and (format := format_of_found(path, corpus)):
+            yield source_file(path, status, format)
+        else:
+            unread.append(path)
 
 
 def _unreadable(path: Path) -> SourceFile:
     """Opening it fails in its turn, and is reported among the bad rows."""
-    return SourceFile(path, 0, 0, "table")
+    return SourceFile(path, 0, 0, FORMATS["table"])
 
 
 def _natural_order(path: Path) -> tuple[list[str | int], str]:
@@ -132,5 +136,5 @@ def _one_representation(files: list[SourceFile], corpus: str | None) -> list[Sou
     return [
         file
         for file, rank in zip(files, ranks, strict=True)
-        if (rank == best if rank else corpus != "arqmath" or file.kind == "exchange")
+        if (rank == best if rank else corpus != "arqmath" or file.format.name == "exchange")
     ]

@@ -1,106 +1,73 @@
-"""What kind of file a path holds, and which reader that gets."""
+"""The registry of source formats: how each is recognised, and which function reads it."""
 
-import re
-import zlib
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
 from importlib import import_module
-from itertools import islice
 from pathlib import Path
+from typing import Any, NamedTuple, Protocol
 
-from ...errors import ForteError
-from . import ntcir
-from .header import HEAD_LINES
-from .lines import Line, extension, read_lines
 from .rows import Origin, Row
 
-Reader = Callable[[Iterator[Line], Origin], Iterator[Row]]
-
-EXPECTED = ".tex, .md, .ipynb, .html, .tsv, .csv, .jsonl or .txt files, or a MediaWiki or Stack Exchange dump"
-# An index follows a document as it changes, where a table only ever adds to it.
-DOCUMENTS = frozenset(["tex", "markdown", "notebook", "page", "wiki", "exchange"])
-
-_EXTENSIONS = {
-    "table": ".tsv .csv",
-    "jsonl": ".jsonl .ndjson",
-    "plain": ".txt",
-    "page": ".html .htm .xhtml",
-    "tex": ".tex .ltx",
-    "markdown": ".md .markdown .qmd .rmd .mdx",
-    "notebook": ".ipynb",
-}
-_KINDS = {name: kind for kind, names in _EXTENSIONS.items() for name in names.split()}
-# Each is imported on first use, since the documents' parsers are slow to load.
-_READERS = {
-    "table": (".tables", "read_table"),
-    "jsonl": (".jsonl", "read_jsonl"),
-    "plain": (".plain", "read_plain"),
-    "ntcir list": (".ntcir", "read_list"),
-    "page": (".documents.html", "read_page"),
-    "markdown": (".documents.markdown", "read_markdown"),
-    "notebook": (".documents.markdown", "read_notebook"),
-    "wiki": (".documents.dumps", "read_wiki"),
-    "exchange": (".documents.dumps", "read_exchange"),
-}
-_SENTENCE = re.compile(r"(?<![\\\w])[^\W\d]{2,} [^\W\d]+ [^\W\d]{2,}")
-_NOTES = ("readme", "license", "licence", "copying", "requirements", "robots", "cmakelists")
+# Raise this when the code that all documents go through (passages, derivations, macros) gives other rows.
+SHARED_VERSION = 1
 
 
-def reader_for(kind: str) -> Reader:
-    """For any kind but `tex` and `posts`, whose files are not read alone."""
-    module, name = _READERS["page" if kind == "ntcir page" else kind]
-    reader: Callable[..., Iterator[Row]] = getattr(import_module(module, __package__), name)
-    return partial(reader, ntcir=True) if kind == "ntcir page" else reader
+class Project(Protocol):
+    """The reader of a format whose files depend on one another, as through the macros that they define."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        """`paths` are all the files of the format that one command reads."""
+
+    def digest(self, path: Path) -> str:
+        """It changes with whatever other files add to this one's rows, and is part of its stamp."""
+
+    def read(self, content: Any, origin: Origin) -> Iterator[Row]: ...
 
 
-def kind_of_named(path: Path, corpus: str | None) -> str:
-    """The kind of a file that the user named, which must have one."""
-    kind = _kind(path, corpus)
-    if kind is None:
-        raise ForteError(f"{path}: cannot read this kind of file; give {EXPECTED}")
-    if corpus == "ntcir12" and kind == "plain":
-        if any(map(ntcir.is_topic_line, _head(path) or [])):
-            raise ForteError(f"{path}: holds topics, judgments or a run, not a list of `id latex` lines")
-        return "ntcir list"
-    return kind
+class Format(NamedTuple):
+    """A kind of source file.
+
+    Its reader is called as `reader(content, origin)` and yields rows. `content` is the file's numbered
+    lines, or all its bytes if the format is `binary`; either way it is already decompressed. A reader
+    raises `Unreadable` to give up on a file.
+    """
+
+    name: str
+    extensions: tuple[str, ...]  # in lower case
+    reader: str  # `module:function`, relative to this package
+    version: int = 1  # raise it when the reader gives other rows, so that unchanged files are read again
+    document: bool = False  # an index follows a document as it changes, where a table only adds to it
+    roots: tuple[str, ...] = ()  # an `.xml` file is of this format if its root element has one of these names
+    binary: bool = False
+    project: bool = False  # its files depend on one another, so `reader` names a class like `Project`
+    incidental: bool = False  # its files seldom hold mathematics, so one without any is not reported
+
+    def load(self) -> Any:
+        """The reader. It is imported on first use, since the documents' parsers are slow to load."""
+        module, _, function = self.reader.partition(":")
+        return getattr(import_module(module, __package__), function)
 
 
-def kind_of_found(path: Path, corpus: str | None) -> str | None:
-    """The kind of a file met in a folder, or None if it is not a file of formulas."""
-    kind = _kind(path, corpus)
-    if (kind == "plain" and is_note(path)) or (corpus == "ntcir12" and kind in DOCUMENTS):
-        return None
-    if corpus == "ntcir12" and kind == "plain":
-        head = _head(path)
-        # A file that cannot be read is kept, so that it is reported.
-        return "ntcir list" if head is None or any(map(ntcir.is_list_line, head)) else None
-    return kind
+_FORMATS = (
+    Format("table", (".tsv", ".csv"), ".tables:read_table"),
+    Format("jsonl", (".jsonl", ".ndjson"), ".jsonl:read_jsonl"),
+    Format("plain", (".txt",), ".plain:read_plain"),
+    Format("tex", (".tex", ".ltx"), ".documents.tex:Project", document=True, project=True),
+    Format(
+        "markdown",
+        (".md", ".markdown", ".qmd", ".rmd", ".mdx"),
+        ".documents.markdown:read_markdown",
+        document=True,
+    ),
+    Format("notebook", (".ipynb",), ".documents.markdown:read_notebook", document=True),
+    Format("page", (".html", ".htm", ".xhtml"), ".documents.html:read_page", document=True),
+    Format("wiki", (), ".documents.dumps:read_wiki", document=True, roots=("mediawiki",)),
+    Format("exchange", (), ".documents.dumps:read_exchange", document=True, roots=("posts",)),
+    # These are chosen by the corpus, or by the files that they are read with.
+    Format("ntcir list", (), ".ntcir:read_list"),
+    Format("ntcir page", (), ".documents.html:read_ntcir_page"),
+    Format("posts", (), ".posts:Posts"),  # read by the stream itself, for the sake of the tables
+)
 
-
-def is_note(path: Path) -> bool:
-    return path.name.lower().partition(".")[0] in _NOTES
-
-
-def is_prose(path: Path) -> bool:
-    lines = [line for line in _head(path) or [] if line.strip()]
-    return 3 * sum(bool(_SENTENCE.search(line)) for line in lines) > len(lines)
-
-
-def is_arqmath_table(path: Path) -> bool:
-    return any(re.search("post.?id.*thread.?id", line, re.IGNORECASE) for line in _head(path) or [])
-
-
-def _kind(path: Path, corpus: str | None) -> str | None:
-    kind = _KINDS.get(extension(path))
-    if extension(path) == ".xml":
-        root = re.search(r"<(mediawiki|posts)[\s>]", "".join(_head(path) or []), re.IGNORECASE)
-        return root and ("wiki" if root[1].lower() == "mediawiki" else "exchange")
-    return "ntcir page" if (kind, corpus) == ("page", "ntcir12") else kind
-
-
-def _head(path: Path) -> list[str] | None:
-    try:
-        with path.open("rb") as raw:
-            return [text for _, text in islice(read_lines(raw, path), HEAD_LINES) if text]
-    except (OSError, EOFError, zlib.error):
-        return None
+FORMATS = {format.name: format for format in _FORMATS}
+BY_EXTENSION = {extension: format for format in _FORMATS for extension in format.extensions}
+BY_ROOT = {root.lower(): format for format in _FORMATS for root in format.roots}

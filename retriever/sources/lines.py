@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..records import ROW_LIMIT
+from .rows import Unreadable
 
+BYTES_LIMIT = 200_000_000
 TOO_LONG = f"the row is longer than {ROW_LIMIT:,} characters"
 
 # The text keeps its newline, and is None for a line past the limit.
@@ -21,11 +23,22 @@ def extension(path: Path) -> str:
     return name[name.rindex(".") :] if "." in name else ""
 
 
+def decompressed(raw: BinaryIO, path: Path) -> BinaryIO:
+    opener: Any = {".gz": gzip.open, ".bz2": bz2.open}.get(path.suffix.lower())
+    return opener(raw) if opener else raw
+
+
 def open_text(raw: BinaryIO, path: Path) -> io.TextIOWrapper:
     """Undecodable bytes become surrogates, so that they spoil their own row and no other."""
-    opener: Any = {".gz": gzip.open, ".bz2": bz2.open}.get(path.suffix.lower())
-    data = opener(raw) if opener else raw
-    return io.TextIOWrapper(data, encoding="utf-8-sig", errors="surrogateescape")
+    return io.TextIOWrapper(decompressed(raw, path), encoding="utf-8-sig", errors="surrogateescape")
+
+
+def read_bytes(raw: BinaryIO, path: Path) -> bytes:
+    """The whole of a file, for a reader that does not go by lines."""
+    data = decompressed(raw, path).read(BYTES_LIMIT + 1)
+    if len(data) > BYTES_LIMIT:
+        raise Unreadable(0, f"the document is larger than {BYTES_LIMIT:,} bytes")
+    return data
 
 
 def read_lines(raw: BinaryIO, path: Path) -> Iterator[Line]:

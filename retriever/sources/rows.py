@@ -16,6 +16,10 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _XML_DECLARATION = re.compile(r"<\?xml[^>]*\?>\s*")
 
 
+class Unreadable(Exception):
+    """The rest of the file is skipped. The arguments are the line, or 0, and the reason."""
+
+
 def text_fault(text: str) -> str | None:
     """Why this text cannot be stored, if it cannot."""
     if not text.isascii() and _SURROGATE.search(text):

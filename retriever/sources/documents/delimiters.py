@@ -47,10 +47,11 @@ def find(text: str, line: int = 1, *, tex: bool = False) -> Iterator[Found]:
             continue
         line, counted = line + text.count("\n", counted, position), position
         body, position = text[position:end], end + len(closer) * closed
+        displayed = opener[0] not in ("$", r"\(") and environment != "math"
         if closed and (
             tex or opener[0] != r"\[" or _SIGN.search(body)
         ):  # Markdown escapes a plain `[1]` too.
-            yield Found(opener.start(), position, Math(line, body, environment))
+            yield Found(opener.start(), position, Math(line, body, environment, displayed=displayed))
         elif tex:
             yield Found(opener.start(), position, Fault(line, f"{opener[0]} is never closed"))
 

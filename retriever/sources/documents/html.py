@@ -64,6 +64,10 @@ def read_page(lines: Iterator[Line], origin: Origin, *, ntcir: bool = False) -> 
         yield origin.bad(0, f"cannot be read past line {error.line}: {error.message.strip()}")
 
 
+def read_ntcir_page(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
+    return read_page(lines, origin, ntcir=True)
+
+
 def pieces_of_fragment(markup: str) -> Iterator[Piece]:
     root, _ = _parse(markup)
     return iter(()) if root is None else _pieces(root, lambda element: Math(1, _formula(element)), latex=True)

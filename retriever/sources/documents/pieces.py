@@ -11,6 +11,7 @@ from ....encoders.optree import is_mathml
 from ....errors import FormulaError
 from ..lines import TOO_LONG, Line
 from ..rows import Origin, Row, text_fault
+from ..rows import Unreadable as Unreadable
 from .derivations import statements
 from .macros import Macros
 
@@ -22,13 +23,21 @@ _WORD = re.compile(r"\S+")
 
 
 class Math(NamedTuple):
+    """Mathematics without its delimiters. Its text starts on `line`."""
+
     line: int
     text: str
     environment: str = ""  # the LaTeX one that it is the body of
     id: str = ""  # if the document gives it one, in which case it is kept whole
+    displayed: bool = False  # it is set on a line of its own
 
 
 class Heading(NamedTuple):
+    """The title of a section. It ends the paragraph before it.
+
+    Mathematics in it is written `$...$`, and is yielded again as `Math` if it is to be indexed.
+    """
+
     text: str
 
 
@@ -37,11 +46,24 @@ class Fault(NamedTuple):
     reason: str
 
 
-Piece = str | Math | Heading | Fault
+class Break(NamedTuple):
+    """The end of a paragraph, a list item or a table row. A blank line in prose is not one."""
 
 
-class Unreadable(Exception):
-    """The whole document is skipped. The arguments are the line, or 0, and the reason."""
+class BlockStart(NamedTuple):
+    """The start of a theorem, definition, proof, example or the like. Blocks nest."""
+
+    kind: str  # as it is shown, such as "Theorem"
+    name: str = ""  # such as "Cauchy-Schwarz inequality"
+    label: str = ""  # its key for cross-references, which stands in for a missing name if it is made of words
+
+
+class BlockEnd(NamedTuple):
+    """The end of the innermost block that is open."""
+
+
+# A string is prose without markup. Pieces are joined as they are, so it keeps the spaces at its ends.
+Piece = str | Math | Heading | Fault | Break | BlockStart | BlockEnd
 
 
 def whole(lines: Iterator[Line]) -> str:
@@ -91,7 +113,7 @@ def occurrences(
         elif isinstance(piece, Heading):
             section = tidy(piece.text)[:_LONGEST_TITLE]
             title = title or section
-        else:
+        elif isinstance(piece, Math | Fault):
             found += [(one, len(words), section) for one in _formulas(piece, macros)]
     prose = " ".join(words)
     starts = [*(word.start() for word in _WORD.finditer(prose)), len(prose) + 1]

@@ -12,7 +12,7 @@ from forte.retriever.sources import Sources
 
 
 def test_folders_are_walked_in_natural_order_past_other_files(write, read, tmp_path):
-    for name in ["10.txt", "2.TXT", "sub/1.txt.gz", ".hidden.txt", ".git/1.txt", "notes.md", "README.txt"]:
+    for name in ["10.txt", "2.TXT", "sub/1.txt.gz", ".hidden.txt", ".git/1.txt", "notes.pdf", "README.txt"]:
         write(name, name)
     (tmp_path / "sub/loop").symlink_to(tmp_path)
     assert read(tmp_path, tmp_path / "10.txt").formulas == ["2.TXT", "10.txt", "sub/1.txt.gz"]

@@ -1,0 +1,81 @@
+"""Which format a file is in, by its name and, where that does not tell, by its first lines."""
+
+import re
+import zlib
+from itertools import islice
+from pathlib import Path
+
+from ...errors import ForteError
+from . import ntcir
+from .formats import BY_EXTENSION, BY_ROOT, FORMATS, Format
+from .header import HEAD_LINES
+from .lines import extension, open_text, read_lines
+
+EXPECTED = (
+    "documents such as .tex, .md, .rst, .ipynb or .html, "
+    "formulas in .tsv, .csv, .jsonl or .txt, or a MediaWiki or Stack Exchange dump"
+)
+
+_PROLOGUE = 100_000  # characters in which an XML file's root element is looked for
+_XML_TAG = re.compile(
+    r"<!--.*?(?:-->|\Z)|<!ENTITY(?:[^>\"']|\"[^\"]*\"|'[^']*')*+|<(?:\w+:)?(\w[\w.-]*)", re.DOTALL
+)
+_NOTES = ("readme", "license", "licence", "copying", "requirements", "robots", "cmakelists")
+
+
+def format_of_named(path: Path, corpus: str | None) -> Format:
+    """The format of a file that the user named, which must have one."""
+    format = _format(path, corpus)
+    if format is None:
+        raise ForteError(f"{path}: cannot read this kind of file; give {EXPECTED}")
+    if corpus == "ntcir12" and format.name == "plain":
+        if any(map(ntcir.is_topic_line, _head(path) or [])):
+            raise ForteError(f"{path}: holds topics, judgments or a run, not a list of `id latex` lines")
+        return FORMATS["ntcir list"]
+    return format
+
+
+def format_of_found(path: Path, corpus: str | None) -> Format | None:
+    """The format of a file met in a folder, or None if it is not a file of formulas."""
+    format = _format(path, corpus)
+    if (
+        format is None
+        or (format.name == "plain" and is_note(path))
+        or (corpus == "ntcir12" and format.document)
+    ):
+        return None
+    if corpus == "ntcir12" and format.name == "plain":
+        head = _head(path)
+        # A file that cannot be read is kept, so that it is reported.
+        return FORMATS["ntcir list"] if head is None or any(map(ntcir.is_list_line, head)) else None
+    return format
+
+
+def is_note(path: Path) -> bool:
+    return path.name.lower().partition(".")[0] in _NOTES
+
+
+def is_arqmath_table(path: Path) -> bool:
+    return any(re.search("post.?id.*thread.?id", line, re.IGNORECASE) for line in _head(path) or [])
+
+
+def _format(path: Path, corpus: str | None) -> Format | None:
+    format = BY_ROOT.get(_root(path)) if extension(path) == ".xml" else BY_EXTENSION.get(extension(path))
+    return FORMATS["ntcir page"] if corpus == "ntcir12" and format == FORMATS["page"] else format
+
+
+def _root(path: Path) -> str:
+    """The name of an XML file's root element, in lower case and without a prefix."""
+    try:
+        with path.open("rb") as raw, open_text(raw, path) as text:
+            return next((tag[1].lower() for tag in _XML_TAG.finditer(text.read(_PROLOGUE)) if tag[1]), "")
+    except (OSError, EOFError, zlib.error):
+        return ""
+
+
+def _head(path: Path) -> list[str] | None:
+    try:
+        with path.open("rb") as raw:
+            return [text for _, text in islice(read_lines(raw, path), HEAD_LINES) if text]
+    except (OSError, EOFError, zlib.error):
+        return None
