@@ -1,4 +1,4 @@
-"""Writes that a crash cannot leave half done."""
+"""Writes that a crash cannot leave half done, and the folder for what can be made again."""
 
 import os
 from pathlib import Path
@@ -23,3 +23,9 @@ def sync_folder(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def cache_folder() -> Path:
+    """forte's folder in the user's cache. It may not exist yet."""
+    # Unlike Path.home, this does not raise for a user who has no home.
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")) / "forte"  # noqa: PTH111
