@@ -5,16 +5,35 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from html import escape, unescape
+from typing import NamedTuple
 
-from ..records import BadRow, Occurrence
+from ..records import BadRow, Occurrence, Position, positioned
+from .documents.passages import Passage, Passages, tidy
 from .lines import TOO_LONG, Line
 from .rows import Origin, Row, text_fault
 
-_REACH = 200  # characters of context on each side of a formula
-# Around a formula's id, where it stood. XML cannot hold these characters, so no post does.
-_OPEN, _CLOSE = "\x01", "\x02"
-_MARK = re.compile(f"{_OPEN}[^{_CLOSE}]*{_CLOSE}")
-_ROW = re.compile(r"<row\b", re.IGNORECASE)
+_ROW = re.compile(r"(?=<row\b)", re.IGNORECASE)
+_START_TAG = re.compile(r"""<(row(?:"[^"]*"|'[^']*'|[^>"'/]|/(?!>))*+)/?>""", re.IGNORECASE)
+_BLOCKS = "p|div|li|ul|ol|dl|dd|dt|blockquote|pre|h[1-6]|hr|table|thead|tbody|tr"
+_INLINE = "a|b|br|code|del|em|i|img|kbd|s|span|strike|strong|sub|sup|td|th"
+# The sites allow only these tags, so any other `<` is mathematics, as is every one in a formula's span.
+_MARKUP = re.compile(
+    rf"""(?P<opener><span\s(?=[^<>]*math-container)(?:[^<>]*?\bid=["']?(?P<id>[\w-]+))?[^<>]*>)
+            (?P<formula>(?:[^<]|<(?!/?span\b))*+)</span>
+      | <!--[^<>]*--> | </?(?:(?P<block>{_BLOCKS})|(?P<inline>{_INLINE}))
+            (?:\s+[\w-]+=(?:"[^"]*"|'[^']*'|\w+))*\s*/?>
+      | (?P<stray><)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_DELIMITERS = re.compile(r"^(?:\$\$?|\\[\[(])|(?<!\\)(?:\$\$?|\\[\])])$")
+_ENTITY = re.compile(r"&#?\w+;")
+
+
+class _Post(NamedTuple):
+    title: str
+    opening: str  # the first passage of its body
+    positions: dict[str, tuple[str, Position]]  # each formula's passage and position, by its id
 
 
 class Posts:
@@ -33,29 +52,36 @@ class Posts:
         """Keep a file's posts, yielding None for each."""
         for _, post in read_posts(lines, origin):
             if isinstance(post, dict):
-                kept = post["id"], plain_title(post.get("title", "")), _marked(post.get("body", ""))
+                kept = post["id"], post.get("title", ""), post.get("body", "")
                 self._db.execute("INSERT OR REPLACE INTO posts VALUES (?, ?, ?)", kept)
                 self._count += 1
             yield None if isinstance(post, dict) else post
 
     def describe(self, row: Occurrence) -> Occurrence:
-        """An answer has its question's title."""
+        """The row with its thread's title and its passage, if its post is known."""
         if not self._count or not row.post_id:
             return row
-        title, body = self._post(row.post_id)
-        place = max(body.find(f"{_OPEN}{row.id}{_CLOSE}"), 0)
-        before, after = (" ".join(_MARK.sub(" ", side).split()) for side in (body[:place], body[place:]))
-        before = before[-_REACH - 1 :].partition(" ")[2] if len(before) > _REACH else before
-        room = 2 * _REACH - len(before)
-        after = after[: room + 1].rpartition(" ")[0] if len(after) > room else after
-        return row._replace(
-            title=row.title or title or self._post(row.thread_id)[0],
-            context=row.context or f"{before} {after}".strip(),
-        )
+        post = self._post(row.post_id)
+        title = row.title or post.title or self._title(row.thread_id)
+        context, position = post.positions.get(row.id, (post.opening, Position()))
+        if row.context:
+            context, position = row.context, row.position
+        return positioned(row._replace(title=title, context=context), position)
 
-    def _look_up(self, post_id: str) -> tuple[str, str]:
+    def _title(self, post_id: str) -> str:
+        found = self._db.execute("SELECT title FROM posts WHERE id = ?", (post_id,)).fetchone()
+        return plain_title(found[0]) if found else ""
+
+    def _look_up(self, post_id: str) -> _Post:
         found = self._db.execute("SELECT title, body FROM posts WHERE id = ?", (post_id,)).fetchone()
-        return found or ("", "")
+        title, body = found or ("", "")
+        passages = _passages(body)
+        positions = {
+            id: (text, position)
+            for text, formulas in [*_passages(title), *passages]
+            for id, position in formulas
+        }
+        return _Post(plain_title(title), passages[0].text if passages else "", positions)
 
 
 def read_posts(lines: Iterator[Line], origin: Origin) -> Iterator[tuple[int, dict[str, str] | BadRow]]:
@@ -81,42 +107,64 @@ def read_posts(lines: Iterator[Line], origin: Origin) -> Iterator[tuple[int, dic
 
 
 def _rows(lines: Iterator[Line]) -> Iterator[Line]:
-    """Each `<row>` element, with the line where it starts. No attribute can hold a `<`."""
-    start, pending = 0, ""
+    """Each `<row>` element as a well-formed one, with the line where it starts."""
+    start, pending = 0, list[str]()
     for number, text in lines:
         if text is None:
             yield number, None
             continue
-        for piece in re.split("(?=<)", text):
-            if piece.startswith("<") and pending:
-                yield start, pending if pending.rstrip().endswith("/>") else pending.rstrip()[:-1] + "/>"
-                pending = ""
-            if pending or _ROW.match(piece):
-                start, pending = start if pending else number, pending + piece
+        before, *rows = _ROW.split(text)
+        pending += [before] * bool(pending)
+        for row in rows:
+            if pending:
+                yield start, _element("".join(pending))
+            start, pending = number, [row]
     if pending:
-        yield start, pending
+        yield start, _element("".join(pending))
+
+
+def _element(text: str) -> str:
+    tag = _START_TAG.match(text)
+    return f"<{tag[1].replace('<', '&lt;')}/>" if tag else text
+
+
+def well_formed(body: str) -> str:
+    """A post's HTML, with each `<` of its mathematics escaped so that no parser takes it for a tag."""
+
+    def mend(found: re.Match[str]) -> str:
+        if found["opener"]:
+            return f"{found['opener']}{escape(_unescaped(found['formula']), quote=False)}</span>"
+        return "&lt;" if found["stray"] else found[0]
+
+    return _MARKUP.sub(mend, body)
 
 
 def plain_title(title: str) -> str:
     """A title is HTML only if ARQMath has marked a formula in it. Otherwise it may hold `a<b`."""
-    from lxml import html
-
     if "<span" in title:
-        title = html.fragment_fromstring(title, create_parent=True).text_content()
-    return " ".join(title.split())
+        title = _unescaped(_MARKUP.sub(lambda found: found["formula"] or found["stray"] or "", title))
+    return tidy(title)
 
 
-def _marked(body: str) -> str:
-    """HTML as plain text, in which each formula gives way to a mark that holds its id."""
-    from lxml import html
+def _unescaped(text: str) -> str:
+    """Only whole entities, since the `&lt` of an alignment such as `a&lt` is none."""
+    return _ENTITY.sub(lambda entity: unescape(entity[0]), text)
 
-    root = html.fragment_fromstring(f"<p></p>{body}", create_parent=True)
-    marks = []
-    for span in root.find_class("math-container"):
-        marks.append(f"{_OPEN}{span.get('id', '')}{_CLOSE}")
-        span.clear(keep_tail=True)
-        span.text = "\ufffc"
-    waiting = iter(marks)
-    return " ".join(
-        re.sub("\ufffc", lambda _: next(waiting, ""), " ".join(map(str, root.itertext()))).split()
-    )
+
+def _passages(markup: str) -> list[Passage[str]]:
+    """The passages of a title or a body, whose formulas are known by the ids of their spans."""
+    passages: Passages[str] = Passages()
+    done = 0
+    for found in _MARKUP.finditer(markup):
+        passages.prose(_unescaped(markup[done : found.start()]))
+        done = found.end()
+        if found["opener"]:
+            formula = _unescaped(found["formula"]).strip()
+            displayed = formula.startswith(("$$", r"\[", r"\begin"))
+            passages.formula(found["id"] or "", _DELIMITERS.sub("", formula), displayed=displayed)
+        elif found["block"]:
+            passages.end_paragraph()
+        else:
+            passages.prose(found["stray"] or " " * ((found["inline"] or "").lower() in ("br", "td", "th")))
+    passages.prose(_unescaped(markup[done:]))
+    return list(passages)

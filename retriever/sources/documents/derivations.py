@@ -1,105 +1,200 @@
-"""A display of several lines as statements that each stand alone."""
+"""A display of several rows as statements that each stand alone."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from ....encoders.optree.latex.spelling import SYNONYMS
-from ....encoders.optree.notation import EQUALITY, IFF, INFIX
-from .macros import group
-
-_SPLIT = r"align|aligned|alignat|alignedat|flalign|eqnarray|gather|gathered|split|IEEEeqnarray"
-_WRAPPED = re.compile(rf"\s*\\begin\s*\{{((?:{_SPLIT})\*?)\}}(.*)\\end\s*\{{\1\}}[\s.,;]*", re.DOTALL)
-_NUMBERING = re.compile(
-    r"\\(?:label|tag\*?)\s*\{[^{}]*\}|\\(?:nonumber|notag|qedhere|displaybreak|ensuremath|xspace)(?![A-Za-z])"
-    r"|\\[a-z]*penalty\s*=?\s*-?\d+"
+from .chains import (
+    ALIGNMENT,
+    MARK,
+    OPERATORS,
+    SPACES,
+    Chain,
+    continue_chain,
+    is_implication,
+    outer_marks,
+    relation_name,
+    start_chain,
 )
-_REMARK = re.compile(r"\\(?:short)?intertext")
-_MARK = re.compile(r"\\\\\*?(?:\[[-\d. ]+[a-z]{2}\])?|\\[A-Za-z]+|\\.|:=|\S")
-_OPENERS = {"{", "(", "[", r"\{", r"\begin", r"\left"}
-_CLOSERS = {"}", ")", "]", r"\}", r"\end", r"\right"}
-_SPACES = {"&", "{", "}", "~", r"\,", r"\;", r"\ ", r"\!", r"\quad", r"\qquad", r"\displaystyle"}
-_OPERATORS = {"+", "-", r"\pm", r"\mp", r"\times", r"\cdot", r"\otimes", r"\cup", r"\cap", r"\right"}
-_STACKED = re.compile(r"\\(?:overset|underset|stackrel)\s*(?:\{(?:[^{}]|\{[^{}]*\})*\}|[^\s{])")
-_LINK = re.compile(
-    r"(?:[\s&]|\\q?quad)*\\(?:Rightarrow|Longrightarrow|implies|iff|Leftrightarrow|Longleftrightarrow|therefore)(?![A-Za-z])"
+from .diagrams import take_diagrams
+from .groups import group, only_lines, rows
+
+_ROWS = (
+    "align|aligned|alignat|alignedat|flalign|eqnarray|gather|gathered|split|IEEEeqnarray|multline|multlined"
 )
+_WRAPPED = re.compile(
+    rf"""\s*\\begin\s*\{{(?P<name>(?:{_ROWS}|equation|displaymath|array(?=\}}\s*\{{\s*(?:[rl]\s*c\s*l|r\s*l)\s*\}}))\*?)\}}
+         (?:\[[tbc]\])?(?P<body>.*)\\end\s*\{{(?P=name)\}}[\s.,;]*""",
+    re.VERBOSE | re.DOTALL,
+)
+_PLAIN_WRAPPER = re.compile(r"\s*\\(?:l?eqalign(?:no)?|displaylines)(?![A-Za-z])")
+_SILENT = SPACES | {"{", "}"}
+_DEEPEST = 5  # environments round the rows
+_ASIDE = re.compile(
+    r"""\\(?P<with_argument>label|tag\*?|(?:short)?intertext|noalign)\s*(?=\{)
+      | \\(?:nonumber|notag|qedhere|qed|displaybreak(?:\[\d\])?|allowdisplaybreaks|xspace)(?![A-Za-z])
+      | \\[a-z]*penalty\s*=?\s*-?\d+ | \\l?eqno(?![A-Za-z])[^\n]* | %[^\n]*(?=\n) | (?P<kept>\\.)""",
+    re.VERBOSE,
+)
+_LAYOUT = re.compile(r"\\\\|\\cr|&|\\begin|\\l?eqalign|\\displaylines")
+_REMARK = re.compile(r"[\s(\[]*\\(?:text\w*|mbox)\s*\{(?:[^{}]|\{[^{}]*\})*\}[\s)\].,]*|\s*\([\d.]+\w?\)\s*")
 
 
-def statements(latex: str, environment: str) -> Iterator[tuple[int, str]]:
-    """Each with the line that it starts on, from 0. A step that opens with a relation gets its left side."""
-    latex = _without_remarks(_NUMBERING.sub("", latex))
-    skipped = 0
-    while (wrapped := _WRAPPED.fullmatch(latex)) and rf"\end{{{wrapped[1]}}}" not in wrapped[2]:
-        skipped, environment, latex = skipped + latex.count("\n", 0, wrapped.start(2)), wrapped[1], wrapped[2]
-    if re.match("align(ed)?at|IEEE", environment):
-        latex = latex[group(latex, 0)[1] :]
-    steps: list[tuple[int, str]] = []
-    left = ""
-    for line, row in _rows(latex):
-        symbols = [mark for mark in _MARK.findall(_STACKED.sub("", row)) if mark not in _SPACES]
-        if not symbols:
-            continue
-        ending = _MARK.findall(steps[-1][1])[-1] if steps else ""
-        unfinished = ending in _OPERATORS or _is_relation(ending)
-        bare = not _left_side(row) and symbols[0] in _OPERATORS
-        if (
-            steps
-            and _is_relation(symbols[0])
-            and not _LINK.match(row)
-            and _left_side(steps[-1][1])
-            and not unfinished
-        ):
-            steps.append((line, f"{left} {row}"))
-            continue
-        if steps and (unfinished or bare or (_is_relation(symbols[0]) and not _LINK.match(row))):
-            steps[-1] = steps[-1][0], f"{steps[-1][1]} {row}"
+class Statement(NamedTuple):
+    line: int  # where it starts, counted from 0
+    latex: str
+    written: str  # as its author has it: a step lacks the left side, and keeps the remark beside it
+
+
+@dataclass
+class _Step:
+    """A row, with the rows that only go on with it."""
+
+    line: int
+    column: int
+    parts: list[str]
+    remarks: list[str]
+    chained: bool  # it opens with a relation, and has its left side from the steps before
+    has_relation: bool = False
+    unfinished: bool = False
+
+
+def statements(latex: str, environment: str = "") -> Iterator[Statement]:
+    """The statements of some mathematics, in the order of their lines.
+
+    Args:
+        latex: The mathematics, with its macros expanded.
+        environment: The LaTeX environment that it is the body of, if any.
+    """
+    latex, arrows = take_diagrams(_without_asides(latex))
+    found = [Statement(line, _one_line(arrow), _one_line(arrow)) for line, arrow in arrows]
+    if _LAYOUT.search(latex):
+        found += _derivation(latex, environment)
+    elif text := _one_line(latex):
+        found.append(Statement(_first_line(latex), text, text))
+    return iter(sorted(found, key=lambda statement: statement.line))
+
+
+def _derivation(latex: str, environment: str) -> Iterator[Statement]:
+    latex, environment = _unwrapped(latex, environment)
+    chains: dict[int, Chain | None] = {}
+    for step in _steps(latex, environment):
+        text = row = " ".join(step.parts)
+        if step.chained and (chain := chains.get(step.column)):
+            text, chains[step.column] = continue_chain(chain, row)
         else:
-            steps.append((line, _LINK.sub("", row, 1) if steps and _LINK.match(row) else row))
-        left = _left_side(steps[-1][1])
-    for line, step in steps:
-        if text := " ".join(step.split()):
-            yield skipped + line, text
+            chains[step.column] = start_chain(row)
+        if text := _one_line(text):
+            yield Statement(step.line, text, _one_line(r" \quad ".join([row, *step.remarks])))
 
 
-def _without_remarks(latex: str) -> str:
-    while remark := _REMARK.search(latex):
-        end = group(latex, remark.end())[1]
-        latex = latex[: remark.start()] + "\\\\" + "\n" * latex.count("\n", remark.start(), end) + latex[end:]
-    return latex
+def _one_line(latex: str) -> str:
+    text = " ".join(latex.replace(ALIGNMENT, " ").split())
+    # A final `\ ` has lost its space.
+    return text[:-1].rstrip() if (len(text) - len(text.rstrip("\\"))) % 2 else text
 
 
-def _is_relation(mark: str) -> bool:
-    return mark == ":=" or (
-        IFF <= INFIX.get(SYNONYMS.get(mark, mark), -1) <= EQUALITY and mark not in (":", r"\mid")
-    )
+def _first_line(latex: str) -> int:
+    return latex.count("\n", 0, len(latex) - len(latex.lstrip(f" \t\n\f{ALIGNMENT}")))
 
 
-def _rows(latex: str) -> Iterator[tuple[int, str]]:
-    """The rows outside any group, without their alignment marks."""
-    parts, start, done, depth = [], 0, 0, 0
-    for mark in [*_MARK.finditer(latex), None]:
-        text = mark[0] if mark else "\\\\"
-        depth += (text in ("{", r"\begin")) - (text in ("}", r"\end"))
-        if mark and (depth > 0 or not text.startswith(("&", "\\\\"))):
+def _without_asides(latex: str) -> str:
+    """Without labels, numbers, comments and the text between rows. Its lines stay where they were."""
+    parts, done, position = [], 0, 0
+    while aside := _ASIDE.search(latex, position):
+        position = aside.end()
+        if aside["with_argument"]:
+            content, position = group(latex, position)
+            if content is None:
+                break
+        if not aside["kept"]:
+            ends_row = "intertext" in aside[0]
+            parts += [
+                latex[done : aside.start()],
+                " " + "\\\\" * ends_row,
+                only_lines(latex[aside.start() : position]),
+            ]
+            done = position
+    return "".join([*parts, latex[done:]])
+
+
+def _unwrapped(latex: str, environment: str) -> tuple[str, str]:
+    """The rows inside any environments that only lay them out, and the innermost of those."""
+    for _ in range(_DEEPEST):
+        if re.match("align(ed)?at|IEEE|array", environment):
+            columns = group(latex, 0)[1]
+            latex = only_lines(latex[:columns]) + latex[columns:]
+        if (wrapped := _WRAPPED.fullmatch(latex)) and rf"\end{{{wrapped['name']}}}" not in wrapped["body"]:
+            latex, environment = only_lines(latex[: wrapped.start("body")]) + wrapped["body"], wrapped["name"]
             continue
-        parts.append(latex[done : mark.start() if mark else None])
-        done = mark.end() if mark else done
-        if text != "&":
-            # Marks come in pairs of columns: the first of a pair aligns, and the second parts two statements.
-            row = parts[0]
-            for column, part in enumerate(parts[1:]):
-                apart = column % 2 and len(parts) != 3 and row.strip() and part.strip()
-                apart = apart or (column == 1 and not parts[1].strip() and row.strip())
-                row += (r" \quad " if apart else " ") + part
-            yield latex.count("\n", 0, start + len(row) - len(row.lstrip())), row
-            parts, start = [], done
+        body, end = group(latex, plain.end()) if (plain := _PLAIN_WRAPPER.match(latex)) else (None, 0)
+        if body is None or latex[end:].strip(" \n.,;"):
+            break
+        latex, environment = only_lines(latex[: end - len(body) - 1]) + body, "align"
+    return latex, environment
 
 
-def _left_side(row: str) -> str:
-    """What stands before the first relation outside brackets; empty if there is none."""
-    depth = 0
-    for mark in _MARK.finditer(row):
-        depth += (mark[0] in _OPENERS) - (mark[0] in _CLOSERS)
-        if depth <= 0 and (_is_relation(mark[0]) or _STACKED.match(row, mark.start())):
-            return row[: mark.start()].strip()
-    return ""
+def _steps(latex: str, environment: str) -> list[_Step]:
+    steps: list[_Step] = []
+    last: dict[int, _Step] = {}  # by column
+    for start_line, cells in rows(latex):
+        columns, remarks = _columns(cells, last)
+        for column, row in columns.items():
+            line, start_line = start_line + _first_line(row), start_line + row.count("\n")
+            marks = [mark for mark in MARK.finditer(row) if mark[0] not in _SILENT]
+            if not marks:
+                continue
+            before, opening = last.get(column), relation_name(marks[0])
+            has_relation = any(map(relation_name, outer_marks(row)))
+            if is_implication(opening) and (len(marks) == 1 or (before and before.has_relation)):
+                # The link between two statements is part of neither.
+                row, opening, before = row[marks[0].end() :], "", None
+                if len(marks) == 1:
+                    last.pop(column, None)
+                    continue
+            goes_on = before and (
+                before.unfinished
+                or (not before.has_relation if opening else environment.startswith("multline"))
+                or (not has_relation and marks[0][0] in OPERATORS)
+            )
+            if not (before and goes_on):
+                before = last[column] = _Step(line, column, [], [], chained=bool(opening))
+                steps.append(before)
+            before.parts.append(row)
+            before.has_relation |= has_relation
+            before.unfinished = marks[-1][0] in OPERATORS or bool(relation_name(marks[-1]))
+        if steps:
+            steps[-1].remarks += remarks
+    return steps
+
+
+def _columns(cells: list[str], above: dict[int, _Step]) -> tuple[dict[int, str], list[str]]:
+    """The statements that stand side by side in a row, and the remarks in words after them.
+
+    Cells come in pairs: the first `&` of a pair aligns a statement, and the second parts it from the next.
+    """
+    remarks: list[str] = []
+    while len(cells) > 2 and (
+        not cells[-1].strip() or (_REMARK.fullmatch(cells[-1]) and not _is_open(cells[:-1]))
+    ):
+        remarks.insert(0, cells.pop())
+    remarks = [remark for remark in remarks if remark.strip()]
+    if len(cells) == 3 and cells[1].strip():  # as in `eqnarray`
+        return {0: ALIGNMENT.join(cells)}, remarks
+    columns, current = {0: [ALIGNMENT.join(cells[:2])]}, 0
+    for column in range(1, (len(cells) + 1) // 2):
+        left, right = [*cells[2 * column : 2 * column + 2], ""][:2]
+        related = bool((mark := MARK.search(right)) and relation_name(mark))
+        if related and (left.strip() or column in above) and not _is_open(cells[2 * column - 2 : 2 * column]):
+            columns[current := column] = []
+        elif not related and (left + right).strip() and columns[current][-1].strip(f" \n{ALIGNMENT}"):
+            columns[current].append(r"\quad")
+        columns[current].append(f"{left} {right}")
+    return {column: " ".join(parts) for column, parts in columns.items()}, remarks
+
+
+def _is_open(cells: list[str]) -> bool:
+    """Whether these cells end in an operator or a relation, which needs what follows."""
+    marks = list(MARK.finditer(next((cell for cell in reversed(cells) if cell.strip()), "")))
+    return bool(marks) and (marks[-1][0] in OPERATORS or bool(relation_name(marks[-1])))

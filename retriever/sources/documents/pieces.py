@@ -1,25 +1,26 @@
 """A document as a run of prose, headings and mathematics, and the occurrences that it makes."""
 
 import re
-import unicodedata
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ....encoders.optree import is_mathml
 from ....errors import FormulaError
+from ...records import Occurrence, positioned
 from ..lines import TOO_LONG, Line
 from ..rows import Origin, Row, text_fault
 from ..rows import Unreadable as Unreadable
 from .derivations import statements
 from .macros import Macros
+from .passages import Passages, tidy
 
 DOCUMENT_LIMIT = 50_000_000  # characters, since a document is parsed whole
-_REACH = 200  # characters of context on each side of a formula
 _LONGEST_TITLE = 300
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_WORD = re.compile(r"\S+")
+_LABEL_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W_]+")
+_STOCK_LABELS = frozenset(
+    ["main", "first", "second", "third", "last", "intro", "result", "technical", "label"]
+)
 
 
 class Math(NamedTuple):
@@ -85,11 +86,6 @@ def blank(text: str) -> str:
     return re.sub(r"[^\n]", " ", text)
 
 
-def tidy(text: str) -> str:
-    """Prose on one line. A stray byte in it is no reason to lose the formulas beside it."""
-    return " ".join(unicodedata.normalize("NFC", _UNSTORABLE.sub("\ufffd", text)).split())
-
-
 def occurrences(
     pieces: Iterable[Piece],
     origin: Origin,
@@ -99,49 +95,86 @@ def occurrences(
     name: str = "",
     **fields: str,
 ) -> Iterator[Row]:
-    """Ids are `name` and a count, or else the file and line. `fields` go to every row.
+    """The rows of a document, each formula with its passage as its context and its position there.
 
-    `macros` is read as each piece arrives, so the pieces' maker may add to it as it goes.
+    Args:
+        pieces: The document, in reading order.
+        origin: Its file.
+        title: Its title. If empty, the first heading serves.
+        macros: Those in force. They are read as each piece arrives, so the reader may add to them as it goes.
+        name: Ids are this and a count. If it is empty, they are the file and line.
+        fields: Further fields of `Occurrence`, which go to every row.
     """
     macros = Macros() if macros is None else macros
-    title, section = tidy(title)[:_LONGEST_TITLE], ""
-    words: list[str] = []
-    found: list[tuple[Math | Fault, int, str]] = []  # with the words before it, and its heading
+    title, section = _short(title), ""
+    blocks: list[tuple[str, bool]] = []  # the heading inside each open block, and whether it holds a name
+    passages: Passages[tuple[Math, str]] = Passages()
     for piece in pieces:
         if isinstance(piece, str):
-            words += tidy(piece).split()
-        elif isinstance(piece, Heading):
-            section = tidy(piece.text)[:_LONGEST_TITLE]
-            title = title or section
-        elif isinstance(piece, Math | Fault):
-            found += [(one, len(words), section) for one in _formulas(piece, macros)]
-    prose = " ".join(words)
-    starts = [*(word.start() for word in _WORD.finditer(prose)), len(prose) + 1]
+            passages.prose(piece)
+        elif isinstance(piece, Math):
+            for formula, written in _formulas(piece, macros):
+                if isinstance(formula, Fault):
+                    yield origin.bad(*formula)
+                else:
+                    passages.formula((formula, section), written, displayed=formula.displayed)
+        elif isinstance(piece, Fault):
+            yield origin.bad(*piece)
+        elif isinstance(piece, Break):
+            passages.end_paragraph()
+        else:
+            if isinstance(piece, Heading):
+                section = _short(piece.text)
+                title = title or section
+            elif isinstance(piece, BlockStart):
+                own = _block_heading(piece)
+                blocks.append(blocks[-1] if blocks and blocks[-1][1] and not own[1] else own)
+            else:
+                del blocks[-1:]
+            passages.start_part((blocks and blocks[-1][0]) or section)
     counts: Counter[str] = Counter()
-    for formula, place, section in found:
-        if isinstance(formula, Fault):
-            yield origin.bad(*formula)
-            continue
-        first, last = (
-            bisect_left(starts, starts[place] - _REACH),
-            bisect_right(starts, starts[place] + _REACH) - 1,
-        )
-        stem = name or f"{origin.unique_name}:{formula.line}"
-        counts[stem] += 1
-        id = formula.id or (stem if counts[stem] == 1 and not name else f"{stem}.{counts[stem]}")
-        heading = ": ".join(filter(None, dict.fromkeys([title, section])))
-        context = prose[starts[first] : starts[last]].strip()
-        yield origin.row(formula.line, id, formula.text, heading, context=context, **fields)
+    for context, formulas in passages:
+        for (formula, section), position in formulas:
+            stem = name or f"{origin.unique_name}:{formula.line}"
+            counts[stem] += 1
+            id = formula.id or (stem if counts[stem] == 1 and not name else f"{stem}.{counts[stem]}")
+            titles = ": ".join(filter(None, dict.fromkeys([title, section])))
+            row = origin.row(formula.line, id, formula.text, titles, context=context, **fields)
+            yield positioned(row, position) if isinstance(row, Occurrence) else row
 
 
-def _formulas(piece: Math | Fault, macros: Macros) -> Iterator[Math | Fault]:
-    if isinstance(piece, Fault) or piece.id or is_mathml(piece.text):
-        yield piece
+def _short(title: str) -> str:
+    return tidy(title)[:_LONGEST_TITLE]
+
+
+def _block_heading(block: BlockStart) -> tuple[str, bool]:
+    """Such as "Theorem (Cauchy-Schwarz inequality)", and whether it has that part in brackets."""
+    kind, name = tidy(block.kind), tidy(block.name) or _words_of_label(block.label, block.kind)
+    return _short(f"{kind} ({name})" if kind and name else kind or name), bool(name)
+
+
+def _words_of_label(label: str, kind: str) -> str:
+    """`thm:mean-value` gives "mean value". `thm:3a` and `lem:main` tell a reader nothing."""
+    words = _LABEL_WORD.findall(label[:_LONGEST_TITLE].rpartition(":")[2])
+    words = [word for word in words if not (len(word) > 2 and _abbreviates(word.lower(), kind.lower()))]
+    telling = any(len(word) > 3 and word.isalpha() and word.lower() not in _STOCK_LABELS for word in words)
+    return " ".join(words) if telling else ""
+
+
+def _abbreviates(word: str, kind: str) -> bool:
+    return kind.startswith(word) or word in ("thm", "lem", "prop", "cor", "def", "defn", "rmk", "eqn")
+
+
+def _formulas(piece: Math, macros: Macros) -> Iterator[tuple[Math | Fault, str]]:
+    """Each formula that some mathematics gives, with how it stands in the passage."""
+    if piece.id or is_mathml(piece.text):
+        yield piece, piece.text
         return
     try:
         latex = macros.expand(piece.text)
     except FormulaError as error:
-        yield Fault(piece.line, f"{error}; the formula is indexed as it is written")
+        yield Fault(piece.line, f"{error}; the formula is indexed as it is written"), ""
         latex = piece.text
-    for offset, statement in statements(latex, piece.environment):
-        yield Math(piece.line + offset, statement)
+    displayed = piece.displayed or piece.environment not in ("", "math")
+    for statement in statements(latex, piece.environment):
+        yield Math(piece.line + statement.line, statement.latex, displayed=displayed), statement.written

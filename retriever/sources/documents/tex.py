@@ -14,7 +14,7 @@ from ..lines import Line, extension, read_lines
 from ..rows import Origin, Row
 from .delimiters import ENVIRONMENTS, find
 from .macros import Definition, Macros, definitions, group
-from .pieces import Heading, Piece, Unreadable, blank, occurrences, whole
+from .pieces import Break, Heading, Piece, Unreadable, blank, occurrences, whole
 
 _VERBATIM = r"[Vv]erbatim\*?|lstlisting|minted|comment|alltt|filecontents\*?|tikzpicture|picture"
 _UNREAD = re.compile(
@@ -96,7 +96,7 @@ class Project:
                 ((body + start, body + end, piece) for start, end, piece in formulas),
             ]
             for start, end, mark in merge(*marks, key=lambda mark: mark[0]):
-                yield _prose(text[done:start])
+                yield from _paragraphs(text[done:start])
                 done = max(done, end)
                 if isinstance(mark, Definition | _Input):
                     self._apply(mark, macros, base, origin.path, {origin.path})
@@ -206,6 +206,11 @@ def _with_plain_delimiters(text: str, macros: Macros) -> str:
 
 def _heading(text: str, command: re.Match[str]) -> Heading:
     return Heading(_prose(group(text, command.end())[0] or ""))
+
+
+def _paragraphs(latex: str) -> Iterator[Piece]:
+    for number, paragraph in enumerate(re.split(r"\n[ \t]*\n", latex)):
+        yield from [Break(), _prose(paragraph)][not number :]
 
 
 def _prose(latex: str) -> str:

@@ -42,10 +42,20 @@ def read(folder, posts):
 )
 def test_formulas_get_their_threads_title_and_the_text_around_them(tmp_path, posts):
     asked, answered, unknown = read(tmp_path, posts)
-    assert (asked.title, asked.context) == ("Why is x < 1?", "A question")
-    assert answered.title == asked.title and answered.context.endswith("far Since is small & real")
-    assert answered.context.startswith("far ") and len(answered.context) < 230
+    assert (asked.title, asked.context) == ("Why is x < 1?", "Why is $x < 1$?")
+    assert answered.title == asked.title and answered.context == "Since $y$ is small & real"
+    assert answered.position[:2] == (6, 9)
     assert (unknown.title, unknown.context) == ("", "")
+
+
+@pytest.mark.parametrize("in_the_xml", ["&lt;", "<"])
+def test_a_raw_less_than_sign_cuts_nothing(tmp_path, in_the_xml):
+    body = f"<p>If {SPAN.format(7, '$a<b$')} or c<d, then</p>"
+    body += f"<p>{SPAN.format(2, '$$G=<a>$$')}</p><p>is cyclic.</p>"
+    posts = POSTS.replace(BODY, quoteattr(body).replace("&lt;", in_the_xml))
+    row = read(tmp_path, posts)[1]
+    assert row.context == "If $a<b$ or c<d, then $$G=<a>$$ is cyclic."
+    assert (row.context[row.position.start : row.position.end], row.position.displayed) == ("$$G=<a>$$", True)
 
 
 def test_a_broken_post_spoils_no_other(tmp_path):

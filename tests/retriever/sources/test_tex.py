@@ -41,7 +41,7 @@ def test_a_paper_with_its_macros_and_inputs(paper, read):
     expected = [r"\|x\|\in\mathbb R", r"\operatorname{Tr}(a,b)=(c,d)", r"x\text{ if $y$}", r"\mathbb Qx"]
     assert (trees(result.formulas), result.bad) == (trees(expected), [])
     assert [row.line for row in result.good] == [7, 11, 15, 2]
-    assert result.good[0].title == "On pairs: Norms" and "The norm is small" in result.good[0].context
+    assert result.good[0].title == "On pairs: Norms" and "is small" in result.good[0].context
     assert sorted(read(paper.parent).good) == sorted(result.good)
 
 
@@ -78,7 +78,7 @@ def test_an_open_dollar_spoils_only_its_paragraph(write, read):
     ],
 )
 def test_a_derivation_is_split_into_statements(body, expected):
-    assert trees(text for _, text in statements(body, "align")) == trees(expected)
+    assert trees(one.latex for one in statements(body, "align")) == trees(expected)
 
 
 def test_text_files_among_papers_are_not_taken_for_formulas(paper, write, read):
