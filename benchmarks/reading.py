@@ -40,10 +40,7 @@ _NOT_LATEX_TEXT = re.compile(
 )
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([^`]*)")
 _CODE_SPAN_OR_COMMENT = re.compile(r"<!--.*?-->|(`+)[^`\n]+\1", re.DOTALL)
-_RESTRUCTURED = re.compile(
-    r"(?P<inline>:math:`[^`]+`)|(?P<displayed>^(?P<indent>.*)\.\. math::.*(?:\n(?:(?P=indent) .*| *$))*)",
-    re.MULTILINE,
-)
+_ROLE = re.compile(r"(?P<inline>:math:`[^`]+`)|(?P<displayed>(?!))")
 _PRETEXT = re.compile(
     r"<!--.*?-->|(?P<inline><m(?: [^>]*)?(?<!/)>.*?</m>)|(?P<displayed><(m[ed]n?)\b[^>]*(?<!/)>.*?</\3>)",
     re.DOTALL,
@@ -108,11 +105,23 @@ def scan_notebook(text: str) -> Iterator[Piece]:
     return scan_markdown("\n".join(lines))
 
 
+def scan_restructured(text: str) -> Iterator[Piece]:
+    """A directive lasts while the columns under its two dots are empty, in a table's cell too."""
+    yield from _matches(_ROLE, text)
+    lines = text.expandtabs().split("\n")
+    for number, line in enumerate(lines, 1):
+        for directive in re.finditer(r"\.\. math::", line):
+            column, last = directive.start(), number
+            while last < len(lines) and not lines[last][max(column - 1, 0) : column + 1].strip():
+                last += 1
+            yield Piece("displayed", number, last, "\n".join(lines[number - 1 : last]))
+
+
 SCANS: dict[str, Callable[[str], Iterator[Piece]]] = {
     ".tex": scan_latex,
     ".md": scan_markdown,
     ".ipynb": scan_notebook,
-    ".rst": lambda text: _matches(_RESTRUCTURED, text),
+    ".rst": scan_restructured,
     ".xml": lambda text: _matches(_PRETEXT, text),
     ".ptx": lambda text: _matches(_PRETEXT, text),
 }

@@ -37,6 +37,7 @@ class Format(NamedTuple):
     version: int = 1  # raise it when the reader gives other rows, so that unchanged files are read again
     document: bool = False  # an index follows a document as it changes, where a table only adds to it
     roots: tuple[str, ...] = ()  # an `.xml` file is of this format if its root element has one of these names
+    sign: str = ""  # or, if no format has its root's name, if its start matches this pattern
     binary: bool = False
     project: bool = False  # its files depend on one another, so `reader` names a class like `Project`
     incidental: bool = False  # its files seldom hold mathematics, so one without any is not reported
@@ -54,11 +55,37 @@ _FORMATS = (
     Format("tex", (".tex", ".ltx"), ".documents.tex:Project", document=True, project=True),
     Format(
         "markdown",
-        (".md", ".markdown", ".qmd", ".rmd", ".mdx"),
+        (".md", ".markdown", ".qmd", ".rmd", ".mdx", ".myst"),
         ".documents.markdown:read_markdown",
+        version=2,
         document=True,
     ),
-    Format("notebook", (".ipynb",), ".documents.markdown:read_notebook", document=True),
+    Format("notebook", (".ipynb",), ".documents.notebooks:read_notebook", 2, document=True, binary=True),
+    Format("restructured", (".rst", ".rest"), ".documents.restructured:read_restructured", document=True),
+    Format(
+        "python",
+        (".py", ".pyi"),
+        ".documents.docstrings:read_python",
+        document=True,
+        binary=True,
+        incidental=True,
+    ),
+    Format(
+        "jats",
+        (".nxml", ".jats"),
+        ".documents.jats:read_jats",
+        document=True,
+        sign=r"-//NLM//|<(?:article-meta|book-meta|book-part|disp-formula|inline-formula|tex-math)[\s>]",
+    ),
+    Format(
+        "pretext",
+        (".ptx",),
+        ".documents.pretext:Project",
+        document=True,
+        project=True,
+        roots=("pretext", "mathbook", "docinfo"),
+        sign=r"<(?:m|men?|mdn?|xi:include|statement|webwork)[\s>]|\sxml:id=",
+    ),
     Format("page", (".html", ".htm", ".xhtml"), ".documents.html:read_page", document=True),
     Format("wiki", (), ".documents.dumps:read_wiki", document=True, roots=("mediawiki",)),
     Format("exchange", (), ".documents.dumps:read_exchange", document=True, roots=("posts",)),

@@ -60,17 +60,20 @@ def is_arqmath_table(path: Path) -> bool:
 
 
 def _format(path: Path, corpus: str | None) -> Format | None:
-    format = BY_ROOT.get(_root(path)) if extension(path) == ".xml" else BY_EXTENSION.get(extension(path))
+    format = _xml_format(path) if extension(path) == ".xml" else BY_EXTENSION.get(extension(path))
     return FORMATS["ntcir page"] if corpus == "ntcir12" and format == FORMATS["page"] else format
 
 
-def _root(path: Path) -> str:
-    """The name of an XML file's root element, in lower case and without a prefix."""
+def _xml_format(path: Path) -> Format | None:
+    """By the name of the root element, in lower case and without a prefix, or else by a format's sign."""
     try:
         with path.open("rb") as raw, open_text(raw, path) as text:
-            return next((tag[1].lower() for tag in _XML_TAG.finditer(text.read(_PROLOGUE)) if tag[1]), "")
+            start = text.read(_PROLOGUE)
     except (OSError, EOFError, zlib.error):
-        return ""
+        return None
+    root = next((tag[1].lower() for tag in _XML_TAG.finditer(start) if tag[1]), "")
+    signed = (format for format in FORMATS.values() if format.sign and re.search(format.sign, start))
+    return BY_ROOT.get(root) or next(signed, None)
 
 
 def _head(path: Path) -> list[str] | None:

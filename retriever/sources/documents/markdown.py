@@ -1,81 +1,110 @@
-"""Markdown, and the Markdown cells of Jupyter notebooks."""
+"""Markdown, with what MyST, Pandoc, Quarto and MkDocs add to it."""
 
-import json
 import re
+import textwrap
 from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+from typing import Any
 
-from markdown_it import MarkdownIt
-from mdit_py_plugins.amsmath import amsmath_plugin
-from mdit_py_plugins.dollarmath import dollarmath_plugin
-from mdit_py_plugins.front_matter import front_matter_plugin
+import yaml
+from markdown_it.token import Token
 
 from ..lines import Line
 from ..rows import Origin, Row
-from . import delimiters
-from .pieces import Fault, Heading, Math, Piece, Unreadable, blank, occurrences, whole
+from . import delimited
+from .directives import DEEPEST, Directive, directive_pieces
+from .macros import Macro, Macros, definitions
+from .markdown_blocks import parse_blocks
+from .markdown_inline import inline_pieces
+from .pieces import BlockEnd, BlockStart, Break, Math, Piece, blank, occurrences, whole
+from .titles import BLOCK_KINDS, heading, plain
 
-# Only blocks are asked for. The plugins keep a formula's lines from passing for code or a heading.
-_BLOCKS = MarkdownIt().use(front_matter_plugin).use(dollarmath_plugin).use(amsmath_plugin).disable("inline")
-_TITLE = re.compile(r"""^title:\s*(["']?)(.*?)\1\s*$""", re.MULTILINE | re.IGNORECASE)
-_UNREAD = re.compile(
-    r"""\$`(?P<quoted>[^`\n]+)`\$ | (?P<kept>\\.)
-      | <!--.*?(?:-->|\Z) | <(code|pre|script|style)\b.*?(?:</\3>|\Z)
-      | (?<!`)(`{1,9})(?!`)(?:(?!\n\n).){1,2000}?(?<!`)\4(?!`)
-      | \]\([^()\s]*\) | (?m:^[ ]{0,3}(?:>[ ]?)+)""",
-    re.VERBOSE | re.DOTALL | re.IGNORECASE,
+_FRONT_MATTER = re.compile(
+    r"\s*---[ \t]*\n(?=[\w#\"'])(.{0,50000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL
 )
-_MARKUP = re.compile(r"</?[A-Za-z][^<>\n]*>|[*#\[\]|$]")
-_SOURCE = re.compile(r'"source"\s*:\s*(\[[ \t]*\n)?')
+_DIRECTIVE = re.compile(r"\{([\w:-]+)\}(.*)|([\w-]+)(.*)")
+_CHUNK = re.compile(r"\{(\w+)[ ,](.*)\}")  # knitr's, which is code unless bookdown makes it a theorem
+_ATTRIBUTE = re.compile(r"""(?:name|title)\s*=\s*["']([^"']*)|[#.]([A-Za-z]+)""")
+_QUARTO_KINDS = {
+    **{"thm": "theorem", "lem": "lemma", "cor": "corollary", "prp": "proposition", "cnj": "conjecture"},
+    **{"def": "definition", "exm": "example", "exr": "exercise", "sol": "solution", "rem": "remark"},
+}
+_LEADING_HEADING = re.compile(r"\s*#+ (.*)")
+_DISPLAY = re.compile(r"\s*(?:\$\$|\\begin\{(?:equation|align|eqnarray|gather))")
+# What is indented under these is not code: a lettered item, a definition, or a tab of MkDocs.
+_ITEM = re.compile(r'^ {0,3}(?:\(?(?:[a-z#]|[ivx]+)[.)]|\(\d+\)|[:~]|===(?= +")) ', re.MULTILINE)
+_DEFINITION = re.compile(r"\s*\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b")
 
 
 def read_markdown(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
-    text = whole(lines)
-    title = text.startswith("---") and _TITLE.search(text[: max(text.find("\n---", 3), 0)])
-    return occurrences(_pieces(text), origin, title[2] if title else "", document=origin.name)
+    macros = Macros()
+    title, text = split_front_matter(whole(lines), macros)
+    return occurrences(markdown_pieces(text), origin, title, macros=macros, document=origin.name)
 
 
-def read_notebook(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
-    text = whole(lines)
+def split_front_matter(text: str, macros: Macros) -> tuple[str, str]:
+    """The title in the front matter, and the text with that blanked. Its macros are added to `macros`."""
+    found = _FRONT_MATTER.match(text)
+    if not found:
+        return "", text
     try:
-        cells = [(cell["cell_type"], "".join(cell["source"])) for cell in json.loads(text)["cells"]]
-    except json.JSONDecodeError as error:
-        raise Unreadable(error.lineno, f"the notebook is not JSON ({error.msg})") from error
-    except (KeyError, TypeError, RecursionError) as error:
-        raise Unreadable(0, "the file is not a Jupyter notebook of format 4") from error
-
-    def pieces() -> Iterator[Piece]:
-        # Jupyter writes each line of a cell on a line of the file.
-        line, counted = 1, 0
-        keys = _SOURCE.finditer(text)
-        for kind, source in cells:
-            if key := next(keys, None):
-                line, counted = line + text.count("\n", counted, key.end()), key.end()
-            for piece in _pieces(source) if kind == "markdown" else ():
-                own = piece.line - 1 if isinstance(piece, Math) and key and key[1] else 0
-                yield piece._replace(line=line + own) if isinstance(piece, Math | Fault) else piece
-
-    return occurrences(pieces(), origin, "", document=origin.name)
+        settings: Any = yaml.load(found[1], yaml.BaseLoader)  # It makes only strings, lists and dictionaries.
+    except (yaml.YAMLError, RecursionError):
+        settings = {}
+    if not isinstance(settings, dict):
+        return "", text  # It is prose between two rules.
+    for definition in definitions(found[1]):  # as in Pandoc's `header-includes`
+        macros.define(definition)
+    for name, body in settings["math"].items() if isinstance(settings.get("math"), dict) else ():
+        if isinstance(body := body.get("macro") if isinstance(body, dict) else body, str):
+            macros["\\" + name.lstrip("\\")] = Macro(body, int(max(re.findall(r"#(\d)", body), default=0)))
+    title = settings.get("title")
+    return title if isinstance(title, str) else "", blank(found[0]) + text[found.end() :]
 
 
-def _pieces(text: str) -> Iterator[Piece]:
-    lines = text.replace("\r\n", "\n").split("\n")
-    headings = {}
-    tokens = _BLOCKS.parse("\n".join(lines))
-    for number, token in enumerate(tokens):
-        start, end = token.map or (0, 0)
-        if token.type == "heading_open":
-            headings[start] = Heading(_MARKUP.sub("", tokens[number + 1].content))
-        elif token.type == "fence" and token.info.strip() in ("math", "{math}") and end - start > 1:
-            lines[start], lines[end - 1] = "$$", "$$"
-        elif token.type in ("fence", "code_block", "front_matter"):
-            lines[start:end] = [""] * len(lines[start:end])
+def markdown_pieces(text: str, line: int = 1, depth: int = 0) -> Iterator[Piece]:
+    """The pieces of Markdown that starts on `line`, inside `depth` directives."""
+    text = text.replace("\r\n", "\n").replace("\r", " ").replace("\0", "\ufffd")
+    in_item = False
+    for previous, token in pairwise([Token("", "", 0), *parse_blocks(text)]):
+        own_line = line + (token.map or [0])[0]
+        in_item = bool(_ITEM.search(token.content)) if token.type == "inline" else in_item
+        if token.type == "inline" and previous.type == "heading_open":
+            yield from heading(inline_pieces(token.content, own_line))
+        elif token.type == "inline" and _DEFINITION.match(token.content) and "$" not in token.content:
+            yield Math(own_line, token.content)  # Pandoc takes in macros that stand outside any formula.
+        elif token.type == "inline":
+            yield from (*inline_pieces(token.content, own_line), Break())
+        elif token.type == "code_block" and (in_item or _DISPLAY.match(token.content)):
+            blocks = partial(markdown_pieces, depth=depth + 1) if depth < DEEPEST else delimited.pieces
+            yield from blocks(textwrap.dedent(token.content), own_line)
+        elif token.type in ("fence", "colon_fence"):
+            yield from _fence_pieces(token, own_line, depth)
 
-    def hide(found: re.Match[str]) -> str:
-        return found["kept"] or (f"${found['quoted']}$" if found["quoted"] else blank(found[0]))
 
-    lines = _UNREAD.sub(hide, "\n".join(lines)).split("\n")
-    for start, end in zip([0, *headings], [*headings, len(lines)], strict=True):
-        if start in headings:
-            yield headings[start]
-        for piece in delimiters.pieces("\n".join(lines[start:end]), start + 1):
-            yield _MARKUP.sub(" ", piece) if isinstance(piece, str) else piece
+def _fence_pieces(token: Token, line: int, depth: int) -> Iterator[Piece]:
+    info, body = token.info.strip(), token.content
+    blocks = partial(markdown_pieces, depth=depth + 1) if depth < DEEPEST else None
+    found, chunk = _DIRECTIVE.fullmatch(info), _CHUNK.fullmatch(info)
+    if found and found[1] in ("eval-rst", "eval_rst") and blocks:
+        from .restructured import restructured_pieces
+
+        yield from restructured_pieces(body, line + 1, depth + 1)
+    elif found and (found[1] or token.type == "colon_fence" or found[3] in ("math", "katex")):
+        directive = Directive(line, found[1] or found[3], (found[2] or found[4] or "").strip(" []"), body)
+        yield from directive_pieces(directive, inline_pieces, blocks)
+    elif info in ("{=latex}", "{=tex}"):
+        yield from (piece for piece in delimited.pieces(body, line + 1) if isinstance(piece, Math))
+    elif token.type == "colon_fence" or (chunk and chunk[1] in BLOCK_KINDS):
+        # Pandoc's `::: {.theorem name="Rolle"}`, or Quarto's `::: {#thm-rolle}` with its name in a heading.
+        attributes = _ATTRIBUTE.findall(info)
+        names = [chunk[1]] if chunk else [_QUARTO_KINDS.get(name, name) for _, name in attributes]
+        kind = next((name for name in names if name in BLOCK_KINDS), "")
+        name = next((title for title, _ in attributes if title), "")
+        if kind and (title := _LEADING_HEADING.match(body)):
+            name = plain(inline_pieces(title[1], line))
+            body = blank(body[: title.start(1)]).replace(" ", "") + body[title.start(1) :]
+        yield BlockStart(kind.capitalize(), name) if kind else Break()
+        yield from (blocks or delimited.pieces)(body, line + 1)
+        yield BlockEnd() if kind else Break()

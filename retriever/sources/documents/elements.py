@@ -1,0 +1,136 @@
+"""What PreTeXt and JATS share: XML parsed without its entities, and read by a table of element names."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from html.entities import html5
+from typing import NamedTuple
+
+from lxml import etree
+
+from ..rows import Unreadable
+from .pieces import BlockEnd, BlockStart, Break, Fault, Heading, Piece, blank
+from .titles import heading, plain, title_paragraph
+
+Element = etree._Element
+
+_PROLOG = re.compile(r"\A\s*<\?xml[^>]*>|<!DOCTYPE[^\[>]{0,999}(?:\[[^\]]{0,99999}\]\s*)?>")
+_ENTITY = re.compile(
+    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|&(\w{1,40};|(?!#))|<(?![A-Za-z_/!?])", re.DOTALL
+)
+_NOT_XML = re.compile("[\0-\x08\v\f\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_LAST_COUNTED_LINE = 65_535  # libxml2 keeps an element's line in 16 bits
+
+
+class Vocabulary(NamedTuple):
+    """What the elements of a format mean. One that is not named here is inline markup around prose."""
+
+    math: Mapping[
+        str, Callable[[Element, Mapping[Element, int]], Iterator[Piece]]
+    ]  # given each element's line
+    sections: frozenset[str]  # their `title` is a heading
+    block_kind: Callable[[Element], str]  # such as "Theorem", or empty if the element is no named block
+    paragraphs: frozenset[str]
+    cells: frozenset[str]  # a space follows them
+    unread: frozenset[str]
+    symbols: Mapping[str, str]  # empty elements that stand for text
+
+
+def names(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+def local_name(element: Element) -> str:
+    """An element's name without its namespace or prefix. That of a comment is empty."""
+    return re.split("[}:]", element.tag)[-1] if isinstance(element.tag, str) else ""
+
+
+def child(element: Element, name: str) -> Element | None:
+    return next((one for one in element if local_name(one) == name), None)
+
+
+def parse(text: str) -> tuple[Element, dict[Element, int], list[Fault]]:
+    """The root, each element's line, and a warning if the XML is not well-formed.
+
+    HTML's named characters are the only entities. Any other stays as it is written.
+    """
+
+    def character(found: re.Match[str]) -> str:
+        if len(found[0]) > 1 and found[0][0] == "<":
+            return found[0]
+        return "".join(f"&#{ord(one)};" for one in html5.get(found[1] or "", found[0]).replace("\n", " "))
+
+    text = _ENTITY.sub(
+        character, _PROLOG.sub(lambda found: blank(found[0]), _NOT_XML.sub("\ufffd", text), count=2)
+    )
+    parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True, load_dtd=False)
+    try:
+        root = etree.fromstring(text.encode(), parser)
+    except etree.XMLSyntaxError:
+        root = None
+    faults = [
+        Fault(error.line, f"the XML is not well-formed, so formulas may be missing: {error.message.strip()}")
+        for error in list(parser.error_log.filter_from_fatals())[:1]
+    ]
+    if root is None:
+        raise Unreadable(*faults[0] if faults else (0, "the file holds no XML element"))
+    return root, _element_lines(root), faults
+
+
+def _element_lines(root: Element) -> dict[Element, int]:
+    """The line that each element's content starts on."""
+    lines, line = {}, 1
+    for event, element in etree.iterwalk(root, events=("start", "end", "comment", "pi")):
+        if event != "end":
+            counted = element.sourceline or _LAST_COUNTED_LINE
+            lines[element] = line = counted if event == "start" and counted < _LAST_COUNTED_LINE else line
+            line += (element.text or "").count("\n")
+        if event != "start":
+            line += (element.tail or "").count("\n")
+    return lines
+
+
+class Walk:
+    """Reads one document. The parser refuses elements more than 256 deep, which bounds the recursion."""
+
+    def __init__(self, lines: Mapping[Element, int], vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._lines = lines
+        self._sections: list[str] = []
+
+    def pieces(self, element: Element) -> Iterator[Piece]:
+        vocabulary, name = self._vocabulary, local_name(element)
+        if not name or name in vocabulary.unread:
+            return
+        if name in vocabulary.math:
+            yield from vocabulary.math[name](element, self._lines)
+        elif name in vocabulary.sections and (title := child(element, "title")) is not None:
+            words = list(self.content(title))
+            self._sections.append(plain(words))
+            yield from heading(words)
+            yield from self.content(element, without=title)
+            self._sections.pop()
+            yield from map(Heading, self._sections[-1:])  # What follows a subsection is the section's again.
+        elif kind := vocabulary.block_kind(element):
+            title = child(element, "title")
+            words = [] if title is None else list(self.content(title))
+            label = element.get("{http://www.w3.org/XML/1998/namespace}id", "")
+            yield from (BlockStart(kind, plain(words), label), *title_paragraph(words))
+            yield from self.content(element, without=title)
+            yield BlockEnd()
+        else:
+            edge = Break() if name in vocabulary.paragraphs else " " * (name in vocabulary.cells)
+            yield from [edge] if edge == Break() and not self._in_cell(element) else []
+            yield vocabulary.symbols.get(name, "")
+            yield from self.content(element)
+            yield " " if edge != "" and self._in_cell(element) else edge
+
+    def content(self, element: Element, without: Element | None = None) -> Iterator[Piece]:
+        """The pieces of an element's text and children, but for the child `without`."""
+        yield element.text or ""
+        for one in element:
+            yield from self.pieces(one) if one is not without else ()
+            yield one.tail or ""
+
+    def _in_cell(self, element: Element) -> bool:
+        parent = element.getparent()
+        return parent is not None and local_name(parent) in self._vocabulary.cells

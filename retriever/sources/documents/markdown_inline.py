@@ -1,0 +1,127 @@
+"""One paragraph of Markdown. Mathematics is taken out first, so that no rule of Markdown runs inside it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from . import delimited
+from .directives import role_pieces
+from .pieces import Break, Math, Piece
+
+_OPENER = re.compile(
+    r"(?P<role>\{[\w:.+-]{1,40}\}|(?<![\w:]):[\w:-]{1,40}:|\$)?(?P<ticks>`+)"
+    r"|(?P<hidden><!--|\{%-? ?(?:highlight|comment)\b|<(?:code|pre|script|style|svg|math)(?=[\s>]))"
+    r"|(?P<address>\]\((?:[^\s()]|\([^\s()]{0,99}\)){1,999}\)|https?://[^\s<>\])]{1,999})"
+    rf"|\\\\[(\[]|{delimited.OPENER}"
+)
+_HIDDEN_ENDS = {"<!--": "-->", "highlight": "endhighlight %}", "comment": "endcomment %}"}
+_TICKS_OR_BLANK_LINE = re.compile(r"`+|\n[ \t>]*(?:\n|```)")
+_LONGEST_CODE = 2000  # characters between two backticks
+_EQUATION_LABEL = re.compile(r"[ \t]*(?:\([\w:.-]+\)|\{#[^{}\n]*\})[ \t]*(?=\n|$)")
+# Stands for a span while Markdown's rules run. It is of private use, and is removed from the text first.
+_SPAN = "\ue000"
+_MARKS = re.compile(r"[\\*_\[<&~]")
+_PIECE_OF_TEXT = re.compile(r".{1,2000}(?:\s|$)|.{1,2000}", re.DOTALL)  # some inline rules are quadratic
+_DEBRIS = re.compile(
+    r"""^[ ]*\[[^\]\n\ue000]{1,200}\]:[ ]*\S+[^\n\ue000]*$   # the target of a link
+      | ^[ ]*:(?:end_tab:|[ ]) | \[\^[^\]\s\ue000]{1,99}\] | \[-?@[^\]\ue000]{1,200}\] | \[![A-Za-z]+\]
+      | \{[%{][^{}\ue000]{0,200}[%}]\} | \{(?::|[#.][A-Za-z]|width=)[^{}\n\ue000]{0,200}\}
+      | (?<=\])\[[\w -]{0,99}\] | \\(?:eq)?ref\{[^{}\ue000]{0,99}\}""",
+    re.VERBOSE | re.MULTILINE,
+)
+_TABLE_RULE = re.compile(r"^(?=[^\n|]*\|)(?=[^\n-]*-)[ \t|:+=-]+$", re.MULTILINE)
+_BLOCK_TAG = re.compile(r"</?(?:p|div|li|tr|td|th|br|h\d|center|summary|details)\b", re.IGNORECASE)
+_PARSER = MarkdownIt().enable("strikethrough")
+
+
+class Span(NamedTuple):
+    """Mathematics, code, a role or a comment: text in which Markdown's rules do not hold."""
+
+    start: int
+    end: int
+    pieces: list[Piece]  # with lines counted from 0
+
+
+def next_span(scanner: delimited.Scanner, position: int, limit: int) -> Span | None:
+    """The first span that opens between `position` and `limit`. It may end after `limit`."""
+    text = scanner.text
+    while opener := _OPENER.search(text, position, limit):
+        start, position = opener.span()
+        if opener["ticks"]:
+            if span := _code_or_role(text, opener):
+                return span
+        elif opener["hidden"]:
+            closer = _HIDDEN_ENDS.get(opener[0].lstrip("{%- "), f"</{opener[0][1:]}>")
+            if end := scanner.find(closer, position):
+                end += len(closer)
+                return Span(start, end, [Math(0, text[start:end])] if opener[0] == "<math" else [])
+        elif not opener["address"] and (found := scanner.formula(opener)):
+            math, end = found
+            if opener[0].startswith("\\\\"):  # The author has escaped the formula for Markdown's sake.
+                math = math._replace(text=re.sub(r"\\(\\(?=\\\\|[A-Za-z{}])|_)", r"\1", math.text))
+            label = _EQUATION_LABEL.match(text, end) if math.displayed else None
+            math = math._replace(text=re.sub(r"(?<!\\)\\\*", "*", math.text))
+            return Span(start, label.end() if label else end, [math])
+    return None
+
+
+def inline_pieces(text: str, line: int) -> Iterator[Piece]:
+    """The prose and mathematics of a paragraph that starts on `line`. Each row of a table ends in a break."""
+    text = text.replace(_SPAN, " ")
+    scanner, done, counted = delimited.Scanner(text), 0, 0
+    outside: list[str] = []
+    spans: list[list[Piece]] = []
+    while span := next_span(scanner, done, len(text)):
+        line, counted = line + text.count("\n", counted, span.start), span.start
+        outside.append(text[done : span.start])
+        spans.append(
+            [one._replace(line=line + one.line) if isinstance(one, Math) else one for one in span.pieces]
+        )
+        done = span.end
+    masked = _SPAN.join([*outside, text[done:]])
+    is_table = _TABLE_RULE.search(masked)
+    waiting = iter(spans)
+    for row in _TABLE_RULE.sub("", masked).replace("|", " ").split("\n") if is_table else [masked]:
+        for part in _PIECE_OF_TEXT.findall(_DEBRIS.sub("", row)):
+            first, *rest = _prose(part).split(_SPAN)
+            yield first
+            for prose in rest:
+                yield from (*next(waiting, ()), prose)
+        yield from [Break()] if is_table else []
+
+
+def _code_or_role(text: str, opener: re.Match[str]) -> Span | None:
+    role, position = opener["role"] or "", opener.end()
+    for mark in _TICKS_OR_BLANK_LINE.finditer(text, position, position + _LONGEST_CODE):
+        if mark[0][0] == "\n":
+            break
+        if mark[0] == opener["ticks"]:
+            content, end = text[position : mark.start()], mark.end()
+            if role == "$" and text.startswith("$", end):  # GitHub's and GitLab's $`x`$
+                return Span(opener.start(), end + 1, [Math(0, content)])
+            if role in ("", "$"):
+                return Span(opener.start(), end, [role + content])
+            return Span(opener.start(), end, list(role_pieces(role[1:-1], content, 0)))
+    return None
+
+
+def _prose(markdown: str) -> str:
+    """Text without its markup, and with as many span marks as it had."""
+    if not _MARKS.search(markdown):
+        return markdown
+    prose = "".join(_texts(_PARSER.parseInline(markdown)))
+    # A span may be in a link's title, which is not shown, and an entity may spell the mark.
+    return prose if prose.count(_SPAN) == markdown.count(_SPAN) else _MARKS.sub("", markdown)
+
+
+def _texts(tokens: list[Token]) -> Iterator[str]:
+    for token in tokens:
+        if token.children is not None:
+            yield from _texts(token.children)
+        elif token.type in ("text", "text_special"):
+            yield token.content
+        elif token.type.endswith("break") or _BLOCK_TAG.match(token.content):
+            yield " "

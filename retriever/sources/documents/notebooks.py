@@ -1,0 +1,72 @@
+"""The Markdown cells of Jupyter notebooks, on the lines that they have in the notebook's JSON."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+from ..rows import Origin, Row, Unreadable
+from .macros import Macros
+from .markdown import markdown_pieces, split_front_matter
+from .pieces import Math, Piece, occurrences
+
+_SOURCE_KEY = re.compile(r'"source"(?<!\\"source")(?=\s*:)')
+_STRING_START = re.compile(r'[\s:\[,]*"')
+
+
+def read_notebook(data: bytes, origin: Origin) -> Iterator[Row]:
+    """It takes bytes, since a picture among the outputs is one line that may be megabytes long."""
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    cells = _markdown_cells(text)
+    macros, title = Macros(), ""
+    if cells:
+        title, first = split_front_matter(cells[0][1], macros)
+        cells[0] = cells[0][0], first, cells[0][2]
+    pieces = chain.from_iterable(
+        _pieces(source, lines) for kind, source, lines in cells if kind == "markdown"
+    )
+    return occurrences(pieces, origin, title, macros=macros, document=origin.name)
+
+
+def _pieces(source: str, lines: list[int]) -> Iterator[Piece]:
+    for piece in markdown_pieces(source, 0):
+        if isinstance(piece, Math):
+            first, last = lines[piece.line], lines[piece.line + piece.text.count("\n")]
+            # A display's rows get lines by its line ends, which may all be on one line of the file.
+            text = piece.text if last - first == piece.text.count("\n") else _on_one_line(piece.text)
+            piece = piece._replace(line=first, text=text)
+        yield piece
+
+
+def _on_one_line(latex: str) -> str:
+    return re.sub(r"(\\.)|%[^\n]*|\n", lambda found: found[1] or " ", latex)
+
+
+def _markdown_cells(text: str) -> list[tuple[str, str, list[int]]]:
+    """Each Markdown or raw cell's type and source, and the line of the file that each of its lines is on."""
+    # Each key `source` is given its offset, since the JSON parser does not tell where a value stood.
+    marked = _SOURCE_KEY.sub(lambda key: f'"offset":{key.end()},"source"', text)
+    cells, line, counted = [], 1, 0
+    try:
+        notebook: Any = json.loads(marked, strict=False)
+        sheets = notebook.get("worksheets", [notebook])  # as before format 4
+        for cell in chain.from_iterable(sheet["cells"] for sheet in sheets):
+            if cell["cell_type"] not in ("markdown", "raw", "heading") or not cell.get("source"):
+                continue
+            parts = [cell["source"]] if isinstance(cell["source"], str) else cell["source"]
+            position, lines = cell["offset"], list[int]()
+            starts_line = True
+            for part in parts:
+                position = _STRING_START.match(text, position).end()  # type: ignore[union-attr]
+                line, counted = line + text.count("\n", counted, position), position
+                lines += [line] * (starts_line + part.count("\n", 0, -1))
+                starts_line = part.endswith("\n")
+                position = json.decoder.scanstring(text, position, False)[1]  # type: ignore[attr-defined]
+            source = "# " * (cell["cell_type"] == "heading") + "".join(parts)
+            cells.append(("raw" if cell["cell_type"] == "raw" else "markdown", source, [*lines, line]))
+    except json.JSONDecodeError as error:
+        raise Unreadable(error.lineno, f"the notebook is not JSON ({error.msg})") from error
+    except (KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise Unreadable(0, "the file is not a Jupyter notebook") from error
+    return cells
