@@ -1,8 +1,9 @@
 """What the command line prints. Text from formulas and files is always shown as text, never as markup."""
 
 import json
+import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from .encoders.forte.reconstruction import Outcome
     from .eval.measures import Evaluation
     from .eval.tuning import Tuning
-    from .retriever.index import Info
+    from .retriever.info import Info
     from .retriever.search.hits import Hit
 
 _COLOURS = {Kind.NUMBER: "cyan", Kind.FUNCTION: "bold", Kind.VARIABLE: "green", Kind.TEXT: "yellow"}
@@ -35,6 +36,24 @@ def visible(text: object) -> str:
 
 def note(message: object) -> None:
     print(visible(message), file=sys.stderr)
+
+
+def note_list(rows: Iterable[Sequence[str]]) -> None:
+    """Indented lines of aligned cells, below a note."""
+    cells = [[visible(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        print("  " + "  ".join(map(str.ljust, row, widths)).rstrip(), file=sys.stderr)
+
+
+def short_path(source: str) -> str:
+    """A file's path from the current folder, or its whole path if that is shorter."""
+    if not Path(source).is_absolute():
+        return source
+    try:
+        return min(os.path.relpath(source), source, key=len)
+    except (OSError, ValueError):  # The current folder is gone, or is on another drive.
+        return source
 
 
 def warn(message: object) -> None:

@@ -21,7 +21,7 @@ _LOG_SECONDS = 30
 
 
 @contextmanager
-def _progress(title: str, total: int) -> Iterator[Callable[[int, str], None]]:
+def _progress(title: str, total: int) -> Iterator[Callable[[float, str], None]]:
     """A bar on a terminal, and a line now and then in a log. Call it with the amount done and a remark."""
     columns = (
         TextColumn(title),
@@ -37,7 +37,7 @@ def _progress(title: str, total: int) -> Iterator[Callable[[int, str], None]]:
     ) as bar:
         task = bar.add_task("", total=total)
 
-        def update(done: int, remark: str) -> None:
+        def update(done: float, remark: str) -> None:
             nonlocal logged
             bar.update(task, completed=done, description=remark)
             if not console.is_terminal and monotonic() - logged > _LOG_SECONDS:
@@ -45,6 +45,13 @@ def _progress(title: str, total: int) -> Iterator[Callable[[int, str], None]]:
                 note(f"{title} {done / max(total, 1):.0%} {remark}")
 
         yield update
+
+
+@contextmanager
+def writing(title: str) -> Iterator[Callable[[float, int], None]]:
+    """An `on_progress` for the methods of `Index` that write."""
+    with _progress(title, 1) as update:
+        yield lambda share, rows: update(share, f"{rows:,} rows")
 
 
 def track(title: str, items: Iterable[T], total: int) -> Iterator[T]:

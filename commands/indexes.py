@@ -8,15 +8,16 @@ from ..errors import ForteError
 from .options import DEFAULT_INDEX, AsJson, Corpus, Device, Location, Paths, open_index
 
 Jobs = Annotated[int | None, Option(min=1, help="Worker processes.  [default: one for each core]")]
+AllWarnings = Annotated[
+    bool, Option("--all-warnings", help="Print every warning, and not only the first of each kind.")
+]
+_ENCODERS = "forte, bert, bpit, a model folder, or none. May be repeated."
 
 
 def index(
     sources: Paths = None,
     corpus: Corpus = None,
-    encoder: Annotated[
-        list[str] | None,
-        Option(help="forte, bert, bpit, a model folder, or none. May be repeated.  [default: forte]"),
-    ] = None,
+    encoder: Annotated[list[str] | None, Option(help=f"{_ENCODERS}  [default: forte]")] = None,
     replace: Annotated[bool, Option("--replace", help="Build afresh, then swap out the old index.")] = False,
     location: Location = None,
     shards: Annotated[int | None, Option(min=1, help="For a new index on a server.  [default: 1]")] = None,
@@ -25,40 +26,49 @@ def index(
     ] = None,
     device: Device = "auto",
     jobs: Jobs = None,
+    all_warnings: AllWarnings = False,
 ) -> None:
     """Add formulas to an index, making it if need be."""
     from .. import console, progress
     from ..encoders.pool import usable_cores
-    from ..retriever.ingest.building import build
-    from ..retriever.sources import Sources
-    from ..retriever.stores.protocol import Layout
+    from ..retriever.index import Index
+    from ..retriever.ingest.summary import NothingRead
+    from .summary import Warnings, show_summary
 
-    if encoder and "none" in encoder and set(encoder) != {"none"}:
-        raise ForteError("--encoder none cannot be given with another encoder")
     location = location or DEFAULT_INDEX
-    found = Sources(sources or [], corpus)
-    report, changes = build(
-        location,
-        progress.track_sources("Indexing", found),
-        sources=found,
-        encoders=[name for name in encoder if name != "none"] if encoder else None,
-        layout=Layout(shards, replicas),
-        replace=replace,
-        on_skip=console.warn,
-        device=device,
-        jobs=jobs or usable_cores(),
-    )
-    counts = ", ".join(f"{count:,} {name}" for name, count in report._asdict().items())
+    try:
+        with Warnings(every=all_warnings) as warn, progress.writing("Indexing") as on_progress:
+            summary = Index.build(
+                location,
+                *sources or (),
+                corpus=corpus,
+                encoders=_encoders(encoder),
+                replace=replace,
+                shards=shards,
+                replicas=replicas,
+                device=device,
+                on_skip=warn,
+                on_progress=on_progress,
+                jobs=jobs or usable_cores(),
+            )
+        if not summary.good_rows and not any(summary.documents._replace(failed=0)):
+            raise NothingRead(summary)
+    except NothingRead as error:
+        show_summary(error.summary)
+        raise
+    show_summary(summary)
     with open_index(location) as built:
         totals = built.info()
-    if any(changes):
-        console.note(
-            f"Documents: {', '.join(f'{count:,} {name}' for name, count in changes._asdict().items())}."
-        )
-    console.note(f"Rows: {counts}.")
     console.note(
         f"{totals.location} holds {totals.formulas:,} formulas in {totals.occurrences:,} occurrences."
     )
+
+
+def _encoders(names: list[str] | None) -> list[str] | None:
+    """What the --encoder options ask for; None if there are none."""
+    if names and "none" in names and set(names) != {"none"}:
+        raise ForteError("--encoder none cannot be given with another encoder")
+    return [name for name in names if name != "none"] if names else None
 
 
 def delete(
@@ -80,17 +90,31 @@ def delete(
     console.note(f"Deleted {count:,} occurrence{'s' * (count != 1)}.")
 
 
-def upgrade(location: Location = None, device: Device = "auto", jobs: Jobs = None) -> None:
-    """Rebuild an index from an older release, from the formulas that it stores."""
-    from functools import partial
-
+def upgrade(
+    encoder: Annotated[list[str] | None, Option(help=f"{_ENCODERS}  [default: those that it has]")] = None,
+    location: Location = None,
+    device: Device = "auto",
+    jobs: Jobs = None,
+    all_warnings: AllWarnings = False,
+) -> None:
+    """Rebuild an index from the formulas that it stores, for this release or with other encoders."""
     from .. import console, progress
     from ..encoders.pool import usable_cores
-    from ..retriever.ingest import building
+    from .summary import Warnings
 
-    track = partial(progress.track, "Upgrading")
-    changed = building.upgrade(location or DEFAULT_INDEX, track, device, jobs or usable_cores())
+    encoders = _encoders(encoder)
+    with open_index(location, device) as opened:
+        before = opened.info()
+        with Warnings(every=all_warnings) as warn, progress.writing("Upgrading") as on_progress:
+            changed = opened.upgrade(
+                encoders=encoders, on_skip=warn, on_progress=on_progress, jobs=jobs or usable_cores()
+            )
+        after = opened.info()
     console.note("The index is upgraded." if changed else "The index is up to date.")
+    if after.weight != before.weight:
+        console.note(
+            f"Its weight was {before.weight:g}, and is now the new encoders' default, {after.weight:g}."
+        )
 
 
 def info(

@@ -47,10 +47,11 @@ class Fields(NamedTuple):
     vectors: tuple[Vector, ...]
     written: Packed = np.empty(0, np.int64)  # the tree as written; empty when it equals `tree`
     equivalence: NDArray[np.int64] = np.empty(0, np.int64)  # its equivalence keys
+    unknown: tuple[str, ...] = ()  # the commands that the parser did not know; reported, and not stored
 
 
 class Prepared(NamedTuple):
-    packed: list[tuple[int, Packed] | str]  # or the reason that a text has no tree
+    fields: list[Fields | str]  # without their vectors, or the reason that a text has no tree
     inputs: list[Sequence[Any]]  # for each model, of the texts that have one
 
 
@@ -80,20 +81,24 @@ class FieldEncoder:
 
     def prepare(self, texts: Sequence[str]) -> Prepared:
         trees = []
-        packed: list[tuple[int, Packed] | str] = []
+        fields: list[Fields | str] = []
         for text in texts:
             try:
-                trees.append(parse_searchable(text).tree)
-                packed.append(pack(trees[-1]))
+                formula = parse_searchable(text)
+                fields.append(Fields(*pack(formula.tree), (), unknown=formula.unknown))
+                trees.append(formula.tree)
             except FormulaError as error:
-                packed.append(str(error))
-        return Prepared(packed, [encoder.prepare(trees) for encoder in self._encoders])
+                fields.append(str(error))
+            except Exception as error:  # A fault of ours in one formula must not end a build.
+                fields.append(f"forte failed on this formula ({type(error).__name__}: {error})")
+        return Prepared(fields, [encoder.prepare(trees) for encoder in self._encoders])
 
     def finish(self, prepared: Prepared) -> list[Fields | str]:
         pairs = zip(self._encoders, prepared.inputs, strict=True)
-        fields = [iter(_quantise(encoder.run(inputs))) for encoder, inputs in pairs if inputs]
+        vectors = [iter(_quantise(encoder.run(inputs))) for encoder, inputs in pairs if inputs]
         return [
-            one if isinstance(one, str) else Fields(*one, tuple(map(next, fields))) for one in prepared.packed
+            one if isinstance(one, str) else one._replace(vectors=tuple(map(next, vectors)))
+            for one in prepared.fields
         ]
 
 

@@ -3,12 +3,13 @@
 import gc
 import os
 import signal
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from multiprocessing import get_context, parent_process
 from pathlib import Path
-from threading import Thread
+from threading import Thread, current_thread, main_thread
 from typing import TypeVar
 
 from ..errors import ForteError
@@ -23,6 +24,8 @@ Encoded = list[Fields | str]
 
 
 class EncoderPool:
+    """Encodes with `models` on `device`, in `jobs` processes once there is enough work to pay for them."""
+
     def __init__(self, models: Sequence[Model], device: str, jobs: int) -> None:
         self._local = FieldEncoder(models, device, threads=jobs)
         self._folders = tuple(model.folder for model in models)
@@ -38,21 +41,44 @@ class EncoderPool:
         if self._workers is None:
             self._workers = ProcessPoolExecutor(self._jobs, get_context("spawn"), _start_worker)
         try:
-            if not self._local.on_gpu:
-                return partial(_wait, self._workers.submit(_encode, self._folders, texts))
-            # One process holds the GPU, and encodes a batch while the workers parse the next ones.
-            prepared = self._workers.submit(_prepare, self._folders, texts)
-            return lambda: self._local.finish(_wait(prepared))
+            with _interrupt_deferred():  # Submitting may start a worker.
+                if not self._local.on_gpu:
+                    return partial(_wait, self._workers.submit(_encode, self._folders, texts))
+                # One process holds the GPU, and encodes a batch while the workers parse the next ones.
+                prepared = self._workers.submit(_prepare, self._folders, texts)
+                return lambda: self._local.finish(_wait(prepared))
         except BrokenExecutor as error:
             raise _worker_died() from error
 
     def close(self) -> None:
         if self._workers is not None:
-            self._workers.shutdown(cancel_futures=True)
+            with _interrupt_deferred():
+                self._workers.shutdown(cancel_futures=True)
 
 
 def usable_cores() -> int:
+    """How many cores this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _interrupt_deferred() -> Iterator[None]:
+    """Hold Ctrl-C back until the block ends, here and in any process that is started meanwhile.
+
+    A terminal sends it to the workers too. One that is still importing, or whose parent stopped halfway
+    through starting it, would print a traceback.
+    """
+    received: list[int] = []
+    with ExitStack() as stack:
+        stack.callback(lambda: received and signal.raise_signal(signal.SIGINT))
+        # Python's handler runs in the main thread whichever thread gets the signal, so a mask is not enough.
+        if current_thread() is main_thread() and signal.getsignal(signal.SIGINT) is not None:
+            handler = signal.signal(signal.SIGINT, lambda number, _: received.append(number))
+            stack.callback(signal.signal, signal.SIGINT, handler)
+        if hasattr(signal, "pthread_sigmask"):  # A child inherits the mask. Windows has none.
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+        yield
 
 
 def _wait(future: Future[T]) -> T:

@@ -1,55 +1,55 @@
 """The index: the one class that programs use."""
 
-import hashlib
 import os
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
-from functools import partial
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from ..encoders.fields import FieldEncoder
 from ..encoders.models import Model
 from ..encoders.optree import Node, parse_searchable
 from ..errors import ForteError, QueryError
-from .ingest import indexing
-from .records import ROW_LIMIT, BadRow, Occurrence, Report
+from . import arguments
+from .info import EncoderInfo, Info
+from .ingest.apply import OnProgress, OnSkip, WriteOptions, apply
+from .ingest.deletion import delete_source
+from .ingest.feed import Feed
+from .ingest.plan import Plan, plan_build, plan_replacement, plan_upgrade
+from .ingest.rows import Row, as_occurrences
+from .ingest.summary import Summary
+from .records import BadRow, Occurrence
 from .search import pipeline
 from .search.hits import Hit, Hits
 from .search.options import check_weight, choose_options, with_weight
 from .search.query import Query, prepare
 from .stores import store_at
-from .stores.protocol import Layout, Snapshot, Store, Vanished
+from .stores.protocol import Snapshot, Store, Vanished
 from .stores.settings import DEFAULT_ENCODERS, Location, check_versions, new_settings
 
+if TYPE_CHECKING:
+    from .ingest.sync import FileRows
+
 T = TypeVar("T")
-Row = str | tuple[str, str] | Occurrence | BadRow
 
-_REPLACEMENTS = 2  # that one search starts again for
-
-
-class EncoderInfo(NamedTuple):
-    type: str
-    dimension: int
-    checksum: str
-
-
-class Info(NamedTuple):
-    formulas: int
-    occurrences: int
-    bytes: int
-    weight: float
-    encoders: tuple[EncoderInfo, ...]
-    location: str  # without credentials
+_REPLACEMENTS = 2  # how often a search starts again because the index was replaced under it
 
 
 class Index:
-    """Formulas to search, in a folder or on a cluster. Use `create` or `open`; threads may share one."""
+    """Formulas to search, in a folder or on a cluster. Use `create` or `open`; threads may share one.
 
-    def __init__(self, store: Store, device: str) -> None:
+    The methods that write share these parameters:
+        on_skip: called with each `BadRow`, a row or file that could not be indexed. The default warns.
+        on_progress: called now and then with the share of the input that is done, and the rows so far.
+        jobs: how many processes encode. Above 1, a script needs the `if __name__ == "__main__"` guard.
+    """
+
+    def __init__(self, store: Store, device: str = "auto") -> None:
+        if not hasattr(store, "snapshot"):
+            raise ForteError("an index comes from Index.create(location) or Index.open(location)")
         self._store = store
-        self._device = device
+        self._device = arguments.device(device)
         self._encoders: dict[tuple[str, ...], FieldEncoder] = {}
 
     @classmethod
@@ -62,59 +62,139 @@ class Index:
         replicas: int | None = None,
         device: str = "auto",
     ) -> Self:
-        """A new, empty index. `encoders` are shipped names or model folders; with none it has paths alone."""
-        store = store_at(location)
-        if store.exists():
-            raise ForteError(f"{store.location} holds an index already; open it instead")
-        with store.writer(new_settings(encoders), Layout(shards, replicas)):
-            return cls(store, device)
+        """Make a new, empty index.
+
+        Args:
+            location: a folder, or the URL of an index on a cluster.
+            encoders: shipped names or model folders, a vector field for each. With none it has paths alone.
+            shards, replicas: how a cluster spreads the index.
+            device: where the encoders run: "auto", "cpu" or "cuda".
+        """
+        index = cls(store_at(arguments.location(location)), device)
+        settings = new_settings(arguments.locations(encoders, "the encoders"))
+        layout = arguments.layout(shards, replicas)
+        if index._store.exists():
+            raise ForteError(f"{index._store.location} holds an index already; open it instead")
+        with index._store.writer(settings, layout):
+            return index
 
     @classmethod
     def open(cls, location: Location, *, device: str = "auto") -> Self:
-        index = cls(store_at(location), device)
+        """Open the index in the folder or at the URL `location`. `device` is as for `create`."""
+        index = cls(store_at(arguments.location(location)), device)
         index._read(lambda snapshot: snapshot.settings)
         return index
 
-    def add(
-        self, formulas: Iterable[Row], *, on_skip: Callable[[BadRow], None] | None = None, jobs: int = 1
-    ) -> Report:
-        """Add formulas, `(id, formula)` pairs or occurrences. An id seen before is replaced.
+    @classmethod
+    def build(
+        cls,
+        location: Location,
+        *paths: Location,
+        corpus: str | None = None,
+        encoders: Sequence[Location] | None = None,
+        replace: bool = False,
+        shards: int | None = None,
+        replicas: int | None = None,
+        device: str = "auto",
+        on_skip: OnSkip | None = None,
+        on_progress: OnProgress | None = None,
+        jobs: int = 1,
+    ) -> Summary:
+        """Do what `forte index` does: `add_files`, on an index that is made if there is none.
 
-        A formula that cannot be indexed goes to `on_skip`, or becomes a warning. `jobs` above 1 starts worker
-        processes, so a script that asks for them needs the `if __name__ == "__main__"` guard.
+        An index is never made or replaced with nothing: if no row is good, that is an error.
+
+        Args:
+            location, shards, replicas, device: as for `create`.
+            paths, corpus: as for `add_files`.
+            encoders: those of a new index. An existing one must hold them already.
+            replace: build afresh, and swap the old index out at the end. If that is interrupted, the same
+                call on the same files resumes it.
         """
-        rows = map(_occurrence, [formulas] if isinstance(formulas, str | Occurrence) else formulas)
-        with self._store.writer() as writer:
-            check_versions(writer.settings)
-            return indexing.add(writer, rows, on_skip or _warn, self._device, max(jobs, 1))
+        with closing(cls(store_at(arguments.location(location)), device)) as index:
+            options = index._options(on_skip, on_progress, jobs)
+            chosen = None if encoders is None else arguments.locations(encoders, "the encoders")
+            layout, replace = arguments.layout(shards, replicas), arguments.flag(replace, "replace")
+            plan = plan_build(index._store, _file_rows(paths, corpus), chosen, layout, replace=replace)
+            return apply(plan, index._store, options)
+
+    def add(self, formulas: Iterable[Row], *, on_skip: OnSkip | None = None, jobs: int = 1) -> Summary:
+        """Add rows, and report what became of them. A row replaces an earlier one with its id.
+
+        Args:
+            formulas: any iterable of formulas, `(id, formula)` pairs, `Occurrence`s, or mappings with an
+                occurrence's fields as keys. It is read as it is needed.
+        """
+        return apply(Plan(Feed(as_occurrences(formulas))), self._store, self._options(on_skip, None, jobs))
 
     def add_files(
-        self, *paths: Location, on_skip: Callable[[BadRow], None] | None = None, jobs: int = 1
-    ) -> Report:
-        """Add the formulas of files and folders, as `forte index` does."""
-        from .ingest.following import follow  # Searching need not wait for the readers.
-        from .sources import Sources
+        self,
+        *paths: Location,
+        corpus: str | None = None,
+        on_skip: OnSkip | None = None,
+        on_progress: OnProgress | None = None,
+        jobs: int = 1,
+    ) -> Summary:
+        """Add the formulas of files. Unchanged documents are passed over, and deleted ones are removed.
 
-        sources = Sources([Path(path).expanduser() for path in paths])
-        with self._store.writer() as writer:
-            check_versions(writer.settings)
-            add = partial(indexing.add, writer, sources, on_skip or _warn, self._device, max(jobs, 1))
-            return follow(writer, sources, add)[0]
-
-    def delete(self, ids: Iterable[str] = (), *, sources: Iterable[Location] = ()) -> int:
-        """Remove occurrences by id, or by the file or folder that they came from, and count them.
-
-        A formula goes with its last occurrence.
+        Args:
+            paths: files and folders.
+            corpus: "arqmath" or "ntcir12" if they are that collection; "sample" adds the built-in one.
         """
-        with self._store.writer() as writer:
-            deleted = writer.delete(_storable(ids))
-            for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
-                deleted += indexing.delete_source(writer, os.fspath(source))
-            return deleted
+        options = self._options(on_skip, on_progress, jobs)
+        return apply(Plan(_file_rows(paths, corpus)), self._store, options)
 
-    def get(self, ids: Iterable[str]) -> dict[str, Occurrence]:
-        """The occurrences with these ids, less those that the index lacks."""
-        wanted = _storable(ids)
+    def replace(self, formulas: Iterable[Row], *, on_skip: OnSkip | None = None, jobs: int = 1) -> Summary:
+        """Make `formulas`, which are as for `add`, all that the index holds. Its encoders and weight stay.
+
+        Searches see the old rows until this ends. If it fails, or no row is good, the old rows stay.
+        """
+        feed, options = Feed(as_occurrences(formulas)), self._options(on_skip, None, jobs)
+        return apply(plan_replacement(self._store, feed), self._store, options)
+
+    def upgrade(
+        self,
+        *,
+        encoders: Sequence[Location] | None = None,
+        on_skip: OnSkip | None = None,
+        on_progress: OnProgress | None = None,
+        jobs: int = 1,
+    ) -> bool:
+        """Rebuild an older release's index from the rows that it stores. False if there was no need.
+
+        The old index stays until this ends, and an interrupted upgrade resumes. A formula that the parser
+        now refuses goes to `on_skip`, and is kept without a tree.
+
+        Args:
+            encoders: those to use from now on, with their default weight. None keeps encoders and weight.
+        """
+        options = self._options(on_skip, on_progress, jobs, warning="{}")
+        chosen = None if encoders is None else arguments.locations(encoders, "the encoders")
+        if plan := plan_upgrade(self._store, chosen):
+            apply(plan, self._store, options)
+            return True
+        # A writer removes the old index that a kill at the very end of an upgrade leaves behind.
+        with suppress(ForteError), self._store.writer():
+            pass
+        return False
+
+    def delete(self, ids: Iterable[str | int] = (), *, sources: Iterable[Location] = ()) -> int:
+        """Remove occurrences, and count them. A formula goes with its last occurrence.
+
+        Args:
+            ids: those of the occurrences. One that the index lacks is ignored.
+            sources: files or folders, which need not exist any more. All that came from them is removed.
+        """
+        names = arguments.ids(ids)
+        paths = [os.fspath(path) for path in arguments.locations(sources, "the sources")]
+        if "" in paths:
+            raise ForteError("the source to delete is empty")
+        with self._store.writer() as writer:
+            return writer.delete(names) + sum(delete_source(writer, path) for path in paths)
+
+    def get(self, ids: Iterable[str | int]) -> dict[str, Occurrence]:
+        """The occurrences with these `ids`, by id as a string, less those that the index lacks."""
+        wanted = arguments.ids(ids)
         return self._read(lambda snapshot: snapshot.get(wanted))
 
     def search(
@@ -128,12 +208,25 @@ class Index:
         occurrences: int = 100,
         per_visual_id: bool = False,
     ) -> list[Hit]:
-        """The `k` best formulas for a query in LaTeX or MathML, for some words, or for both.
+        """The best formulas for a formula, for some words, or for both.
 
-        `weight` is the dense share, from 0 to 1; the index has a default. `match` keeps only hits of these
-        kinds. Each hit lists its first `occurrences`, or with `per_visual_id` the first of each visual id.
+        Args:
+            query: a formula in LaTeX or MathML.
+            k: how many hits to return.
+            weight: the dense share of the score, from 0 to 1. None takes the index's own.
+            text: words of a formula's title or passage.
+            match: keep only hits of these kinds.
+            occurrences: how many of its occurrences each hit lists.
+            per_visual_id: list only the first occurrence of each visual id.
         """
-        options = choose_options(k, text, match, occurrences, per_visual_id)
+        query, weight = arguments.string(query, "the query"), arguments.optional_weight(weight)
+        options = choose_options(
+            arguments.integer(k, "k", QueryError),
+            arguments.string(text, "the text"),
+            arguments.strings(match, "match"),
+            arguments.integer(occurrences, "the number of occurrences", QueryError),
+            arguments.flag(per_visual_id, "per_visual_id"),
+        )
         tree = parse_searchable(query).tree if query.strip() or not options.text else None
         if tree is None and options.kinds:
             raise QueryError("a search by words alone has no kinds of match to choose from")
@@ -145,7 +238,9 @@ class Index:
         return Hits(self._read(find))
 
     def explain_query(self, query: str, k: int = 10, weight: float | None = None) -> str:
-        """The body of the `_msearch` request that this search would send to a cluster for candidates."""
+        """The body of the `_msearch` request that `search`, with these arguments, would send to a cluster."""
+        query, weight = arguments.string(query, "the query"), arguments.optional_weight(weight)
+        k = arguments.integer(k, "k", QueryError)
 
         def explain(snapshot: Snapshot) -> str:
             options = with_weight(choose_options(k), weight, snapshot.settings)
@@ -155,12 +250,14 @@ class Index:
         return self._read(explain)
 
     def set_weight(self, weight: float) -> None:
-        """Store the weight that searches use when they are given none."""
+        """Store the `weight`, from 0 to 1, that searches use when they are given none."""
+        weight = arguments.weight(weight)
         with self._store.writer() as writer:
             check_weight(weight, writer.settings)
-            writer.set_weight(float(weight))
+            writer.set_weight(weight)
 
     def info(self) -> Info:
+        """The index's counts, size, default weight, encoders and location."""
         totals, settings = self._read(lambda snapshot: (snapshot.totals(), snapshot.settings))
         encoders = tuple(
             EncoderInfo(model.type, model.dimension, model.checksum) for model in settings.models
@@ -172,6 +269,7 @@ class Index:
         self._read(lambda snapshot: snapshot.verify())
 
     def close(self) -> None:
+        """Release the index's files and connections."""
         self._store.close()
 
     def __enter__(self) -> Self:
@@ -179,6 +277,23 @@ class Index:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _options(
+        self,
+        on_skip: OnSkip | None = None,
+        on_progress: OnProgress | None = None,
+        jobs: int = 1,
+        warning: str = "skipped {}",
+    ) -> WriteOptions:
+        def warn(row: BadRow) -> None:
+            warnings.warn(warning.format(row), stacklevel=2)
+
+        return WriteOptions(
+            warn if on_skip is None else arguments.callback(on_skip, "on_skip"),
+            None if on_progress is None else arguments.callback(on_progress, "on_progress"),
+            self._device,
+            max(arguments.integer(jobs, "jobs"), 1),
+        )
 
     def _read(self, reading: Callable[[Snapshot], T]) -> T:
         for _ in range(_REPLACEMENTS):
@@ -201,37 +316,10 @@ class Index:
         return encoder
 
 
-def _storable(ids: Iterable[str]) -> list[str]:
-    """No index holds an id that is not valid Unicode."""
-    return [
-        name
-        for name in ([ids] if isinstance(ids, str) else ids)
-        if name.encode(errors="replace").decode() == name
-    ]
+def _file_rows(paths: Sequence[Location], corpus: str | None) -> "FileRows":
+    from .ingest.sync import FileRows  # Searching need not wait for the readers.
+    from .sources import Sources
 
-
-def _occurrence(row: Row) -> Occurrence | BadRow:
-    if isinstance(row, BadRow):
-        return row
-    if isinstance(row, str):
-        row = hashlib.blake2b(row.encode(errors="replace"), digest_size=8).hexdigest(), row
-    if not isinstance(row, Occurrence):
-        name, formula = row
-        row = Occurrence(str(name), formula)
-    if not all(isinstance(field, str) for field in row[:-1]) or not row.id:
-        return BadRow(str(row.source or row.id), row.line, "the id is empty, or a field is not a string")
-    if not isinstance(row.line, int) or not 0 <= row.line < 1 << 32:
-        return BadRow(row.source or row.id, 0, "the line is not a line number")
-    if sum(map(len, row[:-1])) > 2 * ROW_LIMIT:
-        return BadRow(
-            row.source or row.id[:100], row.line, f"the fields have over {2 * ROW_LIMIT:,} characters"
-        )
-    try:
-        "".join(row[:-1]).encode()
-    except UnicodeEncodeError:
-        return BadRow(ascii(row.source or row.id), row.line, "the text is not valid Unicode")
-    return row
-
-
-def _warn(row: BadRow) -> None:
-    warnings.warn(f"skipped {row}", stacklevel=2)
+    # `Path.expanduser` would fail on a file whose own name starts with a tilde.
+    given = [Path(os.path.expanduser(arguments.location(path, "a path"))) for path in paths]  # noqa: PTH111
+    return FileRows(Sources(given, None if corpus is None else arguments.string(corpus, "the corpus")))

@@ -53,6 +53,8 @@ def parse(text: str) -> Formula:
     >>> print(parse(r"a \\ge 2b").tree)
     (\\le (\\cdot 2 b) a)
     """
+    if not isinstance(text, str):
+        raise FormulaError(f"a formula must be a string, not a value of type {type(text).__name__}")
     repairs: list[str] = []
     if is_mathml(text):
         from .mathml import mathml_to_latex  # lxml is loaded only when it is needed

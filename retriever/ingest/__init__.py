@@ -1,1 +1,4 @@
-"""Writing to an index: adding rows, following documents, replacing and upgrading."""
+"""The one way to write to an index: make a `Plan` (plan.py), then apply it (apply.py).
+
+A plan names where its rows come from: a program (feed.py), files (sync.py) or the index itself (upgrade.py).
+"""

@@ -9,6 +9,7 @@ from ...encoders.optree.limits import MAX_LATEX
 from ...encoders.optree.notation import INFIX
 from ...encoders.optree.tree import WILDCARD
 from ...encoders.packing import pack
+from ...errors import FormulaError
 from ..ranking.alignment.trees import KINDRED_LEAF, Alignment, align
 from .query import Query
 
@@ -25,10 +26,13 @@ class Explanation(NamedTuple):
 
 
 def explain(query: Query | None, formula: str, match: str) -> Explanation:
-    latex = parse(formula).latex if is_mathml(formula) else formula
-    if query is None or len(latex) > MAX_LATEX:
-        return Explanation(latex, (), {})
-    tree = parse(latex).tree
+    try:
+        latex = parse(formula).latex if is_mathml(formula) else formula
+        if query is None or len(latex) > MAX_LATEX:
+            return Explanation(latex, (), {})
+        tree = parse(latex).tree
+    except FormulaError:  # An upgrade keeps a formula that only an older parser could read.
+        return Explanation(formula, (), {})
     nodes, packed = list(tree.walk()), pack(tree)[1]
     patterns = [reading.pattern for reading in query.readings]
     if match != "similar":

@@ -1,7 +1,13 @@
 """A toy collection for the tests of the stores."""
 
+from contextlib import closing
+
 from forte import Occurrence
-from forte.retriever.ingest.building import build
+from forte.retriever.ingest.apply import WriteOptions, apply
+from forte.retriever.ingest.feed import Feed
+from forte.retriever.ingest.plan import plan_build
+from forte.retriever.stores import store_at
+from forte.retriever.stores.protocol import DEFAULT_LAYOUT
 
 
 def rows(count, start=0):
@@ -17,5 +23,15 @@ def ranking(index, query=r"x^3+\frac y3"):
     ]
 
 
+def build(
+    location, formulas, *, encoders=None, layout=DEFAULT_LAYOUT, replace=False, sources=None, on_skip=print
+):
+    """`forte index` on rows instead of files. It is resumed as a build of `sources` would be."""
+    feed = Feed(formulas)
+    feed.fingerprint = sources.fingerprint() if sources else ""
+    with closing(store_at(location)) as store:
+        return apply(plan_build(store, feed, encoders, layout, replace=replace), store, WriteOptions(on_skip))
+
+
 def rebuild(location, formulas, **options):
-    return build(location, formulas, **{"replace": True, "on_skip": print} | options)[0]
+    return build(location, formulas, **{"replace": True} | options)

@@ -10,7 +10,7 @@ from forte import ForteError, Index, Occurrence
 from forte.encoders import pool
 from forte.encoders.fields import FieldEncoder
 from forte.encoders.paths import key_terms
-from forte.retriever.ingest import building, indexing
+from forte.retriever.ingest import batches, deletion
 from forte.retriever.ranking.paths import PathQuery
 from forte.retriever.records import Report
 from forte.retriever.sources import Sources
@@ -21,7 +21,7 @@ from forte.retriever.stores.protocol import Request
 
 @pytest.fixture
 def small_commits(monkeypatch):
-    monkeypatch.setattr(indexing, "_BATCH", 10)
+    monkeypatch.setattr(batches, "BATCH_ROWS", 10)
     monkeypatch.setattr(writer, "COMMIT_FORMULAS", 10)
 
 
@@ -174,7 +174,7 @@ def test_odd_ids_and_every_field_come_back_as_they_went_in(index):
 
 
 def test_deleting_by_source_takes_a_file_or_a_folder_and_no_namesake(index, monkeypatch, tmp_path):
-    monkeypatch.setattr(indexing, "_DELETED_AT_ONCE", 2)
+    monkeypatch.setattr(deletion, "_DELETED_AT_ONCE", 2)
     monkeypatch.chdir(tmp_path)
     sources = [str(tmp_path / name) for name in ("a/1.tex", "a/b/2.tex", "ab/3.tex", "a.tex")] + ["feed"]
     index.add(Occurrence(f"{source}#{n}", f"q+{n}", source=source) for source in sources for n in range(3))
@@ -204,12 +204,11 @@ def test_a_replacement_is_resumed_only_from_the_same_files(index, location, smal
 def test_an_index_with_older_trees_is_upgraded_from_its_formulas(index, location, monkeypatch):
     index.set_weight(0.4)
     before, info = index.search("x^3"), index.info()
-    assert not building.upgrade(location, lambda rows, total: rows)
-    for module in (building, settings):
-        monkeypatch.setattr(module, "TREE_VERSION", 2)
+    assert not index.upgrade()
+    monkeypatch.setattr(settings, "TREE_VERSION", settings.TREE_VERSION + 1)
     with pytest.raises(ForteError, match="forte upgrade"):
         index.search("x")
-    assert building.upgrade(location, lambda rows, total: rows)
+    assert index.upgrade()
     index.verify()
     assert index.search("x^3") == before and index.info()._replace(bytes=0) == info._replace(bytes=0)
 

@@ -9,9 +9,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from toy import build
 
 from forte import ForteError, Index, Occurrence
-from forte.retriever.ingest.building import build
 from forte.retriever.sources import Sources
 from forte.retriever.stores.embedded import writer
 
@@ -19,11 +19,13 @@ ROWS = [Occurrence(f"id{number}", f"x^{{{number % 250}}}+y", title=f"row {number
 OLD = [Occurrence("old", "x^3+y")]
 BUILD = """
 import itertools, os, resource, signal, sys
+sys.path.append({tests!r})
+import toy
 from forte import ForteError, Occurrence
-from forte.retriever.ingest import building, indexing
+from forte.retriever.ingest import batches
 from forte.retriever.sources import Sources
 from forte.retriever.stores.embedded import catalogue, merging, segment, store, writer
-indexing._BATCH, writer.COMMIT_FORMULAS = 20, 20
+batches.BATCH_ROWS, writer.COMMIT_FORMULAS = 20, 20
 def at(owner, name, call, fault):
     real, calls = getattr(owner, name), itertools.count(1)
     setattr(owner, name, lambda *a: (next(calls) == call and fault(), real(*a))[1])
@@ -34,7 +36,7 @@ fill = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 {fault}
 try:
     same = Sources([], "sample")
-    building.build(sys.argv[1], {rows!r}, encoders=[], replace={replace}, sources=same, on_skip=print)
+    toy.build(sys.argv[1], {rows!r}, encoders=[], replace={replace}, sources=same, on_skip=print)
 except ForteError as error:
     sys.exit(str(error))
 """
@@ -57,7 +59,7 @@ def contents(location):
 def rebuild(location, rows, **options):
     return build(
         location, rows, **{"encoders": [], "on_skip": print, "sources": Sources([], "sample")} | options
-    )[0]
+    )
 
 
 @pytest.mark.parametrize("replace", [False, True], ids=["adding", "replacing"])
@@ -67,7 +69,9 @@ def test_a_broken_build_leaves_the_last_commit_and_resumes(tmp_path, fault, repl
     for location in (broken, unbroken):
         rebuild(location, OLD)
     before = contents(broken)
-    script = BUILD.format(fault=FAULTS[fault][0], rows=ROWS, replace=replace)
+    script = BUILD.format(
+        tests=str(Path(__file__).parents[2]), fault=FAULTS[fault][0], rows=ROWS, replace=replace
+    )
     done = subprocess.run([sys.executable, "-c", script, broken], capture_output=True, text=True)
     assert done.returncode == FAULTS[fault][1], done.stderr
     assert done.returncode != 1 or (str(broken) in done.stderr and "Traceback" not in done.stderr)

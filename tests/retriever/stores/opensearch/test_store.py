@@ -10,10 +10,10 @@ from importlib.resources import files
 
 import pytest
 import trustme
+from toy import build
 
 from forte import ForteError, Index, Occurrence
 from forte.encoders.models import SHIPPED
-from forte.retriever.ingest.building import build
 from forte.retriever.records import Report
 from forte.retriever.sources import Sources
 from forte.retriever.stores.opensearch import client, models
@@ -65,11 +65,11 @@ def test_shards_rank_as_the_embedded_store_does(server, new_name, rest, tmp_path
 
 def test_adding_may_repeat_the_layout_but_not_change_it(server, name):
     location = f"{server}/{name}"
-    assert build(location, ROWS, on_skip=print, layout=Layout(shards=1))[0] == Report(unchanged=30)
+    assert build(location, ROWS, on_skip=print, layout=Layout(shards=1)) == Report(unchanged=30)
     with pytest.raises(ForteError, match="other shards or replicas"):
         build(location, ROWS, on_skip=print, layout=Layout(shards=2))
     build(location, ROWS, on_skip=print, layout=Layout(2, 0), replace=True)
-    assert build(location, ROWS, on_skip=print, layout=Layout(shards=2))[0] == Report(unchanged=30)
+    assert build(location, ROWS, on_skip=print, layout=Layout(shards=2)) == Report(unchanged=30)
 
 
 def test_paths_and_vectors_share_an_index_and_a_round_trip(name, proxy, rest):
@@ -187,7 +187,7 @@ def test_rejected_requests_and_items_are_sent_again(new_name, proxy):
 
     relay.fault = busy
     location = f"{relay.url}/{new_name()}"
-    assert build(location, ROWS, on_skip=print)[0] == Report(added=30)
+    assert build(location, ROWS, on_skip=print) == Report(added=30)
     assert sizes == [30, 30, 20, 10] and Index.open(location).info()[:2] == (30, 30)
 
 

@@ -1,0 +1,94 @@
+"""Decide what a write will do, before anything is changed."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...encoders.models import Model, find_model
+from ...errors import ForteError
+from ..stores.protocol import DEFAULT_LAYOUT, Layout, Settings, Store
+from ..stores.settings import DEFAULT_ENCODERS, Location, is_outdated, new_settings
+from .feed import Feed
+from .upgrade import StoredRows
+
+
+class Plan(NamedTuple):
+    """With only a feed, its rows are added to the index as it is."""
+
+    feed: Feed
+    fresh: Settings | None = None  # start from nothing with these, and swap the result in at the end
+    layout: Layout = DEFAULT_LAYOUT
+    job: str = ""  # names what a fresh index is built from, so that the same job can resume
+    needs_rows: bool = False  # having no good row is an error, which leaves the index as it was
+
+
+def plan_build(
+    store: Store,
+    feed: Feed,
+    encoders: Sequence[Location] | None,
+    layout: Layout,
+    *,
+    replace: bool,
+) -> Plan:
+    """Add to the index in `store`, making it if there is none, or replace it.
+
+    `encoders` of None means the default for a new index, and whichever it holds for an existing one.
+    """
+    # A replacement does not look at the old index, which may be damaged.
+    if replace or not store.exists():
+        fresh = new_settings(DEFAULT_ENCODERS if encoders is None else encoders)
+        return Plan(feed, fresh, layout, _job(feed, fresh, layout), needs_rows=True)
+    if encoders is not None and not _are_held(encoders, _current(store)[0].models):
+        raise ForteError(
+            f"{store.location} has other encoders; leave --encoder out, add --replace, "
+            "or change them with `forte upgrade --encoder`"
+        )
+    return Plan(feed, layout=layout)
+
+
+def plan_replacement(store: Store, feed: Feed) -> Plan:
+    """Replace all the rows of an index, and keep its encoders, weight and layout."""
+    settings, layout = _current(store)
+    return Plan(feed, _carried_over(settings), layout, needs_rows=True)
+
+
+def plan_upgrade(store: Store, encoders: Sequence[Location] | None) -> Plan | None:
+    """Build an index again from its own rows, with other `encoders` if given. None if there is no need."""
+    settings, layout = _current(store)
+    outdated, fresh = is_outdated(settings), _carried_over(settings)
+    wanted = fresh if encoders is None else new_settings(encoders)
+    if _checksums(wanted.models) != _checksums(settings.models):
+        fresh = wanted  # with its default weight, since the old one was chosen for other vectors
+    elif not outdated:
+        return None
+    feed = StoredRows(store)
+    return Plan(feed, fresh, layout, _job(feed, fresh, layout))
+
+
+def _current(store: Store) -> tuple[Settings, Layout]:
+    with store.snapshot() as snapshot:
+        return snapshot.settings, snapshot.layout
+
+
+def _carried_over(settings: Settings) -> Settings:
+    """Today's versions, with the choices that were made for this index."""
+    return new_settings(())._replace(models=settings.models, weight=settings.weight)
+
+
+def _are_held(encoders: Sequence[Location], held: Sequence[Model]) -> bool:
+    """A shipped name means the model of that type that the index holds, which may be an older release's."""
+    meant: list[Model] = []
+    for name in encoders:
+        meant += [model for model in held if model.type == name] or [find_model(name)]
+    return _checksums(meant) == _checksums(held)
+
+
+def _checksums(models: Sequence[Model]) -> set[str]:
+    return {model.checksum for model in models}
+
+
+def _job(feed: Feed, settings: Settings, layout: Layout) -> str:
+    if not feed.fingerprint:
+        return ""
+    described = feed.fingerprint, [model.checksum for model in settings.models], settings[1:], layout
+    return hashlib.sha256(repr(described).encode()).hexdigest()

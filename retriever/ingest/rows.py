@@ -1,0 +1,117 @@
+"""The rows that a program gives, in any of their forms, as occurrences."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator, Mapping, Set
+from itertools import islice
+from typing import Any
+
+from ...errors import ForteError
+from ..arguments import BYTES, as_id, is_integer, is_missing, iterate, type_name
+from ..records import ROW_LIMIT, BadRow, Occurrence, positioned
+from .batches import characters
+
+Row = str | tuple[str | int, str] | Mapping[str, Any] | Occurrence | BadRow
+
+_FORMS = "formulas, (id, formula) pairs, mappings or Occurrences"
+_IDS = frozenset(["document", "visual_id", "post_id", "thread_id"])  # may be integers, like `id`
+_SHOWN = 100  # characters of an id that name its row in a message
+
+
+class _Refused(Exception):
+    """The row is skipped, for the reason in the argument."""
+
+
+def as_occurrences(formulas: Iterable[Row] | Row) -> Iterator[Occurrence | BadRow]:
+    """Each row of `formulas` as an occurrence, or the reason that it is not one.
+
+    A single formula, mapping or occurrence stands for a list of one. An argument that is no collection of
+    rows is refused here, before any row is read.
+    """
+    if isinstance(formulas, str | Occurrence) or (isinstance(formulas, Mapping) and "formula" in formulas):
+        formulas = [formulas]
+    # The keys of a Counter are formulas, but those of most dictionaries are ids.
+    if isinstance(formulas, Mapping) and not all(n is None or is_integer(n) for n in formulas.values()):
+        raise ForteError("a mapping of ids to formulas must be given as pairs; pass its .items()")
+    if isinstance(formulas, os.PathLike):
+        raise ForteError("a file or folder is not a list of formulas; use add_files")
+    return (_checked(row, number) for number, row in enumerate(iterate(formulas, "formulas", _FORMS), 1))
+
+
+def _checked(given: object, number: int) -> Occurrence | BadRow:
+    if isinstance(given, BadRow):
+        return given
+    try:
+        row = _unchecked(given)
+    except _Refused as refusal:
+        return BadRow(f"row {number}", 0, str(refusal))
+    try:
+        if not (set(map(type, row[:-1])) == {str} and type(row.line) is int):
+            row = positioned(Occurrence(*map(_field, row._fields, row)), row.position)
+        _check_values(row)
+    except _Refused as refusal:
+        names = (as_id(name) for name in (row.source, row.id))
+        name = next(filter(None, names), f"row {number}").encode(errors="backslashreplace").decode()
+        line = row.line if type(row.line) is int and 0 <= row.line < 1 << 32 else 0
+        return BadRow(name if name == row.source else name[:_SHOWN], line, str(refusal))
+    return row
+
+
+def _unchecked(row: Any) -> Occurrence:
+    """An occurrence whose fields may still be of any type."""
+    if isinstance(row, Occurrence):
+        return row
+    if isinstance(row, str):
+        return Occurrence(_content_id([row]), row)
+    if {"id", "formula"} <= {*getattr(row, "_fields", ())}:  # a named tuple, whose fields are in any order
+        row = row._asdict()
+    if isinstance(row, Mapping):
+        if "formula" not in row:
+            raise _Refused('the mapping has no "formula"')
+        fields = {name: row[name] for name in Occurrence._fields if name in row}
+        if "id" not in fields:
+            fields["id"] = _content_id(map(str, fields.values()))
+        return Occurrence(**fields)
+    try:
+        name, formula = () if isinstance(row, (*BYTES, Set)) else islice(row, 3)
+    except (TypeError, ValueError):
+        raise _Refused(f"{type_name(row)} is not a formula, an (id, formula) pair or a mapping") from None
+    return Occurrence(name, formula)
+
+
+def _content_id(texts: Iterable[str]) -> str:
+    """The id of a row that has none, so that adding it again changes nothing."""
+    return hashlib.blake2b("\0".join(texts).encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def _field(name: str, value: Any) -> Any:
+    """The value as the `str` or `int` that is stored."""
+    if name not in ("id", "formula") and is_missing(value):
+        return Occurrence._field_defaults[name]
+    if name == "line":
+        # A column of integers with a gap in it is made of floats.
+        if is_integer(value) or (isinstance(value, float) and value.is_integer()):
+            return int(value)
+        raise _Refused(f"the line must be an integer, not {type_name(value)}")
+    if name == "id" or (name in _IDS and is_integer(value)):
+        if (text := as_id(value)) is None:
+            raise _Refused(f"the id must be a string or an integer, not {type_name(value)}")
+        return text
+    if name == "source" and isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if not isinstance(value, str):
+        raise _Refused(f"the {name} must be a string, not {type_name(value)}")
+    return "".join([value, ""])  # A subclass, such as numpy's, becomes a plain string.
+
+
+def _check_values(row: Occurrence) -> None:
+    if not row.id:
+        raise _Refused("the id is empty")
+    if not 0 <= row.line < 1 << 32:
+        raise _Refused("the line is not a line number")
+    if characters(row) > 2 * ROW_LIMIT:
+        raise _Refused(f"the fields have over {2 * ROW_LIMIT:,} characters")
+    try:
+        "".join(row[:-1]).encode()
+    except UnicodeEncodeError:
+        raise _Refused("the text is not valid Unicode") from None

@@ -1,0 +1,117 @@
+"""Keep an index in step with files: read only the documents that changed, and forget those that are gone."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import groupby
+
+from ..records import BadRow, Occurrence
+from ..sources import Sources
+from ..stores.protocol import Writer
+from .batches import characters
+from .deletion import delete_rows, inside
+from .feed import Feed
+from .stamps import State, compare
+from .summary import DocumentCounts, Summary
+
+# A changed document's new rows wait in memory, up to this many characters, until it is known to be readable.
+_HELD_CHARACTERS = 100_000_000
+_ROW_CHARACTERS = 500  # counted for each row besides its text, for the objects that hold it
+_UNKNOWN = State("", finished=False)
+
+_KEPT = "it could not be read to its end, so the index keeps the formulas that it had from it"
+_PARTLY_REPLACED = "it is too large to check first, so the index now holds only the part of it that was read"
+_STRANDED = "it shared formulas with a file that has changed or gone; index it again to restore them"
+
+
+class FileRows(Feed):
+    """The rows of files. A document's rows replace all that it gave before, where a table's only add."""
+
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self.fingerprint = sources.fingerprint()
+        self._listed = sources.stamps()
+        self._states: dict[str, State] = {}  # of every document in the index
+        self._to_read: set[str] = set()
+        self._removed = 0
+        self._document_of = lru_cache(1024)(self._find_document)
+
+    def rows(self, writer: Writer) -> Iterator[Occurrence | BadRow]:
+        self._states = {source: State.parse(stamp) for source, stamp in writer.stamps().items()}
+        changes = compare(self._states, self._listed, self._sources.folders, self._sources.faulty)
+        self._to_read, outdated, gone, stranded = changes
+        self._removed = len(gone)
+        # Whatever is about to change is marked first, so that an interrupted write is done again.
+        unfinished = {source: State(self._listed[source], finished=False) for source in self._to_read}
+        self._record(writer, unfinished | dict.fromkeys(outdated | gone, _UNKNOWN))
+        for source in gone:
+            delete_rows(writer, source)
+            del self._states[source]
+        writer.stamp(dict.fromkeys(gone))
+        yield from (BadRow(source, 0, _STRANDED) for source in stranded)
+        self._sources.leave_out(self._listed.keys() - self._to_read)
+        for document, rows in groupby(self._sources, lambda row: self._document_of(row.source)):
+            if document in outdated:
+                outdated.remove(document)
+                yield from self._replacing(writer, document, rows)
+            else:
+                yield from rows
+        for document in sorted(outdated):  # These gave no row at all.
+            yield from self._replacing(writer, document, ())
+
+    def share_done(self) -> float:
+        return self._sources.done_bytes / max(self._sources.total_bytes, 1)
+
+    def id_taken(self, writer: Writer, old_source: str, new_source: str) -> None:
+        loser, taker = self._document_of(old_source), self._document_of(new_source)
+        if loser in self._states and taker in self._listed and loser != taker:
+            state, entry = self._states[loser], (taker, self._listed[taker])
+            if entry not in state.takers:
+                self._record(writer, {loser: state._replace(takers=(*state.takers, entry))})
+
+    def finish(self, writer: Writer, summary: Summary) -> None:
+        # A document that could not be read to its end stays unfinished, and is tried again next time.
+        read = self._to_read - self._sources.faulty
+        self._record(writer, {own: State(self._listed[own], True, self._states[own].takers) for own in read})
+        unchanged, failed = len(self._listed) - len(self._to_read), len(self._to_read) - len(read)
+        summary.documents = DocumentCounts(len(read), unchanged, self._removed, failed)
+        summary.unread, summary.without_formulas = self._sources.unread, self._sources.without_formulas
+
+    def _replacing(
+        self, writer: Writer, document: str, rows: Iterable[Occurrence | BadRow]
+    ) -> Iterator[Occurrence | BadRow]:
+        """The new rows of a changed document. Its old rows go only once it has been read to its end."""
+        rows, held, size = iter(rows), [], 0
+        for row in rows:
+            if isinstance(row, BadRow):
+                yield row
+                continue
+            held.append(row)
+            if (size := size + characters(row) + _ROW_CHARACTERS) > _HELD_CHARACTERS:
+                break
+        too_large = size > _HELD_CHARACTERS
+        if (
+            not too_large
+            and document in self._sources.faulty
+            and writer.ids_from(document, inside(document), 1)
+        ):
+            yield BadRow(document, 0, _KEPT)
+            return
+        delete_rows(writer, document)
+        if too_large:  # From here on, an interrupted write keeps the rows that it has stored.
+            self._record(writer, {document: self._states[document]._replace(stamp=self._listed[document])})
+        yield from held
+        held.clear()
+        yield from rows
+        if too_large and document in self._sources.faulty:
+            yield BadRow(document, 0, _PARTLY_REPLACED)
+
+    def _record(self, writer: Writer, states: Mapping[str, State]) -> None:
+        self._states |= states
+        writer.stamp({source: str(state) for source, state in states.items()})
+
+    def _find_document(self, source: str) -> str:
+        """The document that has this source or, if it is an archive, holds it. Empty for a table."""
+        while source and source not in self._states:
+            source = source.rpartition(os.sep)[0]
+        return source
