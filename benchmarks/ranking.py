@@ -20,10 +20,11 @@ from forte.eval.retrieval import run_topics
 from forte.eval.runs import Ranked
 from forte.eval.significance import p_values
 from forte.eval.tuning import WEIGHTS, Sweep, fold_weights, held_out
-from forte.retriever.ranking.fusion import DEFAULT_WEIGHT
+from forte.retriever.ranking.parameters import DEFAULTS
 from forte.retriever.stores import store_at
 
 FOLDS = 5
+DEFAULT_WEIGHT = DEFAULTS.dense_weight
 _DOCS = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 _DEEP = 10_000  # FORTE-App takes a formula past this rank by vectors to score zero
 

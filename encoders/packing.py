@@ -1,4 +1,4 @@
-"""A tree as one 64-bit word a node, depth first: the form that is stored and that the kernels read."""
+"""A tree as an array with one 64-bit code for each node, depth first. Stores keep it, and kernels read it."""
 
 import hashlib
 from collections.abc import Sequence
@@ -63,29 +63,26 @@ _FAMILIES = {
 
 
 _DECIMAL = Kind.FUNCTION  # as a leaf's family, where it is not otherwise used
-# What stands in a script or a limit says less about a formula than its main line does. Halving it at each
-# level raised partial-relevance bpref on the NTCIR stand-in by about .04.
-_SCRIPT_WEIGHT = 0.5
 
 
 def pack(tree: Node) -> tuple[int, Packed]:
-    """The tree's key, which is its identity in an index, and its words."""
-    words, labels = [], []
+    """The tree's key, which is its identity in an index, and the codes of its nodes."""
+    codes, labels = [], []
     stack = [tree]
     while stack:
         kind, label, children, _, _ = stack.pop()
-        words.append(_word(kind, label, bool(children)) | len(children))
+        codes.append(_code(kind, label, bool(children)) | len(children))
         labels.append(label)
         if children:
             stack += children[::-1]
-    packed = np.array(words, "<i8")
+    packed = np.array(codes, "<i8")
     shape = (packed & (ARITY | RENAMABLE)).tobytes()
     digest = hashlib.blake2b("\0".join(labels).encode() + shape, digest_size=8).digest()
     return int.from_bytes(digest, "little", signed=True), packed
 
 
 @lru_cache(maxsize=1 << 16)
-def _word(kind: Kind, label: str, is_operator: bool) -> int:
+def _code(kind: Kind, label: str, is_operator: bool) -> int:
     # An author's `\Spec` is another's `\operatorname{Spec}`.
     symbol = crc32((label.lstrip("\\") if kind is Kind.OTHER and len(label) > 2 else label).encode())
     wild = WILD * (kind is not Kind.TEXT and label.startswith(WILDCARD))
@@ -101,7 +98,7 @@ def _word(kind: Kind, label: str, is_operator: bool) -> int:
     return symbol << SYMBOL_SHIFT | family << FAMILY_SHIFT | RENAMABLE * (kind is Kind.VARIABLE) | wild
 
 
-_UNDER, _OVER, _MINUS = (_word(Kind.FUNCTION, label, True) | 1 for label in (UNDER, OVER, NEGATION))
+_UNDER, _OVER, _MINUS = (_code(Kind.FUNCTION, label, True) | 1 for label in (UNDER, OVER, NEGATION))
 
 
 class Ragged(NamedTuple):
@@ -130,50 +127,50 @@ def concatenate(rows: Sequence[NDArray[np.int64]]) -> Ragged:
 
 @kernel
 def mix(left: int, right: int) -> int:
-    """Hash two words into one; their order matters."""
+    """Hash two numbers into one; their order matters."""
     value = (left * 0x5851F42D4C957F2D + right + 0x14057B7EF767814F) * 0x2545F4914F6CDD1D
     return (value ^ (value >> 29)) * 0x1CE4E5B9BF58476D
 
 
 @kernel
 def links(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Each node's parent (-1 for the root), and its place there from 1 (0 where order is free)."""
+    """Each node's parent (-1 for the root), and which operand of it it is, from 1 (0 if order is free)."""
     parents = np.empty(len(tree), np.int64)
-    places = np.zeros(len(tree), np.int64)
+    positions = np.zeros(len(tree), np.int64)
     seen = np.zeros(len(tree), np.int64)
     parent = -1
     for node in range(len(tree)):
         parents[node] = parent
         if parent >= 0:
             seen[parent] += 1
-            places[node] = 0 if tree[parent] & UNORDERED else seen[parent]
+            positions[node] = 0 if tree[parent] & UNORDERED else seen[parent]
         parent = node
         while parent >= 0 and seen[parent] == tree[parent] & ARITY:
             parent = parents[parent]
-    return parents, places
+    return parents, positions
 
 
 @kernel
-def prominence(tree: Packed) -> NDArray[np.float64]:
+def prominence(tree: Packed, script_weight: float) -> NDArray[np.float64]:
     """Each node's weight: 1 on the main line, and less in scripts and for the marks that decorate."""
-    parents, places = links(tree)
+    parents, positions = links(tree)
     weights, inherited = np.ones(len(tree)), np.ones(len(tree))
     for node in range(len(tree)):
         if node:
             above = tree[parents[node]]
-            scripted = above in (_UNDER, _OVER) or (above & WRAPPER != 0 and places[node] > 1)
-            inherited[node] = inherited[parents[node]] * (_SCRIPT_WEIGHT if scripted else 1)
+            scripted = above in (_UNDER, _OVER) or (above & WRAPPER != 0 and positions[node] > 1)
+            inherited[node] = inherited[parents[node]] * (script_weight if scripted else 1)
         decorates = tree[node] in (_UNDER, _OVER) or (tree[node] & WRAPPER != 0 and tree[node] != _MINUS)
-        weights[node] = inherited[node] * (_SCRIPT_WEIGHT if decorates else 1)
+        weights[node] = inherited[node] * (script_weight if decorates else 1)
     return weights
 
 
 @kernel
-def subtree_hashes(labels: Packed, parents: NDArray[np.int64], places: NDArray[np.int64]) -> Packed:
+def subtree_hashes(labels: Packed, parents: NDArray[np.int64], positions: NDArray[np.int64]) -> Packed:
     """A hash of each node's subtree under the given labels, the same for any free order of operands."""
     hashes = np.zeros(len(labels), np.int64)
     for node in range(len(labels) - 1, -1, -1):
         hashes[node] = mix(labels[node], hashes[node])
         if node:
-            hashes[parents[node]] += mix(mix(hashes[node], places[node]), 1)
+            hashes[parents[node]] += mix(mix(hashes[node], positions[node]), 1)
     return hashes

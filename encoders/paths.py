@@ -20,7 +20,7 @@ from .packing import (
     subtree_hashes,
 )
 
-# Raised whenever a tree would get other words or other terms.
+# Raised whenever a tree would get other codes or other terms.
 TERMS_VERSION = 1
 
 # The kinds of term; docs/ranking.md gives an example of each.
@@ -29,20 +29,17 @@ KIND_MASK = 7
 
 _REACH = 4  # ancestors on a path
 _CONTEXT = 2  # ancestors that describe where a repeated variable stands
-_REPEATS = 3  # earlier places that each place of a variable is paired with
+_REPEATS = 3  # earlier uses that each use of a variable is paired with
 MOST_TERMS_PER_NODE = 2 * _REACH + _REPEATS + 2
 
 
-# A variable's letter is the author's free choice, so it says less than its idf suggests.
-# Halving it raised full-relevance bpref on the NTCIR stand-in.
-_LETTER_WEIGHT = 0.5
-
-
-def weighted_terms(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """A tree's terms, and what each counts for before its idf."""
+def weighted_terms(
+    tree: Packed, script_weight: float, letter_weight: float
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """A tree's terms, and the weight of each before its idf: less in scripts, and less for a letter."""
     terms, starts = terms_by_node(tree)
-    weights = np.repeat(prominence(tree), np.diff(starts))
-    return terms, np.where(terms & KIND_MASK == VARIABLE_PATH, _LETTER_WEIGHT * weights, weights)
+    weights = np.repeat(prominence(tree, script_weight), np.diff(starts))
+    return terms, np.where(terms & KIND_MASK == VARIABLE_PATH, letter_weight * weights, weights)
 
 
 def key_terms(keys: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -64,28 +61,28 @@ def _term(kind: int, value: int) -> int:
 
 @kernel
 def terms_by_node(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The terms, and where each node's begin, with its symbol. A wildcard's name is in none."""
+    """The terms, and the offset of each node's first, which is its symbol's. Wildcards' names give none."""
     size = len(tree)
-    parents, places = links(tree)
+    parents, positions = links(tree)
     families, contexts = np.empty(size, np.int64), np.zeros(size, np.int64)
     for node in range(size):
         families[node] = (tree[node] >> FAMILY_SHIFT) & FAMILY_MASK
-    shapes = subtree_hashes(families, parents, places)
+    shapes = subtree_hashes(families, parents, positions)
     terms = np.empty(size * MOST_TERMS_PER_NODE, np.int64)
     starts = np.empty(size + 1, np.int64)
     count = last = before_last = 0
     for node in range(size):
-        word = tree[node]
-        symbol, is_leaf = word >> SYMBOL_SHIFT, word & ARITY == 0
-        kind = VARIABLE_PATH if word & RENAMABLE else CONSTANT_PATH if is_leaf else OPERATOR_PATH
-        named = word & WILD == 0 or size == 1
+        code = tree[node]
+        symbol, is_leaf = code >> SYMBOL_SHIFT, code & ARITY == 0
+        kind = VARIABLE_PATH if code & RENAMABLE else CONSTANT_PATH if is_leaf else OPERATOR_PATH
+        named = code & WILD == 0 or size == 1
         starts[node] = count
         terms[count] = _term(kind, symbol)
         count += named
         if not is_leaf:
             terms[count] = _term(SHAPE, shapes[node])
             count += 1
-        letterless = 0 if word & (RENAMABLE | WILD) else symbol
+        letterless = 0 if code & (RENAMABLE | WILD) else symbol
         if node >= 2:
             terms[count] = _term(TRIGRAM, mix(mix(before_last, last), letterless))
             count += 1
@@ -94,11 +91,11 @@ def terms_by_node(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         by_family = by_symbol = steps = 0
         child = node
         while child and steps < _REACH:
-            place, child = places[child], parents[child]
+            position, child = positions[child], parents[child]
             # Passing over scripts and signs lets `x`, `x_i` and `-x^2` share their paths.
-            if tree[child] & WRAPPER and place == 1:
+            if tree[child] & WRAPPER and position == 1:
                 continue
-            side = min(place, 2) if tree[child] & SIDED else 0
+            side = min(position, 2) if tree[child] & SIDED else 0
             by_family = mix(by_family, families[child] * 4 + side)
             by_symbol = mix(by_symbol, (tree[child] >> SYMBOL_SHIFT) * 4 + side)
             steps += 1
@@ -110,10 +107,10 @@ def terms_by_node(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
                 terms[count] = _term(kind, mix(by_symbol, symbol))
                 count += 1
 
-        stop = count + (_REPEATS if word & (RENAMABLE | WILD) else 0)
+        stop = count + (_REPEATS if code & (RENAMABLE | WILD) else 0)
         earlier = node - 1
         while earlier >= 0 and count < stop:
-            if tree[earlier] == word:
+            if tree[earlier] == code:
                 terms[count] = _term(REPEAT, contexts[earlier] + contexts[node])
                 count += 1
             earlier -= 1

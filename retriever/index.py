@@ -19,6 +19,7 @@ from .ingest.feed import Feed
 from .ingest.plan import Plan, plan_build, plan_replacement, plan_upgrade
 from .ingest.rows import Row, as_occurrences
 from .ingest.summary import Summary
+from .ranking.parameters import DEFAULTS
 from .records import BadRow, Occurrence
 from .search import pipeline
 from .search.hits import Hit, Hits
@@ -50,6 +51,7 @@ class Index:
             raise ForteError("an index comes from Index.create(location) or Index.open(location)")
         self._store = store
         self._device = arguments.device(device)
+        self._parameters = DEFAULTS
         self._encoders: dict[tuple[str, ...], FieldEncoder] = {}
 
     @classmethod
@@ -304,7 +306,7 @@ class Index:
 
     def _prepare(self, snapshot: Snapshot, tree: Node) -> Query:
         check_versions(snapshot.settings)
-        return prepare(tree, self._encoder(snapshot.settings.models), snapshot.frequencies)
+        return prepare(tree, self._encoder(snapshot.settings.models), snapshot.frequencies, self._parameters)
 
     def _encoder(self, models: Sequence[Model]) -> FieldEncoder:
         # The models can change under an open index, when another process replaces it.

@@ -16,6 +16,7 @@ Floats = NDArray[np.float32]
 _BUDGET = 20_000  # postings read to find one formula's neighbours
 _DEPTH = 400  # neighbours to choose among
 _LENGTH_SHARE = 0.25
+_SCRIPT_WEIGHT = _LETTER_WEIGHT = 0.5  # as in the ranking
 
 
 class Teacher:
@@ -43,7 +44,7 @@ class Teacher:
 
     def similarities(self, trees: list[Packed]) -> Floats:
         """How well each column's formula answers each row's, from 0 to 1."""
-        weighted = list(map(weighted_terms, trees))
+        weighted = [weighted_terms(tree, _SCRIPT_WEIGHT, _LETTER_WEIGHT) for tree in trees]
         entries = np.concatenate([terms << 24 | row for row, (terms, _) in enumerate(weighted)])
         entries, slots = np.unique(entries, return_inverse=True)
         weights = np.bincount(slots, np.concatenate([own for _, own in weighted]))

@@ -9,11 +9,6 @@ from ...encoders.fields import Vector
 
 Scores = NDArray[np.float64]
 
-# Tuned on the three sets of judgments in docs/benchmarks.md.
-DEFAULT_WEIGHT = 0.05
-# Enough for a formula in other letters that has the words to pass the query's own, which has none.
-_TEXT_SHARE = 0.3
-
 
 def dense_scores(query: Sequence[Vector], fields: Sequence[Vector]) -> Scores:
     """The cosine, with no credit below zero, averaged over the vector fields."""
@@ -25,8 +20,8 @@ def fuse(symbolic: Scores, dense: Scores, weight: float) -> Scores:
     return (1 - weight) * symbolic + weight * dense
 
 
-def with_text(fused: Scores, text: Scores) -> Scores:
-    return (1 - _TEXT_SHARE) * fused + _TEXT_SHARE * text
+def with_text(fused: Scores, text: Scores, share: float) -> Scores:
+    return (1 - share) * fused + share * text
 
 
 def _cosines(query: Vector, stored: Vector) -> Scores:

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from ...encoders.compiled import kernel
 from ...encoders.packing import Packed
 from ...encoders.paths import terms_of, weighted_terms
+from .parameters import Parameters
 
-# The formula's share of the normaliser; like BM25's b, it holds long formulas back.
-LENGTH_SHARE = 0.15
 MAX_COUNT = 255  # a term's count is stored in a byte
 
 
@@ -26,18 +25,23 @@ class PathQuery(NamedTuple):
 
 
 def idf(formulas: int, frequencies: NDArray[np.int64]) -> NDArray[np.float64]:
-    """BM25's. A term that no formula holds weighs what the rarest does."""
+    """The inverse document frequency of BM25. A term that no formula holds weighs what the rarest does."""
     held = np.clip(frequencies, 1, max(formulas, 1))
     weights: NDArray[np.float64] = np.log1p((max(formulas, 1) - held + 0.5) / (held + 0.5))
     return weights
 
 
 def path_query(
-    readings: Sequence[Packed], terms: NDArray[np.int64], formulas: int, frequencies: NDArray[np.int64]
+    readings: Sequence[Packed],
+    terms: NDArray[np.int64],
+    formulas: int,
+    frequencies: NDArray[np.int64],
+    parameters: Parameters,
 ) -> PathQuery:
-    """`terms` are those of all these trees. Each counts as in the tree that has most of it."""
+    """Weight the distinct `terms` of all the readings. Each counts as in the one that has most of it."""
     counts, shares = np.zeros(len(terms), np.int64), np.zeros(len(terms))
-    for own, own_weights in map(weighted_terms, readings):
+    for tree in readings:
+        own, own_weights = weighted_terms(tree, parameters.alignment.script_weight, parameters.letter_weight)
         slots = np.searchsorted(terms, own)
         counts = np.maximum(counts, np.bincount(slots, minlength=len(terms)))
         shares = np.maximum(shares, np.bincount(slots, own_weights, len(terms)))
@@ -47,12 +51,18 @@ def path_query(
         held = frequencies > 0
         terms, counts, frequencies, weights = terms[held], counts[held], frequencies[held], weights[held]
     total = float(weights @ counts)
-    return PathQuery(terms, counts, frequencies, weights, total, total / int(counts.sum()), LENGTH_SHARE)
+    return PathQuery(
+        terms, counts, frequencies, weights, total, total / int(counts.sum()), parameters.length_share
+    )
 
 
 @kernel
 def normalised(shared: float, length: int, total: float, mean: float, share: float) -> float:
-    """From 0 to 1. The formula's own weight is taken from its length, so it needs no idf but the query's."""
+    """The path score, from 0 to 1, of a formula with `length` terms that shares this weight with the query.
+
+    The formula's own weight is estimated as its length times the query's `mean`, so only the query's terms
+    need an idf. `total` is the query's weight, and `share` is the formula's share of the denominator.
+    """
     return shared / ((1 - share) * total + share * max(shared, length * mean))
 
 
@@ -60,7 +70,7 @@ def normalised(shared: float, length: int, total: float, mean: float, share: flo
 def path_scores(query: PathQuery, trees: Packed, offsets: NDArray[np.int64]) -> NDArray[np.float64]:
     """The score of each tree, whichever list proposed it."""
     scores = np.empty(len(offsets) - 1, np.float64)
-    # A sparse hash table from a term to its place in the query, counted from 1.
+    # A sparse hash table from a term to its slot in the query, counted from 1.
     mask = 1023
     while mask < 8 * len(query.terms):
         mask = 2 * mask + 1

@@ -10,21 +10,14 @@ from .alignment.children import Floats, Integers
 from .alignment.trees import Pattern, align
 from .kinds import CONTAINS, EXACT, PART, RENAMED, SIMILAR, match_kinds
 
-# Only an exact match scores above the first of these, and only the query's own tree above the second.
-_INEXACT, _REORDERED = 0.99, 0.999
-# How much of what it lacks a formula makes up by being the query in other letters, or filling its wildcards;
-# and by holding the query or being part of it.
-_RENAMED_GAIN, _WHOLE_GAIN = 0.5, 0.15
-# Paths cannot see past a wildcard, so with one they count for less than the alignment.
-_PATH_SHARE, _WILD_PATH_SHARE = 0.5, 0.2
-
 
 def symbolic_scores(
     query: Query, found: Candidates, rows: Integers, paths: Floats
 ) -> tuple[Floats, Integers]:
-    """For these rows, whose path scores are given."""
+    """The symbolic score and the kind of match of these rows, whose path scores are given."""
+    parameters = query.parameters
     aligned = [_align_rows(reading.pattern, *found.trees, rows) for reading in query.readings]
-    share = _WILD_PATH_SHARE if query.wild else _PATH_SHARE
+    share = parameters.wildcard_path_share if query.wild else parameters.path_share
     scores = share * paths + (1 - share) * np.max([own for own, _ in aligned], axis=0)
     packed = query.readings[0].packed
     kinds = match_kinds(packed, *found.trees, rows)
@@ -32,9 +25,12 @@ def symbolic_scores(
     if query.wild:
         fits = np.min([own for _, own in aligned], axis=0)
         kinds, closer = np.minimum(kinds, fits), fits != SIMILAR
-    gains = np.where(closer, _RENAMED_GAIN, _WHOLE_GAIN * ((kinds == CONTAINS) | (kinds == PART)))
+    gains = np.where(
+        closer, parameters.renamed_gain, parameters.containment_gain * ((kinds == CONTAINS) | (kinds == PART))
+    )
     scores = np.minimum(scores + gains * (1 - scores), 1)
-    scores = np.where(kinds == EXACT, _INEXACT + (_REORDERED - _INEXACT) * scores, _INEXACT * scores)
+    inexact, reordered = parameters.inexact_ceiling, parameters.reordered_ceiling
+    scores = np.where(kinds == EXACT, inexact + (reordered - inexact) * scores, inexact * scores)
     scores[found.keys[rows] == query.key] = 1
     return scores, kinds
 
@@ -45,12 +41,12 @@ def _align_rows(
 ) -> tuple[Floats, Integers]:
     """Each row's score, and the kind of match that its alignment shows."""
     scores, kinds = np.empty(len(rows)), np.empty(len(rows), np.int64)
-    words = pattern.query.words
+    codes = pattern.query.codes
     for slot in range(len(rows)):
         alignment = align(pattern, trees[offsets[rows[slot]] : offsets[rows[slot] + 1]])
         scores[slot], kind = alignment.score, EXACT if alignment.fits else SIMILAR
-        for node in range(len(words) if alignment.fits else 0):
-            if words[node] & RENAMABLE and alignment.names[pattern.letters[node]] != words[node]:
+        for node in range(len(codes) if alignment.fits else 0):
+            if codes[node] & RENAMABLE and alignment.names[pattern.letters[node]] != codes[node]:
                 kind = RENAMED
         for credit in alignment.covered:
             if alignment.fits and not credit:

@@ -10,7 +10,7 @@ from ...encoders.optree.notation import INFIX
 from ...encoders.optree.tree import WILDCARD
 from ...encoders.packing import pack
 from ...errors import FormulaError
-from ..ranking.alignment.trees import KINDRED_LEAF, Alignment, align
+from ..ranking.alignment.trees import Alignment, align
 from .query import Query
 
 Span = tuple[int, int]
@@ -36,12 +36,13 @@ def explain(query: Query | None, formula: str, match: str) -> Explanation:
     nodes, packed = list(tree.walk()), pack(tree)[1]
     patterns = [reading.pattern for reading in query.readings]
     if match != "similar":
-        patterns = [pattern._replace(other_letter=_TIE_BREAK) for pattern in patterns]
+        lenient = query.parameters.alignment._replace(other_letter=_TIE_BREAK)
+        patterns = [pattern._replace(parameters=lenient) for pattern in patterns]
     alignment, reading = max(
         zip((align(pattern, packed) for pattern in patterns), query.readings, strict=True),
         key=lambda pair: (pair[0].fits, pair[0].score),
     )
-    wanted = list(reading.tree.walk())
+    wanted, related_leaf = list(reading.tree.walk()), query.parameters.alignment.related_leaf
     matched = [match in ("exact", "renamed") or bool(credit) for credit in alignment.covered]
     renaming: dict[str, str] = {}
     for node, partner in enumerate(alignment.partners.tolist()):
@@ -54,7 +55,7 @@ def explain(query: Query | None, formula: str, match: str) -> Explanation:
             renaming.setdefault("?" + ours.label[len(WILDCARD) : -1], bound)
         elif ours.kind is theirs.kind is Kind.VARIABLE and name == packed[partner]:
             renaming[ours.label] = theirs.label
-        elif not ours.children and ours.label != theirs.label and alignment.covered[partner] <= KINDRED_LEAF:
+        elif not ours.children and ours.label != theirs.label and alignment.covered[partner] <= related_leaf:
             matched[partner] = match in ("exact", "renamed")
     changed = {old: new for old, new in renaming.items() if old != new and (match != "exact" or query.wild)}
     return Explanation(latex, _spans(latex, nodes, matched), changed)

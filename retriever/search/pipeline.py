@@ -18,11 +18,6 @@ from .hits import Hit
 from .options import Options
 from .query import Query
 
-# Each list proposes at least this many, so that the top ten hardly depend on k. As many of both are aligned.
-_LEAST_DEPTH = 200
-_WILD_DEPTH, _FILTERED_DEPTH = 1000, 3000
-# Formulas that hold the query are long and its parts are short, so length decides what a filter looks at.
-_LENGTH_SHARES = {frozenset([CONTAINS]): 0.01, frozenset([PART]): 0.95}
 # A shortlist within this many times `k` is nearly all hits, so occurrences are read while it is aligned.
 _NEARLY_ALL = 1.25
 _UNLISTED = Listing((), 0)
@@ -44,8 +39,11 @@ class _Scored(NamedTuple):
 
 
 def request(query: Query, options: Options) -> Request:
-    least = _FILTERED_DEPTH if options.kinds else _WILD_DEPTH if query.wild else _LEAST_DEPTH
-    share = _LENGTH_SHARES.get(options.kinds, query.paths.length_share)
+    parameters = query.parameters
+    least = parameters.wildcard_depth if query.wild else parameters.depth
+    least = parameters.filtered_depth if options.kinds else least
+    shares = {(CONTAINS,): parameters.contains_length_share, (PART,): parameters.part_length_share}
+    share = shares.get(tuple(options.kinds), parameters.length_share)
     return Request(
         query.paths._replace(length_share=share) if options.weight < 1 else None,
         query.vectors if options.weight > 0 else (),
@@ -107,7 +105,7 @@ def _shortlist(
     )
     dense = dense_scores(query.vectors, vectors) if vectors else np.zeros(len(keys))
     text = _text_scores(word_matches, keys)
-    rows = np.lexsort((keys, keys != query.key, -_total(paths, dense, text, options)))
+    rows = np.lexsort((keys, keys != query.key, -_total(paths, dense, text, options, query)))
     if not query.wild:
         packed = query.readings[0].packed
         if options.kinds:
@@ -132,16 +130,16 @@ def _score(query: Query, found: Candidates, shortlist: _Shortlist, options: Opti
     kept = np.isin(kinds, list(options.kinds)) if options.kinds else slice(None)
     return _Scored(
         found.keys[rows[kept]],
-        _total(symbolic, dense, text, options)[kept],
+        _total(symbolic, dense, text, options, query)[kept],
         symbolic[kept],
         dense[kept] if found.vectors else None,
         kinds[kept],
     )
 
 
-def _total(symbolic: Scores, dense: Scores, text: Scores, options: Options) -> Scores:
+def _total(symbolic: Scores, dense: Scores, text: Scores, options: Options, query: Query) -> Scores:
     fused = fuse(symbolic, dense, options.weight)
-    return with_text(fused, text) if options.text else fused
+    return with_text(fused, text, query.parameters.text_share) if options.text else fused
 
 
 def _text_scores(word_matches: Mapping[int, WordMatch], keys: Integers) -> Scores:

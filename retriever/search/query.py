@@ -12,13 +12,11 @@ from ...encoders.optree.wildcards import examples, readings, with_letters
 from ...encoders.packing import WILD, Packed, pack
 from ...encoders.paths import terms_by_node, terms_of
 from ..ranking.alignment.trees import Pattern, pattern_of
+from ..ranking.parameters import Parameters
 from ..ranking.paths import PathQuery, idf, path_query
 
 # The number of formulas in the index, and the number that hold each of the given terms.
 Frequencies = Callable[[NDArray[np.int64]], tuple[int, NDArray[np.int64]]]
-
-_LEAST_RARITY = 0.5  # what the commonest symbol tells, before its idf
-_WILDCARD_RARITY = 2.0  # about a common letter's
 
 
 class Reading(NamedTuple):
@@ -34,32 +32,35 @@ class Query(NamedTuple):
     paths: PathQuery  # of the first reading
     other_paths: PathQuery | None  # of examples of the others
     vectors: tuple[Vector, ...]
+    parameters: Parameters
 
 
-def prepare(tree: Node, encoder: FieldEncoder, count: Frequencies) -> Query:
+def prepare(tree: Node, encoder: FieldEncoder, count: Frequencies, parameters: Parameters) -> Query:
     trees = readings(tree)
     keys, packed = zip(*map(pack, trees), strict=True)
     wild = bool((packed[0] & WILD).any())
     others = [pack(example)[1] for example in examples(trees[1:])]
     terms = _distinct_terms([*packed, *others])
     formulas, frequencies = count(terms)
-    rarities = _LEAST_RARITY + idf(formulas, frequencies)
+    rarities = parameters.least_rarity + idf(formulas, frequencies)
 
-    def reading(tree: Node, words: Packed) -> Reading:
-        own, starts = terms_by_node(words)
+    def reading(tree: Node, codes: Packed) -> Reading:
+        own, starts = terms_by_node(codes)
         symbols = np.searchsorted(terms, own[np.minimum(starts[:-1], len(own) - 1)])
-        # As with words, a symbol that is written five times does not say five times as much.
+        # As in text search, a symbol that is written five times does not say five times as much.
         damped = rarities[symbols] / np.sqrt(np.bincount(symbols)[symbols])
-        weights = np.where(words & WILD, _WILDCARD_RARITY, damped)
-        return Reading(tree, words, pattern_of(words, weights))
+        weights = np.where(codes & WILD, parameters.wildcard_rarity, damped)
+        return Reading(tree, codes, pattern_of(codes, weights, parameters.alignment))
 
     def paths(trees: Sequence[Packed]) -> PathQuery:
         own = _distinct_terms(trees) if others else terms
-        return path_query(trees, own, formulas, frequencies[np.searchsorted(terms, own)])
+        return path_query(trees, own, formulas, frequencies[np.searchsorted(terms, own)], parameters)
 
     vectors = encoder.vectors(with_letters(tree))
     all_readings = tuple(map(reading, trees, packed))
-    return Query(keys[0], all_readings, wild, paths(packed[:1]), paths(others) if others else None, vectors)
+    return Query(
+        keys[0], all_readings, wild, paths(packed[:1]), paths(others) if others else None, vectors, parameters
+    )
 
 
 def _distinct_terms(trees: Sequence[Packed]) -> NDArray[np.int64]:

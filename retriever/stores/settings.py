@@ -7,7 +7,7 @@ from ...encoders.models import find_model
 from ...encoders.optree import TREE_VERSION
 from ...encoders.paths import TERMS_VERSION
 from ...errors import ForteError
-from ..ranking.fusion import DEFAULT_WEIGHT
+from ..ranking.parameters import DEFAULTS
 from .protocol import Settings
 
 Location = str | os.PathLike[str]
@@ -18,7 +18,9 @@ DEFAULT_ENCODERS = ("forte",)
 def new_settings(encoders: Sequence[Location]) -> Settings:
     names = [encoders] if isinstance(encoders, str) else encoders
     models = {model.checksum: model for model in map(find_model, names)}
-    return Settings(tuple(models.values()), DEFAULT_WEIGHT if models else 0.0, TREE_VERSION, TERMS_VERSION)
+    return Settings(
+        tuple(models.values()), DEFAULTS.dense_weight if models else 0.0, TREE_VERSION, TERMS_VERSION
+    )
 
 
 def is_outdated(settings: Settings) -> bool:

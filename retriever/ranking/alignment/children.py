@@ -1,4 +1,4 @@
-"""Pair the children of two nodes, given what each pair of subtrees is worth."""
+"""Pair the children of two nodes, given the score of each pair of subtrees."""
 
 from typing import NamedTuple
 
@@ -43,7 +43,7 @@ def in_any_order(table: Floats, rows: int, columns: int, scratch: Scratch) -> fl
         best, chosen, taken = 0.0, -1, -1
         for row in range(turn if wide else 0, turn + 1 if wide else rows):
             if partners[ours[row]] < 0:
-                # Ties go to the child in the same place, which keeps letters in their written order.
+                # Ties go to the child in the same position, which keeps letters in their written order.
                 start = min(row, columns)
                 for step in range(start, start + columns):
                     column = step - columns if step >= columns else step
@@ -59,7 +59,7 @@ def in_any_order(table: Floats, rows: int, columns: int, scratch: Scratch) -> fl
 
 @inner_kernel
 def in_order(table: Floats, rows: int, columns: int, scratch: Scratch) -> float:
-    """The weightiest common subsequence."""
+    """Pair the children in their order, as the common subsequence with the highest total score."""
     ours, theirs, partners, grid = scratch
     width = columns + 1
     for row in range(rows, -1, -1):
@@ -73,8 +73,8 @@ def in_order(table: Floats, rows: int, columns: int, scratch: Scratch) -> float:
     for row in range(rows):
         partners[ours[row]] = -1
         while column < columns:
-            cell, worth = row * width + column, table[ours[row], theirs[column]]
-            if worth > 0 and grid[cell] == worth + grid[cell + width + 1]:
+            cell, score = row * width + column, table[ours[row], theirs[column]]
+            if score > 0 and grid[cell] == score + grid[cell + width + 1]:
                 partners[ours[row]] = theirs[column]
                 column += 1
                 break

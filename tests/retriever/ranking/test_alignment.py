@@ -13,49 +13,52 @@ from forte.encoders import packing
 from forte.encoders.packing import ARITY, RENAMABLE, UNORDERED, WRAPPER, pack, prominence
 from forte.encoders.training.variation import vary
 from forte.retriever.ranking.alignment import trees as fast
+from forte.retriever.ranking.parameters import DEFAULTS
 from forte.retriever.sources import Sources
+
+P = DEFAULTS.alignment
 
 
 class Tree:
     """Nodes are their numbers, depth first."""
 
     def __init__(self, tree):
-        self.words = pack(tree)[1].tolist()
-        self.children = [[] for _ in self.words]
-        for node, parent in enumerate(packing.links(np.array(self.words))[0][1:], 1):
+        self.codes = pack(tree)[1].tolist()
+        self.children = [[] for _ in self.codes]
+        for node, parent in enumerate(packing.links(np.array(self.codes))[0][1:], 1):
             self.children[parent].append(node)
 
     def below(self, node):
         return {node}.union(*map(self.below, self.children[node]))
 
-    def habits(self, letter):
+    def usages(self, letter):
         return sorted(
-            (word | ARITY, 0 if word & UNORDERED else place)
-            for word, children in zip(self.words, self.children, strict=True)
-            for place, child in enumerate(children)
-            if self.words[child] == letter and letter & RENAMABLE
+            (code | ARITY, 0 if code & UNORDERED else position)
+            for code, children in zip(self.codes, self.children, strict=True)
+            for position, child in enumerate(children)
+            if self.codes[child] == letter and letter & RENAMABLE
         )
 
-    def passes(self, node):
-        decorates = self.words[node] & WRAPPER
-        for place, child in enumerate(self.children[node]):
-            yield child, fast.PAST_DECORATION if decorates and not place else fast.PAST_OPERATOR
+    def skips(self, node):
+        decorates = self.codes[node] & WRAPPER
+        for position, child in enumerate(self.children[node]):
+            yield child, P.skip_decoration if decorates and not position else P.skip_operator
 
 
-def family(word):
-    return word >> packing.FAMILY_SHIFT & packing.FAMILY_MASK
+def family(code):
+    return code >> packing.FAMILY_SHIFT & packing.FAMILY_MASK
 
 
-def credit(word, other):
-    if bool(word & ARITY) != bool(other & ARITY):
+def credit(code, other):
+    if bool(code & ARITY) != bool(other & ARITY):
         return 0
-    if word >> packing.SYMBOL_SHIFT == other >> packing.SYMBOL_SHIFT:
+    if code >> packing.SYMBOL_SHIFT == other >> packing.SYMBOL_SHIFT:
         return 1
-    if word & other & RENAMABLE:
-        return fast.OTHER_LETTER
-    if family(word) == family(other):
-        return fast.KINDRED_OPERATOR if word & ARITY else fast.KINDRED_LEAF
-    return 0 if word & ARITY else fast.OTHER_LEAF
+    if code & other & RENAMABLE:
+        return P.other_letter
+    if family(code) == family(other):
+        return P.related_operator if code & ARITY else P.related_leaf
+    return 0 if code & ARITY else P.other_leaf
 
 
 def slow_attempt(query, formula, weights, guess):
@@ -89,25 +92,25 @@ def slow_attempt(query, formula, weights, guess):
 
     @cache
     def rooted(node, other):
-        word, its = query.words[node], formula.words[other]
+        code, its = query.codes[node], formula.codes[other]
         ours, theirs = query.children[node], formula.children[other]
-        clashes = word & its & RENAMABLE and guess.get(word, its) != its
+        clashes = code & its & RENAMABLE and guess.get(code, its) != its
         below = 0, []
-        if ours and theirs and family(word) == family(its) and (word | its) & UNORDERED:
+        if ours and theirs and family(code) == family(its) and (code | its) & UNORDERED:
             below = any_order(ours, theirs)
         elif len(ours) == len(theirs) <= 2:
             below = together(list(map(best, ours, theirs)))
-        elif family(word) == family(its):
+        elif family(code) == family(its):
             below = in_order(tuple(ours), tuple(theirs))
-        own = weights[node] * (fast.CLASHING_LETTER if clashes else credit(word, its))
-        if not clashes and query.habits(word) and query.habits(word) == formula.habits(its):
-            own += weights[node] * fast.SAME_HABITS
+        own = weights[node] * (P.clashing_letter if clashes else credit(code, its))
+        if not clashes and query.usages(code) and query.usages(code) == formula.usages(its):
+            own += weights[node] * P.same_usage
         return own + below[0], [(node, other, 1), *below[1]]
 
     @cache
     def best(node, other):
-        skips = [(best(child, other), share) for child, share in query.passes(node)]
-        skips += [(best(node, child), share) for child, share in formula.passes(other)]
+        skips = [(best(child, other), share) for child, share in query.skips(node)]
+        skips += [(best(node, child), share) for child, share in formula.skips(other)]
         passed = [
             (w * share, [(*pair[:2], pair[2] * share) for pair in pairs]) for (w, pairs), share in skips
         ]
@@ -115,32 +118,32 @@ def slow_attempt(query, formula, weights, guess):
         return worth, pairs if worth else []
 
     pairs, worths = [], []
-    for piece in range(fast.PIECES):
+    for piece in range(P.subtrees):
         roots = [
             rooted(node, other)
-            for node, other in product(range(len(query.words)), range(len(formula.words)))
+            for node, other in product(range(len(query.codes)), range(len(formula.codes)))
             if not query.below(node) & {pair[0] for pair in pairs}
             and not formula.below(other) & {pair[1] for pair in pairs}
-            and (not piece or query.children[node] or query.words[node] == formula.words[other])
+            and (not piece or query.children[node] or query.codes[node] == formula.codes[other])
         ]
         worth, found = first_best([(0, []), *roots])
-        pairs += [(node, other, share * (fast.LATER_PIECE if piece else 1)) for node, other, share in found]
+        pairs += [(node, other, share * (P.later_subtree if piece else 1)) for node, other, share in found]
         worths.append(worth)
-    letters = [(query.words[node], formula.words[other]) for node, other, _ in sorted(pairs)]
+    letters = [(query.codes[node], formula.codes[other]) for node, other, _ in sorted(pairs)]
     votes = Counter(pair for pair in letters if pair[0] & pair[1] & RENAMABLE)
     names = {}
     for old, new in sorted(votes, key=lambda pair: -votes[pair] - (pair[0] == pair[1]) / 2):
         if old not in names and new not in names.values():
             names[old] = new
-    shown = prominence(np.array(formula.words))
+    shown = prominence(np.array(formula.codes), P.script_weight)
     ours = theirs = clashes = 0
     for node, other, share in pairs:
-        word, its = query.words[node], formula.words[other]
-        clash = (word, its) in votes and names.get(word) != its
-        earned = share * (fast.CLASHING_LETTER if clash else credit(word, its))
+        code, its = query.codes[node], formula.codes[other]
+        clash = (code, its) in votes and names.get(code) != its
+        earned = share * (P.clashing_letter if clash else credit(code, its))
         ours, theirs, clashes = ours + weights[node] * earned, theirs + shown[other] * earned, clashes + clash
     score = 1 / (0.85 / ours + 0.15 * shown.sum() / theirs) if ours else 0
-    return score, names, clashes and worths[0] > fast.WORTH_A_RETRY
+    return score, names, clashes and worths[0] > P.retry_above
 
 
 def slow_score(query, formula, weights):
@@ -155,8 +158,8 @@ def test_the_kernel_agrees_with_its_slow_twin():
     for _ in range(300):
         query = rng.choice(trees)
         formula = vary(query, rng.choice(trees), rng) if rng.random() < 0.6 else rng.choice(trees)
-        words = pack(query)[1]
-        pattern = fast.pattern_of(words, np.array([rng.uniform(0.5, 6) for _ in words]))
+        codes = pack(query)[1]
+        pattern = fast.pattern_of(codes, np.array([rng.uniform(0.5, 6) for _ in codes]), P)
         expected = slow_score(Tree(query), Tree(formula), pattern.query.weights)
         assert fast.align(pattern, pack(formula)[1]).score == pytest.approx(expected), (query, formula)
 
@@ -164,7 +167,7 @@ def test_the_kernel_agrees_with_its_slow_twin():
 def score(query, formula, rare=""):
     tree = parse(query).tree
     rarities = np.array([5.0 if node.label == rare else 1.0 for node in tree.walk()])
-    return fast.align(fast.pattern_of(pack(tree)[1], rarities), pack(parse(formula).tree)[1]).score
+    return fast.align(fast.pattern_of(pack(tree)[1], rarities, P), pack(parse(formula).tree)[1]).score
 
 
 @pytest.mark.parametrize(
@@ -197,6 +200,6 @@ def test_a_rare_symbol_counts_for_more():
 
 def test_only_the_start_of_a_huge_pair_is_read():
     huge = pack(parse("+".join(f"x_{{{number}}}" for number in range(1500))).tree)[1]
-    aligned = fast.align(fast.pattern_of(huge, np.ones(len(huge))), huge)
+    aligned = fast.align(fast.pattern_of(huge, np.ones(len(huge)), P), huge)
     assert aligned.partners.tolist() == list(range(fast.MOST_NODES))
     assert np.count_nonzero(aligned.covered) == fast.MOST_NODES and not aligned.fits

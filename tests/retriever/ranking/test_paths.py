@@ -8,6 +8,7 @@ from forte import parse
 from forte.encoders.packing import concatenate, pack, prominence
 from forte.encoders.paths import terms_of, weighted_terms
 from forte.retriever.ranking import paths as scoring
+from forte.retriever.ranking.parameters import DEFAULTS
 from forte.retriever.sources import Sources
 
 
@@ -21,7 +22,7 @@ def test_path_scores_agree_with_a_slow_twin():
     tree = packed(r"\sum_{k=0}^n k^2 x^k")
     query, weights = Counter(terms_of(tree)), Counter()
     held = {term: sum(term in terms for terms in formulas) for term in sorted(query)}
-    for term, share in zip(*weighted_terms(tree), strict=True):
+    for term, share in zip(*weighted_terms(tree, 0.5, 0.5), strict=True):
         frequency = max(held[term], 1)
         weights[term] += share * math.log(1 + (len(trees) - frequency + 0.5) / (frequency + 0.5))
 
@@ -30,9 +31,11 @@ def test_path_scores_agree_with_a_slow_twin():
         own = max(shared, terms.total() * weights.total() / query.total())
         return shared / (0.85 * weights.total() + 0.15 * own)
 
-    paths = scoring.path_query([tree], np.array(list(held)), len(trees), np.array(list(held.values())))
+    paths = scoring.path_query(
+        [tree], np.array(list(held)), len(trees), np.array(list(held.values())), DEFAULTS
+    )
     assert scoring.path_scores(paths, *concatenate(trees)) == pytest.approx(list(map(score, formulas)))
 
 
 def test_a_script_weighs_half_of_its_line():
-    assert prominence(packed("x+y^{a_b}")).tolist() == [1, 1, 0.5, 1, 0.25, 0.5, 0.25]
+    assert prominence(packed("x+y^{a_b}"), 0.5).tolist() == [1, 1, 0.5, 1, 0.25, 0.5, 0.25]

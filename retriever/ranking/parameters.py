@@ -1,0 +1,67 @@
+"""Every constant of the ranking, in one record, so that each can be tuned or switched off.
+
+docs/ranking.md gives the method, and says on what the constants were chosen.
+"""
+
+from typing import NamedTuple
+
+
+class AlignmentParameters(NamedTuple):
+    """The part of the record that the alignment kernels are given."""
+
+    # The share of its weight that a node of the query earns beside a node with another symbol.
+    other_letter: float = 0.8  # a letter that keeps to the renaming
+    clashing_letter: float = 0.15  # a letter that breaks it
+    related_operator: float = 0.7  # an operator of its family
+    related_leaf: float = 0.35  # a leaf of its type
+    other_leaf: float = 0.1
+    # What a subtree's score is multiplied by when the node above it, in either tree, is skipped.
+    skip_decoration: float = 0.85  # a script, an accent or a sign
+    skip_operator: float = 0.75
+    same_usage: float = 1e-4  # only breaks ties, toward the letter that stands under the same operators
+    subtrees: int = 3  # how many common subtrees count
+    later_subtree: float = 0.5  # the share that each but the best counts for
+    # A clash of letters may be only an unlucky order of operands, so a formula this close is aligned again.
+    retry_above: float = 0.6
+    length_share: float = 0.15  # how much the formula's coverage counts, beside the query's
+    # A node in a script or a limit says less than one on the main line. Halving its weight at each level
+    # raised partial-relevance bpref on the NTCIR stand-in by about .04. Path scores use this too.
+    script_weight: float = 0.5
+
+
+class Parameters(NamedTuple):
+    """The defaults are forte's ranking. A gain `g` turns a score `s` into `s + g * (1 - s)`."""
+
+    # Each candidate list holds at least this many formulas, so that the top ten hardly depend on k.
+    depth: int = 200
+    wildcard_depth: int = 1000
+    filtered_depth: int = 3000
+
+    # The formula's share of the path score's normaliser. Like BM25's b, it holds long formulas back.
+    length_share: float = 0.15
+    # Formulas that hold the query are long and its parts are short, so a filter on those kinds of match
+    # takes its candidates with one of these instead.
+    contains_length_share: float = 0.01
+    part_length_share: float = 0.95
+    # A variable's letter is the author's free choice, so it says less than its idf suggests.
+    letter_weight: float = 0.5
+
+    alignment: AlignmentParameters = AlignmentParameters()
+    least_rarity: float = 0.5  # added to a symbol's idf, to give its node's weight in the alignment
+    wildcard_rarity: float = 2.0  # about a common letter's
+
+    # The path score's share of the symbolic score. Paths cannot see past a wildcard.
+    path_share: float = 0.5
+    wildcard_path_share: float = 0.2
+    renamed_gain: float = 0.5  # also for a formula that fills the query's wildcards
+    containment_gain: float = 0.15  # for a formula that contains the query or is part of it
+    # Only an exact match scores above the first of these, and only the query's own tree above the second.
+    inexact_ceiling: float = 0.99
+    reordered_ceiling: float = 0.999
+
+    dense_weight: float = 0.05  # the default of a new index with vectors
+    # Enough for a formula in other letters that has the words to pass the query's own, which has none.
+    text_share: float = 0.3
+
+
+DEFAULTS = Parameters()
