@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiled import kernel
+from .compiled import inner_kernel, kernel
 from .optree import Kind, Node
 from .optree.notation import ACCENTS, COMMUTATIVE
 from .optree.tree import (
@@ -36,33 +36,29 @@ Packed = NDArray[np.int64]
 # From the low end: 13 bits of arity, 4 flags, 14 bits of family, 32 bits of symbol, and one more flag.
 ARITY = (1 << 13) - 1
 UNORDERED = 1 << 13  # the order of its operands is free
-WRAPPER = 1 << 14  # it decorates its first operand, whose paths pass over it
+WRAPPER = 1 << 14  # it decorates its first operand, whose paths skip it
 RENAMABLE = 1 << 15
 SIDED = 1 << 16  # paths record whether they come through its first operand
-FAMILY_SHIFT, FAMILY_MASK = 17, (1 << 14) - 1
+_FAMILY_SHIFT, _FAMILY_MASK = 17, (1 << 14) - 1
 SYMBOL_SHIFT = 31
 WILD = -1 << 63
 
 _WRAPPERS = frozenset([SUB, SUP, PRIME, PRESUB, PRESUP, NEGATION, r"\pm", r"\mp"]) | ACCENTS
 _SIDED = frozenset([FRACTION, ROOT, r"\binom", r"\le", "<", r"\in", r"\subset", r"\subseteq"])
+# The families of leaves. Those of operators are numbered after them.
+_NUMBERS, _DECIMALS, _TEXTS, _SYMBOLS = range(1, 5)
 # Operators that authors use for one another. Paths see only the family.
-_FAMILIES = {
-    member: members[0]
-    for members in (
-        (PRODUCT, APPLY, INDEX, r"\times", "*", "."),
-        ("=", r"\coloneqq", r"\triangleq", r"\equiv", r"\approx"),
-        (r"\le", "<"),
-        (r"\subseteq", r"\subset"),
-        (r"\to", r"\implies"),
-        (r"\leftrightarrow", r"\iff"),
-        ("log", "ln", "lg"),
-        (TUPLE, SQUARE, ","),
-    )
-    for member in members
-}
-
-
-_DECIMAL = Kind.FUNCTION  # as a leaf's family, where it is not otherwise used
+_RELATED = [
+    (PRODUCT, APPLY, INDEX, r"\times", "*", "."),
+    ("=", r"\coloneqq", r"\triangleq", r"\equiv", r"\approx"),
+    (r"\le", "<"),
+    (r"\subseteq", r"\subset"),
+    (r"\to", r"\implies"),
+    (r"\leftrightarrow", r"\iff"),
+    ("log", "ln", "lg"),
+    (TUPLE, SQUARE, ","),
+]
+_FAMILIES = {member: number for number, members in enumerate(_RELATED, _SYMBOLS + 1) for member in members}
 
 
 def pack(tree: Node) -> tuple[int, Packed]:
@@ -89,13 +85,11 @@ def _code(kind: Kind, label: str, is_operator: bool) -> int:
     if is_operator:
         # `f(x+1)` may be a call or a product, so only the flags tell the two apart.
         symbol = crc32(PRODUCT.encode()) if label == APPLY else symbol
-        family = len(Kind) + crc32(_FAMILIES.get(label, label).encode()) % (FAMILY_MASK - len(Kind))
         flags = UNORDERED * (label in COMMUTATIVE) | WRAPPER * (label in _WRAPPERS)
         flags |= SIDED * (label in _SIDED)
-        return symbol << SYMBOL_SHIFT | family << FAMILY_SHIFT | flags | wild
-    family = kind if kind in (Kind.NUMBER, Kind.TEXT) else Kind.VARIABLE
-    family = _DECIMAL if kind is Kind.NUMBER and "." in label else family
-    return symbol << SYMBOL_SHIFT | family << FAMILY_SHIFT | RENAMABLE * (kind is Kind.VARIABLE) | wild
+        return symbol << SYMBOL_SHIFT | _FAMILIES.get(label, 0) << _FAMILY_SHIFT | flags | wild
+    number = {Kind.NUMBER: _DECIMALS if "." in label else _NUMBERS, Kind.TEXT: _TEXTS}.get(kind, _SYMBOLS)
+    return symbol << SYMBOL_SHIFT | number << _FAMILY_SHIFT | RENAMABLE * (kind is Kind.VARIABLE) | wild
 
 
 _UNDER, _OVER, _MINUS = (_code(Kind.FUNCTION, label, True) | 1 for label in (UNDER, OVER, NEGATION))
@@ -123,6 +117,13 @@ class Ragged(NamedTuple):
 def concatenate(rows: Sequence[NDArray[np.int64]]) -> Ragged:
     offsets = np.cumsum([0, *map(len, rows)], dtype=np.int64)
     return Ragged(np.concatenate(rows) if rows else np.empty(0, np.int64), offsets)
+
+
+@inner_kernel
+def family(code: int) -> int:
+    """A number that two nodes share only if they are of one family. Most operators are alone in theirs."""
+    number = code >> _FAMILY_SHIFT & _FAMILY_MASK
+    return number if number else code >> SYMBOL_SHIFT << SYMBOL_SHIFT
 
 
 @kernel

@@ -6,14 +6,13 @@ from numpy.typing import NDArray
 from .compiled import kernel
 from .packing import (
     ARITY,
-    FAMILY_MASK,
-    FAMILY_SHIFT,
     RENAMABLE,
     SIDED,
     SYMBOL_SHIFT,
     WILD,
     WRAPPER,
     Packed,
+    family,
     links,
     mix,
     prominence,
@@ -21,7 +20,7 @@ from .packing import (
 )
 
 # Raised whenever a tree would get other codes or other terms.
-TERMS_VERSION = 1
+TERMS_VERSION = 2
 
 # The kinds of term; docs/ranking.md gives an example of each.
 TYPED_PATH, CONSTANT_PATH, VARIABLE_PATH, OPERATOR_PATH, SHAPE, TRIGRAM, REPEAT, EQUIVALENCE = range(8)
@@ -66,7 +65,7 @@ def terms_by_node(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     parents, positions = links(tree)
     families, contexts = np.empty(size, np.int64), np.zeros(size, np.int64)
     for node in range(size):
-        families[node] = (tree[node] >> FAMILY_SHIFT) & FAMILY_MASK
+        families[node] = family(tree[node])
     shapes = subtree_hashes(families, parents, positions)
     terms = np.empty(size * MOST_TERMS_PER_NODE, np.int64)
     starts = np.empty(size + 1, np.int64)
@@ -96,7 +95,7 @@ def terms_by_node(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
             if tree[child] & WRAPPER and position == 1:
                 continue
             side = min(position, 2) if tree[child] & SIDED else 0
-            by_family = mix(by_family, families[child] * 4 + side)
+            by_family = mix(by_family, mix(families[child], side))
             by_symbol = mix(by_symbol, (tree[child] >> SYMBOL_SHIFT) * 4 + side)
             steps += 1
             if steps <= _CONTEXT:

@@ -20,11 +20,11 @@ from .ingest.plan import Plan, plan_build, plan_replacement, plan_upgrade
 from .ingest.rows import Row, as_occurrences
 from .ingest.summary import Summary
 from .ranking.parameters import DEFAULTS
+from .ranking.query import Query, prepare
 from .records import BadRow, Occurrence
-from .search import pipeline
+from .search import candidates, pipeline
 from .search.hits import Hit, Hits
 from .search.options import check_weight, choose_options, with_weight
-from .search.query import Query, prepare
 from .stores import store_at
 from .stores.protocol import Snapshot, Store, Vanished
 from .stores.settings import DEFAULT_ENCODERS, Location, check_versions, new_settings
@@ -247,7 +247,7 @@ class Index:
         def explain(snapshot: Snapshot) -> str:
             options = with_weight(choose_options(k), weight, snapshot.settings)
             prepared = self._prepare(snapshot, parse_searchable(query).tree)
-            return snapshot.explain(pipeline.request(prepared, options))
+            return snapshot.explain(candidates.request(prepared, options))
 
         return self._read(explain)
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...encoders.fields import Vector
+from .parameters import Parameters
 
 Scores = NDArray[np.float64]
 
@@ -16,12 +17,12 @@ def dense_scores(query: Sequence[Vector], fields: Sequence[Vector]) -> Scores:
     return scores
 
 
-def fuse(symbolic: Scores, dense: Scores, weight: float) -> Scores:
-    return (1 - weight) * symbolic + weight * dense
-
-
-def with_text(fused: Scores, text: Scores, share: float) -> Scores:
-    return (1 - share) * fused + share * text
+def total_scores(
+    symbolic: Scores, dense: Scores, text: Scores | None, weight: float, parameters: Parameters
+) -> Scores:
+    """The two halves fused by the dense `weight`, and then with the score for the words, if there are any."""
+    fused = (1 - weight) * symbolic + weight * dense
+    return fused if text is None else (1 - parameters.text_share) * fused + parameters.text_share * text
 
 
 def _cosines(query: Vector, stored: Vector) -> Scores:

@@ -1,90 +1,185 @@
-"""How a formula matches the query, from hashes of their subtrees."""
+"""The kind of match between the query's tree and a formula's.
+
+Hashes of subtrees find the trees that are equal, and rule out most renamings. They cannot prove one, so
+a renaming counts only when a search has found it.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...encoders.compiled import kernel
+from ...encoders.compiled import inner_kernel, kernel
 from ...encoders.packing import ARITY, RENAMABLE, UNORDERED, Packed, links, mix, subtree_hashes
 
-KINDS = ("exact", "renamed", "contains", "part", "similar")
-EXACT, RENAMED, CONTAINS, PART, SIMILAR = range(len(KINDS))
+KINDS = ("exact", "renamed", "equivalent", "contains", "part", "similar")
+EXACT, RENAMED, EQUIVALENT, CONTAINS, PART, SIMILAR = range(len(KINDS))
+
+Integers = NDArray[np.int64]
 
 _ROUNDS = 3
+_MOST_BACKTRACKS = 20_000  # A renaming that takes more to find is missed.
+
+
+class _Tree(NamedTuple):
+    codes: Packed
+    parents: Integers
+    positions: Integers
+    ends: Integers  # of each node's subtree
+    hashes: Packed  # of each subtree
+    shapes: Packed  # the same, with every variable alike
 
 
 @kernel
-def match_kinds(query: Packed, trees: Packed, offsets: NDArray[np.int64], rows: NDArray[np.int64]) -> Packed:
-    """The number in KINDS of each of the given rows."""
+def match_kinds(query: Packed, trees: Packed, offsets: Integers, rows: Integers) -> Integers:
+    """The number in KINDS for each of the given rows. Trees alone never show that a match is `equivalent`."""
     kinds = np.empty(len(rows), np.int64)
-    parents, places = links(query)
-    hashes, letterless = subtree_hashes(query, parents, places), _letterless(query)
+    ours = _describe(query)
     for slot in range(len(rows)):
-        tree = trees[offsets[rows[slot]] : offsets[rows[slot] + 1]]
-        parents, places = links(tree)
-        own = subtree_hashes(tree, parents, places)
-        if own[0] == hashes[0]:
+        theirs = _describe(trees[offsets[rows[slot]] : offsets[rows[slot] + 1]])
+        size = len(theirs.codes)
+        if theirs.hashes[0] == ours.hashes[0]:
             kinds[slot] = EXACT
-        elif len(tree) == len(query) and _letterless(tree) == letterless:
-            kinds[slot] = RENAMED
-        elif len(tree) > len(query) and _holds(tree, own, query, hashes):
-            kinds[slot] = CONTAINS
-        elif len(tree) < len(query) and _holds(query, hashes, tree, own):
-            kinds[slot] = PART
+        elif size == len(query):
+            kinds[slot] = RENAMED if _is_renamed(theirs, 0, ours) else SIMILAR
+        elif size > len(query):
+            kinds[slot] = CONTAINS if _holds(theirs, ours) else SIMILAR
         else:
-            kinds[slot] = SIMILAR
+            kinds[slot] = PART if _holds(ours, theirs) else SIMILAR
     return kinds
 
 
 @kernel
-def _letterless(tree: Packed) -> int:
-    """A hash that survives renaming variables one to one: each is named by the places where it stands."""
-    size = len(tree)
-    parents, places = links(tree)
-    labels = np.empty(size, np.int64)
-    firsts = np.zeros(size, np.int64)  # where each variable's letter first stands
-    for node in range(size):
-        labels[node] = 0 if tree[node] & RENAMABLE else tree[node]
-        while tree[firsts[node]] != tree[node]:
-            firsts[node] += 1
-    for _ in range(_ROUNDS):
-        contexts = subtree_hashes(labels, parents, places)
-        names = np.zeros(size, np.int64)
-        for node in range(1, size):
-            contexts[node] = mix(mix(contexts[parents[node]], places[node]), contexts[node])
-            names[firsts[node]] += contexts[node]
-        for node in range(size):
-            if tree[node] & RENAMABLE:
-                labels[node] = names[firsts[node]]
-    return int(subtree_hashes(labels, parents, places)[0])
+def _describe(codes: Packed) -> _Tree:
+    parents, positions = links(codes)
+    ends, labels = np.zeros(len(codes), np.int64), np.empty(len(codes), np.int64)
+    for node in range(len(codes) - 1, -1, -1):
+        ends[node] = max(ends[node], node + 1)
+        labels[node] = 0 if codes[node] & RENAMABLE else codes[node]
+        if node:
+            ends[parents[node]] = max(ends[parents[node]], ends[node])
+    hashes, shapes = subtree_hashes(codes, parents, positions), subtree_hashes(labels, parents, positions)
+    return _Tree(codes, parents, positions, ends, hashes, shapes)
 
 
 @kernel
-def _holds(whole: Packed, hashes: Packed, part: Packed, part_hashes: Packed) -> bool:
-    """Whether `part` is a subtree, perhaps in other letters, or some of the operands of a sum or the like."""
-    parents, part_parents = links(whole)[0], links(part)[0]
-    for node in range(len(whole)):
-        if hashes[node] == part_hashes[0]:
+def _holds(whole: _Tree, part: _Tree) -> bool:
+    """Whether `part` is a subtree, or some of the operands of a sum or the like, perhaps in other letters."""
+    top, taken = part.codes[0], np.zeros(len(whole.codes), np.int64)
+    for node in range(len(whole.codes)):
+        code = whole.codes[node]
+        if whole.hashes[node] == part.hashes[0]:
             return True
-        if len(part) == 1 or whole[node] | ARITY != part[0] | ARITY:
+        # One letter is not a part of every formula that has another.
+        if len(part.codes) == 1 or code | ARITY != top | ARITY:
             continue
-        end = node + 1
-        while end < len(whole) and parents[end] >= node:
-            end += 1
-        if end - node == len(part) and _letterless(whole[node:end]) == _letterless(part):
+        if code == top and _is_renamed(whole, node, part):
             return True
-        if whole[node] & UNORDERED and whole[node] & ARITY > part[0] & ARITY:
-            taken = np.zeros(len(part), np.int64)
-            missing = part[0] & ARITY
-            for operand in range(node + 1, end):
-                for wanted in range(len(part) if parents[operand] == node else 0):
-                    if (
-                        part_parents[wanted] == 0
-                        and not taken[wanted]
-                        and part_hashes[wanted] == hashes[operand]
-                    ):
-                        taken[wanted] = 1
-                        missing -= 1
-                        break
-            if not missing:
+        if code & UNORDERED and code & ARITY > top & ARITY:
+            if _has_operands(whole, whole.hashes, node, part, part.hashes, taken):
+                return True
+            alike = _has_operands(whole, whole.shapes, node, part, part.shapes, taken)
+            if alike and _maps_into(whole, whole.shapes[node:], node, part, part.shapes):
                 return True
     return False
+
+
+@inner_kernel
+def _has_operands(
+    whole: _Tree, theirs: Packed, root: int, part: _Tree, ours: Packed, taken: Integers
+) -> bool:
+    """Whether each operand of `part` has an operand of `root` to itself, with the same hash."""
+    for node in range(root, whole.ends[root]):
+        taken[node] = 0
+    wanted = 1
+    while wanted < len(part.codes):
+        operand = root + 1
+        while operand < whole.ends[root] and (taken[operand] or theirs[operand] != ours[wanted]):
+            operand = whole.ends[operand]
+        if operand == whole.ends[root]:
+            return False
+        taken[operand], wanted = 1, part.ends[wanted]
+    return True
+
+
+@kernel
+def _is_renamed(whole: _Tree, root: int, part: _Tree) -> bool:
+    """Whether the subtree at `root` is `part` with its variables renamed one to one."""
+    if whole.shapes[root] != part.shapes[0] or whole.ends[root] - root != len(part.codes):
+        return False
+    if len(part.codes) == 1:
+        return True
+    theirs, ours = _usage_hashes(whole.codes[root : whole.ends[root]]), _usage_hashes(part.codes)
+    return bool(theirs[0] == ours[0]) and _maps_into(whole, theirs, root, part, ours)
+
+
+@kernel
+def _usage_hashes(tree: Packed) -> Packed:
+    """A hash of each subtree in which a variable is known by where it is used, and not by its letter.
+
+    This is colour refinement. It leaves the search for a renaming few choices.
+    """
+    size = len(tree)
+    parents, positions = links(tree)
+    labels, firsts = np.empty(size, np.int64), _first_uses(tree)
+    for node in range(size):
+        labels[node] = 0 if tree[node] & RENAMABLE else tree[node]
+    for _ in range(_ROUNDS):
+        contexts = subtree_hashes(labels, parents, positions)
+        colours = np.zeros(size, np.int64)
+        for node in range(1, size):
+            contexts[node] = mix(mix(contexts[parents[node]], positions[node]), contexts[node])
+            colours[firsts[node]] += contexts[node]
+        for node in range(size):
+            if tree[node] & RENAMABLE:
+                labels[node] = colours[firsts[node]]
+    return subtree_hashes(labels, parents, positions)
+
+
+@kernel
+def _first_uses(tree: Packed) -> Integers:
+    firsts = np.zeros(len(tree), np.int64)
+    for node in range(len(tree)):
+        while tree[firsts[node]] != tree[node]:
+            firsts[node] += 1
+    return firsts
+
+
+@kernel
+def _maps_into(whole: _Tree, theirs: Packed, root: int, part: _Tree, ours: Packed) -> bool:
+    """Search by backtracking for an image below `root` of each node of `part`, under one renaming.
+
+    A node and its image must have the same hash. `theirs` starts at `root`.
+    """
+    size, firsts = len(part.codes), _first_uses(part.codes)
+    images, taken = np.zeros(size, np.int64), np.zeros(len(whole.codes), np.int64)
+    images[0], node, backtracks = root, 1, 0
+    while 0 < node < size and backtracks < _MOST_BACKTRACKS:
+        above = images[part.parents[node]]
+        taken[images[node]] = 0
+        image = whole.ends[images[node]] if images[node] else above + 1
+        while image < whole.ends[above] and (
+            taken[image]
+            or theirs[image - root] != ours[node]
+            or whole.positions[image] != part.positions[node]
+            or not _agrees(whole.codes, image, part.codes, node, firsts, images)
+        ):
+            image = whole.ends[image]
+        if image < whole.ends[above]:
+            images[node], taken[image], node = image, 1, node + 1
+        else:
+            images[node], node, backtracks = 0, node - 1, backtracks + 1
+    return node == size
+
+
+@inner_kernel
+def _agrees(whole: Packed, image: int, part: Packed, node: int, firsts: Integers, images: Integers) -> bool:
+    """Whether the two are one symbol, or letters in keeping with the images of the earlier nodes."""
+    if not part[node] & whole[image] & RENAMABLE:
+        return bool(part[node] == whole[image])
+    if firsts[node] < node:
+        return bool(whole[images[firsts[node]]] == whole[image])
+    fresh = True
+    for earlier in range(1, node):
+        fresh &= whole[images[earlier]] != whole[image]
+    return fresh

@@ -6,12 +6,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...encoders.compiled import kernel
+from ...encoders.compiled import inner_kernel, kernel
 from ...encoders.packing import Packed
 from ...encoders.paths import terms_of, weighted_terms
 from .parameters import Parameters
 
 MAX_COUNT = 255  # a term's count is stored in a byte
+
+
+class Normaliser(NamedTuple):
+    """What the denominator of a path score takes from the query."""
+
+    fixed: float  # the query's part of it
+    share: float  # the formula's share of it
+    mean: float  # the weight of the query's average term
 
 
 class PathQuery(NamedTuple):
@@ -22,6 +30,10 @@ class PathQuery(NamedTuple):
     total: float  # the weight of the whole query
     mean: float  # the weight of its average term
     length_share: float
+
+    @property
+    def normaliser(self) -> Normaliser:
+        return Normaliser((1 - self.length_share) * self.total, self.length_share, self.mean)
 
 
 def idf(formulas: int, frequencies: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -56,19 +68,26 @@ def path_query(
     )
 
 
-@kernel
-def normalised(shared: float, length: int, total: float, mean: float, share: float) -> float:
-    """The path score, from 0 to 1, of a formula with `length` terms that shares this weight with the query.
+@inner_kernel
+def normalised(shared: float, length: float, fixed: float, share: float, mean: float) -> float:
+    """The path score of a formula that has `length` terms and shares this weight with the query.
 
-    The formula's own weight is estimated as its length times the query's `mean`, so only the query's terms
-    need an idf. `total` is the query's weight, and `share` is the formula's share of the denominator.
+    The other arguments are the query's `normaliser`. The formula's own weight is estimated as its length
+    times the query's mean weight, so only the query's terms need an idf.
     """
-    return shared / ((1 - share) * total + share * max(shared, length * mean))
+    return shared / (fixed + share * max(shared, length * mean))
+
+
+def path_scores(query: PathQuery, trees: Packed, offsets: NDArray[np.int64]) -> NDArray[np.float64]:
+    """The score of each tree, from 0 to 1, whichever list proposed it."""
+    return _path_scores(query, query.normaliser, trees, offsets)
 
 
 @kernel
-def path_scores(query: PathQuery, trees: Packed, offsets: NDArray[np.int64]) -> NDArray[np.float64]:
-    """The score of each tree, whichever list proposed it."""
+def _path_scores(
+    query: PathQuery, normaliser: Normaliser, trees: Packed, offsets: NDArray[np.int64]
+) -> NDArray[np.float64]:
+    fixed, share, mean = normaliser
     scores = np.empty(len(offsets) - 1, np.float64)
     # A sparse hash table from a term to its slot in the query, counted from 1.
     mask = 1023
@@ -91,5 +110,5 @@ def path_scores(query: PathQuery, trees: Packed, offsets: NDArray[np.int64]) -> 
         shared = 0.0
         for slot in range(len(query.terms)):
             shared += query.weights[slot] * min(found[slot + 1], query.counts[slot])
-        scores[row] = normalised(shared, len(terms), query.total, query.mean, query.length_share)
+        scores[row] = normalised(shared, float(len(terms)), fixed, share, mean)
     return scores

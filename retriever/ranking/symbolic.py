@@ -4,11 +4,11 @@ import numpy as np
 
 from ...encoders.compiled import kernel
 from ...encoders.packing import RENAMABLE, Packed
-from ..search.query import Query
 from ..stores.protocol import Candidates
 from .alignment.children import Floats, Integers
 from .alignment.trees import Pattern, align
 from .kinds import CONTAINS, EXACT, PART, RENAMED, SIMILAR, match_kinds
+from .query import Query
 
 
 def symbolic_scores(

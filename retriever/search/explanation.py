@@ -11,7 +11,7 @@ from ...encoders.optree.tree import WILDCARD
 from ...encoders.packing import pack
 from ...errors import FormulaError
 from ..ranking.alignment.trees import Alignment, align
-from .query import Query
+from ..ranking.query import Query
 
 Span = tuple[int, int]
 

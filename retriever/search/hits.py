@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import Any
 
 from ...encoders.optree import is_mathml
+from ..ranking.query import Query
 from ..records import Occurrence
 from .explanation import Explanation, Span, explain
-from .query import Query
 
 
 @dataclass(unsafe_hash=True)  # A frozen one takes five times as long to make, and a run makes thousands.

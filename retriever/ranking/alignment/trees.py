@@ -10,14 +10,13 @@ import numpy as np
 from ....encoders.compiled import inner_kernel, kernel
 from ....encoders.packing import (
     ARITY,
-    FAMILY_MASK,
-    FAMILY_SHIFT,
     RENAMABLE,
     SYMBOL_SHIFT,
     UNORDERED,
     WILD,
     WRAPPER,
     Packed,
+    family,
     links,
     mix,
     prominence,
@@ -178,7 +177,7 @@ def _credit(code: int, other: int, parameters: AlignmentParameters) -> float:
         return 1.0
     if code & other & RENAMABLE:
         return parameters.other_letter
-    if (code ^ other) >> FAMILY_SHIFT & FAMILY_MASK:
+    if family(code) != family(other):
         return parameters.other_leaf if is_leaf else 0.0
     return parameters.related_leaf if is_leaf else parameters.related_operator
 
@@ -194,7 +193,7 @@ def _name(code: int, other: int, subtree: int) -> int:
 @inner_kernel
 def _needs_pairing(code: int, other: int) -> bool:
     """Whether two operators' children need a search for their best pairing, rather than pairing in turn."""
-    if code & WILD == 0 and (code ^ other) >> FAMILY_SHIFT & FAMILY_MASK:
+    if code & WILD == 0 and family(code) != family(other):
         return False
     return bool((code | other) & UNORDERED or code & WILD or (code ^ other) & ARITY or code & ARITY > 2)
 

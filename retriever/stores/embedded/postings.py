@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ....encoders.compiled import kernel
 from ....encoders.packing import Ragged
 from ....encoders.paths import MOST_TERMS_PER_NODE, key_terms, terms_of
-from ...ranking.paths import MAX_COUNT, PathQuery
+from ...ranking.paths import MAX_COUNT, PathQuery, normalised
 
 Integers = NDArray[np.int64]
 Entries = NDArray[np.uint64]
@@ -98,8 +98,8 @@ def path_scores(
 ) -> NDArray[np.float32]:
     """Every row's path score. The query's term `i` has the codes from `starts[i]` to `stops[i]`."""
     shared, scores = np.zeros(len(lengths), np.uint16), np.empty(len(lengths), np.float32)
-    share, mean = query.length_share, query.mean * _MOST_SHARED / query.total
-    factors = np.array([(1 - share) * _MOST_SHARED, share, mean], np.float32)
+    scaled = query._replace(total=_MOST_SHARED, mean=query.mean * _MOST_SHARED / query.total)
+    factors = np.array(scaled.normaliser, np.float32)
     _scan(credits, starts, stops, codes, lengths, factors, shared, scores)
     return scores
 
@@ -123,11 +123,10 @@ def _scan(
             row += np.uint64(code >> _LEVEL_BITS << (0 if level else _GAP_BITS))
             if row < size:  # A damaged file must not write outside the array.
                 shared[row] += earned[np.uint64(level)]
-    # `scoring.normalised`, in single precision so that it vectorises.
+    # Single precision vectorises better.
     fixed, share, mean = factors[0], factors[1], factors[2]
     for each in range(len(shared)):
-        own = np.float32(shared[each])
-        scores[each] = own / (fixed + share * max(own, np.float32(lengths[each]) * mean))
+        scores[each] = normalised(np.float32(shared[each]), np.float32(lengths[each]), fixed, share, mean)
 
 
 @kernel

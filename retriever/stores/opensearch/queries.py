@@ -20,8 +20,8 @@ _EQUALLY_RARE = 100
 # Only formulas that hold one of the rarest terms are scored; scoring all took four times as long.
 _POSTINGS_PER_HIT = 100
 _FETCH = {"stored_fields": "_none_", "docvalue_fields": ["packed"], "track_total_hits": False}
-# `scoring.normalised`, in Painless.
-_NORMALISED = "_score / (params.query + params.share * Math.max(_score, doc['length'].value * params.mean))"
+# `ranking.paths.normalised`, for the server to run.
+_NORMALISED = "_score / (params.fixed + params.share * Math.max(_score, doc['length'].value * params.mean))"
 
 
 class _Token(NamedTuple):
@@ -58,8 +58,7 @@ def _by_paths(paths: PathQuery, depth: int) -> Json:
         else:
             common.append(clause)
     shared = {"bool": {"must": {"bool": {"should": rare}}, "should": common}} if rare else {"match_none": {}}
-    share = paths.length_share
-    params = {"query": (1 - share) * paths.total, "share": share, "mean": paths.mean}
+    params = paths.normaliser._asdict()
     return {
         "query": {"script_score": {"query": shared, "script": {"source": _NORMALISED, "params": params}}},
         "sort": [{"_score": "desc"}, {"key": "asc"}],

@@ -10,7 +10,8 @@ import pytest
 
 from forte import parse
 from forte.encoders import packing
-from forte.encoders.packing import ARITY, RENAMABLE, UNORDERED, WRAPPER, pack, prominence
+from forte.encoders.optree import Kind, Node
+from forte.encoders.packing import ARITY, RENAMABLE, UNORDERED, WILD, WRAPPER, pack, prominence
 from forte.encoders.training.variation import vary
 from forte.retriever.ranking.alignment import trees as fast
 from forte.retriever.ranking.parameters import DEFAULTS
@@ -27,6 +28,11 @@ class Tree:
         self.children = [[] for _ in self.codes]
         for node, parent in enumerate(packing.links(np.array(self.codes))[0][1:], 1):
             self.children[parent].append(node)
+
+    def form(self, node):
+        """The same for equal subtrees, in any free order."""
+        below = list(map(self.form, self.children[node]))
+        return self.codes[node], tuple(sorted(below) if self.codes[node] & UNORDERED else below)
 
     def below(self, node):
         return {node}.union(*map(self.below, self.children[node]))
@@ -45,11 +51,12 @@ class Tree:
             yield child, P.skip_decoration if decorates and not position else P.skip_operator
 
 
-def family(code):
-    return code >> packing.FAMILY_SHIFT & packing.FAMILY_MASK
+family = packing.family.py_func
 
 
 def credit(code, other):
+    if code & WILD:
+        return int(not code & ARITY or bool(other & ARITY and not other & WRAPPER))
     if bool(code & ARITY) != bool(other & ARITY):
         return 0
     if code >> packing.SYMBOL_SHIFT == other >> packing.SYMBOL_SHIFT:
@@ -63,6 +70,19 @@ def credit(code, other):
 
 def slow_attempt(query, formula, weights, guess):
     """The score, the renaming, and whether a second attempt is due."""
+
+    def named(node, other):
+        """What the query's letter or wildcard stands for beside this node, if it can stand for it."""
+        code, its = query.codes[node], formula.codes[other]
+        if code & WILD and credit(code, its):
+            return (its | ARITY) if code & ARITY else formula.form(other)
+        return its if code & its & RENAMABLE else None
+
+    def letter(node):
+        return query.codes[node] >> packing.SYMBOL_SHIFT
+
+    def is_operand_wildcard(node):
+        return query.codes[node] & WILD and not query.children[node]
 
     def together(options):
         return sum(worth for worth, _ in options), [pair for _, pairs in options for pair in pairs]
@@ -94,9 +114,10 @@ def slow_attempt(query, formula, weights, guess):
     def rooted(node, other):
         code, its = query.codes[node], formula.codes[other]
         ours, theirs = query.children[node], formula.children[other]
-        clashes = code & its & RENAMABLE and guess.get(code, its) != its
+        name = named(node, other)
+        clashes = name and guess.get(letter(node), name) != name
         below = 0, []
-        if ours and theirs and family(code) == family(its) and (code | its) & UNORDERED:
+        if ours and theirs and (code & WILD or (family(code) == family(its) and (code | its) & UNORDERED)):
             below = any_order(ours, theirs)
         elif len(ours) == len(theirs) <= 2:
             below = together(list(map(best, ours, theirs)))
@@ -119,29 +140,45 @@ def slow_attempt(query, formula, weights, guess):
 
     pairs, worths = [], []
     for piece in range(P.subtrees):
+        used = {pair[1] for pair in pairs}
+        used = used.union(*(formula.below(other) for node, other, _ in pairs if is_operand_wildcard(node)))
         roots = [
             rooted(node, other)
             for node, other in product(range(len(query.codes)), range(len(formula.codes)))
             if not query.below(node) & {pair[0] for pair in pairs}
-            and not formula.below(other) & {pair[1] for pair in pairs}
+            and not formula.below(other) & used
+            and not (piece and is_operand_wildcard(node))
             and (not piece or query.children[node] or query.codes[node] == formula.codes[other])
         ]
         worth, found = first_best([(0, []), *roots])
         pairs += [(node, other, share * (P.later_subtree if piece else 1)) for node, other, share in found]
         worths.append(worth)
-    letters = [(query.codes[node], formula.codes[other]) for node, other, _ in sorted(pairs)]
-    votes = Counter(pair for pair in letters if pair[0] & pair[1] & RENAMABLE)
+    offers = [(node, named(node, other)) for node, other, _ in sorted(pairs) if named(node, other)]
+    votes = Counter((letter(node), name) for node, name in offers)
+    kept = {(letter(node), name) for node, name in offers if name == query.codes[node]}
     names = {}
-    for old, new in sorted(votes, key=lambda pair: -votes[pair] - (pair[0] == pair[1]) / 2):
-        if old not in names and new not in names.values():
+    for old, new in sorted(votes, key=lambda pair: -votes[pair] - (pair in kept) / 2):
+        if old not in names and (old < 0 or new not in names.values()):  # A wildcard's symbol is negative.
             names[old] = new
-    shown = prominence(np.array(formula.codes), P.script_weight)
-    ours = theirs = clashes = 0
+    ours, clashes, covered = 0, 0, np.zeros(len(formula.codes))
     for node, other, share in pairs:
-        code, its = query.codes[node], formula.codes[other]
-        clash = (code, its) in votes and names.get(code) != its
-        earned = share * (P.clashing_letter if clash else credit(code, its))
-        ours, theirs, clashes = ours + weights[node] * earned, theirs + shown[other] * earned, clashes + clash
+        clash = bool(named(node, other)) and names.get(letter(node)) != named(node, other)
+        covered[other] = share * (
+            P.clashing_letter if clash else credit(query.codes[node], formula.codes[other])
+        )
+        ours, clashes = ours + weights[node] * covered[other], clashes + clash
+    paired, uses = {other for _, other, _ in pairs}, Counter(map(letter, range(len(query.codes))))
+    for node, other, _ in sorted(pair for pair in pairs if is_operand_wildcard(pair[0])):
+        taken = formula.below(other)
+        # One that is written once also takes the operands that nothing else is paired with.
+        for parent, its, _ in pairs if uses[letter(node)] == 1 else ():
+            if node in query.children[parent] and other in formula.children[its]:
+                taken = taken.union(
+                    *(one for one in map(formula.below, formula.children[its]) if not one & paired)
+                )
+        covered[list(taken)] = covered[other]
+    shown = prominence(np.array(formula.codes), P.script_weight)
+    theirs = shown @ covered
     score = 1 / (0.85 / ours + 0.15 * shown.sum() / theirs) if ours else 0
     return score, names, clashes and worths[0] > P.retry_above
 
@@ -151,13 +188,28 @@ def slow_score(query, formula, weights):
     return max(score, slow_attempt(query, formula, weights, names)[0]) if again else score
 
 
-def test_the_kernel_agrees_with_its_slow_twin():
+def with_wildcards(node, rng):
+    """Some subtrees and operators give way to wildcards, whose names may repeat."""
+    children = tuple(with_wildcards(child, rng) for child in node.children)
+    chance = rng.random()
+    if chance < 0.1 and children:
+        return Node(Kind.FUNCTION, rf"\qvar{{{rng.choice('fg')}}}", children)
+    return (
+        Node(Kind.OTHER, rf"\qvar{{{rng.choice('abc')}}}")
+        if chance > 0.8
+        else node._replace(children=children)
+    )
+
+
+@pytest.mark.parametrize("wild", [False, True], ids=["plain", "wildcards"])
+def test_the_kernel_agrees_with_its_slow_twin(wild):
     rng = random.Random(0)
     trees = [parse(row.formula).tree for row in Sources([], "sample")]
     trees = [tree for tree in trees if len(list(tree.walk())) < 30]
     for _ in range(300):
         query = rng.choice(trees)
         formula = vary(query, rng.choice(trees), rng) if rng.random() < 0.6 else rng.choice(trees)
+        query = with_wildcards(query, rng) if wild else query
         codes = pack(query)[1]
         pattern = fast.pattern_of(codes, np.array([rng.uniform(0.5, 6) for _ in codes]), P)
         expected = slow_score(Tree(query), Tree(formula), pattern.query.weights)

@@ -9,6 +9,7 @@ from forte import parse
 from forte.encoders.packing import Ragged, concatenate, pack
 from forte.encoders.paths import terms_of
 from forte.retriever.ranking import paths as scoring
+from forte.retriever.ranking.parameters import DEFAULTS
 from forte.retriever.sources import Sources
 from forte.retriever.stores.embedded import merging, nearest, postings, selection
 
@@ -33,7 +34,7 @@ def test_the_scan_agrees_with_scoring_each_tree():
     terms = np.intersect1d(terms_of(tree), lists.terms)
     slots = np.searchsorted(lists.terms, terms)
     query = scoring.path_query(
-        [tree], np.unique(terms_of(tree)), 9300, np.ones(len(set(terms_of(tree))), int)
+        [tree], np.unique(terms_of(tree)), 9300, np.ones(len(set(terms_of(tree))), int), DEFAULTS
     )
     credits = postings.credits_of(query)[np.isin(query.terms, terms)]
     starts, stops = np.append(0, lists.ends)[slots], lists.ends[slots]

@@ -1,4 +1,4 @@
-"""A query, made ready for one index: its terms and its nodes are weighted by how rare they are there."""
+"""One formula of a query, made ready for one index: its terms and nodes weigh more the rarer they are."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -11,9 +11,9 @@ from ...encoders.optree import Node
 from ...encoders.optree.wildcards import examples, readings, with_letters
 from ...encoders.packing import WILD, Packed, pack
 from ...encoders.paths import terms_by_node, terms_of
-from ..ranking.alignment.trees import Pattern, pattern_of
-from ..ranking.parameters import Parameters
-from ..ranking.paths import PathQuery, idf, path_query
+from .alignment.trees import Pattern, pattern_of
+from .parameters import Parameters
+from .paths import PathQuery, idf, path_query
 
 # The number of formulas in the index, and the number that hold each of the given terms.
 Frequencies = Callable[[NDArray[np.int64]], tuple[int, NDArray[np.int64]]]

@@ -1,0 +1,42 @@
+"""What a search asks of the store: how long the lists of candidates are, and their union."""
+
+from collections.abc import Iterable
+
+from ..ranking.kinds import CONTAINS, PART
+from ..ranking.query import Query
+from ..stores.protocol import Candidates, Request, Snapshot
+from .options import Options
+
+
+def depth(query: Query, options: Options) -> int:
+    """How many formulas each list proposes, and how many of them all are aligned."""
+    parameters = query.parameters
+    least = parameters.wildcard_depth if query.wild else parameters.depth
+    return max(options.k, parameters.filtered_depth if options.kinds else least)
+
+
+def request(query: Query, options: Options) -> Request:
+    parameters = query.parameters
+    shares = {(CONTAINS,): parameters.contains_length_share, (PART,): parameters.part_length_share}
+    share = shares.get(tuple(options.kinds), parameters.length_share)
+    return Request(
+        query.paths._replace(length_share=share) if options.weight < 1 else None,
+        query.vectors if options.weight > 0 else (),
+        depth(query, options),
+    )
+
+
+def gather(snapshot: Snapshot, query: Query, options: Options) -> Candidates:
+    """The formulas on all of the query's lists."""
+    wanted = request(query, options)
+    found = snapshot.candidates(wanted)
+    if query.other_paths and wanted.paths:
+        more = snapshot.candidates(Request(query.other_paths, (), wanted.depth))
+        found = including(snapshot, found, more.keys.tolist())
+    return found
+
+
+def including(snapshot: Snapshot, found: Candidates, keys: Iterable[int]) -> Candidates:
+    """The candidates, and the formulas with these keys too."""
+    missing = sorted({*keys}.difference(found.keys.tolist()))
+    return found.joined(snapshot.fetch(missing)) if missing else found

@@ -1,0 +1,49 @@
+"""Turn the best scored formulas into hits, by reading their occurrences."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from ..ranking.kinds import KINDS, Integers
+from ..stores.protocol import Listing, Snapshot, WordMatch
+from .hits import Hit
+from .options import Options
+from .reranking import Scored
+
+
+class Collector:
+    """Makes the hits of one search."""
+
+    def __init__(self, snapshot: Snapshot, options: Options, word_matches: Mapping[int, WordMatch]) -> None:
+        self._snapshot, self._options, self._word_matches = snapshot, options, word_matches
+        self._listings: dict[int, Listing] = {}
+
+    def read(self, keys: Integers) -> None:
+        """Read the occurrences of these formulas, unless that is done."""
+        if unread := [key for key in keys.tolist() if key not in self._listings]:
+            limit, per_visual_id = self._options.occurrences, self._options.per_visual_id
+            self._listings |= self._snapshot.occurrences(unread, limit, per_visual_id=per_visual_id)
+
+    def top(self, scored: Scored) -> list[Hit]:
+        """The best `k`. Ties go to the query's own tree, and then to the lower key."""
+        order, k = np.lexsort((scored.keys, scored.symbolic != 1, -scored.score)), self._options.k
+        # One page is enough, unless a cluster holds formulas whose occurrences are not yet written.
+        pages = (order[start : start + k] for start in range(0, len(order), k))
+        return list(islice((hit for rows in pages for hit in self._hits(scored, rows)), k))
+
+    def _hits(self, scored: Scored, rows: Integers) -> Iterator[Hit]:
+        self.read(scored.keys[rows])
+        options, query = self._options, scored.query
+        columns: list[list[Any]] = [
+            [None] * len(rows) if own is None else own[rows].tolist() for own in scored[:-1]
+        ]
+        for key, score, symbolic, dense, text, kind in zip(*columns, strict=True):
+            listed, total = self._listings.get(key, ((), 0))
+            if not listed:
+                continue
+            if key in self._word_matches and not options.per_visual_id:
+                leading = self._word_matches[key].occurrence  # The occurrence that has the words comes first.
+                listed = (leading, *(row for row in listed if row.id != leading.id))[: options.occurrences]
+            yield Hit(listed[0].formula, score, symbolic, dense, text, KINDS[kind], listed, total, query)

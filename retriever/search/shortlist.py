@@ -1,0 +1,54 @@
+"""Give every candidate the scores that are cheap, and keep the best for the alignment."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..ranking.fusion import Scores, dense_scores, total_scores
+from ..ranking.kinds import EXACT, Integers, match_kinds
+from ..ranking.paths import path_scores
+from ..ranking.query import Query
+from ..stores.protocol import Candidates
+from ..threads import side_by_side
+from .candidates import depth
+from .options import Options
+
+
+class Shortlist(NamedTuple):
+    """Some rows of `found`, with their scores so far."""
+
+    query: Query
+    found: Candidates
+    rows: Integers
+    paths: Scores
+    dense: Scores
+    text: Scores | None  # None in a search with no words
+
+    @property
+    def keys(self) -> Integers:
+        return self.found.keys[self.rows]
+
+
+def shortlist(query: Query, found: Candidates, text: Scores | None, options: Options) -> Shortlist:
+    """The best candidates of the kinds that are asked for. `text` holds each one's score for the words."""
+    keys, (trees, offsets) = found.keys, found.trees
+
+    def by_paths(offsets: Integers) -> Scores:
+        own = path_scores(query.paths, trees, offsets)
+        return np.maximum(own, path_scores(query.other_paths, trees, offsets)) if query.other_paths else own
+
+    half = len(keys) // 2
+    paths = np.concatenate(
+        side_by_side(lambda: by_paths(offsets[: half + 1]), lambda: by_paths(offsets[half:]))
+    )
+    dense = dense_scores(query.vectors, found.vectors) if found.vectors else np.zeros(len(keys))
+    totals = total_scores(paths, dense, text, options.weight, query.parameters)
+    rows = np.lexsort((keys, keys != query.key, -totals))
+    if not query.wild:
+        packed, most = query.readings[0].packed, depth(query, options)
+        if options.kinds:
+            rows = rows[np.isin(match_kinds(packed, trees, offsets, rows), list(options.kinds))]
+        # However poor its vector, the query in another order must not be dropped.
+        rest = rows[most:][found.trees.sizes[rows[most:]] == len(packed)]
+        rows = np.concatenate([rows[:most], rest[match_kinds(packed, trees, offsets, rest) == EXACT]])
+    return Shortlist(query, found, rows, paths[rows], dense[rows], None if text is None else text[rows])
