@@ -1,0 +1,193 @@
+"""Tell the words of a query from its formulas."""
+
+import re
+import unicodedata
+from enum import Enum, auto
+from itertools import groupby
+from typing import NamedTuple
+
+from ...encoders.optree.latex.spelling import SYNONYMS
+from ...encoders.optree.notation import INFIX
+from ...encoders.optree.typed.lexer import is_name
+from ...encoders.optree.typed.names import in_order, is_word, split_run
+from ...encoders.optree.typed.vocabulary import CONNECTIVES, FUNCTIONS, INFIX_WORDS, SUFFIXES, SYMBOLS
+from ..sources.documents.delimiters import find
+from ..sources.documents.pieces import Math
+
+# Short words that would otherwise pass for products. Longer ones are known by how they are spelled.
+_SHORT_WORDS = frozenset(
+    ["an", "and", "are", "at", "by", "de", "der", "for", "how", "in", "is", "it", "la", "law", "not", "of"]
+) | {"on", "or", "the", "to", "van", "von", "vs", "why"}
+# Words that say how the parts of a formula go together: `n choose k`, `sum from k=1 to n`.
+_LINKS = {
+    word for phrase in (*INFIX_WORDS, *CONNECTIVES, "for all", "there exists") for word in phrase.split()
+}
+_EDGES = _SHORT_WORDS | _LINKS
+_PUNCTUATION = ".,;:?!\"“”‘’'()"
+_LETTERS = r"[^\W\d_]+"
+# `Euler's`, `Cauchy-Schwarz`, `L2`, `p-value`, `l'Hôpital`, `2nd`.
+_PLAIN = re.compile(r"[^\W_]+(?:(?:[-‐–—]|['’](?=\w)|\.(?=\d))[^\W_]+)*")
+_LAST_SYMBOL = re.compile(r"\\[A-Za-z]+$|.$")
+
+
+class Parts(NamedTuple):
+    words: str
+    formulas: list[str]
+
+
+class Likelihood(Enum):
+    """How likely it is that a text is words."""
+
+    NONE = auto()
+    POSSIBLE = auto()
+    LIKELY = auto()
+    CERTAIN = auto()
+
+
+def split_delimited(text: str) -> Parts:
+    """The formulas between dollars or LaTeX's other delimiters, and the words round them."""
+    words, formulas, done = [], [], 0
+    for start, end, piece in find(text):
+        if isinstance(piece, Math):
+            words.append(text[done:start])
+            formulas.append(text[start:end] if piece.environment else piece.text.strip())
+            done = end
+    return Parts(" ".join(" ".join([*words, text[done:]]).split()), list(filter(None, formulas)))
+
+
+def has_signs(text: str) -> bool:
+    """Whether the text holds more than letters, digits, hyphens and the punctuation of a sentence."""
+    return any(map(_has_signs, text.split()))
+
+
+def likelihood(text: str) -> Likelihood:
+    """For a text with no signs."""
+    chunks = [chunk.strip(_PUNCTUATION) for chunk in text.split()]
+    runs = re.findall(_LETTERS, text)
+    if any(map(_is_foreign, runs)) or re.search(r"\w\w['’]s\b", text):
+        return Likelihood.CERTAIN
+    if len(runs) == 1 == len(chunks):
+        return _likelihood_of_run(runs[0], alone=runs == chunks)
+    variables = [run for run in runs if len(run) == 1 or run in SYMBOLS or re.fullmatch("d[a-z]", run)]
+    has_value = bool(variables) or any(map(str.isdigit, chunks))
+    unknown = [run for run in runs if not is_name(run) and run not in _LINKS and not split_run(run)]
+    if any(is_word(run, 3 if len(chunks) > 1 else 4) or len(run) > 4 for run in unknown if not in_order(run)):
+        return Likelihood.CERTAIN
+    long = [run for run in runs if len(run) > 1]
+    if not has_value:
+        if len(chunks) > 1 and len(unknown) < len(long):
+            return Likelihood.LIKELY if all(run in FUNCTIONS for run in long) else Likelihood.CERTAIN
+        is_acronym = any(run.isupper() or len(run) > 2 for run in long)
+        return Likelihood.POSSIBLE if is_acronym else Likelihood.NONE
+    last = runs[-1] if runs and chunks[-1].endswith(runs[-1]) else ""
+    if is_name(last) and last not in SYMBOLS and last not in SUFFIXES:  # `L2 norm`
+        return Likelihood.CERTAIN
+    is_english = any(is_word(run) and run not in FUNCTIONS for run in long) or "of" in long
+    return Likelihood.POSSIBLE if is_english else Likelihood.NONE
+
+
+def _likelihood_of_run(run: str, *, alone: bool) -> Likelihood:
+    if not alone:  # `F1`, `x2`, `2pir`, `word2vec`
+        return (
+            Likelihood.LIKELY if is_word(run) and not is_name(run) and not split_run(run) else Likelihood.NONE
+        )
+    if len(run) == 1 or in_order(run):
+        return Likelihood.NONE
+    if run in SYMBOLS or run in FUNCTIONS or split_run(run) or len(run) == 2:
+        return Likelihood.POSSIBLE
+    if is_word(run):
+        return Likelihood.CERTAIN if len(run) > 4 or is_name(run) else Likelihood.LIKELY
+    return Likelihood.LIKELY if run.isupper() or is_name(run) or len(run) > 4 else Likelihood.POSSIBLE
+
+
+def split_undelimited(text: str) -> Parts:
+    """The words beside formulas that have no delimiters, as in `triangle inequality |a+b|`."""
+    chunks = text.split()
+    is_prose = _mark_prose(chunks)
+    words: list[str] = []
+    formulas = []
+    if not any(is_prose):
+        return Parts("", [text])
+    for are_prose, pairs in groupby(zip(chunks, is_prose, strict=True), key=lambda pair: pair[1]):
+        run = [chunk for chunk, _ in pairs]
+        if are_prose or not any(map(_has_signs, run)):
+            words += run
+            continue
+        start, stop = 0, len(run)
+        # `derivative of a x^2 in` keeps only its formula.
+        while run[start] in _EDGES or (run[start] == "a" and run[start + 1 :][:1] in (["sum"], ["product"])):
+            start += 1
+        while (
+            not _has_signs(run[stop - 1])
+            and run[stop - 1].strip(_PUNCTUATION) in _EDGES | {"a"}
+            and not _is_infix(run[stop - 2])
+        ):
+            stop -= 1
+        words += run[:start] + run[stop:]
+        formulas.append(" ".join(run[start:stop]).removeprefix("= ").strip(",;:? "))
+    return Parts(" ".join(words), list(filter(None, formulas)))
+
+
+def _mark_prose(chunks: list[str]) -> list[bool]:
+    """A word is prose unless it lies in brackets or is an operand, as in `distance = rate * time`."""
+    marks, depth = [], 0
+    for chunk in chunks:
+        marks.append(depth == 0 and not _has_signs(chunk) and _is_prose(chunk))
+        depth = max(0, depth + sum(map(chunk.count, "([{")) - sum(map(chunk.count, ")]}")))
+        marks[-1] &= depth == 0
+    operands = []
+    for position in range(len(chunks)):
+        before = chunks[position - 1] if position else " "
+        after = chunks[position + 1] if position + 1 < len(chunks) else " "
+        # In `kinetic energy = ...` both words name the formula.
+        is_title = after == "=" and position > 0 and marks[position - 1]
+        is_operand = _is_infix(before) or after[0] in "=+*/^_" or (_is_infix(after) and len(after) < 3)
+        operands.append(is_operand and not is_title)
+    return [mark and not is_operand for mark, is_operand in zip(marks, operands, strict=True)]
+
+
+def _is_infix(chunk: str) -> bool:
+    """Whether the chunk ends in an operator, which needs an operand after it."""
+    symbol = _LAST_SYMBOL.findall(chunk[-20:])[0]
+    return symbol in "^_~" or (symbol not in ".,;:" and SYNONYMS.get(symbol, symbol) in INFIX)
+
+
+def _is_prose(chunk: str) -> bool:
+    runs = re.findall(_LETTERS, chunk)
+    return any(
+        _is_foreign(run)
+        or (
+            run not in _LINKS
+            and not is_name(run.lower())
+            and not is_name(run)
+            and not split_run(run)
+            and (
+                is_word(run) or run.lower() in _SHORT_WORDS - {"an", "at", "by", "de", "it", "la", "on", "vs"}
+            )
+        )
+        for run in runs
+    )
+
+
+def _has_signs(chunk: str) -> bool:
+    plain = unicodedata.normalize("NFC", chunk).strip(_PUNCTUATION)
+    if re.fullmatch(r"[^\W\d_]{4,}(?:/[^\W\d_]{4,})+", plain) or (
+        plain in ("", "&") and chunk not in ("(", ")", "!")
+    ):
+        return False
+    if any(map(_is_foreign, re.findall(_LETTERS, plain))) and not re.search(r"[\\=^_+{(<>]", plain):
+        return False
+    if plain != chunk and len(plain) < 3 and re.search(r"[()!']", chunk):  # `n!`, `f'`, `(a`
+        return True
+    # Superscripts and the letters of mathematical fonts count as letters and digits in Unicode.
+    return not _PLAIN.fullmatch(plain) or unicodedata.normalize("NFKC", plain) != plain
+
+
+def _is_foreign(run: str) -> bool:
+    """Whether this is a word with accents or in another script. Greek letters are also variables."""
+    if run.isascii() or unicodedata.normalize("NFKC", run) != run:
+        return False
+    others = [unicodedata.name(letter, "").split(" ")[0] for letter in run if not letter.isascii()]
+    if set(others) == {"GREEK"}:
+        return len(others) == len(run) > 3 and unicodedata.normalize("NFD", run) != run
+    return len(run) > 2 or not {"LATIN", "GREEK"} & set(others)

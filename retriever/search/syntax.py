@@ -1,0 +1,154 @@
+"""How the text of a query is read: as LaTeX, MathML, typed mathematics, words, or words with formulas."""
+
+import re
+from typing import Any, NamedTuple
+
+from ...encoders.optree import Node, is_mathml, parse
+from ...encoders.optree.limits import MAX_LATEX, check_length
+from ...encoders.optree.notation import TEX_NAMES
+from ...encoders.optree.typed import typed_to_latex
+from ...errors import FormulaError, QueryError
+from . import prose
+
+SYNTAXES = ("auto", "latex", "typed", "words")
+
+_NAMES = {"latex": "LaTeX", "mathml": "MathML", "typed": "typed mathematics"}
+_LATEX = re.compile(r"(?<!/)\\(?!/)|[_^]\s*\{|\}\s*[_^]|\{\}|(?<!&)&(?!&)")
+# What nobody writes in LaTeX, so that the LaTeX reading is not worth a search.
+_ONLY_TYPED = re.compile(
+    r"""\w\ ?\*\*\ ?[-\w(] | \)\ ?\*\* | \b(?:np|numpy|torch|math|sympy)\.[a-z] | \w\.T\b | %\*% | √
+    | (?<![\\A-Za-z{])(?:sqrt|abs)\ ?\( | \^\((?=[^()]*\)) | \^-\w | e\^-\( | _\((?=[^()]*\))""",
+    re.VERBOSE,
+)
+_TYPED_IN_LATEX = re.compile(r"\^[0-9]{2}|!=|(?<!\^)\+-|(?<![\\A-Za-z{])(?:pi|theta|alpha|lambda|inf)\b")
+
+
+class Interpretation(NamedTuple):
+    """How a query was read."""
+
+    syntax: str  # the likeliest: "latex", "mathml", "typed" or "words"
+    words: str = ""
+    # For each formula of the query, its one or two readings in LaTeX or MathML, the likelier first.
+    formulas: tuple[tuple[str, ...], ...] = ()
+    # The whole text, where its LaTeX reading is too unlikely to search but an exact match should be found.
+    latex: str | None = None
+    # Whether the words and the formula are two readings of the same text, and not parts of one query.
+    either: bool = False
+
+    @property
+    def sentence(self) -> str:
+        """For people, as in "Read as typed mathematics: x^{10}, or else x^10"."""
+        formulas = "; ".join(", or else ".join(readings) for readings in self.formulas)
+        words = f'the words "{self.words}"'
+        if self.syntax == "mathml" or (
+            self.syntax == "latex" and not self.either and len(self.formulas[0]) == 1
+        ):
+            return f"Read as {_NAMES[self.syntax]}"
+        if self.syntax != "words":
+            return f"Read as {_NAMES[self.syntax]}: {formulas}" + f", or else as {words}" * self.either
+        if not self.formulas:
+            return "Read as words"
+        noun = "the formulas" if len(self.formulas) > 1 else "the formula"
+        if not self.words:
+            return f"Read as {noun} {formulas}"
+        return f"Read as {words}{', or else as' if self.either else ' and'} {noun} {formulas}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "syntax": self.syntax,
+            "words": self.words,
+            "formulas": [list(readings) for readings in self.formulas],
+            "either": self.either,
+            "sentence": self.sentence,
+        }
+
+
+def read_query(text: str, syntax: str = "auto") -> Interpretation:
+    """Decide what a query's text holds.
+
+    `syntax` is `latex` (or MathML), `typed`, `words` (with any `$formulas$`), or `auto` to guess.
+
+    >>> read_query("triangle inequality abs(a+b)").sentence
+    'Read as the words "triangle inequality" and the formula \\\\left|a+b\\\\right|'
+    """
+    if syntax not in SYNTAXES:
+        raise QueryError(f"the syntax must be one of {', '.join(SYNTAXES)}, not {syntax!r}")
+    if syntax in ("auto", "latex") and is_mathml(text):
+        return Interpretation("mathml", formulas=((text,),))
+    if syntax == "latex" or not text.strip():
+        return Interpretation("latex", formulas=((text,),))
+    check_length(text, MAX_LATEX)
+    if syntax == "typed":
+        return Interpretation("typed", formulas=((typed_to_latex(text),),))
+    if syntax == "words":
+        return _with_words(prose.split_delimited(text))
+    guess = _guess(text.strip())
+    is_searched = any(text.strip() in readings for readings in guess.formulas)
+    return guess if is_searched else guess._replace(latex=text)
+
+
+def _guess(text: str) -> Interpretation:
+    parts = prose.split_delimited(text)
+    # Dollars also stand round a whole formula, and inside its `\text`.
+    if parts.formulas and not _LATEX.search(parts.words):
+        if len(parts.formulas) > 1 or any(map(str.isalpha, parts.words)):
+            return _with_words(parts)
+        if not parts.words.strip(".,;? "):
+            syntax, readings = _readings(parts.formulas[0], delimited=True)
+            return Interpretation(syntax, formulas=(readings,))
+    if not prose.has_signs(text):
+        return _without_signs(text)
+    parts = prose.split_undelimited(text)
+    if parts.words:
+        return _with_words(parts, delimited=False)
+    syntax, readings = _readings(text)
+    return Interpretation(syntax, formulas=(readings,))
+
+
+def _with_words(parts: prose.Parts, *, delimited: bool = True) -> Interpretation:
+    formulas = (_readings(formula, delimited=delimited)[1] for formula in parts.formulas)
+    return Interpretation("words", parts.words, tuple(dict.fromkeys(formulas)))
+
+
+def _without_signs(text: str) -> Interpretation:
+    """Letters, digits and hyphens alone may be words (`Bayes rule`), a formula (`sin x`) or both (`tanh`)."""
+    likelihood = prose.likelihood(text)
+    if likelihood is prose.Likelihood.CERTAIN:
+        return Interpretation("words", text)
+    syntax, readings = _readings(text)
+    if likelihood is prose.Likelihood.NONE:
+        return Interpretation(syntax, formulas=(readings,))
+    first = "words" if likelihood is prose.Likelihood.LIKELY else syntax
+    return Interpretation(first, text, (readings[:1],), either=True)
+
+
+def _readings(formula: str, *, delimited: bool = False) -> tuple[str, tuple[str, ...]]:
+    """The likelier syntax of a formula, and its readings. `delimited`: it stood between dollars."""
+    only_typed = _ONLY_TYPED.search(formula)
+    is_latex = _LATEX.search(formula)
+    if is_latex and not only_typed and not _TYPED_IN_LATEX.search(formula):
+        return "latex", (formula,)
+    try:
+        typed = typed_to_latex(formula)
+        tree = parse(typed).tree
+    except FormulaError:
+        return "latex", (formula,)
+    if tree == _tree(formula) or tree.is_empty:
+        return "latex", (formula,)
+    if (is_latex or delimited) and not only_typed:
+        return "latex", (formula, typed)
+    if not is_latex and re.search(r"[\w)]!=", formula):  # `n!=1` is a factorial or an inequality
+        other = typed_to_latex(formula.replace("!=", " !=" if "!=" in typed else "! ="))
+        return "typed", (typed, formula if _tree(other) in (tree, _tree(formula)) else other)
+    # A name that is spelled out, such as `pi` or `sum`, is not meant as a product of its letters.
+    spelled_out = any(
+        name in formula for name in re.findall(r"\\([A-Za-z]{2,})", typed) if name not in TEX_NAMES
+    )
+    return "typed", (typed,) if not is_latex and (only_typed or spelled_out) else (typed, formula)
+
+
+def _tree(latex: str) -> Node | None:
+    try:
+        return parse(latex).tree
+    except FormulaError:
+        return None

@@ -1,0 +1,155 @@
+import gzip
+import json
+import random
+import re
+
+import pytest
+
+from forte.encoders.optree import parse
+from forte.errors import FormulaError, QueryError
+from forte.retriever.search.syntax import Interpretation, read_query
+
+
+def trees(readings):
+    return [str(parse(reading).tree) for reading in readings]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *r"abc x 42 a^2+b^2=c^2 E=mc^2 ad-bc x-y f(x) f' n! P(A|B) \frac{a}{b} x^{10} α+β x² ?a^2+?b".split(),
+        r"\int_0^1 f(x)\,dx",
+        r"f(x) = 1 \text{ if $x$ is rational}",
+        r"\begin{pmatrix} a & b \\ c & d \end{pmatrix}",
+        "x _ { i } ^ { 2 }",
+        "sin x",
+        "m g h",
+        "PV = nRT",
+        "",
+    ],
+)
+def test_latex_stays_latex(text):
+    assert read_query(text) == Interpretation("latex", formulas=((text,),))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *["Bayes rule", "Bayes' rule", "Euler's formula", "softmax", "L2 norm", "Cauchy-Schwarz", "Ohm law"],
+        *[
+            "AM-GM inequality",
+            "dot product",
+            "gamma function",
+            "KL divergence",
+            "k-means",
+            "p-value",
+            "t test",
+        ],
+        *["sum of squares", "law of cosines", "l'Hôpital", "Schrödinger", "формула Эйлера", "勾股定理"],
+        *["théorème de Pythagore", "what is entropy?", "entropy (information theory)", "precision/recall"],
+        *["F1 score", "Newton's 2nd law", "Navier–Stokes", "area of a circle", "chain rule"],
+    ],
+)
+def test_words_are_words_and_keep_their_latex_reading(text):
+    assert read_query(text) == Interpretation("words", text, latex=text)
+
+
+@pytest.mark.parametrize(
+    ("text", "readings"),
+    [
+        ("sqrt(b**2-4*a*c)", [r"\sqrt{b^2-4ac}"]),
+        ("np.exp(-x)", [r"\exp(-x)"]),
+        ("X.T @ X", ["X^TX"]),
+        ("2 pi r", [r"2\pi r"]),
+        ("distance = rate * time", [r"\text{distance}=\text{rate}\text{time}", "distance=rate*time"]),
+        ("for all x in A, x > 0", [r"\forall x\in A,x>0"]),
+        ("sum from k=1 to n of k", [r"\sum_{k=1}^nk"]),
+        ("x != 1", [r"x\ne1", "x!=1"]),
+        ("n!=1", [r"n\ne1", "n!=1"]),
+        ("n!=n*(n-1)!", [r"n!=n\cdot(n-1)!", r"n\ne n\cdot(n-1)!"]),
+        ("x^10", ["x^{10}", "x^{1}0"]),
+        ("f*g", ["fg", "f*g"]),
+    ],
+)
+def test_typed_mathematics_has_one_or_two_readings(text, readings):
+    read = read_query(text)
+    assert (read.syntax, read.words) == ("typed", "")
+    assert [trees(formula) for formula in read.formulas] == [trees(readings)]
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "formulas"),
+    [
+        ("roots of $ax^2+bx+c$ when $a>0$", "roots of when", ["ax^2+bx+c", "a>0"]),
+        (r"prove \(e^x>x\)", "prove", ["e^x>x"]),
+        ("$a$ $b+c$", "", ["a", "b+c"]),
+        ("limit of $sqrt(n)$", "limit of", [r"\sqrt n"]),
+        ("triangle inequality |a+b|", "triangle inequality", ["|a+b|"]),
+        ("derivative of x^2", "derivative of", ["x^2"]),
+        ("a^2 + b^2 in a triangle", "in a triangle", ["a^2+b^2"]),
+        ("kinetic energy = 1/2 m v^2", "kinetic energy", [r"\frac12mv^2"]),
+        (r"Euler's identity: e^{i\pi} + 1 = 0", "Euler's identity:", [r"e^{i\pi}+1=0"]),
+    ],
+)
+def test_words_are_told_from_the_formulas_beside_them(text, words, formulas):
+    read = read_query(text)
+    assert (read.syntax, read.words, read.either, read.latex) == ("words", words, False, text)
+    assert trees(readings[0] for readings in read.formulas) == trees(formulas)
+
+
+@pytest.mark.parametrize(
+    ("text", "syntax"), [("SVD", "words"), ("area", "words"), ("mgh", "latex"), ("pi", "typed")]
+)
+def test_a_run_of_letters_may_be_a_word_or_a_formula(text, syntax):
+    read = read_query(text)
+    assert (read.syntax, read.words, read.either, len(read.formulas)) == (syntax, text, True, 1)
+
+
+def test_a_named_syntax_overrules_the_guess():
+    assert read_query("Bayes rule", "latex") == Interpretation("latex", formulas=(("Bayes rule",),))
+    assert read_query("x^10", "typed") == Interpretation("typed", formulas=(("x^{10}",),))
+    assert read_query("abc $x$", "words") == Interpretation("words", "abc", (("x",),))
+    assert read_query("<math><mi>x</mi></math>").syntax == "mathml"
+    with pytest.raises(QueryError, match="auto, latex, typed, words"):
+        read_query("x", "python")
+
+
+@pytest.mark.parametrize(
+    ("text", "sentence"),
+    [
+        ("a+b", "Read as LaTeX"),
+        ("x^10", "Read as typed mathematics: x^{10}, or else x^10"),
+        ("Bayes rule", "Read as words"),
+        ("SVD", 'Read as the words "SVD", or else as the formula SVD'),
+        ("prove $a<b$", 'Read as the words "prove" and the formula a<b'),
+    ],
+)
+def test_the_reading_is_told_to_people_and_programs(text, sentence):
+    read = read_query(text)
+    assert read.sentence == json.loads(json.dumps(read.to_dict()))["sentence"] == sentence
+
+
+def test_a_query_past_the_limit_is_refused():
+    with pytest.raises(FormulaError, match="too long"):
+        read_query("word " * 5000)
+
+
+def test_any_text_is_read_and_never_loses_its_latex_reading():
+    generator = random.Random(1)
+    parts = re.findall(
+        r"\\?[A-Za-z]+|.", r"$ \( \) of a sum in rule Euler's = x^2 | (|) -1, é sqrt \pi {} != * . ?"
+    )
+    for _ in range(3000):
+        text = "".join(generator.choices(parts, k=generator.randint(1, 10))).strip()
+        read = read_query(text)
+        assert read.sentence.startswith("Read as")
+        searched = [reading for readings in read.formulas for reading in readings]
+        assert read.latex == text or trees([text])[0] in trees(searched), text
+
+
+def test_real_latex_is_read_as_latex_first(data):
+    formulas = []
+    for path in sorted((data / "corpus").glob("*.tsv.gz")):
+        with gzip.open(path, "rt", encoding="utf-8") as file:
+            formulas += [line.rstrip("\n").split("\t")[-1] for line in file.readlines(20_000)[1:]]
+    assert sum(read_query(formula).syntax == "latex" for formula in formulas) > 0.95 * len(formulas)
