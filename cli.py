@@ -2,13 +2,15 @@
 
 import gc
 import io
+import logging
 import re
 import sys
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
+from typer.core import TyperGroup
 
 from .commands import evaluation, indexes, models, searches
 from .commands.options import FormulaCommand
@@ -19,7 +21,17 @@ _EXTRAS = dict.fromkeys(["torch", "onnx", "safetensors", "transformers", "apted"
 )
 
 
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        # typer takes any EOFError for Ctrl-D at a prompt, and prints only "Aborted!". forte never prompts.
+        try:
+            return super().invoke(ctx)
+        except EOFError as error:
+            raise ForteError(f"a file or a connection ended too early ({error!r})") from error
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="Search for mathematics by formula.",
     no_args_is_help=True,
     add_completion=False,
@@ -38,6 +50,7 @@ app.command()(indexes.upgrade)
 app.command()(evaluation.run)
 app.command("eval")(evaluation.evaluate)
 app.command()(evaluation.tune)
+app.command()(evaluation.fuse)
 app.command()(models.train)
 app.command()(models.export)
 app.command()(models.reconstruct)
@@ -62,12 +75,20 @@ def _forte(
     pass
 
 
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        from . import console
+
+        console.warn(record.getMessage())
+
+
 def main() -> None:
     # Most objects are the libraries' own, so searching them for cycles only slows the start.
     gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    logging.getLogger("forte").addHandler(_Warnings())
     try:
         _refuse_stray_passwords(sys.argv[1:])
         app(prog_name="forte")
@@ -83,11 +104,11 @@ def main() -> None:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else error)
 
 
-def _refuse_stray_passwords(words: Sequence[str]) -> None:
+def _refuse_stray_passwords(arguments: Sequence[str]) -> None:
     """Anywhere but after --index, such a URL would be repeated in a message about a file or an argument."""
-    for before, word in zip(["", *words], words, strict=False):
-        placed = before == "--index" or word.startswith("--index=")
-        if not placed and re.match(r"(-[\w-]+=)?[A-Za-z]+://[^/\s]*:\S*@", word):
+    for before, argument in zip(["", *arguments], arguments, strict=False):
+        expected = before == "--index" or argument.startswith("--index=")
+        if not expected and re.match(r"(-[\w-]+=)?[A-Za-z]+://[^/\s]*:\S*@", argument):
             raise ForteError("a URL with a password can only follow --index, or be in FORTE_INDEX")
 
 

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,9 +17,6 @@ from .encoders.optree import Kind, Node
 from .retriever.records import Occurrence
 
 if TYPE_CHECKING:
-    from .encoders.forte.reconstruction import Outcome
-    from .eval.measures import Evaluation
-    from .eval.tuning import Tuning
     from .retriever.info import Info
     from .retriever.search.hits import Hit
 
@@ -123,74 +120,18 @@ def show_info(info: "Info") -> None:
         print(f"{name:<12} {visible(value)}")
 
 
-def show_reconstruction(formulas: int, outcome: "Outcome", *, as_json: bool) -> None:
-    if as_json:
-        return show_json({"formulas": formulas, **outcome._asdict()})
-    table = _table(*map(_number, ["formulas", "ACC-1", "ACC-5", "ACC-1 strict", "TED-struct", "TED-full"]))
-    shares = ("-" if share is None else f"{share:.1%}" for share in outcome[:3])
-    _add(table, f"{formulas:,}", *shares, f"{outcome.ted_struct:.3f}", f"{outcome.ted_full:.3f}")
-    return _print(table)
-
-
-def show_evaluations(
-    evaluations: Mapping[str, "Evaluation"],
-    tests: Mapping[str, Mapping[str, float]],
-    *,
-    per_topic: bool,
-    as_json: bool,
+def show_table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], *, numbers: Container[int], fit: bool = True
 ) -> None:
-    """`tests` holds the p-values of every run but the first."""
-    if as_json:
-        runs = (
-            {
-                "run": run,
-                "measures": own.measures,
-                "p_values": tests.get(run),
-                "per_topic": per_topic and own.per_topic,
-            }
-            for run, own in evaluations.items()
-        )
-        return show_json([{name: value for name, value in run.items() if value} for run in runs])
-    names = list(next(iter(evaluations.values())).measures)
-    p_values = {run: {name: f"{p:.4f}" for name, p in own.items()} for run, own in tests.items()}
-    if per_topic:
-        table = _table("run", "topic", *map(_number, names))
-        for run, evaluation in evaluations.items():
-            for topic, measures in [*evaluation.per_topic.items(), ("all", evaluation.measures)]:
-                _add(table, run, topic, *(f"{measures[name]:.4f}" for name in names))
-            if run in tests:
-                _add(table, run, "p", *(p_values[run].get(name, "") for name in names))
-    else:
-        columns = []
-        for run, evaluation in evaluations.items():
-            columns.append([run, *(f"{evaluation.measures[name]:.4f}" for name in names)])
-            if run in tests:
-                columns.append(["p", *(p_values[run].get(name, "") for name in names)])
-        table = _table("measure", *(_number(Text(visible(column[0]))) for column in columns))
-        for row, name in enumerate(names, 1):
-            _add(table, name, *(column[row] for column in columns))
-    _print(table, fit=not per_topic)
-    if tests:
-        note("p: a two-sided paired randomisation test against the first run.")
-    return None
-
-
-def show_tuning(tuning: "Tuning", *, as_json: bool) -> None:
-    if as_json:
-        curve = [{"weight": weight, "score": score} for weight, score in tuning.curve.items()]
-        return show_json(tuning._asdict() | {"curve": curve})
-    table = _table(
-        _number("weight"), _number("score"), f"{' and '.join(tuning.measures)}, {tuning.topics} topics"
-    )
-    low, high = min(tuning.curve.values()), max(tuning.curve.values())
-    for weight, score in tuning.curve.items():
-        _add(
-            table, f"{weight:.2f}", f"{score:.4f}", "#" * (1 + round(39 * (score - low) / (high - low or 1)))
-        )
-    _print(table)
-    folds = ", ".join(f"{weight:g}" for weight in tuning.fold_weights)
-    print(f"\nbest weight  {tuning.weight:g}\nin sample    {tuning.in_sample:.4f}")
-    return print(f"held out     {tuning.held_out:.4f} (the folds chose {folds})")
+    """Print a table whose columns at `numbers` are aligned right. With `fit`, cells fold to the terminal."""
+    columns = [
+        Column(Text(visible(title)), justify="right" if at in numbers else "left", overflow="fold")
+        for at, title in enumerate(header)
+    ]
+    table = _table(*columns)
+    for row in rows:
+        _add(table, *row)
+    _print(table, fit=fit)
 
 
 def _place(occurrence: Occurrence) -> str:

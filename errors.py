@@ -1,4 +1,7 @@
-"""The errors that forte raises on purpose."""
+"""The errors that forte raises on purpose, and its warnings."""
+
+import logging
+from functools import cache
 
 
 class ForteError(Exception):
@@ -11,3 +14,14 @@ class QueryError(ForteError):
 
 class FormulaError(QueryError):
     """A formula that is empty, past a limit, or malformed MathML."""
+
+
+@cache
+def warn_once(message: str) -> None:
+    """Log a fault of the machine that forte can work around. The command line prints it as a warning."""
+    logging.getLogger("forte").warning(message)
+
+
+def first_line(error: object) -> str:
+    """The start of a library's message, for use in one of ours."""
+    return str(error).strip().partition("\n")[0]

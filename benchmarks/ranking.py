@@ -6,8 +6,7 @@ Both systems' indexes go in WORK, and are kept for the next run.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 
@@ -15,6 +14,7 @@ import approach0
 from tasks import Task, build, line, means, new_parser, read_suite, titles
 
 from forte import Index
+from forte.eval.fusion import fuse, normalise
 from forte.eval.measures import DEPTH, Evaluation
 from forte.eval.retrieval import run_topics
 from forte.eval.runs import Ranked
@@ -29,26 +29,11 @@ _DOCS = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 _DEEP = 10_000  # FORTE-App takes a formula past this rank by vectors to score zero
 
 
-def forte_app(vectors: Sequence[Ranked], peer: Sequence[Ranked], weight: float) -> Iterator[Ranked]:
-    """The FORTE paper's linear combination, with the peer's scores as shares of each topic's best."""
-    best: dict[str, float] = {}
-    scores: dict[tuple[str, str], float] = defaultdict(float)
-    for row in peer:
-        scores[row.topic, row.id] += (1 - weight) * row.score / best.setdefault(row.topic, row.score or 1)
-    for row in vectors if weight else ():
-        scores[row.topic, row.id] += weight * row.score
-    counts: dict[str, int] = defaultdict(int)
-    for (topic, name), score in sorted(scores.items(), key=lambda item: -item[1]):
-        counts[topic] += 1
-        if counts[topic] <= DEPTH:
-            yield Ranked(topic, name, score, "")
-
-
 def cross_validated(
     label: str, tasks: Sequence[Task], by_weight: Mapping[float, Sequence[Evaluation]]
 ) -> str:
     """One weight for all tasks, chosen for each fold of topics on the other folds."""
-    sweeps: list[Sweep] = [
+    sweeps: list[Sweep[float]] = [
         {
             weight: [scores[name] for scores in own[number].per_topic.values()]
             for weight, own in by_weight.items()
@@ -89,8 +74,12 @@ def main() -> None:
     }
     halves = [(run(task, 1, _DEEP), peers[task.corpus].run(task.topics)) for task in tasks]
     theirs = [task.evaluate(peer) for task, (_, peer) in zip(tasks, halves, strict=True)]
+    # FORTE-App is the paper's linear combination of cosines and Approach0's scores.
+    scaled = [[normalise(vectors, "none"), normalise(peer, "max")] for vectors, peer in halves]
     app = {
-        weight: [task.evaluate(forte_app(*own, weight)) for task, own in zip(tasks, halves, strict=True)]
+        weight: [
+            task.evaluate(fuse(own, (weight, 1 - weight))) for task, own in zip(tasks, scaled, strict=True)
+        ]
         for weight in WEIGHTS[::2]
     }
 

@@ -2,25 +2,49 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
+from ..errors import ForteError
 from .options import AsJson, Device, Location, Weight, open_index
 
-Protocol = Annotated[
-    Literal["ntcir12", "arqmath"] | None, Option(help="Whose measures.  [default: from the topic ids]")
+if TYPE_CHECKING:
+    from ..eval.measures import ProtocolName
+    from ..eval.qrels import Qrels
+    from ..eval.runs import VisualIds
+
+Topics = Annotated[Path, Argument(help="NTCIR-12 or ARQMath topics, or a table of ids and formulas.")]
+Runs = Annotated[list[Path], Argument(metavar="RUN...", help="TREC runs or ARQMath submissions.")]
+Output = Annotated[Path, Option(help="The run file to write.")]
+Depth = Annotated[int, Option("-k", min=1, help="Rows for each topic.")]
+RunName = Annotated[str, Option(help="The run's name, in its last column.")]
+InputFormat = Annotated[
+    Literal["trec", "arqmath"] | None, Option(help="What the runs are.  [default: from their content]")
 ]
-Format = Annotated[Literal["trec", "arqmath"], Option(help="A TREC run, or an ARQMath submission.")]
+Judgments = Annotated[Path, Option(help="The relevance judgments.")]
+JudgedIds = Annotated[
+    Literal["visual", "formula"], Option(help="What ARQMath judgments name. The index maps formula ids.")
+]
+Protocol = Annotated[
+    Literal["ntcir12", "arqmath"] | None,
+    Option(help="The task whose grades and measures apply.  [default: from the topic ids]"),
+]
+Measures = Annotated[
+    list[str] | None, Option(help="What to maximise. May be repeated.  [default: both bprefs, or nDCG']")
+]
+Folds = Annotated[int, Option(min=2, help="The number of folds for cross-validation.")]
 
 
 def run(
-    topics: Annotated[Path, Argument(help="NTCIR-12 or ARQMath topics, or id<TAB>latex lines.")],
-    output: Annotated[Path, Option(help="The run file to write.")],
-    format: Format = "trec",
+    topics: Topics,
+    output: Output,
+    format: Annotated[
+        Literal["trec", "arqmath"], Option(help="A TREC run, or an ARQMath submission.")
+    ] = "trec",
     weight: Weight = None,
     k: Annotated[int, Option("-k", help="Rows for each topic.")] = 1000,
-    name: Annotated[str, Option(help="The run's name, in its last column.")] = "forte",
+    name: RunName = "forte",
     location: Location = None,
     device: Device = "auto",
 ) -> None:
@@ -40,42 +64,54 @@ def run(
             format=format,
             warn=console.warn,
         )
-        count = write_run(output, rows, format=format, name=name)
+        count = write_run(output, rows, format=format, name=name, lookup=opened.get)
     console.note(f"Wrote {count:,} rows for {len(wanted):,} topic{'s' * (len(wanted) != 1)} to {output}.")
 
 
 def evaluate(
-    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Run files.")],
-    qrels: Annotated[Path, Option(help="The relevance judgments.")],
+    runs: Runs,
+    qrels: Judgments,
+    qrels_ids: JudgedIds = "visual",
     protocol: Protocol = None,
-    format: Format = "trec",
+    format: InputFormat = None,
     per_topic: Annotated[bool, Option("--per-topic", help="Give each topic's measures too.")] = False,
+    table: Annotated[
+        Literal["csv", "markdown", "latex"] | None, Option(help="Print a table for a spreadsheet or a paper.")
+    ] = None,
     as_json: AsJson = False,
     location: Location = None,
 ) -> None:
     """Score runs against relevance judgments, and test each against the first."""
     from .. import console
+    from ..eval import tables
+    from ..eval.measures import guess_protocol
+    from ..eval.runs import read_runs
     from ..eval.scoring import score_runs
-    from ..eval.significance import p_values
+    from . import reports
 
-    def visual_ids(ids: Sequence[str]) -> dict[str, str]:
-        with open_index(location) as opened:
-            return {name: row.visual_id for name, row in opened.get(ids).items() if row.visual_id}
-
-    scored = score_runs(runs, qrels, protocol, format, visual_ids, console.warn)
-    first, *others = scored
-    tests = {name: p_values(scored[name], scored[first]) for name in others}
-    console.show_evaluations(scored, tests, per_topic=per_topic, as_json=as_json)
+    if table and as_json:
+        raise ForteError("give either --table or --json")
+    judgments = _read_judgments(qrels, qrels_ids, location)
+    chosen = protocol or guess_protocol(judgments)
+    scored = score_runs(read_runs(runs, format), judgments, chosen, _visual_ids(location), console.warn)
+    if table:
+        print(tables.render(scored, table, per_topic=per_topic), end="")
+        if table != "csv" and len(scored) > 1:
+            console.note(
+                f"*: p < {tables.SIGNIFICANCE} in a paired randomisation test against the first run."
+            )
+    else:
+        reports.show_evaluations(scored, chosen, per_topic=per_topic, as_json=as_json)
+    _note_protocol(chosen, protocol)
 
 
 def tune(
-    topics: Annotated[Path, Argument(help="NTCIR-12 or ARQMath topics, or id<TAB>latex lines.")],
-    qrels: Annotated[Path, Option(help="The relevance judgments.")],
+    topics: Topics,
+    qrels: Judgments,
+    qrels_ids: JudgedIds = "visual",
     protocol: Protocol = None,
-    measure: Annotated[
-        list[str] | None, Option(help="What to maximise. May be repeated.  [default: both bprefs, or nDCG']")
-    ] = None,
-    folds: Annotated[int, Option(min=2, help="For cross-validation.")] = 5,
+    measure: Measures = None,
+    folds: Folds = 5,
     plot: Annotated[Path | None, Option(help="Draw the curve here too. Needs the `plot` extra.")] = None,
     save: Annotated[bool, Option("--save", help="Make the best weight the index's default.")] = False,
     as_json: AsJson = False,
@@ -86,21 +122,99 @@ def tune(
     from .. import console, progress
     from ..eval import tuning
     from ..eval.measures import guess_protocol
-    from ..eval.qrels import read_qrels
     from ..eval.topics import read_topics
+    from . import reports
 
     if plot:
         from ..eval.figures import check_picture
 
         check_picture(plot)
-    wanted, judgments = read_topics(topics), read_qrels(qrels)
-    protocol = protocol or guess_protocol(judgments)
+    wanted, judgments = read_topics(topics), _read_judgments(qrels, qrels_ids, location)
+    chosen = protocol or guess_protocol(judgments)
     weights = progress.track("Tuning", tuning.WEIGHTS, len(tuning.WEIGHTS))
     with open_index(location, device) as opened:
-        fitted = tuning.tune(opened, wanted, judgments, protocol, measure or (), folds, console.warn, weights)
-        console.show_tuning(fitted, as_json=as_json)
+        fitted = tuning.tune(opened, wanted, judgments, chosen, measure or (), folds, console.warn, weights)
+        reports.show_tuning(fitted, as_json=as_json)
+        _note_protocol(chosen, protocol)
         if save:
             opened.set_weight(fitted.weight)
             console.note(f"The index's default weight is now {fitted.weight:g}.")
     if plot:
         tuning.draw_curve(fitted, plot)
+
+
+def fuse(
+    runs: Runs,
+    output: Output,
+    weight: Annotated[
+        list[float] | None, Option(help="A run's weight. Repeat it in the runs' order.  [default: equal]")
+    ] = None,
+    normalise: Annotated[
+        Literal["min-max", "max", "rank", "none"], Option(help="How each topic's scores are scaled.")
+    ] = "min-max",
+    qrels: Annotated[Path | None, Option(help="Cross-validate the weights on these judgments.")] = None,
+    qrels_ids: JudgedIds = "visual",
+    protocol: Protocol = None,
+    measure: Measures = None,
+    folds: Folds = 5,
+    format: InputFormat = None,
+    k: Depth = 1000,
+    name: RunName = "fused",
+    location: Location = None,
+) -> None:
+    """Combine runs by a weighted sum of their normalised scores."""
+    from .. import console, progress
+    from ..eval import fusion
+    from ..eval.measures import guess_protocol
+    from ..eval.runs import read_runs, write_run
+    from . import reports
+
+    if len(runs) < 2:
+        raise ForteError("fusing needs at least two runs")
+    if qrels and weight:
+        raise ForteError("give either --weight, or --qrels to fit the weights")
+    if not qrels and (measure or protocol):
+        raise ForteError("--measure and --protocol are for fitting the weights, so they need --qrels")
+    weights: fusion.Weights | dict[str, fusion.Weights] = fusion.complete_weights(weight or (), len(runs))
+    inputs = fusion.prepare(read_runs(runs, format), normalise, _visual_ids(location), console.warn)
+    if qrels:
+        judgments, grid = _read_judgments(qrels, qrels_ids, location), fusion.weight_grid(len(runs))
+        chosen, tracked = protocol or guess_protocol(judgments), progress.track("Tuning", grid, len(grid))
+        fitted, weights = fusion.fit_weights(
+            inputs.runs, judgments, chosen, measure or (), folds, console.warn, tracked, k
+        )
+        reports.note_fitted_weights(fitted)
+        _note_protocol(chosen, protocol)
+    rows = map(inputs.as_written, fusion.fuse(inputs.runs, weights, k))
+    console.note(f"Wrote {write_run(output, rows, format=inputs.format, name=name):,} rows to {output}.")
+
+
+def _visual_ids(location: str | None) -> "VisualIds":
+    """The index is opened only if a formula id has to be mapped."""
+
+    def lookup(ids: Sequence[str]) -> dict[str, str]:
+        try:
+            with open_index(location) as opened:
+                return {name: row.visual_id for name, row in opened.get(ids).items() if row.visual_id}
+        except ForteError as error:
+            raise ForteError(f"formula ids are mapped to visual ids through --index: {error}") from error
+
+    return lookup
+
+
+def _read_judgments(path: Path, ids: str, location: str | None) -> "Qrels":
+    from .. import console
+    from ..eval.qrels import by_visual_id, read_qrels
+
+    qrels = read_qrels(path)
+    return by_visual_id(qrels, _visual_ids(location), console.warn) if ids == "formula" else qrels
+
+
+def _note_protocol(chosen: "ProtocolName", given: str | None) -> None:
+    from .. import console
+    from ..eval.measures import FULL_GRADE
+
+    console.note(
+        f"Protocol {chosen}{'' if given else ', chosen from the topic ids'}: "
+        f"grade {FULL_GRADE[chosen]} or more is fully relevant, and 1 or more partially."
+    )

@@ -76,20 +76,25 @@ def reconstruct(
     min_nodes: Annotated[int, Option(min=1, help="Leave out smaller formulas.")] = 5,
     max_nodes: Annotated[int, Option(min=1, help="Leave out larger formulas.")] = 50,
     count: Annotated[int, Option("-n", min=1, help="How many held-out formulas to try.")] = 2000,
+    show: Annotated[int, Option(min=0, help="Print this many inputs beside their outputs.")] = 0,
     as_json: AsJson = False,
     device: Device = "auto",
 ) -> None:
     """Measure how well FORTE rebuilds formulas that training holds out. Needs the `train` extra."""
-    from .. import console, progress
+    from .. import progress
     from ..encoders.forte import reconstruction
     from ..encoders.forte.training import load_model
+    from . import reports
 
     loaded = load_model(model, device)
     trees = reconstruction.choose(
         _corpus(sources, corpus, training=False).held_out, min_nodes, max_nodes, count
     )
-    outcomes = progress.track("Decoding", reconstruction.reconstruct(loaded, trees, beam), len(trees))
-    console.show_reconstruction(len(trees), reconstruction.average(list(outcomes)), as_json=as_json)
+    results = progress.track("Decoding", reconstruction.reconstruct(loaded, trees, beam), len(trees))
+    outcomes, examples = zip(*results, strict=True)
+    reports.show_reconstruction(
+        len(trees), reconstruction.average(outcomes), examples[:show], as_json=as_json
+    )
 
 
 def generate(

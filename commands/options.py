@@ -34,13 +34,13 @@ class FormulaCommand(TyperCommand):
         valued = {
             name for option in self.params if not getattr(option, "is_flag", True) for name in option.opts
         }
-        for position, word in enumerate(args):
-            if word == "--":
+        for position, argument in enumerate(args):
+            if argument == "--":
                 break
             is_value = position > 0 and args[position - 1] in valued
-            is_option = re.fullmatch(r"--[a-z][a-z-]+(=.*)?|-k\d*", word, re.DOTALL)
-            if word.startswith("-") and not is_value and not is_option:
-                args = [*args[:position], *args[position + 1 :], "--", word]
+            is_option = re.fullmatch(r"--[a-z][a-z-]+(=.*)?|-k\d*", argument, re.DOTALL)
+            if argument.startswith("-") and not is_value and not is_option:
+                args = [*args[:position], *args[position + 1 :], "--", argument]
                 break
         return super().parse_args(ctx, args)
 

@@ -10,14 +10,13 @@ and of every kernel and constant that it reaches. VARIANT is a hash of the argum
 
 import enum
 import hashlib
-import logging
 import os
 import pickle
 import secrets
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -29,14 +28,13 @@ from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
+from ..errors import warn_once
 from ..files import cache_folder
 
 _SUFFIX = ".kernel"
 _PYTHON = f"py{sys.version_info.major}{sys.version_info.minor}"
 _CHECKSUM_BYTES = 32
 _VERSIONS_KEPT = 2  # of each kernel, so that two installations can share a folder
-
-_log = logging.getLogger(__name__)
 
 
 class KernelCache(NullCache):  # type: ignore[misc]
@@ -65,7 +63,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def save_overload(self, signature: Any, compiled: Any) -> None:
         """Write an entry to the first folder that takes it."""
         if compiled.library.has_dynamic_globals:
-            _warn_once(f"{self._name} reads a pointer or a large global array, so it cannot be cached")
+            warn_once(f"{self._name} reads a pointer or a large global array, so it cannot be cached")
             return
         name = self._entry_name(signature, compiled.codegen)
         payload = dumps(compiled._reduce())
@@ -79,7 +77,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
                 with suppress(OSError):  # Another process may be pruning too.
                     self._prune(folder)
                 return
-        _warn_once(
+        warn_once(
             f"compiled code cannot be saved in {self._folders()[-1]} ({faults[-1]}), so every start is slow; "
             "set NUMBA_CACHE_DIR to a folder that can be written"
         )
@@ -190,8 +188,3 @@ def _describe_type(numba_type: Any) -> object:
 
 def _hash(description: object) -> str:
     return hashlib.sha256(repr(description).encode()).hexdigest()[:16]
-
-
-@cache
-def _warn_once(message: str) -> None:
-    _log.warning(message)

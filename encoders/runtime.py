@@ -1,63 +1,139 @@
-"""ONNX Runtime sessions, on the device that was asked for or not at all, fed batches of like length."""
+"""ONNX Runtime sessions that print nothing and never change device in mid-run."""
 
+import io
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import redirect_stdout
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import ForteError
+from ..errors import ForteError, first_line, warn_once
 
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
-_CPU_CELLS, _GPU_CELLS = 2048, 32_768  # padded steps in one call of a model
+_CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 2048, 32_768  # nodes or tokens in one call of a model, with padding
+_FATAL_ONLY = 4  # the runtime's log level. Its errors also come as exceptions.
+# The CPU and GPU packages hold the same files, so uninstalling one of them breaks the other.
+_REINSTALL = "pip uninstall -y onnxruntime onnxruntime-gpu && pip install "
+_INSTALL_GPU = _REINSTALL + "'onnxruntime-gpu[cuda,cudnn]'"
 
 T = TypeVar("T")
+Feed = Mapping[str, NDArray[Any]]  # a padded batch, by the names of the model's inputs
 
 
 class Session:
+    """The ONNX model at `path`, on `device`: "cpu", "cuda", or "auto" for CUDA if it starts."""
+
     def __init__(self, path: Path, device: str, threads: int = 1) -> None:
-        self._session = _open(path, device, threads)
+        self._path, self._session = path, _open(path, device, threads)
         self.on_gpu: bool = _CUDA in self._session.get_providers()
+        # The name and type of each input, and the name and rank of each output.
+        self.inputs: dict[str, str] = {one.name: one.type for one in self._session.get_inputs()}
+        self.outputs: dict[str, int] = {one.name: len(one.shape) for one in self._session.get_outputs()}
 
     def run(
-        self, inputs: Sequence[T], length: Callable[[T], int], pad: Callable[[list[T]], Mapping[str, Any]]
+        self, inputs: Sequence[T], length: Callable[[T], int], pad: Callable[[list[T]], Feed]
     ) -> NDArray[np.float32]:
-        """A vector for each input, of which there is at least one."""
-        groups = by_length(list(map(length, inputs)), _GPU_CELLS if self.on_gpu else _CPU_CELLS)
-        vectors = [self._session.run(None, pad([inputs[number] for number in group]))[0] for group in groups]
-        return np.concatenate(vectors)[np.argsort(np.concatenate(groups))]
+        """A vector for each of one or more inputs, from a model whose first output is the vectors."""
+        return self.in_batches(inputs, length, lambda batch: self.call(pad(batch)))
+
+    def in_batches(
+        self,
+        inputs: Sequence[T],
+        length: Callable[[T], int],
+        encode: Callable[[list[T]], NDArray[np.float32]],
+    ) -> NDArray[np.float32]:
+        """Call `encode` on batches of similar `length`, and return its rows in the order of `inputs`."""
+        batches = by_length(
+            list(map(length, inputs)), _GPU_BATCH_TOKENS if self.on_gpu else _CPU_BATCH_TOKENS
+        )
+        vectors = [encode([inputs[number] for number in batch]) for batch in batches]
+        return np.concatenate(vectors)[np.argsort(np.concatenate(batches))]
+
+    def call(self, feed: Feed, output: str | None = None) -> NDArray[np.float32]:
+        """The named output of the model, or else its first, for one batch."""
+        try:
+            return np.asarray(self._session.run([output] if output else None, feed)[0], np.float32)
+        except Exception as error:  # The runtime's errors have no common base.
+            advice = "; free the GPU's memory, or use --device cpu" if self.on_gpu else ""
+            raise ForteError(f"{self._path} failed to run: {first_line(error)}{advice}") from error
 
 
-def by_length(lengths: Sequence[int], cells: int) -> list[list[int]]:
-    """Numbers in groups of like length, each of which pads to about `cells` steps at most."""
-    groups: list[list[int]] = []
+def by_length(lengths: Sequence[int], batch_tokens: int) -> list[list[int]]:
+    """The positions of `lengths`, in batches that have at most `batch_tokens` when padded, or one member."""
+    batches: list[list[int]] = []
     for number in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if not groups or (len(groups[-1]) + 1) * lengths[number] > cells:
-            groups.append([])
-        groups[-1].append(number)
-    return groups
+        if not batches or (len(batches[-1]) + 1) * lengths[number] > batch_tokens:
+            batches.append([])
+        batches[-1].append(number)
+    return batches
 
 
 def _open(path: Path, device: str, threads: int) -> Any:
-    import onnxruntime
-
-    use_cuda = device != "cpu" and _CUDA in onnxruntime.get_available_providers()
-    if device == "cuda" and not use_cuda:
-        raise ForteError(
-            "this ONNX Runtime has no CUDA support; "
-            "uninstall onnxruntime, then install onnxruntime-gpu[cuda,cudnn]"
-        )
-    if use_cuda and hasattr(onnxruntime, "preload_dlls"):
-        onnxruntime.preload_dlls()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    options.log_severity_level = 3
-    try:
-        session = onnxruntime.InferenceSession(str(path), options, [_CUDA, _CPU] if use_cuda else [_CPU])
-    except Exception as error:  # The runtime's errors have no common base.
-        raise ForteError(f"{path} cannot be loaded as an ONNX model: {str(error).splitlines()[0]}") from error
-    # The runtime falls back to the CPU without a word.
-    if device == "cuda" and _CUDA not in session.get_providers():
-        raise ForteError("CUDA did not start; check the driver, and install onnxruntime-gpu[cuda,cudnn]")
+    session, fault = None, ""
+    if device != "cpu" and _has_cuda():
+        try:
+            # The runtime reports missing libraries and fallbacks with `print`.
+            with redirect_stdout(io.StringIO()):
+                _prepare_cuda()
+                session = _new_session(path, threads, [_CUDA, _CPU])
+        except ForteError as error:
+            fault = f" ({first_line(error.__cause__)})"
+    # If the model itself is at fault, it fails here too, and CUDA is not blamed.
+    session = session or _new_session(path, threads, [_CPU])
+    if device != "cpu" and _CUDA not in session.get_providers():
+        if _has_cuda():
+            cause = f"CUDA did not start{fault}; check the driver with nvidia-smi, or run: {_INSTALL_GPU}"
+        elif _gpu_build_is_overwritten():
+            cause = f"the CPU build of ONNX Runtime has overwritten the GPU build; run: {_INSTALL_GPU}"
+        elif device == "cuda":
+            cause = f"this ONNX Runtime has no CUDA support; run: {_INSTALL_GPU}"
+        else:
+            return session
+        if device == "cuda":
+            raise ForteError(cause)
+        warn_once(f"using the CPU, since {cause}")
     return session
+
+
+def _new_session(path: Path, threads: int, providers: list[str]) -> Any:
+    options = _runtime().SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = _FATAL_ONLY
+    try:
+        session = _runtime().InferenceSession(str(path), options, providers, enable_fallback=False)
+    except Exception as error:  # The runtime's errors have no common base.
+        raise ForteError(f"{path} cannot be loaded as an ONNX model: {first_line(error)}") from error
+    session.disable_fallback()  # Older versions ignore the keyword.
+    return session
+
+
+def _runtime() -> Any:
+    try:
+        import onnxruntime
+        from onnxruntime import InferenceSession  # noqa: F401  # A half-removed package imports as empty.
+    except ImportError as error:
+        raise ForteError(
+            f"ONNX Runtime cannot be imported ({first_line(error)}); run: {_REINSTALL}onnxruntime, "
+            "or 'onnxruntime-gpu[cuda,cudnn]' for a GPU"
+        ) from error
+    return onnxruntime
+
+
+def _has_cuda() -> bool:
+    """Whether this is a GPU build. It says nothing of a driver or a device."""
+    return _CUDA in _runtime().get_available_providers()
+
+
+def _gpu_build_is_overwritten() -> bool:
+    """Installing the CPU build over the GPU build leaves the latter's CUDA library behind."""
+    return any((Path(_runtime().__file__).parent / "capi").glob("*providers_cuda*"))
+
+
+@cache
+def _prepare_cuda() -> None:
+    _runtime().set_default_logger_severity(_FATAL_ONLY)
+    if hasattr(_runtime(), "preload_dlls"):
+        _runtime().preload_dlls()

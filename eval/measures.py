@@ -5,15 +5,15 @@ bpref is from Buckley and Voorhees (2004). A prime measure is taken after the un
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from statistics import fmean
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pytrec_eval
 
 from ..errors import ForteError
-from .lines import canonical
+from .ids import canonical, spell
 from .qrels import Qrels
 from .runs import Ranked
 from .topics import ARQMATH_TOPIC
@@ -21,6 +21,15 @@ from .topics import ARQMATH_TOPIC
 ProtocolName = Literal["ntcir12", "arqmath"]
 
 DEPTH = 1000
+BPREFS, HARMONIC = ("bpref_full", "bpref_partial"), "bpref_harmonic"
+
+# Real runs find a third of the judged items or more, and runs in another id space well under a hundredth.
+_LEAST_JUDGED = 0.05
+_SAME_IDS = {
+    "ntcir12": "check that the run and the qrels are for one collection",
+    "arqmath": "check that the qrels use this collection's visual ids (ARQMath 2020's also come by "
+    "formula id, for --qrels-ids formula, and by visual ids of their own, which fit no index)",
+}
 
 
 class _Measure(NamedTuple):
@@ -31,12 +40,14 @@ class _Measure(NamedTuple):
 
 def _at_both_levels(full: int) -> dict[str, _Measure]:
     levels = {"full": full, "partial": 1}
-    return {f"{name}_{level}": _Measure(name, levels[level]) for name in ("bpref", "map") for level in levels}
+    names = {"bpref": "bpref", "map": "map", "recall": f"recall_{DEPTH}"}
+    return {f"{name}_{level}": _Measure(names[name], levels[level]) for name in names for level in levels}
 
 
+FULL_GRADE = {"ntcir12": 3, "arqmath": 2}  # the lowest that is fully relevant
 _MEASURES = {
-    "ntcir12": _at_both_levels(full=3),
-    "arqmath": _at_both_levels(full=2)
+    "ntcir12": _at_both_levels(FULL_GRADE["ntcir12"]),
+    "arqmath": _at_both_levels(FULL_GRADE["arqmath"])
     | {
         "ndcg_prime": _Measure("ndcg", None, prime=True),
         "map_prime": _Measure("map", 2, prime=True),
@@ -46,7 +57,10 @@ _MEASURES = {
 
 
 class Evaluation(NamedTuple):
-    """`measures` holds the means of `per_topic`, which has every topic of the qrels."""
+    """`per_topic` has every topic of the qrels, and `measures` has its means.
+
+    The exception is `bpref_harmonic`, which the FORTE paper takes of the two mean bprefs.
+    """
 
     measures: dict[str, float]
     per_topic: dict[str, dict[str, float]]
@@ -59,7 +73,13 @@ def guess_protocol(qrels: Mapping[str, object]) -> ProtocolName:
 
 
 def measure_names(protocol: ProtocolName) -> list[str]:
+    """The measures of quality that are means over topics, and so can be tuned by folds."""
     return list(_MEASURES[protocol])
+
+
+def harmonic_mean(first: Any, second: Any) -> Any:
+    """The harmonic mean of two scores, or of two arrays of scores. It is zero if both are."""
+    return 2 * first * second / np.maximum(first + second, 1e-300)
 
 
 def evaluate(
@@ -67,11 +87,13 @@ def evaluate(
 ) -> Evaluation:
     """Score a run to depth 1,000. A topic of the qrels with no hits counts as zero."""
     # To trec_eval a negative grade marks an item that was pooled but not judged.
+    spellings = spell(id for grades in qrels.values() for id in grades)
     judged = {
-        canonical(topic): {canonical(id): grade for id, grade in grades.items() if grade >= 0}
+        canonical(topic): {canonical(spellings[id]): grade for id, grade in grades.items() if grade >= 0}
         for topic, grades in qrels.items()
     }
     rankings, warnings = _rankings(rows, judged)
+    warnings += _check_id_space(rankings, judged, protocol)
     per_topic: dict[str, dict[str, float]] = {topic: {} for topic in judged}
     for name, measure in _MEASURES[protocol].items():
         values = _trec_eval(measure, rankings, judged)
@@ -79,30 +101,29 @@ def evaluate(
             scores[name] = values.get(topic, 0.0)
     for topic, scores in per_topic.items():
         found = [id in judged[topic] for id in rankings.get(topic, [])] or [False]
+        scores[HARMONIC] = float(harmonic_mean(*(scores[name] for name in BPREFS)))
         scores.update(judged=fmean(found), judged_10=fmean(found[:10]))
     names = next(iter(per_topic.values()))
     means = {name: fmean(scores[name] for scores in per_topic.values()) for name in names}
+    means[HARMONIC] = float(harmonic_mean(*(means[name] for name in BPREFS)))
     return Evaluation(means, per_topic, warnings)
 
 
 def _rankings(rows: Iterable[Ranked], judged: Qrels) -> tuple[dict[str, list[str]], list[str]]:
     """The distinct ids of each judged topic, best first, and warnings about what was left out."""
     hits: dict[str, list[Ranked]] = defaultdict(list)
+    rows = list(rows)
+    spellings = spell(row.id for row in rows)
     for row in rows:
         if math.isnan(row.score):
             raise ForteError(
                 f"topic {canonical(row.topic)}: the score of {canonical(row.id)} is not a number"
             )
-        hits[canonical(row.topic)].append(row)
-    rankings = {topic: _in_order(hits[topic]) for topic in judged if topic in hits}
+        hits[canonical(row.topic)].append(row._replace(id=spellings[row.id]))
+    rankings = {topic: _distinct_ids(hits[topic]) for topic in judged if topic in hits}
     if not rankings:
         raise ForteError(
             f"the run shares no topics with the qrels: it has {_some(hits)}; they have {_some(judged)}"
-        )
-    if not any(id in judged[topic] for topic, ids in rankings.items() for id in ids):
-        raise ForteError(
-            "the run shares no ids with the qrels; check that both are for one collection, "
-            "and that --format names the run's format"
         )
     faults = {
         "no hits, counted as zero,": [topic for topic in judged if topic not in hits],
@@ -118,13 +139,28 @@ def _rankings(rows: Iterable[Ranked], judged: Qrels) -> tuple[dict[str, list[str
     return {topic: ids[:DEPTH] for topic, ids in rankings.items()}, warnings
 
 
-def _in_order(rows: list[Ranked]) -> list[str]:
-    """trec_eval's order, which the cut needs first: by score as a 32-bit float, then by id, both falling."""
+def _check_id_space(rankings: dict[str, list[str]], judged: Qrels, protocol: ProtocolName) -> list[str]:
+    """Numeric ids of different collections meet by chance, and then score about zero."""
+    found = sum(id in judged[topic] for topic, ids in rankings.items() for id in ids)
+    if not found:
+        raise ForteError(f"the run shares no ids with the qrels; {_SAME_IDS[protocol]}")
+    if found < _LEAST_JUDGED * sum(min(len(ids), len(judged[topic])) for topic, ids in rankings.items()):
+        return [f"almost nothing in the run is judged, so the scores say little; {_SAME_IDS[protocol]}"]
+    return []
+
+
+def in_trec_order(rows: Sequence[Ranked]) -> list[Ranked]:
+    """Rows as trec_eval ranks them: by score as a 32-bit float, then by id, both falling."""
     with np.errstate(over="ignore"):
         scores = np.array([row.score for row in rows], dtype=np.float32).tolist()
+    order = sorted(range(len(rows)), key=lambda number: (scores[number], rows[number].id), reverse=True)
+    return [rows[number] for number in order]
+
+
+def _distinct_ids(rows: list[Ranked]) -> list[str]:
     # Hits with no id stay apart, under names that hold a space, as no canonical id does.
-    ids = [canonical(row.id) or f" {number}" for number, row in enumerate(rows)]
-    return list(dict.fromkeys(id for _, id in sorted(zip(scores, ids, strict=True), reverse=True)))
+    named = [row._replace(id=canonical(row.id) or f" {number}") for number, row in enumerate(rows)]
+    return list(dict.fromkeys(row.id for row in in_trec_order(named)))
 
 
 def _trec_eval(measure: _Measure, rankings: dict[str, list[str]], judged: Qrels) -> dict[str, float]:

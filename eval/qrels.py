@@ -1,12 +1,31 @@
 """Relevance judgments in TREC's four columns."""
 
+from collections.abc import Callable
+
 from ..errors import ForteError
-from .lines import FilePath, canonical, read_columns
+from .columns import ID_HEADINGS, TOPIC_HEADINGS, Layout, read_columns
+from .ids import canonical, resolve, spell
+from .lines import FilePath
+from .runs import VisualIds
 
 Qrels = dict[str, dict[str, int]]
 
-_COLUMNS = ("topic", "iteration", "id", "grade")
-_HEADINGS = {"grade", "rel", "relevance", "relevancy", "judgment", "judgement", "label", "rating", "score"}
+_GRADE_HEADINGS = (
+    "grade",
+    "rel",
+    "relevance",
+    "relevancy",
+    "judgment",
+    "judgement",
+    "label",
+    "rating",
+    "score",
+)
+_LAYOUT = Layout(
+    ("topic", "iteration", "id", "grade"),
+    "grade",
+    {"topic": TOPIC_HEADINGS, "id": ID_HEADINGS, "grade": _GRADE_HEADINGS},
+)
 # trec_eval allocates a counter for every grade up to the highest.
 _MAX_GRADE = 127
 
@@ -15,12 +34,14 @@ def read_qrels(path: FilePath) -> Qrels:
     """Grades by topic and id, both in their canonical form. A judgment may be repeated, but not changed."""
     qrels: Qrels = {}
     first_lines: dict[tuple[str, str], int] = {}
-    for line, (topic, _, id, written), grade in read_columns(path, _COLUMNS, "grade", _HEADINGS):
+    rows = list(read_columns(path, _LAYOUT))
+    spellings = spell(cells[2] for _, cells, _ in rows)
+    for line, (topic, _, id, written), grade in rows:
         if not grade.is_integer() or abs(grade) > _MAX_GRADE:
             raise ForteError(
                 f"{path}:{line}: the grade {written} is not a whole number from -{_MAX_GRADE} to {_MAX_GRADE}"
             )
-        topic, id = canonical(topic), canonical(id)
+        topic, id = canonical(topic), canonical(spellings[id])
         first_line = first_lines.setdefault((topic, id), line)
         earlier = qrels.setdefault(topic, {}).setdefault(id, int(grade))
         if earlier != grade:
@@ -31,3 +52,22 @@ def read_qrels(path: FilePath) -> Qrels:
     if not qrels:
         raise ForteError(f"{path}: the file holds no judgments")
     return qrels
+
+
+def by_visual_id(qrels: Qrels, visual_ids: VisualIds, warn: Callable[[str], None]) -> Qrels:
+    """Judgments of formula ids as judgments of their visual ids, each at its formulas' highest grade.
+
+    A formula that `visual_ids` does not know is left out, with a warning.
+    """
+    ids = {id for grades in qrels.values() for id in grades}
+    known = resolve(ids, visual_ids)
+    if not known:
+        raise ForteError("the index has none of the judged formula ids; are the judgments by visual id?")
+    if len(known) < len(ids):
+        warn(f"the index lacks {len(ids) - len(known):,} of {len(ids):,} judged formulas; they are left out")
+    return {
+        topic: {
+            canonical(known[id]): grades[id] for id in sorted(grades, key=grades.__getitem__) if id in known
+        }
+        for topic, grades in qrels.items()
+    }

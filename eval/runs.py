@@ -2,23 +2,37 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Literal, NamedTuple
-from urllib.parse import unquote
 
 from ..errors import ForteError
-from .lines import FilePath, escape, read_columns, write_lines
+from .columns import ID_HEADINGS, TOPIC_HEADINGS, Layout, read_columns
+from .ids import escape, resolve, spell
+from .lines import FilePath, write_lines
 from .topics import ARQMATH_TOPIC
 
 RunFormat = Literal["trec", "arqmath"]
+# Maps formula ids to visual ids, and omits the formulas that it does not know.
+VisualIds = Callable[[Sequence[str]], Mapping[str, str]]
 
 SUBMISSION_DEPTH = 1000
 
-_COLUMNS = {
-    "trec": ("topic", "Q0", "id", "rank", "score", "run name"),
-    "arqmath": ("topic", "formula id", "post id", "rank", "score", "run name"),
+_LAYOUT = Layout(
+    ("topic", "Q0 or formula id", "id or post id", "rank", "score", "run name"),
+    "score",
+    {
+        "topic": TOPIC_HEADINGS,
+        "id or post id": ("postid", *ID_HEADINGS),
+        "score": ("score", "sim", "similarity", "relevancescore"),
+    },
+    {"Q0 or formula id": ("formulaid",)},
+)
+_NOT_OF_FORMAT = {
+    "trec": "this looks like an ARQMath submission, with formula and post ids; "
+    "pass --format arqmath, or write Q0 in the second column if it is a TREC run",
+    "arqmath": "the second column holds no formula ids; for a TREC run pass --format trec",
 }
-_HEADINGS = {"score", "sim", "similarity", "relevancescore"}
 _MAX_SCORE = 1e38  # Just inside a 32-bit float.
 
 
@@ -31,6 +45,14 @@ class Ranked(NamedTuple):
     post_id: str = ""
 
 
+class Run(NamedTuple):
+    """A run file. In a submission's rows, `id` is the formula id."""
+
+    path: Path
+    format: RunFormat
+    rows: list[Ranked]
+
+
 class VisualRun(NamedTuple):
     """A submission by visual id. A formula that the index lacks has an empty id, which no judgment has."""
 
@@ -38,51 +60,64 @@ class VisualRun(NamedTuple):
     warnings: list[str]
 
 
-def write_run(path: FilePath, rows: Iterable[Ranked], *, format: RunFormat, name: str) -> int:
-    """Write rows that come best first within each topic, and count them. A failure leaves the file as it was.
+def write_run(
+    path: FilePath,
+    rows: Iterable[Ranked],
+    *,
+    format: RunFormat,
+    name: str,
+    lookup: Callable[[Sequence[str]], Collection[str]] | None = None,
+) -> int:
+    """Write a run, and return the number of its rows. A failure leaves the file as it was.
 
-    An id that a topic has listed already is left out, since trec_eval refuses such a run.
+    `rows` come best first within each topic. An id that a topic has listed already is left out, since
+    trec_eval refuses such a run. `name` fills the last column, and `lookup` is passed to `ids.spell`.
     """
     if not name or escape(name) != name:
         raise ForteError(f"the run name {name!r} must be one word, with no whitespace or control characters")
-    return write_lines(path, _lines(rows, format, name))
+    return write_lines(path, _lines(rows, format, name, lookup))
 
 
 def read_run(path: FilePath, format: RunFormat) -> list[Ranked]:
-    """The rows of a run, in the file's order. Of a submission, `id` is the formula id."""
-    table = list(read_columns(path, _COLUMNS[format], "score", _HEADINGS))
-    if not table:
-        raise ForteError(f"{path}: the run has no rows")
-    place, rows = f"{path}:{table[0][0]}", [cells for _, cells, _ in table]
-    if format == "trec":
-        if _is_submission(rows):
-            raise ForteError(
-                f"{place}: this looks like an ARQMath submission, with formula and post ids; "
-                "pass --format arqmath, or write Q0 in the second column if it is a TREC run"
-            )
-        return [Ranked(cells[0], cells[2], score) for _, cells, score in table]
-    if _is_trec(rows):
-        raise ForteError(
-            f"{place}: the second column holds no formula ids; for a TREC run pass --format trec"
-        )
-    return [Ranked(cells[0], cells[1], score, cells[2]) for _, cells, score in table]
+    """The rows of a run that must have this format, in the file's order."""
+    return read_runs([path], format)[0].rows
 
 
-def to_visual_ids(rows: Iterable[Ranked], lookup: Callable[[Sequence[str]], Mapping[str, str]]) -> VisualRun:
-    """Keep each topic's best formula of each visual id, under that id.
+def read_runs(paths: Sequence[FilePath], format: RunFormat | None) -> list[Run]:
+    """Read run files, each in the format that its content shows.
 
-    `lookup` is called once. It maps formula ids to visual ids, and omits those it does not know.
+    A file that could be either has `format`, or is a TREC run if that is None. A `format` that fits none of
+    the files is an error.
     """
+    runs = []
+    for path in paths:
+        table = list(read_columns(path, _LAYOUT))
+        if not table:
+            raise ForteError(f"{path}: the run has no rows")
+        cells = [cells for _, cells, _ in table]
+        submitted = not _is_trec(cells) if format == "arqmath" else _is_submission(cells)
+        if submitted:
+            runs.append(
+                Run(Path(path), "arqmath", [Ranked(c[0], c[1], score, c[2]) for _, c, score in table])
+            )
+        else:
+            runs.append(Run(Path(path), "trec", [Ranked(c[0], c[2], score) for _, c, score in table]))
+    if format and all(run.format != format for run in runs):
+        raise ForteError(f"{path}:{table[0][0]}: {_NOT_OF_FORMAT[format]}")
+    return runs
+
+
+def to_visual_ids(rows: Iterable[Ranked], lookup: VisualIds) -> VisualRun:
+    """Keep each topic's best formula of each visual id, under that id. `lookup` is called once."""
     rows = sorted(rows, key=lambda row: (row.topic, -row.score))
     ids = {row.id for row in rows}
-    known = lookup(sorted(ids | {unquote(id) for id in ids}))
-    visual = {id: known.get(id) or known.get(unquote(id)) or "" for id in ids}
+    known = resolve(ids, lookup)
     best: dict[tuple[str, str, str], Ranked] = {}
     for row in rows:
-        visual_id = visual[row.id]
+        visual_id = known.get(row.id, "")
         best.setdefault((row.topic, visual_id, "" if visual_id else row.id), row._replace(id=visual_id))
     warnings = []
-    if unknown := sorted(id for id in ids if not visual[id]):
+    if unknown := sorted(ids - known.keys()):
         warnings.append(
             f"the index has no visual id for {len(unknown):,} of {len(ids):,} formula ids, "
             f"such as {unknown[0]}; they count as unjudged"
@@ -90,11 +125,18 @@ def to_visual_ids(rows: Iterable[Ranked], lookup: Callable[[Sequence[str]], Mapp
     return VisualRun(list(best.values()), warnings)
 
 
-def _lines(rows: Iterable[Ranked], format: RunFormat, name: str) -> Iterator[str]:
+def _lines(
+    rows: Iterable[Ranked],
+    format: RunFormat,
+    name: str,
+    lookup: Callable[[Sequence[str]], Collection[str]] | None,
+) -> Iterator[str]:
+    rows = list(rows)
+    topics, ids = spell(row.topic for row in rows), spell((row.id for row in rows), lookup)
     listed: dict[str, set[str]] = defaultdict(set)
     scores: dict[str, float] = {}
     for row in rows:
-        topic, id = escape(row.topic), escape(row.id)
+        topic, id = topics[row.topic], ids[row.id]
         if not topic or not id:
             raise ForteError(f"a row needs a topic and an id, and has {row.topic!r} and {row.id!r}")
         if not abs(row.score) <= _MAX_SCORE:
@@ -115,21 +157,25 @@ def _lines(rows: Iterable[Ranked], format: RunFormat, name: str) -> Iterator[str
 
 
 def _below(previous: float, score: float) -> float:
-    """The score to six places, lowered until a 32-bit float, which trec_eval uses, tells it from the last."""
+    """The score to six decimals, lowered until it differs from `previous` as trec_eval's 32-bit float."""
     if previous < math.inf:
         score = min(score, previous - 1e-6 * max(1.0, abs(previous)))
     return round(score, 6) + 0.0  # The sum turns -0.0 into 0.0.
 
 
 def _is_submission(rows: list[list[str]]) -> bool:
-    """Post ids and visual ids are both numbers, so a submission read as a TREC run would score by chance."""
+    """Whether the topics are ARQMath's, and the second and third columns hold formula and post ids."""
     numeric = all(ARQMATH_TOPIC.fullmatch(row[0]) and (row[1] + row[2]).isdecimal() for row in rows)
     # TREC runs fill the second column with 0, 1 or the topic's number as well as with Q0.
-    return numeric and any(row[1] not in ("0", "1", row[0].removeprefix("B.")) for row in rows)
+    return (
+        numeric
+        and not _is_trec(rows)
+        and any(row[1] not in ("0", "1", row[0].removeprefix("B.")) for row in rows)
+    )
 
 
 def _is_trec(rows: list[list[str]]) -> bool:
     """A formula lies in one post, so a second column that is constant over a topic's posts is no id."""
     topics = len({row[0] for row in rows})
     constant = len({(row[0], row[1]) for row in rows}) == topics < len({(row[0], row[2]) for row in rows})
-    return constant or rows[0][1].upper() == "Q0"
+    return constant or rows[0][1].upper() in ("Q0", "")

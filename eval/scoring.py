@@ -1,35 +1,54 @@
-"""Score run files against a file of judgments."""
+"""Score run files against judgments, and test each against the first."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from ..errors import ForteError
-from .measures import Evaluation, ProtocolName, evaluate, guess_protocol
-from .qrels import read_qrels
-from .runs import RunFormat, read_run, to_visual_ids
+from .measures import Evaluation, ProtocolName, evaluate
+from .qrels import Qrels
+from .runs import Run, VisualIds, to_visual_ids
+from .significance import p_values
+
+
+class Scored(NamedTuple):
+    path: Path
+    name: str  # the shortest end of the path that tells the run from the others
+    evaluation: Evaluation
+    p_values: dict[str, float]  # against the first run, and so empty for it
 
 
 def score_runs(
-    runs: Sequence[Path],
-    qrels: Path,
-    protocol: ProtocolName | None,
-    format: RunFormat,
-    visual_ids: Callable[[Sequence[str]], Mapping[str, str]],
+    runs: Sequence[Run],
+    qrels: Qrels,
+    protocol: ProtocolName,
+    visual_ids: VisualIds,
     warn: Callable[[str], None],
-) -> dict[str, Evaluation]:
-    """Each run's measures, under its path. Only a submission needs `visual_ids`."""
-    judgments = read_qrels(qrels)
-    scored = {}
-    for run in runs:
-        rows = read_run(run, format)
-        if format == "arqmath":
-            rows, warnings = to_visual_ids(rows, visual_ids)
-            for warning in warnings:
-                warn(f"{run}: {warning}")
+) -> list[Scored]:
+    """The measures of each run. `visual_ids` is called only for a submission."""
+    scored: list[Scored] = []
+    for run, name in zip(runs, brief_names([run.path for run in runs]), strict=True):
+        rows, warnings = to_visual_ids(run.rows, visual_ids) if run.format == "arqmath" else (run.rows, [])
+        for warning in warnings:
+            warn(f"{run.path}: {warning}")
         try:
-            scored[str(run)] = evaluation = evaluate(rows, judgments, protocol or guess_protocol(judgments))
+            evaluation = evaluate(rows, qrels, protocol)
         except ForteError as error:
-            raise ForteError(f"{run}: {error}") from error
+            raise ForteError(f"{run.path}: {error}") from error
         for warning in evaluation.warnings:
-            warn(f"{run}: {warning}")
+            warn(f"{run.path}: {warning}")
+        tests = p_values(evaluation, scored[0].evaluation) if scored else {}
+        scored.append(Scored(run.path, name, evaluation, tests))
     return scored
+
+
+def brief_names(paths: Sequence[Path]) -> list[str]:
+    """Each file's name, with as many of its folders as tell it from the other files."""
+
+    def name(path: Path) -> str:
+        for length in range(1, len(path.parts)):
+            if all(other == path or other.parts[-length:] != path.parts[-length:] for other in paths):
+                return str(Path(*path.parts[-length:]))
+        return str(path)
+
+    return [name(path) for path in paths]

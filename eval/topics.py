@@ -1,20 +1,24 @@
-"""Topics: NTCIR-12 XML, ARQMath Task 2 XML, or lines of `id<TAB>latex`."""
+"""Topics: NTCIR-12 XML, ARQMath Task 2 XML, or a table of ids and formulas."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from copy import deepcopy
 from typing import NamedTuple, cast
 
 from lxml import etree
 
 from ..errors import ForteError
-from .lines import FilePath, canonical, content_lines, heading, read_text, unquote_cell
+from .columns import HEAD_LINES, Line, Row, csv_rows, heading, unquote_cell, without_total
+from .ids import canonical
+from .lines import FilePath, content_lines, read_text
 
 ARQMATH_TOPIC = re.compile(r"B\.\d+")
 
 # In order of preference, for a header that has several.
 _ID_HEADINGS = ("topicid", "queryid", "qid", "id", "number", "num", "topic", "formulaid", "name")
 _FORMULA_HEADINGS = ("latex", "tex", "formula", "mathml", "math", "equation", "expression", "query", "text")
+_SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma"}
 _TEX_ENCODINGS = {"application/x-tex", "application/x-latex", "tex", "latex"}
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}
 
@@ -27,7 +31,11 @@ class Topic(NamedTuple):
 
 
 def read_topics(path: FilePath) -> list[Topic]:
-    """The topics of a file, in its order. The content tells the format, whatever the file is called."""
+    """The topics of a file, in its order.
+
+    `path` holds NTCIR-12 XML, ARQMath Task 2 XML, or ids and formulas separated by tabs, commas or
+    semicolons. The content tells which, whatever the file is called.
+    """
     text = read_text(path)
     reader = _read_xml if text.lstrip().startswith("<") else _read_table
     topics = []
@@ -46,32 +54,60 @@ def read_topics(path: FilePath) -> list[Topic]:
 
 
 def _read_table(path: FilePath, text: str) -> Iterator[tuple[int, str, str]]:
-    rows = [(number, line.split("\t")) for number, line in content_lines(text)]
-    start, header = _find_header([cells for _, cells in rows])
+    lines = list(content_lines(text))
+    separator = _separator(path, lines[:HEAD_LINES])
+    rows, name = _rows(path, lines, separator), _SEPARATORS[separator]
+    start, header = _find_header(rows)
     # In two columns, extra tabs only line the formulas up; in more, they mark empty cells.
-    narrow = len(_closed_up(header)) == 2
-    header = _closed_up(header) if narrow else header
+    narrow = len(_filled(header)) == 2 and (separator == "\t" or not start) and bool(header[0])
+    while not header[-1]:
+        header.pop()
+    header = _filled(header) if narrow else header
     id_column = next(header.index(name) for name in _ID_HEADINGS if name in header)
     formula_column = next(header.index(name) for name in _FORMULA_HEADINGS if name in header)
     if rows and not start:
-        _check_first_row(path, *rows[0])
-    for number, cells in rows[start:]:
+        _check_first_row(path, *rows[0], separator)
+    for number, cells in without_total(rows[start:]):
         if len(cells) == 1:
-            raise ForteError(f"{path}:{number}: expected id<TAB>latex, found no tab; start a title with #")
-        cells = _closed_up(cells) if narrow else cells
+            raise ForteError(
+                f"{path}:{number}: expected id<{name.upper()}>latex, found no {name}; start a title with #"
+            )
+        cells = _filled(cells) if narrow else cells
         if any(cell.strip() for cell in cells[len(header) :]):
+            quoting = "" if separator == "\t" else f"a formula with a {name} needs quotation marks, and "
             raise ForteError(
                 f"{path}:{number}: expected {len(header)} columns, found {len(cells)}; "
-                "more than id<TAB>latex needs a header that names each column"
+                f"{quoting}more than an id and a formula needs a header that names each column"
             )
         cells += [""] * len(header)
         if [heading(cell) for cell in cells[: len(header)]] != header:
-            yield number, unquote_cell(cells[id_column].strip()), unquote_cell(_trim(cells[formula_column]))
+            id, formula = cells[id_column].strip(), _trim(cells[formula_column])
+            yield (
+                (number, unquote_cell(id), unquote_cell(formula))
+                if separator == "\t"
+                else (number, id, formula)
+            )
 
 
-def _find_header(rows: list[list[str]]) -> tuple[int, list[str]]:
+def _separator(path: FilePath, head: Sequence[Line]) -> str:
+    """The one that gives a header, or else a tab if there is one, or else what ends the first id."""
+    for separator in _SEPARATORS:
+        with suppress(ForteError):
+            if _find_header(_rows(path, head, separator))[0]:
+                return separator
+    found = re.match(r'(?:"[^"]*"|[^,;])*+([,;])', head[0][1]) if head else None
+    return found[1] if found and not any("\t" in text for _, text in head) else "\t"
+
+
+def _rows(path: FilePath, lines: Sequence[Line], separator: str) -> list[Row]:
+    if separator == "\t":
+        return [(number, text.split("\t")) for number, text in lines]
+    return list(csv_rows(path, lines, separator))
+
+
+def _find_header(rows: Sequence[Row]) -> tuple[int, list[str]]:
     """Where the topics start, and the names of the columns. Rows of one cell above a header are titles."""
-    for position, cells in enumerate(rows):
+    for position, (_, cells) in enumerate(rows):
         names = [heading(cell) for cell in cells]
         if set(names) & set(_ID_HEADINGS) and set(names) & set(_FORMULA_HEADINGS):
             return position + 1, names
@@ -80,17 +116,18 @@ def _find_header(rows: list[list[str]]) -> tuple[int, list[str]]:
     return 0, ["id", "latex"]
 
 
-def _check_first_row(path: FilePath, number: int, cells: list[str]) -> None:
-    """With no header, a title or swapped columns would pass for a topic."""
-    if len(cells) > 1 and len(_closed_up(cells)) == 1:
+def _check_first_row(path: FilePath, number: int, cells: list[str], separator: str) -> None:
+    """With no header, a title, swapped columns or the comma in `f(x,y)` would make a topic."""
+    if len(cells) > 1 and len(_filled(cells)) == 1:
         raise ForteError(f"{path}:{number}: the first topic has no formula; start a title with #")
-    if len(cells) > 1 and re.search(r"[\\^{=]", cells[0]):
+    if len(cells) > 1 and re.search(r"[\\^{=]" if separator == "\t" else r"[\\^{=(\[+]", cells[0]):
         raise ForteError(
             f"{path}:{number}: the id {cells[0]!r} looks like a formula; put the id first, or add a header"
         )
 
 
-def _closed_up(cells: list[str]) -> list[str]:
+def _filled(cells: list[str]) -> list[str]:
+    """The first cell, and those of the others that are not empty."""
     return [cells[0], *(cell for cell in cells[1:] if cell.strip())]
 
 
@@ -117,19 +154,19 @@ def _parse_xml(path: FilePath, text: str) -> etree._Element:
     return root
 
 
-def _arqmath_formula(topic: etree._Element, place: str) -> str:
+def _arqmath_formula(topic: etree._Element, where: str) -> str:
     latex = topic.findtext("{*}Latex")
     if latex is None:
-        raise ForteError(f"{place}: the topic has no <Latex>; only ARQMath Task 2 topics are formulas")
+        raise ForteError(f"{where}: the topic has no <Latex>; only ARQMath Task 2 topics are formulas")
     # Some topics are escaped twice. A full HTML unescape would also eat alignment marks, as in `a&pm`.
     return re.sub("|".join(_ENTITIES), lambda found: _ENTITIES[found[0]], latex)
 
 
-def _ntcir_formula(topic: etree._Element, place: str) -> str:
+def _ntcir_formula(topic: etree._Element, where: str) -> str:
     formulas = topic.findall(".//{*}formula") or topic.findall(".//{*}math")
     if len(formulas) != 1:
         raise ForteError(
-            f"{place}: the topic has {len(formulas)} formulas; "
+            f"{where}: the topic has {len(formulas)} formulas; "
             "expected one, as in the NTCIR-12 formula browsing task"
         )
     math = next(formulas[0].iter("{*}math"), None)

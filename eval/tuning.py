@@ -1,37 +1,45 @@
-"""Fit the fusion weight to judgments, and estimate by cross-validation how it does on other topics."""
+"""Fit fusion weights to judgments, and estimate by cross-validation how they do on other topics."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+
+import numpy as np
 
 from ..errors import ForteError
-from ..retriever.index import Index
-from .lines import canonical
-from .measures import DEPTH, ProtocolName, evaluate, measure_names
+from .ids import canonical
+from .measures import BPREFS, DEPTH, ProtocolName, evaluate, measure_names
 from .qrels import Qrels
 from .retrieval import run_topics
+from .runs import Ranked
 from .topics import Topic
 
+if TYPE_CHECKING:
+    from ..retriever.index import Index
+
 WEIGHTS = tuple(step / 20 for step in (0, 1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 16, 18, 20))
-DEFAULT_MEASURES = {"ntcir12": ("bpref_full", "bpref_partial"), "arqmath": ("ndcg_prime",)}
+DEFAULT_MEASURES = {"ntcir12": BPREFS, "arqmath": ("ndcg_prime",)}
 
+Weight = TypeVar("Weight", float, tuple[float, ...])  # the vectors' share, or a weight for each of some runs
 # Each topic's score at each weight. The topics are in one order throughout.
-Sweep = Mapping[float, Sequence[float]]
+Sweep = Mapping[Weight, Sequence[float]]
 
 
-class Tuning(NamedTuple):
-    measures: tuple[str, ...]  # whose mean is the score
+class Tuning(NamedTuple, Generic[Weight]):
+    measures: tuple[str, ...]  # the score is their mean
     topics: int
-    weight: float  # the best on all topics
+    weight: Weight  # the best on all topics
     in_sample: float
     held_out: float  # with each fold scored at the weight that was best on the others
-    fold_weights: list[float]
-    curve: dict[float, float]
+    fold_weights: list[Weight]
+    curve: dict[Weight, float]
 
 
 def tune(
-    index: Index,
+    index: "Index",
     topics: Sequence[Topic],
     qrels: Qrels,
     protocol: ProtocolName,
@@ -39,41 +47,68 @@ def tune(
     folds: int,
     warn: Callable[[str], None],
     weights: Iterable[float] = WEIGHTS,
-) -> Tuning:
-    """Topics with no judgments, and judgments with no topic, are left out."""
-    measures = tuple(measures or DEFAULT_MEASURES[protocol])
-    for name in {*measures} - {*measure_names(protocol)}:
-        raise ForteError(
-            f"{protocol} has no measure {name}; choose from {', '.join(measure_names(protocol))}"
-        )
+) -> Tuning[float]:
+    """Cross-validate the vectors' weight in `index`, on those of `topics` that have judgments."""
     info = index.info()
     if not info.encoders:
         raise ForteError("this index has no vectors, so there is no weight to tune")
     known = {canonical(topic): grades for topic, grades in qrels.items()}
-    judged = {topic: known[canonical(topic.id)] for topic in topics if canonical(topic.id) in known}
-    if len(judged) < folds:
-        raise ForteError(f"{len(judged)} of the topics have judgments, which is too few for {folds} folds")
-    sweep, warnings = {}, list[str]()
+    judged = [topic for topic in topics if canonical(topic.id) in known]
+    warn = cache(warn)  # Every weight repeats the warnings about topics.
+
+    def run(weight: float) -> Iterable[Ranked]:
+        return run_topics(index, judged, k=DEPTH, weight=weight, format="trec", warn=warn)
+
+    grades = {topic.id: known[canonical(topic.id)] for topic in judged}
+    return cross_validate(run, weights, info.weight, grades, protocol, measures, folds, warn)
+
+
+def cross_validate(
+    run: Callable[[Weight], Iterable[Ranked]],
+    weights: Iterable[Weight],
+    current: Weight,
+    qrels: Qrels,
+    protocol: ProtocolName,
+    measures: Sequence[str],
+    folds: int,
+    warn: Callable[[str], None],
+) -> Tuning[Weight]:
+    """Score `run(weight)` for each of `weights`, on the topics of `qrels`, and choose the best.
+
+    The score is the mean of `measures`, or of the protocol's usual ones if there are none. A tie goes to the
+    weight nearest to `current`. `warn` gets the warnings that hold at every weight.
+    """
+    measures = tuple(measures or DEFAULT_MEASURES[protocol])
+    for name in {*measures} - {*measure_names(protocol)}:
+        raise ForteError(
+            f"{protocol} has no measure {name} to tune; choose from {', '.join(measure_names(protocol))}"
+        )
+    if len(qrels) < folds:
+        raise ForteError(f"{len(qrels)} of the topics have judgments, which is too few for {folds} folds")
+    sweep, warnings = {}, Counter[str]()
     for weight in weights:
-        rows = run_topics(index, judged, k=DEPTH, weight=weight, format="trec", warn=warnings.append)
-        per_topic = evaluate(rows, {topic.id: grades for topic, grades in judged.items()}, protocol).per_topic
-        sweep[weight] = [fmean(scores[name] for name in measures) for scores in per_topic.values()]
-    for warning in dict.fromkeys(warnings):
-        warn(warning)
+        evaluation = evaluate(run(weight), qrels, protocol)
+        sweep[weight] = [fmean(own[name] for name in measures) for own in evaluation.per_topic.values()]
+        warnings.update(evaluation.warnings)
+    for warning, count in warnings.items():
+        if count == len(sweep):
+            warn(warning)
     curve = {weight: fmean(scores) for weight, scores in sweep.items()}
-    best, chosen = best_weight(curve, info.weight), fold_weights([sweep], folds, info.weight)
-    return Tuning(measures, len(judged), best, curve[best], held_out(sweep, chosen), chosen, curve)
+    best, chosen = best_weight(curve, current), fold_weights([sweep], folds, current)
+    return Tuning(measures, len(qrels), best, curve[best], held_out(sweep, chosen), chosen, curve)
 
 
-def best_weight(curve: Mapping[float, float], current: float) -> float:
-    """Among equals, the nearest to the weight in use."""
-    return max(curve, key=lambda weight: (round(curve[weight], 9), -abs(weight - current)))
+def best_weight(curve: Mapping[Weight, float], current: Weight) -> Weight:
+    """The weight with the highest score. A tie goes to the one nearest to `current`."""
+    return max(
+        curve, key=lambda weight: (round(curve[weight], 9), -np.abs(np.subtract(weight, current)).sum())
+    )
 
 
-def fold_weights(sweeps: Sequence[Sweep], folds: int, current: float) -> list[float]:
-    """For each fold, the best weight on the other folds of all the sweeps. Topics are dealt in turn."""
+def fold_weights(sweeps: Sequence[Sweep[Weight]], folds: int, current: Weight) -> list[Weight]:
+    """For each fold, the best weight on the other folds of all the sweeps. Topic n is in fold n % folds."""
 
-    def fitness(weight: float, fold: int) -> float:
+    def fitness(weight: Weight, fold: int) -> float:
         return fmean(
             fmean(score for topic, score in enumerate(sweep[weight]) if topic % folds != fold)
             for sweep in sweeps
@@ -84,11 +119,12 @@ def fold_weights(sweeps: Sequence[Sweep], folds: int, current: float) -> list[fl
     ]
 
 
-def held_out(sweep: Sweep, chosen: Sequence[float]) -> float:
+def held_out(sweep: Sweep[Weight], chosen: Sequence[Weight]) -> float:
+    """The mean score when each topic has the weight that was chosen for its fold."""
     return fmean(sweep[chosen[topic % len(chosen)]][topic] for topic in range(len(sweep[chosen[0]])))
 
 
-def draw_curve(tuning: Tuning, path: Path) -> None:
+def draw_curve(tuning: Tuning[float], path: Path) -> None:
     from .figures import new_figure
 
     with new_figure(path, 6.5, 4) as figure:

@@ -9,7 +9,7 @@ import torch
 from apted import APTED, Config
 
 from ...errors import ForteError
-from ..optree import Kind, Node
+from ..optree import Kind, Node, to_latex
 from ..training.corpus import Split
 from .beam import Decoded, decode
 from .model import Autoencoder
@@ -19,13 +19,24 @@ _CHUNK = 64
 
 
 class Outcome(NamedTuple):
-    """One formula's, or the mean of many. A rare symbol is right if its type's unknown comes back."""
+    """The measures of one formula, or their means over many.
+
+    A symbol outside the vocabulary counts as right if the unknown symbol of its type is decoded.
+    """
 
     acc_1: float
     acc_5: float | None  # greedy search gives only one answer
     acc_1_strict: float  # with any formula that has a rare symbol counted as wrong
     ted_struct: float
     ted_full: float
+
+
+class Example(NamedTuple):
+    """A formula beside its best decoding, in LaTeX, as in the paper's table III."""
+
+    input: str
+    output: str | None  # None if the decoded symbols make no tree
+    right: bool
 
 
 class _Shapes(Config):  # type: ignore[misc]
@@ -48,13 +59,15 @@ def choose(split: Split, least: int, most: int, count: int) -> list[Node]:
     return random.Random(0).sample(trees, min(count, len(trees)))
 
 
-def reconstruct(model: Autoencoder, trees: Sequence[Node], width: int) -> Iterator[Outcome]:
+def reconstruct(model: Autoencoder, trees: Sequence[Node], width: int) -> Iterator[tuple[Outcome, Example]]:
+    """Encode each tree, decode it with a beam of `width`, and compare the two."""
     for start in range(0, len(trees), _CHUNK):
         chunk = trees[start : start + _CHUNK]
         with torch.no_grad():
             answers = decode(model, model.encode(chunk), width)
         for tree, decoded in zip(chunk, answers, strict=True):
-            yield _judge(model, tree, decoded, width)
+            outcome, best = _judge(model, tree, decoded, width), model.language.tree(decoded[0].symbols)
+            yield outcome, Example(to_latex(tree), to_latex(best) if best else None, bool(outcome.acc_1))
 
 
 def average(outcomes: Sequence[Outcome]) -> Outcome:
@@ -62,7 +75,7 @@ def average(outcomes: Sequence[Outcome]) -> Outcome:
 
 
 def edit_distances(one: Node, other: Node) -> tuple[int, int]:
-    """By structure alone, and with labels."""
+    """The tree edit distance between the two shapes, and between the two labelled trees."""
     struct, full = (APTED(one, other, costs).compute_edit_distance() for costs in (_Shapes(), _Labels()))
     return struct, full
 

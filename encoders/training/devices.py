@@ -21,3 +21,8 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     if device.type == "cuda":
         return torch.autocast("cuda", torch.float16)
     return torch.autocast("cpu", torch.bfloat16, bool(torch.cpu.get_capabilities().get("avx512_bf16")))
+
+
+def loss_scaler(device: torch.device) -> torch.GradScaler:
+    """Keeps half-precision gradients from underflowing on a GPU. It does nothing on a CPU."""
+    return torch.GradScaler(device.type, enabled=device.type == "cuda")

@@ -63,18 +63,32 @@ def read_run(folder: Path) -> Run:
 
 
 def save_state(
-    folder: Path, progress: Progress, model: nn.Module, optimisers: Sequence[torch.optim.Optimizer] = ()
+    folder: Path,
+    progress: Progress,
+    model: nn.Module,
+    optimisers: Sequence[torch.optim.Optimizer] = (),
+    scaler: torch.GradScaler | None = None,
 ) -> None:
+    """Replace the folder's checkpoint. A model that will only decode needs no `optimisers` or `scaler`."""
     # Copies, since safetensors refuses tied weights.
     tensors = {f"model/{name}": value.to("cpu", copy=True) for name, value in model.state_dict().items()}
     for which, optimiser in enumerate(optimisers):
         for number, state in optimiser.state_dict()["state"].items():
             tensors |= {f"{which}/{number}/{name}": value.cpu() for name, value in state.items()}
     contiguous = {name: value.contiguous() for name, value in tensors.items()}
-    write_atomically(folder / STATE, save(contiguous, {"progress": json.dumps(progress)}))
+    metadata = {"progress": json.dumps(progress)}
+    if scaler and scaler.is_enabled():
+        metadata["scaler"] = json.dumps(scaler.state_dict())
+    write_atomically(folder / STATE, save(contiguous, metadata))
 
 
-def load_state(folder: Path, model: nn.Module, optimisers: Sequence[torch.optim.Optimizer] = ()) -> Progress:
+def load_state(
+    folder: Path,
+    model: nn.Module,
+    optimisers: Sequence[torch.optim.Optimizer] = (),
+    scaler: torch.GradScaler | None = None,
+) -> Progress:
+    """Put the folder's checkpoint into `model`, `optimisers` and `scaler`, and return how far the run got."""
     path = folder / STATE
     if not path.exists():
         raise ForteError(f"{folder} has no checkpoint yet; let the training run longer")
@@ -89,6 +103,8 @@ def load_state(folder: Path, model: nn.Module, optimisers: Sequence[torch.optim.
                         _, number, field = name.split("/")
                         state.setdefault(int(number), {})[field] = file.get_tensor(name)
                 optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+            if scaler and "scaler" in file.metadata():  # A run on a CPU saves none.
+                scaler.load_state_dict(json.loads(file.metadata()["scaler"]))
             return Progress(*json.loads(file.metadata()["progress"]))
     except (SafetensorError, RuntimeError, KeyError, TypeError, ValueError) as error:
         raise ForteError(f"{path} is damaged, or belongs to another run") from error

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from .corpus import Corpus, Split
-from .devices import mixed_precision
+from .devices import loss_scaler, mixed_precision
 from .folder import STATE, Losses, Progress, load_state, save_state
 
 CHECKPOINT_SECONDS = 60
@@ -42,9 +42,9 @@ def optimise(
     model = task.model.to(device)
     optimisers = task.optimisers()
     rates = [optimiser.param_groups[0]["lr"] for optimiser in optimisers]
-    scaler = torch.GradScaler(device.type, enabled=device.type == "cuda")
+    scaler = loss_scaler(device)
     resumed = (folder / STATE).exists()
-    done, seconds, history = load_state(folder, model, optimisers) if resumed else Progress(-1, 0, [])
+    done, seconds, history = load_state(folder, model, optimisers, scaler) if resumed else Progress(-1, 0, [])
     started = saved = monotonic()
     for number in range(done + 1, steps + 1):
         losses = {}
@@ -69,7 +69,9 @@ def optimise(
             held_out = _test(task, corpus.held_out, device)
             history.append((number, held_out))
         if number == steps or monotonic() - saved > CHECKPOINT_SECONDS:
-            save_state(folder, Progress(number, seconds + monotonic() - started, history), model, optimisers)
+            save_state(
+                folder, Progress(number, seconds + monotonic() - started, history), model, optimisers, scaler
+            )
             saved = monotonic()
         yield Step(number, {name: loss.item() for name, (_, loss) in losses.items()}, held_out)
 

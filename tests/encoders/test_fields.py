@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from forte import ForteError, parse
+from forte import parse
 from forte.encoders import pool
 from forte.encoders.fields import FieldEncoder, open_encoder
 from forte.encoders.models import SHIPPED, find_model
@@ -36,15 +36,6 @@ def test_a_formula_is_known_in_other_letters(encode, trees, formulas):
 @pytest.mark.parametrize(("name", "limit"), [("forte", 10e6), ("bert", 20e6)])
 def test_shipped_models_are_small(name, limit):
     assert sum(path.stat().st_size for path in SHIPPED[name].iterdir()) < limit
-
-
-def test_cuda_that_cannot_be_had_is_an_error():
-    import onnxruntime
-
-    if "CUDAExecutionProvider" in onnxruntime.get_available_providers():
-        pytest.skip("this ONNX Runtime has CUDA")
-    with pytest.raises(ForteError, match="onnxruntime-gpu"):
-        open_encoder(find_model("forte"), "cuda")
 
 
 @pytest.mark.parametrize("on_gpu", [False, True], ids=["workers encode", "workers only parse"])

@@ -44,6 +44,12 @@ SAVED = {
     "padded cells": lambda text: text.replace("\t", " \t ").encode(),
     "quoted cells": lambda text: ('"' + text.replace("\t", '"\t"').replace("\n", '"\n"'))[:-1].encode(),
     "comments": lambda text: f"# a title\n{text}  # the end\n".encode(),
+    "commas": lambda text: text.replace("\t", ",").encode(),
+    "semicolons": lambda text: ("sep=;\n" + text.replace("\t", ";").replace("0.5", "0,5") + ";;\n").encode(),
+    "quoted commas": lambda text: ('"' + text.replace("\t", '", "').replace("\n", '"\n"'))[:-1].encode(),
+    "trailing commas": lambda text: text.replace("\t", ",").replace("\n", ",,\n").encode(),
+    "a total": lambda text: f"{text}Total\t2\n".encode(),
+    "a total after commas": lambda text: f"{text}TOTAL,,,2\n".replace("\t", ",").encode(),
     "gzip": lambda text: gzip.compress(text.encode()),
 }
 
@@ -58,6 +64,19 @@ def test_files_as_people_save_them(tmp_path, kind, saved, with_header):
     assert read(path) == expected
 
 
+@pytest.mark.parametrize("separator", "\t,;")
+@pytest.mark.parametrize("kind", READERS)
+def test_a_header_allows_a_title_another_order_and_more_columns(tmp_path, kind, separator):
+    read, header, text, expected = READERS[kind]
+    rows = [
+        [*reversed(line.split("\t")), note]
+        for line, note in zip((header + text).splitlines(), ["my note", "", "a b"], strict=True)
+    ]
+    lines = ["The results of spring 2020", "", *(separator.join(row) for row in rows)]
+    (tmp_path / "file").write_text("\n".join(lines), encoding="utf-8")
+    assert read(tmp_path / "file") == expected
+
+
 @pytest.mark.parametrize(
     ("save", "message"),
     [
@@ -66,7 +85,8 @@ def test_files_as_people_save_them(tmp_path, kind, saved, with_header):
         (lambda text: text.replace("é", "e").encode("utf-16-le"), r"file: not UTF-8"),
         (lambda text: gzip.compress(text.encode())[:-9], r"file: damaged gzip"),
         (lambda text: f"Spring results\n{text}".encode(), r"file:1: .* start a title with #"),
-        (lambda text: text.replace("\t", ";").encode(), r"file:1: .*tab"),
+        (lambda text: text.replace("\t", "|").encode(), r"file:1: expected"),
+        (lambda text: text.replace("\t", ",").replace("t2", '"t2').encode(), r"file:\d: "),
         (lambda text: b"", r"file: .*no (topics|judgments|rows)"),
     ],
 )

@@ -25,6 +25,9 @@ def test_ntcir_measures_worked_out():
             "bpref_partial": (1 + 1 + (1 - 1 / 2)) / 4,
             "map_full": (1 / 3) / 2,
             "map_partial": (1 + 2 / 3 + 3 / 5) / 4,
+            "recall_full": 1 / 2,
+            "recall_partial": 3 / 4,
+            "bpref_harmonic": 2 / (1 / 0.25 + 1 / 0.625),
             "judged": 4 / 5,
             "judged_10": 4 / 5,
         }
@@ -47,6 +50,9 @@ def test_arqmath_measures_worked_out():
             "ndcg_prime": dcg([1, 3, 0, 2]) / dcg([3, 3, 2, 1]),
             "map_prime": (1 / 2 + 2 / 4) / 3,
             "p10_prime": 2 / 10,
+            "recall_full": 2 / 3,
+            "recall_partial": 3 / 4,
+            "bpref_harmonic": 2 / (3 + 1 / 0.625),
             "judged": 4 / 14,
             "judged_10": 1 / 10,
         }
@@ -65,6 +71,11 @@ def test_means_are_over_every_topic_of_the_qrels():
         "no hits, counted as zero, for 1 topic: missed",
         "no judgments, so no score, for 1 topic: extra",
     ]
+
+
+def test_the_harmonic_mean_is_of_the_mean_bprefs():
+    measures = evaluate(ranking("a") + ranking("a", "u"), {"t": {"a": 3}, "u": {"a": 1}}, "ntcir12").measures
+    assert measures["bpref_harmonic"] == pytest.approx(2 * 0.5 * 1 / 1.5)
 
 
 def test_a_negative_grade_is_unjudged():
@@ -102,7 +113,7 @@ def test_formulas_that_the_index_lacks_hold_their_ranks_unjudged():
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        (ranking("xy"), "shares no ids with the qrels.*--format"),
+        (ranking("xy"), "shares no ids with the qrels"),
         (ranking("a", topic="u"), "shares no topics with the qrels: it has u; they have t"),
         ([], "it has none"),
         ([Ranked("t", "a", math.nan)], "the score of a is not a number"),

@@ -1,7 +1,7 @@
 import pytest
 
 from forte.errors import ForteError
-from forte.eval.qrels import read_qrels
+from forte.eval.qrels import by_visual_id, read_qrels
 
 
 @pytest.fixture
@@ -22,6 +22,22 @@ def test_grades_may_be_floats_or_negative(read):
 def test_ids_keep_their_punctuation_and_take_the_form_of_a_run(read):
     qrels = read('t 0 C#_(a,"b"):1 1\nt 0 "Q"_ring:2 1\nt\t0\ttwo words\t2\nt 0 no\u00a0break 3\n')
     assert qrels == {"t": {'C#_(a,"b"):1': 1, '"Q"_ring:2': 1, "two%20words": 2, "no%C2%A0break": 3}}
+
+
+def test_three_columns_under_a_header(read):
+    assert read("query-id\tcorpus-id\tscore\nt\ta,b\t2\n") == {"t": {"a,b": 2}}
+
+
+def test_an_id_with_a_space_is_not_its_encoded_look_alike(read):
+    assert read("t\t0\ta b\t2\nt\t0\ta%20b\t0\n") == {"t": {"a%20b": 2, "a%2520b": 0}}
+
+
+def test_judgments_of_formula_ids_take_the_highest_grade_of_a_visual_id():
+    index, warnings = {"1": "50", "2": "50", "3": "60"}, []
+    qrels = {"t": {"1": 3, "2": 1, "3": 0, "4": 2}}
+    mapped = by_visual_id(qrels, lambda ids: {id: index[id] for id in ids if id in index}, warnings.append)
+    assert mapped == {"t": {"50": 3, "60": 0}}
+    assert warnings == ["the index lacks 1 of 4 judged formulas; they are left out"]
 
 
 def test_a_judgment_may_be_repeated(read):

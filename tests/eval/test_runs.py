@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forte.errors import ForteError
-from forte.eval.lines import canonical
+from forte.eval.ids import canonical
 from forte.eval.runs import Ranked, read_run, to_visual_ids, write_run
 
 

@@ -84,6 +84,9 @@ def test_a_header_names_the_columns(read, text):
     ("text", "message"),
     [
         ("Spring topics\t\n\t\na\tx\n", ":1: the first topic has no formula"),
+        ("f(x,y)\ng(x,y)\n", ":1: the id .* looks like a formula"),
+        ("a,f(x,y)\n", "topics:1: .* a formula with a comma needs quotation marks"),
+        ('id,latex\na,"x\nb,y\n', "topics:2: the row's quotation marks do not pair"),
         ("x^2\ta\n", ":1: the id .* looks like a formula"),
         ("a\tx\n\na\ty\n", "topics:3: the topic id a is already used on line 1"),
         (arqmath("x", "y").replace("B.2", "B.1"), "topics:3: the topic id B.1 is already used on line 2"),
@@ -100,6 +103,15 @@ def test_a_header_names_the_columns(read, text):
 def test_faults_name_their_line(read, text, message):
     with pytest.raises(ForteError, match=message):
         read(text)
+
+
+def test_separators_and_line_breaks_inside_formulas(read):
+    assert read('a,"f(x,y)\n+1"\nb,p(x;y)\n') == [Topic("a", "f(x,y)\n+1"), Topic("b", "p(x;y)")]
+    assert read("a;f(x,y)\n") == read("a\tf(x,y)\n") == [Topic("a", "f(x,y)")]
+
+
+def test_a_topic_may_be_called_total(read):
+    assert read("a\tx\ntotal\tx+y\n")[-1] == Topic("total", "x+y")
 
 
 def test_an_external_entity_is_not_read(read, tmp_path):

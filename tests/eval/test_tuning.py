@@ -3,6 +3,7 @@ import pytest
 from forte import ForteError, Index
 from forte.eval import tuning
 from forte.eval.measures import Evaluation
+from forte.eval.runs import Ranked
 from forte.eval.significance import p_values
 from forte.eval.topics import Topic
 
@@ -42,3 +43,24 @@ def evaluation(scores):
 )
 def test_the_randomisation_test_counts_the_signs_as_extreme(scores, expected):
     assert p_values(evaluation(scores), evaluation([0.5] * len(scores))) == {"map": pytest.approx(expected)}
+
+
+def test_the_harmonic_mean_is_tested_as_it_is_reported():
+    def run(pairs):
+        names = ["bpref_full", "bpref_partial", "bpref_harmonic"]
+        per_topic = {str(at): dict(zip(names, [*pair, 0], strict=True)) for at, pair in enumerate(pairs)}
+        return Evaluation(dict.fromkeys(names, 0), per_topic, [])
+
+    # No topic has both bprefs, so a mean of the topics' harmonic means would see no difference.
+    better, worse = run([(1, 0), (0, 1)] * 3), run([(0.5, 0), (0, 0.5)] * 3)
+    assert p_values(better, worse) == pytest.approx(
+        {"bpref_full": 2 / 8, "bpref_partial": 2 / 8, "bpref_harmonic": 2 / 64}
+    )
+
+
+def test_tuning_warns_when_almost_nothing_is_judged():
+    qrels = {topic: {str(id): 2 for id in range(99, 199)} for topic in ("B.1", "B.2")}
+    rows, warnings = [Ranked(topic, str(id), id) for topic in qrels for id in range(100)], []
+    tuning.cross_validate(lambda weight: rows, [0.0, 1.0], 0.0, qrels, "arqmath", [], 2, warnings.append)
+    (warning,) = warnings
+    assert "almost nothing in the run is judged" in warning and "visual ids" in warning

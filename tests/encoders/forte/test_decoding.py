@@ -58,14 +58,17 @@ def test_beams_are_ordered_by_the_probability_that_teacher_forcing_gives(shipped
 
 def test_the_shipped_model_rebuilds_small_formulas(shipped):
     small = [parse(text).tree for text in ("x+1", "f(x)", "x^2", r"\frac{1}{n}", "a<b", r"x\in A")]
-    outcome = reconstruction.average(list(reconstruction.reconstruct(shipped, small, 5)))
+    outcomes, examples = zip(*reconstruction.reconstruct(shipped, small, 5), strict=True)
+    outcome = reconstruction.average(outcomes)
+    assert sum(one.input == one.output for one in examples) / len(small) >= outcome.acc_1_strict - 1e-9
+    assert all(one.right for one in examples if one.input == one.output)
     assert outcome.acc_5 >= outcome.acc_1 >= 5 / 6
 
 
 @pytest.mark.parametrize("model_type", ["forte", "seq2seq"])
 def test_a_wrong_answer_has_a_distance(trained, trees, model_type):
     model = load_model(str(trained(model_type)[0]), "cpu")
-    outcomes = list(reconstruction.reconstruct(model, trees[:8], 1))
+    outcomes = [outcome for outcome, _ in reconstruction.reconstruct(model, trees[:8], 1)]
     wrong = [outcome for outcome in outcomes if not outcome.acc_1]
     assert wrong and all(outcome.ted_full >= max(outcome.ted_struct, 1) for outcome in wrong)
     assert reconstruction.average(outcomes).acc_5 is None

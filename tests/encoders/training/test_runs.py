@@ -29,16 +29,26 @@ def test_training_lowers_the_retrieval_loss(trained, model_type):
 
 @pytest.mark.parametrize("model_type", ["forte", "bert"])
 def test_a_resumed_run_equals_an_unbroken_one(runs, recipes, corpus, model_type, tmp_path, monkeypatch):
+    import torch
+
     from forte.encoders.training import loop
 
     def train(name):
         return runs.train(model_type, replace(recipes[model_type], steps=4), corpus, tmp_path / name, "cpu")
 
+    # A GPU's scaler, which here grows at every second step.
+    scalers = []
+    monkeypatch.setattr(
+        loop,
+        "loss_scaler",
+        lambda _: scalers.append(torch.GradScaler("cpu", 4, growth_interval=2)) or scalers[-1],
+    )
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
     monkeypatch.setattr(loop, "_TEST_BATCHES", 1)
     unbroken = list(train("unbroken"))
     list(islice(train("broken"), 3))
     assert list(train("broken")) == unbroken[3:]
+    assert scalers[0].get_scale() == scalers[-1].get_scale() == 16
 
 
 def test_a_folder_is_resumed_only_by_its_own_run(runs, recipes, trained, corpus, formulas):

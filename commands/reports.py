@@ -1,0 +1,105 @@
+"""What the commands for evaluation and for models print."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from ..console import note, show_json, show_table
+
+if TYPE_CHECKING:
+    from ..encoders.forte.reconstruction import Example, Outcome
+    from ..eval.scoring import Scored
+    from ..eval.tuning import Tuning
+
+_LONGEST_BAR = 40
+
+
+def show_evaluations(runs: Sequence["Scored"], protocol: str, *, per_topic: bool, as_json: bool) -> None:
+    if as_json:
+        return show_json([_evaluation_json(run, protocol, per_topic) for run in runs])
+    names = list(runs[0].evaluation.measures)
+
+    def cells(scores: dict[str, float]) -> list[str]:
+        return [f"{scores[name]:.4f}" if name in scores else "" for name in names]
+
+    if per_topic:
+        rows = []
+        for run in runs:
+            scores = [
+                *run.evaluation.per_topic.items(),
+                ("all", run.evaluation.measures),
+                ("p", run.p_values),
+            ]
+            rows += [[run.name, label, *cells(own)] for label, own in scores if own]
+        show_table(["run", "topic", *names], rows, numbers=range(2, 2 + len(names)), fit=False)
+    else:
+        columns = [["measure", *names]]
+        for run in runs:
+            scores = [(run.name, run.evaluation.measures), ("p", run.p_values)]
+            columns += [[label, *cells(own)] for label, own in scores if own]
+        header, *body = zip(*columns, strict=True)
+        show_table(header, body, numbers=range(1, len(columns)))
+    if len(runs) > 1:
+        note("p: a two-sided paired randomisation test against the first run.")
+    return None
+
+
+def _evaluation_json(run: "Scored", protocol: str, per_topic: bool) -> dict[str, Any]:
+    fields = {
+        "run": str(run.path),
+        "name": run.name,
+        "protocol": protocol,
+        "measures": run.evaluation.measures,
+        "p_values": run.p_values,
+        "per_topic": per_topic and run.evaluation.per_topic,
+    }
+    return {name: value for name, value in fields.items() if value}
+
+
+def show_tuning(tuning: "Tuning[float]", *, as_json: bool) -> None:
+    if as_json:
+        curve = [{"weight": weight, "score": score} for weight, score in tuning.curve.items()]
+        return show_json(tuning._asdict() | {"curve": curve})
+    low, high = min(tuning.curve.values()), max(tuning.curve.values())
+
+    def bar(score: float) -> str:
+        return "#" * (1 + round((_LONGEST_BAR - 1) * (score - low) / (high - low or 1)))
+
+    show_table(
+        ["weight", "score", _objective(tuning)],
+        [[f"{weight:.2f}", f"{score:.4f}", bar(score)] for weight, score in tuning.curve.items()],
+        numbers=(0, 1),
+    )
+    folds = ", ".join(f"{weight:g}" for weight in tuning.fold_weights)
+    print(f"\nbest weight  {tuning.weight:g}\nin sample    {tuning.in_sample:.4f}")
+    return print(f"held out     {tuning.held_out:.4f} (the folds chose {folds})")
+
+
+def note_fitted_weights(tuning: "Tuning[tuple[float, ...]]") -> None:
+    """These go to standard error, since the fused run may be going to standard output."""
+    best, *folds = (":".join(f"{one:.3g}" for one in own) for own in (tuning.weight, *tuning.fold_weights))
+    note(
+        f"Fitted to {_objective(tuning)}: the best weights are {best}, with {tuning.in_sample:.4f} in sample."
+    )
+    note(f"The run has each fold's weights ({', '.join(folds)}), and scores {tuning.held_out:.4f} held out.")
+
+
+def _objective(tuning: "Tuning[Any]") -> str:
+    return f"{' and '.join(tuning.measures)}, {tuning.topics} topics"
+
+
+def show_reconstruction(
+    formulas: int, mean: "Outcome", examples: Sequence["Example"], *, as_json: bool
+) -> None:
+    if as_json:
+        shown = {"examples": [example._asdict() for example in examples]} if examples else {}
+        return show_json({"formulas": formulas, **mean._asdict(), **shown})
+    if examples:
+        rows = [[one.input, one.output or "(no tree)", "yes" if one.right else "no"] for one in examples]
+        show_table(["input", "output", "right"], rows, numbers=())
+        print()
+    shares = ("-" if share is None else f"{share:.1%}" for share in mean[:3])
+    return show_table(
+        ["formulas", "ACC-1", "ACC-5", "ACC-1 strict", "TED-struct", "TED-full"],
+        [[f"{formulas:,}", *shares, f"{mean.ted_struct:.3f}", f"{mean.ted_full:.3f}"]],
+        numbers=range(6),
+    )
