@@ -1,0 +1,106 @@
+"""Where two formulas with a key in common match, under which renaming, and why."""
+
+from typing import NamedTuple
+
+from ...latex.writer import to_latex
+from ...shapes import nucleus
+from ...tree import FRACTION, NUMBER, ROOT, SUP, VARIABLE, Node
+from .functions import FUNCTIONS
+from .keys import PART, Claim, Keyed, keyed
+from .parts import Step
+from .relations import INEQUALITIES, Form
+
+_LAWS = {
+    "the laws of logarithms": {"log"},
+    "binomials and factorials": {"!", r"\binom", r"\Gamma"},
+    "trigonometric or hyperbolic identities": set(FUNCTIONS) - {"log", "exp", "!"},
+    "the laws of exponents": {"exp", ROOT},
+}
+
+
+class Equivalence(NamedTuple):
+    """How a query and a formula match. A span is a start and an end in the LaTeX."""
+
+    query_span: tuple[int, int]
+    span: tuple[int, int]
+    query_is_whole: bool
+    is_whole: bool
+    renaming: tuple[tuple[str, str], ...]  # the query's symbol and the formula's, where they differ
+    reason: str
+
+
+def explain(query: Node, query_written: Node, tree: Node, written: Node) -> Equivalence | None:
+    """The best match between a query and a formula, or None if they have no key in common.
+
+    Each is given as its normal tree and its tree as written. A match of the whole query comes first.
+    """
+    own = keyed(tree, written)
+    pairs = [
+        (first, second)
+        for first in keyed(query, query_written, query=True)
+        for second in own
+        if first.key | PART == second.key | PART
+    ]
+    if not pairs:
+        return None
+    first, second = min(pairs, key=lambda pair: (pair[0].key & PART, pair[1].key & PART))
+    renaming = dict(zip(_names(first), _names(second), strict=True))
+    return Equivalence(
+        _span(first.claim),
+        _span(second.claim),
+        first.claim.is_whole,
+        second.claim.is_whole,
+        tuple(sorted((old, new) for old, new in renaming.items() if old != new)),
+        _reason(first.claim, second.claim, renaming),
+    )
+
+
+def _names(one: Keyed) -> list[str]:
+    return [to_latex(symbol) for symbol in one.symbols]
+
+
+def _nodes(claim: Claim) -> tuple[Node, ...]:
+    return claim.subject[1:] if isinstance(claim.subject, Step) else (claim.subject,)
+
+
+def _span(claim: Claim) -> tuple[int, int]:
+    return min(node.start for node in _nodes(claim)), max(node.end for node in _nodes(claim))
+
+
+def _reason(first: Claim, second: Claim, renaming: dict[str, str]) -> str:
+    if first.form is Form.TERMS:
+        return "the same identity"
+    if first.form is Form.VALUE or not isinstance(first.subject, Step):
+        return _law(first, second)
+    forms = {first.form, second.form}
+    mine, theirs = _subjects(first), _subjects(second)
+    shared = {renaming.get(name, name) for name in mine} & theirs
+    if Form.INVERTED in forms:
+        return "solved for another variable, through a root or a logarithm of positive values"
+    if first.subject.label in INEQUALITIES:
+        return "the same inequality, rearranged"
+    if shared:
+        return _law(first, second)
+    if mine and theirs:
+        return "solved for another variable"
+    if Form.NUMERATOR in forms:
+        return "terms or factors moved across the equals sign"
+    return "terms moved across the equals sign, or expanded"
+
+
+def _subjects(claim: Claim) -> set[str]:
+    """The symbols that stand alone on one side."""
+    return {to_latex(side) for side in _nodes(claim) if side.label != SUP and nucleus(side).kind is VARIABLE}
+
+
+def _law(*claims: Claim) -> str:
+    nodes = [node for claim in claims for side in _nodes(claim) for node in side.walk()]
+    labels = {node.label for node in nodes}
+    if any(node.head == SUP and node.children[1].kind is not NUMBER for node in nodes):
+        labels.add("exp")
+    laws = [law for law, own in _LAWS.items() if own & labels]
+    if laws:
+        return f"the same value, by algebra and {laws[0]}"
+    if FRACTION in labels:
+        return "the same value, with fractions combined or split"
+    return "the same value, expanded or factored"

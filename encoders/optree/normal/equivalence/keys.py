@@ -1,0 +1,202 @@
+"""The equivalence keys of a formula and of its parts."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from ...tree import Node
+from . import relations
+from .evaluation import IDENTITY, ZERO, Integers, fingerprints
+from .letters import Letters
+from .parts import Clause, Step, clauses, joins, weight
+from .program import INERT, ROOT_OF_SUM, NoKey
+from .relations import EQUATIONS, INEQUALITIES, Form
+from .translation import Translator
+
+# Raised whenever a formula would get another key.
+KEYS_VERSION = 1
+# The bit that is set in the key of a part, and clear in the key of the same mathematics as a whole formula.
+PART = 1
+MAX_KEYS = 12
+
+_MIN_WEIGHT = 2  # `a+b` and `x=y` have one operation, and `\sin 2x` and `y=e^x` have two
+_MAX_CLAUSES, _MAX_SIDES, _MAX_CLAIMS = 12, 12, 24
+_MOVABLE = EQUATIONS | INEQUALITIES
+_NO_KEYS = np.empty(0, np.int64)
+_NO_KEYS.flags.writeable = False
+
+
+class Claim(NamedTuple):
+    """A piece of a formula, in one form, and the step that computes it."""
+
+    subject: Node | Step
+    is_whole: bool
+    form: Form
+    root: int
+
+
+class Keyed(NamedTuple):
+    key: int
+    claim: Claim
+    symbols: list[Node]  # in an order that does not depend on their letters
+
+
+def equivalence_keys(tree: Node, written: Node, *, query: bool = False) -> Integers:
+    """The distinct keys of a formula and of its sides, steps and clauses, of which there may be none.
+
+    Two keys that differ at most in the bit `PART` stand for the same mathematics.
+
+    Args:
+        tree: The formula's normal tree.
+        written: Its tree as written, whose fonts show what is a vector or a matrix.
+        query: Also give the keys that it has if its capitals are matrices, where it does not show which.
+    """
+    found = keyed(tree, written, query=query)
+    return np.array([one.key for one in found], np.int64) if found else _NO_KEYS
+
+
+def keyed(tree: Node, written: Node, *, query: bool = False) -> list[Keyed]:
+    """Each key with what it stands for, the whole formula's first."""
+    if not tree.children:
+        return []
+    found = clauses(tree)
+    weights = {id(side): weight(side) for clause in found for side in clause.sides}
+    if not any(_is_worth_a_key(clause, weights) for clause in found):
+        return []
+    letters = Letters(tree, written)
+    keys = _Formula(tree, found, weights, letters).keys()
+    if query and letters.may_be_matrices:
+        others = _Formula(tree, found, weights, Letters(tree, written, as_matrices=True)).keys()
+        keys += [one for one in others if all(one.key != own.key for own in keys)]
+    return keys
+
+
+def _is_worth_a_key(clause: Clause, weights: dict[int, int]) -> bool:
+    total = sum([weights[id(side)] for side in clause.sides])
+    return total >= _MIN_WEIGHT or any(
+        (total or step.has_bare_terms) and step.label in _MOVABLE for step in clause.steps
+    )
+
+
+class _Formula:
+    def __init__(self, tree: Node, found: list[Clause], weights: dict[int, int], letters: Letters) -> None:
+        self._tree, self._clauses, self._weights = tree, found, weights
+        self._translator = Translator(letters)
+        self._program = self._translator.program
+        self._values: dict[int, int | None] = {}
+
+    def keys(self) -> list[Keyed]:
+        claims: list[Claim] = []
+        with suppress(NoKey):  # The program is full.
+            for claim in self._claims():
+                claims.append(claim)
+                if len(claims) == _MAX_CLAIMS:
+                    break
+        rows = self._evaluate(claims)
+        identities = {}
+        for number, (claim, row) in enumerate(zip(claims, rows, strict=True)):
+            if row[0] == IDENTITY and claim.form is Form.DIFFERENCE:
+                with suppress(NoKey):
+                    identities[number] = self._identity(claim)
+        for (number, claim), row in zip(
+            identities.items(), self._evaluate([*identities.values()]), strict=True
+        ):
+            claims[number], rows[number] = claim, row
+
+        found: dict[int, Keyed] = {}
+        for claim, (fingerprint, *order) in zip(claims, rows, strict=True):
+            if fingerprint < ZERO and len(found) < MAX_KEYS:
+                if self._program.flags[claim.root] & ROOT_OF_SUM:
+                    fingerprint ^= 0x1555555555555555
+                key = (4 * fingerprint - 2**63) | (0 if claim.is_whole else PART)
+                if key not in found:
+                    found[key] = Keyed(
+                        key, claim, [self._translator.symbols[step] for step in order[: order.index(-1)]]
+                    )
+        return list(found.values())
+
+    def _evaluate(self, claims: list[Claim]) -> list[list[int]]:
+        if not claims:
+            return []
+        rows: list[list[int]] = fingerprints(
+            self._program.code(), np.array([claim.root for claim in claims], np.int64)
+        ).tolist()
+        return rows
+
+    def _claims(self) -> Iterator[Claim]:
+        """What may get a key, in order of its use to a reader, since only the first few are kept."""
+        tree, found = self._tree, self._clauses[:_MAX_CLAUSES]
+        is_simple = found[0].node is tree and len(found[0].steps) < 2
+        if not is_simple:
+            with suppress(NoKey):
+                yield Claim(tree, True, Form.VALUE, self._statement(tree))
+        for clause in found:
+            step = clause.ends() if len(clause.steps) != 1 else clause.steps[0]
+            if step:
+                yield from self._step_claims(step, is_simple)
+        for clause in found:
+            for side in clause.sides[:_MAX_SIDES]:
+                if self._weights[id(side)] >= _MIN_WEIGHT:
+                    with suppress(NoKey):
+                        yield Claim(side, side is tree, Form.VALUE, self._value(side))
+        for clause in found:
+            if len(clause.steps) > 1:
+                for step in clause.steps[:_MAX_SIDES]:
+                    yield from self._step_claims(step, False)
+
+    def _step_claims(self, step: Step, is_whole: bool) -> Iterator[Claim]:
+        total = self._weights[id(step.left)] + self._weights[id(step.right)]
+        with suppress(NoKey):
+            if step.label not in _MOVABLE:
+                if total >= _MIN_WEIGHT and is_whole:
+                    yield Claim(step, is_whole, Form.VALUE, self._relation(step))
+            elif total or step.has_bare_terms:
+                yield Claim(step, is_whole, Form.DIFFERENCE, self._relation(step))
+                if step.label in EQUATIONS and (difference := self._difference(step)) is not None:
+                    for form, other in relations.rearranged(self._program, difference):
+                        yield Claim(
+                            step, is_whole, form, relations.vanishing(self._program, step.label, other)
+                        )
+
+    def _value(self, side: Node) -> int:
+        if id(side) not in self._values:
+            self._values[id(side)] = None
+            self._values[id(side)] = self._translator.value(side)
+        step = self._values[id(side)]
+        if step is None:
+            raise NoKey
+        return step
+
+    def _difference(self, step: Step) -> int | None:
+        """The left side less the right, if terms may be moved between them."""
+        left, right = self._value(step.left), self._value(step.right)
+        if step.label not in _MOVABLE:
+            return None
+        if (self._program.flags[left] | self._program.flags[right]) & INERT:
+            return None
+        return self._program.subtract(left, right)
+
+    def _relation(self, step: Step) -> int:
+        difference = self._difference(step)
+        if difference is None:
+            return self._program.opaque(step.label, self._value(step.left), self._value(step.right))
+        return relations.vanishing(self._program, step.label, difference)
+
+    def _statement(self, node: Node) -> int:
+        """Clauses and chains are equivalent if each of their steps is, under one renaming."""
+        if joins(node):
+            return self._program.opaque(node.label, *map(self._statement, node.children))
+        (clause,) = clauses(node)
+        if len(clause.steps) > 1:
+            return self._program.unordered("chain", *map(self._relation, clause.steps))
+        return self._relation(clause.steps[0]) if clause.steps else self._value(node)
+
+    def _identity(self, claim: Claim) -> Claim:
+        step = claim.subject
+        if not isinstance(step, Step) or step.label != "=":
+            raise NoKey
+        terms = [*relations.terms(step.left), *relations.terms(step.right)]
+        root = relations.identity(self._program, terms, [self._value(term) for term in terms])
+        return claim._replace(form=Form.TERMS, root=root)

@@ -1,0 +1,219 @@
+"""What a formula shows about its letters: which are indices, functions or constants, and which commute."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations, groupby, pairwise
+
+from ...shapes import nucleus
+from ...tree import APPLY, FRACTION, INDEX, NEGATION, NUMBER, PRODUCT, ROOT, SUB, SUM, SUP, VARIABLE, Node
+
+TRANSPOSES = frozenset([r"\top", "T"])
+_ADJOINTS = TRANSPOSES | {r"\dagger"}
+_OF_MATRICES = frozenset(["det", "tr", "rank"])
+_BOLD = r"\mathbf{"
+_VOWELS = frozenset("aeiou")
+
+
+class Letters:
+    """The roles of the letters of one formula.
+
+    `tree` is its normal tree, and `written` its tree as written, whose fonts mark vectors and matrices.
+    With `as_matrices`, Latin letters are taken not to commute even if nothing shows it.
+    """
+
+    def __init__(self, tree: Node, written: Node, *, as_matrices: bool = False) -> None:
+        self.bare: set[str] = set()  # the letters outside subscripts
+        self.called: set[Node] = set()
+        self.indexed: set[str] = set()  # the letters whose subscripts are arguments, and not part of a name
+        self.is_e_a_base = self.is_i_imaginary = False
+        self._in_subscripts: Counter[str] = Counter()
+        self._subscripted: set[Node] = set()
+        self._products: list[Node] = []
+        self._capitals: set[str] = set()
+        self._has_matrices = as_matrices
+        self._has_group_elements = self._divides_by_capital = False
+
+        self._scan(tree)
+        for node in self._subscripted:
+            self._in_subscripts.update({leaf.label for leaf in node.children[1].walk()})
+        self.indexed = {nucleus(node).label for node in self._subscripted if self._is_index(node.children[1])}
+        self.is_i_imaginary &= "i" not in self._in_subscripts and "j" not in self.bare
+        self._bold = _bold_letters(written) if self._products or len(self._capitals) > 1 else set()
+        self._find_order(tree)
+
+    @property
+    def commute(self) -> bool:
+        return not (self._bold or self._has_matrices or self._has_group_elements)
+
+    @property
+    def may_be_matrices(self) -> bool:
+        """Whether the letters were taken to commute although a capital multiplies another letter."""
+        if not self.commute or self._divides_by_capital:
+            return False
+        return any(_is_capital(run[0]) for product in self._products if len(run := _letters(product)) > 1)
+
+    def is_ordered(self, label: str) -> bool:
+        """Whether this letter keeps its position in a product."""
+        if self._has_group_elements:
+            return True
+        if self._bold:
+            return label in self._bold or _is_capital(label)
+        return self._has_matrices and (len(label) == 1 or label[1].isupper() or "{" in label)
+
+    def _scan(self, tree: Node) -> None:
+        stack = [tree]
+        while stack:
+            node = stack.pop()
+            kind, label, children, _, _ = node
+            if not children:
+                if kind is VARIABLE:
+                    self.bare.add(label)
+                    if _is_capital(label):
+                        self._capitals.add(label)
+                continue
+            if label == SUB:
+                stack.append(children[0])
+                if children[1].kind is not NUMBER:
+                    self._subscripted.add(node)
+                continue
+            stack += children
+            if label == PRODUCT:
+                self._note_product(node)
+            elif label == SUP:
+                base = children[0]
+                self.is_e_a_base |= base.label == "e"
+                if is_adjoint(node) or (is_inverse(node) and _has_capital(base)):
+                    self._has_matrices = True
+                elif is_inverse(node) and base.label == PRODUCT and all(map(_is_symbol, base.children)):
+                    self._has_group_elements = True
+            elif label == "exp":
+                self.is_e_a_base = True
+                self.is_i_imaginary |= any(one.label == "i" for one in node.walk())
+            elif label in (APPLY, INDEX):
+                self.called.add(children[0])
+            elif label == FRACTION:
+                self._divides_by_capital = self._divides_by_capital or _has_capital(children[1])
+            elif label in _OF_MATRICES:
+                self._has_matrices = True
+
+    def _note_product(self, product: Node) -> None:
+        self._products.append(product)
+        labels = [factor.label for factor in product.children]
+        if "i" in labels and any(
+            factor.kind is not NUMBER and factor.label not in ("i", SUM) for factor in product.children
+        ):
+            self.is_i_imaginary = True
+        if any(
+            factor.label in (r"\nabla", r"\partial") and not factor.children for factor in product.children
+        ):
+            self._has_matrices = True
+
+    def _is_index(self, subscript: Node) -> bool:
+        """Whether a subscript is computed, or holds a letter that the formula uses elsewhere."""
+        return subscript.label == SUM or any(
+            leaf.kind is VARIABLE and (leaf.label in self.bare or self._in_subscripts[leaf.label] > 1)
+            for leaf in subscript.walk()
+        )
+
+    def _find_order(self, tree: Node) -> None:
+        """Nobody writes both `ab` and `ba`, or `aba`, unless the order matters."""
+        pairs: set[tuple[str, str]] = set()
+        for product in self._products:
+            if len(product.children) <= 8:
+                pairs.update(combinations(_letters(product), 2))
+        swapped = [(first, second) for first, second in pairs if first != second and (second, first) in pairs]
+        if any(not self._bold.issuperset(pair) for pair in swapped):
+            self._has_group_elements = True
+        elif len(self._capitals) > 1 and not self._divides_by_capital and self.commute:
+            pairs.clear()
+            _capital_factors(tree, pairs)
+            self._has_matrices = any(first != second and (second, first) in pairs for first, second in pairs)
+
+
+def is_adjoint(power: Node) -> bool:
+    return power.children[1].label in _ADJOINTS and power.children[0].label != "e"
+
+
+def is_inverse(power: Node) -> bool:
+    exponent = power.children[1]
+    return exponent.head == NEGATION and exponent.children[0].label == "1"
+
+
+def is_word(letters: Sequence[Node]) -> bool:
+    """Whether letters side by side spell something, as in `area` and `Var`, and unlike `abc` and `nRT`."""
+    text = "".join(letter.label for letter in letters)
+    if len(text) < 3 or not text[1:].islower() or list(text.lower()) == sorted(text.lower()):
+        return False
+    if any(second.start - first.end > 1 for first, second in pairwise(letters)):
+        return False
+    if len(text) == 3 and text[0] in "AEIOU":
+        return text[1:] in ("ut", "nd", "xt", "nt", "nn", "rg", "xp")
+    return not _VOWELS.isdisjoint(text[1:-1]) and text[0] != "i"
+
+
+def letter_runs(factors: Sequence[Node]) -> Iterator[list[Node]]:
+    """Each run of plain Latin letters in a product, with the letter of a call that ends it."""
+    heads = [factor.children[0] if factor.label == APPLY else factor for factor in factors]
+    for is_plain, run in groupby(heads, lambda head: head.kind is VARIABLE and len(head.label) == 1):
+        if is_plain:
+            yield list(run)
+
+
+def _is_capital(label: str) -> bool:
+    return len(label) == 1 and label.isupper()
+
+
+def _is_symbol(node: Node) -> bool:
+    return nucleus(node).kind is VARIABLE
+
+
+def _has_capital(node: Node) -> bool:
+    """Whether arithmetic alone leads to a capital letter."""
+    if node.label in (SUM, NEGATION, PRODUCT, ROOT):
+        return any(map(_has_capital, node.children))
+    return _is_capital(nucleus(node).label)
+
+
+def _letters(product: Node) -> list[str]:
+    """The factors that are letters or their inverses, in order. A subscript is part of the name."""
+    found = []
+    for factor in product.children:
+        if factor.label == SUP and is_inverse(factor):
+            factor = factor.children[0]
+        if factor.kind is VARIABLE:
+            if factor.label != "d":
+                found.append(factor.label)
+        elif factor.label == SUB:
+            found.append(str(factor))
+    return found
+
+
+def _capital_factors(node: Node, pairs: set[tuple[str, str]]) -> set[str]:
+    """The capitals that multiply out of a node. `pairs` gains each two that then stand in that order."""
+    if not node.children or node.label == SUB:
+        label = nucleus(node).label
+        return {label} if _is_capital(label) else set()
+    found: set[str] = set()
+    for child in node.children:
+        own = _capital_factors(child, pairs)
+        if node.label == PRODUCT:
+            pairs.update((first, second) for first in found for second in own)
+        found |= own
+    if node.label == "exp" or (node.label == SUP and not is_inverse(node)):
+        pairs.update((first, second) for first in found for second in found)
+    return found if node.label in (SUM, NEGATION, PRODUCT, SUP, FRACTION) else set()
+
+
+def _bold_letters(written: Node) -> set[str]:
+    """The letters in bold or under an arrow, both as they are labelled and without the font."""
+    found = set()
+    stack = [written]
+    while stack:
+        _, label, children, _, _ = stack.pop()
+        if children:
+            stack += children[:1] if label == SUB else children
+            if label == r"\vec":
+                found |= {letter := nucleus(children[0]).label, f"{_BOLD}{letter}}}"}
+        elif label.startswith(_BOLD):
+            found |= {label, label[len(_BOLD) : -1]}
+    return found

@@ -1,0 +1,121 @@
+"""The clauses of a formula, and the sides and steps of each."""
+
+from typing import NamedTuple
+
+from ...notation import ARROW, BIG, EQUALITY, INFIX, QUANTIFIERS, RELATION
+from ...shapes import is_statement
+from ...tree import (
+    APPLY,
+    CASES,
+    DIFFERENTIAL,
+    FRACTION,
+    INDEX,
+    LIST,
+    NEGATION,
+    PRIME,
+    PRODUCT,
+    ROOT,
+    ROW,
+    SUB,
+    SUM,
+    SUP,
+    Node,
+)
+from .functions import FUNCTIONS
+
+_JOINS = frozenset([LIST, ";", ":", r"\implies", r"\iff", r"\wedge", r"\vee", CASES, ROW]) | QUANTIFIERS
+_RELATIONS = frozenset(label for label, level in INFIX.items() if level in (ARROW, RELATION, EQUALITY))
+_WEIGHTS = {
+    **dict.fromkeys([PRODUCT, FRACTION, ROOT, SUP, r"\pm", r"\mp", r"\times", "*", *FUNCTIONS], 1),
+    **dict.fromkeys([r"\binom", "tan", "cot", "sinh", "cosh", "tanh", "coth", "sech"], 2),
+    **dict.fromkeys([NEGATION, "|…|", r"\|…\|", r"\langle…\rangle", r"\odot", DIFFERENTIAL, *BIG], 0),
+    **dict.fromkeys([r"\partial", r"\nabla", r"\lfloor…\rfloor", r"\lceil…\rceil", "det", "max", "min"], 0),
+    **dict.fromkeys(["arcsin", "arccos", "arctan", PRIME], 0),
+}
+
+
+class Step(NamedTuple):
+    """One relation between two sides."""
+
+    label: str
+    left: Node
+    right: Node
+
+    @property
+    def has_bare_terms(self) -> bool:
+        """Whether sides with no arithmetic are still worth moving, as in `y''=-y` and `f(E(X))<E(f(X))`."""
+        heads = {self.left.head, self.right.head}
+        return "" not in heads and (PRIME in heads or (self.label in ("<", r"\le") and heads == {APPLY}))
+
+
+class Clause(NamedTuple):
+    """A chain of relations, or a lone expression, which has one side and no step."""
+
+    node: Node
+    sides: list[Node]
+    steps: list[Step]
+
+    def ends(self) -> Step | None:
+        """What a chain of several steps says of its first and last sides, if anything follows."""
+        if len(self.steps) < 2:
+            return None
+        labels = {step.label for step in self.steps}
+        if labels <= {"=", r"\approx"}:
+            return Step(max(labels), self.sides[0], self.sides[-1])
+        rising = {
+            step.left is side for step, side in zip(self.steps, self.sides, strict=False) if step.label != "="
+        }
+        if not labels <= {"=", "<", r"\le"} or len(rising) > 1:
+            return None
+        first, last = self.sides[0], self.sides[-1]
+        return Step("<" if "<" in labels else r"\le", *((first, last) if True in rising else (last, first)))
+
+
+def clauses(node: Node) -> list[Clause]:
+    """The statements that a formula joins by commas, words or logic; or else the formula itself."""
+    if joins(node):
+        return [clause for child in node.children for clause in clauses(child)]
+    sides: list[Node] = []
+    steps: list[Step] = []
+    _chain(node, sides, steps)
+    return [Clause(node, sides, steps)]
+
+
+def joins(node: Node) -> bool:
+    return node.label in _JOINS and any(is_statement(child) or joins(child) for child in node.children)
+
+
+def _chain(node: Node, sides: list[Node], steps: list[Step]) -> None:
+    """Add the sides in the order in which they were written, and the step between each two."""
+    if node.label not in _RELATIONS or len(node.children) < 2:
+        sides.append(node)
+        return
+    label = node.label
+    turned = node.children[0].start > node.children[-1].start  # `a > b` is stored as `b < a`
+    for number, child in enumerate(node.children[::-1] if turned else node.children):
+        position = len(sides)
+        _chain(child, sides, steps)
+        if number:
+            before, after = sides[position - 1 : position + 1]
+            steps.insert(position - 1, Step(label, after, before) if turned else Step(label, before, after))
+
+
+def weight(node: Node) -> int:
+    """How many operations with known laws an expression has. Each is a way to write it differently."""
+    label, children = node.label, node.children
+    if not children:
+        return 0
+    if label == SUM:
+        total = len(children) - 1
+    elif label in (APPLY, INDEX):
+        total, children = 0, children[1:]
+    elif label == SUB:
+        total, children = 0, children[:1]
+    elif label in _WEIGHTS:
+        total = _WEIGHTS[label]
+    else:
+        return 0
+    for child in children:
+        if child.children:
+            total += weight(child)
+    return total

@@ -1,0 +1,363 @@
+"""An operator tree to the steps that compute its value. What has no known laws is an opaque function."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import reduce
+
+from ...notation import BIG, COMMUTATIVE, INFIX, INTEGRALS
+from ...shapes import factors_of, is_derivative_operator, nucleus
+from ...tree import (
+    APPLY,
+    DIFFERENTIAL,
+    FRACTION,
+    INDEX,
+    LIST,
+    NEGATION,
+    NUMBER,
+    OVER,
+    PRODUCT,
+    ROOT,
+    SUB,
+    SUM,
+    SUP,
+    TEXT,
+    UNDER,
+    VARIABLE,
+    Node,
+)
+from .evaluation import BOUND, CLEARED, EXP, LOG, MAX_LANES, SET
+from .functions import FUNCTIONS, binomial, factorial
+from .letters import TRANSPOSES, Letters, is_adjoint, is_word, letter_runs
+from .matrices import Matrices
+from .program import INERT, ONE, ORDERED, PI, NoKey, Program
+
+# Numbers with more digits than this are only names: the rounding might not tell two of them apart.
+_NUMBER = re.compile(r"(?=.{1,24}$)(?=\.?\d)0*\.?0*(\d\.?){0,4}0*\.?0*", re.ASCII)
+_ELLIPSES = frozenset(["", r"\dots", r"\vdots", r"\ddots"])
+_NAMING_ACCENTS = frozenset([r"\hat", r"\tilde", r"\bar", r"\vec", r"\check", r"\breve", r"\underline"])
+# Functions that are known by a letter, which renaming would change.
+_FIXED_FUNCTIONS = frozenset(["O", "o", r"\mathcal{O}", r"\Theta", r"\Omega", r"\zeta"])
+_TENSOR_INDICES = frozenset([*"ijkl", r"\mu", r"\nu", r"\rho", r"\sigma", r"\alpha", r"\beta"])
+_SCALARS = frozenset([r"\|…\|", r"\langle…\rangle", "det", "tr", "rank", "dim"])
+_LINEAR = INTEGRALS | {r"\sum", "lim"}
+_PARTIAL = r"\partial"
+
+
+class Translator:
+    """Translates the parts of one formula into one program, in which they share their symbols."""
+
+    def __init__(self, letters: Letters) -> None:
+        self.program = Program()
+        self.symbols: dict[int, Node] = {}  # the first mention of each step that is a symbol
+        self._letters = letters
+        self._matrices = Matrices(self.program)
+        self._steps: dict[str, int] = {}
+        self._bound: dict[str, int] = {}
+        self._depth = self._uses_of_bound = 0
+
+    def value(self, node: Node) -> int:
+        """The step for a node. Raises `NoKey` if it is not understood."""
+        if not node.children:
+            return self._leaf(node)
+        return _HANDLERS.get(node.label, Translator._opaque)(self, node)
+
+    def _leaf(self, node: Node) -> int:
+        program, label = self.program, node.label
+        if node.kind is VARIABLE:
+            if label in self._bound:
+                self._uses_of_bound += 1
+                return self._bound[label]
+            if label in _SPECIAL_LETTERS:
+                return self._special_letter(node)
+            return program.name(label, INERT) if label.startswith(r"\mathfrak") else self._symbol(label, node)
+        if node.kind is NUMBER:
+            return program.number(float(label)) if _NUMBER.fullmatch(label) else program.name(label)
+        if label in _ELLIPSES or node.is_wildcard:
+            raise NoKey
+        if node.kind is TEXT:
+            return program.name(label, INERT if " " in label else 0)
+        if label in (r"\nabla", _PARTIAL):
+            return program.name(label, ORDERED)
+        return program.name(label, 0 if label == r"\hbar" else INERT)
+
+    def _special_letter(self, node: Node) -> int:
+        program, letters, label = self.program, self._letters, node.label
+        if label == r"\pi":
+            return program.constant(PI)
+        if label == "e" and letters.is_e_a_base:
+            return program.apply(EXP, ONE)
+        if label == "i" and letters.is_i_imaginary:
+            return program.constant(1j)
+        if label == "I":
+            return self._symbol(label, node) if letters.commute else self._matrices.identity()
+        # Beside its neighbour in the alphabet it is a variable. Alone it may be the constant.
+        if ("d" if label == "e" else "j") in letters.bare or (label == "i" and letters.indexed):
+            return self._symbol(label, node)
+        return program.name(label, ORDERED if letters.is_ordered(label) else 0)
+
+    def _symbol(self, name: str, node: Node) -> int:
+        step = self._steps.get(name)
+        if step is None:
+            ordered = not self._letters.commute and self._letters.is_ordered(nucleus(node).label)
+            step = self._steps[name] = self.program.symbol(name, ORDERED if ordered else 0)
+            self.symbols[step] = node
+        return step
+
+    def _opaque(self, node: Node) -> int:
+        if node.label in BIG:
+            return self._binder(node)
+        if node.label in FUNCTIONS:
+            return self._function(node)
+        arguments = [self.value(child) for child in node.children]
+        # The result of an unknown operator, such as a composition, may not commute.
+        flags = ORDERED if node.label in INFIX else 0 if node.label in _SCALARS else self._order(arguments)
+        build = self.program.unordered if node.label in _UNORDERED else self.program.opaque
+        return build(node.label, *arguments, flags=flags)
+
+    def _order(self, steps: Sequence[int]) -> int:
+        return max([self.program.flags[step] & ORDERED for step in steps], default=0)
+
+    def _sum(self, node: Node) -> int:
+        return reduce(self.program.add, map(self.value, node.children))
+
+    def _signed(self, node: Node) -> int:
+        program, step = self.program, self.value(node.children[0])
+        if len(node.children) > 1 or program.flags[step] & INERT:
+            return self._opaque(node)
+        if node.label != NEGATION:
+            step = program.multiply(program.sign(), step)
+        return step if node.label == r"\pm" else program.negate(step)
+
+    def _product(self, node: Node) -> int:
+        if len(node.children) > 2 and any(map(is_word, letter_runs(node.children))):
+            raise NoKey
+        step = ONE
+        factors = iter(node.children)
+        for factor in factors:
+            if factor is node.children[-1] or not self._is_operator(factor):
+                own = self.value(factor)
+            else:
+                operand = next(factors)
+                if factor in self._letters.called:
+                    own = self._called(factor, [operand])
+                else:
+                    own = self.program.opaque(factor.label, self.value(operand))
+            step = self._matrices.multiply(step, own)
+        return step
+
+    def _is_operator(self, factor: Node) -> bool:
+        """Whether a factor acts on the next: a differential's d, a difference, or a function letter."""
+        if factor.label == "d":
+            return not factor.children and "c" not in self._letters.bare
+        return factor.label == r"\Delta" or (bool(self._letters.called) and factor in self._letters.called)
+
+    def _times(self, node: Node) -> int:
+        """A cross or a star multiplies only where an operand is plainly a number."""
+        if any(child.kind is NUMBER or child.label in _NUMERIC for child in node.children):
+            steps = [self.value(child) for child in node.children]
+            if not self._order(steps):
+                return reduce(self.program.multiply, steps)
+        return self._opaque(node)
+
+    def _fraction(self, node: Node) -> int:
+        top, bottom = node.children
+        if factors_of(bottom)[0].head in (DIFFERENTIAL, _PARTIAL):
+            if is_derivative_operator(node):
+                raise NoKey
+            return self._opaque(node)
+        return self.program.divide(self.value(top), self.value(bottom))
+
+    def _root(self, node: Node) -> int:
+        program = self.program
+        degree = self.value(node.children[1]) if len(node.children) > 1 else program.number(2)
+        return self._raise(self.value(node.children[0]), program.power(degree, -1))
+
+    def _power(self, node: Node) -> int:
+        program = self.program
+        base, exponent = node.children
+        if base.label == "e" and "e" not in self._bound:
+            return self._exponential(self.value(exponent))
+        step = self.value(base)
+        if is_adjoint(node):
+            if exponent.label in TRANSPOSES and program.flags[step] & ORDERED:
+                return self._matrices.transpose(step)
+            return program.opaque(exponent.label, step, flags=ORDERED)
+        if exponent.label == PRODUCT and all(one.label in _TENSOR_INDICES for one in exponent.children):
+            return program.opaque(SUP, step, *map(self.value, exponent.children))
+        return self._raise(step, self.value(exponent))
+
+    def _raise(self, base: int, exponent: int) -> int:
+        program = self.program
+        number = program.numbers.get(exponent)
+        flags = program.flags[base]
+        if flags & ORDERED and number in (2, 3, 4):
+            return reduce(self._matrices.multiply, [base] * int(number or 0))
+        if flags & (ORDERED | INERT) or program.flags[exponent] & INERT:
+            return program.opaque(SUP, base, exponent, flags=flags & (ORDERED | INERT))
+        if number is None:
+            return self._exponential(program.multiply(exponent, program.apply(LOG, base)))
+        if not abs(number) < 1000:
+            raise NoKey
+        return program.root(base, number) if number % 1 else program.power(base, number)
+
+    def _exponential(self, step: int) -> int:
+        if self.program.flags[step] & ORDERED:
+            return self.program.opaque("exp", step, flags=ORDERED)
+        return self.program.apply(EXP, step)
+
+    def _function(self, node: Node) -> int:
+        program = self.program
+        argument, *rest = node.children
+        if argument.label in (UNDER, OVER):
+            raise NoKey
+        step = self.value(argument)
+        has_base = node.label == "log" and len(rest) == 1 and rest[0].label == UNDER
+        if program.flags[step] & (ORDERED | INERT) or (rest and not has_base):
+            return program.opaque(node.label, step, *map(self.value, rest), flags=self._order([step]))
+        step = FUNCTIONS[node.label](program, step)
+        return program.divide(step, program.apply(LOG, self.value(rest[0].children[0]))) if rest else step
+
+    def _binomial(self, node: Node) -> int:
+        return binomial(self.program, *map(self.value, node.children))
+
+    def _modulus(self, node: Node) -> int:
+        if len(node.children) > 1:
+            return self._opaque(node)
+        step = self.value(node.children[0])
+        return (
+            self.program.modulus(step)
+            if node.label == "|…|"
+            else self.program.opaque(node.label, self.program.modulus(step))
+        )
+
+    def _subscripted(self, node: Node) -> int:
+        base, subscript = node.children
+        core = nucleus(base)
+        if core.kind is not VARIABLE:
+            step = self.value(base)
+            flags = self.program.flags[step] & (ORDERED | INERT)
+            return self.program.opaque(SUB, step, self.value(subscript), flags=flags)
+        if core.label not in self._letters.indexed:
+            return self._symbol(str(node), node)
+        indices = subscript.children if subscript.label in (PRODUCT, LIST) else [subscript]
+        family = (
+            self._symbol(str(base) + SUB, base)
+            if not base.children or base.label in _NAMING_ACCENTS
+            else self.value(base)
+        )
+        return self.program.opaque(SUB, family, *map(self.value, indices), flags=self._order([family]))
+
+    def _accented(self, node: Node) -> int:
+        """An accent makes a new variable, but a bar on a complex number or an expression conjugates it."""
+        base = node.children[0]
+        if (
+            base.kind is VARIABLE
+            and base.label not in self._bound
+            and not (node.label == r"\bar" and base.label in "zw")
+        ):
+            return self._symbol(str(node), node)
+        return self._opaque(node)
+
+    def _call(self, node: Node) -> int:
+        return self._called(node.children[0], node.children[1:])
+
+    def _called(self, callee: Node, arguments: Sequence[Node]) -> int:
+        program = self.program
+        steps = [self.value(argument) for argument in arguments]
+        if callee.label == r"\Gamma" and len(steps) == 1 and not program.flags[steps[0]] & (INERT | ORDERED):
+            return factorial(program, program.subtract(steps[0], ONE))
+        function = self._callee(callee)
+        if len(steps) == 1 and callee.kind is VARIABLE and _is_term_of(callee, arguments[0]):
+            return self._matrices.multiply(function, steps[0])  # as in `P(N-P)`
+        return program.opaque(APPLY, function, *steps, flags=self._order([function, *steps]))
+
+    def _callee(self, node: Node) -> int:
+        label = node.label
+        if label in _FIXED_FUNCTIONS:
+            return self.program.name(label)
+        if node.kind is VARIABLE and label not in self._bound:
+            return self._symbol(label, node)
+        if label == SUP:  # an iterate, an inverse or a label, and no power
+            return self.program.opaque(SUP, self._callee(node.children[0]), self.value(node.children[1]))
+        return self.value(node)
+
+    def _binder(self, node: Node) -> int:
+        """A sum, an integral or a limit is linear in its body: a weighted sum of it at two points.
+
+        The weights are opaque functions of the limits. Other big operators are opaque in both values.
+        """
+        program = self.program
+        body, *rest = node.children
+        variable, limits = _binding(node.label, rest)
+        if body.label in (UNDER, OVER, DIFFERENTIAL):
+            raise NoKey
+        bit = 2 << self._depth
+        if variable is not None and 2 * bit <= MAX_LANES:
+            outer, uses = self._bound, self._uses_of_bound
+            self._bound = outer | {variable.label: program.emit((BOUND, 0, bit), 0)}
+            self._depth += 1
+            try:
+                step = self.value(body)
+            finally:
+                self._bound = outer
+                self._depth -= 1
+            # A body that does not show its variable may depend on it all the same.
+            if self._uses_of_bound > uses and any(one == variable for one in body.walk()):
+                domain = program.opaque(
+                    node.label, *(program.opaque(role, self.value(one)) for role, one in limits)
+                )
+                values = [program.apply(lane, step, bit) for lane in (CLEARED, SET)]
+                if node.label not in _LINEAR:
+                    return program.opaque("both", domain, *values, flags=self._order([step]))
+                weighted = (
+                    program.multiply(program.opaque(name, domain), one)
+                    for name, one in zip("01", values, strict=True)
+                )
+                total = reduce(program.add, weighted)
+                return program.opaque("matrix", total, flags=ORDERED) if self._order([step]) else total
+        steps = [self.value(child) for child in node.children]
+        return program.opaque(node.label, *steps, flags=self._order(steps[:1]))
+
+
+def _binding(label: str, rest: Sequence[Node]) -> tuple[Node | None, list[tuple[str, Node]]]:
+    """The one variable that a big operator binds, if that is plain, and its limits with their roles."""
+    limits = [(one.label, one.children[0]) for one in rest if len(one.children) == 1]
+    if not limits or len(limits) < len(rest):
+        return None, []
+    (role, variable), *limits = limits
+    if label in INTEGRALS:
+        if role != DIFFERENTIAL or any(other == DIFFERENTIAL for other, _ in limits):
+            return None, []
+        limits = limits or [("up to", variable)]
+    elif role != UNDER:
+        return None, []
+    elif variable.label in ("=", r"\in", r"\to") and len(variable.children) == 2:
+        limits.append((variable.label, variable.children[1]))
+        variable = variable.children[0]
+    return (variable if variable.kind is VARIABLE else None), limits
+
+
+def _is_term_of(letter: Node, argument: Node) -> bool:
+    """Whether arithmetic alone leads from the argument to the letter."""
+    if argument.label in (SUM, NEGATION, PRODUCT, FRACTION):
+        return any(_is_term_of(letter, child) for child in argument.children)
+    return argument == letter
+
+
+_SPECIAL_LETTERS = frozenset([r"\pi", "e", "i", "I"])
+_NUMERIC = frozenset([FRACTION, ROOT, r"\binom", *FUNCTIONS])
+_UNORDERED = COMMUTATIVE - {r"\times", "*", r"\wedge", "cases"}
+_HANDLERS: dict[str, Callable[[Translator, Node], int]] = {
+    SUM: Translator._sum,
+    **dict.fromkeys([NEGATION, r"\pm", r"\mp"], Translator._signed),
+    PRODUCT: Translator._product,
+    **dict.fromkeys([r"\times", "*"], Translator._times),
+    FRACTION: Translator._fraction,
+    ROOT: Translator._root,
+    SUP: Translator._power,
+    SUB: Translator._subscripted,
+    r"\binom": Translator._binomial,
+    **dict.fromkeys(["|…|", r"\|…\|"], Translator._modulus),
+    **dict.fromkeys(_NAMING_ACCENTS, Translator._accented),
+    **dict.fromkeys([APPLY, INDEX], Translator._call),
+}
