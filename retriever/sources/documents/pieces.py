@@ -92,6 +92,7 @@ def occurrences(
     title: str,
     *,
     macros: Macros | None = None,
+    is_expanded: bool = False,
     name: str = "",
     **fields: str,
 ) -> Iterator[Row]:
@@ -102,22 +103,19 @@ def occurrences(
         origin: Its file.
         title: Its title. If empty, the first heading serves.
         macros: Those in force. They are read as each piece arrives, so the reader may add to them as it goes.
+        is_expanded: The reader has expanded the macros itself.
         name: Ids are this and a count. If it is empty, they are the file and line.
         fields: Further fields of `Occurrence`, which go to every row.
     """
-    macros = Macros() if macros is None else macros
     title, section = _short(title), ""
     blocks: list[tuple[str, bool]] = []  # the heading inside each open block, and whether it holds a name
     passages: Passages[tuple[Math, str]] = Passages()
-    for piece in pieces:
+    for piece in pieces if is_expanded else _with_macros(pieces, Macros() if macros is None else macros):
         if isinstance(piece, str):
             passages.prose(piece)
         elif isinstance(piece, Math):
-            for formula, written in _formulas(piece, macros):
-                if isinstance(formula, Fault):
-                    yield origin.bad(*formula)
-                else:
-                    passages.formula((formula, section), written, displayed=formula.displayed)
+            for formula, written in _formulas(piece):
+                passages.formula((formula, section), written, displayed=formula.displayed)
         elif isinstance(piece, Fault):
             yield origin.bad(*piece)
         elif isinstance(piece, Break):
@@ -143,6 +141,11 @@ def occurrences(
             yield positioned(row, position) if isinstance(row, Occurrence) else row
 
 
+def _with_macros(pieces: Iterable[Piece], macros: Macros) -> Iterator[Piece]:
+    for piece in pieces:
+        yield from expanded(piece, macros) if isinstance(piece, Math) else [piece]
+
+
 def _short(title: str) -> str:
     return tidy(title)[:_LONGEST_TITLE]
 
@@ -165,16 +168,21 @@ def _abbreviates(word: str, kind: str) -> bool:
     return kind.startswith(word) or word in ("thm", "lem", "prop", "cor", "def", "defn", "rmk", "eqn")
 
 
-def _formulas(piece: Math, macros: Macros) -> Iterator[tuple[Math | Fault, str]]:
+def expanded(piece: Math, macros: Macros) -> list[Math | Fault]:
+    """The mathematics with its macros expanded or, after a fault that says why not, as it is."""
+    try:
+        return [
+            piece if piece.id or is_mathml(piece.text) else piece._replace(text=macros.expand(piece.text))
+        ]
+    except FormulaError as error:
+        return [Fault(piece.line, f"{error}; the formula is indexed as it is written"), piece]
+
+
+def _formulas(piece: Math) -> Iterator[tuple[Math, str]]:
     """Each formula that some mathematics gives, with how it stands in the passage."""
     if piece.id or is_mathml(piece.text):
         yield piece, piece.text
         return
-    try:
-        latex = macros.expand(piece.text)
-    except FormulaError as error:
-        yield Fault(piece.line, f"{error}; the formula is indexed as it is written"), ""
-        latex = piece.text
     displayed = piece.displayed or piece.environment not in ("", "math")
-    for statement in statements(latex, piece.environment):
+    for statement in statements(piece.text, piece.environment):
         yield Math(piece.line + statement.line, statement.latex, displayed=displayed), statement.written

@@ -1,0 +1,197 @@
+"""Expanding the macros of one formula."""
+
+import re
+
+from .....errors import FormulaError
+from .definitions import DEFINERS
+from .expansion import Expander
+from .macro import Macro, is_one_group
+from .primitives import LEFTOVERS, PRIMITIVES, UNDECIDED
+from .tokens import is_command, is_space, to_text, tokenise, tokenise_lines
+
+_COMMAND = re.compile(r"\\(?:(?:begin|end)\{[^{}]*\}|[A-Za-z@]+|.)")
+_EMPTY_SPACING = re.compile(r"\\math(?:open|close)\{\}")
+_TEXT = frozenset(
+    f"\\{name}"
+    for name in [
+        "text",
+        "textrm",
+        "textnormal",
+        "textit",
+        "textbf",
+        "textsf",
+        "texttt",
+        "textup",
+        "textsc",
+        "mbox",
+        "hbox",
+    ]
+)
+# TeX hands these a macro whole, so its expansion needs braces to stay one argument.
+_ARITY = {
+    **dict.fromkeys(["^", "_"], 1),
+    **{
+        f"\\{name}": 1
+        for name in [
+            "sqrt",
+            "hat",
+            "widehat",
+            "bar",
+            "overline",
+            "underline",
+            "tilde",
+            "widetilde",
+            "vec",
+            "dot",
+            "ddot",
+            "check",
+            "breve",
+            "mathbf",
+            "mathbb",
+            "mathcal",
+            "mathfrak",
+            "mathscr",
+            "mathrm",
+            "mathsf",
+            "mathit",
+            "boldsymbol",
+            "bm",
+            "pmod",
+            "xrightarrow",
+            "xleftarrow",
+        ]
+    },
+    **{
+        f"\\{name}": 2
+        for name in ["frac", "dfrac", "tfrac", "binom", "dbinom", "tbinom", "overset", "underset", "stackrel"]
+    },
+}
+# A macro that comes down to these draws its symbol, and its name says more than its body.
+_DRAWING = frozenset(
+    f"\\{name}"
+    for name in [
+        "ooalign",
+        "mathpalette",
+        "setbox",
+        "sbox",
+        "savebox",
+        "usebox",
+        "halign",
+        "ialign",
+        "vbox",
+        "vtop",
+        "vrule",
+        "hrule",
+        "tikz",
+        "xy",
+        "rotatebox",
+        "reflectbox",
+        "includegraphics",
+        "begin{tikzpicture}",
+        "begin{picture}",
+        "futurelet",
+        "the",
+        "advance",
+        "catcode",
+        "wd",
+        "ht",
+        "settowidth",
+        "setlength",
+        "mathchar",
+        "mathaccent",
+        "fontfamily",
+        "usefont",
+    ]
+)
+_MOST_DRAWN = 8  # such macros in one formula
+
+
+def expand(latex: str, macros: dict[str, Macro]) -> str:
+    """See `Macros.expand`."""
+    if not any(name in macros or name in PRIMITIVES or name in DEFINERS for name in _COMMAND.findall(latex)):
+        return latex
+    tokens, drawn = tokenise_lines(latex), set[str]()
+    try:
+        while True:
+            formula = _Formula(tokens, macros, drawn)
+            expanded = formula.read()
+            if not (culprit := formula.drawn_macro(expanded)) or len(drawn) == _MOST_DRAWN:
+                break
+            drawn.add(culprit)
+    except RecursionError as error:
+        raise FormulaError("the macros are nested too deeply") from error
+    return _EMPTY_SPACING.sub("", to_text((token for token in expanded if token != UNDECIDED), 1))
+
+
+class _Formula(Expander):
+    def __init__(self, tokens: list[str], macros: dict[str, Macro], drawn: set[str]) -> None:
+        super().__init__(tokens, macros, math=True)
+        self._drawn = drawn
+        self._used: dict[str, Macro] = {}
+
+    def follows(self, command: str) -> Macro | None:
+        macro = None if command in self._drawn else self.macros.get(command)
+        if macro:
+            self._used[command] = macro
+        return macro
+
+    def read(self) -> list[str]:
+        done: list[str] = []
+        outer_modes: list[bool] = []  # for each open group, whether it stands in mathematics
+        text_follows, text_depth = False, 0
+        while token := self.next():
+            token = {r"\bgroup": "{", r"\egroup": "}"}.get(token, token)
+            if token == "{":
+                outer_modes.append(self.math)
+                self.math &= not text_follows
+                text_depth = text_depth or len(outer_modes) * text_follows
+            elif token == "}" and outer_modes:
+                text_depth *= len(outer_modes) > text_depth
+                self.math = outer_modes.pop()
+            elif token in ("$", r"\(", r"\)"):
+                if not text_depth:  # It came from a box that is gone.
+                    continue
+                self.math = not self.math
+            elif token in LEFTOVERS:
+                continue
+            elif token in _ARITY:
+                self._brace_arguments(_ARITY[token])
+            text_follows = token in _TEXT or (text_follows and is_space(token))
+            done.append(token)
+        return done
+
+    def drawn_macro(self, expanded: list[str]) -> str:
+        """A macro of the author's that has left typesetting commands in the formula, if there is one."""
+        left = {token for token in set(expanded) if token in _DRAWING or (is_command(token) and "@" in token)}
+        if UNDECIDED in left:
+            left |= {
+                token
+                for macro in self._used.values()
+                for token in tokenise(macro.body)
+                if token.startswith(r"\if")
+            }
+        for name, macro in reversed(self._used.items()) if left else ():
+            if not left.isdisjoint(tokenise(macro.body)):
+                if "@" not in name:
+                    return name
+                left.add(name)
+        return ""
+
+    def _brace_arguments(self, count: int) -> None:
+        arguments: list[str] = []
+        for number in range(1, count + 1):
+            if macro := self.follows(self.peek()):
+                body = self.body(self.single(), macro)
+                whole = is_one_group(body) or (
+                    len(body) == 1 and _is_symbol(body[0]) and body[0] not in self.macros
+                )
+                arguments += body if whole else ["{", *body, "}"]
+            elif number < count and self.peek() == "{" and (group := self.optional("{")) is not None:
+                arguments += ["{", *group, "}"]
+            elif number < count and self.peek() not in ("", "{", "}") and self.peek() not in PRIMITIVES:
+                arguments += [" ", self.single()]
+        self.push(arguments)
+
+
+def _is_symbol(token: str) -> bool:
+    return len(token) == 1 or is_command(token)

@@ -1,0 +1,150 @@
+"""The LaTeX files of one command: which includes which, and the macros that each therefore has."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ...lines import Line, extension, read_lines
+from ...rows import Origin, Row
+from ..macros import Definition, Macros
+from ..pieces import occurrences, whole
+from .reader import Job, Reader
+
+_PLAIN_INPUT = re.compile(r"\\(?:input|include|subfile)(?:\s*\{|\s+)([^{}\s]+)")
+_COMMENT = re.compile(r"(?<!\\)%.*")
+_CLASS = re.compile(r"\\document(?:class|style)\s*(?:\[[^\]]{0,999}\])?\s*\{(?!subfiles|standalone)")
+_SUFFIXES = {
+    r"\usepackage": ".sty",
+    r"\RequirePackage": ".sty",
+    r"\documentclass": ".cls",
+    r"\LoadClass": ".cls",
+}
+_INCLUDED = (".tex", ".ltx", ".sty", ".cls", ".def", ".cfg", ".clo", ".inc", ".mac", "")
+_DEEPEST = 20  # files included in one another
+
+
+class _Start(NamedTuple):
+    """How things stand where a file begins."""
+
+    macros: Macros
+    base: Path  # the folder that the names of its inputs are relative to
+    in_preamble: bool
+
+
+class _Outline(NamedTuple):
+    is_main: bool
+    inputs: list[Path]  # those whose names are written out
+
+
+class Project:
+    """The LaTeX files of one command. Those beside a file may include it, and so give it macros."""
+
+    def __init__(self, paths: Sequence[Path], within: Path | None = None) -> None:
+        """`within` is a folder that no `\\input` may leave, such as that of an unpacked archive."""
+        self._within = within
+        self._starts: dict[Path, _Start] = {}
+        self._changes: dict[Path, list[Definition]] = {}  # what each file did to the macros
+        self._inputs: dict[Path, list[Path]] = {}
+        self._preambles: dict[Path, Macros] = {}  # the macros that the first main file of a folder ends with
+        folders = dict.fromkeys(path.parent for path in paths)
+        files = dict.fromkeys([*paths, *(one for folder in folders for one in _tex_files(folder))])
+        outlines = {path: self._outline(path) for path in files}
+        included = {one for outline in outlines.values() for one in outline.inputs}
+        mains = {path for path, outline in outlines.items() if outline.is_main}
+        # A file that only wraps a main one, to set its options, counts as main too.
+        mains |= {path for path, outline in outlines.items() if not mains.isdisjoint(outline.inputs)}
+        for path in sorted(
+            files, key=lambda path: (path not in mains, path in included, not outlines[path].inputs)
+        ):
+            if path not in self._starts:
+                self._start(path, is_main=path in mains)
+
+    def digest(self, path: Path) -> str:
+        """It changes with any definition that reaches the file from another."""
+        start = self._starts.get(path)
+        state = start and (start.macros, start.in_preamble), self._changes.get(path)
+        return hashlib.sha256(ascii(state).encode()).hexdigest()[:16]
+
+    def inputs(self, path: Path) -> list[Path]:
+        """The files that this one includes."""
+        return self._inputs.get(path, [])
+
+    def read(self, lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
+        macros, base, in_preamble = self._starts.get(origin.path, _Start(Macros(), origin.path.parent, False))
+        job = self._job(origin.path, _Start(Macros(macros), base, in_preamble), {origin.path}, 0)
+        reader = Reader(whole(lines), job)
+        pieces = reader.pieces()
+        return occurrences(pieces, origin, reader.title, is_expanded=True, document=origin.name)
+
+    def _start(self, path: Path, *, is_main: bool) -> None:
+        """Go through a file that no other includes. A stray chapter has the macros of the book around it."""
+        above = (self._preambles[folder] for folder in path.parents if folder in self._preambles)
+        macros = Macros() if is_main else Macros(next(above, {}))
+        self._skim(path, _Start(macros, path.parent, False), set(), 0)
+        if is_main:
+            self._preambles.setdefault(path.parent, macros)
+
+    def _skim(self, path: Path, start: _Start, seen: set[Path], depth: int) -> bool:
+        """Add a file's definitions to `start.macros`. Gives whether the preamble goes on after it."""
+        seen.add(path)
+        macros, job = start.macros, self._job(path, start, seen, depth)
+        # A chapter defines the same whichever main file includes it, so it is gone through once.
+        if path in self._changes and not (
+            start.in_preamble or self._starts[path].in_preamble or self._inputs.get(path)
+        ):
+            for definition in self._changes[path]:
+                macros.define(definition)
+            return False
+        before = Macros(macros)
+        self._starts.setdefault(path, start._replace(macros=before))
+        with suppress(Exception):  # Whatever is wrong with the file is reported when its turn comes.
+            Reader(_text(path), job).skim()
+        changed = (name for name in {**before, **macros} if before.get(name) is not macros.get(name))
+        self._changes.setdefault(path, [Definition(name, macros.get(name)) for name in changed])
+        return job.in_preamble
+
+    def _job(self, path: Path, start: _Start, seen: set[Path], depth: int) -> Job:
+        def include(command: str, name: str) -> None:
+            found = self._locate(name + _SUFFIXES.get(command, ""), start.base, path.parent)
+            if found and found not in seen and depth < _DEEPEST:
+                self._inputs.setdefault(path, []).append(found)
+                base = found.parent if "import" in command or "from" in command else start.base
+                job.in_preamble = self._skim(
+                    found, _Start(job.macros, base, job.in_preamble), seen, depth + 1
+                )
+
+        job = Job(start.macros, include, start.in_preamble)
+        return job
+
+    def _locate(self, name: str, *folders: Path) -> Path | None:
+        for folder in folders:
+            for suffix in (".tex", ""):
+                path = Path(os.path.normpath(folder / f"{name}{suffix}"))
+                allowed = extension(path) in _INCLUDED and (
+                    not self._within or path.is_relative_to(self._within)
+                )
+                if allowed and os.path.isfile(path):  # noqa: PTH113 (never raises, and refuses a pipe)
+                    return path
+        return None
+
+    def _outline(self, path: Path) -> _Outline:
+        with suppress(Exception):  # as in `_skim`
+            text = _COMMENT.sub("", _text(path))
+            inputs = (self._locate(name, path.parent) for name in _PLAIN_INPUT.findall(text))
+            return _Outline(bool(_CLASS.search(text)), [one for one in inputs if one])
+        return _Outline(False, [])
+
+
+def _tex_files(folder: Path) -> list[Path]:
+    with suppress(OSError):
+        return sorted(filter(os.path.isfile, folder.glob("*.tex")))
+    return []
+
+
+def _text(path: Path) -> str:
+    with path.open("rb") as raw:
+        return whole(read_lines(raw, path))

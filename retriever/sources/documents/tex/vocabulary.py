@@ -1,0 +1,204 @@
+"""What LaTeX's commands and environments mean to a reader who wants the prose and the mathematics."""
+
+from ..macros.macro import table
+
+
+def _starred(names: str) -> frozenset[str]:
+    return frozenset(name + star for name in names.split() for star in ("", "*"))
+
+
+DISPLAYS = _starred(
+    "equation displaymath align alignat xalignat flalign eqnarray gather multline IEEEeqnarray dmath "
+    "mathpar mathparpagebreakable empheq tikzcd"
+)
+# Their content is not TeX.
+CODE = _starred(
+    "verbatim Verbatim BVerbatim LVerbatim lstlisting minted comment alltt filecontents tcblisting asy "
+    "asydef asypicture luacode pycode pyblock pyconsole sagesilent sageblock sageverbatim gnuplot "
+    "mplibcode dot2tex Sinput Soutput Scode CCSXML"
+)
+# Only their labels, between dollar signs, are read.
+DRAWINGS = _starred("tikzpicture picture pspicture circuitikz pgfpicture forest xy")
+TABLES = _starred("tabular tabularx tabulary longtable supertabular tabu tblr")
+LISTS = _starred("enumerate itemize description")
+# They end the paragraph before them, and their own.
+APART = _starred("figure table wrapfigure sidewaystable algorithm frame thebibliography titlepage")
+
+# The kinds of block that journals' classes define, by their usual names. `\newtheorem` adds the author's own.
+BLOCKS = {
+    name: kind
+    for kind, others in {
+        "Theorem": "thm theo",
+        "Lemma": "lem",
+        "Proposition": "prop",
+        "Corollary": "cor coro",
+        "Definition": "defn dfn defi",
+        "Remark": "rem rmk",
+        "Proof": "pf IEEEproof",
+        "Solution": "sol soln",
+        **dict.fromkeys(
+            [
+                "Example",
+                "Exercise",
+                "Problem",
+                "Conjecture",
+                "Claim",
+                "Axiom",
+                "Assumption",
+                "Notation",
+                "Fact",
+                "Question",
+                "Hint",
+                "Abstract",
+            ],
+            "",
+        ),
+    }.items()
+    for name in _starred(f"{kind.lower()} {others}")
+}
+
+# The arguments of environments that are not prose. Any other may have one in square brackets.
+ENVIRONMENT_ARGUMENTS = table(
+    {
+        (
+            "o m",
+            "",
+        ): "tabular longtable supertabular tblr array multicols multicols* thebibliography subfigure spacing "
+        "otherlanguage adjustbox column rotate turn",
+        ("m o m", ""): "tabular* tabularx tabulary adjustwidth list",
+        ("o o o m", ""): "minipage",
+        ("o m o m", ""): "wrapfigure wraptable",
+        ("o m m", ""): "restatable",
+    }
+)
+
+HEADINGS = frozenset(
+    f"\\{name}"
+    for name in [
+        "part",
+        "chapter",
+        "section",
+        "subsection",
+        "subsubsection",
+        "frametitle",
+        "addchap",
+        "addsec",
+    ]
+)
+TITLES = frozenset([r"\title", r"\pmtitle", r"\icmltitle"])
+INPUTS = frozenset(
+    f"\\{name}"
+    for name in [
+        "input",
+        "include",
+        "subfile",
+        "InputIfFileExists",
+        "import",
+        "subimport",
+        "inputfrom",
+        "subinputfrom",
+        "includefrom",
+        "subincludefrom",
+        "usepackage",
+        "RequirePackage",
+        "documentclass",
+        "LoadClass",
+    ]
+)
+# Combining marks, by the command that puts them on a letter.
+ACCENTS = {
+    f"\\{name}": mark
+    for name, mark in zip(
+        "`'^~=u.\"rHvdckb",
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327\u0328\u0331",
+        strict=True,
+    )
+}
+CHARACTERS = {
+    **{f"\\{character}": character for character in "$%&#_{}"},
+    **{
+        f"\\{name}": " "
+        for name in [
+            " ",
+            *[",", ";", ":", "quad", "qquad", "enspace", "hfill", "newline", "linebreak", "space", "and"],
+        ]
+    },
+    **{
+        f"\\{name}": text
+        for name, text in (
+            pair.split("=")
+            for pair in [
+                "ss=ß",
+                "o=ø",
+                "O=Ø",
+                "l=ł",
+                "L=Ł",
+                "ae=æ",
+                "AE=Æ",
+                "oe=œ",
+                "OE=Œ",
+                "aa=å",
+                "AA=Å",
+                "i=i",
+                "j=j",
+                "S=§",
+                "P=¶",
+                "ldots=…",
+                "dots=…",
+                "textellipsis=…",
+                "textendash=–",
+                "textemdash=—",
+                "LaTeX=LaTeX",
+                "TeX=TeX",
+                "slash=/",
+                "pounds=£",
+                "copyright=©",
+                "textdegree=°",
+                "ie=i.e.",
+                "eg=e.g.",
+            ]
+        )
+    },
+    **dict.fromkeys(["~", "&", "\\"], " "),
+}
+
+# Commands of the prose, as macros that leave what is to be read. Any other command is dropped, and its
+# arguments are read as prose. References are not resolved, so they stand as dots.
+COMMANDS = table(
+    {
+        ("s m", "…"): "ref cref Cref autoref pageref cpageref vref Vref nameref subref",
+        ("m", "(…)"): "eqref",
+        ("m m", "…"): "crefrange Crefrange",
+        (
+            "s o o m",
+            "[…]",
+        ): "cite citep citet citealp citealt citeauthor citeyear parencite textcite autocite footcite",
+        ("o m", " (#2)"): "footnote footnotetext marginpar sidenote",
+        ("s o m", r"\par #3\par"): "caption subcaption",
+        ("s o m", r"\par #3 "): "paragraph subparagraph",
+        ("O{}", " #1 "): "item",
+        ("o m", r"\par"): "bibitem",
+        (
+            "s o m",
+            " ",
+        ): "vspace hspace includegraphics includepdf lstinputlisting verbatiminput todo thanks author "
+        "date address email affiliation institute pagestyle thispagestyle pagenumbering bibliography "
+        "bibliographystyle nocite hypersetup tikzset tikzcdset tcbset lstset captionsetup usetikzlibrary geometry "
+        "theoremstyle newcounter stepcounter refstepcounter newlength markright phantom hphantom vphantom cline "
+        "rowcolor cellcolor graphicspath includeonly selectlanguage linespread enlargethispage externaldocument "
+        "noalign typeout message setlist IfFileExists iftoggle ifbool @ifpackageloaded hyperlink hypertarget "
+        "arabic roman alph Roman Alph value pgfplotsset",
+        (
+            "o m m",
+            " ",
+        ): "setlength addtolength setcounter addtocounter markboth rule fontsize numberwithin colorlet "
+        "addtocontents pdfbookmark nomenclature settowidth inputminted",
+        ("m m m", " "): "addcontentsline definecolor crefname Crefname",
+        ("m m m", "#3"): "multicolumn multirow",
+        ("o o o m m", "#5"): "parbox",
+        ("o m m", "#3"): "rotatebox foreignlanguage",
+        ("o d() m", ""): "cmidrule",
+        ("o", " "): "pagebreak nopagebreak footnotemark toprule midrule bottomrule addlinespace",
+        ("d<>", ""): "only onslide uncover visible alert",
+    }
+)
