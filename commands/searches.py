@@ -3,7 +3,7 @@
 import atexit
 import gc
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -12,10 +12,17 @@ from .options import AsJson, Device, Location, Weight, open_index
 
 
 def search(
-    query: Annotated[str, Argument(help="A formula in LaTeX or MathML. ?a is a wildcard.")] = "",
+    query: Annotated[
+        str,
+        Argument(help="LaTeX, MathML, typed mathematics, words, or words with $formulas$. ?a is a wildcard."),
+    ] = "",
+    syntax: Annotated[
+        Literal["auto", "latex", "typed", "words"], Option(help="How to read the query.")
+    ] = "auto",
     text: Annotated[str, Option(help="Words of the formula's name, title or surrounding text.")] = "",
     match: Annotated[
-        list[str] | None, Option(help="Keep only exact, renamed, contains, part or similar. May be repeated.")
+        list[str] | None,
+        Option(help="Keep only exact, renamed, equivalent, contains, part or similar. May be repeated."),
     ] = None,
     k: Annotated[int, Option("-k", help="How many formulas to list.")] = 10,
     weight: Weight = None,
@@ -31,23 +38,30 @@ def search(
     from .. import console
     from ..encoders.optree import parse_searchable
     from ..retriever.search.options import choose_options
+    from ..retriever.search.syntax import read_query
 
     atexit.register(gc.freeze)  # A last search for cycles would take longer than the search for formulas.
     choose_options(k, text, match or (), occurrences)  # A mistake is refused before a sample is built.
-    if explain_query and (text or match):
-        raise ForteError(
-            "--explain-query shows the request for a formula alone; leave out --text and --match"
-        )
-    warnings = parse_searchable(query).warnings if query.strip() or not text.strip() else []
+    read = read_query(query, syntax)
+    formulas = [readings[0] for readings in read.formulas if readings[0].strip() or not text.strip()]
+    if explain_query and (text or match or len(formulas) != 1):
+        raise ForteError("--explain-query shows the request for a formula alone; leave out words and --match")
+    warnings = [warning for formula in formulas for warning in parse_searchable(formula).warnings]
     with open_index(location, device, or_sample=True) as opened:
         if explain_query:
-            return console.show_request(opened.explain_query(query, k, weight), as_json=as_json)
-        hits = opened.search(query, k, weight, text=text, match=match or (), occurrences=occurrences)
+            return console.show_request(opened.explain_query(formulas[0], k, weight), as_json=as_json)
+        hits = opened.search(
+            query, k, weight, syntax=syntax, text=text, match=match or (), occurrences=occurrences
+        )
+    if query.strip() and not as_json:
+        console.note(f"{read.sentence}.")
     for warning in warnings:
         console.warn(warning)
     if as_json:
         words = {"text": text} if text else {}
-        console.show_json({"query": query, **words, "hits": [hit.to_dict() for hit in hits]})
+        console.show_json(
+            {"query": query, **words, "reading": read.to_dict(), "hits": [hit.to_dict() for hit in hits]}
+        )
     elif hits:
         console.show_hits(hits)
     else:

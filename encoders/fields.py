@@ -12,6 +12,8 @@ from .bpit import BpitEncoder
 from .forte.encoder import ForteEncoder
 from .models import Model
 from .optree import Node, parse_searchable
+from .optree.normal import normalise
+from .optree.normal.equivalence import equivalence_keys
 from .packing import Packed, pack
 
 Vector = NDArray[np.int8]
@@ -55,6 +57,16 @@ class Prepared(NamedTuple):
     inputs: list[Sequence[Any]]  # for each model, of the texts that have one
 
 
+def symbolic_fields(tree: Node) -> Fields:
+    """The fields of a formula with this tree as written, but for its vectors."""
+    key, written = pack(tree)
+    normal = normalise(tree)
+    equivalence = equivalence_keys(normal, tree)
+    if normal is tree:
+        return Fields(key, written, (), equivalence=equivalence)
+    return Fields(key, pack(normal)[1], (), written, equivalence)
+
+
 def open_encoder(model: Model, device: str = "auto", threads: int = 1) -> Encoder:
     try:
         return _ENCODERS[model.type](model, device, threads)
@@ -85,7 +97,7 @@ class FieldEncoder:
         for text in texts:
             try:
                 formula = parse_searchable(text)
-                fields.append(Fields(*pack(formula.tree), (), unknown=formula.unknown))
+                fields.append(symbolic_fields(formula.tree)._replace(unknown=formula.unknown))
                 trees.append(formula.tree)
             except FormulaError as error:
                 fields.append(str(error))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .compiled import inner_kernel, kernel
-from .optree import Kind, Node
+from .optree import Kind, Node, notation
 from .optree.notation import ACCENTS, COMMUTATIVE
 from .optree.tree import (
     APPLY,
@@ -33,30 +33,40 @@ from .optree.tree import (
 
 Packed = NDArray[np.int64]
 
-# From the low end: 13 bits of arity, 4 flags, 14 bits of family, 32 bits of symbol, and one more flag.
+# From the low end: 13 bits of arity, 7 flags, 11 bits of family, 32 bits of symbol, and one more flag.
 ARITY = (1 << 13) - 1
 UNORDERED = 1 << 13  # the order of its operands is free
 WRAPPER = 1 << 14  # it decorates its first operand, whose paths skip it
 RENAMABLE = 1 << 15
 SIDED = 1 << 16  # paths record whether they come through its first operand
-_FAMILY_SHIFT, _FAMILY_MASK = 17, (1 << 14) - 1
+RELATION = 1 << 17  # its operands are the sides of a statement
+CONNECTIVE = 1 << 18  # its operands are clauses
+LIMIT = 1 << 19  # it holds what is written under or over its parent
+_FAMILY_SHIFT, _FAMILY_MASK = 20, (1 << 11) - 1
 SYMBOL_SHIFT = 31
 WILD = -1 << 63
 
 _WRAPPERS = frozenset([SUB, SUP, PRIME, PRESUB, PRESUP, NEGATION, r"\pm", r"\mp"]) | ACCENTS
 _SIDED = frozenset([FRACTION, ROOT, r"\binom", r"\le", "<", r"\in", r"\subset", r"\subseteq"])
+_RELATIONS = {
+    label for label, level in notation.INFIX.items() if level in (notation.RELATION, notation.EQUALITY)
+}
+_CONNECTIVES = {label for label, level in notation.INFIX.items() if level <= notation.COLON}
+_CONNECTIVES |= {*notation.QUANTIFIERS, r"\wedge", r"\vee"}
 # The families of leaves. Those of operators are numbered after them.
 _NUMBERS, _DECIMALS, _TEXTS, _SYMBOLS = range(1, 5)
 # Operators that authors use for one another. Paths see only the family.
 _RELATED = [
-    (PRODUCT, APPLY, INDEX, r"\times", "*", "."),
-    ("=", r"\coloneqq", r"\triangleq", r"\equiv", r"\approx"),
+    (PRODUCT, APPLY, INDEX, r"\times", "*", ".", r"\odot"),
+    ("=", r"\coloneqq", r"\triangleq", r"\equiv", r"\approx", r"\cong", r"\simeq", r"\propto"),
     (r"\le", "<"),
     (r"\subseteq", r"\subset"),
-    (r"\to", r"\implies"),
+    (r"\to", r"\implies", r"\hookrightarrow", r"\twoheadrightarrow"),
     (r"\leftrightarrow", r"\iff"),
     ("log", "ln", "lg"),
     (TUPLE, SQUARE, ","),
+    ("|…|", r"\|…\|"),
+    (r"\int", r"\oint"),
 ]
 _FAMILIES = {member: number for number, members in enumerate(_RELATED, _SYMBOLS + 1) for member in members}
 
@@ -86,13 +96,15 @@ def _code(kind: Kind, label: str, is_operator: bool) -> int:
         # `f(x+1)` may be a call or a product, so only the flags tell the two apart.
         symbol = crc32(PRODUCT.encode()) if label == APPLY else symbol
         flags = UNORDERED * (label in COMMUTATIVE) | WRAPPER * (label in _WRAPPERS)
-        flags |= SIDED * (label in _SIDED)
+        flags |= SIDED * (label in _SIDED) | LIMIT * (label in (UNDER, OVER))
+        flags |= RELATION * (label in _RELATIONS) | CONNECTIVE * (label in _CONNECTIVES)
         return symbol << SYMBOL_SHIFT | _FAMILIES.get(label, 0) << _FAMILY_SHIFT | flags | wild
     number = {Kind.NUMBER: _DECIMALS if "." in label else _NUMBERS, Kind.TEXT: _TEXTS}.get(kind, _SYMBOLS)
     return symbol << SYMBOL_SHIFT | number << _FAMILY_SHIFT | RENAMABLE * (kind is Kind.VARIABLE) | wild
 
 
-_UNDER, _OVER, _MINUS = (_code(Kind.FUNCTION, label, True) | 1 for label in (UNDER, OVER, NEGATION))
+_MINUS = _code(Kind.FUNCTION, NEGATION, True) | 1
+_DERIVATIVE = _code(Kind.FUNCTION, PRIME, True) | 2
 
 
 class Ragged(NamedTuple):
@@ -159,9 +171,9 @@ def prominence(tree: Packed, script_weight: float) -> NDArray[np.float64]:
     for node in range(len(tree)):
         if node:
             above = tree[parents[node]]
-            scripted = above in (_UNDER, _OVER) or (above & WRAPPER != 0 and positions[node] > 1)
+            scripted = above & LIMIT != 0 or (above & WRAPPER != 0 and positions[node] > 1)
             inherited[node] = inherited[parents[node]] * (script_weight if scripted else 1)
-        decorates = tree[node] in (_UNDER, _OVER) or (tree[node] & WRAPPER != 0 and tree[node] != _MINUS)
+        decorates = tree[node] & (LIMIT | WRAPPER) != 0 and tree[node] not in (_MINUS, _DERIVATIVE)
         weights[node] = inherited[node] * (script_weight if decorates else 1)
     return weights
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from ..encoders.fields import FieldEncoder
-from ..encoders.models import Model
-from ..encoders.optree import Node, parse_searchable
+from ..encoders.optree import parse_searchable
 from ..errors import ForteError, QueryError
 from . import arguments
 from .info import EncoderInfo, Info
@@ -20,13 +19,15 @@ from .ingest.plan import Plan, plan_build, plan_replacement, plan_upgrade
 from .ingest.rows import Row, as_occurrences
 from .ingest.summary import Summary
 from .ranking.parameters import DEFAULTS
-from .ranking.query import Query, prepare
+from .ranking.query import prepare
 from .records import BadRow, Occurrence
 from .search import candidates, pipeline
+from .search.alternatives import alternatives
 from .search.hits import Hit, Hits
 from .search.options import check_weight, choose_options, with_weight
+from .search.syntax import read_query
 from .stores import store_at
-from .stores.protocol import Snapshot, Store, Vanished
+from .stores.protocol import Settings, Snapshot, Store, Vanished
 from .stores.settings import DEFAULT_ENCODERS, Location, check_versions, new_settings
 
 if TYPE_CHECKING:
@@ -205,6 +206,7 @@ class Index:
         k: int = 10,
         weight: float | None = None,
         *,
+        syntax: str = "latex",
         text: str = "",
         match: str | Iterable[str] = (),
         occurrences: int = 100,
@@ -213,9 +215,11 @@ class Index:
         """The best formulas for a formula, for some words, or for both.
 
         Args:
-            query: a formula in LaTeX or MathML.
+            query: a formula in LaTeX or MathML, or whatever `syntax` allows.
             k: how many hits to return.
             weight: the dense share of the score, from 0 to 1. None takes the index's own.
+            syntax: `latex`, `typed`, `words` (with any `$formulas$` among them), or `auto` to guess.
+                The list that is returned says how the query was read, in its `reading`.
             text: words of a formula's title or passage.
             match: keep only hits of these kinds.
             occurrences: how many of its occurrences each hit lists.
@@ -229,15 +233,15 @@ class Index:
             arguments.integer(occurrences, "the number of occurrences", QueryError),
             arguments.flag(per_visual_id, "per_visual_id"),
         )
-        tree = parse_searchable(query).tree if query.strip() or not options.text else None
-        if tree is None and options.kinds:
-            raise QueryError("a search by words alone has no kinds of match to choose from")
+        read = read_query(query, arguments.string(syntax, "the syntax"))
+        searches = alternatives(read, options, self._parameters)
 
         def find(snapshot: Snapshot) -> list[Hit]:
-            chosen = with_weight(options, weight, snapshot.settings)
-            return pipeline.search(snapshot, tree and self._prepare(snapshot, tree), chosen)
+            settings = snapshot.settings
+            weighted = [one._replace(options=with_weight(one.options, weight, settings)) for one in searches]
+            return pipeline.search(snapshot, weighted, self._encoder(settings))
 
-        return Hits(self._read(find))
+        return Hits(self._read(find), read)
 
     def explain_query(self, query: str, k: int = 10, weight: float | None = None) -> str:
         """The body of the `_msearch` request that `search`, with these arguments, would send to a cluster."""
@@ -246,7 +250,8 @@ class Index:
 
         def explain(snapshot: Snapshot) -> str:
             options = with_weight(choose_options(k), weight, snapshot.settings)
-            prepared = self._prepare(snapshot, parse_searchable(query).tree)
+            tree, encoder = parse_searchable(query).tree, self._encoder(snapshot.settings)
+            prepared = prepare(tree, encoder, snapshot.frequencies, self._parameters)
             return snapshot.explain(candidates.request(prepared, options))
 
         return self._read(explain)
@@ -304,11 +309,9 @@ class Index:
         with self._store.snapshot() as snapshot:
             return reading(snapshot)
 
-    def _prepare(self, snapshot: Snapshot, tree: Node) -> Query:
-        check_versions(snapshot.settings)
-        return prepare(tree, self._encoder(snapshot.settings.models), snapshot.frequencies, self._parameters)
-
-    def _encoder(self, models: Sequence[Model]) -> FieldEncoder:
+    def _encoder(self, settings: Settings) -> FieldEncoder:
+        check_versions(settings)
+        models = settings.models
         # The models can change under an open index, when another process replaces it.
         checksums = tuple(model.checksum for model in models)
         encoder = self._encoders.get(checksums)

@@ -36,6 +36,7 @@ class Parameters(NamedTuple):
     depth: int = 200
     wildcard_depth: int = 1000
     filtered_depth: int = 3000
+    exact_depth: int = 20  # for a reading of the query of which only an exact match is wanted
 
     # The formula's share of the path score's normaliser. Like BM25's b, it holds long formulas back.
     length_share: float = 0.15
@@ -55,6 +56,19 @@ class Parameters(NamedTuple):
     wildcard_path_share: float = 0.2
     renamed_gain: float = 0.5  # also for a formula that fills the query's wildcards
     containment_gain: float = 0.15  # for a formula that contains the query or is part of it
+    # A chain or a list of clauses that covers this much of the query is scored again on the sides that do,
+    # and makes up this share of the difference.
+    side_threshold: float = 0.4
+    side_share: float = 0.7
+    # A formula's score moves toward its score as written by these shares, where that is lower and higher.
+    written_loss: float = 0.1
+    written_gain: float = 0.5
+    # The gain of a formula that shares a rare equivalence key with the query. It is halved for a key that
+    # `common_key` formulas have, and is less if the key is a side of the formula's or a part of the query's.
+    equivalent_gain: float = 0.8
+    common_key: float = 50
+    equivalent_side_share: float = 0.8
+    equivalent_part_share: float = 0.2
     # Only an exact match scores above the first of these, and only the query's own tree above the second.
     inexact_ceiling: float = 0.99
     reordered_ceiling: float = 0.999
@@ -62,6 +76,24 @@ class Parameters(NamedTuple):
     dense_weight: float = 0.05  # the default of a new index with vectors
     # Enough for a formula in other letters that has the words to pass the query's own, which has none.
     text_share: float = 0.3
+
+    # What the symbolic score is multiplied by for the less likely reading of a query's text, and for the
+    # query with primes in place of Leibniz's derivatives or the reverse. 0 leaves that search out.
+    second_reading: float = 0.95
+    other_derivatives: float = 0.97
+    name_share: float = 0.5  # of the score, for the formula that the words name in the built-in sample
+    # A formula among words is often only the part of one that is remembered.
+    fragment_text_share: float = 0.45
+    fragment_length_share: float = 0.02
+
+    def for_fragments(self) -> "Parameters":
+        """The ranking for a formula that stands among words."""
+        share = self.fragment_length_share
+        return self._replace(
+            text_share=self.fragment_text_share,
+            length_share=share,
+            alignment=self.alignment._replace(length_share=share),
+        )
 
 
 DEFAULTS = Parameters()

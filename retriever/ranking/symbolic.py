@@ -1,49 +1,115 @@
-"""The symbolic score of the best candidates, from their paths and their alignment, and how each matches."""
+"""The symbolic score of the best candidates, and how each matches.
+
+A formula is scored on its normal tree, on the sides of it that answer the query, as it is written, and by
+its equivalence keys. docs/ranking.md says how these combine.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from ...encoders.compiled import kernel
-from ...encoders.packing import RENAMABLE, Packed
-from ..stores.protocol import Candidates
+from ...encoders.packing import RENAMABLE, Packed, Ragged
 from .alignment.children import Floats, Integers
 from .alignment.trees import Pattern, align
-from .kinds import CONTAINS, EXACT, PART, RENAMED, SIMILAR, match_kinds
-from .query import Query
+from .equivalence import shared_keys
+from .kinds import CONTAINS, EQUIVALENT, EXACT, PART, RENAMED, SIMILAR, match_kinds
+from .paths import path_scores
+from .query import Form, Query
+from .sides import answering_sides, sides_of
 
 
-def symbolic_scores(
-    query: Query, found: Candidates, rows: Integers, paths: Floats
-) -> tuple[Floats, Integers]:
+class Formulas(NamedTuple):
+    """What the symbolic score reads of some formulas, a row for each."""
+
+    keys: Integers
+    trees: Ragged
+    written: Ragged  # an empty row where the tree as written is the one in `trees`
+    equivalence: Ragged
+
+
+def symbolic_scores(query: Query, found: Formulas, rows: Integers, paths: Floats) -> tuple[Floats, Integers]:
     """The symbolic score and the kind of match of these rows, whose path scores are given."""
     parameters = query.parameters
-    aligned = [_align_rows(reading.pattern, *found.trees, rows) for reading in query.readings]
-    share = parameters.wildcard_path_share if query.wild else parameters.path_share
-    scores = share * paths + (1 - share) * np.max([own for own, _ in aligned], axis=0)
-    packed = query.readings[0].packed
-    kinds = match_kinds(packed, *found.trees, rows)
-    closer = (kinds == RENAMED) & (len(packed) > 1)
-    if query.wild:
-        fits = np.min([own for _, own in aligned], axis=0)
-        kinds, closer = np.minimum(kinds, fits), fits != SIMILAR
-    gains = np.where(
-        closer, parameters.renamed_gain, parameters.containment_gain * ((kinds == CONTAINS) | (kinds == PART))
-    )
-    scores = np.minimum(scores + gains * (1 - scores), 1)
+    scores, normal_kinds, sides = _score(query, query.normal, found.trees, rows, paths, cut=True)
+    if len(sides.values):
+        cut = np.flatnonzero(sides.sizes)
+        alone = _score(query, query.normal, sides, cut, path_scores(query.paths, *_filled(sides)))[0]
+        scores[cut] += parameters.side_share * np.maximum(alone - scores[cut], 0)
+    written_kinds, whole = normal_kinds.copy(), scores.copy()
+    for some, trees in _written(query, found, rows):
+        written, written_kinds[some], _ = _score(query, query.written, trees, rows[some], paths[some])
+        share = np.where(written < whole[some], parameters.written_loss, parameters.written_gain)
+        scores[some] += share * (written - whole[some])
+    key_kinds, gains = shared_keys(query.equivalence, found.equivalence)
+    scores += gains[rows] * (1 - scores)
+    kinds = _combined(normal_kinds, written_kinds, key_kinds[rows])
     inexact, reordered = parameters.inexact_ceiling, parameters.reordered_ceiling
     scores = np.where(kinds == EXACT, inexact + (reordered - inexact) * scores, inexact * scores)
     scores[found.keys[rows] == query.key] = 1
-    return scores, kinds
+    return query.confidence * scores, kinds
+
+
+def kinds_of(query: Query, found: Formulas, rows: Integers) -> Integers:
+    """The kind of match of these rows, with no alignment. It is not final for a query with wildcards."""
+    normal = match_kinds(query.normal[0].packed, *found.trees, rows)
+    written = normal.copy()
+    for some, trees in _written(query, found, rows):
+        written[some] = match_kinds(query.written[0].packed, *trees, rows[some])
+    return _combined(normal, written, shared_keys(query.equivalence, found.equivalence)[0][rows])
+
+
+def _combined(normal: Integers, written: Integers, by_keys: Integers) -> Integers:
+    """A formula is `exact` or `renamed` only as written. If only its normal form is, it is `equivalent`."""
+    kinds: Integers = np.minimum(np.minimum(np.maximum(normal, EQUIVALENT), written), by_keys)
+    return kinds
+
+
+def _written(query: Query, found: Formulas, rows: Integers) -> list[tuple[Integers, Ragged]]:
+    """The slots of `rows` where the query or the formula is written otherwise, and where their trees are."""
+    differs = found.written.sizes[rows] > 0
+    groups = [(differs, found.written), (~differs & (query.written is not query.normal), found.trees)]
+    return [(np.flatnonzero(chosen), trees) for chosen, trees in groups if chosen.any()]
+
+
+def _filled(trees: Ragged) -> Ragged:
+    return Ragged(trees.values, np.unique(trees.offsets))
+
+
+def _score(
+    query: Query, form: Form, trees: Ragged, rows: Integers, paths: Floats, *, cut: bool = False
+) -> tuple[Floats, Integers, Ragged]:
+    """Scores and kinds for one form of the query. With `cut`, also the sides of each row that answer it."""
+    parameters = query.parameters
+    least = parameters.side_threshold if cut and parameters.side_share and not query.wild else 2.0
+    aligned = [_align_rows(reading.pattern, *trees, rows, least) for reading in form]
+    share = parameters.wildcard_path_share if query.wild else parameters.path_share
+    scores = share * paths + (1 - share) * np.max([own[0] for own in aligned], axis=0)
+    kinds = match_kinds(form[0].packed, *trees, rows)
+    closer = (kinds == RENAMED) & (len(form[0].packed) > 1)
+    if query.wild:
+        fits = np.min([own[1] for own in aligned], axis=0)
+        kinds, closer = np.minimum(kinds, fits), fits != SIMILAR
+    contained = (kinds == CONTAINS) | (kinds == PART)
+    gains = np.where(closer, parameters.renamed_gain, parameters.containment_gain * contained)
+    return np.minimum(scores + gains * (1 - scores), 1), kinds, Ragged(*aligned[0][2:])
 
 
 @kernel
 def _align_rows(
-    pattern: Pattern, trees: Packed, offsets: Integers, rows: Integers
-) -> tuple[Floats, Integers]:
-    """Each row's score, and the kind of match that its alignment shows."""
+    pattern: Pattern, trees: Packed, offsets: Integers, rows: Integers, least: float
+) -> tuple[Floats, Integers, Packed, Integers]:
+    """Each row's score, and the kind of match that its alignment shows.
+
+    Then, as values and offsets, its answering sides if it covers more than `least` of the query.
+    """
     scores, kinds = np.empty(len(rows)), np.empty(len(rows), np.int64)
+    sides, ends = np.empty(len(trees), np.int64), np.zeros(len(rows) + 1, np.int64)
     codes = pattern.query.codes
+    ours, earned = sides_of(codes), np.empty(len(codes))
     for slot in range(len(rows)):
-        alignment = align(pattern, trees[offsets[rows[slot]] : offsets[rows[slot] + 1]])
+        tree = trees[offsets[rows[slot]] : offsets[rows[slot] + 1]]
+        alignment = align(pattern, tree)
         scores[slot], kind = alignment.score, EXACT if alignment.fits else SIMILAR
         for node in range(len(codes) if alignment.fits else 0):
             if codes[node] & RENAMABLE and alignment.names[pattern.letters[node]] != codes[node]:
@@ -51,5 +117,12 @@ def _align_rows(
         for credit in alignment.covered:
             if alignment.fits and not credit:
                 kind = CONTAINS
-        kinds[slot] = kind
-    return scores, kinds
+        kinds[slot], ends[slot + 1], total = kind, ends[slot], 0.0
+        for node in range(len(codes)):
+            earned[node] = pattern.query.weights[node] * alignment.credits[node]
+            total += earned[node]
+        if total > least:
+            for code in answering_sides(ours, tree, alignment.partners, earned):
+                sides[ends[slot + 1]] = code
+                ends[slot + 1] += 1
+    return scores, kinds, sides[: ends[-1]], ends

@@ -30,9 +30,10 @@ def gather(snapshot: Snapshot, query: Query, options: Options) -> Candidates:
     """The formulas on all of the query's lists."""
     wanted = request(query, options)
     found = snapshot.candidates(wanted)
-    if query.other_paths and wanted.paths:
-        more = snapshot.candidates(Request(query.other_paths, (), wanted.depth))
-        found = including(snapshot, found, more.keys.tolist())
+    for paths in (query.other_paths, query.equivalence.paths):
+        if paths and wanted.paths:
+            more = snapshot.candidates(Request(paths, (), wanted.depth))
+            found = including(snapshot, found, more.keys.tolist())
     return found
 
 

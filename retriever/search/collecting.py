@@ -26,14 +26,14 @@ class Collector:
             limit, per_visual_id = self._options.occurrences, self._options.per_visual_id
             self._listings |= self._snapshot.occurrences(unread, limit, per_visual_id=per_visual_id)
 
-    def top(self, scored: Scored) -> list[Hit]:
-        """The best `k`. Ties go to the query's own tree, and then to the lower key."""
+    def top(self, scored: Scored) -> dict[int, Hit]:
+        """The best `k`, by their keys. Ties go to the query's own tree, and then to the lower key."""
         order, k = np.lexsort((scored.keys, scored.symbolic != 1, -scored.score)), self._options.k
         # One page is enough, unless a cluster holds formulas whose occurrences are not yet written.
         pages = (order[start : start + k] for start in range(0, len(order), k))
-        return list(islice((hit for rows in pages for hit in self._hits(scored, rows)), k))
+        return dict(islice((pair for rows in pages for pair in self._hits(scored, rows)), k))
 
-    def _hits(self, scored: Scored, rows: Integers) -> Iterator[Hit]:
+    def _hits(self, scored: Scored, rows: Integers) -> Iterator[tuple[int, Hit]]:
         self.read(scored.keys[rows])
         options, query = self._options, scored.query
         columns: list[list[Any]] = [
@@ -46,4 +46,4 @@ class Collector:
             if key in self._word_matches and not options.per_visual_id:
                 leading = self._word_matches[key].occurrence  # The occurrence that has the words comes first.
                 listed = (leading, *(row for row in listed if row.id != leading.id))[: options.occurrences]
-            yield Hit(listed[0].formula, score, symbolic, dense, text, KINDS[kind], listed, total, query)
+            yield key, Hit(listed[0].formula, score, symbolic, dense, text, KINDS[kind], listed, total, query)

@@ -4,14 +4,19 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from ...encoders.optree import Kind, Node, is_mathml, parse, to_latex
 from ...encoders.optree.limits import MAX_LATEX
+from ...encoders.optree.normal import equivalence, normalise, notations
 from ...encoders.optree.notation import INFIX
 from ...encoders.optree.tree import WILDCARD
-from ...encoders.packing import pack
+from ...encoders.packing import Packed, concatenate, pack
 from ...errors import FormulaError
 from ..ranking.alignment.trees import Alignment, align
-from ..ranking.query import Query
+from ..ranking.kinds import KINDS, match_kinds
+from ..ranking.parameters import Parameters
+from ..ranking.query import Form, Query, Reading
 
 Span = tuple[int, int]
 
@@ -21,29 +26,76 @@ _TIE_BREAK = 0.999
 
 class Explanation(NamedTuple):
     latex: str
-    spans: tuple[Span, ...]
-    renaming: dict[str, str]
+    spans: tuple[Span, ...] = ()
+    renaming: tuple[tuple[str, str], ...] = ()
+    reason: str = ""  # what makes the formula, or a side of it, equivalent
+
+
+class _Aligned(NamedTuple):
+    reading: Reading
+    tree: Node
+    packed: Packed
+    alignment: Alignment
 
 
 def explain(query: Query | None, formula: str, match: str) -> Explanation:
+    """Why `formula`, whose kind of match is `match`, was found."""
+    latex = formula
     try:
         latex = parse(formula).latex if is_mathml(formula) else formula
         if query is None or len(latex) > MAX_LATEX:
-            return Explanation(latex, (), {})
-        tree = parse(latex).tree
-    except FormulaError:  # An upgrade keeps a formula that only an older parser could read.
-        return Explanation(formula, (), {})
-    nodes, packed = list(tree.walk()), pack(tree)[1]
-    patterns = [reading.pattern for reading in query.readings]
-    if match != "similar":
-        lenient = query.parameters.alignment._replace(other_letter=_TIE_BREAK)
-        patterns = [pattern._replace(parameters=lenient) for pattern in patterns]
-    alignment, reading = max(
-        zip((align(pattern, packed) for pattern in patterns), query.readings, strict=True),
-        key=lambda pair: (pair[0].fits, pair[0].score),
+            return Explanation(latex)
+        written = parse(latex).tree
+    except FormulaError:  # An upgrade keeps a formula that the parser has come to refuse.
+        return Explanation(latex)
+    normal = normalise(written)
+    as_written, as_normal = (
+        _align(form, tree, query.parameters, match)
+        for form, tree in ((query.written, written), (query.normal, normal))
     )
-    wanted, related_leaf = list(reading.tree.walk()), query.parameters.alignment.related_leaf
-    matched = [match in ("exact", "renamed") or bool(credit) for credit in alignment.covered]
+    if match in ("exact", "renamed") or _shows(as_written, match, query.wild):
+        return _explain_alignment(latex, as_written, match, query.wild)
+    if _shows(as_normal, match, query.wild):
+        topics = sorted(notations(query.written[0].tree) | notations(written)) or ["derivatives"]
+        reason = f"the same in another notation for {', '.join(topics)}"
+        return _explain_alignment(latex, as_normal, match, query.wild)._replace(reason=reason)
+    if match != "similar" and (
+        found := equivalence.explain(as_normal.reading.tree, as_written.reading.tree, normal, written)
+    ):
+        return Explanation(
+            latex, (found.span,), tuple(pair for pair in found.renaming if pair[0] != pair[1]), found.reason
+        )
+    closer = max(as_written, as_normal, key=lambda one: one.alignment.score)
+    return _explain_alignment(latex, closer, match, query.wild)
+
+
+def _align(form: Form, tree: Node, parameters: Parameters, match: str) -> _Aligned:
+    """With the reading of the query that fits best."""
+    packed = pack(tree)[1]
+    own = (
+        parameters.alignment if match == "similar" else parameters.alignment._replace(other_letter=_TIE_BREAK)
+    )
+    aligned = (
+        _Aligned(one, tree, packed, align(one.pattern._replace(parameters=own), packed)) for one in form
+    )
+    return max(aligned, key=lambda one: (one.alignment.fits, one.alignment.score))
+
+
+def _shows(aligned: _Aligned, match: str, wild: bool) -> bool:
+    """Whether these two trees are enough to account for the kind of match."""
+    if match == "similar":
+        return False
+    if wild:
+        return aligned.alignment.fits
+    kind = match_kinds(aligned.reading.packed, *concatenate([aligned.packed]), np.zeros(1, np.int64))[0]
+    return bool(kind <= KINDS.index(match))
+
+
+def _explain_alignment(latex: str, aligned: _Aligned, match: str, wild: bool) -> Explanation:
+    reading, tree, packed, alignment = aligned
+    nodes, wanted = list(tree.walk()), list(reading.tree.walk())
+    whole, related_leaf = match in ("exact", "renamed", "equivalent"), reading.pattern.parameters.related_leaf
+    matched = [whole or bool(credit) for credit in alignment.covered]
     renaming: dict[str, str] = {}
     for node, partner in enumerate(alignment.partners.tolist()):
         if partner < 0 or not alignment.credits[node]:
@@ -56,8 +108,8 @@ def explain(query: Query | None, formula: str, match: str) -> Explanation:
         elif ours.kind is theirs.kind is Kind.VARIABLE and name == packed[partner]:
             renaming[ours.label] = theirs.label
         elif not ours.children and ours.label != theirs.label and alignment.covered[partner] <= related_leaf:
-            matched[partner] = match in ("exact", "renamed")
-    changed = {old: new for old, new in renaming.items() if old != new and (match != "exact" or query.wild)}
+            matched[partner] = whole
+    changed = tuple(pair for pair in renaming.items() if pair[0] != pair[1] and (match != "exact" or wild))
     return Explanation(latex, _spans(latex, nodes, matched), changed)
 
 

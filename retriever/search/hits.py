@@ -1,5 +1,6 @@
 """What a search returns."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -8,6 +9,7 @@ from ...encoders.optree import is_mathml
 from ..ranking.query import Query
 from ..records import Occurrence
 from .explanation import Explanation, Span, explain
+from .syntax import Interpretation
 
 
 @dataclass(unsafe_hash=True)  # A frozen one takes five times as long to make, and a run makes thousands.
@@ -19,7 +21,7 @@ class Hit:
     symbolic: float
     dense: float | None  # None in an index with no vectors, and in a search by words alone
     text: float | None  # None in a search with no words
-    match: str  # exact, renamed, contains, part or similar
+    match: str  # exact, renamed, equivalent, contains, part or similar
     occurrences: tuple[Occurrence, ...]
     occurrence_count: int  # of all its occurrences, of which `occurrences` may list only the first
     _query: Query | None = field(default=None, repr=False, compare=False)
@@ -39,10 +41,15 @@ class Hit:
         """What the query's variables and wildcards became, where they changed."""
         return dict(self._explanation.renaming)
 
+    @property
+    def reason(self) -> str:
+        """What makes the formula, or a side of it, equivalent to the query. Empty if its tree shows the match."""
+        return self._explanation.reason
+
     def to_dict(self) -> dict[str, Any]:
         """As `forte search --json` prints it. An occurrence lists only the fields that it has."""
         names = ["formula", "score", "symbolic", "dense", *["text"] * (self.text is not None), "match"]
-        names += [*["latex"] * is_mathml(self.formula), "spans", "renaming"]
+        names += [*["latex"] * is_mathml(self.formula), "spans", "renaming", *["reason"] * bool(self.reason)]
         places = [{name: value for name, value in row._asdict().items() if value} for row in self.occurrences]
         fields = {name: getattr(self, name) for name in names}
         return fields | {"occurrences": places, "occurrence_count": self.occurrence_count}
@@ -57,7 +64,11 @@ class Hit:
 
 
 class Hits(list[Hit]):
-    """A list that a notebook draws as a table."""
+    """A list that a notebook draws as a table. `reading` says how the query was read."""
+
+    def __init__(self, hits: Iterable[Hit] = (), reading: Interpretation | None = None) -> None:
+        super().__init__(hits)
+        self.reading = reading
 
     def _repr_html_(self) -> str:
         from .notebook import TableRow, as_table  # The MathML converter is slow to import.

@@ -34,6 +34,13 @@ def choose_options(
     return Options(k, 0, _words(text), frozenset(map(KINDS.index, kinds)), occurrences, per_visual_id)
 
 
+def with_words(options: Options, words: str) -> Options:
+    """The same options, with these words of the query beside any that were given apart."""
+    return (
+        options._replace(text=_words(f"{words} {options.text}")) if re.search(r"[^\W_]", words) else options
+    )
+
+
 def with_weight(options: Options, weight: float | None, settings: Settings) -> Options:
     if weight is not None:
         check_weight(weight, settings)

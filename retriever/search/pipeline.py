@@ -1,14 +1,16 @@
 """The steps of a search, in order: candidates, a shortlist, final scores and hits."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from ...encoders.fields import FieldEncoder
 from ..ranking.fusion import Scores
 from ..ranking.kinds import SIMILAR, Integers
-from ..ranking.query import Query
+from ..ranking.query import Query, prepare
 from ..stores.protocol import Snapshot, WordMatch
 from ..threads import side_by_side
+from .alternatives import Alternative
 from .candidates import depth, gather, including
 from .collecting import Collector
 from .hits import Hit
@@ -18,10 +20,30 @@ from .shortlist import shortlist
 
 # A shortlist within this many times `k` is nearly all hits, so occurrences are read while it is aligned.
 _NEARLY_ALL = 1.25
+_JUST_BELOW = 0.999
 
 
-def search(snapshot: Snapshot, query: Query | None, options: Options) -> list[Hit]:
-    """The hits for a formula, for the words in `options`, or for both."""
+def search(snapshot: Snapshot, searches: Sequence[Alternative], encoder: FieldEncoder) -> list[Hit]:
+    """The best hits of all the searches that a query stands for."""
+    best: dict[int, Hit] = {}
+    for one in searches:
+        query = None
+        if one.tree:
+            query = prepare(one.tree, encoder, snapshot.frequencies, one.parameters, one.normal)
+            query = query._replace(confidence=one.confidence)
+        hits = _search(snapshot, query, one.options)
+        if len(searches) == 1:
+            return list(hits.values())
+        ceiling = _JUST_BELOW * max(hit.score for hit in best.values()) if one.yields and best else 1
+        for key, hit in hits.items():
+            hit.score *= ceiling
+            if key not in best or hit.score > best[key].score:
+                best[key] = hit
+    return sorted(best.values(), key=lambda hit: -hit.score)[: searches[0].options.k]
+
+
+def _search(snapshot: Snapshot, query: Query | None, options: Options) -> dict[int, Hit]:
+    """The hits for a formula, for the words in `options`, or for both, by their keys."""
     if query is None:
         return _by_words(snapshot, options)
     found, word_matches, text = gather(snapshot, query, options), {}, None
@@ -35,7 +57,7 @@ def search(snapshot: Snapshot, query: Query | None, options: Options) -> list[Hi
     return collector.top(side_by_side(lambda: collector.read(best.keys), lambda: rerank(best, options))[1])
 
 
-def _by_words(snapshot: Snapshot, options: Options) -> list[Hit]:
+def _by_words(snapshot: Snapshot, options: Options) -> dict[int, Hit]:
     word_matches = snapshot.word_matches(options.text, options.k, [])
     keys = np.fromiter(word_matches, np.int64)
     text = _text_scores(word_matches, keys)

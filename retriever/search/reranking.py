@@ -7,7 +7,7 @@ import numpy as np
 from ..ranking.fusion import Scores, total_scores
 from ..ranking.kinds import EXACT, Integers
 from ..ranking.query import Query
-from ..ranking.symbolic import symbolic_scores
+from ..ranking.symbolic import Formulas, symbolic_scores
 from ..threads import side_by_side
 from .options import Options
 from .shortlist import Shortlist
@@ -27,10 +27,10 @@ class Scored(NamedTuple):
 
 def rerank(shortlist: Shortlist, options: Options) -> Scored:
     query, found, rows, paths, dense, text = shortlist
-    half = len(rows) // 2
+    formulas, half = Formulas(*found[:4]), len(rows) // 2
     halves = side_by_side(
-        lambda: symbolic_scores(query, found, rows[:half], paths[:half]),
-        lambda: symbolic_scores(query, found, rows[half:], paths[half:]),
+        lambda: symbolic_scores(query, formulas, rows[:half], paths[:half]),
+        lambda: symbolic_scores(query, formulas, rows[half:], paths[half:]),
     )
     symbolic = np.concatenate([scores for scores, _ in halves])
     kinds = np.concatenate([kinds for _, kinds in halves])

@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..ranking.equivalence import shared_keys
 from ..ranking.fusion import Scores, dense_scores, total_scores
-from ..ranking.kinds import EXACT, Integers, match_kinds
+from ..ranking.kinds import EQUIVALENT, Integers
 from ..ranking.paths import path_scores
 from ..ranking.query import Query
+from ..ranking.symbolic import Formulas, kinds_of
 from ..stores.protocol import Candidates
 from ..threads import side_by_side
 from .candidates import depth
@@ -42,13 +44,14 @@ def shortlist(query: Query, found: Candidates, text: Scores | None, options: Opt
         side_by_side(lambda: by_paths(offsets[: half + 1]), lambda: by_paths(offsets[half:]))
     )
     dense = dense_scores(query.vectors, found.vectors) if found.vectors else np.zeros(len(keys))
-    totals = total_scores(paths, dense, text, options.weight, query.parameters)
+    gains = shared_keys(query.equivalence, found.equivalence)[1]
+    totals = total_scores(paths + gains * (1 - paths), dense, text, options.weight, query.parameters)
     rows = np.lexsort((keys, keys != query.key, -totals))
     if not query.wild:
-        packed, most = query.readings[0].packed, depth(query, options)
+        formulas, most = Formulas(*found[:4]), depth(query, options)
         if options.kinds:
-            rows = rows[np.isin(match_kinds(packed, trees, offsets, rows), list(options.kinds))]
-        # However poor its vector, the query in another order must not be dropped.
-        rest = rows[most:][found.trees.sizes[rows[most:]] == len(packed)]
-        rows = np.concatenate([rows[:most], rest[match_kinds(packed, trees, offsets, rest) == EXACT]])
+            rows = rows[np.isin(kinds_of(query, formulas, rows), list(options.kinds))]
+        # However poor its vector, the query in another order, letters or notation must not be dropped.
+        rest = rows[most:][found.trees.sizes[rows[most:]] == len(query.normal[0].packed)]
+        rows = np.concatenate([rows[:most], rest[kinds_of(query, formulas, rest) <= EQUIVALENT]])
     return Shortlist(query, found, rows, paths[rows], dense[rows], None if text is None else text[rows])

@@ -13,10 +13,11 @@ class Found(BaseModel):
     symbolic: float
     dense: float | None
     text: float | None = Field(None, description="The score for the words, if there were any.")
-    match: Literal["exact", "renamed", "contains", "part", "similar"]
+    match: Literal["exact", "renamed", "equivalent", "contains", "part", "similar"]
     latex: str | None = Field(None, description="Given if the formula is MathML; `spans` then refer to it.")
     spans: list[tuple[int, int]] = Field(description="The matched stretches, in code points.")
     renaming: dict[str, str]
+    reason: str | None = Field(None, description="What makes the formula, or a side of it, equivalent.")
     mathml: str | None = Field(description=f"{_MATHML} Matched symbols have the class `matched`.")
     occurrences: list[dict[str, str | int]] = Field(
         description="Each has `id`, and those other fields that are set."
@@ -24,9 +25,18 @@ class Found(BaseModel):
     occurrence_count: int
 
 
+class Reading(BaseModel):
+    syntax: Literal["latex", "mathml", "typed", "words"]
+    words: str
+    formulas: list[list[str]] = Field(description="Each formula's readings, the likelier first.")
+    either: bool = Field(description="Whether the words and the formula are two readings of the same text.")
+    sentence: str = Field(description="All this, for people.")
+
+
 class Hits(BaseModel):
     query: str
     text: str
+    reading: Reading
     hits: list[Found]
 
 

@@ -4,7 +4,7 @@ import socket
 from collections.abc import Awaitable, Callable
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import uvicorn
 from fastapi import FastAPI, Query, Request, Response
@@ -18,7 +18,8 @@ from ...encoders.optree import is_mathml, parse_searchable
 from ...errors import ForteError, QueryError
 from ..index import Index
 from ..rendering import to_mathml
-from .answers import Failure, Found, Health, Hits, Parsed
+from ..search.syntax import read_query
+from .answers import Failure, Found, Health, Hits, Parsed, Reading
 
 MOST_HITS, _MOST_OCCURRENCES = 1000, 100
 
@@ -40,23 +41,30 @@ def create_app(index: Index) -> FastAPI:
 
     @app.get("/api/search", response_model_exclude_unset=True)
     def search(
-        q: Annotated[str, Query(description="A formula in LaTeX or MathML. `?a` is a wildcard.")] = "",
+        q: Annotated[
+            str, Query(description="A formula, or whatever `syntax` allows. `?a` is a wildcard.")
+        ] = "",
+        syntax: Annotated[
+            Literal["auto", "latex", "typed", "words"], Query(description="How to read `q`.")
+        ] = "latex",
         text: Annotated[str, Query(description="Words of a title or of the text around a formula.")] = "",
         k: Annotated[int, Query(ge=1, le=MOST_HITS)] = 10,
         weight: Annotated[
             float | None, Query(ge=0, le=1, description="The vectors' share of the score.")
         ] = None,
         match: Annotated[
-            list[str] | None, Query(description="exact, renamed, contains, part or similar.")
+            list[str] | None, Query(description="exact, renamed, equivalent, contains, part or similar.")
         ] = None,
         occurrences: Annotated[
             int, Query(ge=1, le=_MOST_OCCURRENCES, description="To list for each hit.")
         ] = 10,
     ) -> Hits:
         """The best formulas for a query, for some words, or for both."""
-        hits = index.search(q, k, weight, text=text, match=match or (), occurrences=occurrences)
+        hits = index.search(
+            q, k, weight, syntax=syntax, text=text, match=match or (), occurrences=occurrences
+        )
         found = [Found(**hit.to_dict(), mathml=to_mathml(hit.latex, hit.spans)) for hit in hits]
-        return Hits(query=q, text=text, hits=found)
+        return Hits(query=q, text=text, reading=Reading(**read_query(q, syntax).to_dict()), hits=found)
 
     @app.get("/api/parse")
     def parse(q: Annotated[str, Query(description="A formula in LaTeX or MathML.")]) -> Parsed:
