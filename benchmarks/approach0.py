@@ -23,6 +23,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from filelock import FileLock
+from tasks import layout_of
 
 from forte.errors import ForteError
 from forte.eval.runs import Ranked
@@ -113,7 +114,7 @@ def prepare(
         if folder.exists():
             shutil.rmtree(folder)
         folder.mkdir()
-        build = _build(python, Sources(paths, corpus), folder, staging, report)
+        build = _build(python, Sources(paths, layout_of(corpus)), folder, staging, report)
         os.sync()
         write_atomically(record, json.dumps({"fingerprint": fingerprint, "build": build._asdict()}).encode())
     return Approach0(python, folder, build)
@@ -122,7 +123,7 @@ def prepare(
 def _fingerprint(paths: Sequence[Path], corpus: str) -> str:
     """By content, so that moving or touching the data does not cost a rebuild."""
     digest = hashlib.sha256(REQUIREMENT.encode())
-    for source in discover(paths, corpus):
+    for source in discover(paths, layout_of(corpus)):
         with source.path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()

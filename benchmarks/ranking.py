@@ -11,7 +11,8 @@ from pathlib import Path
 from statistics import fmean
 
 import approach0
-from tasks import Task, build, line, means, new_parser, read_suite, titles
+from ablations import SYMBOLIC
+from tasks import Task, build, index_arguments, line, means, new_parser, read_suite, titles
 
 from forte import Index
 from forte.eval.fusion import fuse, normalise
@@ -20,7 +21,7 @@ from forte.eval.retrieval import run_topics
 from forte.eval.runs import Ranked
 from forte.eval.significance import p_values
 from forte.eval.tuning import WEIGHTS, Sweep, fold_weights, held_out
-from forte.retriever.ranking.parameters import DEFAULTS
+from forte.retriever.ranking.parameters import DEFAULTS, Parameters
 from forte.retriever.stores import store_at
 
 FOLDS = 5
@@ -60,7 +61,7 @@ def main() -> None:
         location = str(arguments.work / "forte" / corpus)
         unfinished = any(Path(location).glob("*/job"))
         if unfinished or not store_at(location).exists():
-            print(f"{corpus}:", build(location, "--corpus", corpus, *sources, "--replace"))
+            print(f"{corpus}:", build(location, *index_arguments(corpus, sources)))
         indexes[corpus] = Index.open(location)
         peers[corpus] = approach0.prepare(arguments.work, sources, corpus, staging=arguments.staging)
 
@@ -88,6 +89,11 @@ def main() -> None:
         cells = (test[name] for task, test in zip(tasks, tests, strict=True) for name in task.measures)
         return line(f"*p*, default against {label}", *(p if p >= 0.001 else "<.001" for p in cells))
 
+    def without(parameters: Parameters) -> list[float]:
+        for index in indexes.values():
+            index._parameters = parameters
+        return means(tasks, [task.evaluate(run(task, DEFAULT_WEIGHT)) for task in tasks])
+
     table = [
         line("ranking", *titles(tasks)),
         "|---" * (len(titles(tasks)) + 1) + "|",
@@ -95,6 +101,7 @@ def main() -> None:
         cross_validated("forte, fused", tasks, ours),
         line("forte, paths and alignment alone (weight 0)", *means(tasks, ours[0])),
         line("forte, vectors alone (weight 1)", *means(tasks, ours[1])),
+        *(line(f"forte, {label}", *without(parameters)) for label, parameters in SYMBOLIC.items()),
         line("Approach0", *means(tasks, theirs)),
         cross_validated("FORTE-App", tasks, app),
         tested("Approach0", theirs),

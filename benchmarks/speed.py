@@ -15,7 +15,7 @@ from statistics import fmean, median
 
 import approach0
 import numpy as np
-from tasks import Task, build, line, means, new_parser, read_suite, titles
+from tasks import Task, build, index_arguments, line, means, new_parser, read_suite, titles
 
 from forte import Index, parse
 from forte.encoders.fields import FieldEncoder
@@ -95,7 +95,7 @@ def main() -> None:
     )
     first = next(iter(collections))
     for corpus, sources in {} if arguments.reuse else collections.items():
-        print(f"{corpus}:", build(locations[corpus], "--corpus", corpus, *sources, "--replace"))
+        print(f"{corpus}:", build(locations[corpus], *index_arguments(corpus, sources)))
     for k in [10] if arguments.server else [10, 1000]:
         print(f"forte, top {k:,}:", summary(latencies(Index.open(locations[first]), topics, k)))
     if arguments.server:
@@ -113,7 +113,7 @@ def main() -> None:
         plain = str(arguments.work / "forte" / "paths-only")
         print(
             "no vectors:",
-            build(plain, "--corpus", first, *collections[first], "--encoder", "none", "--replace"),
+            build(plain, *index_arguments(first, collections[first]), "--encoder", "none"),
         )
     return None
 

@@ -18,13 +18,23 @@ from forte.eval.runs import Ranked
 from forte.eval.topics import Topic, read_topics
 from forte.eval.tuning import DEFAULT_MEASURES
 
-_STAND_INS = {"ntcir12": ["ntcir12/formulas.tsv", "corpus"], "arqmath": ["arqmath"]}
+_STAND_INS = {
+    "ntcir12": ["ntcir12/formulas.tsv", "corpus"],
+    "arqmath": ["arqmath"],
+    "pool": ["arqmath2020/formulas.tsv", "corpus"],
+}
 _STAND_IN_TASKS = [
-    ("NTCIR", "ntcir12", "topics.xml", "qrels-concrete.txt"),
-    ("ARQMath 2020", "arqmath", "topics-2020.xml", "qrels-2020-subset.txt"),
-    ("ARQMath 2022", "arqmath", "topics-2022.xml", "qrels-2022-subset.txt"),
+    ("NTCIR", "ntcir12", "ntcir12/topics.xml", "ntcir12/qrels-concrete.txt"),
+    ("2020 pool", "pool", "arqmath/topics-2020.xml", "arqmath2020/qrels.txt"),
+    ("ARQMath 2020", "arqmath", "arqmath/topics-2020.xml", "arqmath/qrels-2020-subset.txt"),
+    ("ARQMath 2022", "arqmath", "arqmath/topics-2022.xml", "arqmath/qrels-2022-subset.txt"),
 ]
-_TITLES = {"bpref_full": "bpref full", "bpref_partial": "bpref partial", "ndcg_prime": "nDCG'"}
+_TITLES = {
+    "bpref_full": "bpref full",
+    "bpref_partial": "bpref partial",
+    "ndcg_prime": "nDCG'",
+    "map_prime": "MAP'",
+}
 
 
 class Task(NamedTuple):
@@ -35,7 +45,7 @@ class Task(NamedTuple):
 
     @property
     def measures(self) -> tuple[str, ...]:
-        return DEFAULT_MEASURES[guess_protocol(self.qrels)]
+        return DEFAULT_MEASURES[guess_protocol(self.qrels)] + ("map_prime",) * (self.corpus == "pool")
 
     def evaluate(self, rows: Iterable[Ranked]) -> Evaluation:
         return evaluate(rows, self.qrels, guess_protocol(self.qrels))
@@ -58,13 +68,13 @@ class Built(NamedTuple):
 
 def new_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path, help="holds arqmath/, ntcir12/ and corpus/")
+    parser.add_argument("data", type=Path, help="holds arqmath/, arqmath2020/, ntcir12/ and corpus/")
     parser.add_argument(
         "--collection",
         nargs="+",
         action="append",
         metavar=("CORPUS", "SOURCE"),
-        help="arqmath or ntcir12 and its sources, in place of the stand-ins",
+        help="a name (arqmath and ntcir12 have their layouts) and its sources, in place of the stand-ins",
     )
     parser.add_argument(
         "--task", nargs=4, action="append", metavar=("NAME", "CORPUS", "TOPICS", "QRELS"), help="likewise"
@@ -76,17 +86,24 @@ def read_suite(arguments: argparse.Namespace) -> tuple[dict[str, list[Path]], li
     """Each collection's sources, and the tasks on them. Relative paths are under the data folder."""
     data: Path = arguments.data
     named = {corpus: sources for corpus, *sources in arguments.collection or []} or _STAND_INS
-    usual = [
-        (name, corpus, *(f"{corpus}/{file}" for file in files)) for name, corpus, *files in _STAND_IN_TASKS
-    ]
     tasks = []
-    for name, corpus, topics, judgments in arguments.task or usual:
+    for name, corpus, topics, judgments in arguments.task or _STAND_IN_TASKS:
         if corpus in named:
             qrels = read_qrels(data / judgments)
             tasks.append(
                 Task(name, corpus, [one for one in read_topics(data / topics) if one.id in qrels], qrels)
             )
     return {corpus: [data / source for source in sources] for corpus, sources in named.items()}, tasks
+
+
+def layout_of(collection: str) -> str | None:
+    """What `--corpus` is for a collection. Any but the two official ones is plain tables."""
+    return collection if collection in ("arqmath", "ntcir12") else None
+
+
+def index_arguments(collection: str, sources: Sequence[Path]) -> list[object]:
+    """The arguments of `forte index` that build the collection afresh."""
+    return [*(["--corpus", collection] if layout_of(collection) else []), *sources, "--replace"]
 
 
 def titles(tasks: Sequence[Task]) -> list[str]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from tasks import Task, line, means, new_parser, read_suite, titles
+from tasks import Task, layout_of, line, means, new_parser, read_suite, titles
 
 from forte import Occurrence, parse
 from forte.encoders.fields import FieldEncoder, Vector, open_encoder
@@ -31,7 +31,7 @@ class Encoded(NamedTuple):
     sample: list[str]
 
 
-def encode(models: Sequence[Model], sources: list[Path], corpus: str) -> Encoded:
+def encode(models: Sequence[Model], sources: list[Path], corpus: str | None) -> Encoded:
     spellings: dict[str, list[str]] = {}
     for row in Sources(sources, corpus):
         if isinstance(row, Occurrence):
@@ -70,7 +70,7 @@ def main() -> None:
     parser.add_argument("--encoder", action="append", required=True)
     arguments = parser.parse_args()
     (collections, tasks), models = read_suite(arguments), list(map(find_model, arguments.encoder))
-    encoded = {corpus: encode(models, sources, corpus) for corpus, sources in collections.items()}
+    encoded = {corpus: encode(models, sources, layout_of(corpus)) for corpus, sources in collections.items()}
     print(line("encoder", "dimensions", *titles(tasks), "formulas a second"))
     for field, (name, model) in enumerate(zip(arguments.encoder, models, strict=True)):
         runs = (

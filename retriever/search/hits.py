@@ -43,7 +43,7 @@ class Hit:
 
     @property
     def reason(self) -> str:
-        """What makes the formula, or a side of it, equivalent to the query. Empty if its tree shows the match."""
+        """What makes the formula, or a side of it, equivalent to the query, if that is not plain to see."""
         return self._explanation.reason
 
     def to_dict(self) -> dict[str, Any]:

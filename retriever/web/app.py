@@ -27,6 +27,7 @@ _STATIC = Path(__file__).with_name("static")
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'"
 _LONGEST_REQUEST = 1 << 18  # bytes of URL and headers; room for the longest LaTeX, percent-encoded
+_Syntax = Annotated[Literal["auto", "latex", "typed", "words"], Query(description="How to read `q`.")]
 
 
 def create_app(index: Index) -> FastAPI:
@@ -44,9 +45,7 @@ def create_app(index: Index) -> FastAPI:
         q: Annotated[
             str, Query(description="A formula, or whatever `syntax` allows. `?a` is a wildcard.")
         ] = "",
-        syntax: Annotated[
-            Literal["auto", "latex", "typed", "words"], Query(description="How to read `q`.")
-        ] = "latex",
+        syntax: _Syntax = "latex",
         text: Annotated[str, Query(description="Words of a title or of the text around a formula.")] = "",
         k: Annotated[int, Query(ge=1, le=MOST_HITS)] = 10,
         weight: Annotated[
@@ -67,8 +66,12 @@ def create_app(index: Index) -> FastAPI:
         return Hits(query=q, text=text, reading=Reading(**read_query(q, syntax).to_dict()), hits=found)
 
     @app.get("/api/parse")
-    def parse(q: Annotated[str, Query(description="A formula in LaTeX or MathML.")]) -> Parsed:
-        """A formula's operator tree, its canonical LaTeX, and how it looks."""
+    def parse(q: Annotated[str, Query(description="A formula.")], syntax: _Syntax = "latex") -> Parsed:
+        """A formula's operator tree, its canonical LaTeX, and how it looks. Words give an empty tree."""
+        read = read_query(q, syntax)
+        if not read.formulas or (read.either and read.syntax == "words"):
+            return Parsed(tree={}, latex="", warnings=[], mathml=None)
+        q = read.formulas[0][0]
         parsed = parse_searchable(q)
         mathml = to_mathml(parsed.latex if is_mathml(q) else q)
         return Parsed(tree=parsed.tree.to_dict(), latex=parsed.latex, warnings=parsed.warnings, mathml=mathml)

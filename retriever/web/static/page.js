@@ -46,6 +46,7 @@ function result(hit) {
   const formula = element("div", "formula", hit.mathml ? drawn(hit.mathml) : written(hit));
   const renaming = Object.entries(hit.renaming).map(([from, to]) => `${from} → ${to}`).join(", ");
   const facts = element("div", "facts", element("span", "", hit.score.toFixed(3)), element("code", "", renaming));
+  if (hit.reason) facts.append(element("span", "", hit.reason));
   if ($("q").value.trim()) facts.prepend(element("span", `kind ${hit.match}`, KINDS[hit.match] ?? hit.match));
   const [first, ...others] = hit.occurrences.map(place);
   const item = element("li", "", formula, facts, element("ul", "places", first));
@@ -61,7 +62,7 @@ function result(hit) {
 async function preview() {
   const q = $("q").value;
   if (!q.trim()) latest.parse?.abort();
-  const answer = q.trim() ? await ask("parse", { q }) : {};
+  const answer = q.trim() ? await ask("parse", { q, syntax: "auto" }) : {};
   if (!answer) return;
   $("preview").replaceChildren(answer.mathml ? drawn(answer.mathml) : "");
   $("warnings").textContent = answer.fault ?? answer.warnings?.join("; ") ?? "";
@@ -73,11 +74,12 @@ async function search(k = PAGE) {
   document.title = asked ? `${asked} – forte` : "forte";
   latest.search?.abort();
   $("status").textContent = asked ? "Searching…" : "";
-  const answer = asked ? await ask("search", { ...state, k }) : { hits: [] };
+  const answer = asked ? await ask("search", { syntax: "auto", ...state, k }) : { hits: [] };
   if (!answer) return;
   const hits = answer.hits ?? [];
   const count = hits.length ? `${hits.length} result${hits.length > 1 ? "s" : ""}` : "Nothing in the index matches.";
   $("status").textContent = answer.fault ?? (asked ? count : "");
+  $("reading").textContent = state.q?.trim() ? answer.reading?.sentence ?? "" : "";
   $("status").className = answer.fault ? "fault" : "";
   $("hits").replaceChildren(...hits.map(result));
   $("more").hidden = hits.length < k || k >= MOST;
