@@ -3,7 +3,7 @@
 from forte.retriever.ranking.parameters import DEFAULTS
 
 SYMBOLIC = {
-    # The candidates and path scores are still those of the normal form, which is all that an index has terms for.
+    # Candidates and path scores are still those of the normal form, since an index has no other terms.
     "aligned only as written": DEFAULTS._replace(written_loss=1, written_gain=1, other_derivatives=0),
     "no sides or clauses on their own": DEFAULTS._replace(side_share=0),
     "no equivalence keys": DEFAULTS._replace(equivalent_gain=0),
