@@ -66,9 +66,11 @@ def _words(read: Interpretation, options: Options, parameters: Parameters) -> li
     """Words that name a formula of the built-in sample are searched together with it."""
     if not options.text:
         raise QueryError("the query has no words and no formula")
+    if not read.words or not parameters.name_share:
+        return [Alternative(None, options, parameters)]
     from .names import named_formulas
 
-    named = named_formulas(read.words) if read.words and parameters.name_share else []
+    named = named_formulas(read.words)
     blended = parameters._replace(text_share=1 - parameters.name_share)
     return [
         Alternative(parse_searchable(one.formula).tree, options, blended, one.confidence) for one in named
