@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from ...errors import FormulaError
+from .latex.calls import LetterUses
 from .latex.commands import HANDLERS
 from .latex.joining import strip_punctuation
 from .latex.stream import END, Stream
@@ -14,7 +15,7 @@ from .tree import Kind, Node
 __all__ = ["Formula", "Kind", "Node", "is_mathml", "parse", "parse_searchable", "to_latex"]
 
 # Raised whenever a formula that parsed before would get another tree.
-TREE_VERSION = 1
+TREE_VERSION = 2
 
 _MATHML = re.compile(
     r"[\s\ufeff]*(<\?xml[^>]*>\s*)?(<!DOCTYPE[^>\[]*(\[[^\]]*\]\s*)?>\s*)?<(\w+:)?math[\s/>]", re.IGNORECASE
@@ -62,10 +63,18 @@ def parse(text: str) -> Formula:
         check_length(text, MAX_MATHML)
         text = mathml_to_latex(text, repairs)
     check_length(text, MAX_LATEX)
-    stream = Stream(text, HANDLERS)
+    uses = LetterUses()
+    tree, stream = _read(text, uses)
+    if functions := uses.called & uses.multiplied:
+        tree, stream = _read(text, LetterUses(functions))
+    return Formula(tree, tuple(dict.fromkeys(repairs + stream.repairs)), tuple(dict.fromkeys(stream.unknown)))
+
+
+def _read(latex: str, uses: LetterUses) -> tuple[Node, Stream]:
+    stream = Stream(latex, HANDLERS, uses)
     tree = stream.node(strip_punctuation(stream.row(END)))
     check_tree(tree)
-    return Formula(tree, tuple(dict.fromkeys(repairs + stream.repairs)), tuple(dict.fromkeys(stream.unknown)))
+    return tree, stream
 
 
 def parse_searchable(text: str) -> Formula:

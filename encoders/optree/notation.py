@@ -6,13 +6,14 @@ def commands(names: str) -> list[str]:
     return ["\\" + name for name in names.split()]
 
 
-# Precedence levels, loosest first. GIVEN, OR, AND and LISTING are assigned from context.
+# Precedence levels, loosest first. GIVEN, PREMISES, OR, AND and LISTING are assigned from context.
 (
     GIVEN,
     SEMICOLON,
     COMMA,
     IFF,
     IMPLIES,
+    PREMISES,
     COLON,
     MAPS,
     ARROW,
@@ -27,7 +28,7 @@ def commands(names: str) -> list[str]:
     TIMES,
     DIVISION,
     FACTOR,
-) = range(19)
+) = range(20)
 
 SIGNS = frozenset(["+", "-", r"\pm", r"\mp"])
 
@@ -111,6 +112,15 @@ BIG = INTEGRALS | {
     *commands("sum prod coprod bigcup bigcap bigsqcup biguplus bigoplus bigotimes bigodot bigvee bigwedge"),
     *["lim", "limsup", "liminf", "colim", r"\varinjlim", r"\varprojlim"],
 }
+# With limits and no left operand, these stand for the big operators.
+BIG_FORMS = {
+    small: r"\big" + small[1:] for small in commands("cup cap sqcup uplus oplus otimes odot vee wedge")
+} | {
+    r"\amalg": r"\coprod",
+    r"\times": r"\prod",
+    r"\Sigma": r"\sum",
+    r"\Pi": r"\prod",
+}
 # Functions that bind a body, as a sum does, once they have a subscript.
 EXTREMA = frozenset(["max", "min", "sup", "inf", "argmax", "argmin"])
 TEX_NAMES = frozenset(
@@ -162,20 +172,4 @@ SYMBOLS = frozenset(
         ),
         *'?@"`',
     ]
-)
-
-# Before a bracketed sum, these letters are called (`f(x+1)`) and the rest multiply (`n(n+1)`).
-FUNCTION_LETTERS = frozenset(
-    [
-        *"fghFGHOoPT",
-        *commands("phi psi zeta delta Gamma Theta Omega Phi Psi"),
-        *(rf"\mathcal{{{letter}}}" for letter in "FGLNOP"),
-    ]
-)
-
-# Text that starts or ends with one of these words stands between clauses.
-CONNECTIVES = frozenset(
-    {"if", "iff", "then", "else", "and", "or", "but", "for", "where", "when", "whenever", "with", "as", "on"}
-    | {"otherwise", "such", "that", "s.t", "so", "since", "i.e", "provided", "implies", "is", "are", "in"}
-    | {"si", "sinon", "et", "ou", "pour", "avec"}
 )

@@ -1,23 +1,22 @@
-"""Constructors that give one shape to the notations that mean one thing."""
+"""Tests of a node's shape, and constructors that give one shape to the notations that mean one thing."""
 
 from collections.abc import Sequence
 
-from .notation import ACCENTS, CONNECTIVES, EQUALITY, FUNCTION_LETTERS, IFF, INFIX, QUANTIFIERS
+from .names import CONNECTIVES, UNITS
+from .notation import ACCENTS, EQUALITY, IFF, INFIX, QUANTIFIERS
 from .tree import (
     APPLY,
     DIFFERENTIAL,
-    DOTS,
     FRACTION,
     FUNCTION,
     LIST,
-    MATRIX,
     NEGATION,
     NUMBER,
     OVER,
-    PRESUB,
-    PRESUP,
     PRIME,
     PRODUCT,
+    ROOT,
+    SQUARE,
     SUB,
     SUM,
     SUP,
@@ -29,10 +28,9 @@ from .tree import (
 )
 
 _DECORATIONS = frozenset([SUB, SUP, PRIME]) | ACCENTS
-# A bracketed combination of functions may be called too: `(f\circ g)(x)`.
-_COMBINATIONS = frozenset([SUM, PRODUCT, r"\circ", "*", r"\otimes", r"\nabla", r"\partial"])
 _LOGIC = frozenset([r"\wedge", r"\vee", r"\neg"])
-_NEVER_CALLED = frozenset(["", DOTS, r"\vdots", r"\ddots", r"\infty", r"\hbar", r"\prime", "?", "!"])
+_ARITHMETIC = frozenset([SUM, NEGATION, PRODUCT, FRACTION, SUP, ROOT, "!", r"\binom"])
+_MARKS = _DECORATIONS - {SUP}
 
 
 def nucleus(node: Node) -> Node:
@@ -46,12 +44,86 @@ def is_letter(node: Node, letter: str) -> bool:
     return node.kind is VARIABLE and node.label == letter
 
 
+def is_symbol(node: Node) -> bool:
+    """Whether this is one symbol, perhaps with subscripts, primes and accents."""
+    while node.children and node.label in _MARKS:
+        node = node.children[0]
+    return not node.children
+
+
+def is_numeric(node: Node) -> bool:
+    """Whether this is arithmetic on numbers alone."""
+    if not node.children:
+        return node.kind is NUMBER
+    return node.label in _ARITHMETIC and all(
+        part.label in _ARITHMETIC if part.children else part.kind is NUMBER for part in node.walk()
+    )
+
+
+def is_offset(node: Node) -> bool:
+    """Whether this is like `n + 1` or `i - 2`."""
+    if node.head != SUM or len(node.children) != 2:
+        return False
+    first, second = node.children
+    return not first.children and (second.children[0] if second.head == NEGATION else second).kind is NUMBER
+
+
+def is_order(node: Node) -> bool:
+    """Whether this could count derivatives or iterations: whole numbers and letters, added and multiplied."""
+    terms = node.children if node.head == SUM else (node,)
+    if node.head == NEGATION or any(part.head == SUM for term in terms for part in term.walk()):
+        return False
+    return all(
+        part.label in (SUM, NEGATION, PRODUCT, SUB, PRIME)
+        if part.children
+        else part.kind is VARIABLE or part.label.isdigit() or part.label == r"\infty" or part.is_wildcard
+        for part in node.walk()
+    )
+
+
+def is_interval(node: Node) -> bool:
+    """Whether this is two values with a semicolon between them."""
+    return node.head == ";" and len(node.children) == 2 and all(map(is_value, node.children))
+
+
+def is_value(node: Node) -> bool:
+    """Whether this is neither a list nor a statement."""
+    return node.head != LIST and not is_statement(node)
+
+
 def is_clause(node: Node) -> bool:
     """Whether this stands apart from its neighbours: a word such as "if", or a quantified statement."""
     if node.kind is TEXT:
-        words = node.label.lower().split()
-        return words[0] in CONNECTIVES or words[-1] in CONNECTIVES
+        words = node.label.split()
+        return _is_connective(words[0]) or _is_connective(words[-1])
     return node.head in QUANTIFIERS
+
+
+def _is_connective(word: str) -> bool:
+    # Short words count only as they are listed, since SO is a group and Si an element.
+    return word in CONNECTIVES or (len(word) > 2 and word.lower() in CONNECTIVES)
+
+
+def is_prose(node: Node) -> bool:
+    """Whether this is text in lower case that names no unit."""
+    if node.kind is not TEXT:
+        return False
+    words = node.label.split()
+    first = words[0]
+    is_unit = first in UNITS or first.removesuffix("s") in UNITS
+    return (len(first) > 2 or len(words) > 1) and first.isalpha() and first.islower() and not is_unit
+
+
+def holds_relation(node: Node) -> bool:
+    """Whether this is a relation, or logic over one. `p ∧ q` alone could be a value."""
+    stack = [node]
+    while stack:
+        part = stack.pop()
+        if part.head in _LOGIC:
+            stack += part.children
+        elif is_statement(part):
+            return True
+    return False
 
 
 def is_statement(node: Node) -> bool:
@@ -87,20 +159,32 @@ def arguments(node: Node) -> tuple[Node, ...]:
     return node.children if node.head in (TUPLE, LIST) else (node,)
 
 
-def is_call(head: Node, content: Node, *, powered: bool = False) -> bool:
-    """Whether `head(content)` applies a function or multiplies. `powered`: an exponent follows."""
-    core = nucleus(head)
-    if core.kind is NUMBER or content.head == MATRIX:
-        return False
-    if core.kind is VARIABLE:
-        if core.label in FUNCTION_LETTERS or head.label == PRIME:
-            return True
-        return content.head != SUM and not (powered and content.head in (NEGATION, FRACTION, PRODUCT))
-    if not core.children:
-        return core.label not in _NEVER_CALLED and not is_clause(core)
-    if core.label in (PRESUB, PRESUP):
-        return True
-    return core.label in _COMBINATIONS and (content.head == TUPLE or nucleus(content).kind is VARIABLE)
+def bracketed_script(script: Node, start: int, end: int) -> Node:
+    return branch(TUPLE, (script,), start, end)
+
+
+def unbracketed(script: Node) -> Node:
+    """What a bracketed script holds; any other node as it is."""
+    return script.children[0] if script.label == TUPLE and len(script.children) == 1 else script
+
+
+def power(base: Node, exponent: Node, start: int, end: int) -> Node:
+    """A superscript. On a number or on e it is an exponent, whose brackets only group."""
+    if exponent.label == TUPLE:
+        inside = unbracketed(exponent)
+        numbers_a_vector = inside.kind is NUMBER or inside.label in ("i", "j", "k")
+        if is_numeric(base) or (is_letter(base, "e") and not numbers_a_vector):
+            exponent = inside
+    return branch(SUP, (base, exponent), start, end)
+
+
+def square_group(node: Node) -> Node | None:
+    """What square brackets hold if they may only group it: `[n+1]` or `[ab]`, but not `[x]` or `[a, b]`."""
+    if node.head != SQUARE or len(node.children) > 1:
+        return None
+    inside = node.children[0]
+    core = inside.children[0] if inside.head == NEGATION else inside
+    return inside if inside.head in _ARITHMETIC and not is_symbol(core) else None
 
 
 def differential(mark: Node, variable: Node) -> Node | None:
@@ -121,6 +205,14 @@ def fraction(top: Node, bottom: Node, start: int, end: int) -> Node:
         if above or (not rest and _bare_mark(first) == "d"):
             top, bottom = above or top, product(below)
     return branch(FRACTION, (top, bottom), start, end)
+
+
+def is_derivative(node: Node) -> bool:
+    """Whether this is like `dy/dx` or `∂f/∂x`."""
+    if node.head != FRACTION:
+        return False
+    top, bottom = node.children
+    return top.head in (DIFFERENTIAL, r"\partial") and factors_of(bottom)[0].head == top.head
 
 
 def is_derivative_operator(node: Node) -> bool:

@@ -42,8 +42,9 @@ DOTS = r"\dots"
 WILDCARD = r"\qvar{"
 # A fence is labelled by its two brackets with this between them; "." is a missing bracket.
 GAP = "…"
-TUPLE = "(…)"
+TUPLE = "(…)"  # with one child it is a bracketed script, as in `g^{(k)}`
 SQUARE = "[…]"
+SET = r"\{…\}"
 RESTRICTION = ".…|"
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from ..notation import ADDITION, EQUALITY, FUNCTION_LETTERS, INFIX, INTEGRALS, RELATION, UNION
+from ..names import FUNCTION_LETTERS
+from ..notation import ADDITION, EQUALITY, INFIX, INTEGRALS, QUANTIFIERS, RELATION, UNION
 from ..shapes import differential, is_letter, is_statement, nucleus
 from ..tree import DOTS, NUMBER, VARIABLE, Node, branch
 from .factors import calls, juxtaposed
@@ -36,6 +37,25 @@ def bind_integrals(items: list[Item]) -> list[Item]:
     return items
 
 
+def open_quantifiers(items: list[Item]) -> list[Item]:
+    """Write the bracketed quantifier of `(∀x) P(x)` as `∀x : P(x)`."""
+    opened: list[Item] = []
+    for position, item in enumerate(items, 1):
+        node = item.node
+        has_body = position < len(items) and items[position].role <= Role.QUANTIFIER
+        if has_body and item.role == Role.ROUND and is_bare_quantifier(node) and not item.has_scripts:
+            quantifier = symbol(Role.QUANTIFIER, node.label, item.start, node.children[0].start)
+            opened += [quantifier, operand(node.children[0]), symbol(Role.INFIX, ":", item.end, item.end)]
+        else:
+            opened.append(item)
+    return opened
+
+
+def is_bare_quantifier(node: Node) -> bool:
+    """Whether this is a quantifier with its variable and no body."""
+    return node.head in QUANTIFIERS and len(node.children) == 1
+
+
 def bind_quantifiers(items: list[Item], statement: Callable[[list[Item]], Node]) -> list[Item]:
     """Give each quantifier its variables and all that follows them, which `statement` parses."""
     for position in reversed(range(len(items))):
@@ -51,7 +71,7 @@ def bind_quantifiers(items: list[Item], statement: Callable[[list[Item]], Node])
         whole = not cut or not body or (body[0].role == Role.INFIX and body[0].level != ADDITION)
         children = [statement(rest)] if whole else [statement(rest[:cut]), statement(body)]
         items[position:] = [operand(branch(item.label, children + item.limits(), item.start, rest[-1].end))]
-        if position and (items[position - 1].role <= Role.NAME or items[position - 1].role == Role.POSTFIX):
+        if position and items[position - 1].ends_operand:
             items.insert(position, symbol(Role.INFIX, ",", item.start, item.start))
     return items
 
@@ -61,7 +81,7 @@ def _differential_at(items: list[Item], position: int) -> tuple[Node, int] | Non
     if position + 1 >= len(items) or items[position].role != Role.OPERAND:
         return None
     mark, variable = items[position : position + 2]
-    if not is_letter(mark.node, "d") or variable.role > Role.ROUND:
+    if not is_letter(mark.node, "d") or variable.role not in (Role.OPERAND, Role.ROUND, Role.NAME):
         return None
     if variable.role == Role.OPERAND and variable.node.kind is NUMBER:
         return None

@@ -8,10 +8,11 @@ from ..tree import OTHER, PRESUB, PRESUP, ROOT, TEXT, VARIABLE, WILDCARD, Node, 
 from .fences import enclose, pair
 from .items import Item, Role, operand, symbol
 from .joining import join_neighbours
-from .lexer import Token, tokenise
-from .spelling import DROPPED, ENVIRONMENTS_WITH_COLUMNS, FONT_SWITCHES, FONTS, SIZES, TABLES, WRAPPERS
-from .stream import Handler, Stream, add_group, read_group, read_prime, read_script
-from .tables import table
+from .lexer import Token, text_tokens, tokenise
+from .scripts import read_prime, read_script
+from .spelling import DROPPED, FONT_SWITCHES, FONTS, SIZES, WRAPPERS
+from .stream import Handler, Stream, add_group, read_bracket, read_group
+from .tables import read_environment, read_plain_table
 from .text import named, prose
 
 _DELIMITERS = {mark: mark for mark in (*BRACKETS, *BRACKETS.values(), *BARS, ".", "<", ">", "/")} | {
@@ -48,13 +49,8 @@ def _misplaced_over(stream: Stream, token: Token, items: list[Item]) -> None:
     items.append(symbol(Role.INFIX, "/", token[1], token[2]))
 
 
-def _optional(stream: Stream) -> list[Node]:
-    parts = stream.row("]") if stream.accept("[") else []
-    return [stream.node(parts)] if parts else []
-
-
 def _root(stream: Stream, token: Token, items: list[Item]) -> None:
-    degree = [node for node in _optional(stream) if node.children or node.label != "2"]
+    degree = [node for node in stream.option() if node.children or node.label != "2"]
     if token[0] == "√" and stream.peek().isdigit():
         stream.atom(stream.take(), parts := [])
     else:
@@ -93,7 +89,7 @@ def _stack(stream: Stream, token: Token, items: list[Item]) -> None:
 
 
 def _arrow(stream: Stream, token: Token, items: list[Item]) -> None:
-    under, over = _optional(stream), stream.argument()
+    under, over = stream.option(), stream.argument()
     arrow = symbol(Role.INFIX, _ARROWS[token[0]], token[1], stream.end)
     arrow.sub, arrow.sup = under[0] if under else None, None if over.is_empty else over
     items.append(arrow)
@@ -142,23 +138,18 @@ def _operator_name(stream: Stream, token: Token, items: list[Item]) -> None:
 
 
 def _text(stream: Stream, token: Token, items: list[Item]) -> None:
-    source = stream.take_raw()
-    inner = _MATH_IN_TEXT.search(source)
-    if inner:
-        # The rest is put back as the mathematics and then more text, so that one reader handles both.
-        offset = (
-            stream.end - 1 - len(source) if stream.source[stream.end - 1] == "}" else stream.end - len(source)
-        )
-        rest = (offset + inner.end(), offset + len(source))
-        math = offset + inner.start(inner.lastindex or 0)
-        again = [
-            *((text, math + start, math + end) for text, start, end in tokenise(inner[inner.lastindex or 0])),
-            (r"\text", rest[0], rest[0]),
-            ("{", rest[0], rest[0]),
-            ("}", rest[1], stream.end),
-        ]
-        stream.tokens += again[::-1]
-        source = source[: inner.start()]
+    if stream.peek() != "{":
+        source = stream.take_raw()
+    else:
+        start, end = stream.take_group()
+        inner = _MATH_IN_TEXT.search(stream.source, start, end)
+        source = stream.source[start : inner.start() if inner else end]
+        if inner:
+            # The rest is put back as the mathematics and then more text, so that one reader handles both.
+            group = inner.lastindex or 0
+            offset = inner.start(group)
+            math = [(text, offset + first, offset + last) for text, first, last in tokenise(inner[group])]
+            stream.tokens += reversed([*math, *text_tokens(inner.end(), end, stream.end)])
     text = prose(source)
     if token[0] == r"\textbf" and re.fullmatch("[A-Za-z]", text):
         items.append(operand(Node(VARIABLE, rf"\mathbf{{{text}}}", (), token[1], stream.end)))
@@ -188,6 +179,7 @@ def _left(stream: Stream, token: Token, items: list[Item]) -> None:
         items += [parts[0], enclose(".", parts[1:], ".", token[1], stream.end)]
     else:
         items.append(enclose(opening, parts, close, token[1], stream.end))
+        items[-1].uses = stream.uses
 
 
 def _sized(stream: Stream, token: Token, items: list[Item]) -> None:
@@ -211,7 +203,7 @@ def _wrapper(stream: Stream, token: Token, items: list[Item]) -> None:
 
 def _drop(stream: Stream, token: Token, items: list[Item]) -> None:
     stream.accept("*")
-    _optional(stream)
+    stream.option()
     for _ in range(DROPPED[token[0]]):
         stream.take_raw()
     if token[0].endswith("space"):
@@ -226,32 +218,14 @@ def _break(stream: Stream, token: Token, items: list[Item]) -> None:
     items.append(symbol(Role.NEWLINE if token[0] == "\\\\" else Role.GAP, *token))
 
 
-def _environment(stream: Stream, token: Token, items: list[Item]) -> None:
-    braced = stream.source[max(token[1] - 20, 0) : token[1]].rstrip().endswith((r"\{", r"\lbrace"))
-    name = "".join(stream.take_raw().split()).rstrip("*")
-    if name in ENVIRONMENTS_WITH_COLUMNS:
-        _optional(stream)
-        if stream.peek() == "{":
-            stream.take_raw()
-    parts = stream.row(r"\end")
-    if stream.closed:
-        stream.take_raw()
-    if name in TABLES or braced:
-        parts = table(parts, TABLES.get(name, ("", "")), braced, stream.repairs)
-    add_group(stream, parts, token[1], items)
-
-
-def _plain_table(stream: Stream, token: Token, items: list[Item]) -> None:
-    parts = table(stream.argument_items(), TABLES[token[0][1:]], False, stream.repairs)
-    add_group(stream, parts, token[1], items)
-
-
 def _lines(stream: Stream, token: Token, items: list[Item]) -> None:
     items += stream.argument_items()
 
 
 HANDLERS: dict[str, Handler] = {
     "{": read_group,
+    "(": read_bracket,
+    "[": read_bracket,
     "^": read_script,
     "_": read_script,
     "'": read_prime,
@@ -260,7 +234,7 @@ HANDLERS: dict[str, Handler] = {
     r"\prescript": _prescript,
     r"\qvar": _wildcard,
     r"\left": _left,
-    r"\begin": _environment,
+    r"\begin": read_environment,
     r"\substack": _lines,
     **dict.fromkeys([r"\over", r"\choose"], _misplaced_over),
     **dict.fromkeys([ROOT, "√"], _root),
@@ -269,7 +243,7 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys([r"\operatorname", r"\mathop"], _operator_name),
     **dict.fromkeys([r"\text", r"\textbf"], _text),
     **dict.fromkeys([r"\lvert", r"\rvert", r"\lVert", r"\rVert"], _sided_bar),
-    **dict.fromkeys([r"\matrix", r"\pmatrix", r"\cases"], _plain_table),
+    **dict.fromkeys([r"\matrix", r"\pmatrix", r"\cases"], read_plain_table),
     **dict.fromkeys(["\\\\", "&", r"\quad"], _break),
     **dict.fromkeys(ACCENTS, _accent),
     **dict.fromkeys(_ARROWS, _arrow),

@@ -5,19 +5,17 @@ from ..shapes import (
     arguments,
     differentiate,
     flattened,
-    is_call,
     is_derivative_operator,
     is_letter,
     nucleus,
     product,
+    square_group,
 )
 from ..tree import (
     APPLY,
     INDEX,
     LIST,
-    MATRIX,
     NUMBER,
-    OTHER,
     SQUARE,
     SUM,
     SUP,
@@ -27,13 +25,16 @@ from ..tree import (
     Node,
     branch,
 )
+from .calls import is_call, is_index, is_statistic
 from .items import Item, Role
+from .text import is_operator_name
 
 # A factor that is complete, or an operator that still wants what follows; and the item it began with.
 _Unit = tuple[Node | None, Item]
 
 
 def juxtaposed(items: list[Item]) -> Node:
+    """The tree of items that stand side by side."""
     # Operators take what is on their right, so the run is folded from its end.
     done: list[tuple[Node, Item]] = []
     for node, item in reversed(_units(items)):
@@ -42,6 +43,8 @@ def juxtaposed(items: list[Item]) -> Node:
         elif done and item.role == Role.OPERAND and is_derivative_operator(node):
             count = 1 if done[-1][1].role in (Role.ROUND, Role.SQUARE) else len(done)
             function = product([factor for factor, _ in done[: -count - 1 : -1]])
+            if done[-1][1].role == Role.SQUARE and function.head == SQUARE and len(function.children) == 1:
+                function = function.children[0]
             if function.head not in (TUPLE, LIST):
                 del done[-count:]
                 node = differentiate(node, function)
@@ -64,12 +67,7 @@ def calls(head: Item, bracket: Item) -> bool:
         return False
     if head.role in (Role.ROUND, Role.SQUARE) and not nucleus(head.node).children:
         return False
-    return is_call(head.scripted(), bracket.node, powered=bracket.sup is not None)
-
-
-def is_indexable(node: Node) -> bool:
-    core = nucleus(node)
-    return core.head == INDEX or (core.kind in (VARIABLE, TEXT, OTHER) and not core.is_empty)
+    return is_call(head.scripted(), bracket.node, powered=bracket.sup is not None, uses=bracket.uses)
 
 
 def _units(items: list[Item]) -> list[_Unit]:
@@ -107,12 +105,25 @@ def _bracketed(left: Node | None, first: Item, bracket: Item, *, fresh: bool) ->
     if left is None:
         return None
     if bracket.role == Role.SQUARE:
-        if content.head == MATRIX or not is_indexable(left):
+        if is_index(left, inside):
+            return branch(INDEX, (left, *inside), first.start, bracket.end)
+        if is_statistic(left, inside):
+            content = inside[0] if len(inside) == 1 else content._replace(label=TUPLE)
+        elif content.head == SQUARE:
+            content = square_group(content) or content
+            if content.head == SQUARE:
+                return None
+        bracket.node = content
+        bracket.become(Role.ROUND)
+        if nucleus(left).children:
             return None
-        return branch(INDEX, (left, *inside), first.start, bracket.end)
-    if fresh and calls(first, bracket):
-        return branch(APPLY, (left, *arguments(content)), first.start, bracket.end)
-    return None
+    if fresh:
+        is_called = calls(first, bracket)
+    else:
+        is_called = nucleus(left).head in (APPLY, INDEX) and is_call(
+            left, content, powered=bracket.sup is not None
+        )
+    return branch(APPLY, (left, *arguments(content)), first.start, bracket.end) if is_called else None
 
 
 def _operate(item: Item, done: list[tuple[Node, Item]]) -> Node:
@@ -126,7 +137,9 @@ def _operate(item: Item, done: list[tuple[Node, Item]]) -> Node:
         return _function(item, product(taken), taken[-1].end)
     if item.role == Role.NAME:
         head = item.scripted()
-        if is_call(head, taken[0]):
+        # Two unknown words in a row are more often prose or units.
+        are_words = taken[0].kind is TEXT and not is_operator_name(nucleus(head).label)
+        if not are_words and is_call(head, taken[0]):
             return branch(APPLY, (head, *arguments(taken[0])), item.start, taken[0].end)
         return product([head, taken[0]])
     return branch(item.label, [taken[0], *item.limits()], item.start, taken[0].end)
@@ -147,7 +160,6 @@ def _continues_argument(taken: list[Node], done: list[tuple[Node, Item]]) -> boo
 def _function(item: Item, argument: Node, end: int) -> Node:
     """`\\sin^2 x` is a power of the sine, where `\\sin^{-1} x` and `\\log_2 x` keep their scripts."""
     power = item.sup if item.sup is not None and item.sup.kind in (NUMBER, VARIABLE) else None
-    if power is not None:
-        item.sup = None
-    node = branch(item.label, [*arguments(argument), *item.limits()], item.start, end)
+    limits = item.limits(without_sup=power is not None)
+    node = branch(item.label, [*arguments(argument), *limits], item.start, end)
     return node if power is None else branch(SUP, (node, power), item.start, end)

@@ -4,57 +4,105 @@ from typing import NamedTuple
 
 from ..limits import check_depth
 from ..notation import BRACKETS, COMMA, EQUALITY, IMPLIES, INFIX, SEMICOLON
-from ..tree import CASES, GAP, LIST, MATRIX, NUMBER, RESTRICTION, ROW, SUM, TUPLE, Node, branch
+from ..shapes import holds_relation, is_clause, is_interval, is_offset, is_statement, is_symbol, is_value
+from ..tree import (
+    CASES,
+    FRACTION,
+    GAP,
+    LIST,
+    MATRIX,
+    NEGATION,
+    NUMBER,
+    PRODUCT,
+    RESTRICTION,
+    ROW,
+    SET,
+    SQUARE,
+    SUP,
+    TEXT,
+    TUPLE,
+    Node,
+    branch,
+)
 from .clauses import line
 from .items import Item, Role, operand
 from .joining import attach_loose_scripts, detach_isotope_scripts, join_neighbours
+from .logic import CONNECTIVE_LEVELS
+from .lookalikes import LOOKALIKES, mark_brackets
 
 _OPENER = {close: opening for opening, close in BRACKETS.items()}
 # `]a, b[` is the open interval, and angle brackets are often typed as inequalities.
 _AS_OPENING = {"]": "(", "<": r"\langle"}
 _AS_CLOSING = {"[": ")", ">": r"\rangle"}
-_GROUPED = frozenset([SUM, r"\wedge", r"\vee", r"\to", r"\leftrightarrow"]) | {
-    symbol for symbol, level in INFIX.items() if COMMA < level <= IMPLIES
-}
+_INTERVALS = frozenset([SQUARE, "[…)", "(…]"])
+_LOOSE_LOGIC = frozenset(
+    [r"\wedge", r"\vee", r"\neg", r"\to", r"\leftrightarrow", r"\forall", r"\exists"]
+) | {symbol for symbol, level in INFIX.items() if COMMA < level <= IMPLIES}
+# Square brackets round these make a class, a bracket of two elements, or a ring of series.
+_CLASSES = frozenset([LIST, ";", r"\mid", r"\circ", "*", SQUARE, TUPLE, SET])
+_BRACKET_LABELS = frozenset([*BRACKETS, *BRACKETS.values(), "|", r"\|", "<"])
 
 
-def parse_row(items: list[Item], position: int, repairs: list[str], *, fenced: bool = False) -> Node:
-    """The tree of one TeX list."""
+def parse_row(items: list[Item], position: int, repairs: list[str]) -> Node:
+    """The tree of a row of items. With none, it is an empty node at `position`."""
     if len(items) == 1 and items[0].role <= Role.NAME:
         return items[0].scripted()
-    return _line(pair(items, repairs), position, fenced=fenced)
+    return parse_paired(pair(items, repairs), position)
 
 
 def pair(items: list[Item], repairs: list[str]) -> list[Item]:
     """The items with each bracketed stretch made one operand."""
+    labels = {item.label for item in items}
+    if not labels.isdisjoint(LOOKALIKES):
+        mark_brackets(items)
+        labels = {item.label for item in items}
     items = join_neighbours(items)
-    for item in items:
-        if Role.OPEN <= item.role <= Role.BAR or item.label == "<":
-            return _Pairing(repairs).run(items)
-    return items
+    return items if labels.isdisjoint(_BRACKET_LABELS) else _Pairing(repairs).run(items)
 
 
 def enclose(opening: str, items: list[Item], close: str, start: int, end: int) -> Item:
     """The operand that paired items make between two brackets; "." is no bracket."""
+    faces_out = opening == "]"
     opening, close = _AS_OPENING.get(opening, opening), _AS_CLOSING.get(close, close)
     if opening == r"\{" and not any(item.label == r"\mid" for item in items):
         colon = next((item for item in items if item.label == ":"), None)
         if colon:
             colon.become(Role.INFIX, r"\mid")
-    return fence(opening, _line(items, start, fenced=True), close, start, end)
+    content = parse_paired(items, start, fenced=True)
+    if content.label == ";":
+        content = _without_semicolons(content, SQUARE if faces_out else opening + GAP + close)
+    return fence(opening, content, close, start, end)
+
+
+def _without_semicolons(content: Node, label: str) -> Node:
+    """The semicolons of `[0; 1]` and `\\{1; 2; 3\\}` are commas, and that of `\\{x; x > 0\\}` is a bar."""
+    if label in _INTERVALS and is_interval(content):
+        return content._replace(label=LIST)
+    if label == SET and content.children and all(map(is_value, content.children)):
+        return content._replace(label=LIST)
+    if label == SET and len(content.children) == 2 and is_statement(content.children[1]):
+        return content._replace(label=r"\mid")
+    return content
 
 
 def fence(opening: str, content: Node, close: str, start: int, end: int) -> Item:
+    """The operand that `content` makes between two brackets, which are dropped where they only group."""
     label, head = opening + GAP + close, content.head
-    role = Role.ROUND if label == TUPLE else Role.SQUARE if label == "[…]" else Role.OPERAND
+    role = Role.ROUND if label == TUPLE else Role.SQUARE if label == SQUARE else Role.OPERAND
     if head == MATRIX and role != Role.OPERAND:
         role, node = Role.OPERAND, content
-    elif label == ".…." or (label == TUPLE and head != LIST) or (role == Role.SQUARE and _groups(content)):
+    elif (
+        label == ".…."
+        or (role == Role.SQUARE and _groups(content))
+        or (label == TUPLE and (head != LIST or _lists_clauses(content)))
+    ):
         node = content
     elif label == r"\{…." and head == MATRIX:
         node = branch(CASES, content.children, start, end)
     elif label == r"\{…." and head == LIST:
         node = branch(CASES, [branch(ROW, [row], row.start, row.end) for row in content.children], start, end)
+    elif label == SET and head == LIST and _is_set_builder(content.children):
+        node = branch(SET, [content._replace(label=r"\mid")], start, end)
     elif label == head == "|…|":
         node = branch(r"\|…\|", content.children, start, end)
     else:
@@ -66,21 +114,52 @@ def fence(opening: str, content: Node, close: str, start: int, end: int) -> Item
     return item
 
 
+def _is_set_builder(parts: tuple[Node, ...]) -> bool:
+    """Whether these are a value and a condition, as in `\\{x_n, n > 0\\}`."""
+    return len(parts) == 2 and is_value(parts[0]) and parts[0].kind is not TEXT and holds_relation(parts[1])
+
+
+def _lists_clauses(content: Node) -> bool:
+    """Whether this is a list such as `k > 1, n > 2`, which brackets do not make a tuple."""
+    parts = content.children
+    return all(is_statement(part) or part.kind is TEXT for part in parts) and any(map(is_statement, parts))
+
+
 def _groups(content: Node) -> bool:
-    """Whether square brackets only group this. In `[x]`, `[a, b]` and `[n+1]` they mean something."""
-    if content.head == SUM and len(content.children) == 2 and not content.children[0].children:
-        return any(
-            node.children or node.kind is not NUMBER
-            for node in content.children[1].children or content.children[1:]
-        )
-    return content.head in _GROUPED
+    """Whether square brackets only group this.
+
+    They mean something in `[x]`, `[a, b]`, `[G : H]`, `[-1]`, `[n+1]`, `[n/2]`, `[ab]` and `[x^n]`.
+    A neighbour can still show that the last four only group: see `square_group`.
+    """
+    head, operands = content.head, content.children
+    if head in _LOOSE_LOGIC:
+        return True
+    if head in _CLASSES or is_symbol(content) or is_offset(content) or is_statement(content):
+        return False
+    if head == PRODUCT and operands[0].kind is NUMBER:
+        return True
+    if head == SUP:
+        return not is_symbol(operands[0]) or operands[0].kind is NUMBER or operands[1].kind is NUMBER
+    return head not in (NEGATION, FRACTION, PRODUCT) or not all(map(is_symbol, operands))
 
 
-def _line(items: list[Item], position: int, *, fenced: bool) -> Node:
+def parse_paired(items: list[Item], position: int, *, fenced: bool = False) -> Node:
+    """The tree of a row whose brackets are paired."""
     for item in items:
         if item.role >= Role.INFIX and (item.role == Role.BLANK or item.sub):
             return line(attach_loose_scripts(detach_isotope_scripts(items)), position, fenced=fenced)
     return line(items, position, fenced=fenced)
+
+
+def _parts_statements(content: list[Item], following: Item | None) -> bool:
+    """Whether what lies between two bars runs from one statement into the next, as in `k|m ∧ k|n`."""
+    has_right = following is not None and following.role <= Role.OPEN and following.role != Role.INFIX
+    return any(
+        part.level <= EQUALITY
+        or (part.node.kind is TEXT and is_clause(part.node))
+        or (has_right and (part.label in CONNECTIVE_LEVELS or part.role in (Role.GAP, Role.NEWLINE)))
+        for part in content
+    )
 
 
 class _Open(NamedTuple):
@@ -93,6 +172,8 @@ class _Open(NamedTuple):
 
 
 class _Pairing:
+    """One pass over a row: `out` is the row so far, and `stack` holds the brackets that are open."""
+
     def __init__(self, repairs: list[str]) -> None:
         self.repairs = repairs
         self.out: list[Item] = []
@@ -114,7 +195,7 @@ class _Pairing:
             elif item.role == Role.CLOSE:
                 self._closing(item)
             elif item.role == Role.BAR or label == r"\mid":
-                self._bar(item)
+                self._bar(item, items[position] if position < len(items) else None)
             elif label == "<" and self.expects_operand and not item.has_scripts:
                 self._open(item, tentative=True)
             elif (
@@ -156,11 +237,12 @@ class _Pairing:
             mark.become(Role.BLANK, mark.label)
             content.insert(0, mark)
         if mark.label == "(" and len(content) > 1 and content[0].label == r"\bmod" and not item.has_scripts:
-            self.out += [content[0], operand(_line(content[1:], item.start, fenced=True))]
+            self.out += [content[0], operand(parse_paired(content[1:], item.start, fenced=True))]
             return
         opening, close = ("|" if label == r"\mid" else label for label in (mark.label, item.label))
         enclosed = enclose(opening, content, close, mark.start, item.node.end)
         enclosed.take_scripts(item)
+        enclosed.space, enclosed.uses = mark.space, mark.uses
         self.out.append(enclosed)
 
     def _closing(self, item: Item) -> None:
@@ -187,13 +269,13 @@ class _Pairing:
         self.out.insert(start, mark)
         return self._close(item, _Open(mark, start + 1, False, False))
 
-    def _bar(self, item: Item) -> None:
+    def _bar(self, item: Item, following: Item | None) -> None:
         top = self.stack[-1] if self.stack else None
         if top and top.mark.label == item.label and not self.expects_operand:
             content = self.out[top.start :]
             in_braket = len(self.stack) > 1 and self.stack[-2].mark.label == r"\langle"
             # The bars of `a|b, c|d` and of `<a|H|b>` are no pair.
-            if not (top.after_operand and (in_braket or any(part.level <= EQUALITY for part in content))):
+            if not (top.after_operand and (in_braket or _parts_statements(content, following))):
                 return self._close(item)
             self._abandon()
         if item.has_scripts or (item.label == r"\mid" and not self.expects_operand):

@@ -1,8 +1,9 @@
 """Items: the symbols of one written line, each with its scripts, before precedence gives them a tree."""
 
-from ..notation import FACTOR, INFIX
-from ..shapes import product
-from ..tree import FUNCTION, OTHER, OVER, PRIME, SUB, SUP, UNDER, Node, branch
+from ..notation import COMMA, EQUALITY, FACTOR, INFIX
+from ..shapes import power, product, square_group, unbracketed
+from ..tree import FUNCTION, OTHER, OVER, PRIME, SUB, UNDER, Node, branch
+from .calls import LetterUses
 
 
 class Role:
@@ -14,7 +15,7 @@ class Role:
     OPERAND = 0
     ROUND = 1  # was in round brackets, so may be the argument of what precedes it
     SQUARE = 2
-    NAME = 3  # declared by \operatorname
+    NAME = 3  # the name of an operator, such as `\operatorname{Var}`
     FUNCTION = 4
     PREFIX = 5
     BIG = 6
@@ -29,8 +30,31 @@ class Role:
     NEWLINE = 15
 
 
+class Space:
+    """How much space the author asked for before an item."""
+
+    NONE = 0
+    THIN = 1
+    WIDE = 2
+
+
 class Item:
-    __slots__ = ("differentials", "end", "label", "level", "node", "primes", "role", "start", "sub", "sup")
+    """A symbol or a finished operand, with its scripts. `level` is an infix operator's precedence."""
+
+    __slots__ = (
+        "differentials",
+        "end",
+        "label",
+        "level",
+        "node",
+        "primes",
+        "role",
+        "space",
+        "start",
+        "sub",
+        "sup",
+        "uses",
+    )
 
     def __init__(self, role: int, node: Node) -> None:
         self.role = role
@@ -41,12 +65,18 @@ class Item:
         self.level = INFIX[label] if role == Role.INFIX else FACTOR
         self.sub: Node | None = None
         self.sup: Node | None = None
-        self.primes = 0
+        self.primes = self.space = 0
+        self.uses: LetterUses | None = None  # brackets carry it to where calls are told from products
         self.differentials: tuple[Node, ...] = ()
 
     @property
     def has_scripts(self) -> bool:
         return self.sub is not None or self.sup is not None or self.primes > 0
+
+    @property
+    def ends_operand(self) -> bool:
+        """Whether an operand is complete after this item, once brackets are paired."""
+        return self.role <= Role.NAME or self.role == Role.POSTFIX
 
     def become(self, role: int, label: str | None = None) -> None:
         """Take another role, and perhaps another symbol, keeping the scripts."""
@@ -62,17 +92,20 @@ class Item:
     def scripted(self, base: Node | None = None) -> Node:
         """The node (or `base`) under the scripts, nested one way whatever order they were written in."""
         node = self.node if base is None else base
+        if self.role == Role.SQUARE and base is None and (self.primes or self.sup is not None):
+            node = square_group(node) or node
         if self.sub is not None:
             node = branch(SUB, (node, self.sub), min(self.start, node.start), self.end)
-        for _ in range(self.primes):
-            node = branch(PRIME, (node,), min(self.start, node.start), self.end)
+        if self.primes:
+            for _ in range(self.primes):
+                node = branch(PRIME, (node,), min(self.start, node.start), self.end)
         if self.sup is not None:
-            node = branch(SUP, (node, self.sup), min(self.start, node.start), self.end)
+            node = power(node, self.sup, min(self.start, node.start), self.end)
         return node
 
-    def limits(self) -> list[Node]:
+    def limits(self, *, without_sup: bool = False) -> list[Node]:
         """The scripts as an operator carries them: `under` and `over` nodes."""
-        over = [] if self.sup is None else [self.sup]
+        over = [] if self.sup is None or without_sup else [unbracketed(self.sup) if self.primes else self.sup]
         over += [Node(OTHER, r"\prime", (), self.start, self.end)] * self.primes
         limits = [] if self.sub is None else [branch(UNDER, (self.sub,), self.sub.start, self.sub.end)]
         if over:
@@ -87,3 +120,8 @@ def symbol(role: int, label: str, start: int, end: int) -> Item:
 
 def operand(node: Node) -> Item:
     return Item(Role.OPERAND, node)
+
+
+def relates(items: list[Item]) -> bool:
+    """Whether a relation, an arrow or an implication is among the items."""
+    return any(COMMA < item.level <= EQUALITY for item in items)

@@ -1,9 +1,10 @@
 """Join the items that are written apart but read as one: digits, digraphs, prescripts and tensor indices."""
 
-from ..shapes import product
-from ..tree import NUMBER, PRESUB, PRESUP, Node, branch, empty
-from .items import Item, Role, symbol
+from ..shapes import product, unbracketed
+from ..tree import FRACTION, NUMBER, PRESUB, PRESUP, Node, branch, empty
+from .items import Item, Role, Space, symbol
 from .lexer import SPACE
+from .numerals import join_digits, join_mixed_number
 from .spelling import DIGRAPHS
 
 _PUNCTUATION = frozenset(".,;")
@@ -11,18 +12,27 @@ _BETWEEN_ISOTOPES = frozenset(["+", r"\to", ",", ";"])
 
 
 def join_neighbours(items: list[Item]) -> list[Item]:
-    """Join digits and digraphs across spaces and braces: `1 000` is a number and `: =` one relation."""
+    """Join digits and digraphs across spaces and braces: `1\\,000` is a number and `: =` one relation."""
     joined: list[Item] = []
+    spaced = False
     for item in items:
         if item.role == Role.BLANK and not item.has_scripts:
+            spaced = spaced or item.label == SPACE
             continue
-        if item.node.kind is NUMBER:
-            _absorb_digits(joined, item)
+        if spaced:
+            item.space, spaced = Space.THIN, False
+        if not joined:
+            pass
         elif item.label:
             while joined and (joined[-1].label, item.label) in DIGRAPHS and not joined[-1].has_scripts:
                 first = joined.pop()
                 item.start = first.start
                 item.become(first.role, DIGRAPHS[first.label, item.label])
+        elif item.node.kind is NUMBER:
+            if joined[-1].label == "." or joined[-1].node.kind is NUMBER:
+                join_digits(joined, item)
+        elif item.node.label == FRACTION:
+            join_mixed_number(joined, item)
         joined.append(item)
     return joined
 
@@ -82,25 +92,4 @@ def strip_punctuation(items: list[Item]) -> list[Item]:
 
 
 def _both(first: Node | None, second: Node | None) -> Node | None:
-    return product([first, second]) if first and second else first or second
-
-
-def _is_digits(item: Item) -> bool:
-    return item.role == Role.OPERAND and item.node.kind is NUMBER and not item.has_scripts
-
-
-def _absorb_digits(joined: list[Item], item: Item) -> None:
-    """Draw the digits and the decimal point at the end of `joined` into the number `item`."""
-    if item.role != Role.OPERAND or not joined:
-        return
-    last, digits = joined[-1], item.node.label
-    if last.label == "." and not last.has_scripts and "." not in digits:
-        before = joined[-2] if len(joined) > 1 else None
-        if before is None or before.role in (Role.INFIX, Role.OPEN):
-            digits, item.start = "0." + digits, joined.pop().start
-        elif _is_digits(before) and "." not in before.node.label:
-            digits, item.start = f"{before.node.label}.{digits}", before.start
-            del joined[-2:]
-    elif _is_digits(last) and not ("." in digits and "." in last.node.label):
-        digits, item.start = last.node.label + digits, joined.pop().start
-    item.node = Node(NUMBER, digits, (), item.start, item.node.end)
+    return product([unbracketed(first), unbracketed(second)]) if first and second else first or second

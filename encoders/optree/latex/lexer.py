@@ -13,10 +13,19 @@ SPACE = "~"
 
 _LENGTH = r"\s*-?\s*[\d.][\d.\s]*(?:p\s?t|e\s?m|e\s?x|m\s?u|c\s?m|m\s?m|i\s?n)"
 _RAISED = "⁰¹²³⁴-⁾ⁿⁱᵃᵇᶜᵈᵏᵐᵖᵗˣʸᵀ"
+# Commas group thousands before `\!`, before a group that starts with 0, and where no list could be meant.
+_THOUSANDS = r"""(?<![.0-9])(?:
+      [0-9]+(?:,\s*\\!\s*[0-9]{3})+
+    | [0-9]+(?=(?:,[0-9]{3}){0,5},(?:\\,)?0)(?:,(?:\\,)?[0-9]{3})+
+    | (?<![(\[<,])(?<![(\[,]\s)(?<![\\_^]\{)(?![0-9]{3},[0-9]{3}(?!,))
+      [0-9]+(?:,[0-9]{3})+(?!\s*(?:[,)\]>]|\\[}r]))
+    )(?![0-9])"""
 _TOKEN = re.compile(
     rf"""(?=\S)(?:
-      (?P<plain>[A-Za-z]+|[0-9]+(?:\{{,\}}[0-9]+)*|[-+=(){{}}^_,])
+      (?P<thousands>(?=[1-9][0-9]{{0,2}},)(?:{_THOUSANDS}))
+    | (?P<plain>[A-Za-z]+|[0-9]+(?:\{{,\}}[0-9]+)*|[-+=(){{}}^_,])
     | (?P<skip>%[^\n\r]*[\n\r]|(?<![0-9])%|\\@+[A-Za-z]*)
+    | (?P<gap>(?:(?:\\[ ;:]|~|&nbsp;)\s*){{2,}}|(?:\\,\s*){{3,}})
     | (?P<space>\\(?:[hm]skip|m?kern|raise|lower){_LENGTH}|\\\s|&nbsp;)
     | (?P<line>\\\\\[{_LENGTH}\s*\])
     | (?P<null>\\(?:left|right)\s*\.)
@@ -29,7 +38,7 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
-_FIXED = {"space": SPACE, "line": "\\\\", "dots": r"\dots"}
+_FIXED = {"space": SPACE, "gap": r"\quad", "line": "\\\\", "dots": r"\dots"}
 
 # Names that people type with no backslash. Short ones (`lg`, `Re`) are more often two variables.
 _BARE = "|".join(
@@ -53,6 +62,8 @@ def tokenise(source: str) -> list[Token]:
             else:
                 for part in _spell(text):
                     tokens.append((part, start, end))
+        elif group == "thousands":
+            tokens.append((",".join(re.findall("[0-9]+", text)), start, end))
         elif group == "null":  # Its dot is no part of any dots that follow.
             tokens += [(text[:-1].rstrip(), start, end - 1), (".", end - 1, end)]
         elif group == "wildcard":
@@ -64,6 +75,11 @@ def tokenise(source: str) -> list[Token]:
             parts = ("^" if group == "raised" else "_", "{", *script, "}")
             tokens.extend((part, start, end) for part in parts)
     return tokens
+
+
+def text_tokens(start: int, end: int, stop: int) -> list[Token]:
+    """Tokens that make the source from `start` to `end` the argument of a `\\text`, which ends at `stop`."""
+    return [(r"\text", start, start), ("{", start, start), ("}", end, stop)]
 
 
 @lru_cache(maxsize=4096)

@@ -2,13 +2,14 @@
 
 from operator import attrgetter
 
-from ..notation import ADDITION, CONVERSES, DIVISION, FACTOR, INTEGRALS, LISTING, SIGNS
-from ..shapes import differential, factors_of, flattened, fraction, product
-from ..tree import FRACTION, LIST, NUMBER, SUM, Node, branch, empty
+from ..notation import ADDITION, CONVERSES, DIVISION, FACTOR, INTEGRALS, LISTING, SIGNS, TIMES
+from ..shapes import differential, factors_of, flattened, fraction, is_numeric, nucleus, product
+from ..tree import FRACTION, LIST, NEGATION, NUMBER, OVER, PRODUCT, SUM, UNDER, Node, branch, empty
 from .factors import juxtaposed, signed
 from .items import Item, Role, operand
 
 _level, _role = attrgetter("level"), attrgetter("role")
+_CROSSES = frozenset([r"\times", "*"])
 
 
 def expression(items: list[Item], position: int = 0) -> Node:
@@ -32,7 +33,13 @@ def expression(items: list[Item], position: int = 0) -> Node:
         return _quotients(operands, operators)
     if level == LISTING:
         return branch(LIST, operands, start, end)
-    return _chain(operands, operators, start, end)
+    node = _chain(operands, operators, start, end)
+    if level == TIMES and node.label == PRODUCT and all(operator.label in _CROSSES for operator in operators):
+        # They proved to be products, which share their precedence with a slash: `2 × 3/4`.
+        for operator in operators:
+            operator.become(Role.INFIX, PRODUCT)
+        return expression(items)
+    return node
 
 
 def split(items: list[Item], level: int) -> tuple[list[list[Item]], list[Item]]:
@@ -88,7 +95,7 @@ def _chain(operands: list[Node], operators: list[Item], start: int, end: int) ->
     labels = [operator.label for operator in operators]
     # The usual case, one plain operator, is taken first. That saves 1.9% of the instructions of a parse.
     if len(labels) == 1 and labels[0] not in CONVERSES and not operators[0].has_scripts:
-        return branch(labels[0], operands, start, end)
+        return _operation(labels[0], operands, start, end)
     if all(label in CONVERSES for label in labels):
         operands, operators = operands[::-1], operators[::-1]
         labels = [CONVERSES[label] for label in reversed(labels)]
@@ -102,8 +109,26 @@ def _chain(operands: list[Node], operators: list[Item], start: int, end: int) ->
                 continue
         if number == len(labels):
             break
-        children = [branch(label, children, min(c.start for c in children), max(c.end for c in children))]
-    return branch(label, children, start, end)
+        children = [_operation(label, children, min(c.start for c in children), max(c.end for c in children))]
+    return _operation(label, children, start, end)
+
+
+def _operation(label: str, operands: list[Node], start: int, end: int) -> Node:
+    if label in _CROSSES and _multiplies_numbers(label, operands):
+        return flattened(PRODUCT, operands, start, end)
+    return branch(label, operands, start, end)
+
+
+def _multiplies_numbers(label: str, operands: list[Node]) -> bool:
+    """Whether a cross or a star is plain multiplication. `2 × n` may be the size of a matrix, and is not."""
+    if any(operand.head in (UNDER, OVER) for operand in operands):
+        return False
+    count = 0
+    for factor in operands:
+        first = factors_of(factor.children[0] if factor.head == NEGATION else factor)[0]
+        if is_numeric(first) or nucleus(first).kind is NUMBER:
+            count += 2 if label == "*" or (is_numeric(factor) and not factor.label.isdigit()) else 1
+    return count > 1
 
 
 def _bind_bodies(term: list[Item]) -> list[Item]:

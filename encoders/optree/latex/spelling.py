@@ -270,7 +270,13 @@ FUNCTION_NAMES = {name: name for name in NAMES} | {
     "trace": "tr",
     "Ker": "ker",
     "Hom": "hom",
+    "arg max": "argmax",
+    "arg min": "argmin",
+    "lim sup": "limsup",
+    "lim inf": "liminf",
 }
+# In a superscript, these are all `T`.
+TRANSPOSES = frozenset([r"\top", r"\mathsf{T}", r"\mathtt{T}", r"\mathbf{T}"])
 
 # Shorthands that stand for several tokens.
 EXPANSIONS = {
@@ -308,6 +314,10 @@ DIGRAPHS = {
     ("<", r"\to"): r"\leftrightarrow",
     (r"\exists", "!"): r"\exists!",
     ("!", "!"): "!!",
+    ("lim", "sup"): "limsup",
+    ("lim", "inf"): "liminf",
+    ("arg", "max"): "argmax",
+    ("arg", "min"): "argmin",
 }
 
 COMBINING_ACCENTS = {
@@ -339,13 +349,14 @@ SPACES = frozenset(
     [
         "~",
         "\\",
-        *commands(", ; : ! > space thinspace medspace thickspace negthinspace enspace enskip hfill hfil"),
+        *commands(", ; : > space thinspace medspace thickspace enspace enskip hfill hfil"),
     ]
 )
 IGNORED = frozenset(
     [
         "$",
         *commands(
+            "! negthinspace negmedspace negthickspace "
             "( ) [ ] / - displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag "
             "hline hdashline mathstrut strut tiny scriptsize footnotesize small normalsize large Large LARGE "
             "huge Huge boldmath unboldmath protect relax allowbreak nobreak linebreak qedhere par mit "

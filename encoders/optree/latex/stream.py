@@ -5,12 +5,15 @@ from functools import lru_cache
 from string import ascii_letters
 
 from ..limits import check_depth
+from ..names import CONNECTIVES, LIE_ALGEBRAS, OPERATOR_NAMES, SHORT_NAMES, UNITS
 from ..notation import BARS, BIG, BRACKETS, GREEK, INFIX, PREFIX, QUANTIFIERS, SYMBOLS
 from ..shapes import arguments, fraction
-from ..tree import APPLY, FUNCTION, NUMBER, OTHER, SUP, TEXT, VARIABLE, Node, branch
+from ..tree import APPLY, FUNCTION, OTHER, TEXT, VARIABLE, Node, branch
+from .calls import LetterUses
 from .fences import parse_row
 from .items import Item, Role, operand, symbol
 from .lexer import SPACE, Token, split_names, tokenise
+from .numerals import numeral
 from .spelling import FUNCTION_NAMES
 from .text import NAME_FONTS, letter, named
 
@@ -30,12 +33,16 @@ _ROLES = (
     | {"!": Role.POSTFIX, SPACE: Role.BLANK}
 )
 _LETTERS = frozenset(ascii_letters)
-_PRIME = Node(OTHER, r"\prime")
+_TYPED = OPERATOR_NAMES | SHORT_NAMES | (CONNECTIVES - {"are", "AND"})
+_ARGUMENT_STARTS = frozenset(["(", "[", r"\{", r"\left", r"\big", r"\bigl", r"\Big", r"\Bigl"])
 _DIFFERENTIALS = frozenset(["dx", "dy", "dz", "dt", "ds", "du", "dv", "dr"])
 
 
 class Stream:
-    def __init__(self, source: str, handlers: Mapping[str, Handler]) -> None:
+    """The tokens of `source`. `handlers` read the commands, and `uses` notes which letters are called."""
+
+    def __init__(self, source: str, handlers: Mapping[str, Handler], uses: LetterUses) -> None:
+        self.uses = uses
         self.source = source
         self.handlers = handlers
         self.tokens = tokenise(source)
@@ -66,7 +73,11 @@ class Stream:
         """The next token as TeX sees it: one letter or digit of a run."""
         text, start, end = self.take()
         if len(text) > 1 and text[0].isalnum():
-            self.tokens.append((text[1:].removeprefix("{,}"), start + 1, end))
+            rest = text[1:].removeprefix("{,}")
+            if rest[0] == ",":  # it did not group thousands after all, as in `x_1,100`
+                self.tokens += [(rest[1:], start + 2, end), (",", start + 1, start + 2)]
+            else:
+                self.tokens.append((rest, start + 1, end))
             text, end = text[0], start + 1
             self.end = end
         return text, start, end
@@ -75,14 +86,20 @@ class Stream:
         """The source of the next argument, unread."""
         if self.peek() != "{":
             return "" if self.peek() in _CLOSERS else self.take_one()[0]
-        start, depth = self.take()[2], 1
+        start, end = self.take_group()
+        return self.source[start:end]
+
+    def take_group(self) -> tuple[int, int]:
+        """Skip the group that starts here, and return the span of what it holds."""
+        start = end = self.take()[2]
+        depth = 1
         while depth and self.peek() != END:
             text, end, _ = self.take()
             depth += (text == "{") - (text == "}")
         if depth:
             self.repairs.append("{ is never closed")
             end = self.end = len(self.source)
-        return self.source[start:end]
+        return start, end
 
     def row(self, closer: str, also: Collection[str] = ()) -> list[Item]:
         """The items up to `closer`, which is taken, or up to one of `also`, which is not."""
@@ -145,6 +162,11 @@ class Stream:
     def argument(self) -> Node:
         return self.node(self.argument_items())
 
+    def option(self) -> list[Node]:
+        """The optional argument in square brackets, as a list of one node or none."""
+        parts = self.row("]") if self.accept("[") else []
+        return [self.node(parts)] if parts else []
+
     def node(self, items: list[Item]) -> Node:
         return parse_row(items, self.end, self.repairs)
 
@@ -160,7 +182,7 @@ class Stream:
         elif text in _ROLES:
             items.append(Item(_ROLES[text], tuple.__new__(Node, (FUNCTION, text, (), start, end))))
         elif "0" <= first <= "9":
-            items.append(operand(_number(text, self.font, start, end)))
+            items.append(operand(numeral(text, self.font, start, end)))
         elif text in GREEK or (len(text) == 1 and first.isalpha()):
             items.append(operand(letter(text, self.font if self.font == r"\mathbf" else "", start, end)))
         elif first.isalpha():
@@ -170,13 +192,14 @@ class Stream:
         elif text in SYMBOLS or first != "\\":
             items.append(operand(Node(OTHER, text, (), start, end)))
         else:
-            self._unknown(token, items)
+            self.read_unknown(token, items)
 
     def _letters(self, token: Token, items: list[Item]) -> None:
         text, start, end = token
         font = self.font
         if not font:
-            self.tokens += _spread(text, start)
+            if not self._typed_name(token, items):
+                self.tokens += _spread(text, start)
             return
         while self.peek().isalpha() and self.peek().isascii() and self.awaited[-1] != END:
             following, _, end = self.take()
@@ -184,11 +207,34 @@ class Stream:
         # `\mathbf{Ax}` is a product, and `\mathbf{Set}` a name.
         is_name = font in NAME_FONTS or (len(text) > 2 and text[1:].islower())
         if len(text) > 1 and is_name and text not in _DIFFERENTIALS:
-            items.append(named(text, start, end))
+            items.append(named(text, start, end, Role.NAME if _names_operator(text, font) else Role.OPERAND))
+        elif font == r"\mathfrak" and text in LIE_ALGEBRAS:
+            items.append(operand(letter(text, font, start, end)))
         else:
             items += [operand(letter(one, font, at, at + 1)) for at, one in enumerate(text, start)]
 
-    def _unknown(self, token: Token, items: list[Item]) -> None:
+    def _typed_name(self, token: Token, items: list[Item]) -> bool:
+        """Read an operator's name or a word such as "where" that has no backslash. False if this is none."""
+        text, start, end = token
+        if text not in _TYPED and text[1:] not in _TYPED:
+            return False
+        following = self.peek()
+        opens = following in _ARGUMENT_STARTS
+        if text in SHORT_NAMES:
+            spaced = following == SPACE or (following[:1].isalpha() and text in ("Re", "Im"))
+            is_name = opens or (text[0].isupper() and spaced) or (following == "_" and text.isupper())
+        elif text in CONNECTIVES:
+            is_name = len(text) > 2 or (following in (SPACE, r"\quad") and text in ("if", "or"))
+        else:
+            is_name = text in OPERATOR_NAMES
+        if is_name:
+            items.append(named(text, start, end, Role.OPERAND if text in CONNECTIVES else Role.NAME))
+        elif opens and text[1].isupper() and text[0].islower() and text[1:] not in CONNECTIVES:  # `nVar(X)`
+            self.tokens += [(text[1:], start + 1, end), (text[0], start, start + 1)]
+            return True
+        return is_name
+
+    def read_unknown(self, token: Token, items: list[Item]) -> None:
         """An author's own macro stays a symbol, applied to the groups that follow it."""
         text, start, end = token
         self.unknown.append(text)
@@ -212,42 +258,9 @@ class Stream:
             self.accept(".")
 
 
-def read_script(stream: Stream, token: Token, items: list[Item]) -> None:
-    if not items or items[-1].role > Role.BLANK:
-        items.append(symbol(Role.BLANK, SPACE, token[1], token[1]))
-    base = items[-1]
-    if stream.peek() == "(":
-        stream.repairs.append(f"the bracket after {token[0]} is read as if it were a brace")
-        parts = stream.bracketed_items()
-    else:
-        parts = stream.argument_items()
-    base.end = stream.end
-    if token[0] == SUP:
-        while (
-            parts and parts[0].node == _PRIME and parts[0].role == Role.OPERAND and not parts[0].has_scripts
-        ):
-            base.primes += 1
-            del parts[0]
-    if not parts:
-        return
-    script = stream.node(parts)
-    earlier = base.sup if token[0] == SUP else base.sub
-    if earlier is not None:
-        stream.repairs.append(f"a second {token[0]} is read as belonging to the first")
-        script = branch(token[0], (earlier, script), earlier.start, script.end)
-    if token[0] == SUP:
-        base.sup = script
-    else:
-        base.sub = script
-
-
-def read_prime(stream: Stream, token: Token, items: list[Item]) -> None:
-    last = items[-1] if items else None
-    if last is None or last.role > Role.BLANK or last.node == _PRIME:
-        items.append(operand(Node(OTHER, r"\prime", (), token[1], token[2])))
-    else:
-        last.primes += 1
-        last.end = token[2]
+def read_bracket(stream: Stream, token: Token, items: list[Item]) -> None:
+    items.append(symbol(Role.OPEN, *token))
+    items[-1].uses = stream.uses
 
 
 def read_group(stream: Stream, token: Token, items: list[Item]) -> None:
@@ -260,6 +273,7 @@ def read_group(stream: Stream, token: Token, items: list[Item]) -> None:
 
 
 def add_group(stream: Stream, inner: list[Item], start: int, items: list[Item]) -> None:
+    """Add the items of a group to the row: as one operand if a script follows, and otherwise one by one."""
     if stream.peek() in ("^", "_", "'") and inner and (len(inner) > 1 or inner[0].has_scripts):
         if inner[-1].role == Role.CLOSE and not inner[-1].has_scripts:
             items += inner  # `{(a+b)}^2` and `{f(x)}^2` read as they do without the braces
@@ -273,13 +287,13 @@ def add_group(stream: Stream, inner: list[Item], start: int, items: list[Item]) 
     items += inner
 
 
-def _number(text: str, font: str, start: int, end: int) -> Node:
-    if font in (r"\mathbf", r"\mathbb") and len(text) == 1:
-        return Node(OTHER, f"{font}{{{text}}}", (), start, end)
-    if "{" in text:  # `1{,}000` groups thousands, and `3{,}14` has a decimal comma
-        parts = text.split("{,}")
-        text = ".".join(parts) if len(parts) == 2 and len(parts[1]) != 3 else "".join(parts)
-    return Node(NUMBER, text, (), start, end)
+def _names_operator(text: str, font: str) -> bool:
+    """Whether upright letters take the next factor as their argument, as in `\\mathrm{Spec}\\,B`."""
+    return font in NAME_FONTS and len(text) > 2 and text[1:].islower() and not _is_word(text)
+
+
+def _is_word(text: str) -> bool:
+    return text.lower() in CONNECTIVES or text in UNITS or text.removesuffix("s") in UNITS
 
 
 def _spread(letters: str, start: int) -> list[Token]:

@@ -1,12 +1,77 @@
 """Rows and columns: matrices, cases, and tables that only align equations."""
 
+import re
+
+from ..names import CONNECTIVES
 from ..notation import ARROW, EQUALITY
-from ..tree import MATRIX, ROW, branch, empty
-from .fences import fence, parse_row
-from .items import Item, Role, operand
+from ..shapes import is_clause
+from ..tree import MATRIX, ROW, TEXT, Node, branch, empty
+from .fences import fence, pair, parse_paired, parse_row
+from .items import Item, Role, operand, relates
 from .joining import strip_punctuation
+from .lexer import Token, text_tokens
+from .spelling import ENVIRONMENTS_WITH_COLUMNS, TABLES
+from .stream import END, Stream, add_group
 
 Rows = list[list[list[Item]]]
+_WORD = re.compile(r"\s*([A-Za-z]+)")
+
+
+def read_environment(stream: Stream, token: Token, items: list[Item]) -> None:
+    braced = stream.source[max(token[1] - 20, 0) : token[1]].rstrip().endswith((r"\{", r"\lbrace"))
+    written = "".join(stream.take_raw().split())
+    name = written.rstrip("*")
+    if name in ENVIRONMENTS_WITH_COLUMNS:
+        stream.option()
+        if stream.peek() == "{":
+            stream.take_raw()
+    elif written.endswith("cases*"):
+        _mark_text_column(stream, 1)
+    elif written.endswith("matrix*") or name in ("aligned", "gathered"):
+        ahead = [text for text, _, _ in stream.tokens[:-4:-1]]
+        if ahead[::2] == ["[", "]"] and ahead[1] in ("l", "c", "r", "t", "b"):  # the alignment
+            stream.option()
+    parts = stream.row(r"\end")
+    if stream.closed:
+        stream.take_raw()
+    if name in TABLES or braced:
+        parts = table(parts, TABLES.get(name, ("", "")), braced, stream.repairs)
+    add_group(stream, parts, token[1], items)
+
+
+def read_plain_table(stream: Stream, token: Token, items: list[Item]) -> None:
+    """Plain TeX's `\\matrix{…}`, `\\pmatrix{…}` and `\\cases{…}`."""
+    if token[0] == r"\cases" and stream.peek() == "{":
+        _mark_text_column(stream, 0)
+    parts = table(stream.argument_items(), TABLES[token[0][1:]], False, stream.repairs)
+    add_group(stream, parts, token[1], items)
+
+
+def _mark_text_column(stream: Stream, depth: int) -> None:
+    """Put the second column of the cases ahead in `\\text`, if it is written as text. Many write it as math.
+
+    `depth` is 1 if the cursor is inside the table already, and 0 if it is before the opening brace.
+    """
+    ahead: list[Token] = []
+    column = 0  # where in `ahead` the second column of this row starts
+    while stream.peek() != END:
+        token = stream.tokens.pop()
+        depth += (token[0] in ("{", r"\begin")) - (token[0] in ("}", r"\end"))
+        if column and (depth == 0 or (depth == 1 and token[0] == "\\\\")):
+            start, end = ahead[column - 1][2], token[1]
+            source = stream.source[start:end]
+            word = _WORD.match(source)
+            if r"\text" not in source and (
+                "$" in source or (word and word[0] == source.rstrip() and word[1] in CONNECTIVES)
+            ):
+                ahead[column:] = text_tokens(start, end, end)
+            column = 0
+        ahead.append(token)
+        if depth == 1 and token[0] == "&":
+            column = len(ahead)
+        elif depth <= 0:
+            break
+    stream.tokens += reversed(ahead)
 
 
 def table(items: list[Item], brackets: tuple[str, str], braced: bool, repairs: list[str]) -> list[Item]:
@@ -17,17 +82,35 @@ def table(items: list[Item], brackets: tuple[str, str], braced: bool, repairs: l
     start, end = items[0].start, items[-1].end
     opening, close = brackets
     braced = braced or close == "."
-    if any(cell and ARROW < cell[0].level <= EQUALITY for row in rows for cell in row[1:]):
+    are_equations = any(cell and ARROW < cell[0].level <= EQUALITY for row in rows for cell in row[1:])
+    if are_equations:
         if braced:
             rows = [[[item for cell in row for item in cell]] for row in rows]
         elif not opening:
             return items
     nodes = []
     for row in rows:
-        cells = [parse_row(strip_punctuation(cell), start, repairs) if cell else empty(start) for cell in row]
+        if braced and len(row) == 1:
+            cells = _case(pair(strip_punctuation(row[0]), repairs), start)
+        else:
+            cells = [
+                parse_row(strip_punctuation(cell), start, repairs) if cell else empty(start) for cell in row
+            ]
         nodes.append(branch(ROW, cells, min(cell.start for cell in cells), max(cell.end for cell in cells)))
     matrix = branch(MATRIX, nodes, start, end)
     return [fence(opening, matrix, close, start, end) if opening else operand(matrix)]
+
+
+def _case(items: list[Item], position: int) -> list[Node]:
+    """The cells of a case with no `&`: a value and its condition, if a comma, a gap or a word parts them."""
+    for cut, item in enumerate(items):
+        if cut and (item.label in (",", r"\quad") or (item.node.kind is TEXT and is_clause(item.node))):
+            value, condition = items[:cut], items[cut + (item.label == ",") :]
+            has_words = any(part.node.kind is TEXT and is_clause(part.node) for part in condition)
+            if value[-1].ends_operand and not relates(value) and (has_words or relates(condition)):
+                return [parse_paired(value, position), parse_paired(condition, position)]
+            break
+    return [parse_paired(items, position)]
 
 
 def _rows(items: list[Item]) -> Rows:

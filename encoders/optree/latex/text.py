@@ -2,6 +2,7 @@
 
 import re
 
+from ..names import OPERATOR_NAMES, SHORT_NAMES
 from ..notation import BIG, INFIX
 from ..tree import NUMBER, OTHER, TEXT, VARIABLE, Node
 from .items import Item, Role, operand, symbol
@@ -18,7 +19,8 @@ _STYLE = re.compile(r"\\(?:text..|math..|rm|bf|it|sf|tt|sc|em|emph|text|tiny|sma
 
 
 def letter(label: str, font: str, start: int, end: int) -> Node:
-    if font in ("", r"\mathrm", r"\mathit"):
+    """The node for one letter in a font."""
+    if font in ("", r"\mathrm", r"\mathit") or (font == r"\mathbb" and label in "mnpq"):  # `\mathbb{Z/nZ}`
         return Node(VARIABLE, label, (), start, end)
     # Blackboard letters name fixed sets, so they are not renamed like variables.
     return Node(OTHER if font == r"\mathbb" else VARIABLE, f"{font}{{{label}}}", (), start, end)
@@ -26,8 +28,8 @@ def letter(label: str, font: str, start: int, end: int) -> Node:
 
 def named(text: str, start: int, end: int, role: int = Role.OPERAND) -> Item:
     """The item for a name or for prose, the same from `\\text`, `\\mathrm` or `\\operatorname`."""
-    if text in FUNCTION_NAMES:
-        name = FUNCTION_NAMES[text]
+    name = FUNCTION_NAMES.get(text)
+    if name:
         return symbol(Role.BIG if name in BIG else Role.FUNCTION, name, start, end)
     if text == "mod":
         return symbol(Role.INFIX, r"\bmod", start, end)
@@ -37,7 +39,11 @@ def named(text: str, start: int, end: int, role: int = Role.OPERAND) -> Item:
         return operand(Node(NUMBER, text, (), start, end))
     if re.fullmatch("[A-Za-z]", text):
         return operand(Node(VARIABLE, text, (), start, end))
-    return Item(role, Node(TEXT, text, (), start, end))
+    return Item(Role.NAME if is_operator_name(text) else role, Node(TEXT, text, (), start, end))
+
+
+def is_operator_name(text: str) -> bool:
+    return text in OPERATOR_NAMES or text in SHORT_NAMES
 
 
 def prose(source: str) -> str:

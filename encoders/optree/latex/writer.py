@@ -7,6 +7,7 @@ from ..notation import (
     ACCENTS,
     ADDITION,
     BIG,
+    BIG_FORMS,
     COMMA,
     DIVISION,
     EQUALITY,
@@ -14,6 +15,7 @@ from ..notation import (
     FACTOR,
     GIVEN,
     IFF,
+    IMPLIES,
     INFIX,
     INTEGRALS,
     NAMES,
@@ -24,11 +26,12 @@ from ..notation import (
     TEX_NAMES,
     UNION,
 )
-from ..shapes import is_call, is_clause, is_derivative_operator, is_letter, nucleus
+from ..shapes import is_clause, is_derivative_operator, is_letter, is_prose, nucleus, square_group
 from ..tree import (
     APPLY,
     CASES,
     DIFFERENTIAL,
+    DOTS,
     FRACTION,
     FUNCTION,
     GAP,
@@ -51,7 +54,12 @@ from ..tree import (
     VARIABLE,
     Node,
 )
-from .text import escape
+from .binders import is_bare_quantifier
+from .calls import is_call, takes_braces
+from .logic import CONDITIONALS
+from .numerals import is_mixed_number
+from .operators import has_range
+from .text import escape, is_operator_name
 
 # Tighter than FACTOR: what may take a postfix mark, and what may take a script.
 _SCRIPTED, _ATOM = FACTOR + 1, FACTOR + 2
@@ -63,6 +71,7 @@ _Text = tuple[str, int]
 
 
 def to_latex(tree: Node) -> str:
+    """The canonical LaTeX of a tree."""
     if tree.is_empty:
         return ""
     text = _whole(tree)
@@ -83,8 +92,8 @@ def _within(node: Node, level: int) -> str:
 
 
 def _bracketed(node: Node, text: str) -> str:
-    # Round brackets would make a list a tuple.
-    return rf"\left.{text}\right." if node.head == LIST else f"({text})"
+    # Round brackets would make a list a tuple, and `a; b` an interval.
+    return rf"\left.{text}\right." if node.head in (LIST, ";") else f"({text})"
 
 
 def _join(*parts: str) -> str:
@@ -117,7 +126,10 @@ def _write(node: Node) -> _Text:
     if label in INTEGRALS:
         return _integral(name, operands)
     if label in BIG or (label in EXTREMA and any(child.head == UNDER for child in node.children)):
-        return _join(name, _within(operands[0], DIVISION)), ADDITION
+        body = _within(operands[0], DIVISION)
+        # These would be read as `\limsup`, and as the arguments of `\max\{a, b\}`.
+        joins = body.startswith((r"\sup", r"\inf(", r"\inf_", r"\inf^") if label == "lim" else r"\left\{")
+        return _join(name, f"({body})" if joins and (label == "lim" or label in EXTREMA) else body), ADDITION
     if label in PREFIX or label == DIFFERENTIAL:
         core = nucleus(operands[0].children[0] if operands[0].head == APPLY else operands[0])
         text = _write(operands[0])[0]
@@ -163,7 +175,8 @@ def _listed(operands: Sequence[Node]) -> str:
         not IFF <= level <= EQUALITY and not is_clause(o)
         for o, (_, level) in zip(operands, texts, strict=True)
     )
-    floor = EQUALITY + 1 if mixed else IFF
+    # An implication would take the operands before it as its premises.
+    floor = EQUALITY + 1 if mixed else IMPLIES + 1
     return ", ".join(
         text if level >= floor or operand.kind is TEXT else _bracketed(operand, text)
         for operand, (text, level) in zip(operands, texts, strict=True)
@@ -184,7 +197,7 @@ def _infix(node: Node) -> _Text:
             continue
         chained = not parts and level in (RELATION, EQUALITY) and child.label != label
         text = _within(child, level if chained else level + 1)
-        if label == "." and text[0].isdigit():
+        if (label == "." and text[0].isdigit()) or (label in CONDITIONALS and child.head == r"\equiv"):
             text = f"({text})"
         parts += [label.replace("{", r"\,{") + limits, text] if parts else [text]
         limits = ""
@@ -220,17 +233,24 @@ def _product(node: Node) -> _Text:
             level = ADDITION  # a big operator may end a product
         elif own < FACTOR:
             part = _bracketed(factor, part)
-        if previous is not None and _would_bind(previous, text, part):
+        if previous is not None and _would_bind(previous, factor, text, part):
             text += r" \cdot "
         text, previous = _join(text, part), factor
     return text, level
 
 
-def _would_bind(left: Node, left_text: str, right_text: str) -> bool:
+def _would_bind(left: Node, right: Node, left_text: str, right_text: str) -> bool:
     """Whether two factors, side by side, would be read as something other than their product."""
     if right_text[0].isdigit() or right_text[0] in "{[" or is_derivative_operator(left):
         return True
-    if right_text.startswith(r"\left["):
+    if right_text.startswith(r"\left[") or (right_text.startswith(r"\left\{") and takes_braces(left)):
+        return True
+    if DOTS in (left.label, right.label) or is_prose(right) or is_bare_quantifier(left):
+        return True
+    core = nucleus(left)
+    if (core.kind is TEXT and is_operator_name(core.label)) or (core.label in BIG_FORMS and core is not left):
+        return True
+    if right.label == FRACTION and is_mixed_number(left, right):
         return True
     return right_text[0] == "(" and not re.fullmatch(r"[0-9.]+", left_text)
 
@@ -241,7 +261,7 @@ def _script(node: Node) -> _Text:
     if base.head in _SCRIPT_ORDER:
         in_order = _SCRIPT_ORDER[base.head] < _SCRIPT_ORDER[label] or base.head == label == PRIME
         text = text if in_order else f"{{{text}}}"
-    elif level < _ATOM:
+    elif level < _ATOM or square_group(base):
         text = _bracketed(base, text)
     elif base.head == APPLY and not is_call(base.children[0], _content(base), powered=True):
         text = f"({text})"
@@ -265,11 +285,13 @@ def _prescript(node: Node) -> _Text:
 
 def _apply(node: Node) -> _Text:
     head, *operands = node.children
-    if node.label == INDEX:
-        return rf"{_within(head, _SCRIPTED)}\left[{_listed(operands)}\right]", _ATOM
-    if not is_call(head, _content(node)):
-        return head.label + "".join(f"{{{_whole(operand)}}}" for operand in operands), FACTOR
     text = _within(head, _SCRIPTED)
+    if nucleus(head).label in BIG_FORMS and any(map(has_range, head.walk())):
+        text = rf"\left.{text}\right."
+    if node.label == INDEX:
+        return rf"{text}\left[{_listed(operands)}\right]", _ATOM
+    if head.kind is OTHER and not is_call(head, _content(node)):  # an unknown command
+        return head.label + "".join(f"{{{_whole(operand)}}}" for operand in operands), FACTOR
     if head.kind is FUNCTION and not nucleus(head).children and text[0] == "(":
         text = rf"\left.{text}\right."
     return f"{text}({_listed(operands)})", _ATOM
@@ -297,7 +319,13 @@ def _integral(name: str, operands: list[Node]) -> _Text:
 
 def _table(node: Node) -> _Text:
     name = "pmatrix" if node.label == MATRIX else "cases"
-    rows = r" \\ ".join(" & ".join(_whole(cell) for cell in row.children) for row in node.children)
+    # A list alone in a row could be read as a case and its condition.
+    rows = r" \\ ".join(
+        _within(row.children[0], IFF)
+        if len(row.children) == 1 and row.children[0].head in (LIST, ";")
+        else " & ".join(map(_whole, row.children))
+        for row in node.children
+    )
     return rf"\begin{{{name}}} {rows} \end{{{name}}}", _ATOM
 
 

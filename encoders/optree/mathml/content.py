@@ -50,7 +50,7 @@ def content(element: Element, convert: Convert) -> str:
             element.get("closure", ""), INTERVALS["closed"]
         )
         conditions = [convert(child) for child in element if name_of(child) == "condition"]
-        members = ",".join(_operand(child, convert) for child in element if name_of(child) != "condition")
+        members = ", ".join(_operand(child, convert) for child in element if name_of(child) != "condition")
         return rf"\left{opening}" + r"\mid ".join([members, *conditions]) + rf"\right{close}"
     if name == "lambda" and len(element):
         return ",".join(map(convert, element[:-1])) + r"\mapsto " + _operand(element[-1], convert)
@@ -144,7 +144,8 @@ class _Application:
                 latex += f"({self.convert(argument)})"
             else:
                 factor = _operand(argument, self.convert)
-                latex += rf"\cdot {factor}" if latex and factor[:1].isdigit() else factor
+                joins = factor[:1].isdigit() or (latex[-1:].isdigit() and factor.startswith(r"\frac"))
+                latex += rf"\cdot {factor}" if latex and joins else factor
         return latex
 
     def _plain(self) -> list[str]:
@@ -196,7 +197,7 @@ class _Application:
         if self.meaning == "diff":
             return rf"\left.{''.join(self._plain())}\right.'"
         below = self._qualifier("logbase", "condition")
-        return f"{head}{f'_{{{below}}}' if below else ''}({','.join(self._whole())})"
+        return f"{head}{f'_{{{below}}}' if below else ''}({', '.join(self._whole())})"
 
     def _big(self, head: str, first: str) -> str:
         variable, low = self._qualifier("bvar"), self._qualifier("lowlimit")

@@ -91,11 +91,16 @@ def _token(element: Element, name: str) -> str:
         return "|"
     if text == _SEPARATOR:
         return ""
-    if text == _TIMES and following is not None and name_of(following) == "mn":
-        return r"\cdot "
+    if text == _TIMES and following is not None:
+        previous = element.getprevious()
+        after_number = previous is not None and name_of(previous) == "mn"
+        if name_of(following) == "mn" or (after_number and name_of(following) == "mfrac"):
+            return r"\cdot "
     latex = identifier(text, variant)
     if latex.startswith(r"\text") and following is not None and text_of(following) == _APPLICATION:
         return rf"\operatorname{{{latex}}}"
+    if name == "mi" and latex.startswith(r"\text") and text.isascii() and text.isalpha():
+        return rf"\mathrm{{{text}}}"
     return latex
 
 

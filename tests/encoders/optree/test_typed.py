@@ -145,7 +145,7 @@ def expression(generator, depth):
             (f"({a}-{b})", f"({first}-{second})"),
             (f"({a}*{b})", rf"({first}\cdot {second})"),
             (f"({a} / {b})", rf"(\frac{{{first}}}{{{second}}})"),
-            (f"({a}**{b})", f"({first}^{{{second}}})"),
+            (f"({a}**{b})", rf"({first}^{{\left.{second}\right.}})"),
             (f"np.sqrt({a})", rf"\sqrt{{{first}}}"),
             (f"abs({a})", rf"\left|{first}\right|"),
             (f"sin({a})", rf"\sin({first})"),

@@ -1,0 +1,142 @@
+"""Where a line parts into clauses with no comma written: at gaps, at words, and before a side condition."""
+
+import re
+from itertools import groupby
+
+from ..names import FUNCTION_LETTERS, INDICATORS, PROPERTIES
+from ..notation import COMMA, SIGNS
+from ..shapes import holds_relation, is_clause, is_prose, is_statement, nucleus
+from ..tree import DOTS, LIST, OTHER, PRODUCT, TEXT
+from .items import Item, Role, Space, relates, symbol
+
+BREAKS = frozenset([Role.GAP, Role.NEWLINE])
+_EQUATION_NUMBER = re.compile(r"\d{1,3}(\.\d{1,3})*[a-d]?|(\*|\\star|\\dagger){1,3}|i{1,3}|iv|I{1,3}|IV")
+
+
+def settle_breaks(items: list[Item], fenced: bool) -> list[Item]:
+    """A line break or a wide gap becomes a comma where it parts two clauses, and is otherwise dropped."""
+    settled: list[Item] = []
+    related = newline = False  # whether the clause so far holds a relation; whether a line just ended
+    for is_break, group in groupby(items if fenced else _unnumbered(items), lambda item: item.role in BREAKS):
+        run = list(group)
+        if is_break:
+            newline = any(item.role == Role.NEWLINE for item in run)
+            continue
+        first = run[0]
+        first.space = Space.WIDE
+        if settled and settled[-1].ends_operand:
+            states = relates(run) or (first.role == Role.ROUND and is_statement(first.node))
+            if first.role == Role.INFIX:
+                parts = newline and first.label == "-" and related and states
+            else:
+                parts = newline or (related and states)
+            if parts:
+                settled.append(_comma(first.start))
+                related = False
+        related = related or relates(run)
+        settled += run
+    return settled
+
+
+def set_off_words(items: list[Item]) -> list[Item]:
+    """Words such as "if" and "for all" are clauses of their own, and so are those that end a condition."""
+    settled: list[Item] = []
+    after_word = conditional = related = False
+    last_relation = max((at for at, item in enumerate(items) if relates([item])), default=-1)
+    for position, item in enumerate(items):
+        previous = settled[-1] if settled else None
+        meets = previous is not None and previous.role != Role.INFIX
+        is_word = item.role == Role.OPERAND and item.node.kind is TEXT and not item.has_scripts
+        if is_word and not is_clause(item.node):
+            following = items[position + 1] if position + 1 < len(items) else None
+            ends_clause = following is None or following.level <= COMMA or following.node.kind is TEXT
+            joins_relations = (
+                following is not None and following.role == Role.OPERAND and position < last_relation
+            )
+            is_word = (
+                previous is not None
+                and previous.ends_operand
+                and is_prose(item.node)
+                and (
+                    _is_condition(previous)
+                    or (ends_clause and item.node.label in PROPERTIES)
+                    or (related and (conditional if ends_clause else joins_relations))
+                )
+            )
+        if (is_word or after_word) and meets and (item.role != Role.INFIX or item.label in SIGNS):
+            settled.append(_comma(item.start))
+        settled.append(item)
+        after_word, conditional = is_word, conditional or is_word
+        related = not is_word and (related or relates([item]))
+    return settled
+
+
+def set_off_conditions(items: list[Item]) -> list[Item]:
+    """A spaced, bracketed relation that ends a clause is a side condition: `b_k = 3k\\ (k \\ge 1)`."""
+    settled = items[:1]
+    for position, item in enumerate(items[1:], 2):
+        previous = settled[-1]
+        if item.space and previous.ends_operand and _is_condition(item):
+            head = nucleus(previous.node)
+            is_function = (
+                head.label in FUNCTION_LETTERS | INDICATORS or head.kind is TEXT or previous.role == Role.NAME
+            )
+            is_function = is_function or (head.kind is OTHER and head.label not in (DOTS, r"\infty"))
+            ends_clause = position == len(items) or items[position].level <= COMMA
+            if ends_clause and (item.space == Space.WIDE or not is_function):
+                settled.append(_comma(item.start))
+        settled.append(item)
+    return settled
+
+
+def _comma(position: int) -> Item:
+    """A comma that is not written. It has no width, by which `commas` knows that it never joins a list."""
+    return symbol(Role.INFIX, ",", position, position)
+
+
+def _is_condition(item: Item) -> bool:
+    return (
+        item.role == Role.ROUND
+        and not item.has_scripts
+        and (item.node.head == LIST or holds_relation(item.node))
+    )
+
+
+def _unnumbered(items: list[Item]) -> list[Item]:
+    """The items without the equation numbers that a gap sets off at either end of a line."""
+    kept: list[Item] = []
+    for is_newline, group in groupby(items, lambda item: item.role == Role.NEWLINE):
+        row = list(group)
+        if not is_newline and len(row) > 2:
+            if _is_equation_number(row[-1]):
+                row = _before_number(row)
+            elif row[1].label == r"\quad" and row[2].role != Role.INFIX and _is_equation_number(row[0]):
+                row = row[2:] if relates(row) else row
+        kept += row
+    return kept
+
+
+def _before_number(row: list[Item]) -> list[Item]:
+    end = len(row) - 1
+    while end and (row[end - 1].node.label == DOTS or row[end - 1].label == "-"):  # a leader
+        end -= 1
+    if not end or row[end - 1].role != Role.GAP:
+        return row
+    while end and (row[end - 1].role == Role.GAP or row[end - 1].label in (",", ";", ".")):
+        end -= 1
+    return row[:end] if end and (row[end - 1].ends_operand or row[end - 1].has_scripts) else row
+
+
+def _is_equation_number(item: Item) -> bool:
+    node = item.node
+    if item.has_scripts:
+        return False
+    if node.kind is TEXT:
+        return (
+            node.label[0] + node.label[-1] == "()"
+            and _EQUATION_NUMBER.fullmatch(node.label[1:-1]) is not None
+        )
+    if item.role != Role.ROUND or node.head not in ("", PRODUCT, "."):
+        return False
+    text = ("." if node.label == "." else "").join(part.label for part in node.children) or node.label
+    return _EQUATION_NUMBER.fullmatch(text) is not None

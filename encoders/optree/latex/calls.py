@@ -1,0 +1,197 @@
+"""Whether a bracket after a factor holds arguments, holds an index, or multiplies."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ..names import (
+    BRACED_ARGUMENTS,
+    COEFFICIENTS,
+    ELEMENTARY,
+    FUNCTION_LETTERS,
+    INDEX_LETTERS,
+    SCALARS,
+    STATISTICS,
+)
+from ..shapes import is_clause, is_derivative, is_numeric, is_offset, is_statement, is_symbol, nucleus
+from ..tree import (
+    APPLY,
+    DOTS,
+    FRACTION,
+    FUNCTION,
+    INDEX,
+    LIST,
+    MATRIX,
+    NEGATION,
+    NUMBER,
+    OTHER,
+    PRESUB,
+    PRESUP,
+    PRIME,
+    PRODUCT,
+    ROOT,
+    SUB,
+    SUM,
+    SUP,
+    TUPLE,
+    VARIABLE,
+    Node,
+)
+
+# A bracketed combination of functions may be called too: `(f\circ g)(x)`.
+_COMBINATIONS = frozenset([r"\circ", "*", r"\otimes", r"\nabla", r"\partial"])
+_NEVER_CALLED = frozenset(["", DOTS, r"\vdots", r"\ddots", r"\infty", r"\hbar", r"\prime", "?", "!"])
+_NEVER_INDEXED = _NEVER_CALLED | {r"\pi", "i"}
+_ARGUMENT_LISTS = frozenset([TUPLE, LIST, ";", r"\mid"])
+_MONOMIALS = frozenset([PRODUCT, NEGATION, FRACTION, ROOT])
+_INDEX_ARITHMETIC = frozenset(["", NEGATION, PRODUCT, SUB, PRIME, INDEX])
+
+
+@dataclass(slots=True)
+class LetterUses:
+    """How one formula uses its letters before brackets.
+
+    In `y(t+h) - y(t)` the second bracket shows that the first is a call too. A first reading fills `called`
+    and `multiplied`; if a letter is in both, the formula is read again with that letter in `functions`.
+    """
+
+    functions: set[str] = field(default_factory=set)
+    called: set[str] = field(default_factory=set)
+    multiplied: set[str] = field(default_factory=set)
+
+
+def is_call(head: Node, content: Node, *, powered: bool = False, uses: LetterUses | None = None) -> bool:
+    """Whether `head(content)` applies a function, as against multiplying.
+
+    `powered` says that an exponent follows the bracket. `uses` is consulted and brought up to date.
+    """
+    core = nucleus(head)
+    if core.kind is NUMBER or content.head == MATRIX:
+        return False
+    if core.kind is VARIABLE:
+        letter = core.label
+        if letter in FUNCTION_LETTERS:
+            return True
+        called = _letter_is_called(
+            head, letter, content, powered, uses is not None and letter in uses.functions
+        )
+        if uses is not None and letter != "d" and not (called and content.head == SUM):
+            (uses.called if called else uses.multiplied).add(letter)
+        return called
+    if not core.children:
+        return core.label not in _NEVER_CALLED and not is_clause(core)
+    if core.label in (PRESUB, PRESUP):
+        return True
+    if core is head and is_derivative(core):  # taken at a point
+        return not (powered or content.head == SUM or _is_elementary(content) or is_derivative(content))
+    is_point = content.head == TUPLE or nucleus(content).kind is VARIABLE
+    if core.label in (APPLY, INDEX):  # `f(x)(y)`
+        return is_point and not powered and content.head != SUP
+    if core.label in (SUM, PRODUCT):
+        return is_point and _combines_functions(core) and not _occurs(nucleus(content), core)
+    return is_point and core.label in _COMBINATIONS
+
+
+def is_index(head: Node, inside: Sequence[Node]) -> bool:
+    """Whether `head[inside]` is an element of an array, a ring with something adjoined, or a shift."""
+    core = nucleus(head)
+    if core.head == INDEX:
+        return len(inside) > 1 or not _is_calculation(inside[0])
+    if core.kind in (NUMBER, FUNCTION) or core.label in _NEVER_INDEXED or is_statistic(head, inside):
+        return False
+    if _is_exponential(head):
+        return False
+    only = inside[0]
+    if len(inside) > 1 or is_symbol(only) or core.label.startswith(r"\mathbb"):
+        return True
+    if only.head == SUM:
+        if _is_calculation(only) or (core.kind is VARIABLE and _occurs(core, only)):
+            return False
+        return core.kind is not VARIABLE or is_offset(only) or _mentions(only, INDEX_LETTERS)
+    if head.head == SUP and head.children[1].kind is NUMBER and core.label.islower():
+        return False
+    return not any(part.head == APPLY or part.head in ELEMENTARY for part in only.walk())
+
+
+def is_statistic(head: Node, inside: Sequence[Node]) -> bool:
+    """Whether `head[inside]` is an expectation, a probability or a variance, and so a call."""
+    core = nucleus(head)
+    if (core.label[1:] if core.kind is OTHER and "{" not in core.label else core.label) not in STATISTICS:
+        return False
+    # `P[i]` and `V[0]` are elements of arrays.
+    first = inside[0].children[0] if is_offset(inside[0]) or inside[0].head == NEGATION else inside[0]
+    return len(core.label) > 1 or not (first.kind is NUMBER or first.label in INDEX_LETTERS)
+
+
+def takes_braces(head: Node) -> bool:
+    """Whether braces after `head` hold its arguments, as in `\\max\\{a, b\\}` and `P\\{X > 1\\}`."""
+    return nucleus(head).label in BRACED_ARGUMENTS
+
+
+def _letter_is_called(head: Node, letter: str, content: Node, powered: bool, called_elsewhere: bool) -> bool:
+    operator = content.head
+    if head.label == PRIME or operator in _ARGUMENT_LISTS:
+        return True
+    if _is_exponential(head) or (operator == SUM and not called_elsewhere):
+        return False
+    base = head.children[0] if head.label == SUP else head
+    if is_symbol(content):
+        return content != base and not (powered and head.label == r"\pi")
+    if is_statement(content):
+        return True
+    is_small = len(letter) == 1 and letter.islower()
+    is_monomial = operator in _MONOMIALS or (
+        operator == SUP and (powered or content.children[1].kind is NUMBER)
+    )
+    if (is_small or is_monomial or operator == SUM) and _occurs(base, content):  # `t(\ln t)`
+        return False
+    if called_elsewhere:
+        return True
+    is_coefficient = letter in COEFFICIENTS and not (head.children and letter in ("i", r"\pi"))  # not `\pi_1`
+    if _is_elementary(content):
+        return not (powered or is_small or is_coefficient)
+    if is_monomial and letter == "x" and head.label != SUP and not powered:
+        return is_numeric(content) or _mentions(content, {"t", "n"})
+    is_power = is_small and head.label == SUP and head.children[1].kind is NUMBER
+    return not (is_monomial and (powered or is_power or is_coefficient))
+
+
+def _is_exponential(node: Node) -> bool:
+    if node.head != SUP or node.children[0].label != "e":
+        return False
+    exponent = node.children[1]
+    return exponent.head != TUPLE and (exponent.kind is not FUNCTION or bool(exponent.children))  # not `e^*`
+
+
+def _is_elementary(node: Node) -> bool:
+    return nucleus(node).head in ELEMENTARY or _is_exponential(node)
+
+
+def _is_calculation(node: Node) -> bool:
+    """Whether this is a sum with more in its terms than an index would have."""
+    return node.head == SUM and any(
+        part.head not in _INDEX_ARITHMETIC for term in node.children for part in term.walk()
+    )
+
+
+def _combines_functions(node: Node) -> bool:
+    """Whether this is like `f + g` or `2T`, as against `k + 1` or `ab`."""
+    if node.label == SUM and any(map(is_numeric, node.children)):
+        return False
+    return any(
+        part.kind is not NUMBER and not part.children and part.label not in SCALARS for part in node.walk()
+    )
+
+
+def _occurs(symbol: Node, node: Node) -> bool:
+    """Whether `symbol` stands in `node` as a value. Where it is called or subscripted, it does not."""
+    stack = [node]
+    while stack:
+        part = stack.pop()
+        if part.label == symbol.label and is_symbol(part) and part == symbol:
+            return True
+        stack += part.children[1:] if part.label in (APPLY, INDEX, SUB) else part.children
+    return False
+
+
+def _mentions(node: Node, letters: frozenset[str] | set[str]) -> bool:
+    return any(part.label in letters for part in node.walk())

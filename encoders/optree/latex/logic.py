@@ -1,0 +1,75 @@
+"""Symbols that join values in algebra and statements in logic, where they bind more loosely."""
+
+from itertools import groupby
+
+from ..names import PREDICATE_LETTERS
+from ..notation import AND, ARROW, EQUALITY, FACTOR, IFF, OR
+from ..shapes import holds_relation, nucleus
+from ..tree import NUMBER, VARIABLE
+from .items import Item, Role, relates
+
+CONNECTIVE_LEVELS = {r"\vee": OR, r"\wedge": AND, r"\&": AND}
+CONDITIONALS = frozenset([r"\to", r"\leftrightarrow", r"\implies"])
+_PROPOSITIONAL = frozenset(
+    ["", r"\neg", r"\equiv", r"\oplus", r"\sim", r"\perp", *CONNECTIVE_LEVELS, *CONDITIONALS]
+)
+
+
+def loosen_connectives(items: list[Item]) -> None:
+    """`∧` joins statements in `x < y ∧ y < z` and `x ∈ z ∧ φ(x)`, and values in `a ∧ b = b ∧ a`."""
+    for is_clause, group in groupby(items, lambda item: item.level > ARROW):
+        run = list(group)
+        marks = [item for item in run if item.label in CONNECTIVE_LEVELS]
+        if is_clause and marks and _joins_statements(run):
+            for mark in marks:
+                mark.level = CONNECTIVE_LEVELS[mark.label]
+
+
+def loosen_equivalence(items: list[Item]) -> None:
+    """`≡` is the loosest symbol of `r → s ≡ ¬r ∨ s`, but not of `a ≡ b → b ≡ a`."""
+    if not all(item.label in _PROPOSITIONAL for item in items):
+        return
+    sides = [
+        list(side) for arrow, side in groupby(items, lambda item: item.label in CONDITIONALS) if not arrow
+    ]
+    if not all(any(item.label == r"\equiv" for item in side) for side in sides):
+        for item in items:
+            if item.label == r"\equiv":
+                item.level = IFF
+
+
+def _joins_statements(run: list[Item]) -> bool:
+    parts = [
+        list(part) for mark, part in groupby(run, lambda item: item.label in CONNECTIVE_LEVELS) if not mark
+    ]
+    if len(parts) < 2 or not relates(run):
+        return False
+    if relates(parts[0]) and relates(parts[-1]):
+        return True
+    relations = {item.label for item in run if item.level <= EQUALITY}
+    any_letter = relations <= {r"\in", r"\notin"}
+    for part in parts:
+        if not relates(part):
+            if not _is_predicate(part, any_letter):
+                return False
+        elif not any_letter:
+            # The sides of `R(x) = P(x) ∧ Q(x)` are values.
+            sides = (
+                list(side) for is_side, side in groupby(part, lambda item: item.level > EQUALITY) if is_side
+            )
+            if any(_is_predicate(side, False) for side in sides):
+                return False
+    return r"\equiv" not in relations or all(relates(part) or holds_relation(part[-1].node) for part in parts)
+
+
+def _is_predicate(part: list[Item], any_letter: bool) -> bool:
+    """Whether this is a bracketed statement or like `P(x)`, negated or not."""
+    rest = [item for item in part if item.label != r"\neg"]
+    if len(rest) == 1:
+        return holds_relation(rest[0].node)
+    if len(rest) != 2 or rest[0].level != FACTOR or rest[0].role not in (Role.OPERAND, Role.NAME):
+        return False
+    head = nucleus(rest[0].node)
+    if rest[1].role != Role.ROUND or head.kind is NUMBER or head.children:
+        return False
+    return any_letter or head.kind is not VARIABLE or head.label in PREDICATE_LETTERS
