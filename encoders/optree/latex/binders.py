@@ -43,7 +43,14 @@ def open_quantifiers(items: list[Item]) -> list[Item]:
     for position, item in enumerate(items, 1):
         node = item.node
         has_body = position < len(items) and items[position].role <= Role.QUANTIFIER
-        if has_body and item.role == Role.ROUND and is_bare_quantifier(node) and not item.has_scripts:
+        begins = not opened or opened[-1].level < ADDITION or opened[-1].label == r"\neg"
+        if (
+            begins
+            and has_body
+            and item.role == Role.ROUND
+            and is_bare_quantifier(node)
+            and not item.has_scripts
+        ):
             quantifier = symbol(Role.QUANTIFIER, node.label, item.start, node.children[0].start)
             opened += [quantifier, operand(node.children[0]), symbol(Role.INFIX, ":", item.end, item.end)]
         else:

@@ -17,7 +17,7 @@ from ..notation import (
     RELATION,
     SIGNS,
 )
-from ..shapes import is_interval, is_letter, is_statement, is_value
+from ..shapes import is_interval, is_letter, is_statement, is_value, unbracketed
 from ..tree import DOTS, FUNCTION, GAP, NUMBER, SET, TUPLE, VARIABLE, Node
 from .calls import takes_braces
 from .items import Item, Role, symbol
@@ -71,6 +71,7 @@ def enlarge_operators(items: list[Item]) -> None:
             )
         if is_big:
             item.become(Role.BIG, BIG_FORMS[label])
+            item.sub, item.sup = (script and unbracketed(script) for script in (item.sub, item.sup))
 
 
 def join_limits(items: list[Item]) -> list[Item]:

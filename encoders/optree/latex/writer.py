@@ -245,7 +245,7 @@ def _would_bind(left: Node, right: Node, left_text: str, right_text: str) -> boo
         return True
     if right_text.startswith(r"\left[") or (right_text.startswith(r"\left\{") and takes_braces(left)):
         return True
-    if DOTS in (left.label, right.label) or is_prose(right) or is_bare_quantifier(left):
+    if DOTS in (left.label, right.label) or is_prose(right) or any(map(is_bare_quantifier, left.walk())):
         return True
     core = nucleus(left)
     if (core.kind is TEXT and is_operator_name(core.label)) or (core.label in BIG_FORMS and core is not left):
