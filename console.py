@@ -4,7 +4,6 @@ import json
 import os
 import sys
 from collections.abc import Container, Iterable, Sequence
-from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,24 +13,28 @@ from rich.text import Text
 from rich.tree import Tree
 
 from .encoders.optree import Kind, Node
-from .retriever.records import Occurrence
 
 if TYPE_CHECKING:
     from .retriever.info import Info
-    from .retriever.search.hits import Hit
 
 _COLOURS = {Kind.NUMBER: "cyan", Kind.FUNCTION: "bold", Kind.VARIABLE: "green", Kind.TEXT: "yellow"}
-_MATCHED = "bold green"
 _UNBOUNDED = 100_000  # the width of output that goes to a file or a pipe
 
 
 def visible(text: object) -> str:
     """One line, with anything that a terminal would obey spelled out."""
-    line = " ".join(str(text).split())
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in line)
+    return escaped(" ".join(str(text).split()))
+
+
+def escaped(text: str) -> str:
+    """With each character that does not print as itself spelled out. Spaces are left alone."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def note(message: object) -> None:
+    """A line on standard error, which leaves standard output to the results."""
     print(visible(message), file=sys.stderr)
 
 
@@ -59,28 +62,6 @@ def warn(message: object) -> None:
 
 def show_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
-
-
-def show_hits(hits: Sequence["Hit"]) -> None:
-    renamings = [", ".join(f"{old}→{new}" for old, new in hit.renaming.items()) for hit in hits]
-    table = _table(
-        _number("#"), _number("score"), Column("match", no_wrap=True), _prose("formula"), _prose("where")
-    )
-    if any(renamings):
-        table.add_column("renaming", overflow="fold")
-    for rank, (hit, renaming) in enumerate(zip(hits, renamings, strict=True), 1):
-        others = f" (+{hit.occurrence_count - 1:,} more)" if hit.occurrence_count > 1 else ""
-        cells = [rank, f"{hit.score:.3f}", hit.match, _highlighted(hit), _place(hit.occurrences[0]) + others]
-        _add(table, *cells, *[renaming] * any(renamings))
-    _print(table)
-
-
-def _highlighted(hit: "Hit") -> Text:
-    text, edges = Text(), [0, *(edge for span in hit.spans for edge in span), len(hit.latex)]
-    for number, (start, end) in enumerate(pairwise(edges)):
-        # The bars keep the spaces at a piece's ends.
-        text.append(visible(f"|{hit.latex[start:end]}|")[1:-1], _MATCHED if number % 2 else None)
-    return text
 
 
 def show_request(lines: str, *, as_json: bool) -> None:
@@ -128,36 +109,9 @@ def show_table(
         Column(Text(visible(title)), justify="right" if at in numbers else "left", overflow="fold")
         for at, title in enumerate(header)
     ]
-    table = _table(*columns)
+    table = Table(*columns, box=None, pad_edge=False)
     for row in rows:
-        _add(table, *row)
-    _print(table, fit=fit)
-
-
-def _place(occurrence: Occurrence) -> str:
-    """A title, then the link or the file and line of a formula from a document."""
-    named = occurrence.id.startswith(f"{Path(occurrence.source).name}@") and occurrence.document
-    address = occurrence.url or (f"{Path(occurrence.source).name}:{occurrence.line}" if named else "")
-    return ", ".join(filter(None, [occurrence.title, address])) or occurrence.id
-
-
-def _number(header: str | Text) -> Column:
-    return Column(header, justify="right", overflow="fold")
-
-
-def _prose(header: str) -> Column:
-    return Column(header, overflow="fold")
-
-
-def _table(*columns: Column | str) -> Table:
-    return Table(*columns, box=None, pad_edge=False)
-
-
-def _add(table: Table, *cells: object) -> None:
-    table.add_row(*(cell if isinstance(cell, Text) else Text(visible(cell)) for cell in cells))
-
-
-def _print(table: Table, *, fit: bool = True) -> None:
+        table.add_row(*(cell if isinstance(cell, Text) else Text(visible(cell)) for cell in row))
     console = Console(width=None if fit and sys.stdout.isatty() else _UNBOUNDED)
     with console.capture() as captured:
         console.print(table)

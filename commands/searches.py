@@ -26,7 +26,9 @@ def search(
     ] = None,
     k: Annotated[int, Option("-k", help="How many formulas to list.")] = 10,
     weight: Weight = None,
-    occurrences: Annotated[int, Option(help="How many occurrences of each formula the JSON lists.")] = 100,
+    occurrences: Annotated[
+        int | None, Option(help="How many occurrences of each formula to list.  [default: 1; 100 in JSON]")
+    ] = None,
     explain_query: Annotated[
         bool, Option("--explain-query", help="Print the request to the server, not the hits.")
     ] = False,
@@ -39,8 +41,11 @@ def search(
     from ..encoders.optree import parse_searchable
     from ..retriever.search.options import choose_options
     from ..retriever.search.syntax import read_query
+    from .hits import show_hits
 
     atexit.register(gc.freeze)  # A last search for cycles would take longer than the search for formulas.
+    if occurrences is None:
+        occurrences = 100 if as_json else 1
     choose_options(k, text, match or (), occurrences)  # A mistake is refused before a sample is built.
     read = read_query(query, syntax)
     formulas = [readings[0] for readings in read.formulas if readings[0].strip() or not text.strip()]
@@ -63,7 +68,7 @@ def search(
             {"query": query, **words, "reading": read.to_dict(), "hits": [hit.to_dict() for hit in hits]}
         )
     elif hits:
-        console.show_hits(hits)
+        show_hits(hits)
     else:
         console.note("Nothing in the index matches.")
 

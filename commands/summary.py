@@ -2,21 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from ..console import note, note_list, short_path, warn
 from ..retriever.ingest.summary import Summary
 from ..retriever.records import BadRow
 
 _WARNINGS_OF_A_KIND, _KINDS_OF_WARNING = 20, 20  # that are printed
-_LISTED_KINDS, _LISTED_DOCUMENTS, _LISTED_COMMANDS = 8, 3, 5
+_LISTED_KINDS, _LISTED_FAILURES, _LISTED_DOCUMENTS, _LISTED_COMMANDS = 8, 3, 3, 5
 _PARTICULARS = re.compile(r"\d+|\\[A-Za-z@]+|\(.*\)|'.*'|\".*\"|`.*`|\S*/\S+")
-_PANDOC = (".docx", ".odt", ".epub", ".org", ".typ")
-# Files of these kinds may well hold formulas, so they are named first, with what to do about them.
-_ADVICE = {
-    (".pdf",): "convert PDFs to Markdown first, with marker (pip install marker-pdf), and index that",
-    _PANDOC: "install forte with its `pandoc` extra to read them: pip install '.[pandoc]'",
-}
+_PDF_ADVICE = "convert PDFs to Markdown with marker (pip install marker-pdf), and index that"
 
 
 class Warnings:
@@ -29,7 +24,7 @@ class Warnings:
         self._reasons: dict[str, str] = {}  # the first of each kind
 
     def __call__(self, row: BadRow) -> None:
-        kind = _PARTICULARS.sub("", row.reason)
+        kind = _kind(row.reason)
         if kind not in self._reasons and len(self._reasons) == _KINDS_OF_WARNING:
             kind = "other"
         else:
@@ -55,8 +50,12 @@ def show_summary(summary: Summary) -> None:
         counts = summary.documents._asdict()
         note(f"Documents: {_counted({name: n for name, n in counts.items() if n or name != 'failed'})}.")
     note(f"Rows: {_counted(summary._asdict())}.")
-    for line in (*_unread(summary.unread), *_without_formulas(summary.without_formulas)):
-        note(line)
+    _show_unread(summary.unread)
+    _show_failures(summary.failures)
+    if documents := summary.without_formulas:
+        names = ", ".join(map(short_path, documents[:_LISTED_DOCUMENTS]))
+        more = f" and {len(documents) - _LISTED_DOCUMENTS:,} more" * (len(documents) > _LISTED_DOCUMENTS)
+        note(f"No formula in {_some(len(documents), 'document')}: {names}{more}.")
     if commands := summary.unknown_commands:
         shown = commands[:_LISTED_COMMANDS]
         which = f" (the commonest of {len(commands):,})" * (len(commands) > len(shown))
@@ -67,29 +66,31 @@ def show_summary(summary: Summary) -> None:
         )
 
 
-def _unread(files: Mapping[str, Sequence[str]]) -> Iterator[str]:
-    rest = dict(files)
-    for kinds, advice in _ADVICE.items():
-        if advised := {kind: rest.pop(kind) for kind in kinds if kind in rest}:
-            first = short_path(next(iter(advised.values()))[0])
-            yield f"Not read: {_by_kind(advised)} (such as {first}); {advice}."
-    if rest:
-        yield f"Not read: {_by_kind(rest)}."
+def _show_unread(files: Mapping[str, Sequence[str]]) -> None:
+    if pdfs := files.get(".pdf"):
+        note(f"Not read: {len(pdfs):,} .pdf (such as {short_path(pdfs[0])}); {_PDF_ADVICE}.")
+    if counts := Counter({kind: len(paths) for kind, paths in files.items() if kind != ".pdf"}).most_common():
+        listed = [f"{count:,} {kind or 'with no extension'}" for kind, count in counts[:_LISTED_KINDS]]
+        if others := sum(count for _, count in counts[_LISTED_KINDS:]):
+            listed.append(f"{others:,} of other kinds")
+        note(f"Not read: {', '.join(listed)}.")
 
 
-def _by_kind(files: Mapping[str, Sequence[str]]) -> str:
-    counts = Counter({kind: len(paths) for kind, paths in files.items()}).most_common()
-    listed = [f"{count:,} {kind or 'with no extension'}" for kind, count in counts[:_LISTED_KINDS]]
-    if others := sum(count for _, count in counts[_LISTED_KINDS:]):
-        listed.append(f"{others:,} of other kinds")
-    return ", ".join(listed)
+def _show_failures(reasons: Mapping[str, str]) -> None:
+    """A line for each of the commonest causes, since their warnings may have scrolled away."""
+    by_kind: dict[str, list[str]] = {}
+    for source, reason in reasons.items():
+        by_kind.setdefault(_kind(reason), []).append(source)
+    groups = sorted(by_kind.values(), key=len, reverse=True)
+    for first, *others in groups[:_LISTED_FAILURES]:
+        note(f"Failed: {short_path(first)}{f' and {len(others):,} more' * bool(others)}: {reasons[first]}")
+    if rest := sum(map(len, groups[_LISTED_FAILURES:])):
+        note(f"Failed: {_some(rest, 'other file')}.")
 
 
-def _without_formulas(documents: Sequence[str]) -> Iterator[str]:
-    if documents:
-        names = ", ".join(map(short_path, documents[:_LISTED_DOCUMENTS]))
-        more = f" and {len(documents) - _LISTED_DOCUMENTS:,} more" * (len(documents) > _LISTED_DOCUMENTS)
-        yield f"No formula in {_some(len(documents), 'document')}: {names}{more}."
+def _kind(reason: str) -> str:
+    """The reason without its numbers, commands, paths and quotations."""
+    return _PARTICULARS.sub("", reason)
 
 
 def _counted(counts: Mapping[str, int]) -> str:

@@ -214,3 +214,16 @@ def test_a_server_index_never_shows_its_password(forte, server, new_name, rest):
     paths, vectors = rest("POST", f"/{name}/_msearch", runs[-1].stdout)["responses"]
     assert paths["hits"]["hits"][0]["_score"] == pytest.approx(1, abs=1e-3)
     assert paths["hits"]["hits"][0]["fields"] == vectors["hits"]["hits"][0]["fields"]
+
+
+def test_a_build_ends_with_what_it_did_not_read_and_a_hit_says_where_it_is(forte, tmp_path):
+    (tmp_path / "notes").mkdir()
+    for name, text in {"a.md": "Words alone.", "scan.pdf": "%PDF"}.items():
+        (tmp_path / "notes" / name).write_text(text)
+    *said, error = forte("index", "notes", ok=False).stderr.splitlines()
+    assert "marker" in said[-2] and "notes/a.md" in said[-1] and "no formula could be read" in error
+    (tmp_path / "notes" / "b.md").write_text("# Maps\nTake $\\mine(x)+1$ for one.")
+    assert "\\mine  1 row  notes/b.md:2" in forte("index", "notes", "--encoder", "none").stderr
+    assert "is upgraded" in forte("upgrade", "--encoder", "bpit").stderr
+    [_, row] = forte("search", "\\mine(y)+1").stdout.splitlines()
+    assert "notes/b.md:2 Maps" in row and row.endswith("Take $\\mine(x)+1$ for one.")

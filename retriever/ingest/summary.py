@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...errors import ForteError
 from ..records import Occurrence, Report
 
 _MOST_COMMANDS = 100_000  # different ones that are counted, which bounds memory
+_NONE: Mapping[str, Any] = MappingProxyType({})
 
 
 class DocumentCounts(NamedTuple):
@@ -31,7 +32,8 @@ class Summary(Report):
     """A `Report` that says more. Programs unpack a report's four counts, so the rest are attributes."""
 
     documents: DocumentCounts = DocumentCounts()
-    unread: Mapping[str, Sequence[str]] = MappingProxyType({})  # files passed over in folders, by extension
+    unread: Mapping[str, Sequence[str]] = _NONE  # files passed over in folders, by extension
+    failures: Mapping[str, str] = _NONE  # why each file that could not be read to its end was not
     without_formulas: Sequence[str] = ()  # documents that were read and gave no formula
     unknown_commands: Sequence[UnknownCommand] = ()  # in the rows that were written, commonest first
 

@@ -34,6 +34,7 @@ class FileRows(Feed):
         self._states: dict[str, State] = {}  # of every document in the index
         self._to_read: set[str] = set()
         self._removed = 0
+        self._last_faults: dict[str, str] = {}  # by source
         self._document_of = lru_cache(1024)(self._find_document)
 
     def rows(self, writer: Writer) -> Iterator[Occurrence | BadRow]:
@@ -50,7 +51,7 @@ class FileRows(Feed):
         writer.stamp(dict.fromkeys(gone))
         yield from (BadRow(source, 0, _STRANDED) for source in stranded)
         self._sources.leave_out(self._listed.keys() - self._to_read)
-        for document, rows in groupby(self._sources, lambda row: self._document_of(row.source)):
+        for document, rows in groupby(self._read(), lambda row: self._document_of(row.source)):
             if document in outdated:
                 outdated.remove(document)
                 yield from self._replacing(writer, document, rows)
@@ -75,7 +76,14 @@ class FileRows(Feed):
         self._record(writer, {own: State(self._listed[own], True, self._states[own].takers) for own in read})
         unchanged, failed = len(self._listed) - len(self._to_read), len(self._to_read) - len(read)
         summary.documents = DocumentCounts(len(read), unchanged, self._removed, failed)
+        summary.failures = {own: why for own, why in self._last_faults.items() if own in self._sources.faulty}
         summary.unread, summary.without_formulas = self._sources.unread, self._sources.without_formulas
+
+    def _read(self) -> Iterator[Occurrence | BadRow]:
+        for row in self._sources:
+            if isinstance(row, BadRow):
+                self._last_faults[row.source] = row.reason
+            yield row
 
     def _replacing(
         self, writer: Writer, document: str, rows: Iterable[Occurrence | BadRow]

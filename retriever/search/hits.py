@@ -50,9 +50,11 @@ class Hit:
         """As `forte search --json` prints it. An occurrence lists only the fields that it has."""
         names = ["formula", "score", "symbolic", "dense", *["text"] * (self.text is not None), "match"]
         names += [*["latex"] * is_mathml(self.formula), "spans", "renaming", *["reason"] * bool(self.reason)]
-        places = [{name: value for name, value in row._asdict().items() if value} for row in self.occurrences]
         fields = {name: getattr(self, name) for name in names}
-        return fields | {"occurrences": places, "occurrence_count": self.occurrence_count}
+        return fields | {
+            "occurrences": list(map(_as_dict, self.occurrences)),
+            "occurrence_count": self.occurrence_count,
+        }
 
     def _repr_html_(self) -> str:
         return Hits([self])._repr_html_()
@@ -76,3 +78,9 @@ class Hits(list[Hit]):
         return as_table(
             TableRow(hit.score, hit.match, hit.latex, hit.spans, hit.occurrences[0]) for hit in self
         )
+
+
+def _as_dict(row: Occurrence) -> dict[str, Any]:
+    start, end, heading, _ = row.position
+    fields = row._asdict() | {"heading": heading, "context_span": [start, end] if start < end else None}
+    return {name: value for name, value in fields.items() if value}

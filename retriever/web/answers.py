@@ -19,8 +19,9 @@ class Found(BaseModel):
     renaming: dict[str, str]
     reason: str | None = Field(None, description="What makes the formula, or a side of it, equivalent.")
     mathml: str | None = Field(description=f"{_MATHML} Matched symbols have the class `matched`.")
-    occurrences: list[dict[str, str | int]] = Field(
-        description="Each has `id`, and those other fields that are set."
+    occurrences: list[dict[str, str | int | tuple[int, int]]] = Field(
+        description="Each has `id`, and those other fields that are set. `heading` names the theorem or "
+        "section that holds it, and `context_span` is where it stands in `context`, in code points."
     )
     occurrence_count: int
 

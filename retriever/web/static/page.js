@@ -1,5 +1,5 @@
 // The page's state is its URL. Text from the index is only ever added as text nodes.
-const PAGE = 20, MOST = 1000;
+const PAGE = 20, MOST = 1000, REACH = 120;
 const KINDS = { contains: "contains the query", part: "part of the query" };
 const $ = (id) => document.getElementById(id);
 const latest = {};
@@ -34,12 +34,22 @@ function written({ formula, latex = formula, spans }) {
   return element("code", "", ...pieces);
 }
 
-function place({ id, title, url, source, line }) {
+// The words on either side of a formula, which stands in bold between them.
+function passage({ context = "", context_span: [start, end] = [0, 0] }) {
+  const characters = [...context], text = (from, to) => characters.slice(from, to).join("");
+  if (end - start === characters.length) return "";
+  const before = start > REACH ? `…${text(start - REACH, start).replace(/^\S{0,20} /, "")}` : text(0, start);
+  const after = characters.length > end + REACH ? `${text(end, end + REACH).replace(/ \S{0,20}$/, "")}…` : text(end);
+  return element("div", "passage", before, element("b", "", text(start, end)), after);
+}
+
+function place({ id, title = "", url, source, line, heading = "", ...rest }) {
   const linked = /^https?:\/\//i.test(url ?? "");
   const file = source && source.split(/[\\/]/).slice(-2).join("/") + (line ? `:${line}` : "");
   const name = element(linked ? "a" : "span", linked ? "" : "title", title || (linked ? url : file || id));
   if (linked) name.href = url;
-  return element("li", "", name, !linked && title && file ? ` · ${file}` : "");
+  const details = [!title.endsWith(heading) && heading, !linked && title && file].filter(Boolean);
+  return element("li", "", name, ...details.map((detail) => ` · ${detail}`), passage(rest));
 }
 
 function result(hit) {

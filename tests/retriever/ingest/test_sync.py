@@ -1,49 +1,231 @@
 """Indexing a folder of documents again, on both stores."""
 
+import gzip
+import os
+import random
+import shutil
+
 import pytest
 
-from forte import Index
+from forte import ForteError, Index
+from forte.retriever.ingest import batches, sync
+from forte.retriever.ingest.summary import DocumentCounts
 from forte.retriever.records import Report
+from forte.retriever.sources import Sources
 
 
 @pytest.fixture
-def index(new_location, tmp_path):
+def book(index, tmp_path):
     (tmp_path / "main.tex").write_text(r"\def\n{1}\input{part} $m$")
     (tmp_path / "part.tex").write_text(r"$x+\n$")
     (tmp_path / "notes.md").write_text("$x+y$\n\n$x+z$")
-    with Index.create(new_location(), encoders=[]) as index:
-        assert index.add_files(tmp_path) == Report(added=4)
-        yield index
+    assert index.add_files(tmp_path) == Report(added=4)
+    return index
 
 
 def sums(index):
-    return {hit.formula for hit in index.search("x+q")} - {"m"}
+    return {row.formula for hit in index.search("x+q", 1000) for row in hit.occurrences} - {"m"}
 
 
-def test_only_changed_and_deleted_files_are_handled(index, tmp_path):
-    assert index.add_files(tmp_path) == Report()
-    (tmp_path / "notes.md").write_text("\n$x+w$")
-    assert index.add_files(tmp_path) == Report(added=1)
-    assert sums(index) == {"x+1", "x+w"}
+def write(path, text):
+    """With a time of its own, as two writes in one tick of the clock would not have."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    os.utime(path, ns=(0, random.randrange(1 << 60)))
+
+
+def dump(formulas):
+    """A wiki with a page for each title, whose ids do not depend on the file."""
+    page = "<page><title>{}</title><revision><text>&lt;math&gt;{}&lt;/math&gt;</text></revision></page>\n"
+    pages = "".join(page.format(*pair) for pair in formulas.items())
+    return f"<mediawiki><base>https://example.org/wiki/Main</base>\n{pages}</mediawiki>".encode()
+
+
+def test_only_changed_and_deleted_files_are_handled(book, tmp_path):
+    assert book.add_files(tmp_path) == Report()
+    write(tmp_path / "notes.md", "\n$x+w$")
+    report = book.add_files(tmp_path)
+    assert (report, report.documents) == (Report(added=1), DocumentCounts(read=1, unchanged=2))
+    assert sums(book) == {"x+1", "x+w"}
     (tmp_path / "notes.md").unlink()
-    assert index.add_files(tmp_path) == Report()
-    assert sums(index) == {"x+1"}
+    assert book.add_files(tmp_path).documents == DocumentCounts(unchanged=2, removed=1)
+    assert sums(book) == {"x+1"}
 
 
-def test_a_changed_macro_reaches_the_files_that_use_it(index, tmp_path):
-    (tmp_path / "main.tex").write_text(r"\def\n{22}\input{part} $m$")
-    assert index.add_files(tmp_path) == Report(added=2)
-    assert sums(index) == {"x+22", "x+y", "x+z"}
+def test_a_document_that_loses_its_formulas_loses_its_rows(book, tmp_path):
+    write(tmp_path / "notes.md", "Only words.")
+    assert book.add_files(tmp_path).without_formulas == [str(tmp_path / "notes.md")]
+    assert sums(book) == {"x+1"}
 
 
-def test_one_file_leaves_the_others_alone_and_a_deleted_source_can_return(index, tmp_path):
-    assert index.delete(sources=[tmp_path / "notes.md"]) == 2
-    assert index.add_files(tmp_path / "notes.md") == Report(added=2)
-    assert index.info().occurrences == 4
+def test_a_changed_macro_reaches_the_files_that_use_it(book, tmp_path):
+    write(tmp_path / "main.tex", r"\def\n{22}\input{part} $m$")
+    assert book.add_files(tmp_path) == Report(added=2)
+    assert sums(book) == {"x+22", "x+y", "x+z"}
+
+
+def test_one_file_leaves_the_others_alone_and_a_deleted_source_can_return(book, tmp_path):
+    assert book.delete(sources=[tmp_path / "notes.md"]) == 2
+    assert book.add_files(tmp_path / "notes.md") == Report(added=2)
+    assert book.info().occurrences == 4
 
 
 def test_a_table_only_adds(index, tmp_path):
     for row in ("first\tx+7", "second\tx+8"):
-        (tmp_path / "list.tsv").write_text(f"id\tformula\n{row}\n")
+        write(tmp_path / "list.tsv", f"id\tformula\n{row}\n")
         index.add_files(tmp_path)
-    assert {"x+7", "x+8"} <= sums(index)
+    assert sums(index) == {"x+7", "x+8"}
+
+
+@pytest.mark.parametrize(
+    "first", [["."], ["2024", "current"], ["current", "2024"], ["current"]], ids=" ".join
+)
+@pytest.mark.parametrize("repointed", [False, True], ids=["removed", "repointed"])
+def test_a_link_that_goes_takes_no_paper_with_it(index, tmp_path, first, repointed):
+    write(tmp_path / "2024" / "paper.tex", "$x+4$")
+    write(tmp_path / "2025" / "paper.tex", "$x+5$")
+    (tmp_path / "current").symlink_to("2024")
+    for name in first:
+        index.add_files(tmp_path / name)
+    (tmp_path / "current").unlink()
+    if repointed:
+        (tmp_path / "current").symlink_to("2025")
+    index.add_files(tmp_path)
+    assert (sums(index), index.info().occurrences) == ({"x+4", "x+5"}, 2)
+    assert index.add_files(tmp_path).documents == DocumentCounts(unchanged=2)
+
+
+def test_a_repointed_link_is_read_again_though_size_and_time_agree(local, tmp_path):
+    for year in "45":
+        write(tmp_path / year / "paper.tex", f"$x+{year}$")
+        os.utime(tmp_path / year / "paper.tex", ns=(0, 0))
+    (tmp_path / "current").symlink_to("4")
+    local.add_files(tmp_path / "current")
+    (tmp_path / "current").unlink()
+    (tmp_path / "current").symlink_to("5")
+    local.add_files(tmp_path / "current")
+    assert sums(local) == {"x+5"}
+
+
+def test_a_paper_that_cannot_be_restored_at_once_is_named(local, tmp_path):
+    write(tmp_path / "2024" / "paper.tex", "$x+4$")
+    write(tmp_path / "2025" / "other.tex", "$x+5$")
+    (tmp_path / "current").symlink_to("2024")
+    local.add_files(tmp_path / "2024")
+    local.add_files(tmp_path / "current")
+    (tmp_path / "current").unlink()
+    (tmp_path / "current").symlink_to("2025")
+    skipped = []
+    local.add_files(tmp_path / "current", on_skip=skipped.append)
+    assert [row.source for row in skipped] == [str(tmp_path / "2024" / "paper.tex")]
+    local.add_files(tmp_path / "2024")
+    assert sums(local) == {"x+4", "x+5"}
+
+
+def test_two_dumps_with_the_same_ids_do_not_lose_each_others_rows(index, tmp_path):
+    for year in (1, 2):
+        write(tmp_path / f"dump-{year}.xml", dump({"Sum": f"x+{year}"}))
+    index.add_files(tmp_path)
+    assert index.add_files(tmp_path) == Report() and sums(index) == {"x+2"}
+    (tmp_path / "dump-2.xml").unlink()
+    index.add_files(tmp_path)
+    assert sums(index) == {"x+1"}
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_whatever_befell_a_folder_its_index_ends_as_a_new_one_would(local, tmp_path, seed):
+    choose, root = random.Random(seed).choice, tmp_path / "root"
+    folders = [root / "a", root / "b", tmp_path / "outside"]
+    for folder in folders:
+        write(folder / "kept.md", "$x+0$")
+    for step in range(1, 25):
+        file, link = choose(folders) / choose(["p.md", "q.md"]), root / choose(["0", "z", "0.md", "z.md"])
+        action = choose(["write", "write", "delete", "link", "link", "unlink", "index", "index"])
+        if action == "write":
+            write(file, "\n" * choose([0, 2]) + f"$x+{step}$")
+        elif action == "delete":
+            file.unlink(missing_ok=True)
+        elif action == "index":
+            part = choose([root, root / "a", link])
+            local.add_files(part if part.exists() else root, on_skip=print)
+        else:
+            link.unlink(missing_ok=True)
+            if action == "link":
+                link.symlink_to(file if link.suffix else file.parent)
+    local.add_files(root, on_skip=print)
+    Index.build(tmp_path / "new", root, encoders=[], on_skip=print)
+    with Index.open(tmp_path / "new") as new:
+        assert (sums(local), local.info().occurrences) == (sums(new), new.info().occurrences)
+
+
+@pytest.mark.parametrize(
+    ("name", "good", "bad"),
+    [
+        ("a.md.gz", gzip.compress(b"$x+1$"), gzip.compress(b"$x+2$\n" * 999)[:-20]),
+        ("a.ipynb", '{"cells": [{"cell_type": "markdown", "source": "$x+1$"}]}', '{"cells": [{"cell_t'),
+    ],
+    ids=["cut short", "malformed"],
+)
+def test_a_document_that_cannot_be_read_keeps_its_rows_and_is_tried_again(index, tmp_path, name, good, bad):
+    write(tmp_path / name, good)
+    write(tmp_path / "b.md", "$x+3$")
+    index.add_files(tmp_path)
+    write(tmp_path / name, bad)
+    for _ in range(2):
+        skipped = []
+        assert index.add_files(tmp_path, on_skip=skipped.append).documents == (0, 1, 0, 1)
+        assert "keeps the formulas" in skipped[-1].reason and sums(index) == {"x+1", "x+3"}
+    write(tmp_path / name, good)
+    assert index.add_files(tmp_path).documents == DocumentCounts(read=1, unchanged=1)
+    assert index.info().occurrences == 2
+
+
+def test_a_document_too_large_to_hold_says_that_it_was_replaced_in_part(local, tmp_path, monkeypatch):
+    monkeypatch.setattr(sync, "_HELD_CHARACTERS", 1)
+    write(tmp_path / "dump.xml.gz", gzip.compress(dump({"Old": "x+0"})))
+    local.add_files(tmp_path)
+    write(tmp_path / "dump.xml.gz", gzip.compress(dump({n: f"x+{n}" for n in range(1, 600)}))[:-200])
+    skipped = []
+    report = local.add_files(tmp_path, on_skip=skipped.append)
+    assert "only the part" in skipped[-1].reason and report.documents.failed == 1
+    assert local.info().occurrences == report.added > 0
+
+
+def test_an_interrupted_sync_is_completed_by_the_next(book, tmp_path, monkeypatch):
+    monkeypatch.setattr(batches, "BATCH_ROWS", 1)
+    write(tmp_path / "notes.md", "\n\n".join(f"$x+{number}$" for number in range(10, 20)))
+
+    def interrupt(share, rows):
+        if rows == 8:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        book.add_files(tmp_path, on_progress=interrupt)
+    book.add_files(tmp_path)
+    assert sums(book) == {"x+1", *(f"x+{number}" for number in range(10, 20))}
+
+
+def test_a_newer_reader_reads_unchanged_documents_again(book, tmp_path, monkeypatch):
+    stamps = Sources.stamps
+    monkeypatch.setattr(
+        Sources, "stamps", lambda self: {name: f"{own}+" for name, own in stamps(self).items()}
+    )
+    assert book.add_files(tmp_path).documents == DocumentCounts(read=3)
+    assert book.info().occurrences == 4
+
+
+def test_building_makes_replaces_and_never_with_nothing(new_location, tmp_path):
+    location = new_location()
+    write(tmp_path / "a" / "paper.md", "$x+1$")
+    write(tmp_path / "b" / "paper.md", "No formulas.")
+    with pytest.raises(ForteError, match="left as it was"):
+        Index.build(location, tmp_path / "b")
+    assert Index.build(location, tmp_path / "a", encoders=[]) == Report(added=1)
+    with pytest.raises(ForteError, match="left as it was"):
+        Index.build(location, tmp_path / "b", replace=True)
+    shutil.move(tmp_path / "a", tmp_path / "moved")
+    assert Index.build(location, tmp_path / "moved", replace=True, encoders=[]) == Report(added=1)
+    with Index.open(location) as index:
+        assert [row.source for row in index.search("x+1")[0].occurrences] == [
+            str(tmp_path / "moved/paper.md")
+        ]

@@ -1,0 +1,146 @@
+"""Hits as the command line prints them."""
+
+import re
+import sys
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from ..console import escaped, short_path, show_table, visible
+from ..retriever.records import Occurrence
+from ..retriever.search.excerpts import excerpt
+
+if TYPE_CHECKING:
+    from ..retriever.search.hits import Hit
+
+_MATCHED, _ADDRESS, _MATH, _FAINT = "bold green", "cyan", "bold", "dim"
+_PIPED_EXCERPT = 160  # characters
+_NARROWEST = 20  # columns; a title that would get fewer goes on a line of its own
+_MADE_UP_ID = re.compile(r"@[0-9a-f]{8}:\d+(\.\d+)?$")  # by a reader, from the file's name and the line
+
+
+class _Where(NamedTuple):
+    """One occurrence of a hit."""
+
+    occurrence: Occurrence
+    address: str  # `path:line` or a URL; empty if it has neither
+    title: str
+    more: str  # how many occurrences are not listed, on the last one that is
+
+    def on_one_line(self) -> Text:
+        parts = [Text(self.address, _ADDRESS), Text(self.title), Text(self.more, _FAINT)]
+        return Text(" ").join(part for part in parts if part)
+
+
+def show_hits(hits: Sequence["Hit"]) -> None:
+    """A table with a line for each occurrence. A terminal has no room in it for paths and passages."""
+    listed = [_occurrences(hit) for hit in hits]
+    has_passages = any(where.occurrence.context for own in listed for where in own)
+    if sys.stdout.isatty() and (has_passages or any(where.address for own in listed for where in own)):
+        _show_stacked(hits, listed)
+    else:
+        _show_table(hits, listed, has_passages)
+
+
+def _show_table(hits: Sequence["Hit"], listed: list[list[_Where]], has_passages: bool) -> None:
+    optional = {"renaming": any(map(_renaming, hits)), "passage": has_passages}
+    names = ["formula", "where", *(name for name, shown in optional.items() if shown)]
+    rows = []
+    for rank, (hit, occurrences) in enumerate(zip(hits, listed, strict=True), 1):
+        for where in occurrences:
+            cells = {
+                "formula": _highlighted(hit),
+                "where": where.on_one_line(),
+                "renaming": _renaming(hit),
+                "passage": _passage(where.occurrence, _PIPED_EXCERPT),
+            }
+            rows.append([rank, f"{hit.score:.3f}", hit.match, *(cells[name] for name in names)])
+    show_table(["#", "score", "match", *names], rows, numbers=(0, 1))
+
+
+def _show_stacked(hits: Sequence["Hit"], listed: list[list[_Where]]) -> None:
+    """Each hit's formula, and below it the address, title and passage of each occurrence."""
+    console = Console(highlight=False)
+    digits, kinds = len(str(len(hits))), max(len(hit.match) for hit in hits)
+    margin = " " * (digits + 2)
+    width = max(console.width - len(margin), _NARROWEST)
+    lines: list[Text] = []
+    for rank, (hit, occurrences) in enumerate(zip(hits, listed, strict=True), 1):
+        facts = f"{rank:>{digits}}  {hit.score:.3f}  {hit.match:<{kinds}}  "
+        formula = _highlighted(hit)
+        if renaming := _renaming(hit):
+            formula.append(f"   {renaming}", _FAINT)
+        first, *rest = formula.wrap(console, max(console.width - len(facts), _NARROWEST))
+        lines += [Text(""), Text(facts) + first, *(Text(" " * len(facts)) + line for line in rest)]
+        for where in occurrences:
+            below = [*_heading(where, width), _passage(where.occurrence, width)]
+            lines += [Text(margin) + line for line in below if line]
+    for line in lines[1:]:
+        line.rstrip()
+        # A path that is too long is left to the terminal, which keeps it in one piece for a click or a copy.
+        console.print(line, soft_wrap=True)
+
+
+def _heading(where: _Where, width: int) -> list[Text]:
+    """The address and the title on one line, or on two if they would not fit."""
+    address = where._replace(title="").on_one_line()
+    room = width - address.cell_len - 2 * bool(address)
+    title = Text(where.title)
+    if not where.address or (title.cell_len <= room or room >= 2 * _NARROWEST):
+        title.truncate(room, overflow="ellipsis")
+        parts = [address, title] if where.address else [title, address]
+        return [Text("  ").join(part for part in parts if part)]
+    title.truncate(width, overflow="ellipsis")
+    return [address, title]
+
+
+def _occurrences(hit: "Hit") -> list[_Where]:
+    listed = []
+    for row in hit.occurrences:
+        address = _address(row)
+        title = row.title or ("" if address else row.id)
+        # A block's name says the most, and so comes first, where a narrow terminal does not cut it off.
+        if row.position.heading and not title.endswith(row.position.heading):
+            title = f"{row.position.heading}, in {title}" if title else row.position.heading
+        listed.append(_Where(row, address, visible(title), ""))
+    if unlisted := hit.occurrence_count - len(listed):
+        listed[-1] = listed[-1]._replace(more=f"(+{unlisted:,} more)")
+    return listed
+
+
+def _address(row: Occurrence) -> str:
+    """The file and line, unless the row has a better name: a link, or its id in a table."""
+    if not row.source or not (_MADE_UP_ID.search(row.id) or (row.position.end and not row.url)):
+        return escaped(row.url)
+    path = escaped(short_path(row.source)) + (f":{row.line}" if row.line else "")
+    return f"{path} {escaped(row.url)}" if row.url else path
+
+
+def _highlighted(hit: "Hit") -> Text:
+    text, edges = Text(), [0, *(edge for span in hit.spans for edge in span), len(hit.latex)]
+    for number, (start, end) in enumerate(pairwise(edges)):
+        text.append(_spaced(hit.latex[start:end]), _MATCHED if number % 2 else None)
+    return text
+
+
+def _renaming(hit: "Hit") -> str:
+    """What the query's letters became, and what made the hit equivalent."""
+    letters = ", ".join(f"{old}→{new}" for old, new in hit.renaming.items())
+    return visible("; ".join(filter(None, [letters, hit.reason])))
+
+
+def _passage(row: Occurrence, width: int) -> Text:
+    found = excerpt(row, width, lambda text: cell_len(_spaced(text)))
+    if found is None:
+        return Text()
+    before, math, after = map(_spaced, found)
+    return Text.assemble((before, _FAINT), (math, _MATH), (after, _FAINT))
+
+
+def _spaced(text: str) -> str:
+    """As `visible`, but a space at either end is kept."""
+    return escaped(re.sub(r"\s+", " ", text))
