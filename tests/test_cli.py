@@ -156,7 +156,7 @@ def test_train_export_and_index(forte):
     forte("train", "forte", "--corpus", "sample", "--output", "training", "--steps", "1")
     forte("export", "training", "--output", "model")
     encoders = ["--encoder", "model", "--encoder", "bert", "--encoder", "bpit"]
-    assert "298 added" in forte("index", "--corpus", "sample", *encoders).stderr
+    assert "898 added" in forte("index", "--corpus", "sample", *encoders).stderr
     assert "exact" in forte("search", CUBES, "--weight", "1", "-k", "1").stdout
 
 
@@ -208,7 +208,7 @@ def test_a_server_index_never_shows_its_password(forte, server, new_name, rest):
         forte("search", CUBES, "--index", location + "-absent", ok=False),
         forte("search", CUBES, "--index", location, "--explain-query"),
     ]
-    assert f"{server}/{name} holds 298" in runs[0].stderr and "renamed" in runs[3].stdout
+    assert f"{server}/{name} holds 898" in runs[0].stderr and "renamed" in runs[3].stdout
     assert "hunter2" not in str([run.stdout + run.stderr for run in runs]) + str(rest("GET", f"/{name}*"))
     # What was printed is a request that the server takes as it is.
     paths, vectors = rest("POST", f"/{name}/_msearch", runs[-1].stdout)["responses"]

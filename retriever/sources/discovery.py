@@ -15,7 +15,7 @@ from .recognition import EXPECTED, format_of_found, format_of_named, is_arqmath_
 
 CORPORA = ("arqmath", "ntcir12", "sample")
 
-_SAMPLE = Path(__file__).with_name("sample.tsv")
+SAMPLE = Path(__file__).with_name("sample.tsv")
 _DOWNLOADS = {
     "arqmath": "latex_representation_v3.zip from the collection at https://www.cs.rit.edu/~dprl/ARQMath/",
     "ntcir12": "https://www.cs.rit.edu/~rlaz/NTCIR-12_MathIR_Wikipedia_Corpus.zip",
@@ -43,7 +43,7 @@ def discover(paths: Sequence[Path], corpus: str | None, unread: list[Path] | Non
     if corpus is not None and corpus not in CORPORA:
         raise ForteError(f"unknown corpus {corpus!r}; choose from {', '.join(CORPORA)}")
     if corpus == "sample":
-        paths = [_SAMPLE, *paths]
+        paths = [SAMPLE, *paths]
     elif not paths:
         paths = [_default_folder(corpus)]
     files = {file.path: file for path in paths for file in _files_at(path, corpus, unread)}

@@ -1,14 +1,16 @@
 import re
 
+from forte.encoders.optree import parse
+
 
 def test_the_sample_is_clean_and_has_no_repeats(read):
     result = read(corpus="sample")
     assert result.bad == []
-    assert 290 <= len(result.good) == len(set(result.ids)) == len(set(result.formulas))
+    assert 850 <= len(result.good) == len(set(result.ids)) == len(set(result.formulas))
     for row in result.good:
         assert re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", row.id)
         assert row.title
-        assert row.formula.count("{") == row.formula.count("}")
+        assert parse(row.formula).warnings == []
 
 
 def test_the_sample_holds_the_three_cubes_and_their_relatives(read):
