@@ -86,9 +86,14 @@ _FORMATS = (
         roots=("pretext", "mathbook", "docinfo"),
         sign=r"<(?:m|men?|mdn?|xi:include|statement|webwork)[\s>]|\sxml:id=",
     ),
-    Format("page", (".html", ".htm", ".xhtml"), ".documents.html:read_page", document=True),
-    Format("wiki", (), ".documents.dumps:read_wiki", document=True, roots=("mediawiki",)),
-    Format("exchange", (), ".documents.dumps:read_exchange", document=True, roots=("posts",)),
+    Format(
+        "package", (".docx", ".odt", ".epub"), ".documents.pandoc:read_package", document=True, binary=True
+    ),
+    Format("org", (".org",), ".documents.pandoc:read_org", document=True),
+    Format("typst", (".typ",), ".documents.typst:read_typst", document=True),
+    Format("page", (".html", ".htm", ".xhtml"), ".documents.html:read_page", 2, document=True),
+    Format("wiki", (), ".documents.dumps:read_wiki", 2, document=True, roots=("mediawiki",)),
+    Format("exchange", (), ".documents.dumps:read_exchange", 2, document=True, roots=("posts",)),
     # These are chosen by the corpus, or by the files that they are read with.
     Format("ntcir list", (), ".ntcir:read_list"),
     Format("ntcir page", (), ".documents.html:read_ntcir_page"),

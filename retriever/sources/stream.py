@@ -91,6 +91,7 @@ class Sources:
                 found = found or isinstance(row, Occurrence)
                 yield row
         except Unreadable as error:
+            self.faulty.add(origin.source)
             yield origin.bad(*error.args)
         except Exception as error:  # Whatever goes wrong in one file must not end the build.
             self.faulty.add(origin.source)

@@ -17,11 +17,9 @@ _INLINE_MARK = re.compile(r"\\.|[{}$]|\n[ \t]*(?:\n|```|~~~)", re.DOTALL)
 _MOST_INNER_DOLLARS = 20  # as in `$\text{if $x$}$`; without a bound, open braces take quadratic time
 _SIGN = re.compile(r"[\\^_=+<>{|]|\w\(|^\s*[A-Za-z]\s*$")
 _WORD = re.compile(r"(?<![\\\w])[^\W\d_]{2,}")
-_PROSE_LINE = re.compile(
-    r"^[ \t>]*(?:```|~~~|#+ |[^\W\d_]{2,},? [^\W\d_]+,? [^\W\d_]{2,},? [^\W\d_]{2,})", re.M
-)
+_PROSE_LINE = re.compile(r"^[ \t>]*(?:```|~~~|#+ |[^\W\d_]{2,},? (?:[^\W\d_]+,? ){2}[^\W\d_]{2})", re.M)
 _BLANK_LINE = re.compile(r"\n[ \t>]*\n")
-_SHELL_VARIABLES = re.compile(r"\{?[A-Z_]{3,}[^$\\]*\$\{?[A-Z_]{3}")
+_SHELL_VARIABLES = re.compile(r"\{?[A-Z_]{3,}[^$\\]*\$\{?[A-Z_]{3}|\{[A-Z_]{3,}\}[/:,. ]")
 
 
 class Scanner:

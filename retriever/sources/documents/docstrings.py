@@ -1,9 +1,9 @@
 """The mathematics in Python's docstrings, which are reStructuredText. The code is parsed and never run."""
 
 import ast
-import inspect
 import io
 import re
+import textwrap
 import tokenize
 import warnings
 from collections.abc import Iterator
@@ -39,9 +39,8 @@ def _pieces(module: ast.Module, text: str) -> Iterator[Piece]:
     for owner, string in _docstrings(module):
         if re.search(_MATHEMATICS, str(string.value)):
             yield Heading(owner)
-            written = _as_written(string, lines)
-            empty_lines = written.count("\n", 0, len(written) - len(written.lstrip()))
-            pieces = restructured_pieces(inspect.cleandoc(written.lstrip(" ")), string.lineno + empty_lines)
+            first, _, rest = _as_written(string, lines).partition("\n")
+            pieces = restructured_pieces(f"{first.strip()}\n{textwrap.dedent(rest)}", string.lineno)
             # A heading such as "Notes" says less than the function's name.
             yield from (piece for piece in pieces if not isinstance(piece, Heading))
 

@@ -7,19 +7,15 @@ from contextlib import closing
 from html import escape
 from urllib.parse import quote
 
-import mwparserfromhell
 from lxml import etree
-from mwparserfromhell.nodes import Heading as WikiHeading
-from mwparserfromhell.nodes import Tag, Template, Text, Wikilink
-from mwparserfromhell.wikicode import Wikicode
 
 from ..lines import TOO_LONG, Line
-from ..posts import plain_title, read_posts
-from ..rows import NOT_UTF8, Origin, Row, text_fault
+from ..posts import plain_title, read_posts, well_formed
+from ..rows import NOT_UTF8, Origin, Row, Unreadable, text_fault
 from .html import pieces_of_fragment
-from .pieces import Heading, Math, Piece, Unreadable, occurrences
+from .pieces import Break, Heading, occurrences, on_line
+from .wikitext import MATHEMATICS, wikitext_pieces
 
-_CODE = ("code", "pre", "nowiki", "source", "syntaxhighlight")
 _HOST = re.compile(r"(?:[a-z0-9-]+\.)+(?:com|net)")
 
 
@@ -46,9 +42,9 @@ def read_wiki(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
             elif name == "page":
                 title = element.findtext("{*}title") or ""
                 page = title.replace(" ", "_")
-                if element.findtext("{*}ns", "0") == "0" and re.search("<math", text, re.IGNORECASE):
+                if element.findtext("{*}ns", "0") == "0" and MATHEMATICS.search(text):
                     url = base and f"{base}/{quote(page, safe='/:(),')}"
-                    pieces = _wiki_pieces(mwparserfromhell.parse(text, skip_style_tags=True), start)
+                    pieces = wikitext_pieces(text, start)
                     site = base.partition("//")[2].partition("/")[0] or origin.unique_name
                     yield from occurrences(
                         pieces, origin, title, name=f"{site}/{page}", document=title, url=url
@@ -60,25 +56,6 @@ def read_wiki(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
         parser.close()
     except etree.XMLSyntaxError as error:
         raise Unreadable(0, f"the dump ends too soon: {error.msg}") from error
-
-
-def _wiki_pieces(code: Wikicode, line: int) -> Iterator[Piece]:
-    for node in code.nodes:
-        if isinstance(node, Text):
-            yield re.sub(r"'{2,}", "", node.value)
-        elif isinstance(node, WikiHeading):
-            yield Heading(node.title.strip_code())
-        elif isinstance(node, Wikilink):
-            yield from _wiki_pieces(node.text or node.title, line)
-        elif isinstance(node, Template):
-            for parameter in node.params:
-                yield from (piece for piece in _wiki_pieces(parameter.value, line) if isinstance(piece, Math))
-        elif isinstance(node, Tag) and node.contents and str(node.tag).lower() not in _CODE:
-            if str(node.tag).lower() == "math":
-                yield Math(line, str(node.contents))
-            else:
-                yield from _wiki_pieces(node.contents, line)
-        line += str(node).count("\n")
 
 
 def read_exchange(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
@@ -97,17 +74,15 @@ def read_exchange(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
                 )
             [title] = titles.execute("SELECT title FROM titles WHERE id = ?", (thread,)).fetchone() or [""]
             heading = post.get("title", "")
-            markup = heading if "<span" in heading else escape(heading)
-            pieces = pieces_of_fragment(f"<p>{markup}</p>{post.get('body', '')}")
-            yield from (
-                row._replace(line=number)
-                for row in occurrences(
-                    (piece for piece in pieces if not isinstance(piece, Heading)),
-                    origin,
-                    title,
-                    name=f"{host or origin.unique_name}/{post['id']}",
-                    url=host and f"https://{host}/{'a' if 'parentid' in post else 'q'}/{quote(post['id'])}",
-                    post_id=post["id"],
-                    thread_id=thread,
-                )
+            markup = well_formed(heading) if "<span" in heading else escape(heading)
+            pieces = pieces_of_fragment(f"<p>{markup}</p>{well_formed(post.get('body', ''))}")
+            rows = occurrences(
+                (Break() if isinstance(piece, Heading) else piece for piece in pieces),
+                origin,
+                title,
+                name=f"{host or origin.unique_name}/{post['id']}",
+                url=host and f"https://{host}/{'a' if 'parentid' in post else 'q'}/{quote(post['id'])}",
+                post_id=post["id"],
+                thread_id=thread,
             )
+            yield from on_line(rows, number)

@@ -17,6 +17,7 @@ _PROLOG = re.compile(r"\A\s*<\?xml[^>]*>|<!DOCTYPE[^\[>]{0,999}(?:\[[^\]]{0,9999
 _ENTITY = re.compile(
     r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|&(\w{1,40};|(?!#))|<(?![A-Za-z_/!?])", re.DOTALL
 )
+LINE_END_ENTITY = re.compile("&#0*10;|&#[xX]0*[aA];|&NewLine;")  # which would be counted as a line
 _NOT_XML = re.compile("[\0-\x08\v\f\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LAST_COUNTED_LINE = 65_535  # libxml2 keeps an element's line in 16 bits
 
@@ -57,8 +58,9 @@ def parse(text: str) -> tuple[Element, dict[Element, int], list[Fault]]:
     def character(found: re.Match[str]) -> str:
         if len(found[0]) > 1 and found[0][0] == "<":
             return found[0]
-        return "".join(f"&#{ord(one)};" for one in html5.get(found[1] or "", found[0]).replace("\n", " "))
+        return "".join(f"&#{ord(one)};" for one in html5.get(found[1] or "", found[0]))
 
+    text = LINE_END_ENTITY.sub(" ", text)
     text = _ENTITY.sub(
         character, _PROLOG.sub(lambda found: blank(found[0]), _NOT_XML.sub("\ufffd", text), count=2)
     )

@@ -1,30 +1,40 @@
-"""HTML and XHTML: `<math>` elements, as in NTCIR-12, and the LaTeX that MathJax or KaTeX would render."""
+"""HTML and XHTML: `<math>` elements, LaTeX for MathJax or KaTeX, and what these have rendered."""
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from lxml import etree
 
-from ...records import ROW_LIMIT, Occurrence
+from ...records import ROW_LIMIT, Occurrence, positioned
 from ..lines import TOO_LONG, Line
-from ..ntcir import WIKIPEDIA_ID, formula_row, unwrap
+from ..ntcir import WIKIPEDIA_ID, formula_row
 from ..rows import NOT_UTF8, Origin, Row
-from . import delimiters
-from .pieces import Fault, Heading, Math, Piece, occurrences, whole
+from . import delimited
+from .elements import LINE_END_ENTITY, Element, local_name, names
+from .math_elements import formula_of
+from .mathjax import rendered_formula
+from .pieces import BlockEnd, BlockStart, Break, Fault, Heading, Math, Piece, occurrences, whole
+from .titles import BLOCK_KINDS, heading
 
-_TEX_ENCODINGS = ("application/x-tex", "application/x-latex", "tex", "latex")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _MATH_TAG = re.compile(r"<(?:\w+:)?math(?=[\s/>]|$)|\n", re.IGNORECASE)
-_INDENTATION = re.compile(r"\n\s*")
 _EXTENSION = re.compile(r"\.\w+(\.gz)?$", re.IGNORECASE)
-_UNREAD = {"title", "script", "style", "code", "pre", "kbd", "samp", "textarea", "noscript", "svg", "nav"}
-_RENDERED = {"katex-html", "MathJax", "MathJax_Preview", "MathJax_Display", "MathJax_CHTML"}  # second copies
-_HEADINGS = {"h1", "h2", "h3", "h4"}
-
-_PLAIN_TEXT: Any = etree.XPath(".//text()[not(ancestor::math)]", smart_strings=False)
-
-Element = etree._Element
+_UNREAD = names("title script style pre textarea noscript svg nav template button")
+_CODE = names("code kbd samp tt")  # It is prose in which a dollar is no delimiter.
+# Second copies of a formula, equation numbers, and the links beside a heading.
+_UNREAD_CLASSES = names(
+    "katex-html MathJax MathJax_Preview MathJax_Display MathJax_CHTML MathJax_SVG MathJax_SVG_Display "
+    "eqno ltx_tag_equation headerlink anchor-link mw-editsection"
+)
+_TEX_CLASSES = names("math math-container arithmatex")
+_HEADINGS = names("h1 h2 h3 h4")
+_PARAGRAPHS = names("p div li dd tr h5 h6 blockquote section article caption figcaption summary table hr")
+_CELLS = names("td th dt")
+# The title of a theorem, as in "Theorem 2.1 (Rolle)."
+_BLOCK_TITLE = etree.XPath(
+    "(*|*[1]/*)[contains(@class, 'title') or contains(@class, 'heading') or self::strong or self::b][1]"
+)
+_BLOCK_NAME = re.compile(r"[^()]{0,40}\((.{1,200})\)[\s.:]*")
 
 
 def read_page(lines: Iterator[Line], origin: Origin, *, ntcir: bool = False) -> Iterator[Row]:
@@ -34,31 +44,32 @@ def read_page(lines: Iterator[Line], origin: Origin, *, ntcir: bool = False) -> 
     if root is None:
         return
     stem = _EXTENSION.sub("", origin.name)
-    positions = _positions(root, page)
-    named = {id for element in positions if WIKIPEDIA_ID.fullmatch(id := element.get("id", "").strip())}
+    numbers = _numbers_and_lines(root, page)
+    named = {id for element in numbers if WIKIPEDIA_ID.fullmatch(id := element.get("id", "").strip())}
 
-    def read_math(element: Element) -> Piece:
-        position, line = positions[element]
-        id, formula = element.get("id", "").strip(), _formula(element)
+    def read_math(element: Element, _: int) -> Piece:
+        number, line = numbers[element]
+        id, formula = element.get("id", "").strip(), formula_of(element)
         if not id and not formula:
             return ""  # Debris of Wikipedia's conversion, which the collection does not number.
         if "\ufffd" in id + formula or len(formula) > ROW_LIMIT:
             return Fault(line, TOO_LONG if len(formula) > ROW_LIMIT else NOT_UTF8)
-        qualified = f"{stem if ntcir else origin.unique_name}#{id or position}"
-        return Math(line, formula, id=id if WIKIPEDIA_ID.fullmatch(id) else qualified)
+        id = id if WIKIPEDIA_ID.fullmatch(id) else f"{stem if ntcir else origin.unique_name}#{id or number}"
+        return Math(line, formula, id=id, displayed=element.get("display") == "block")
 
     title = " ".join((root.findtext(".//title") or "").split())
     link = root.find(".//link[@rel='canonical']")
     url = "" if link is None else link.get("href", "")
     pieces = (
-        piece
-        for piece in _pieces(root, read_math, latex=not ntcir)
-        if not (isinstance(piece, Heading) and (ntcir or piece.text in title))
+        Break() if isinstance(piece, Heading) and (ntcir or piece.text in title) else piece
+        for piece in _Page(read_math, latex=not ntcir).pieces(root)
     )
     for row in occurrences(pieces, origin, title, document=stem, url=url):
         if isinstance(row, Occurrence) and row.id in named:
             article = formula_row(origin, row.line, row.id, row.formula, title)
-            row = article._replace(context=row.context) if isinstance(article, Occurrence) else article
+            if isinstance(article, Occurrence):
+                article = positioned(article._replace(context=row.context), row.position)
+            row = article
         yield row
     for error in parser.error_log.filter_from_fatals():
         yield origin.bad(0, f"cannot be read past line {error.line}: {error.message.strip()}")
@@ -69,19 +80,25 @@ def read_ntcir_page(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
 
 
 def pieces_of_fragment(markup: str) -> Iterator[Piece]:
+    """The pieces of some HTML, such as the body of a post."""
+
+    def read_math(element: Element, line: int) -> Piece:
+        return Math(line, formula_of(element), displayed=element.get("display") == "block")
+
     root, _ = _parse(markup)
-    return iter(()) if root is None else _pieces(root, lambda element: Math(1, _formula(element)), latex=True)
+    return iter(()) if root is None else _Page(read_math, latex=True).pieces(root)
 
 
 def _parse(page: str) -> tuple[Element | None, etree.HTMLParser]:
     # The HTML parser forgives broken markup, knows the named characters, and loads no entities.
     parser = etree.HTMLParser(encoding="utf-8", no_network=True)
+    page = LINE_END_ENTITY.sub(" ", page)
     return etree.fromstring(_UNSTORABLE.sub("\ufffd", page).encode() or b" ", parser), parser
 
 
-def _positions(root: Element, page: str) -> dict[Element, tuple[int, int]]:
-    """Each `<math>` element's number and line."""
-    elements = [element for element in root.iter("*") if _local_name(element) == "math"]
+def _numbers_and_lines(root: Element, page: str) -> dict[Element, tuple[int, int]]:
+    """Each `<math>` element's number, from 0, and its line."""
+    elements = [element for element in root.iter("*") if local_name(element) == "math"]
     line, starts = 1, []
     for mark in _MATH_TAG.findall(page):
         line += mark == "\n"
@@ -92,56 +109,84 @@ def _positions(root: Element, page: str) -> dict[Element, tuple[int, int]]:
     return dict(zip(elements, enumerate(starts), strict=True))
 
 
-def _pieces(root: Element, read_math: Callable[[Element], Piece], *, latex: bool) -> Iterator[Piece]:
-    line, text = 1, ""  # A formula may run across `<br>`, so text is gathered up to the next other element.
-    walk = etree.iterwalk(root, events=("start", "end", "comment"))
-    for event, element in walk:
-        name = _local_name(element)
-        if event == "comment" or name == "br":
-            own = "\n" * (element.text or "").count("\n")
-            text += f" {own}{element.tail or ''}" if event != "start" else ""
-            continue
-        yield from delimiters.pieces(text, line) if latex else [text]
-        line += text.count("\n")
-        if event == "end":
-            text = element.tail or ""
-            continue
-        line, text = max(line, element.sourceline or 0), element.text or ""
-        classes = set(element.get("class", "").split())
-        is_tex = element.get("type", "").startswith("math/tex") or (
-            classes & {"math", "math-container"}
-            and not len(element)
-            and not re.search(r"\$|\\[(\[]|\\begin", text)
-        )
-        if name in _HEADINGS:
-            yield Heading(" ".join("".join(_PLAIN_TEXT(element)).split()))
-        if name == "math" or (is_tex and latex) or name in _UNREAD or classes & _RENDERED:
-            yield read_math(element) if name == "math" else Math(line, text) if is_tex and latex else ""
-            walk.skip_subtree()
-            line, text = line + sum(str(part).count("\n") for part in element.itertext()), ""
+class _Page:
+    """Reads one page. The parser refuses elements more than 256 deep, which bounds the recursion."""
+
+    def __init__(self, read_math: Callable[[Element, int], Piece], *, latex: bool) -> None:
+        self._read_math = read_math
+        self._latex = latex
+        self._line = 1
+
+    def pieces(self, element: Element) -> Iterator[Piece]:
+        name, classes = local_name(element), set(element.get("class", "").split())
+        self._line = max(self._line, element.sourceline or 0)
+        if (whole_element := self._as_one_piece(element, name, classes)) is not None:
+            yield whole_element
+            self._line += _text(element).count("\n")
+        elif name in _HEADINGS:
+            yield from heading(self._content(element))
+        elif name in ("div", "section", "article", "details") and (block := _block(element, classes)):
+            yield from (block, *self._content(element), BlockEnd())
+        else:
+            edge = Break() if name in _PARAGRAPHS else " " * (name in _CELLS)
+            yield edge
+            yield from self._content(element)
+            yield edge
+
+    def _as_one_piece(self, element: Element, name: str, classes: set[str]) -> Piece | None:
+        """The piece that an element is as a whole, or None if its content is to be read."""
+        if name == "math":
+            return self._read_math(element, self._line)
+        if self._latex and (math := self._latex_of(element, name, classes)):
+            return math if math.text.strip() else ""
+        if name in _CODE:
+            return _text(element)
+        return "" if name in _UNREAD or classes & _UNREAD_CLASSES else None
+
+    def _latex_of(self, element: Element, name: str, classes: set[str]) -> Math | None:
+        if name == "mjx-container":
+            return Math(self._line, rendered_formula(element), displayed=element.get("display") == "true")
+        if name == "script" and element.get("type", "").startswith("math/tex"):
+            # Kramdown hides the formula from XML parsers.
+            latex = re.sub(r"%\s*<!\[CDATA\[|%\]\]>", "", element.text or "")
+            return Math(self._line, latex, displayed="display" in element.get("type", ""))
+        if name == "img" and classes & {"math", "latex", "tex"}:  # a picture of a formula, with its source
+            return delimited.undelimited(element.get("alt", ""), self._line)
+        if classes & _TEX_CLASSES and not len(element):
+            text, displayed = element.text or "", name == "div" or "display" in classes
+            found = [piece for piece in delimited.pieces(text, self._line) if isinstance(piece, Math)]
+            if len(found) < 2:
+                only = found[0] if found and found[0].environment else None
+                return only or delimited.undelimited(text, self._line, displayed=displayed)
+        return None
+
+    def _content(self, element: Element) -> Iterator[Piece]:
+        run = [element.text or ""]  # A formula may run across `<br>` and comments.
+        for one in element:
+            if local_name(one) in ("br", ""):
+                run.append(" " + "\n" * (one.text or "").count("\n"))
+            else:
+                yield from self._prose("".join(run))
+                yield from self.pieces(one)
+                run.clear()
+            run.append(one.tail or "")
+        yield from self._prose("".join(run))
+
+    def _prose(self, text: str) -> Iterator[Piece]:
+        yield from delimited.pieces(text, self._line) if self._latex else [text]
+        self._line += text.count("\n")
 
 
-def _local_name(element: Element) -> str:
-    return str(element.tag).rpartition(":")[2]
+def _text(element: Element) -> str:
+    return "".join(map(str, element.itertext()))
 
 
-def _formula(math: Element) -> str:
-    """The author's TeX if the element carries it, otherwise its markup."""
-    annotations = [
-        "".join(map(str, element.itertext()))
-        for element in math.iterfind("*/*")
-        if _local_name(element) == "annotation" and element.get("encoding", "").lower() in _TEX_ENCODINGS
-    ]
-    for text in (*annotations, math.get("alttext", "")):
-        if latex := unwrap(_INDENTATION.sub(" ", text)):
-            return latex
-    return _markup(math) if len(math) or (math.text or "").strip() else ""
-
-
-def _markup(math: Element) -> str:
-    # A prefix is declared outside the element, so it cannot come along.
-    prefixed = re.compile(rf"<(/?){re.escape(str(math.tag).removesuffix('math'))}")
-    etree.strip_tags(math, etree.Comment)
-    markup = etree.tostring(math, encoding="unicode", with_tail=False)
-    markup = re.sub(r"(?<=>)[ \t]*\n[ \t\n]*|\n[ \t\n]*(?=<)", "", markup)
-    return prefixed.sub(r"<\1", markup)
+def _block(element: Element, classes: set[str]) -> BlockStart | None:
+    """A theorem, as LaTeXML, Sphinx, Quarto, PreTeXt and Pandoc mark one: by a class that is its kind."""
+    kinds = {name.lower().removeprefix("ltx_").removeprefix("theorem_") for name in classes} & BLOCK_KINDS
+    # Some give every block the class `proof` or `theorem`. A site's `question` is no exercise.
+    kinds = kinds - {"question", "project", "activity", "property", "identity"}
+    kind = min(kinds, key=lambda kind: (kind == "proof", kind == "theorem", kind), default="")
+    titles: list[Element] = _BLOCK_TITLE(element) if kind else []  # type: ignore[assignment]
+    name = _BLOCK_NAME.fullmatch(" ".join(_text(titles[0]).split())) if titles else None
+    return BlockStart(kind.capitalize(), name[1] if name else "") if kind else None

@@ -14,10 +14,9 @@ from ..lines import Line
 from ..rows import Origin, Row
 from . import delimited
 from .directives import DEEPEST, Directive, directive_pieces
-from .macros import Macro, Macros, definitions
 from .markdown_blocks import parse_blocks
 from .markdown_inline import inline_pieces
-from .pieces import BlockEnd, BlockStart, Break, Math, Piece, blank, occurrences, whole
+from .pieces import BlockEnd, BlockStart, Break, Math, Piece, blank, macros_of, occurrences, whole
 from .titles import BLOCK_KINDS, heading, plain
 
 _FRONT_MATTER = re.compile(
@@ -38,29 +37,32 @@ _DEFINITION = re.compile(r"\s*\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b"
 
 
 def read_markdown(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
-    macros = Macros()
-    title, text = split_front_matter(whole(lines), macros)
-    return occurrences(markdown_pieces(text), origin, title, macros=macros, document=origin.name)
+    title, preamble, text = split_front_matter(whole(lines))
+    return occurrences(markdown_pieces(text), origin, title, macros=macros_of(preamble), document=origin.name)
 
 
-def split_front_matter(text: str, macros: Macros) -> tuple[str, str]:
-    """The title in the front matter, and the text with that blanked. Its macros are added to `macros`."""
+def split_front_matter(text: str) -> tuple[str, str, str]:
+    """The front matter's title, LaTeX that defines its macros, and the text with it blanked."""
     found = _FRONT_MATTER.match(text)
     if not found:
-        return "", text
+        return "", "", text
     try:
         settings: Any = yaml.load(found[1], yaml.BaseLoader)  # It makes only strings, lists and dictionaries.
     except (yaml.YAMLError, RecursionError):
         settings = {}
     if not isinstance(settings, dict):
-        return "", text  # It is prose between two rules.
-    for definition in definitions(found[1]):  # as in Pandoc's `header-includes`
-        macros.define(definition)
-    for name, body in settings["math"].items() if isinstance(settings.get("math"), dict) else ():
+        return "", "", text  # It is prose between two rules.
+    includes = settings.get("header-includes")  # Pandoc's
+    preamble = [
+        one for one in (includes if isinstance(includes, list) else [includes]) if isinstance(one, str)
+    ]
+    for name, body in settings["math"].items() if isinstance(settings.get("math"), dict) else ():  # MyST's
         if isinstance(body := body.get("macro") if isinstance(body, dict) else body, str):
-            macros["\\" + name.lstrip("\\")] = Macro(body, int(max(re.findall(r"#(\d)", body), default=0)))
+            count, command = max(re.findall(r"#(\d)", body), default="0"), name.lstrip("\\")
+            preamble.append(rf"\renewcommand{{\{command}}}[{count}]{{{body}}}")
     title = settings.get("title")
-    return title if isinstance(title, str) else "", blank(found[0]) + text[found.end() :]
+    rest = blank(found[0]) + text[found.end() :]
+    return title if isinstance(title, str) else "", "\n".join(dict.fromkeys(preamble)), rest
 
 
 def markdown_pieces(text: str, line: int = 1, depth: int = 0) -> Iterator[Piece]:

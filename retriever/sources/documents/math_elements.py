@@ -50,4 +50,5 @@ def _markup(element: Element) -> str:
     name = local_name(element)
     attributes = "".join(f" {key}={quoteattr(value)}" for key, value in element.items() if key.isidentifier())
     children = ((_markup(one) if local_name(one) else "") + escape(one.tail or "") for one in element)
-    return f"<{name}{attributes}>{escape(element.text or '')}{''.join(children)}</{name}>"
+    content = escape(element.text or "") + "".join(children)
+    return f"<{name}{attributes}>{content}</{name}>" if content else f"<{name}{attributes}/>"

@@ -7,9 +7,8 @@ from itertools import chain
 from typing import Any
 
 from ..rows import Origin, Row, Unreadable
-from .macros import Macros
 from .markdown import markdown_pieces, split_front_matter
-from .pieces import Math, Piece, occurrences
+from .pieces import Math, Piece, macros_of, occurrences
 
 _SOURCE_KEY = re.compile(r'"source"(?<!\\"source")(?=\s*:)')
 _STRING_START = re.compile(r'[\s:\[,]*"')
@@ -19,14 +18,14 @@ def read_notebook(data: bytes, origin: Origin) -> Iterator[Row]:
     """It takes bytes, since a picture among the outputs is one line that may be megabytes long."""
     text = data.decode(json.detect_encoding(data), errors="replace")
     cells = _markdown_cells(text)
-    macros, title = Macros(), ""
+    title = preamble = ""
     if cells:
-        title, first = split_front_matter(cells[0][1], macros)
+        title, preamble, first = split_front_matter(cells[0][1])
         cells[0] = cells[0][0], first, cells[0][2]
     pieces = chain.from_iterable(
         _pieces(source, lines) for kind, source, lines in cells if kind == "markdown"
     )
-    return occurrences(pieces, origin, title, macros=macros, document=origin.name)
+    return occurrences(pieces, origin, title, macros=macros_of(preamble), document=origin.name)
 
 
 def _pieces(source: str, lines: list[int]) -> Iterator[Piece]:

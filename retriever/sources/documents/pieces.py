@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from ....encoders.optree import is_mathml
@@ -144,6 +145,23 @@ def occurrences(
 def _with_macros(pieces: Iterable[Piece], macros: Macros) -> Iterator[Piece]:
     for piece in pieces:
         yield from expanded(piece, macros) if isinstance(piece, Math) else [piece]
+
+
+def on_line(rows: Iterable[Row], line: int) -> Iterator[Row]:
+    """The rows of a document that has no lines of its own, such as a post, all on one line of its file."""
+    for row in rows:
+        if isinstance(row, Occurrence):
+            yield positioned(row._replace(line=line), row.position)
+        else:
+            yield row._replace(line=line)
+
+
+def macros_of(preamble: str) -> Macros:
+    """The macros that some LaTeX defines."""
+    macros = Macros()
+    with suppress(FormulaError):
+        macros.expand(preamble)
+    return macros
 
 
 def _short(title: str) -> str:

@@ -14,8 +14,7 @@ from pathlib import Path
 from ..lines import Line, open_text
 from ..rows import Origin, Row, Unreadable
 from .elements import Element, Vocabulary, Walk, child, local_name, names, parse
-from .macros import Definition, Macros, definitions
-from .pieces import Math, Piece, occurrences, whole
+from .pieces import Math, Piece, macros_of, occurrences, whole
 from .titles import BLOCK_KINDS
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
@@ -98,29 +97,27 @@ class Project:
 
     def read(self, lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
         root, element_lines, faults = parse(whole(lines))
-        macros = Macros()
-        for definition in self._definitions(origin.path):
-            macros.define(definition)
+        macros = macros_of(self._definitions(origin.path))
         pieces = chain(faults, Walk(element_lines, _VOCABULARY).pieces(root))
         return occurrences(pieces, origin, "", macros=macros, document=origin.name)
 
-    def _definitions(self, path: Path) -> list[Definition]:
+    def _definitions(self, path: Path) -> str:
         above = map(self._defined_in, path.parents[: _FOLDERS_ABOVE + 1])
-        return _file_definitions(path) or next(filter(None, above), [])
+        return _file_definitions(path) or next(filter(None, above), "")
 
 
-def _folder_definitions(folder: Path) -> list[Definition]:
+def _folder_definitions(folder: Path) -> str:
     paths = sorted([*folder.glob("*.ptx"), *folder.glob("*.xml")])
-    return [definition for path in paths for definition in _file_definitions(path)]
+    return "\n".join(filter(None, map(_file_definitions, paths)))
 
 
-def _file_definitions(path: Path) -> list[Definition]:
+def _file_definitions(path: Path) -> str:
     """Those in a file's `<macros>`. They may be in a file that it includes before its body."""
     head = _COMMENT.sub("", _head(path))
     if re.search("<(pretext|mathbook|docinfo|macros)", head):
         head = _with_includes(_BODY.split(head, maxsplit=1)[0], path.parent, depth=3)
     latex = unescape("\n".join(_MACROS.findall(head)))
-    return list(definitions(re.sub(r"(?<!\\)%.*", "", _with_characters(latex))))
+    return re.sub(r"(?<!\\)%.*", "", _with_characters(latex)).strip()
 
 
 def _with_includes(text: str, folder: Path, depth: int) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import pairwise
 from typing import Any, ClassVar
 
 from docutils import frontend, nodes, utils
@@ -12,12 +13,12 @@ from ..lines import Line
 from ..rows import Origin, Row
 from . import delimited
 from .directives import DEEPEST, Directive, directive_pieces, role_pieces
-from .pieces import Break, Fault, Piece, occurrences, whole
+from .pieces import Break, Piece, occurrences, whole
 from .titles import heading
 
 _DIRECTIVE = re.compile(r"(?:\.\. +)?(\S+?) ?::(.*)")
 _INLINE = re.compile(
-    r"""``(?P<literal>.{1,2000}?)``
+    r"""(?<!`)``(?P<literal>.{1,2000}?)``(?!`)
       | (?::(?P<role>[\w.+:-]{1,40}):)?`(?P<content>[^`]+)`(?::(?P<suffix>[\w.+:-]{1,40}):|(?P<link>__?))?
       | \\(?P<escaped>.) | (?P<dollar>\$\$?)
       | \[[\w#*.-]{1,40}\]_ | (?<![\w*])\*\*?(?=[^\s*]) | (?<=[^\s*])\*\*?(?![\w*]) | (?<=[^\W_])__?(?!\w)
@@ -25,8 +26,9 @@ _INLINE = re.compile(
       | (?P<display>(?!))(?P<inner>(?!))""",
     re.VERBOSE | re.DOTALL,
 )
-_TABLE_RULES = re.compile(r"[-=+]{3,}|(?<!\S)\|(?!\S)")
+_TABLE_RULES = re.compile(r"[-=+~^]{3,}|(?<!\S)\|(?!\S)")
 _ODD_LINE_ENDS = re.compile("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")  # which docutils would count as lines
+_PART = 200  # lines
 _NEARBY = (0, -1, 1, -2, 2, -3, 3)
 
 
@@ -96,22 +98,13 @@ def restructured_pieces(text: str, line: int = 1, depth: int = 0, default_role: 
 
     `default_role` is the role of text in backticks that names none, until a directive sets another.
     """
-    text = _ODD_LINE_ENDS.sub(" ", text)
-    parser: Any = Parser(inliner=_Inliner())  # type: ignore[arg-type]
-    parser.state_classes = _STATES
-    document = utils.new_document("", _settings())
-    try:
-        parser.parse(text, document)
-    except RecursionError:
-        yield Fault(line, "the blocks are nested too deeply, so code and markup are read as prose")
-        yield from _inline_pieces(text, line, default_role)
-        return
-    lines = text.expandtabs().split("\n")
-    waiting: list[Any] = [document]
-    while waiting:
-        node = waiting.pop()
-        if isinstance(node, _Unparsed):
-            own_line = line - 1 + _true_line(lines, node["start"], node["text"])
+    lines = _ODD_LINE_ENDS.sub(" ", text).expandtabs().split("\n")
+    for start, end in pairwise([0, *_cuts(lines), len(lines)]):
+        for node in _leaves(lines[start:end]):
+            if isinstance(node, Break):
+                yield node
+                continue
+            own_line = line - 1 + _true_line(lines, start + node["start"], node["text"])
             inline = partial(_inline_pieces, default_role=default_role)
             if directive := node["directive"]:
                 default_role = directive.argument if directive.name == "default-role" else default_role
@@ -123,15 +116,38 @@ def restructured_pieces(text: str, line: int = 1, depth: int = 0, default_role: 
             else:
                 yield from inline(node["text"], own_line)
                 yield " " if _runs_on(node) else Break()
-        elif isinstance(node, Break):
+
+
+def _cuts(lines: list[str]) -> Iterator[int]:
+    """Where a long text is cut into parts, since docutils' time grows with the square of a part's lines.
+
+    A cut falls between two blocks that are not indented, unless there is no such line for too long.
+    """
+    start = 0
+    for number in range(_PART, len(lines)):
+        length, starts_block = number - start, lines[number][:1].isalpha() or lines[number].startswith("..")
+        if (length >= _PART and starts_block and not lines[number - 1].strip()) or length >= 10 * _PART:
+            yield (start := number)
+
+
+def _leaves(lines: list[str]) -> Iterator[_Unparsed | Break]:
+    """The runs of text and the directives, in order, with a break after each row of a table."""
+    parser: Any = Parser(inliner=_Inliner())  # type: ignore[arg-type]
+    parser.state_classes = _STATES
+    waiting: list[Any] = [utils.new_document("", _settings())]
+    try:
+        parser.parse("\n".join(lines), waiting[0])
+    except RecursionError:  # Blocks that are nested so deeply are read as one paragraph.
+        waiting = [nodes.paragraph("", "", _unparsed(1, "\n".join(lines)))]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, _Unparsed | Break):
             yield node
         elif isinstance(node, nodes.system_message):
             # A title that is out of place is kept only in the message about it.
-            if node["level"] > 2 and "title" in node[0].astext() and len(node) > 1:
-                title = _TABLE_RULES.sub("", node[1].astext()).strip()
-                yield from heading(
-                    _inline_pieces(title, line - 1 + _true_line(lines, node["line"], title), "")
-                )
+            if node["level"] > 2 and len(node) > 1 and "title" in node[0].astext():
+                title = _unparsed(node["line"], _TABLE_RULES.sub("", node[1].astext()).strip())
+                waiting.append(nodes.title("", "", title))
         elif isinstance(node, nodes.Element):
             waiting += [Break()] * isinstance(node, nodes.row) + node.children[::-1]
 

@@ -81,7 +81,7 @@ def test_a_wiki_dump(write, read):
         (6, "a<b", "Unit circle: Area"),
         (6, "r^2", "Unit circle: Area"),
     ]
-    assert (rows[0].url, rows[0].context) == ("https://example.org/wiki/Unit_circle", "$a<b$ $r^2$")
+    assert (rows[0].url, rows[0].context) == ("https://example.org/wiki/Unit_circle", "$$a<b$$ $r^2$")
     cut = read(write("cut.xml", dump))
     assert len(cut.good) == 2 and "too soon" in cut.bad[0].reason
 

@@ -1,0 +1,103 @@
+"""Word, OpenDocument, EPUB and Org, which pandoc converts to HTML. It is given no access to other files."""
+
+import io
+import re
+import shutil
+import subprocess
+import zipfile
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+from ..lines import BYTES_LIMIT, Line, extension
+from ..rows import Origin, Row, Unreadable
+from . import delimited
+from .html import pieces_of_fragment
+from .pieces import DOCUMENT_LIMIT, Math, Piece, blank, macros_of, occurrences, on_line, whole
+
+TIME_LIMIT = 120  # seconds for one document
+
+_ABSENT = "pandoc is needed to read this kind of file; run pip install 'forte-search[pandoc]'"
+_OPTIONS = ["+RTS", "-M2G", "-RTS", "--sandbox", "--to=html", "--mathjax", "--wrap=none", "--standalone"]
+_NOT_ORG_TEXT = re.compile(
+    r"^[ \t]*(?:#\+begin_(src|example|comment)\b.*?(?:#\+end_\1|\Z)|[#:] [^\n]*)", re.I | re.M | re.S
+)
+_SPACING = re.compile(r"\s+|\\(?:begin|end)\{[\w*]+\}")  # in which pandoc's copy of a formula may differ
+_FOLDER_LINK = re.compile(rb'(<draw:object [^<>]{0,200}?xlink:href="[^"<>]{1,200})/"')
+_ORG_HEADER = re.compile(r"^#\+latex_header\w*:(.*)", re.IGNORECASE | re.MULTILINE)
+
+
+def read_package(data: bytes, origin: Origin) -> Iterator[Row]:
+    """A `.docx`, `.odt` or `.epub` file. It has no lines, so its formulas are on line 0 and are numbered."""
+    format = extension(origin.path)[1:]
+    pieces = converted(_with_plain_links(data) if format == "odt" else data, format)
+    return on_line(occurrences(pieces, origin, "", name=origin.unique_name, document=origin.name), 0)
+
+
+def _with_plain_links(odt: bytes) -> bytes:
+    """pandoc finds no formula whose link ends in a slash, though it writes them so itself."""
+    copy = io.BytesIO()
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(odt)) as old:
+        parts = [part for part in old.infolist() if part.filename.endswith(".xml")]
+        if sum(part.file_size for part in parts) > BYTES_LIMIT:
+            raise Unreadable(0, f"the document is larger than {BYTES_LIMIT:,} bytes")
+        with zipfile.ZipFile(copy, "w") as new:
+            for name in dict.fromkeys(part.filename for part in parts):
+                new.writestr(name, _FOLDER_LINK.sub(rb'\1"', old.read(name)))
+        return copy.getvalue()
+    return odt
+
+
+def read_org(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
+    """pandoc gives no lines, but it leaves LaTeX as it is, so each formula is looked up in the file."""
+    text = whole(lines)
+    written: dict[str, deque[Math]] = defaultdict(deque)
+    for piece in delimited.pieces(_NOT_ORG_TEXT.sub(lambda found: blank(found[0]), text)):
+        if isinstance(piece, Math):
+            written[_SPACING.sub("", piece.text)].append(piece)
+
+    def pieces() -> Iterator[Piece]:
+        line = 1
+        for piece in converted(text.encode(errors="replace"), "org"):
+            if isinstance(piece, Math):
+                same = written[_SPACING.sub("", piece.text)]
+                piece = same.popleft() if same else piece._replace(line=line)
+                line = piece.line
+            yield piece
+
+    macros = macros_of("\n".join(_ORG_HEADER.findall(text)))
+    return occurrences(pieces(), origin, "", macros=macros, document=origin.name)
+
+
+def converted(data: bytes, format: str, seconds: float | None = None) -> Iterator[Piece]:
+    """The pieces of a document in one of pandoc's formats. Their lines mean nothing.
+
+    Raises:
+        Unreadable: If pandoc is absent, fails, or takes longer than `seconds`, or else `TIME_LIMIT`.
+    """
+    command = [_program(), *_OPTIONS, f"--from={format}", "--quiet"]
+    try:
+        result = subprocess.run(
+            command, input=data, capture_output=True, timeout=seconds or TIME_LIMIT, check=False
+        )
+    except subprocess.TimeoutExpired as error:
+        raise Unreadable(0, f"pandoc did not convert the file within {TIME_LIMIT} seconds") from error
+    if result.returncode:
+        reason = " ".join(result.stderr.decode(errors="replace").split())[:200]
+        raise Unreadable(0, f"pandoc cannot read the file: {reason}")
+    if len(result.stdout) > DOCUMENT_LIMIT:
+        raise Unreadable(0, f"the document is longer than {DOCUMENT_LIMIT:,} characters")
+    return pieces_of_fragment(result.stdout.decode(errors="replace"))
+
+
+def _program() -> str:
+    """The extra's pandoc, which is known to be recent, or else the one on the path."""
+    package = find_spec("pypandoc")
+    bundled = (
+        package and package.origin and shutil.which("pandoc", path=Path(package.origin).with_name("files"))
+    )
+    if program := bundled or shutil.which("pandoc"):
+        return program
+    raise Unreadable(0, _ABSENT)
