@@ -1,84 +1,140 @@
-"""Find the mathematics in text by its delimiters, as TeX, MathJax and KaTeX do."""
+"""Find the mathematics in prose by its delimiters, as MathJax and KaTeX do. A dollar may also be money."""
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ....encoders.optree.limits import MAX_LATEX
-from .pieces import Fault, Math, Piece
+from .pieces import Math, Piece
 
-ENVIRONMENTS = "equation|displaymath|math|align|alignat|flalign|eqnarray|gather|multline|IEEEeqnarray|dmath"
+_DISPLAYS = "equation|displaymath|math|align|alignat|flalign|eqnarray|gather|multline|IEEEeqnarray|dmath"
+# LaTeX wants these inside other delimiters, but MathJax renders them without.
+_INNER = "[pbBvV]?matrix|cases|array|aligned|gathered|split|CD"
+OPENER = rf"\\begin\s{{0,9}}\{{(?:(?P<display>(?:{_DISPLAYS})\*?)|(?P<inner>{_INNER}))\}}|\\.|\$\$?"
 
-_OPENER = re.compile(rf"\\begin\s*\{{(?P<environment>(?:{ENVIRONMENTS})\*?)\}}|\\.|\$\$?", re.DOTALL)
-_CLOSERS = {r"\(": r"\)", r"\[": r"\]", "$$": "$$"}
-_INLINE = re.compile(r"\\.|[{}$]|\n[ \t]*\n", re.DOTALL)
+_OPENER = re.compile(OPENER)
+_CLOSERS = {r"\(": r"\)", r"\[": r"\]", r"\\(": r"\\)", r"\\[": r"\\]", "$$": "$$"}
+_INLINE_MARK = re.compile(r"\\.|[{}$]|\n[ \t]*(?:\n|```|~~~)", re.DOTALL)
+_MOST_INNER_DOLLARS = 20  # as in `$\text{if $x$}$`; without a bound, open braces take quadratic time
 _SIGN = re.compile(r"[\\^_=+<>{|]|\w\(|^\s*[A-Za-z]\s*$")
-_VARIABLES = re.compile(r"[A-Z_]{3,}[^$\\]*\$[A-Z_]{3}")
+_WORD = re.compile(r"(?<![\\\w])[^\W\d_]{2,}")
+_PROSE_LINE = re.compile(r"^[ \t>]*(?:```|~~~|#+ |[^\W\d_]{2,},? (?:[^\W\d_]+,? ){2}[^\W\d_]{2})", re.M)
+_BLANK_LINE = re.compile(r"\n[ \t>]*\n")
+_SHELL_VARIABLES = re.compile(r"\{?[A-Z_]{3,}[^$\\]*\$\{?[A-Z_]{3}|\{[A-Z_]{3,}\}[/:,. ]")
 
 
-class Found(NamedTuple):
-    """A formula, or a delimiter that is never closed, between two places in the text."""
+class Scanner:
+    """Finds where the formulas of one text end. Asked from left to right, it takes linear time in all."""
 
-    start: int
-    end: int
-    piece: Math | Fault
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._next: dict[str, int] = {}
 
+    def find(self, mark: str, start: int) -> int | None:
+        """Where `mark` next stands, from `start` on."""
+        if self._next.get(mark, -1) < start:
+            self._next[mark] = self.text.find(mark, start) % (len(self.text) + 1)
+        return self._next[mark] if self._next[mark] < len(self.text) else None
 
-def find(text: str, line: int = 1, *, tex: bool = False) -> Iterator[Found]:
-    """In TeX every `$` is a delimiter. Elsewhere it may be money, and an open one is no fault."""
-    position = counted = 0
-    next_closers: dict[str, int] = {}
-    while opener := _OPENER.search(text, position):
-        position, environment = opener.end(), opener["environment"] or ""
-        closer = rf"\end{{{environment}}}" if environment else _CLOSERS.get(opener[0])
+    def formula(self, opener: re.Match[str]) -> tuple[Math, int] | None:
+        """The mathematics that a match of `OPENER` opens, on line 0, and where its closer ends."""
+        start, environment = opener.end(), opener["display"] or opener["inner"] or ""
         if opener[0] == "$":
-            closer, (end, closed) = "$", _closing_dollar(text, position)
-            # Past an open dollar there may be other delimiters, unless an open brace hid more dollars.
-            if not tex and not (
-                _is_mathematics(text, position, end) if closed else "$" in text[position:end]
-            ):
-                continue
-        elif closer:
-            if next_closers.get(closer, -1) < position:
-                next_closers[closer] = text.find(closer, position) % (len(text) + 1)
-            closed = next_closers[closer] < min(len(text), position + 2 * MAX_LATEX)
-            end = next_closers[closer] if closed else position
-        else:
-            continue
-        line, counted = line + text.count("\n", counted, position), position
-        body, position = text[position:end], end + len(closer) * closed
-        displayed = opener[0] not in ("$", r"\(") and environment != "math"
-        if closed and (
-            tex or opener[0] != r"\[" or _SIGN.search(body)
-        ):  # Markdown escapes a plain `[1]` too.
-            yield Found(opener.start(), position, Math(line, body, environment, displayed=displayed))
-        elif tex:
-            yield Found(opener.start(), position, Fault(line, f"{opener[0]} is never closed"))
+            end = _closing_dollar(self.text, start)
+            is_formula = end is not None and _is_mathematics(self.text, start, end)
+            return (Math(0, self.text[start:end]), end + 1) if end and is_formula else None
+        closer = rf"\end{{{environment}}}" if environment else _CLOSERS.get(opener[0])
+        end = self.find(closer, start) if closer else None
+        if not closer or end is None or end > start + 2 * MAX_LATEX:
+            return None
+        again = self.text.find(opener[0], start, end)
+        if again >= 0 and self.text[again - 1] != "\\":
+            return None  # This opener is never closed. The closer is the next one's.
+        body = self.text[start:end]
+        if _BLANK_LINE.search(body) and _PROSE_LINE.search(body):
+            return None  # A stray `$$` must not turn the rest of the text inside out.
+        if opener[0].endswith("[") and "\n" not in body[:2] and not _SIGN.search(body):
+            return None  # Markdown escapes the brackets of a plain `[1]` too.
+        if opener[0].endswith("(") and not _SIGN.search(body) and len(_WORD.findall(body)) > 1:
+            return None
+        if opener["inner"]:
+            body, environment = opener[0] + body + closer, ""
+        displayed = not opener[0].endswith("(") and environment != "math"
+        return Math(0, body, environment, displayed=displayed), end + len(closer)
+
+
+def find(text: str, line: int = 1) -> Iterator[tuple[int, int, Math]]:
+    """Each formula in prose that starts on `line`, after where its delimiters start and end."""
+    scanner, position, counted = Scanner(text), 0, 0
+    while opener := _OPENER.search(text, position):
+        position = opener.end()
+        if found := scanner.formula(opener):
+            line, counted = line + text.count("\n", counted, position), position
+            math, position = found
+            yield opener.start(), position, math._replace(line=line)
 
 
 def pieces(text: str, line: int = 1) -> Iterator[Piece]:
+    """Prose that starts on `line`, with its mathematics picked out."""
     done = 0
-    for start, end, piece in find(text, line):
-        yield from (text[done:start], piece)
+    for start, end, math in find(text, line):
+        yield from (text[done:start].replace(r"\$", "$"), math)
         done = end
-    yield text[done:]
+    yield text[done:].replace(r"\$", "$")
 
 
-def _closing_dollar(text: str, start: int) -> tuple[int, bool]:
-    """The first outside braces, or else where the paragraph ends."""
-    depth = 0
-    for mark in _INLINE.finditer(text, start, start + MAX_LATEX):
+def formulas(text: str, line: int = 1) -> Iterator[Math]:
+    """The mathematics alone, for text whose other parts are code."""
+    return (math for _, _, math in find(text, line))
+
+
+def undelimited(text: str, line: int, *, displayed: bool = False) -> Math:
+    """The text of an element that is known to hold one formula, with or without delimiters around it."""
+    bare = text.strip()
+    for opener, closer in (*_CLOSERS.items(), ("$", "$")):
+        body = bare[len(opener) : -len(closer)]
+        if bare.startswith(opener) and bare.endswith(closer):
+            line += text.count("\n", 0, text.index(opener))
+            return Math(line, body, displayed=displayed or opener in ("$$", r"\["))
+    return Math(line, text, displayed=displayed)
+
+
+def _closing_dollar(text: str, start: int) -> int | None:
+    """The first dollar outside braces, if there is one before the paragraph ends."""
+    depth = inner = 0
+    for mark in _INLINE_MARK.finditer(text, start, start + MAX_LATEX):
         depth += (mark[0] == "{") - (mark[0] == "}")
-        if mark[0][0] == "\n" or (mark[0] == "$" and depth <= 0):
-            return mark.start(), mark[0] == "$"
-    return min(start + MAX_LATEX, len(text)), False
+        inner += mark[0] == "$"
+        if mark[0] == "$" and depth <= 0:
+            return mark.start()
+        if mark[0][0] == "\n" or inner > _MOST_INNER_DOLLARS:
+            break
+    return None
 
 
 def _is_mathematics(text: str, start: int, end: int) -> bool:
-    """Pandoc's rule, but spaces inside the dollars are allowed round what is plainly a formula."""
-    body = text[start:end]
-    if text[end + 1 : end + 2].isdigit() or _VARIABLES.match(text, start, end + 4):
+    """Whether the text between two dollars is a formula, and not what stands between two prices."""
+    before, body, after = text[max(start - 3, 0) : start - 1], text[start:end], text[end + 1 : end + 2]
+    bare, has_command = body.strip(), "\\" in body
+    if not bare or _SHELL_VARIABLES.match(text, start, end + 5):
         return False
-    if body[:1].isdigit() and "\\" not in body and re.search(r"\s$|\s[a-z]{2,}\s", body):
-        return False
-    return body == body.strip() or bool(_SIGN.search(body))
+    if "`" in body and not has_command:
+        return False  # The second dollar is in code.
+    if before[-1:].isdigit() and not (body[0].isalpha() or body[0] in "\\^_{" or body in ("+", "-", "=")):
+        return False  # `12$ or 15$`
+    if before[-1:] + body[0] in ("()", "[]"):
+        return False  # `Price ($) and cost ($)`
+    if after.isdigit():  # `$5 or $6`, but not `$\times$10`
+        return body == bare and not body[0].isdigit() and (has_command or body[0] in "^_<>=+-")
+    if re.match(r"[\d.,]*\d", body) and not has_command:  # `$5 for each $x$`
+        if re.search(r"\s[a-z]{2,}[\s,]|[.,;:!?]\s+[A-Z][a-z]|\*\*\W*$", body):
+            return False
+        return body == bare or bool(re.search(r"[=^_<>+]", body) and not _WORD.search(body))
+    if body == bare:
+        is_column = before[-1:].isalpha() and after.isalpha() and _WORD.match(body)  # R's `a$left+b$right`
+        return has_command or not is_column
+    if bare.count("|") % 2 and "|" in (bare[0], bare[-1]) and not has_command:
+        return False  # The dollars are in two cells of a table.
+    words = len(_WORD.findall(body))
+    if _SIGN.search(body):
+        return has_command or words < 3 or bool(re.search(r"[=^_]", body))
+    return not words and body[0] == body[-1] and not before.strip().isdigit()  # `$ 2 $`, but not `1 $ 2 $`

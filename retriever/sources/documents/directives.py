@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from . import delimited
+from . import delimiters
 from .pieces import BlockEnd, BlockStart, Break, Math, Piece
 from .titles import BLOCK_KINDS, plain, title_paragraph
 
@@ -71,7 +71,7 @@ def directive_pieces(directive: Directive, inline: Reader, blocks: Reader | None
     if is_block and gate != "end":
         yield BlockStart(kind.capitalize(), plain(title), options.get("label") or options.get("name", ""))
     yield from title_paragraph(title) if is_block else [*title, Break()]
-    yield from (blocks or delimited.pieces)(textwrap.dedent(body), line + 1)
+    yield from (blocks or delimiters.pieces)(textwrap.dedent(body), line + 1)
     yield BlockEnd() if is_block and gate != "start" else Break()
 
 
@@ -79,11 +79,11 @@ def role_pieces(name: str, content: str, line: int) -> Iterator[Piece]:
     """What a role shows. A reference shows its own text, if it has any, and never its target."""
     name = name.lower()
     if name in ("math", "m", "latex-math"):
-        yield delimited.undelimited(content, line)
+        yield delimiters.undelimited(content, line)
     elif name == "raw-latex":
-        yield from (piece for piece in delimited.pieces(content, line) if isinstance(piece, Math))
+        yield from delimiters.formulas(content, line)
     elif content.endswith(">") and "<" in content:
-        yield from delimited.pieces(content.rpartition("<")[0].strip().replace("%s", ""), line)
+        yield from delimiters.pieces(content.rpartition("<")[0].strip().replace("%s", ""), line)
     elif not _SILENT_ROLES.fullmatch(name) and not _REFERENCE_ROLES.fullmatch(name):
         yield content.lstrip("~!")
 
@@ -113,5 +113,5 @@ def _equations(latex: str, line: int) -> Iterator[Math]:
         depth += (mark[1] == "begin") - (mark[1] == "end")
         if not mark[1] and (depth <= 0 or mark.start() >= len(latex)):
             if (equation := latex[done : mark.start()]).strip():
-                yield delimited.undelimited(equation, line, displayed=True)
+                yield delimiters.undelimited(equation, line, displayed=True)
             line, done = line + equation.count("\n"), mark.start()

@@ -9,7 +9,7 @@ from ...records import ROW_LIMIT, Occurrence, positioned
 from ..lines import TOO_LONG, Line
 from ..ntcir import WIKIPEDIA_ID, formula_row
 from ..rows import NOT_UTF8, Origin, Row
-from . import delimited
+from . import delimiters
 from .elements import LINE_END_ENTITY, Element, local_name, names
 from .math_elements import formula_of
 from .mathjax import rendered_formula
@@ -151,13 +151,13 @@ class _Page:
             latex = re.sub(r"%\s*<!\[CDATA\[|%\]\]>", "", element.text or "")
             return Math(self._line, latex, displayed="display" in element.get("type", ""))
         if name == "img" and classes & {"math", "latex", "tex"}:  # a picture of a formula, with its source
-            return delimited.undelimited(element.get("alt", ""), self._line)
+            return delimiters.undelimited(element.get("alt", ""), self._line)
         if classes & _TEX_CLASSES and not len(element):
             text, displayed = element.text or "", name == "div" or "display" in classes
-            found = [piece for piece in delimited.pieces(text, self._line) if isinstance(piece, Math)]
+            found = list(delimiters.formulas(text, self._line))
             if len(found) < 2:
                 only = found[0] if found and found[0].environment else None
-                return only or delimited.undelimited(text, self._line, displayed=displayed)
+                return only or delimiters.undelimited(text, self._line, displayed=displayed)
         return None
 
     def _content(self, element: Element) -> Iterator[Piece]:
@@ -173,7 +173,7 @@ class _Page:
         yield from self._prose("".join(run))
 
     def _prose(self, text: str) -> Iterator[Piece]:
-        yield from delimited.pieces(text, self._line) if self._latex else [text]
+        yield from delimiters.pieces(text, self._line) if self._latex else [text]
         self._line += text.count("\n")
 
 

@@ -6,7 +6,7 @@ from itertools import chain
 
 from ..lines import Line
 from ..rows import Origin, Row
-from . import delimited
+from . import delimiters
 from .elements import Element, Vocabulary, Walk, child, local_name, names, parse
 from .math_elements import formula_of
 from .pieces import Math, Piece, blank, occurrences, whole
@@ -25,7 +25,7 @@ def _mathematics(element: Element, lines: Mapping[Element, int]) -> Iterator[Pie
         if local_name(one) == "tex-math":
             text = _WRAPPER.sub(lambda found: blank(found[0]), "".join(map(str, one.itertext())))
             # An inline formula is often between double dollars, so they do not say how it is set.
-            math = delimited.undelimited(text, lines[one])._replace(displayed=displayed)
+            math = delimiters.undelimited(text, lines[one])._replace(displayed=displayed)
             latex += [math] if math.text.strip() else []
         elif local_name(one) == "math" and (formula := formula_of(one)):
             mathml.append(Math(lines[one], formula, displayed=displayed))

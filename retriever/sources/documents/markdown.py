@@ -12,7 +12,7 @@ from markdown_it.token import Token
 
 from ..lines import Line
 from ..rows import Origin, Row
-from . import delimited
+from . import delimiters
 from .directives import DEEPEST, Directive, directive_pieces
 from .markdown_blocks import parse_blocks
 from .markdown_inline import inline_pieces
@@ -79,7 +79,7 @@ def markdown_pieces(text: str, line: int = 1, depth: int = 0) -> Iterator[Piece]
         elif token.type == "inline":
             yield from (*inline_pieces(token.content, own_line), Break())
         elif token.type == "code_block" and (in_item or _DISPLAY.match(token.content)):
-            blocks = partial(markdown_pieces, depth=depth + 1) if depth < DEEPEST else delimited.pieces
+            blocks = partial(markdown_pieces, depth=depth + 1) if depth < DEEPEST else delimiters.pieces
             yield from blocks(textwrap.dedent(token.content), own_line)
         elif token.type in ("fence", "colon_fence"):
             yield from _fence_pieces(token, own_line, depth)
@@ -97,7 +97,7 @@ def _fence_pieces(token: Token, line: int, depth: int) -> Iterator[Piece]:
         directive = Directive(line, found[1] or found[3], (found[2] or found[4] or "").strip(" []"), body)
         yield from directive_pieces(directive, inline_pieces, blocks)
     elif info in ("{=latex}", "{=tex}"):
-        yield from (piece for piece in delimited.pieces(body, line + 1) if isinstance(piece, Math))
+        yield from delimiters.formulas(body, line + 1)
     elif token.type == "colon_fence" or (chunk and chunk[1] in BLOCK_KINDS):
         # Pandoc's `::: {.theorem name="Rolle"}`, or Quarto's `::: {#thm-rolle}` with its name in a heading.
         attributes = _ATTRIBUTE.findall(info)
@@ -108,5 +108,5 @@ def _fence_pieces(token: Token, line: int, depth: int) -> Iterator[Piece]:
             name = plain(inline_pieces(title[1], line))
             body = blank(body[: title.start(1)]).replace(" ", "") + body[title.start(1) :]
         yield BlockStart(kind.capitalize(), name) if kind else Break()
-        yield from (blocks or delimited.pieces)(body, line + 1)
+        yield from (blocks or delimiters.pieces)(body, line + 1)
         yield BlockEnd() if kind else Break()

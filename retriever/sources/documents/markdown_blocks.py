@@ -9,7 +9,7 @@ from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.myst_blocks import myst_block_plugin
 
-from .delimited import Scanner
+from .delimiters import Scanner
 from .markdown_inline import next_span
 
 _UNDERLINE = re.compile(r"(?:=+|-+)[ \t]*")

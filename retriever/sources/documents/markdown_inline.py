@@ -7,7 +7,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from . import delimited
+from . import delimiters
 from .directives import role_pieces
 from .pieces import Break, Math, Piece
 
@@ -15,7 +15,7 @@ _OPENER = re.compile(
     r"(?P<role>\{[\w:.+-]{1,40}\}|(?<![\w:]):[\w:-]{1,40}:|\$)?(?P<ticks>`+)"
     r"|(?P<hidden><!--|\{%-? ?(?:highlight|comment)\b|<(?:code|pre|script|style|svg|math)(?=[\s>]))"
     r"|(?P<address>\]\((?:[^\s()]|\([^\s()]{0,99}\)){1,999}\)|https?://[^\s<>\])]{1,999})"
-    rf"|\\\\[(\[]|{delimited.OPENER}"
+    rf"|\\\\[(\[]|{delimiters.OPENER}"
 )
 _HIDDEN_ENDS = {"<!--": "-->", "highlight": "endhighlight %}", "comment": "endcomment %}"}
 _TICKS_OR_BLANK_LINE = re.compile(r"`+|\n[ \t>]*(?:\n|```)")
@@ -45,7 +45,7 @@ class Span(NamedTuple):
     pieces: list[Piece]  # with lines counted from 0
 
 
-def next_span(scanner: delimited.Scanner, position: int, limit: int) -> Span | None:
+def next_span(scanner: delimiters.Scanner, position: int, limit: int) -> Span | None:
     """The first span that opens between `position` and `limit`. It may end after `limit`."""
     text = scanner.text
     while opener := _OPENER.search(text, position, limit):
@@ -71,7 +71,7 @@ def next_span(scanner: delimited.Scanner, position: int, limit: int) -> Span | N
 def inline_pieces(text: str, line: int) -> Iterator[Piece]:
     """The prose and mathematics of a paragraph that starts on `line`. Each row of a table ends in a break."""
     text = text.replace(_SPAN, " ")
-    scanner, done, counted = delimited.Scanner(text), 0, 0
+    scanner, done, counted = delimiters.Scanner(text), 0, 0
     outside: list[str] = []
     spans: list[list[Piece]] = []
     while span := next_span(scanner, done, len(text)):

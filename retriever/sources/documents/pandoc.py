@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ..lines import BYTES_LIMIT, Line, extension
 from ..rows import Origin, Row, Unreadable
-from . import delimited
+from . import delimiters
 from .html import pieces_of_fragment
 from .pieces import DOCUMENT_LIMIT, Math, Piece, blank, macros_of, occurrences, on_line, whole
 
@@ -54,9 +54,8 @@ def read_org(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
     """pandoc gives no lines, but it leaves LaTeX as it is, so each formula is looked up in the file."""
     text = whole(lines)
     written: dict[str, deque[Math]] = defaultdict(deque)
-    for piece in delimited.pieces(_NOT_ORG_TEXT.sub(lambda found: blank(found[0]), text)):
-        if isinstance(piece, Math):
-            written[_SPACING.sub("", piece.text)].append(piece)
+    for math in delimiters.formulas(_NOT_ORG_TEXT.sub(lambda found: blank(found[0]), text)):
+        written[_SPACING.sub("", math.text)].append(math)
 
     def pieces() -> Iterator[Piece]:
         line = 1

@@ -11,7 +11,7 @@ from docutils.parsers.rst import Parser, states
 
 from ..lines import Line
 from ..rows import Origin, Row
-from . import delimited
+from . import delimiters
 from .directives import DEEPEST, Directive, directive_pieces, role_pieces
 from .pieces import Break, Piece, occurrences, whole
 from .titles import heading
@@ -166,7 +166,7 @@ def _true_line(lines: list[str], line: int, text: str) -> int:
 
 
 def _inline_pieces(text: str, line: int, default_role: str) -> Iterator[Piece]:
-    scanner, done, position, counted = delimited.Scanner(text), 0, 0, 0
+    scanner, done, position, counted = delimiters.Scanner(text), 0, 0, 0
     while mark := _INLINE.search(text, position):
         position = mark.end()
         line, counted = line + text.count("\n", counted, mark.start()), mark.start()

@@ -36,7 +36,7 @@ def markdown(write, read):
         (r"It is 3$\times$10 long.", r"\times"),
         ("For $5 each, $x$ costs more.", "x"),
         ("<math><mi>x</mi></math>", "<math><mi>x</mi></math>"),
-        ("\\newcommand{\\half}{\\frac12}\n\n$\\half$", r"\frac12"),
+        ("\\newcommand{\\half}{1/2}\n\n$\\half$", "1/2"),
     ],
 )
 def test_no_rule_of_markdown_runs_inside_mathematics(markdown, text, formula):
