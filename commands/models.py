@@ -136,9 +136,9 @@ def plot(
 
 def _corpus(paths: list[Path] | None, corpus: str | None, *, training: bool = True) -> "TrainingCorpus":
     from ..encoders.training.corpus import Corpus as TrainingCorpus
-    from ..retriever.records import passage
+    from ..retriever.records import group_name
 
-    return TrainingCorpus(((row.formula, passage(row)) for row in _good(paths, corpus)), training=training)
+    return TrainingCorpus(((row.formula, group_name(row)) for row in _good(paths, corpus)), training=training)
 
 
 def _good(paths: list[Path] | None, corpus: str | None) -> Iterator["Occurrence"]:

@@ -58,12 +58,17 @@ def positioned(occurrence: Occurrence, position: Position) -> Occurrence:
     return copy
 
 
+def characters(occurrence: Occurrence) -> int:
+    """The length of all its text."""
+    return sum(map(len, occurrence[:-1])) + len(occurrence.position.heading)
+
+
 def source_name(path: str | os.PathLike[str]) -> str:
     """A file's name as text that can be stored, whatever its bytes."""
     return os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
-def passage(occurrence: Occurrence) -> str:
+def group_name(occurrence: Occurrence) -> str:
     """A name that the formulas of one thread, post or document share; failing those, of one file."""
     return occurrence.thread_id or occurrence.post_id or f"{occurrence.source}/{occurrence.document}"
 

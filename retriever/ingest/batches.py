@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...encoders.fields import Fields
-from ..records import Occurrence
+from ..records import Occurrence, characters
 
 # A batch ends at either limit, since one row can be a thousand times as long as another.
 BATCH_ROWS, _BATCH_CHARACTERS = 1000, 2_000_000
@@ -17,11 +17,6 @@ _ENTRY_BYTES = 650  # what the Python objects of one entry take, besides their d
 class Batch(NamedTuple):
     rows: list[Occurrence]
     characters: int
-
-
-def characters(row: Occurrence) -> int:
-    """The length of all the text of a row."""
-    return sum(map(len, row[:-1]))
 
 
 def batched(rows: Iterable[Occurrence]) -> Iterator[Batch]:

@@ -72,7 +72,7 @@ def _current(store: Store) -> tuple[Settings, Layout]:
 
 def _carried_over(settings: Settings) -> Settings:
     """Today's versions, with the choices that were made for this index."""
-    return new_settings(())._replace(models=settings.models, weight=settings.weight)
+    return new_settings(())._replace(models=settings.models, weight=settings.weight, shares=settings.shares)
 
 
 def _are_held(encoders: Sequence[Location], held: Sequence[Model]) -> bool:

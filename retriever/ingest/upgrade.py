@@ -40,9 +40,5 @@ class StoredRows(Feed):
     def _fingerprint(self) -> str:
         """A digest of all that is carried over."""
         with self._store.snapshot() as snapshot:
-            digest = hashlib.sha256(
-                ascii((snapshot.settings.weight, sorted(snapshot.stamps().items()))).encode()
-            )
-            for row in snapshot.scan():
-                digest.update("\0".join([*row[:-1], str(row.line), str(row.position)]).encode())
-        return digest.hexdigest()
+            described = snapshot.revision, snapshot.settings.weight, sorted(snapshot.stamps().items())
+        return hashlib.sha256(ascii(described).encode()).hexdigest()

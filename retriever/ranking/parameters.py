@@ -29,6 +29,12 @@ class AlignmentParameters(NamedTuple):
     script_weight: float = 0.5
 
 
+class WordParameters(NamedTuple):
+    """The part of the record that scores words."""
+
+    passages: int = 200  # how many of the store's best passages are read, at least
+
+
 class Parameters(NamedTuple):
     """The defaults are forte's ranking. A gain `g` turns a score `s` into `s + g * (1 - s)`."""
 
@@ -72,6 +78,8 @@ class Parameters(NamedTuple):
     # Only an exact match scores above the first of these, and only the query's own tree above the second.
     inexact_ceiling: float = 0.99
     reordered_ceiling: float = 0.999
+
+    words: WordParameters = WordParameters()
 
     dense_weight: float = 0.05  # the default of a new index with vectors
     # Enough for a formula in other letters that has the words to pass the query's own, which has none.

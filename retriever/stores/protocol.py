@@ -22,6 +22,7 @@ class Settings(NamedTuple):
     weight: float
     tree_version: int
     terms_version: int
+    shares: tuple[float, ...] = ()  # how the vector fields divide the dense weight; equally, if empty
 
 
 class Layout(NamedTuple):
@@ -32,8 +33,10 @@ class Layout(NamedTuple):
 
 
 DEFAULT_LAYOUT = Layout()
-TITLE_WEIGHT = 3  # of a word in a title, beside one in the context
+FORMAT = 2  # of the indexes that are written, in a folder and on a cluster
 MAX_DEPTH = 10_000  # the most that a cluster returns for one search
+
+Located = tuple[int, Occurrence]  # an occurrence, after the key of its formula
 
 
 class Request(NamedTuple):
@@ -46,6 +49,19 @@ class Request(NamedTuple):
 
 class Vanished(ForteError):
     """What was being read is gone. If it was replaced, a new snapshot will succeed."""
+
+
+class Outdated(ForteError):
+    """The index can be read, but neither searched nor added to."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "the index was built by an older forte; run `forte upgrade` on it, which loses nothing"
+        )
+
+
+class DamagedManifest(ForteError):
+    """What says which generation is live cannot be read. A fresh writer repairs that."""
 
 
 class Totals(NamedTuple):
@@ -89,13 +105,6 @@ class Candidates(NamedTuple):
         )
 
 
-class WordMatch(NamedTuple):
-    """The occurrence of a formula whose title and context best match some words, and its BM25 score."""
-
-    occurrence: Occurrence
-    score: float
-
-
 class Listing(NamedTuple):
     """The first occurrences of a formula, and how many it has in all."""
 
@@ -109,6 +118,10 @@ class Snapshot(Protocol):
     settings: Settings
     layout: Layout
 
+    @property
+    def revision(self) -> str:
+        """A name for what the index holds, which changes with every write."""
+
     def totals(self) -> Totals: ...
 
     def frequencies(self, terms: NDArray[np.int64]) -> tuple[int, NDArray[np.int64]]:
@@ -116,10 +129,18 @@ class Snapshot(Protocol):
 
     def candidates(self, request: Request) -> Candidates: ...
 
-    def fetch(self, keys: Sequence[int]) -> Candidates: ...
+    def fetch(self, keys: Sequence[int]) -> Candidates:
+        """The formulas with these keys, in any order, less those that the index lacks."""
 
-    def word_matches(self, text: str, depth: int, keys: Sequence[int]) -> dict[int, WordMatch]:
-        """Of the `depth` formulas that best match the words, and of any among `keys` that match at all."""
+    def word_frequencies(self, stems: Sequence[str]) -> tuple[int, list[int]]:
+        """The number of passages, and the number that hold each stem."""
+
+    def occurrences_near(self, stems: Sequence[str], depth: int, keys: Sequence[int]) -> list[Located]:
+        """Occurrences in the passages that hold any of the stems, which are ranked by BM25.
+
+        All those of the best `depth` passages, up to `MAX_DEPTH` in all; and for each formula in `keys`, one
+        from the best further passage that holds it, among the best `MAX_DEPTH`.
+        """
 
     def explain(self, request: Request) -> str:
         """What `candidates` would send to the server."""
@@ -178,6 +199,8 @@ class Store(Protocol):
         """With `fresh` settings, start from nothing; searches see the old index until the context ends.
 
         `job` names what the fresh index is built from. The same job resumes what it left unfinished.
+        Without `fresh`, an index of an older format raises `Outdated`. Any writer removes what a kill left
+        of a replaced index.
         """
 
     def close(self) -> None: ...

@@ -1,14 +1,15 @@
 """What a new index is built with, and whether an existing one was built with something we can use."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ...encoders.models import find_model
 from ...encoders.optree import TREE_VERSION
 from ...encoders.paths import TERMS_VERSION
 from ...errors import ForteError
 from ..ranking.parameters import DEFAULTS
-from .protocol import Settings
+from .protocol import Outdated, Settings
 
 Location = str | os.PathLike[str]
 
@@ -23,6 +24,14 @@ def new_settings(encoders: Sequence[Location]) -> Settings:
     )
 
 
+def read_settings(recorded: Mapping[str, Any]) -> Settings:
+    """Stored settings, as yet without their models. Keys that this forte does not know are passed over."""
+    weight, shares = float(recorded["weight"]), tuple(map(float, recorded["shares"]))
+    if not all(0 <= share <= 1 for share in (weight, *shares)):
+        raise ValueError("a weight is out of range")
+    return Settings((), weight, int(recorded["tree_version"]), int(recorded["terms_version"]), shares)
+
+
 def is_outdated(settings: Settings) -> bool:
     if settings.tree_version > TREE_VERSION or settings.terms_version > TERMS_VERSION:
         raise ForteError("the index was built by a newer forte; upgrade forte to use it")
@@ -31,6 +40,4 @@ def is_outdated(settings: Settings) -> bool:
 
 def check_versions(settings: Settings) -> None:
     if is_outdated(settings):
-        raise ForteError(
-            "the index was built by an older forte; run `forte upgrade` on it, which loses nothing"
-        )
+        raise Outdated

@@ -1,125 +1,123 @@
 """The SQLite file that says which segments and formulas make up the last commit."""
 
-import json
-import os
-import sqlite3
+from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ....errors import ForteError
-from .occurrences import Occurrences, among
-from .segment import Entry, Stamp
+from ..protocol import Settings
+from .database import Database, sealed
+from .occurrences import Occurrences
+from .passages import Passages
+from .segment import Entry, FileStamp
 
 NAME = "catalogue.sqlite"
+# `numbered` counts every formula that the index has ever held, and `formulas` those that are not dead.
+_COUNTS = ("commits", "numbered", "formulas", "occurrences", "passages")
 
 
 class Catalogue:
     def __init__(self, folder: Path, mode: str) -> None:
         """`mode` is SQLite's: `ro`, `rw`, or `rwc` to make a new catalogue."""
-        self._path = path = folder / NAME
-        # Where nothing can be written, SQLite cannot make its log, and nobody can change the file either.
-        frozen = mode == "ro" and not os.access(folder, os.W_OK) and not Path(f"{path}-wal").exists()
-        uri = f"{path.absolute().as_uri()}?mode={mode}{'&immutable=1' * frozen}"
-        self._db = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False, timeout=30)
-        self.occurrences = Occurrences(self._db, path)
+        self._db = db = Database(folder / NAME, mode)
+        # The counts, and any setting that has been changed, as of the transaction that has begun.
+        self.state: dict[str, Any] = {}
+        self.passages = Passages(db, self.state)
+        self.occurrences = Occurrences(db, self.state, self.passages)
         if mode == "rwc":
-            self._db.executescript(Path(__file__).with_name("schema.sql").read_text())
-        if mode == "ro":
-            self._db.execute(f"PRAGMA mmap_size = {1 << 40}")
-        else:
-            self._db.executescript("PRAGMA synchronous = FULL; PRAGMA cache_size = -524288;")
+            db.connection.executescript(Path(__file__).with_name("schema.sql").read_text())
+            db.execute("INSERT INTO state VALUES (?, ?)", sealed(dict.fromkeys(_COUNTS, 0)))
 
     def begin(self) -> None:
-        self._db.execute("BEGIN")
+        with self._db.checking():
+            self._db.execute("BEGIN")
+            [row] = self._db.execute("SELECT record, checksum FROM state")
+            self.state.clear()
+            self.state.update(self._db.unsealed(*row))
 
     def commit(self) -> None:
-        self._db.execute("UPDATE state SET commits = commits + 1")
+        self.state["commits"] += 1
+        self._db.execute("UPDATE state SET record = ?, checksum = ?", sealed(self.state))
         self._db.execute("COMMIT")
 
     def rollback(self) -> None:
-        self._db.rollback()
+        self._db.connection.rollback()
 
     def close(self) -> None:
-        self._db.close()
+        self._db.connection.close()
 
-    def commits(self) -> int:
-        return int(self._db.execute("SELECT commits FROM state").fetchone()[0])
-
-    def weight(self) -> float | None:
-        """The default weight, if one has been set since the index was made."""
-        weight: float | None = self._db.execute("SELECT weight FROM state").fetchone()[0]
-        return weight
-
-    def set_weight(self, weight: float) -> None:
-        self._db.execute("UPDATE state SET weight = ?", (weight,))
+    def current(self, settings: Settings) -> Settings:
+        """The settings that the index was made with, and what has been changed since."""
+        shares = tuple(self.state.get("shares", settings.shares))
+        return settings._replace(weight=self.state.get("weight", settings.weight), shares=shares)
 
     def stamps(self) -> dict[str, str]:
-        return dict(self._db.execute("SELECT source, stamp FROM stamps"))
+        with self._db.checking():
+            return {str(source): str(stamp) for source, stamp in self._db.execute("SELECT * FROM stamps")}
 
     def stamp(self, stamps: Mapping[str, str | None]) -> None:
         self._db.executemany("DELETE FROM stamps WHERE source = ?", [(source,) for source in stamps])
         self._db.executemany("INSERT INTO stamps VALUES (?, ?)", [pair for pair in stamps.items() if pair[1]])
 
-    def segments(self) -> list[Entry]:
-        rows = self._db.execute(
-            "SELECT name, first, last, rows, files FROM segments ORDER BY first"
-        ).fetchall()
-        try:
-            stamps = [{name: Stamp(*stamp) for name, stamp in json.loads(row[-1]).items()} for row in rows]
-        except (ValueError, TypeError, AttributeError) as error:
-            raise ForteError(f"{self._path} is damaged: {error}") from error
-        return [Entry._make([*row[:-1], files]) for row, files in zip(rows, stamps, strict=True)]
+    def contents(self) -> tuple[list[Entry], NDArray[np.int64]]:
+        """The segments in order, and the sorted numbers of the formulas in them that are deleted."""
+        entries = []
+        with self._db.checking():
+            for row in self._db.execute("SELECT record, checksum FROM segments"):
+                record = self._db.unsealed(*row)
+                record["files"] = {name: FileStamp(*own[:3]) for name, own in record["files"].items()}
+                entries.append(Entry._make(record[name] for name in Entry._fields))
+            dead = np.unique(
+                np.fromiter((row[0] for row in self._db.execute("SELECT * FROM dead")), np.int64)
+            )
+        held = [entry.rows - len(entry.among(dead)) for entry in entries]
+        if sum(held) != self.state["formulas"]:
+            raise self._db.damaged("its segments do not hold as many formulas as it counts")
+        return sorted(entries, key=lambda entry: entry.first), dead
 
     def add_segment(self, entry: Entry) -> None:
-        self._db.execute(
-            "INSERT INTO segments VALUES (?, ?, ?, ?, ?)", (*entry[:-1], json.dumps(entry.files))
-        )
+        self._db.execute("INSERT INTO segments VALUES (?, ?, ?)", (entry.name, *sealed(entry._asdict())))
 
     def drop_segment(self, entry: Entry) -> None:
-        self._db.execute("DELETE FROM segments WHERE name = ?", (entry.name,))
+        if not self._db.execute("DELETE FROM segments WHERE name = ?", (entry.name,)).rowcount:
+            raise self._db.damaged(f"it has lost the name of {entry.name}")
         self._db.execute("DELETE FROM dead WHERE number BETWEEN ? AND ?", (entry.first, entry.last))
 
-    def dead(self) -> NDArray[np.int64]:
-        """The numbers of the formulas that are deleted but still in a segment, ascending."""
-        return np.fromiter(
-            (row[0] for row in self._db.execute("SELECT number FROM dead ORDER BY 1")), np.int64
-        )
-
     def numbers_of(self, keys: Sequence[int]) -> dict[int, int]:
-        return dict(among(self._db, "SELECT key, number FROM formulas WHERE key", keys))
-
-    def next_number(self) -> int:
-        return int(self._db.execute("SELECT formulas FROM state").fetchone()[0])
+        with self._db.checking():
+            rows = self._db.among("SELECT key, number FROM formulas WHERE key", keys)
+            return {key: int(np.int64(number)) for key, number in rows}
 
     def add_formulas(self, numbers: dict[int, int]) -> None:
-        """Each key's number."""
+        """`numbers` gives each key's number."""
         self._db.executemany("INSERT INTO formulas VALUES (?, ?)", sorted(numbers.items()))
-        self._db.execute("UPDATE state SET formulas = formulas + ?", (len(numbers),))
+        self.state["numbered"] += len(numbers)
+        self.state["formulas"] += len(numbers)
 
     def delete_unused(self, keys: Iterable[int]) -> None:
         """Delete those of these formulas that have no occurrence left."""
-        orphan = "FROM formulas AS f WHERE key = ? AND NOT EXISTS "
-        orphan += "(SELECT 1 FROM occurrences WHERE number = f.number)"
+        unused = "FROM formulas WHERE key = ? AND NOT EXISTS "
+        unused += "(SELECT 1 FROM occurrences WHERE number = formulas.number)"
         parameters = [(key,) for key in keys]
-        self._db.executemany(f"INSERT INTO dead SELECT number {orphan}", parameters)
-        self._db.executemany(f"DELETE {orphan}", parameters)
+        self._db.executemany(f"INSERT INTO dead SELECT number {unused}", parameters)
+        self.state["formulas"] -= self._db.executemany(f"DELETE {unused}", parameters).rowcount
 
-    def verify(self, formulas: int) -> None:
-        """Read every page and every row. `formulas` is how many the segments hold."""
-        [verdict] = self._db.execute("PRAGMA integrity_check(1)").fetchone()
-        [counted] = self._db.execute("SELECT count(*) FROM formulas").fetchone()
-        [strays] = self._db.execute(
-            "SELECT count(*) FROM occurrences o LEFT JOIN formulas f USING (key) "
-            "WHERE f.number IS NOT o.number"
-        ).fetchone()
-        if verdict != "ok":
-            raise ForteError(f"{self._path} is damaged: {verdict}")
-        if (
-            strays
-            or counted != formulas
-            or sum(1 for _ in self.occurrences.scan()) != self.occurrences.count()
-        ):
-            raise ForteError(f"{self._path} is damaged: its tables disagree")
+    def verify(self, digest: int) -> None:
+        """Read every page and row. `digest` is the sum of `key ^ number` over the segments' live rows."""
+        db = self._db
+        with db.checking():
+            [verdict], *_ = db.execute("PRAGMA integrity_check(1)")
+            if verdict != "ok":
+                raise db.damaged(" ".join(verdict.split()))
+            listed = sum(key ^ number for key, number in db.execute("SELECT key, number FROM formulas"))
+            strays = db.value(
+                "SELECT count(*) FROM occurrences o LEFT JOIN formulas f USING (key) "
+                "WHERE f.number IS NOT o.number"
+            )
+            deque(self.occurrences.scan(), 0)
+            passages = db.value("SELECT count(*) FROM passages")
+        if strays or (listed - digest) % (1 << 64) or passages != self.state["passages"]:
+            raise db.damaged("its tables disagree")

@@ -11,6 +11,7 @@ from ....encoders.models import find_model
 from ....errors import ForteError
 from ....files import sync_folder, write_atomically
 from ..protocol import Settings
+from ..settings import read_settings
 from .catalogue import Catalogue
 from .segment import Segment
 from .snapshot import EmbeddedSnapshot, LiveSegment
@@ -22,11 +23,11 @@ _SETTINGS = "settings.json"
 class Generation:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.settings = _read_settings(folder)
+        self.settings = _load_settings(folder)
         self._lock = Lock()
         self._idle: list[Catalogue] = []  # connections, kept because opening one costs more than a search
         self._commit = -1
-        self._parts: list[LiveSegment] = []
+        self._segments: list[LiveSegment] = []
 
     @classmethod
     def create(cls, folder: Path, settings: Settings) -> "Generation":
@@ -60,8 +61,11 @@ class Generation:
                 yield writer
                 writer.commit()
             except BaseException:
-                with suppress(sqlite3.Error):  # A full disk gets back what the unfinished segment took.
+                with suppress(
+                    sqlite3.Error, ForteError
+                ):  # A full disk gets back what the unfinished segment took.
                     catalogue.rollback()
+                    catalogue.begin()
                     writer.sweep()
                 raise
 
@@ -69,19 +73,19 @@ class Generation:
         with self._lock:
             while self._idle:
                 self._idle.pop().close()
-            self._commit, self._parts = -1, []
+            self._commit, self._segments = -1, []
 
     def _begin(self, catalogue: Catalogue) -> list[LiveSegment]:
         """Start reading the last commit, and return its segments."""
         failed = -1
         while True:
             catalogue.begin()
-            commit = catalogue.commits()
+            commit = catalogue.state["commits"]
             try:
                 with self._lock:
                     if commit != self._commit:
-                        self._parts, self._commit = self._load(catalogue), commit
-                    return self._parts
+                        self._segments, self._commit = self._load(catalogue), commit
+                    return self._segments
             except FileNotFoundError:
                 # A writer may have merged the segment away just now. If no commit has come since, it is lost.
                 if commit == failed:
@@ -90,24 +94,22 @@ class Generation:
                 catalogue.rollback()
 
     def _load(self, catalogue: Catalogue) -> list[LiveSegment]:
-        mapped = {part.segment.entry.name: part.segment for part in self._parts}
+        mapped = {live.segment.entry.name: live.segment for live in self._segments}
         dimensions = [model.dimension for model in self.settings.models]
-        dead = catalogue.dead()
-        segments = [
-            mapped.get(entry.name) or Segment(self.folder, entry, dimensions)
-            for entry in catalogue.segments()
-        ]
+        entries, dead = catalogue.contents()
+        segments = [mapped.get(entry.name) or Segment(self.folder, entry, dimensions) for entry in entries]
         return [LiveSegment(segment, segment.rows_of(dead)) for segment in segments]
 
 
-def _read_settings(folder: Path) -> Settings:
+def _load_settings(folder: Path) -> Settings:
     path = folder / _SETTINGS
     try:
-        recorded = Settings(**json.loads(path.read_bytes()))
-    except (ValueError, TypeError) as error:
+        recorded = json.loads(path.read_bytes())
+        settings, checksums = read_settings(recorded), list(recorded["models"])
+    except (ValueError, TypeError, KeyError) as error:
         raise ForteError(f"{path} is damaged: {error}") from error
-    models = tuple(find_model(folder / f"model-{field}") for field in range(len(recorded.models)))
-    for model, checksum in zip(models, recorded.models, strict=True):
-        if model.checksum != str(checksum):
-            raise ForteError(f"{model.folder} is damaged: it is not the model that the index was built with")
-    return recorded._replace(models=models)
+    models = tuple(find_model(folder / f"model-{field}") for field in range(len(checksums)))
+    for model, checksum in zip(models, checksums, strict=True):
+        if model.checksum != checksum:
+            raise ForteError(f"{model.folder} is damaged: it is not the model that {path.name} names")
+    return settings._replace(models=models)

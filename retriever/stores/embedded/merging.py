@@ -34,7 +34,7 @@ def plan(sizes: Sequence[Size]) -> range:
 
 
 def merge(segments: Sequence[Segment], dead: Integers, output: SegmentWriter) -> None:
-    renumberings = []  # for each segment, the new place of each row, or -1
+    renumberings = []  # for each segment, the new index of each row, or -1
     written = 0
     for segment in segments:
         alive = np.ones(segment.entry.rows, bool)

@@ -1,24 +1,20 @@
-"""The catalogue's occurrences, and the full-text index of their titles and contexts."""
+"""The catalogue's occurrences, and the documents that they belong to."""
 
 import json
-import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
-from operator import itemgetter
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 from zlib import crc32
 
-from ....errors import ForteError
-from ...records import Occurrence
-from ..protocol import TITLE_WEIGHT, Listing, WordMatch
+from ...records import Occurrence, Position, positioned
+from ..passages import Passage, passage_keys
+from ..protocol import MAX_DEPTH, Listing, Located
+from .database import Database
+from .passages import Passages
 
-_OWN = [field for field in Occurrence._fields if field not in ("source", "document")]
-_own = itemgetter(*map(Occurrence._fields.index, _OWN))
-# Every statement that reads occurrences ends its columns with these, and joins the places.
-_COLUMNS, _PLACES = ", ".join([*Occurrence._fields, "checksum"]), "CROSS JOIN places USING (place)"
-_WIDTH = len(Occurrence._fields) + 1
-_WRITTEN = ["serial", "key", "number", "place", "checksum", *_OWN]
-_INSERT = f"INSERT INTO occurrences ({', '.join(_WRITTEN)}) VALUES ({', '.join('?' * len(_WRITTEN))})"
+# The texts that an occurrence's checksum covers, in order. A new one goes last.
+_TEXTS = "source, name, occurrences.id, formula, url, visual_id, post_id, thread_id, position"
+_COLUMNS = f"key, passage, occurrences.checksum, line, {_TEXTS}"
+_DOCUMENTS = "CROSS JOIN documents USING (document)"
 _FIRST = "SELECT serial FROM occurrences WHERE number = wanted.value ORDER BY serial LIMIT :limit"
 _FIRST_OF_EACH_VISUAL_ID = """
     SELECT serial FROM (
@@ -27,135 +23,186 @@ _FIRST_OF_EACH_VISUAL_ID = """
         UNION ALL
         SELECT serial FROM occurrences WHERE number = wanted.value AND visual_id = ''
     ) ORDER BY serial LIMIT :limit"""
-_MENTIONS = f"""
-    WITH matches AS MATERIALIZED (
-        SELECT rowid AS serial, -bm25(words, {TITLE_WEIGHT}, 1) AS score FROM words WHERE words MATCH :words
-    ), best AS MATERIALIZED (
-        SELECT key AS found, serial, max(score) AS score
-        FROM matches JOIN occurrences USING (serial) GROUP BY key
-    ), chosen AS (
-        SELECT * FROM (SELECT * FROM best ORDER BY score DESC, found LIMIT :depth)
-        UNION SELECT * FROM best WHERE found IN (SELECT value FROM json_each(:keys))
-    )
-    SELECT found, score, {_COLUMNS} FROM chosen CROSS JOIN occurrences USING (serial) {_PLACES}"""
-_PARAMETERS = 900  # to a statement, which any SQLite allows
+# The `key` of `json_each` is a passage's rank. With `min`, SQLite takes the other columns from the same row.
+_IN_PASSAGES = """
+    (SELECT key AS rank, value FROM json_each(:passages)) wanted
+    CROSS JOIN occurrences ON passage = wanted.value"""
+_ALL_IN_PASSAGES = f"SELECT {_COLUMNS} FROM {_IN_PASSAGES} {_DOCUMENTS} LIMIT {MAX_DEPTH}"
+_FIRST_IN_PASSAGES = f"""
+    SELECT {_COLUMNS} FROM (
+        SELECT serial, min((rank << 48) + serial) FROM {_IN_PASSAGES}
+        WHERE +key IN (SELECT value FROM json_each(:keys)) GROUP BY key
+    ) CROSS JOIN occurrences USING (serial) {_DOCUMENTS} ORDER BY passage"""
 
 
 class Occurrences:
-    def __init__(self, db: sqlite3.Connection, path: Path) -> None:
-        self._db, self._path = db, path
-        self._place: dict[tuple[str, str], int] = {}  # the last one written
-
-    def count(self) -> int:
-        return int(self._db.execute("SELECT occurrences FROM state").fetchone()[0])
+    def __init__(self, db: Database, state: dict[str, Any], passages: Passages) -> None:
+        self._db, self._state, self._passages = db, state, passages
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
-        rows = among(self._db, f"SELECT {_COLUMNS} FROM occurrences {_PLACES} WHERE id", ids)
-        return {row[0]: self._read(row) for row in rows}
+        with self._db.checking():
+            rows = self._db.among(
+                f"SELECT {_COLUMNS} FROM occurrences {_DOCUMENTS} WHERE occurrences.id",
+                ids,
+                "ORDER BY serial",
+            )
+        return {occurrence.id: occurrence for _, occurrence in self._read(rows)}
 
     def scan(self) -> Iterator[Occurrence]:
-        return map(
-            self._read, self._db.execute(f"SELECT {_COLUMNS} FROM occurrences {_PLACES} ORDER BY serial")
-        )
+        count = 0
+        for _, occurrence in self._select(f"SELECT {_COLUMNS} FROM occurrences {_DOCUMENTS} ORDER BY serial"):
+            count += 1
+            yield occurrence
+        if count != self._state["occurrences"]:
+            raise self._db.damaged("it does not hold as many occurrences as it counts")
 
-    def of_formulas(self, numbers: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]:
+    def of_formulas(
+        self, numbers: Mapping[int, int], limit: int, *, per_visual_id: bool
+    ) -> dict[int, Listing]:
+        """By key. `numbers` gives each key's number."""
         # `IN` yields each formula's serials in order, so no sort is needed.
         statement = f"""
-            SELECT number, {_COLUMNS} FROM (SELECT value FROM json_each(:numbers)) wanted
+            SELECT {_COLUMNS} FROM (SELECT value FROM json_each(:numbers)) wanted
             CROSS JOIN occurrences ON serial IN ({_FIRST_OF_EACH_VISUAL_ID if per_visual_id else _FIRST})
-            {_PLACES}"""
-        found: dict[int, list[Occurrence]] = {number: [] for number in numbers}
-        for row in self._db.execute(statement, {"numbers": json.dumps(sorted(numbers)), "limit": limit}):
-            found[row[0]].append(self._read(row))
-        cut = [number for number, first in found.items() if per_visual_id or len(first) == limit]
-        totals = dict(
-            among(self._db, "SELECT number, count(*) FROM occurrences WHERE number", cut, "GROUP BY 1")
-        )
+            {_DOCUMENTS}"""
+        found: dict[int, list[Occurrence]] = {key: [] for key in numbers}
+        with self._db.checking():
+            for key, row in self._select(
+                statement, numbers=json.dumps(sorted(numbers.values())), limit=limit
+            ):
+                found[key].append(row)
+            if not all(found.values()):
+                raise self._db.damaged("a formula has lost its occurrences")
+            cut = [numbers[key] for key, first in found.items() if per_visual_id or len(first) == limit]
+            counting = "SELECT number, count(*) FROM occurrences WHERE number"
+            totals = dict(self._db.among(counting, cut, "GROUP BY 1"))
         return {
-            number: Listing(tuple(first), totals.get(number, len(first))) for number, first in found.items()
+            key: Listing(tuple(first), totals.get(numbers[key], len(first))) for key, first in found.items()
         }
 
-    def word_matches(self, text: str, depth: int, keys: Sequence[int]) -> dict[int, WordMatch]:
-        words = " OR ".join(f'"{word}"' for word in text.split())
-        rows = self._db.execute(_MENTIONS, {"words": words, "depth": depth, "keys": json.dumps(keys)})
-        return {row[0]: WordMatch(self._read(row), row[1]) for row in rows}
+    def in_passages(self, passages: Sequence[int]) -> list[Located]:
+        """Those of the first passage, then of the second, and so on, up to `MAX_DEPTH`."""
+        return list(self._select(_ALL_IN_PASSAGES, passages=json.dumps(passages)))
+
+    def first_in_passages(self, passages: Sequence[int], keys: Sequence[int]) -> list[Located]:
+        """For each of these formulas, its occurrence in the first of the passages that holds it."""
+        return list(self._select(_FIRST_IN_PASSAGES, passages=json.dumps(passages), keys=json.dumps(keys)))
 
     def ids_from(self, source: str, inside: str, limit: int) -> list[str]:
         """Some of those whose source is `source`, or starts with `inside`."""
         statement = """
-            SELECT id FROM places CROSS JOIN occurrences USING (place)
+            SELECT occurrences.id FROM documents CROSS JOIN occurrences USING (document)
             WHERE source = ? OR (source >= ? AND source < ?) LIMIT ?"""
-        return [
-            name for (name,) in self._db.execute(statement, (source, inside, inside + "\U0010ffff", limit))
-        ]
+        with self._db.checking():
+            ids = [
+                name
+                for (name,) in self._db.execute(statement, (source, inside, inside + "\U0010ffff", limit))
+            ]
+            # A caller deletes these until none is left, which would never end if one could not be found.
+            if len(self._db.among("SELECT serial FROM occurrences WHERE id", ids)) != len(ids):
+                raise self._db.damaged("an id is missing from its index")
+        return ids
 
     def put(self, rows: Sequence[tuple[Occurrence, int]], numbers: Mapping[int, int]) -> list[int]:
         """Store each under its formula's key, and return the keys of those that they replaced."""
-        [last] = self._db.execute("SELECT coalesce(max(serial), 0) FROM occurrences").fetchone()
-        earlier = self.delete([row.id for row, _ in rows])
-        # A replaced occurrence keeps its turn, so a resumed build lists them as an unbroken one does.
-        serials = [
-            earlier[row.id][0] if row.id in earlier else last + at for at, (row, _) in enumerate(rows, 1)
-        ]
-        self._db.executemany(
-            _INSERT,
-            [
-                (serial, key, numbers[key], self._place_of(row), _checksum(row), *_own(row))
-                for serial, (row, key) in zip(serials, rows, strict=True)
-            ],
-        )
-        self._db.executemany(
-            "INSERT INTO words (rowid, title, context) VALUES (?, ?, ?)",
-            [
-                (serial, row.title, row.context)
-                for serial, (row, _) in zip(serials, rows, strict=True)
-                if row.title or row.context
-            ],
-        )
-        self._db.execute("UPDATE state SET occurrences = occurrences + ?", (len(rows),))
-        return [key for _, key in earlier.values()]
+        with self._db.checking():
+            last = self._db.value("SELECT coalesce(max(serial), 0) FROM occurrences")
+            earlier = self._remove([row.id for row, _ in rows])
+            origins = dict.fromkeys((row.source, row.document) for row, _ in rows)
+            documents = {origin: self._document(*origin) for origin in origins}
+            passages: dict[int, Passage] = {}
+            links = list(passage_keys((row for row, _ in rows), passages))
+            stored: dict[int | None, int] = {
+                key: self._passages.store(key, passage, documents[passage.source, passage.document])
+                for key, passage in passages.items()
+            }
+            values = []
+            for serial, ((row, key), link) in enumerate(zip(rows, links, strict=True), last + 1):
+                start, end, _, displayed = row.position
+                position = f"{start} {end} {displayed:d}" if end or displayed else ""
+                texts = row.id, row.formula, row.url, row.visual_id, row.post_id, row.thread_id, position
+                checksum = _checksum((row.source, row.document, *texts), row.line + key + (link or 0))
+                # A replaced occurrence keeps its turn, so a resumed build lists them as an unbroken one does.
+                turn = earlier[row.id][0] if row.id in earlier else serial
+                document = documents[row.source, row.document]
+                values.append(
+                    (turn, key, numbers[key], document, stored.get(link), checksum, row.line, *texts)
+                )
+            self._db.executemany(f"INSERT INTO occurrences VALUES (?{', ?' * 13})", values)
+            self._state["occurrences"] += len(rows)
+            return self._release(earlier.values())
 
-    def delete(self, ids: Sequence[str]) -> dict[str, tuple[int, int]]:
-        """The serial and the formula's key of each that was there."""
-        found = {
-            row[0]: row[1:]
-            for row in among(self._db, "SELECT id, serial, key FROM occurrences WHERE id", ids)
-        }
+    def delete(self, ids: Sequence[str]) -> list[int]:
+        """The formula's key of each that was there."""
+        with self._db.checking():
+            return self._release(self._remove(ids).values())
+
+    def _remove(self, ids: Sequence[str]) -> dict[str, Any]:
+        """The serial, key, passage and document of each row that was deleted."""
+        rows = self._db.among("SELECT id, serial, key, passage, document FROM occurrences WHERE id", ids)
+        found = {row[0]: row[1:] for row in rows}
         self._db.executemany(
             "DELETE FROM occurrences WHERE serial = ?", sorted(row[:1] for row in found.values())
         )
-        self._db.execute("UPDATE state SET occurrences = occurrences - ?", (len(found),))
+        self._state["occurrences"] -= len(found)
         return found
 
-    def _place_of(self, row: Occurrence) -> int:
-        place = row.source, row.document
-        if place not in self._place:
-            self._db.execute("INSERT OR IGNORE INTO places (source, document) VALUES (?, ?)", place)
-            [number] = self._db.execute(
-                "SELECT place FROM places WHERE source = ? AND document = ?", place
-            ).fetchone()
-            self._place = {place: number}
-        return self._place[place]
+    def _release(self, removed: Iterable[Any]) -> list[int]:
+        """Delete the passages and documents that only the removed rows used, and return the rows' keys."""
+        rows = list(removed)
+        self._passages.delete_unused({row[2] for row in rows} - {None})
+        self._db.executemany(
+            "DELETE FROM documents WHERE document = ? AND id IS NULL "
+            "AND NOT EXISTS (SELECT 1 FROM occurrences WHERE document = documents.document)",
+            {row[3:] for row in rows},
+        )
+        return [row[1] for row in rows]
 
-    def _read(self, row: Sequence[Any]) -> Occurrence:
-        """SQLite keeps no checksums, so each row has its own."""
-        occurrence = tuple.__new__(Occurrence, row[-_WIDTH:-1])
-        try:
-            if _checksum(occurrence) == row[-1]:
-                return occurrence
-        except TypeError:
-            pass
-        raise ForteError(f"{self._path} is damaged: the occurrence {occurrence.id!r} has changed")
+    def _document(self, source: str, name: str) -> int:
+        self._db.execute("INSERT OR IGNORE INTO documents (source, name) VALUES (?, ?)", (source, name))
+        return int(
+            self._db.value("SELECT document FROM documents WHERE source = ? AND name = ?", source, name)
+        )
+
+    def _select(self, statement: str, **parameters: object) -> Iterator[Located]:
+        with self._db.checking():
+            return self._read(self._db.execute(statement, parameters))
+
+    def _read(self, rows: Iterable[Any]) -> Iterator[Located]:
+        """Check each row of `_COLUMNS`, and join it to its passage, which neighbouring rows often share."""
+        last, link, title, heading, context = None, 0, "", "", ""
+        with self._db.checking():
+            for row in rows:
+                (
+                    key,
+                    number,
+                    checksum,
+                    line,
+                    source,
+                    document,
+                    name,
+                    formula,
+                    url,
+                    visual,
+                    post,
+                    thread,
+                    at,
+                ) = row
+                if number != last:
+                    last, link, title, heading, context = number, 0, "", "", ""
+                    if number is not None:
+                        link, (_, _, title, heading, context) = self._passages.read(number)
+                if _checksum(row[4:], line + key + link) != checksum:
+                    raise self._db.damaged(f"the occurrence {name!r:.80} has changed")
+                fields = name, formula, title, document, url, visual, post, thread, context, source, line
+                occurrence = tuple.__new__(Occurrence, fields)
+                if at or heading:
+                    start, end, displayed = map(int, (at or "0 0 0").split())
+                    occurrence = positioned(occurrence, Position(start, end, heading, bool(displayed)))
+                yield key, occurrence
 
 
-def among(db: sqlite3.Connection, statement: str, values: Sequence[object], ending: str = "") -> list[Any]:
-    """The rows of `statement IN (values) ending`."""
-    rows: list[Any] = []
-    for start in range(0, len(values), _PARAMETERS):
-        some = values[start : start + _PARAMETERS]
-        rows += db.execute(f"{statement} IN (?{', ?' * (len(some) - 1)}) {ending}", some)
-    return rows
-
-
-def _checksum(row: Occurrence) -> int:
-    return crc32("\0".join(row[:-1]).encode(), row.line) >> 1  # SQLite keeps 31 bits in four bytes.
+def _checksum(texts: Sequence[str], number: int) -> int:
+    """Empty texts at the end have no part in it, so a new column leaves old rows valid."""
+    seed = (number ^ number >> 32) & 0xFFFFFFFF
+    return crc32("\0".join(texts).rstrip("\0").encode(), seed) >> 1  # SQLite keeps 31 bits in four bytes.

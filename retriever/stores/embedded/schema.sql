@@ -1,25 +1,47 @@
 PRAGMA journal_mode = WAL;
 
--- `weight` is the default weight, once one has been set. `formulas` is the next formula's number.
-CREATE TABLE state (commits INTEGER NOT NULL, occurrences INTEGER NOT NULL, formulas INTEGER NOT NULL, weight REAL);
-INSERT INTO state VALUES (0, 0, 0, NULL);
-CREATE TABLE segments (name TEXT PRIMARY KEY, first INTEGER, last INTEGER, rows INTEGER, files TEXT);
+-- A `record` is a JSON object, and the `checksum` beside it is the CRC-32 of that text. `state` has one row.
+CREATE TABLE state (record TEXT NOT NULL, checksum INTEGER NOT NULL);
+CREATE TABLE segments (name TEXT PRIMARY KEY, record TEXT NOT NULL, checksum INTEGER NOT NULL);
 CREATE TABLE formulas (key INTEGER PRIMARY KEY, number INTEGER NOT NULL);
 CREATE TABLE dead (number INTEGER PRIMARY KEY);
 CREATE TABLE stamps (source TEXT PRIMARY KEY, stamp TEXT NOT NULL);
-CREATE TABLE places (place INTEGER PRIMARY KEY, source TEXT NOT NULL, document TEXT NOT NULL, UNIQUE (source, document));
+
+-- A row for each pair of `source` and `document` (here `name`) that an occurrence has.
+-- The other columns are NULL unless the document is a record of its own. `fields` is then the JSON of the
+-- user's fields, and `vector` the text's vector in signed bytes.
+CREATE TABLE documents (
+    document INTEGER PRIMARY KEY, source TEXT NOT NULL, name TEXT NOT NULL,
+    id TEXT, title TEXT, body TEXT, fields TEXT, vector BLOB, checksum INTEGER,
+    UNIQUE (source, name)
+);
+CREATE UNIQUE INDEX documents_by_id ON documents (id) WHERE id IS NOT NULL;
+CREATE VIRTUAL TABLE document_words USING fts5 (words, content = '', tokenize = 'ascii');
+
+-- The user's fields again, for filters: a row for each value, and for each item of a list.
+-- `type` is string, number, date (milliseconds since 1970) or boolean (0 or 1).
+CREATE TABLE fields (field INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, type TEXT NOT NULL);
+CREATE TABLE field_values (
+    field INTEGER NOT NULL, value NOT NULL, document INTEGER NOT NULL, PRIMARY KEY (field, value, document)
+) WITHOUT ROWID;
+
+-- A document's passages are numbered in the order they were indexed. `key` is a hash of the passage.
+CREATE TABLE passages (
+    passage INTEGER PRIMARY KEY, key INTEGER NOT NULL UNIQUE, document INTEGER NOT NULL,
+    title TEXT NOT NULL, heading TEXT NOT NULL, text TEXT NOT NULL
+);
+CREATE INDEX passages_by_document ON passages (document);
+-- Its rowid is the passage's number. forte makes the stems, so the tokenizer only parts them at spaces.
+CREATE VIRTUAL TABLE passage_words USING fts5 (words, content = '', tokenize = 'ascii');
 
 -- Occurrences are found by their formula's number, not its key, so that new rows go at the end of each index.
+-- `position` is "START END DISPLAYED" within the passage, or empty.
 CREATE TABLE occurrences (
-    serial INTEGER PRIMARY KEY, key INTEGER NOT NULL, number INTEGER NOT NULL, place INTEGER NOT NULL,
-    checksum INTEGER NOT NULL, id TEXT NOT NULL UNIQUE, formula TEXT NOT NULL,
-    title TEXT, url TEXT, visual_id TEXT, post_id TEXT, thread_id TEXT, context TEXT, line INTEGER
+    serial INTEGER PRIMARY KEY, key INTEGER NOT NULL, number INTEGER NOT NULL, document INTEGER NOT NULL,
+    passage INTEGER, checksum INTEGER NOT NULL, line INTEGER, id TEXT NOT NULL UNIQUE, formula TEXT NOT NULL,
+    url TEXT, visual_id TEXT, post_id TEXT, thread_id TEXT, position TEXT
 );
 CREATE INDEX by_number ON occurrences (number);
 CREATE INDEX by_visual_id ON occurrences (number, visual_id) WHERE visual_id != '';
-CREATE INDEX by_place ON occurrences (place);
-
-CREATE VIRTUAL TABLE words USING fts5 (title, context, content = '', tokenize = 'porter unicode61 remove_diacritics 2');
-CREATE TRIGGER words_deleted AFTER DELETE ON occurrences WHEN old.title != '' OR old.context != '' BEGIN
-    INSERT INTO words (words, rowid, title, context) VALUES ('delete', old.serial, old.title, old.context);
-END;
+CREATE INDEX by_document ON occurrences (document);
+CREATE INDEX by_passage ON occurrences (passage) WHERE passage IS NOT NULL;

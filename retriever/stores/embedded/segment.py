@@ -18,31 +18,33 @@ from ..protocol import Candidates
 from . import postings
 from .nearest import signs
 from .postings import Entries, Integers, Lists
+from .rows import checksums, gather
 
-# By a file's name, less any numbers of its field.
+# By a file's name, less any numbers of its field. A reader leaves alone the files that it does not know.
 _TYPES = {
     "numbers": "<u4",  # each row's number in the index, ascending
     "keys": "<i8",
     "lengths": "<u2",  # in terms
-    "words": "<i8",  # the different nodes of all the trees, ascending
-    "trees": "<u2",  # each node's place among the words
-    "wide-trees": "<u4",  # instead, if there are too many words
-    "tree-ends": "<u4",
+    "checksums": "<u2",
+    "nodes": "<i8",  # the different nodes of all the trees, ascending
+    "trees": "<u2",  # each node as its index in `nodes`
     "written": "<u2",
+    "wide-trees": "<u4",  # instead, if there are too many different nodes
     "wide-written": "<u4",
-    "written-ends": "<u4",
     "equivalence": "<i8",
+    "trees-ends": "<u4",
+    "written-ends": "<u4",
     "equivalence-ends": "<u4",
     "terms": "<u4",  # ascending
     "frequencies": "<u4",
-    "posting-ends": "<u4",
     "postings": "<u2",
+    "postings-ends": "<u4",
     "vectors": "i1",
     "signs": "<i8",
 }
 
 
-class Stamp(NamedTuple):
+class FileStamp(NamedTuple):
     size: int
     checksum: int  # CRC-32
     written: int  # the file's time of modification, in nanoseconds
@@ -55,22 +57,31 @@ class Entry(NamedTuple):
     first: int  # formulas' numbers
     last: int
     rows: int
-    files: dict[str, Stamp]
+    files: dict[str, FileStamp]
+
+    @property
+    def bytes(self) -> int:
+        return sum(stamp.size for stamp in self.files.values())
+
+    def among(self, numbers: Integers) -> Integers:
+        """Those of the sorted numbers that lie in this segment's range."""
+        low, high = np.searchsorted(numbers, [self.first, self.last + 1])
+        return numbers[low:high]
 
 
 class Segment:
-    def __init__(
-        self, folder: Path, entry: Entry, dimensions: Sequence[int], *, verify: bool = False
-    ) -> None:
-        """Checksums are read for the files touched since they were written, or for all with `verify`."""
+    def __init__(self, folder: Path, entry: Entry, dimensions: Sequence[int]) -> None:
+        """Map the segment's files, in the generation `folder`. `dimensions` are the vector fields'."""
         self.entry = entry
-        arrays = {
-            name: _map(folder / entry.name / name, stamp, verify) for name, stamp in entry.files.items()
+        self._folder = folder / entry.name
+        self._arrays = arrays = {
+            name.removeprefix("wide-"): np.frombuffer(_map(self._folder / name, stamp), _type_of(name))
+            for name, stamp in entry.files.items()
+            if _type_of(name)
         }
         self.numbers, self.keys, self.lengths = arrays["numbers"], arrays["keys"], arrays["lengths"]
-        self.nodes, self._arrays = arrays["words"], arrays
-        self.terms, self.frequencies = arrays["terms"], arrays["frequencies"]
-        self.posting_ends, self.postings = arrays["posting-ends"], arrays["postings"]
+        self.nodes, self.terms, self.frequencies = arrays["nodes"], arrays["terms"], arrays["frequencies"]
+        self.posting_ends, self.postings = arrays["postings-ends"], arrays["postings"]
         self.vectors = [
             arrays[f"vectors-{field}"].reshape(-1, width) for field, width in enumerate(dimensions)
         ]
@@ -79,35 +90,42 @@ class Segment:
             for field, width in enumerate(dimensions)
         ]
 
+    def verify(self) -> None:
+        """Read every file, and raise an error that names the first that has changed."""
+        for name, stamp in self.entry.files.items():
+            _map(self._folder / name, stamp, verify=True)
+
     def rows_of(self, numbers: Integers) -> Integers:
         """The rows of those among the sorted numbers that are this segment's."""
-        low, high = np.searchsorted(numbers, [self.entry.first, self.entry.last + 1])
-        return np.searchsorted(self.numbers, numbers[low:high].astype(np.uint32))
+        wanted = self.entry.among(numbers).astype(np.uint32)
+        rows = np.minimum(np.searchsorted(self.numbers, wanted), self.entry.rows - 1)
+        if (self.numbers[rows] != wanted).any():
+            self.verify()
+            raise ForteError(
+                f"the catalogue.sqlite of {self._folder} is damaged: a formula's number has changed"
+            )
+        return rows
 
     def fields(self, rows: Integers) -> Candidates:
-        trees, written = (
-            self._column("trees", "tree-ends", rows),
-            self._column("written", "written-ends", rows),
+        """The fields of these rows, checked so that no kernel is given a malformed tree."""
+        trees, written, equivalence = (
+            Ragged(*gather(self._arrays[f"{name}-ends"], self._arrays[name], rows))
+            for name in ("trees", "written", "equivalence")
         )
-        return Candidates(
+        found = Candidates(
             self.keys[rows],
-            trees._replace(values=self.nodes[trees.values]),
-            written._replace(values=self.nodes[written.values]),
-            self._column("equivalence", "equivalence-ends", rows),
+            Ragged(self.nodes.take(trees.values, mode="clip"), trees.offsets),
+            Ragged(self.nodes.take(written.values, mode="clip"), written.offsets),
+            equivalence,
             tuple(field[rows] for field in self.vectors),
         )
-
-    def _column(self, name: str, ends: str, rows: Integers) -> Ragged:
-        if ends not in self._arrays:
-            return Ragged(np.empty(0, np.int64), np.zeros(len(rows) + 1, np.int64))
-        starts = self._arrays[ends][rows].astype(np.int64)
-        sizes = self._arrays[ends][rows + 1] - starts
-        offsets = np.append(0, np.cumsum(sizes))
-        values = self._arrays[name if name in self._arrays else f"wide-{name}"]
-        return Ragged(values[np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], sizes)], offsets)
+        if (checksums(self.numbers[rows], found) != self._arrays["checksums"][rows]).any():
+            self.verify()
+            raise ForteError(f"{self._folder} is damaged: a formula's checksum has changed")
+        return found
 
     def lists(self, low: int, high: int) -> Lists:
-        """Of the terms between these places."""
+        """The posting lists of `terms[low:high]`."""
         ends = self.posting_ends[low : high + 1].astype(np.int64)
         frequencies = self.frequencies[low:high].astype(np.int64)
         return Lists(self.terms[low:high], frequencies, ends[1:] - ends[0], self.postings[ends[0] : ends[-1]])
@@ -123,30 +141,25 @@ class SegmentWriter:
         self._nodes = np.unique(nodes)
         self._open: dict[str, BinaryIO] = {}
         self._checksums: dict[str, int] = {}
+        self._ends: dict[str, int] = {}  # how many values each ragged column has so far
         self._numbers: list[int] = []
-        self._rows = self._postings = 0
-        self._ends: dict[str, int] = {}
+        self._rows = 0
 
     def add_rows(self, numbers: NDArray[Any], lengths: NDArray[Any], fields: Candidates) -> None:
         if not self._rows:
-            self._append("words", self._nodes)
-            for name in ("tree-ends", "written-ends", "equivalence-ends", "posting-ends"):
-                self._append(name, np.zeros(1))
-        self._numbers += [int(numbers[0]), int(numbers[-1])]
-        for name, values in {"numbers": numbers, "keys": fields.keys, "lengths": lengths}.items():
-            self._append(name, values)
-        wide = "wide-" * (len(self._nodes) > 1 << 16)
-        self._append(f"{wide}trees", np.searchsorted(self._nodes, fields.trees.values))
-        self._append(f"{wide}written", np.searchsorted(self._nodes, fields.written.values))
-        self._append("equivalence", fields.equivalence.values)
-        for name, column in {
-            "tree": fields.trees,
-            "written": fields.written,
-            "equivalence": fields.equivalence,
-        }.items():
-            self._append(f"{name}-ends", column.offsets[1:] + self._ends.get(name, 0))
-            self._ends[name] = self._ends.get(name, 0) + len(column.values)
+            self._append("nodes", self._nodes)
         self._rows += len(numbers)
+        self._numbers += [int(numbers[0]), int(numbers[-1])]
+        self._append("numbers", numbers)
+        self._append("keys", fields.keys)
+        self._append("lengths", lengths)
+        self._append("checksums", checksums(numbers, fields))
+        prefix = "wide-" if len(self._nodes) > 1 << 16 else ""
+        for name, (nodes, offsets) in {"trees": fields.trees, "written": fields.written}.items():
+            self._append(prefix + name, np.searchsorted(self._nodes, nodes))
+            self._append_ends(name, offsets[1:])
+        self._append("equivalence", fields.equivalence.values)
+        self._append_ends("equivalence", fields.equivalence.offsets[1:])
         for field, own in enumerate(fields.vectors):
             self._append(f"vectors-{field}", own)
             for part, bits in enumerate(signs(own)):
@@ -155,15 +168,10 @@ class SegmentWriter:
     def add_postings(self, entries: Entries) -> None:
         """Whole lists, which come in order from call to call too."""
         terms, frequencies, ends, codes = postings.encode(entries)
-        columns: dict[str, NDArray[Any]] = {
-            "terms": terms,
-            "frequencies": frequencies,
-            "posting-ends": ends + self._postings,
-            "postings": codes,
-        }
-        for name, values in columns.items():
-            self._append(name, values)
-        self._postings += len(codes)
+        self._append("terms", terms)
+        self._append("frequencies", frequencies)
+        self._append("postings", codes)
+        self._append_ends("postings", ends)
 
     def finish(self) -> Entry:
         with ExitStack() as stack:
@@ -174,7 +182,8 @@ class SegmentWriter:
         sync_folder(self._folder.parent)
         statuses = {name: (self._folder / name).stat() for name in self._open}
         files = {
-            name: Stamp(own.st_size, self._checksums[name], own.st_mtime_ns) for name, own in statuses.items()
+            name: FileStamp(own.st_size, self._checksums[name], own.st_mtime_ns)
+            for name, own in statuses.items()
         }
         return Entry(self._folder.name, self._numbers[0], self._numbers[-1], self._rows, files)
 
@@ -182,6 +191,14 @@ class SegmentWriter:
         for file in self._open.values():
             with suppress(OSError):  # Only an abandoned segment has anything left to write.
                 file.close()
+
+    def _append_ends(self, column: str, ends: Integers) -> None:
+        """`ends` count from the values that were appended last. The file starts with a zero."""
+        if column not in self._ends:
+            self._ends[column] = 0
+            ends = np.append(0, ends)
+        self._append(f"{column}-ends", ends + self._ends[column])
+        self._ends[column] += int(ends[-1]) if len(ends) else 0
 
     def _append(self, name: str, values: NDArray[Any]) -> None:
         if name not in self._open:
@@ -192,10 +209,11 @@ class SegmentWriter:
 
 
 def _type_of(name: str) -> str:
-    return _TYPES[name.rstrip("-0123456789")]
+    return _TYPES.get(name.rstrip("-0123456789"), "")
 
 
-def _map(path: Path, stamp: Stamp, verify: bool) -> NDArray[Any]:
+def _map(path: Path, stamp: FileStamp, *, verify: bool = False) -> mmap.mmap | bytes:
+    """The checksum is read if the file was touched since it was written, or with `verify`."""
     with path.open("rb") as file:
         status = os.fstat(file.fileno())
         if status.st_size != stamp.size:
@@ -205,4 +223,4 @@ def _map(path: Path, stamp: Stamp, verify: bool) -> NDArray[Any]:
         content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if stamp.size else b""
     if (verify or status.st_mtime_ns != stamp.written) and zlib.crc32(content) != stamp.checksum:
         raise ForteError(f"{path} is damaged: its checksum has changed")
-    return np.frombuffer(content, _type_of(path.name))
+    return content

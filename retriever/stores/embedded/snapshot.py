@@ -12,7 +12,7 @@ from ....errors import ForteError
 from ...ranking.paths import PathQuery
 from ...records import Occurrence
 from ...threads import side_by_side
-from ..protocol import DEFAULT_LAYOUT, Candidates, Listing, Request, Settings, Totals, WordMatch
+from ..protocol import DEFAULT_LAYOUT, MAX_DEPTH, Candidates, Listing, Located, Request, Settings, Totals
 from . import nearest, postings
 from .catalogue import NAME, Catalogue
 from .postings import Integers
@@ -42,6 +42,10 @@ class LiveSegment:
             counts -= postings.count_marked(starts, stops, self.segment.postings, self._is_dead)
         return counts
 
+    def digest(self) -> int:
+        """The sum of `key ^ number` over the live rows, in 64 bits."""
+        return int((self.segment.keys ^ self.segment.numbers)[~self._is_dead].sum())
+
     @cached_property
     def _is_dead(self) -> NDArray[np.bool_]:
         marked = np.zeros(self.segment.entry.rows, bool)
@@ -53,51 +57,57 @@ class EmbeddedSnapshot:
     layout = DEFAULT_LAYOUT
 
     def __init__(
-        self, folder: Path, catalogue: Catalogue, parts: Sequence[LiveSegment], settings: Settings
+        self, folder: Path, catalogue: Catalogue, segments: Sequence[LiveSegment], settings: Settings
     ) -> None:
-        weight = catalogue.weight()
-        self.settings = settings if weight is None else settings._replace(weight=weight)
+        self.settings = catalogue.current(settings)
+        self.revision = f"{folder.name}/{catalogue.state['commits']}"
         self._folder = folder
         self._catalogue = catalogue
-        self._parts = parts
-        self._keys = [part.segment.keys for part in parts]
-        self._formulas = sum(part.segment.entry.rows - len(part.dead) for part in parts)
+        self._segments = segments
+        self._keys = [live.segment.keys for live in segments]
+        self._formulas = catalogue.state["formulas"]
         self._numbers: dict[int, int] = {}  # of the formulas that have been fetched, by key
 
     def totals(self) -> Totals:
-        size = sum(stamp.size for part in self._parts for stamp in part.segment.entry.files.values())
+        size = sum(live.segment.entry.bytes for live in self._segments)
         size += sum(path.stat().st_size for path in [self._folder / NAME, *self._folder.glob("model-*/*")])
-        return Totals(self._formulas, self._catalogue.occurrences.count(), size)
+        return Totals(self._formulas, self._catalogue.state["occurrences"], size)
 
     def frequencies(self, terms: Integers) -> tuple[int, Integers]:
-        return self._formulas, sum((part.frequencies(terms) for part in self._parts), np.zeros_like(terms))
+        return self._formulas, sum((live.frequencies(terms) for live in self._segments), np.zeros_like(terms))
 
     def candidates(self, request: Request) -> Candidates:
-        if not self._parts:
+        if not self._segments:
             return self._fields([])
-        paths, vectors, depth = request
+        paths, vectors, depth = request.paths, request.vectors, request.depth
         by_paths, by_vectors = side_by_side(
             lambda: [self._by_paths(paths, depth)] if paths else [],
             lambda: [self._by_vector(field, vector, depth) for field, vector in enumerate(vectors)],
         )
-        lists = zip(*by_paths, *by_vectors, strict=True)
+        lists = zip([np.empty(0, np.int64)] * len(self._segments), *by_paths, *by_vectors, strict=True)
         return self._fields([np.unique(np.concatenate(found)) for found in lists])
 
     def fetch(self, keys: Sequence[int]) -> Candidates:
         numbers = np.array(sorted(self._catalogue.numbers_of(keys).values()), np.int64)
-        return self._fields([part.segment.rows_of(numbers) for part in self._parts])
+        return self._fields([live.segment.rows_of(numbers) for live in self._segments])
 
-    def word_matches(self, text: str, depth: int, keys: Sequence[int]) -> dict[int, WordMatch]:
-        return self._catalogue.occurrences.word_matches(text, depth, keys)
+    def word_frequencies(self, stems: Sequence[str]) -> tuple[int, list[int]]:
+        return self._catalogue.state["passages"], self._catalogue.passages.frequencies(stems)
+
+    def occurrences_near(self, stems: Sequence[str], depth: int, keys: Sequence[int]) -> list[Located]:
+        passages = self._catalogue.passages.best(stems, MAX_DEPTH if keys else depth)
+        occurrences = self._catalogue.occurrences
+        return occurrences.in_passages(passages[:depth]) + occurrences.first_in_passages(
+            passages[depth:], keys
+        )
 
     def explain(self, request: Request) -> str:
         raise ForteError("an index in a folder is sent no request; explain a query on an index on a server")
 
     def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]:
         self._numbers |= self._catalogue.numbers_of([key for key in keys if key not in self._numbers])
-        wanted = {self._numbers[key]: key for key in keys if key in self._numbers}
-        found = self._catalogue.occurrences.of_formulas(list(wanted), limit, per_visual_id=per_visual_id)
-        return dict(zip(wanted.values(), found.values(), strict=True))
+        wanted = {key: self._numbers[key] for key in keys if key in self._numbers}
+        return self._catalogue.occurrences.of_formulas(wanted, limit, per_visual_id=per_visual_id)
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
         return self._catalogue.occurrences.get(ids)
@@ -109,48 +119,43 @@ class EmbeddedSnapshot:
         return self._catalogue.stamps()
 
     def verify(self) -> None:
-        for part in self._parts:
-            Segment(
-                self._folder,
-                part.segment.entry,
-                [model.dimension for model in self.settings.models],
-                verify=True,
-            )
-        self._catalogue.verify(self._formulas)
+        for live in self._segments:
+            live.segment.verify()
+        self._catalogue.verify(sum(live.digest() for live in self._segments))
 
     def _by_paths(self, paths: PathQuery, depth: int) -> list[Integers]:
         credits, scores = postings.credits_of(paths), []
-        for part in self._parts:
-            starts, stops, _ = part.find(paths.terms)
+        for live in self._segments:
+            starts, stops, _ = live.find(paths.terms)
             scores.append(
                 postings.path_scores(
-                    paths, credits, starts, stops, part.segment.postings, part.segment.lengths
+                    paths, credits, starts, stops, live.segment.postings, live.segment.lengths
                 )
             )
-            scores[-1][part.dead] = 0
+            scores[-1][live.dead] = 0
         rows = top_rows(scores, depth)
         return best(rows, [own[some] for own, some in zip(scores, rows, strict=True)], self._keys, depth)
 
     def _by_vector(self, field: int, vector: Vector, depth: int) -> list[Integers]:
         probe, rough = nearest.probe(vector), []
-        for part in self._parts:
-            rough.append(nearest.agreements(probe, part.segment.signs[field]))
-            rough[-1][part.dead] = 0
+        for live in self._segments:
+            rough.append(nearest.agreements(probe, live.segment.signs[field]))
+            rough[-1][live.dead] = 0
         rows = top_rows(rough, nearest.shortlist_size(depth, self._formulas))
         scores = [
-            nearest.dot_products(vector, part.segment.vectors[field], some)
-            for part, some in zip(self._parts, rows, strict=True)
+            nearest.dot_products(vector, live.segment.vectors[field], some)
+            for live, some in zip(self._segments, rows, strict=True)
         ]
         return best(rows, scores, self._keys, depth)
 
     def _fields(self, chosen: Sequence[Integers]) -> Candidates:
         """Of these rows of each segment."""
         found = []
-        for part, rows in zip(self._parts, chosen, strict=True):
+        for live, rows in zip(self._segments, chosen, strict=True):
             if len(rows):
-                found.append(part.segment.fields(rows))
+                found.append(live.segment.fields(rows))
                 self._numbers.update(
-                    zip(found[-1].keys.tolist(), part.segment.numbers[rows].tolist(), strict=True)
+                    zip(found[-1].keys.tolist(), live.segment.numbers[rows].tolist(), strict=True)
                 )
         return (
             Candidates.joined(*found)

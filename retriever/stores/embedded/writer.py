@@ -9,6 +9,7 @@ import numpy as np
 
 from ....encoders.fields import Fields
 from ...records import Occurrence
+from ..batches import Row, batches
 from ..protocol import Candidates, Settings
 from .catalogue import Catalogue
 from .merging import Size, merge, plan
@@ -17,55 +18,60 @@ from .segment import Segment, SegmentWriter
 
 _PREFIX = "segment-"
 # A commit is made when any of these is reached, which bounds both memory and the work lost to a crash.
-COMMIT_FORMULAS, _COMMIT_NODES, _COMMIT_OCCURRENCES = 50_000, 2_000_000, 500_000
+COMMIT_FORMULAS, _COMMIT_NODES, _COMMIT_OCCURRENCES, _COMMIT_BYTES = 50_000, 2_000_000, 500_000, 128 << 20
 
 
 class EmbeddedWriter:
     def __init__(self, folder: Path, catalogue: Catalogue, settings: Settings) -> None:
-        self.settings = settings
         self.after_commit: Callable[[], None] = lambda: None
         self._folder = folder
         self._catalogue = catalogue
         self._fresh: list[Fields] = []  # formulas that are in no segment yet
         self._numbers: dict[int, int] = {}  # theirs, by key
         self._vacated: set[int] = set()  # formulas that lost an occurrence
-        self._nodes = self._changes = 0
+        self._nodes = self._changes = self._bytes = 0
         self._replaced = 0
-        self.sweep()
         catalogue.begin()
+        self.settings = catalogue.current(settings)
+        self.sweep()
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
         return self._catalogue.occurrences.get(ids)
 
-    def put(self, rows: Iterable[tuple[Occurrence, Fields]]) -> None:
-        given = list(rows)
+    def put(self, rows: Iterable[Row]) -> None:
+        for batch, size in batches(rows):
+            self._put(batch)
+            self._bytes += size
+            if (
+                len(self._fresh) >= COMMIT_FORMULAS
+                or self._nodes >= _COMMIT_NODES
+                or self._changes >= _COMMIT_OCCURRENCES
+                or self._bytes >= _COMMIT_BYTES
+            ):
+                self.commit()
+
+    def _put(self, given: Sequence[Row]) -> None:
         latest = {occurrence.id: (occurrence, fields) for occurrence, fields in given}.values()
         formulas = {fields.key: fields for _, fields in latest}
         stored = self._catalogue.numbers_of([key for key in formulas if key not in self._numbers])
-        first = self._catalogue.next_number()
+        first = self._catalogue.state["numbered"]
         for key, fields in formulas.items():
             if key not in stored and key not in self._numbers:
                 self._numbers[key] = first + len(self._fresh)
                 self._fresh.append(fields)
-                self._nodes += len(fields.tree)
+                self._nodes += len(fields.tree) + len(fields.written)
         numbers = {key: stored[key] if key in stored else self._numbers[key] for key in formulas}
         vacated = self._catalogue.occurrences.put([(row, fields.key) for row, fields in latest], numbers)
         self._vacated.update(vacated)
         self._changes += len(latest)
         self._replaced += len(given) - len(latest) + len(vacated)
-        if (
-            len(self._fresh) >= COMMIT_FORMULAS
-            or self._nodes >= _COMMIT_NODES
-            or self._changes >= _COMMIT_OCCURRENCES
-        ):
-            self.commit()
 
     def replaced(self) -> int:
         return self._replaced
 
     def delete(self, ids: Sequence[str]) -> int:
         found = self._catalogue.occurrences.delete(ids)
-        self._vacated.update(key for _, key in found.values())
+        self._vacated.update(found)
         self._changes += len(found)
         return len(found)
 
@@ -80,7 +86,7 @@ class EmbeddedWriter:
         self._changes += len(stamps)
 
     def set_weight(self, weight: float) -> None:
-        self._catalogue.set_weight(weight)
+        self._catalogue.state["weight"] = weight
         self._changes += 1
 
     def commit(self) -> None:
@@ -90,7 +96,7 @@ class EmbeddedWriter:
             self._flush()
         self._catalogue.delete_unused(self._vacated)
         self._fresh, self._numbers, self._vacated = [], {}, set()
-        self._nodes = self._changes = 0
+        self._nodes = self._changes = self._bytes = 0
         self._catalogue.commit()
         self.after_commit()
         self._catalogue.begin()
@@ -101,7 +107,9 @@ class EmbeddedWriter:
 
     def _new_segment(self, nodes: Integers) -> closing[SegmentWriter]:
         # A commit makes at most one segment, so no name is ever used for two.
-        return closing(SegmentWriter(self._folder / f"{_PREFIX}{self._catalogue.commits() + 1:06}", nodes))
+        return closing(
+            SegmentWriter(self._folder / f"{_PREFIX}{self._catalogue.state['commits'] + 1:06}", nodes)
+        )
 
     def _flush(self) -> None:
         fields = Candidates.of(self._fresh, [model.dimension for model in self.settings.models])
@@ -113,24 +121,16 @@ class EmbeddedWriter:
         self._catalogue.add_formulas(self._numbers)
 
     def _merge(self) -> bool:
-        entries, dead = self._catalogue.segments(), self._catalogue.dead()
-        sizes = [
-            Size(
-                rows,
-                rows - int(np.ptp(np.searchsorted(dead, [first, last + 1]))),
-                sum(own.size for own in files.values()),
-            )
-            for _, first, last, rows, files in entries
-        ]
+        entries, dead = self._catalogue.contents()
+        sizes = [Size(entry.rows, entry.rows - len(entry.among(dead)), entry.bytes) for entry in entries]
         chosen = plan(sizes)
         for position in chosen:
             self._catalogue.drop_segment(entries[position])
         if any(sizes[position].live for position in chosen):
             dimensions = [model.dimension for model in self.settings.models]
-            # A merge gives its input new checksums, which must not bless damage.
-            segments = [
-                Segment(self._folder, entries[position], dimensions, verify=True) for position in chosen
-            ]
+            segments = [Segment(self._folder, entries[position], dimensions) for position in chosen]
+            for segment in segments:  # A merge makes new checksums, which would hide any damage.
+                segment.verify()
             with self._new_segment(np.concatenate([segment.nodes for segment in segments])) as output:
                 merge(segments, dead, output)
                 self._catalogue.add_segment(output.finish())
@@ -138,7 +138,7 @@ class EmbeddedWriter:
 
     def sweep(self) -> None:
         """Remove the segments that were merged away, or that a crash left uncommitted."""
-        current = {entry.name for entry in self._catalogue.segments()}
+        current = {entry.name for entry in self._catalogue.contents()[0]}
         for folder in self._folder.glob(_PREFIX + "*"):
             if folder.name not in current:
                 shutil.rmtree(folder, ignore_errors=True)

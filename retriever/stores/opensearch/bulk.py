@@ -14,10 +14,11 @@ class Action(NamedTuple):
     verb: str  # create, index or delete
     id: str
     document: Json | None = None
+    condition: Json | None = None  # if the stored document no longer meets it, nothing is done
 
 
 def send(client: Client, alias: str, actions: Sequence[Action]) -> list[Action]:
-    """Return once every action is acknowledged, with the `create`s whose id was taken."""
+    """Return once every action is acknowledged, with those that found their id taken or changed."""
     taken: list[Action] = []
     waits = pauses(requests.WRITE_PATIENCE)
     while actions:
@@ -33,7 +34,7 @@ def send(client: Client, alias: str, actions: Sequence[Action]) -> list[Action]:
             )
             for action, item in zip(some, answer["items"], strict=True):
                 result = item[action.verb]
-                if result["status"] == 409 and action.verb == "create":
+                if result["status"] == 409:
                     taken.append(action)
                 elif "error" in result:
                     fault = client.error(result["status"], result["error"])
@@ -51,8 +52,8 @@ def send(client: Client, alias: str, actions: Sequence[Action]) -> list[Action]:
 
 def _requests(actions: Sequence[Action]) -> Iterator[tuple[Sequence[Action], bytes]]:
     start, size, parts = 0, 0, []
-    for end, (verb, name, document) in enumerate(actions, 1):
-        parts.append(ndjson([{verb: {"_id": name}}, *([document] if document else [])]))
+    for end, (verb, name, document, condition) in enumerate(actions, 1):
+        parts.append(ndjson([{verb: {"_id": name, **(condition or {})}}, *([document] if document else [])]))
         size += len(parts[-1])
         if size > _MOST_BYTES or end == len(actions):
             yield actions[start:end], b"".join(parts)

@@ -1,4 +1,4 @@
-"""Formulas and occurrences as the documents that index_templates/ maps, and back."""
+"""Formulas, passages and occurrences as the documents that index_templates/ maps, and back."""
 
 import hashlib
 from base64 import b64decode, b64encode
@@ -13,11 +13,13 @@ from ....encoders.compiled import kernel
 from ....encoders.fields import Fields
 from ....encoders.paths import key_terms, terms_of
 from ...ranking.paths import MAX_COUNT
-from ...records import Occurrence
+from ...records import Occurrence, Position, characters, positioned
+from ..passages import Passage
 from ..protocol import Candidates
 
 Json = dict[str, Any]
 
+FORMULA_KEY, PASSAGE_KEY = "formula_key", "passage_key"  # the fields by which an occurrence refers to them
 _LONGEST_ID = 500  # bytes; a server allows 512
 
 
@@ -76,11 +78,36 @@ def document_id(name: str) -> str:
     return name if short else f"sha256:{hashlib.sha256(encoded).hexdigest()}"
 
 
-def occurrence_document(occurrence: Occurrence, key: int, serial: int) -> Json:
-    judged_as = f"v{document_id(occurrence.visual_id)}" if occurrence.visual_id else f"s{serial}"
-    given = {name: value for name, value in occurrence._asdict().items() if value}
-    return given | {"key": str(key), "serial": serial, "judged_as": judged_as}
+def occurrence_document(occurrence: Occurrence, formula: int, passage: int | None, serial: int) -> Json:
+    """`formula` and `passage` are keys. Only the fields that have a value are stored."""
+    start, end, _, displayed = occurrence.position
+    fields = occurrence._asdict() | {
+        "title": "",
+        "context": "",
+        "start": start,
+        "end": end,
+        "displayed": displayed,
+    }
+    fields |= {
+        FORMULA_KEY: str(formula),
+        PASSAGE_KEY: "" if passage is None else str(passage),
+        "serial": serial,
+        "judged_as": f"v{document_id(occurrence.visual_id)}" if occurrence.visual_id else f"s{serial}",
+        "kilobytes": characters(occurrence) >> 10,
+    }
+    return {name: value for name, value in fields.items() if value}
 
 
-def read_occurrence(document: Json) -> Occurrence:
-    return Occurrence(**{name: document[name] for name in Occurrence._fields if name in document})
+def passage_document(passage: Passage, serial: int) -> Json:
+    """`serial` is its first occurrence's, which puts the passages of a document in order."""
+    return {name: value for name, value in passage._asdict().items() if value} | {
+        "serial": serial,
+        "words": passage.words,
+    }
+
+
+def read_occurrence(document: Json, passage: Json) -> Occurrence:
+    own = {name: document[name] for name in Occurrence._fields if name in document}
+    occurrence = Occurrence(**own, title=passage.get("title", ""), context=passage.get("text", ""))
+    start, end, displayed = document.get("start", 0), document.get("end", 0), "displayed" in document
+    return positioned(occurrence, Position(start, end, passage.get("heading", ""), displayed))

@@ -1,4 +1,4 @@
-"""A generation: the three indices that hold one whole forte index, until it is replaced."""
+"""A generation: the indices that hold one whole forte index, until it is replaced."""
 
 import json
 import secrets
@@ -8,12 +8,13 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from ....errors import ForteError
-from ..protocol import Layout, Settings
-from .client import WRITE_PATIENCE, Client, Json, Refused
+from ..protocol import FORMAT, Layout, Settings
+from . import client as requests
+from .client import Client, Json, Refused
 from .queries import ELASTICSEARCH, OPENSEARCH
 
-FORMAT = 1
-PARTS = ("models", "occurrences", "formulas")
+# What each index of a generation holds. The formulas come last, since their metadata describes the whole.
+PARTS = ("models", "passages", "occurrences", "formulas")
 _OLDEST = {OPENSEARCH: (2, 13), ELASTICSEARCH: (8, 6)}  # the first with the byte vectors that we use
 
 
@@ -26,11 +27,18 @@ class Generation(NamedTuple):
     engine: str
     encoders: list[dict[str, Any]]
     weight: float
+    shares: Sequence[float]
     tree_version: int
     terms_version: int
     layout: Sequence[int | None]
     routings: list[str]  # one that leads to each shard of the formulas
     job: str = ""  # until it is finished, what it is being built from
+    replaces: str = ""  # the id of the generation before it, until that has been deleted
+
+    @classmethod
+    def read(cls, recorded: Json) -> "Generation":
+        """Keys that this forte does not know are passed over."""
+        return cls(**{name: recorded[name] for name in cls._fields if name in recorded})
 
     def index_name(self, part: str) -> str:
         return f"{self.name}-forte-{self.id}-{part}"
@@ -53,14 +61,17 @@ def new_generation(client: Client, settings: Settings, layout: Layout) -> Genera
         for model in settings.models
     ]
     return Generation(
-        FORMAT,
-        client.address.name,
-        secrets.token_hex(4),
-        _engine(client),
-        encoders,
-        *settings[1:],
-        layout,
-        [],
+        format=FORMAT,
+        name=client.address.name,
+        id=secrets.token_hex(4),
+        engine=_engine(client),
+        encoders=encoders,
+        weight=settings.weight,
+        shares=settings.shares,
+        tree_version=settings.tree_version,
+        terms_version=settings.terms_version,
+        layout=layout,
+        routings=[],
     )
 
 
@@ -81,15 +92,39 @@ def create(client: Client, generation: Generation) -> Generation:
         routings.setdefault(copies[0]["shard"], routing)
         if len(routings) == len(shards):
             break
-    generation = generation._replace(routings=list(routings.values()))
-    record(client, generation)
-    return generation
+    return amend(client, generation, routings=list(routings.values()))
 
 
-def record(client: Client, generation: Generation) -> None:
-    """Rewrite the metadata that searches read."""
+def amend(client: Client, generation: Generation, **changes: Any) -> Generation:
+    """Change some keys of the metadata that searches read, and keep all the others."""
     path = f"/{generation.index_name('formulas')}/_mapping"
-    client.request("PUT", path, {"_meta": {"forte": generation._asdict()}}, patience=WRITE_PATIENCE)
+    [index] = client.request("GET", path, patience=requests.WRITE_PATIENCE).values()
+    metadata = index["mappings"]["_meta"]
+    metadata["forte"] |= changes
+    client.request("PUT", path, {"_meta": metadata}, patience=requests.WRITE_PATIENCE)
+    return generation._replace(**changes)
+
+
+def adopt(client: Client, generation: Generation) -> None:
+    """Make a copy that was restored under another name writable under that name."""
+    actions = [
+        {
+            "add": {
+                "index": generation.index_name(part),
+                "alias": generation.write_alias(part),
+                "is_write_index": True,
+            }
+        }
+        for part in PARTS
+    ]
+    client.request("POST", "/_aliases", {"actions": actions})
+    amend(client, generation, name=generation.name)
+
+
+def refresh(client: Client, generation: Generation, *parts: str) -> None:
+    """Make what was written searchable. A refresh that missed a shard is an error."""
+    names = ",".join(map(generation.index_name, parts))
+    client.request("POST", f"/{names}/_refresh", patience=requests.WRITE_PATIENCE)
 
 
 def index_body(generation: Generation, part: str) -> Json:
@@ -109,7 +144,7 @@ def index_body(generation: Generation, part: str) -> Json:
         if not generation.encoders:
             settings.pop("knn", None)
     mappings["_meta"] = {"forte": generation._asdict()}
-    return body | {"aliases": {generation.write_alias(part): {}}}
+    return body | {"aliases": {generation.write_alias(part): {"is_write_index": True}}}
 
 
 def _engine(client: Client) -> str:

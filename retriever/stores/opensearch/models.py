@@ -13,23 +13,22 @@ from ....errors import ForteError
 from ..protocol import Vanished
 from .bulk import Action, send
 from .client import Client
-from .generation import Generation
 
 _PIECE = 4 << 20  # bytes in a document
 
 
-def upload(client: Client, generation: Generation, model: Model) -> None:
+def upload(client: Client, alias: str, model: Model) -> None:
     for name in model.files:
         with (model.folder / name).open("rb") as file:
             for number, piece in enumerate(iter(lambda: file.read(_PIECE), b"")):
                 action = Action(
                     "index", f"{model.checksum}/{name}/{number}", {"content": b64encode(piece).decode()}
                 )
-                send(client, generation.write_alias("models"), [action])
+                send(client, alias, [action])
 
 
-def obtain(client: Client, generation: Generation, checksum: str) -> Model:
-    """The model with this checksum: a shipped one, one fetched before, or the cluster's copy."""
+def obtain(client: Client, index: str, checksum: str) -> Model:
+    """The model with this checksum: a shipped one, one fetched before, or the copy in `index`."""
     if not checksum.isalnum():
         raise ForteError(f"the metadata of {client.address} is damaged")
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "forte" / "models"
@@ -42,7 +41,7 @@ def obtain(client: Client, generation: Generation, checksum: str) -> Model:
         cache.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=cache) as scratch:
             draft = Path(scratch) / "model"
-            _download(client, generation, checksum, draft)
+            _download(client, index, checksum, draft)
             try:
                 intact = find_model(draft).checksum == checksum
             except ForteError:
@@ -61,13 +60,13 @@ def obtain(client: Client, generation: Generation, checksum: str) -> Model:
     return find_model(cache / checksum)
 
 
-def _download(client: Client, generation: Generation, checksum: str, folder: Path) -> None:
+def _download(client: Client, index: str, checksum: str, folder: Path) -> None:
     folder.mkdir()
     for name in (DESCRIPTION, WEIGHTS):
         with (folder / name).open("wb") as file:
             for number in count():
                 wanted = {"ids": [f"{checksum}/{name}/{number}"]}
-                [piece] = client.request("POST", f"/{generation.index_name('models')}/_mget", wanted)["docs"]
+                [piece] = client.request("POST", f"/{index}/_mget", wanted)["docs"]
                 if not piece["found"]:
                     break
                 file.write(b64decode(piece["_source"]["content"]))

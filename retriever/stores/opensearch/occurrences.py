@@ -2,118 +2,117 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from ...records import Occurrence
-from ..protocol import TITLE_WEIGHT, Listing, WordMatch
+from ..batches import BATCH_BYTES
+from ..protocol import MAX_DEPTH, Listing, Located
 from .client import Client, Json
-from .documents import document_id, read_occurrence
+from .documents import FORMULA_KEY, PASSAGE_KEY, document_id, read_occurrence
+from .generation import Generation
+from .reading import by_id, pages
 
-_WINDOW = 10_000  # the most results that a search may ask for
-_IDS = 2000  # in a request
-
-
-def documents_by_id(
-    client: Client, index: str, ids: Sequence[str], patience: float | None = None
-) -> dict[str, Json]:
-    """Sees every acknowledged write, refreshed or not."""
-    found: dict[str, Json] = {}
-    for start in range(0, len(ids), _IDS):
-        wanted = {"ids": [document_id(name) for name in ids[start : start + _IDS]]}
-        documents = client.request("POST", f"/{index}/_mget", wanted, patience=patience)["docs"]
-        found |= {
-            document["_source"]["id"]: document["_source"] for document in documents if document["found"]
-        }
-    return found
+_SHARING = 50  # formulas whose occurrences one search lists
 
 
-def occurrences_by_id(
-    client: Client, index: str, ids: Sequence[str], patience: float | None = None
-) -> dict[str, Occurrence]:
-    return {
-        name: read_occurrence(found) for name, found in documents_by_id(client, index, ids, patience).items()
-    }
+class Occurrences:
+    def __init__(self, client: Client, generation: Generation, patience: float | None = None) -> None:
+        self._client, self._patience = client, patience
+        self.index, self._passages = generation.index_name("occurrences"), generation.index_name("passages")
+
+    def documents(self, ids: Sequence[str], **params: str) -> dict[str, Json]:
+        """The stored documents of the occurrences with these ids."""
+        found = by_id(self._client, self.index, list(map(document_id, ids)), self._patience, **params)
+        return {own["_source"]["id"]: own["_source"] for own in found.values()}
+
+    def read(self, documents: Sequence[Json]) -> list[Located]:
+        """Join each to its passage. One whose passage has just been deleted comes without its text."""
+        keys = list({document[PASSAGE_KEY] for document in documents if PASSAGE_KEY in document})
+        found = by_id(self._client, self._passages, keys, self._patience)
+        passages = {key: passage["_source"] for key, passage in found.items()}
+        return [
+            (int(own[FORMULA_KEY]), read_occurrence(own, passages.get(own.get(PASSAGE_KEY, ""), {})))
+            for own in documents
+        ]
+
+    def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
+        return {row.id: row for _, row in self.read(list(self.documents(ids).values()))}
+
+    def scan(self) -> Iterator[Occurrence]:
+        """A page of ids and sizes comes first, so that the text which is fetched at once is bounded."""
+        search = {"sort": ["serial"], "_source": False, "docvalue_fields": ["kilobytes"]}
+        for hits in pages(self._client, self.index, search):
+            ids, size = [], 0
+            for number, hit in enumerate(hits, 1):
+                ids.append(hit["_id"])
+                size += hit.get("fields", {}).get("kilobytes", [0])[0] << 10
+                if size >= BATCH_BYTES or number == len(hits):
+                    found = by_id(self._client, self.index, ids, self._patience).values()
+                    yield from (row for _, row in self.read([own["_source"] for own in found]))
+                    ids, size = [], 0
+
+    def ids_from(self, source: str, inside: str, limit: int) -> list[str]:
+        either = {"bool": {"should": [{"term": {"source": source}}, {"prefix": {"source": inside}}]}}
+        search = {"query": either, "size": limit, "_source": ["id"], "sort": ["_doc"]}
+        return [own["id"] for own in self.search([search])]
+
+    def counts(self, field: str, keys: Sequence[str]) -> dict[str, int]:
+        """How many occurrences refer to each of these formulas or passages, if any do."""
+        return _counts_in(self._client.search(self.index, [_counting(field, keys, 0)])[0])
+
+    def listings(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]:
+        """Most formulas have an occurrence or two, and then one search is enough."""
+        if not keys:
+            return {}
+        size = min(2 * len(keys) + 100, MAX_DEPTH)
+        [response] = self._client.search(self.index, [_counting(FORMULA_KEY, list(map(str, keys)), size)])
+        totals, documents = _counts_in(response), [hit["_source"] for hit in response["hits"]["hits"]]
+        first, seen = (
+            _grouped(documents, limit, per_visual_id),
+            Counter(own[FORMULA_KEY] for own in documents),
+        )
+        short = [
+            key for key, total in totals.items() if seen[key] < total and len(first.get(key, ())) < limit
+        ]
+        # A frequent formula gets a search of its own, and the rest share searches that can list them whole.
+        collapse = {"collapse": {"field": "judged_as"}} if per_visual_id else {}
+        frequent = MAX_DEPTH // _SHARING
+        searches = [_listing(FORMULA_KEY, [key], limit) | collapse for key in short if totals[key] > frequent]
+        rare = [key for key in short if totals[key] <= frequent]
+        for start in range(0, len(rare), _SHARING):
+            some = rare[start : start + _SHARING]
+            searches.append(
+                _listing(FORMULA_KEY, some, min(sum(totals[key] for key in some) + 100, MAX_DEPTH))
+            )
+        first |= _grouped(self.search(searches), limit, per_visual_id)
+        rows = (row for _, row in self.read([own for group in first.values() for own in group.values()]))
+        return {int(key): Listing(tuple(islice(rows, len(own))), totals[key]) for key, own in first.items()}
+
+    def search(self, searches: Sequence[Json]) -> list[Json]:
+        """The documents that these searches find, one search after another."""
+        responses = self._client.search(self.index, searches)
+        return [hit["_source"] for response in responses for hit in response["hits"]["hits"]]
 
 
-def scan(client: Client, index: str) -> Iterator[Occurrence]:
-    # Two writers may have used one serial, so the formula's key breaks ties.
-    page: Json = {"sort": ["serial", "key"], "size": _IDS, "track_total_hits": False}
-    while hits := client.search(index, [page])[0]["hits"]["hits"]:
-        yield from (read_occurrence(hit["_source"]) for hit in hits)
-        page["search_after"] = hits[-1]["sort"]
+def _listing(field: str, keys: Sequence[str], size: int) -> Json:
+    return {"query": {"terms": {field: keys}}, "sort": ["serial"], "size": size, "track_total_hits": False}
 
 
-def ids_from(client: Client, index: str, source: str, inside: str, limit: int) -> list[str]:
-    either = {"bool": {"should": [{"term": {"source": source}}, {"prefix": {"source": inside}}]}}
-    [response] = client.search(index, [{"query": either, "size": limit, "_source": ["id"], "sort": ["_doc"]}])
-    return [hit["_source"]["id"] for hit in response["hits"]["hits"]]
+def _counting(field: str, keys: Sequence[str], size: int) -> Json:
+    """A search for the first `size` occurrences that refer to these keys, and how many refer to each."""
+    counts = {"terms": {"field": field, "size": len(keys), "execution_hint": "map"}}
+    return _listing(field, keys, size) | {"aggs": {"keys": counts}}
 
 
-def counting(keys: Sequence[int], size: int = 0) -> Json:
-    """A search for the first `size` occurrences of these formulas, and how many each has."""
-    return _listing(keys, size) | {
-        "aggs": {"keys": {"terms": {"field": "key", "size": len(keys), "execution_hint": "map"}}}
-    }
+def _counts_in(response: Json) -> dict[str, int]:
+    return {bucket["key"]: bucket["doc_count"] for bucket in response["aggregations"]["keys"]["buckets"]}
 
 
-def counts_in(response: Json) -> dict[int, int]:
-    return {int(bucket["key"]): bucket["doc_count"] for bucket in response["aggregations"]["keys"]["buckets"]}
-
-
-def listings(
-    client: Client, index: str, keys: Sequence[int], limit: int, *, per_visual_id: bool
-) -> dict[int, Listing]:
-    """Most formulas have an occurrence or two, and then one round trip is enough."""
-    [response] = client.search(index, [counting(keys, min(2 * len(keys) + 100, _WINDOW))])
-    totals = counts_in(response)
-    first = _grouped([response], limit, per_visual_id)
-    listed = Counter(int(hit["_source"]["key"]) for hit in response["hits"]["hits"])
-    short = [key for key, total in totals.items() if listed[key] < total and len(first.get(key, ())) < limit]
-    # A frequent formula gets a search of its own, and the rest share searches that can list them whole.
-    collapse = {"collapse": {"field": "judged_as"}} if per_visual_id else {}
-    searches = [_listing([key], limit) | collapse for key in short if totals[key] > _WINDOW // 50]
-    rare = [key for key in short if totals[key] <= _WINDOW // 50]
-    for start in range(0, len(rare), 50):
-        some = rare[start : start + 50]
-        searches.append(_listing(some, min(sum(totals[key] for key in some) + 100, _WINDOW)))
-    first |= _grouped(client.search(index, searches), limit, per_visual_id)
-    return {key: Listing(tuple(rows.values()), totals[key]) for key, rows in first.items()}
-
-
-def word_matches(
-    client: Client, index: str, text: str, depth: int, keys: Sequence[int]
-) -> dict[int, WordMatch]:
-    # Both fields count as one text, as in an index in a folder.
-    fields = [f"title^{TITLE_WEIGHT}", "context"]
-    words = {"multi_match": {"query": text, "fields": fields, "type": "cross_fields", "tie_breaker": 0.3}}
-    best = {"collapse": {"field": "key"}, "sort": ["_score", "serial"], "track_total_hits": False}
-    searches = [best | {"query": words, "size": depth}]
-    for start in range(0, len(keys), _WINDOW):
-        some = list(map(str, keys[start : start + _WINDOW]))
-        among = {"bool": {"must": words, "filter": {"terms": {"key": some}}}}
-        searches.append(best | {"query": among, "size": len(some)})
-    return {
-        int(hit["_source"]["key"]): WordMatch(read_occurrence(hit["_source"]), hit["sort"][0])
-        for response in client.search(index, searches)
-        for hit in response["hits"]["hits"]
-    }
-
-
-def _listing(keys: Sequence[int], size: int) -> Json:
-    return {
-        "query": {"terms": {"key": list(map(str, keys))}},
-        "sort": ["serial"],
-        "size": size,
-        "track_total_hits": False,
-    }
-
-
-def _grouped(responses: Sequence[Json], limit: int, per_visual_id: bool) -> dict[int, dict[str, Occurrence]]:
-    grouped: dict[int, dict[str, Occurrence]] = {}
-    for response in responses:
-        for hit in response["hits"]["hits"]:
-            document = hit["_source"]
-            rows = grouped.setdefault(int(document["key"]), {})
-            name = document["judged_as" if per_visual_id else "id"]
-            if len(rows) < limit and name not in rows:
-                rows[name] = read_occurrence(document)
+def _grouped(documents: Sequence[Json], limit: int, per_visual_id: bool) -> dict[str, dict[str, Json]]:
+    """The first `limit` of each formula's documents, by their visual id or their own."""
+    grouped: dict[str, dict[str, Json]] = {}
+    for document in documents:
+        group = grouped.setdefault(document[FORMULA_KEY], {})
+        if len(group) < limit:
+            group.setdefault(document["judged_as" if per_visual_id else "id"], document)
     return grouped

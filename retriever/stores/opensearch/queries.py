@@ -32,7 +32,8 @@ class _Token(NamedTuple):
 
 
 def candidate_searches(request: Request, engine: str) -> list[Json]:
-    paths, vectors, depth = request
+    """They can also be sent to the alias, whose other indices lack the fields that they name."""
+    paths, vectors, depth = request.paths, request.vectors, request.depth
     searches = [
         _nearest(f"vector_{field}", vector.tolist(), depth, engine) for field, vector in enumerate(vectors)
     ]
@@ -61,7 +62,7 @@ def _by_paths(paths: PathQuery, depth: int) -> Json:
     params = paths.normaliser._asdict()
     return {
         "query": {"script_score": {"query": shared, "script": {"source": _NORMALISED, "params": params}}},
-        "sort": [{"_score": "desc"}, {"key": "asc"}],
+        "sort": [{"_score": "desc"}, {"key": {"order": "asc", "unmapped_type": "long"}}],
     }
 
 
@@ -89,4 +90,4 @@ def _useful_tokens(paths: PathQuery) -> list[_Token]:
 def _nearest(field: str, vector: list[int], depth: int, engine: str) -> Json:
     if engine == ELASTICSEARCH:
         return {"knn": {"field": field, "query_vector": vector, "k": depth, "num_candidates": depth}}
-    return {"query": {"knn": {field: {"vector": vector, "k": depth}}}}
+    return {"query": {"knn": {field: {"vector": vector, "k": depth, "ignore_unmapped": True}}}}

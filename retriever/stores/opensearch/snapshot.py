@@ -7,13 +7,15 @@ from numpy.typing import NDArray
 
 from ....errors import ForteError
 from ...records import Occurrence
-from ..protocol import MAX_DEPTH, Candidates, Layout, Listing, Request, Settings, Totals, WordMatch
-from . import stamps
+from ..protocol import MAX_DEPTH, Candidates, Layout, Listing, Located, Request, Settings, Totals
+from . import stamps, words
 from .client import Client, Json, search_lines
-from .documents import read_candidates, tokens
+from .documents import FORMULA_KEY, PASSAGE_KEY, read_candidates, tokens
 from .generation import Generation
-from .occurrences import listings, occurrences_by_id, scan, word_matches
+from .occurrences import Occurrences
 from .queries import candidate_searches, fetching
+from .reading import pages, revision
+from .shared import Shared
 
 
 class OpenSearchSnapshot:
@@ -22,15 +24,17 @@ class OpenSearchSnapshot:
         self.layout = Layout(*generation.layout)
         self._client = client
         self._generation = generation
-        self._formulas, self._occurrences = (
-            generation.index_name("formulas"),
-            generation.index_name("occurrences"),
-        )
+        self._formulas, self._passages = generation.index_name("formulas"), generation.index_name("passages")
+        self._occurrences = Occurrences(client, generation)
+
+    @property
+    def revision(self) -> str:
+        return revision(self._client, self._occurrences.index)
 
     def totals(self) -> Totals:
         counts = [
             self._client.request("GET", f"/{index}/_count")["count"]
-            for index in (self._formulas, self._occurrences)
+            for index in (self._formulas, self._occurrences.index)
         ]
         stats = self._client.request("GET", f"/{self._generation.index_name('*')}/_stats/store")
         return Totals(
@@ -39,8 +43,8 @@ class OpenSearchSnapshot:
 
     def frequencies(self, terms: NDArray[np.int64]) -> tuple[int, NDArray[np.int64]]:
         """From each shard's term dictionary, which counts a deleted formula until its segment is merged."""
-        words = tokens(terms)
-        request = {"doc": {"paths": words}, "fields": ["paths"], "term_statistics": True}
+        text = tokens(terms)
+        request = {"doc": {"paths": text}, "fields": ["paths"], "term_statistics": True}
         request |= {"positions": False, "offsets": False, "payloads": False}
         wanted = {"docs": [request | {"routing": routing} for routing in self._generation.routings]}
         formulas, frequencies = 0, np.zeros_like(terms)
@@ -48,7 +52,7 @@ class OpenSearchSnapshot:
             field = shard.get("term_vectors", {}).get("paths")
             if field and "field_statistics" in field:
                 formulas += field["field_statistics"]["doc_count"]
-                frequencies += [field["terms"][word].get("doc_freq", 0) for word in words.split()]
+                frequencies += [field["terms"][token].get("doc_freq", 0) for token in text.split()]
         return formulas, frequencies
 
     def candidates(self, request: Request) -> Candidates:
@@ -57,8 +61,17 @@ class OpenSearchSnapshot:
     def fetch(self, keys: Sequence[int]) -> Candidates:
         return self._fields([fetching(keys[at : at + MAX_DEPTH]) for at in range(0, len(keys), MAX_DEPTH)])
 
-    def word_matches(self, text: str, depth: int, keys: Sequence[int]) -> dict[int, WordMatch]:
-        return word_matches(self._client, self._occurrences, text, depth, keys)
+    def word_frequencies(self, stems: Sequence[str]) -> tuple[int, list[int]]:
+        responses = self._client.search(self._passages, words.counting(stems))
+        passages, *frequencies = (response["hits"]["total"]["value"] for response in responses)
+        return passages, frequencies
+
+    def occurrences_near(self, stems: Sequence[str], depth: int, keys: Sequence[int]) -> list[Located]:
+        [best] = self._client.search(
+            self._passages, [words.best_passages(stems, MAX_DEPTH if keys else depth)]
+        )
+        searches = words.occurrences_in([hit["_id"] for hit in best["hits"]["hits"]], depth, keys)
+        return self._occurrences.read(self._occurrences.search(searches))
 
     def _fields(self, searches: Sequence[Json]) -> Candidates:
         responses = self._client.search(self._formulas, searches)
@@ -69,18 +82,34 @@ class OpenSearchSnapshot:
         return search_lines(candidate_searches(request, self._generation.engine)).decode()
 
     def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]:
-        return listings(self._client, self._occurrences, keys, limit, per_visual_id=per_visual_id)
+        return self._occurrences.listings(keys, limit, per_visual_id=per_visual_id)
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
-        return occurrences_by_id(self._client, self._occurrences, ids)
+        return self._occurrences.get(ids)
 
     def scan(self) -> Iterator[Occurrence]:
-        return scan(self._client, self._occurrences)
+        return self._occurrences.scan()
 
     def stamps(self) -> dict[str, str]:
         return stamps.read(self._client, self._generation)
 
     def verify(self) -> None:
-        """A server checks its own files as it reads them, and a shard that fails is an error."""
+        """Read every occurrence, and look for its formula and passage. A server checks its own files."""
         if sum(1 for _ in self.scan()) != self.totals().occurrences:
             raise ForteError(f"{self._client.address} changed while it was being read; try again")
+        parts = {name: Shared(self._client, self._generation, f"{name}s") for name in ("formula", "passage")}
+        search = {"sort": ["serial"], "_source": ["id", FORMULA_KEY, PASSAGE_KEY]}
+        for hits in pages(self._client, self._occurrences.index, search):
+            documents = [hit["_source"] for hit in hits]
+            for name, part in parts.items():
+                lost = part.missing({own[part.link] for own in documents if part.link in own})
+                # One that was deleted since the page was read has lost nothing.
+                suspects = self._occurrences.documents(
+                    [own["id"] for own in documents if own.get(part.link) in lost]
+                )
+                for own in suspects.values():
+                    if own.get(part.link) in lost:
+                        raise ForteError(
+                            f"{self._client.address} is damaged: the occurrence {own['id']!r:.80} has lost "
+                            f"its {name}; add it again"
+                        )

@@ -4,19 +4,15 @@ import hashlib
 from collections.abc import Mapping
 
 from .bulk import Action, send
-from .client import Client, Json
+from .client import Client
 from .generation import Generation
-
-_PAGE = 5000
+from .reading import pages
 
 
 def read(client: Client, generation: Generation) -> dict[str, str]:
-    page: Json = {"query": {"exists": {"field": "digest"}}, "sort": ["digest"], "size": _PAGE}
-    stamps: dict[str, str] = {}
-    while hits := client.search(generation.index_name("models"), [page])[0]["hits"]["hits"]:
-        stamps |= {hit["_source"]["source"]: hit["_source"]["stamp"] for hit in hits}
-        page["search_after"] = hits[-1]["sort"]
-    return stamps
+    search = {"query": {"exists": {"field": "digest"}}, "sort": ["digest"]}
+    found = pages(client, generation.index_name("models"), search)
+    return {hit["_source"]["source"]: hit["_source"]["stamp"] for hits in found for hit in hits}
 
 
 def write(client: Client, generation: Generation, stamps: Mapping[str, str | None]) -> None:

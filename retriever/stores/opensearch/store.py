@@ -1,16 +1,28 @@
-"""An index on a cluster: an alias that points at the formulas of the live generation."""
+"""An index on a cluster: an alias that points at the indices of the live generation."""
 
+import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from typing import NamedTuple
 
 from ....errors import ForteError
-from ..protocol import DEFAULT_LAYOUT, Layout, Settings, Vanished
+from ..format1.cluster import ClusterSnapshot
+from ..protocol import DEFAULT_LAYOUT, FORMAT, DamagedManifest, Layout, Outdated, Settings, Snapshot, Vanished
+from ..settings import read_settings
 from . import models
 from .address import parse_address
 from .client import Client, Json
-from .generation import FORMAT, PARTS, Generation, create, new_generation, record
+from .generation import PARTS, Generation, adopt, amend, create, new_generation
 from .snapshot import OpenSearchSnapshot
 from .writer import OpenSearchWriter
+
+
+class _Published(NamedTuple):
+    """What the alias points at."""
+
+    id: str
+    indices: list[str]
+    recorded: Json  # the metadata of the formulas; empty if that is lost
 
 
 class OpenSearchStore:
@@ -18,67 +30,96 @@ class OpenSearchStore:
         self._address = parse_address(location)
         self.location = str(self._address)
         self._client = Client(self._address)
+        self._name = self._address.name
+        self._own_index = re.compile(rf"{re.escape(self._name)}-forte-([0-9a-f]{{8}})-[a-z]+")
         self._settings: dict[str, Settings] = {}  # by generation
 
     def exists(self) -> bool:
-        return self._live() is not None
+        return self._published() is not None
 
     @contextmanager
-    def snapshot(self) -> Iterator[OpenSearchSnapshot]:
-        yield OpenSearchSnapshot(self._client, *self._opened(self._live()))
+    def snapshot(self) -> Iterator[Snapshot]:
+        live = self._published()
+        if live and live.recorded.get("format") == 1:
+            yield ClusterSnapshot(self._client, f"{self._name}-forte-{live.id}", live.recorded)
+        else:
+            yield OpenSearchSnapshot(self._client, *self._opened(live))
 
     @contextmanager
     def writer(
         self, fresh: Settings | None = None, layout: Layout = DEFAULT_LAYOUT, job: str = ""
     ) -> Iterator[OpenSearchWriter]:
-        live = self._live()
-        if fresh is None:
-            if live and not live.fits(layout):
-                raise ForteError(f"{self.location} was made with other shards or replicas; add --replace")
-            if live and live.job:  # It is no longer what that job alone made.
-                record(self._client, live := live._replace(job=""))
-            with closing(OpenSearchWriter(self._client, *self._opened(live))) as writer:
-                yield writer
-                writer.finish()
-            return
+        live = self._published()
+        with (
+            self._adding(live, layout)
+            if fresh is None
+            else self._replacing(live, fresh, layout, job) as writer
+        ):
+            yield writer
+
+    def close(self) -> None:
+        self._client.close()
+
+    @contextmanager
+    def _adding(self, live: _Published | None, layout: Layout) -> Iterator[OpenSearchWriter]:
+        generation, settings = self._opened(live)
+        if not generation.fits(layout):
+            raise ForteError(f"{self.location} was made with other shards or replicas; add --replace")
+        if live and live.recorded["name"] != self._name:
+            adopt(self._client, generation)
+        self._conclude(generation)  # From here on it is no longer what its job alone made.
+        with closing(OpenSearchWriter(self._client, generation, settings)) as writer:
+            yield writer
+            writer.finish()
+
+    @contextmanager
+    def _replacing(
+        self, live: _Published | None, settings: Settings, layout: Layout, job: str
+    ) -> Iterator[OpenSearchWriter]:
         unfinished = self._unfinished(job)
         self._sweep(spared=unfinished.id if unfinished else "")
-        generation = unfinished or new_generation(self._client, fresh, layout)
+        generation = unfinished or new_generation(self._client, settings, layout)
 
         def after_first_write() -> None:
             nonlocal generation
             if job:
-                generation = generation._replace(job=job)
-                record(self._client, generation)
+                generation = amend(self._client, generation, job=job)
             if live is None:  # With nothing to replace, what is written can be kept and searched at once.
-                self._publish(generation)
+                generation = self._publish(generation)
 
         try:
             if not unfinished:
                 generation = create(self._client, generation)
-                for model in fresh.models:
-                    models.upload(self._client, generation, model)
-            with closing(OpenSearchWriter(self._client, generation, fresh)) as writer:
+                for model in settings.models:
+                    models.upload(self._client, generation.write_alias("models"), model)
+            with closing(OpenSearchWriter(self._client, generation, settings)) as writer:
                 writer.after_first_write = after_first_write
                 yield writer
                 writer.finish()
-            self._publish(generation)
+            generation = self._publish(generation)
         except BaseException:
-            with suppress(ForteError):  # The first fault is the one to report.
-                self._sweep(only="" if generation.job else generation.id)
+            if not generation.job:
+                with suppress(ForteError):  # The first fault is the one to report.
+                    self._sweep(only=generation.id)
             raise
-        if generation.job:
-            record(self._client, generation._replace(job=""))
-        self._sweep(only=live.id if live else "")
+        self._conclude(generation)
+
+    def _conclude(self, generation: Generation) -> None:
+        """Delete what a live generation replaced, and mark it finished. Every writer does this."""
+        if generation.replaces:
+            self._sweep(only=generation.replaces)
+        if generation.replaces or generation.job:
+            amend(self._client, generation, job="", replaces="")
 
     def _unfinished(self, job: str) -> Generation | None:
-        for recorded in self._metadata(f"{self._address.name}-forte-*-formulas").values() if job else ():
-            if (recorded.get("job"), recorded.get("name")) == (job, self._address.name):
-                return Generation(**recorded)
+        """The generation that this job began, if all its indices are still there."""
+        indices = self._metadata(f"{self._name}-forte-*") if job else {}
+        for recorded in indices.values():
+            if [recorded.get(key) for key in ("job", "name", "format")] == [job, self._name, FORMAT]:
+                generation = Generation.read(recorded)
+                if all(generation.index_name(part) in indices for part in PARTS):
+                    return generation
         return None
-
-    def close(self) -> None:
-        self._client.close()
 
     def _metadata(self, pattern: str) -> dict[str, Json]:
         """What each matching index holds under `_meta.forte`; empty for one that is not forte's."""
@@ -94,56 +135,72 @@ class OpenSearchStore:
         except (KeyError, TypeError, ValueError) as error:
             raise ForteError(f"{self.location} is not a forte index") from error
 
-    def _live(self) -> Generation | None:
+    def _published(self) -> _Published | None:
         """None where an index could be made. A name that stands for anything else is an error."""
-        indices = self._metadata(self._address.name)
+        indices = self._metadata(self._name)
         if not indices:
             return None
-        (name, recorded), *others = indices.items()
-        if others or not recorded:
+        ids = {name: found[1] for name in indices if (found := self._own_index.fullmatch(name))}
+        if not ids and all(indices.values()):
+            original = next(iter(indices.values())).get("name")
+            raise ForteError(
+                f"{self.location} is a part or a copy of the forte index {original}; use that name"
+            )
+        if len({*ids.values()}) != 1 or len(ids) < len(indices) or not any(indices.values()):
             raise ForteError(
                 f"{self.location} is not a forte index; forte leaves it alone, so choose another name"
             )
+        [own] = {*ids.values()}
+        recorded = indices.get(f"{self._name}-forte-{own}-formulas", {})
+        if isinstance(recorded.get("format"), int) and recorded["format"] > FORMAT:
+            raise ForteError(f"{self.location} has a newer index format; upgrade forte to use it")
+        return _Published(own, list(ids), recorded)
+
+    def _opened(self, live: _Published | None) -> tuple[Generation, Settings]:
+        if live is None:
+            raise ForteError(f"there is no index at {self.location}; build one with `forte index`")
+        if live.recorded.get("format") == 1:
+            raise Outdated
         try:
-            if recorded["format"] > FORMAT:
-                raise ForteError(f"{self.location} has a newer index format; upgrade forte to use it")
-            generation = Generation(**recorded)
-        except (KeyError, TypeError) as error:
-            raise ForteError(f"the metadata of {self.location} is damaged") from error
-        if (generation.name, generation.index_name("formulas")) != (self._address.name, name):
-            raise ForteError(
-                f"{self.location} is a part or a copy of the forte index {generation.name}; use that name"
+            # The indices' names say where they are, since a restored copy's metadata names the original.
+            generation = Generation.read(live.recorded)._replace(name=self._name, id=live.id)
+            settings = read_settings(live.recorded)
+            checksums = [str(encoder["checksum"]) for encoder in generation.encoders]
+        except (KeyError, TypeError, ValueError) as error:
+            raise DamagedManifest(
+                f"the metadata of {self.location} is damaged; build the index again with --replace"
+            ) from error
+        known = self._settings.get(generation.id)
+        if known is None:
+            index = generation.index_name("models")
+            known = settings._replace(
+                models=tuple(models.obtain(self._client, index, own) for own in checksums)
             )
+            self._settings = {generation.id: known}
+        return generation, settings._replace(models=known.models)
+
+    def _publish(self, generation: Generation) -> Generation:
+        """Move the alias in one step. It covers every index, so that a snapshot of it saves them all."""
+        live = self._published()
+        if live and live.id == generation.id:
+            return generation
+        if live:
+            generation = amend(self._client, generation, replaces=live.id)
+        actions: list[Json] = [{"remove": {"indices": live.indices, "alias": self._name}}] if live else []
+        for part in PARTS:
+            # A search of the alias finds only formulas.
+            hidden = {} if part == "formulas" else {"filter": {"match_none": {}}}
+            actions.append({"add": {"index": generation.index_name(part), "alias": self._name} | hidden})
+        self._client.request("POST", "/_aliases", {"actions": actions})
         return generation
 
-    def _opened(self, generation: Generation | None) -> tuple[Generation, Settings]:
-        if generation is None:
-            raise ForteError(f"there is no index at {self.location}; build one with `forte index`")
-        settings = self._settings.get(generation.id)
-        if settings is None:
-            held = tuple(
-                models.obtain(self._client, generation, encoder["checksum"])
-                for encoder in generation.encoders
-            )
-            settings = Settings(held, generation.weight, generation.tree_version, generation.terms_version)
-            self._settings = {generation.id: settings}
-        return generation, settings._replace(weight=generation.weight)
-
-    def _publish(self, generation: Generation) -> None:
-        """Move the alias in one step."""
-        live, alias = self._live(), self._address.name
-        if live is None or live.id != generation.id:
-            actions = [{"remove": {"index": live.index_name("formulas"), "alias": alias}}] if live else []
-            actions.append({"add": {"index": generation.index_name("formulas"), "alias": alias}})
-            self._client.request("POST", "/_aliases", {"actions": actions})
-
-    def _sweep(self, only: str | None = None, spared: str = "") -> None:
-        """Delete replaced or unfinished generations: only indices whose own metadata gives their name."""
-        live, name = self._live(), self._address.name
-        for index, recorded in self._metadata(f"{name}-forte-*").items():
-            own = recorded.get("id")
-            made_here = recorded.get("name") == name and index in [
-                f"{name}-forte-{own}-{part}" for part in PARTS
-            ]
-            if made_here and only in (None, own) and own != spared and (live is None or own != live.id):
+    def _sweep(self, only: str = "", spared: str = "") -> None:
+        """Delete the generation `only`, or else all but `spared` that were made here. The live one stays."""
+        live = self._published()
+        for index, recorded in self._metadata(f"{self._name}-forte-*").items():
+            found = self._own_index.fullmatch(index)
+            if not found or found[1] == spared or (live and found[1] == live.id):
+                continue
+            made_here = (recorded.get("name"), recorded.get("id")) == (self._name, found[1])
+            if found[1] == only if only else made_here:
                 self._client.request("DELETE", f"/{index}", ignore_unavailable="true")

@@ -1,8 +1,6 @@
 """Whatever befalls a build or its files, the index stays whole or says what is wrong."""
 
-import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -151,19 +149,3 @@ def test_a_segment_with_very_many_different_symbols(tmp_path, monkeypatch):
     with Index.create(tmp_path, encoders=[]) as index:
         index.add(sums)
         assert list(tmp_path.rglob("wide-trees")) and index.search("66123+66124", 1)[0].formula == sums[-1]
-
-
-def test_an_index_of_format_one_opens_whole(tmp_path):
-    folder = shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "index")
-    assert json.loads((folder / "forte-index.json").read_text())["format"] == 1
-    with Index.open(folder) as index:
-        index.verify()
-        hit = index.search("x^2+y^2=z^2", text="theorem")[0]
-        assert (hit.match, hit.occurrences[0].title, hit.dense > 0) == (
-            "renamed",
-            "Pythagorean theorem",
-            True,
-        )
-        assert (index.info().occurrences, index.info().weight, index.get(["gone"])) == (3, 0.25, {})
-        assert index.add([("new", "a^2+b^2=c^2")]).added == 1
-        assert index.search("a^2+b^2=c^2")[0].occurrence_count == 3

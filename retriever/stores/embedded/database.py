@@ -1,0 +1,68 @@
+"""A connection to the catalogue. SQLite keeps no checksums, so any value that it returns may be damaged."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+from ....errors import ForteError
+
+_PARAMETERS = 900  # to a statement, which any SQLite allows
+
+
+class Database:
+    def __init__(self, path: Path, mode: str) -> None:
+        """`mode` is SQLite's: `ro`, `rw`, or `rwc` to make a new file."""
+        self._path = path
+        # Where nothing can be written, SQLite cannot make its log, and nobody can change the file either.
+        frozen = mode == "ro" and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+        uri = f"{path.absolute().as_uri()}?mode={mode}{'&immutable=1' * frozen}"
+        self.connection = sqlite3.connect(
+            uri, uri=True, isolation_level=None, check_same_thread=False, timeout=30
+        )
+        self.execute, self.executemany = self.connection.execute, self.connection.executemany
+        tuning = (
+            f"mmap_size = {1 << 40}" if mode == "ro" else "synchronous = FULL; PRAGMA cache_size = -262144"
+        )
+        with self.checking():
+            self.connection.executescript(f"PRAGMA cell_size_check = ON; PRAGMA {tuning};")
+
+    def value(self, statement: str, *parameters: object) -> Any:
+        """The one value that a statement selects."""
+        [[value]] = self.execute(statement, parameters)
+        return value
+
+    def among(self, statement: str, values: Sequence[object], ending: str = "") -> list[Any]:
+        """The rows of `statement IN (values) ending`."""
+        rows: list[Any] = []
+        for start in range(0, len(values), _PARAMETERS):
+            some = values[start : start + _PARAMETERS]
+            rows += self.execute(f"{statement} IN (?{', ?' * (len(some) - 1)}) {ending}", some)
+        return rows
+
+    def unsealed(self, text: str, checksum: int) -> dict[str, Any]:
+        """The record that `sealed` was given."""
+        if crc32(text.encode()) != checksum:
+            raise self.damaged("a checksum has changed")
+        return dict(json.loads(text))
+
+    def damaged(self, how: str) -> ForteError:
+        return ForteError(f"{self._path} is damaged: {how}")
+
+    @contextmanager
+    def checking(self) -> Iterator[None]:
+        """Report what a missing row, or a value of the wrong type, makes Python raise."""
+        try:
+            yield
+        except (TypeError, ValueError, LookupError, AttributeError, OverflowError) as error:
+            raise self.damaged(f"it holds what forte did not write ({type(error).__name__})") from error
+
+
+def sealed(record: Mapping[str, Any]) -> tuple[str, int]:
+    """A record as JSON, and the checksum of that."""
+    text = json.dumps(record)
+    return text, crc32(text.encode())

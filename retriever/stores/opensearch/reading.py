@@ -1,0 +1,36 @@
+"""Read many documents from one index, in requests of bounded size."""
+
+from collections.abc import Iterator, Sequence
+
+from .client import Client, Json
+
+_MOST = 2000  # documents in a request
+
+
+def by_id(
+    client: Client, index: str, ids: Sequence[str], patience: float | None = None, **params: str
+) -> dict[str, Json]:
+    """The server's answer for each id that it has. It sees every acknowledged write, refreshed or not."""
+    found: dict[str, Json] = {}
+    for start in range(0, len(ids), _MOST):
+        wanted = {"ids": ids[start : start + _MOST]}
+        documents = client.request("POST", f"/{index}/_mget", wanted, patience=patience, **params)["docs"]
+        found |= {document["_id"]: document for document in documents if document["found"]}
+    return found
+
+
+def pages(client: Client, index: str, search: Json) -> Iterator[list[Json]]:
+    """Every hit of a search whose sort gives no two the same values."""
+    search = search | {"size": _MOST, "track_total_hits": False}
+    while hits := client.search(index, [search])[0]["hits"]["hits"]:
+        yield hits
+        if len(hits) < _MOST:
+            return
+        search["search_after"] = hits[-1]["sort"]
+
+
+def revision(client: Client, index: str) -> str:
+    """The index's name and the last sequence number of each shard, which any write changes."""
+    shards = client.request("GET", f"/{index}/_stats/docs", level="shards")["indices"][index]["shards"]
+    last = [max(copy["seq_no"]["max_seq_no"] for copy in shards[number]) for number in sorted(shards)]
+    return f"{index}/{last}"

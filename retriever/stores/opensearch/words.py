@@ -1,0 +1,51 @@
+"""The searches for passages by their words, and for the occurrences in those passages."""
+
+from collections.abc import Sequence
+
+from ..protocol import MAX_DEPTH
+from .client import Json
+from .documents import FORMULA_KEY, PASSAGE_KEY
+
+_CLAUSES = 200  # With more passages than this, neighbours in rank share a clause.
+
+
+def counting(stems: Sequence[str]) -> list[Json]:
+    """Searches that count all passages, and then those with each stem. Deleted ones do not count."""
+    queries: list[Json] = [{"match_all": {}}, *({"term": {"words": stem}} for stem in stems)]
+    return [{"query": query, "size": 0, "track_total_hits": True} for query in queries]
+
+
+def best_passages(stems: Sequence[str], depth: int) -> Json:
+    return {
+        "query": {"bool": {"should": [{"term": {"words": stem}} for stem in stems]}},
+        "sort": ["_score", "serial"],
+        "size": depth,
+        "_source": False,
+        "track_total_hits": False,
+    }
+
+
+def occurrences_in(passages: Sequence[str], depth: int, keys: Sequence[int]) -> list[Json]:
+    """Searches for what `Snapshot.occurrences_near` returns, given the passages' keys in order of rank."""
+    order = {"sort": ["_score", "serial"], "track_total_hits": False}
+    searches = [order | {"query": _by_rank(passages[:depth]), "size": MAX_DEPTH}] if passages else []
+    for start in range(0, len(keys) if len(passages) > depth else 0, MAX_DEPTH):
+        some = list(map(str, keys[start : start + MAX_DEPTH]))
+        among = {"bool": {"must": _by_rank(passages[depth:]), "filter": {"terms": {FORMULA_KEY: some}}}}
+        searches.append(order | {"query": among, "size": len(some), "collapse": {"field": FORMULA_KEY}})
+    return searches
+
+
+def _by_rank(passages: Sequence[str]) -> Json:
+    """A query for the occurrences of these passages, which scores those of earlier passages higher."""
+    step = -(-len(passages) // _CLAUSES)
+    clauses = [
+        {
+            "constant_score": {
+                "filter": {"terms": {PASSAGE_KEY: passages[at : at + step]}},
+                "boost": len(passages) - at,
+            }
+        }
+        for at in range(0, len(passages), step)
+    ]
+    return {"bool": {"should": clauses}}

@@ -1,0 +1,49 @@
+"""A passage: the text around some formulas, which a store keeps once however many it holds."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ...encoders.words import stems
+from ..records import Occurrence
+
+_NAME_REPEATS = 3  # how many times a word of the title or heading counts in a store's BM25
+
+
+class Passage(NamedTuple):
+    """Occurrences share a passage when they agree in all of these. A new field goes last."""
+
+    source: str
+    document: str
+    title: str
+    heading: str
+    text: str
+
+    @property
+    def key(self) -> int:
+        """Its identity and its checksum, in 64 bits. Empty fields at the end have no part in it."""
+        used = max((count for count, field in enumerate(self, 1) if field), default=0)
+        digest = hashlib.blake2b(digest_size=8)
+        for field in self[:used]:
+            digest.update(f"{len(field)}:{field}".encode())
+        return int.from_bytes(digest.digest(), "little", signed=True)
+
+    @property
+    def words(self) -> str:
+        """The stems to index, parted by spaces."""
+        return " ".join(stems(f"{self.title} {self.heading}") * _NAME_REPEATS + stems(self.text))
+
+
+def passage_keys(rows: Iterable[Occurrence], passages: dict[int, Passage]) -> Iterator[int | None]:
+    """The key of each row's passage, which is added to `passages`. None for a row with no text at all."""
+    last, key = None, 0
+    for row in rows:
+        heading = row.position.heading
+        if not (row.title or heading or row.context):
+            yield None
+            continue
+        passage = Passage(row.source, row.document, row.title, heading, row.context)
+        if passage != last:
+            last, key = passage, passage.key
+            passages[key] = passage
+        yield key
