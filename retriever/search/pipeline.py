@@ -31,7 +31,7 @@ def search(snapshot: Snapshot, searches: Sequence[Alternative], encoder: FieldEn
         if one.tree:
             query = prepare(one.tree, encoder, snapshot.frequencies, one.parameters, one.normal)
             query = query._replace(confidence=one.confidence)
-        hits = _search(snapshot, query, one.options)
+        hits = _search(snapshot, query, one.options) if query else _by_words(snapshot, one)
         if len(searches) == 1:
             return list(hits.values())
         ceiling = _JUST_BELOW * max(hit.score for hit in best.values()) if one.yields and best else 1
@@ -42,10 +42,8 @@ def search(snapshot: Snapshot, searches: Sequence[Alternative], encoder: FieldEn
     return sorted(best.values(), key=lambda hit: -hit.score)[: searches[0].options.k]
 
 
-def _search(snapshot: Snapshot, query: Query | None, options: Options) -> dict[int, Hit]:
-    """The hits for a formula, for the words in `options`, or for both, by their keys."""
-    if query is None:
-        return _by_words(snapshot, options)
+def _search(snapshot: Snapshot, query: Query, options: Options) -> dict[int, Hit]:
+    """The hits for a formula and any words in `options`, by their keys."""
     found, word_matches, text = gather(snapshot, query, options), {}, None
     if options.text:
         word_matches = match_words(
@@ -59,8 +57,9 @@ def _search(snapshot: Snapshot, query: Query | None, options: Options) -> dict[i
     return collector.top(side_by_side(lambda: collector.read(best.keys), lambda: rerank(best, options))[1])
 
 
-def _by_words(snapshot: Snapshot, options: Options) -> dict[int, Hit]:
-    word_matches = match_words(snapshot, options.text, options.k)
+def _by_words(snapshot: Snapshot, search: Alternative) -> dict[int, Hit]:
+    options = search.options
+    word_matches = match_words(snapshot, options.text, options.k, (), search.parameters)
     keys = np.fromiter(word_matches, np.int64)
     text = text_scores(word_matches, keys)
     scored = Scored(keys, text, np.zeros(len(keys)), None, text, np.full_like(keys, SIMILAR), None)
