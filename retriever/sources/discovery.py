@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+from collections import deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from .recognition import EXPECTED, format_of_found, format_of_named, is_arqmath_
 
 CORPORA = ("arqmath", "ntcir12", "sample")
 
+_HIDDEN = (".", "~$", "__MACOSX", "node_modules")
 SAMPLE = Path(__file__).with_name("sample.tsv")
 _DOWNLOADS = {
     "arqmath": "latex_representation_v3.zip from the collection at https://www.cs.rit.edu/~dprl/ARQMath/",
@@ -31,30 +33,46 @@ class SourceFile(NamedTuple):
     size: int
     modified: int
     format: Format
+    is_visible: bool = True  # False for what could not be looked at. Opening it fails in its turn.
 
 
-def source_file(path: Path, status: os.stat_result, format: Format) -> SourceFile:
+def source_file(path: Path, format: Format) -> SourceFile:
+    try:
+        status = path.stat()
+    except OSError:
+        return _invisible(path)
     return SourceFile(path, status.st_size, status.st_mtime_ns, format)
 
 
 def discover(paths: Sequence[Path], corpus: str | None, unread: list[Path] | None = None) -> list[SourceFile]:
     """Every file to read, once each, in the order given. Those passed over are added to `unread`."""
-    unread = [] if unread is None else unread
     if corpus is not None and corpus not in CORPORA:
         raise ForteError(f"unknown corpus {corpus!r}; choose from {', '.join(CORPORA)}")
     if corpus == "sample":
         paths = [SAMPLE, *paths]
     elif not paths:
         paths = [_default_folder(corpus)]
-    files = {file.path: file for path in paths for file in _files_at(path, corpus, unread)}
-    found = list(files.values())
-    dumps = [file for file in found if file.format.name == "exchange"]
-    if dumps and any(file.format.name == "table" and is_arqmath_table(file.path) for file in found):
-        # The tables hold the posts' formulas already, under the ids that are judged.
-        return [file._replace(format=FORMATS["posts"]) for file in dumps] + [
-            file for file in found if file not in dumps
-        ]
-    return found
+    files: dict[str, SourceFile] = {}
+    passed: list[Path] = []
+    for path in paths:
+        for file in _files_at(path, corpus, passed):
+            files.setdefault(os.path.realpath(file.path), file)
+    if unread is not None:
+        unread += (path for path in dict.fromkeys(passed) if os.path.realpath(path) not in files)
+    return _posts_first(list(files.values()))
+
+
+def discover_unpacked(folder: Path, unread: list[Path]) -> list[SourceFile]:
+    """As `discover`, for what an archive held, which may be nothing."""
+    return _posts_first(_files_in(folder, None, unread))
+
+
+def _posts_first(files: list[SourceFile]) -> list[SourceFile]:
+    """ARQMath's tables hold the formulas of its posts already, under the ids that are judged."""
+    dumps = [file._replace(format=FORMATS["posts"]) for file in files if file.format.name == "exchange"]
+    if dumps and any(file.format.name == "table" and is_arqmath_table(file.path) for file in files):
+        return dumps + [file for file in files if file.format.name != "exchange"]
+    return files
 
 
 def _default_folder(corpus: str | None) -> Path:
@@ -77,53 +95,77 @@ def _files_at(given: Path, corpus: str | None, unread: list[Path]) -> list[Sourc
     except OSError as error:
         raise ForteError(f"{given}: {error.strerror}") from error
     if stat.S_ISREG(status.st_mode):
-        return [source_file(path, status, format_of_named(path, corpus))]
+        return [source_file(path, format_of_named(path, corpus))]
     if not stat.S_ISDIR(status.st_mode):
         raise ForteError(f"{given}: is neither a file nor a folder")
-    files = _one_representation(list(_walk(path, corpus, set(), unread)), corpus)
-    if any(file.format.document and not is_note(file.path) for file in files):
-        unread += [file.path for file in files if file.format.name == "plain"]
-        files = [file for file in files if file.format.name != "plain"]
-    if not files:
+    if not (files := _files_in(path, corpus, unread)):
         raise ForteError(f"{given}: nothing to read; expected {_EXPECTED.get(corpus or '', EXPECTED)}")
     return files
 
 
-def _walk(folder: Path, corpus: str | None, above: set[Path], unread: list[Path]) -> Iterator[SourceFile]:
-    if (real := folder.resolve()) in above:
-        return
-    try:
-        paths = sorted(folder.iterdir(), key=_natural_order)
-    except OSError as error:
-        if not above:
-            raise ForteError(f"{folder}: {error.strerror}") from error
-        yield _unreadable(folder)
-        return
-    for path in paths:
-        if path.name.startswith((".", "~$", "__MACOSX", "node_modules")):
-            continue
-        try:
-            status = path.stat()
-        except OSError:
-            if format_of_found(path, corpus):
-                yield _unreadable(path)
-            continue
-        if stat.S_ISDIR(status.st_mode):
-            yield from _walk(path, corpus, above | {real}, unread)
-        elif stat.S_ISREG(status.st_mode) and (format := format_of_found(path, corpus)):
-            yield source_file(path, status, format)
-        else:
+def _files_in(folder: Path, corpus: str | None, unread: list[Path]) -> list[SourceFile]:
+    files: dict[str, SourceFile] = {}
+    for path, real, mode in _walk(folder):
+        format = format_of_found(path, corpus) if stat.S_ISREG(mode) or not mode else None
+        if stat.S_ISDIR(mode) or (format and not mode):
+            files[real] = _invisible(path)
+        elif format:
+            files.setdefault(real, source_file(path, format))
+        elif mode:
             unread.append(path)
+    found = sorted(files.values(), key=lambda file: list(map(_natural_order, file.path.parts)))
+    found = _one_representation(found, corpus)
+    if any(_is_writing(file) for file in found):
+        # Beside documents, a text file is a list of requirements, a log or a note, and not of formulas.
+        unread += [file.path for file in found if file.format.name == "plain"]
+        return [file for file in found if file.format.name != "plain"]
+    return found
 
 
-def _unreadable(path: Path) -> SourceFile:
-    """Opening it fails in its turn, and is reported among the bad rows."""
-    return SourceFile(path, 0, 0, FORMATS["table"])
+def _is_writing(file: SourceFile) -> bool:
+    format = file.format
+    return format.document and not (format.incidental or format.name == "archive" or is_note(file.path))
 
 
-def _natural_order(path: Path) -> tuple[list[str | int], str]:
-    parts = re.split("([0-9]+)", path.name.casefold())
-    return [int(part) if at % 2 else part for at, part in enumerate(parts)], path.name
+def _walk(root: Path) -> Iterator[tuple[Path, str, int]]:
+    """The name, real name and mode of each file, and of each folder that cannot be listed.
+
+    Links are followed last, so whatever is inside the root is met first under its real name. No folder is
+    listed twice, nor is one that holds the root. The mode is 0 for a link that leads nowhere.
+    """
+    real_root = Path(os.path.realpath(root))
+    listed = set(map(str, real_root.parents))
+    waiting, links = [(root, str(real_root))], deque[Path]()
+    while waiting or links:
+        path, real = waiting.pop() if waiting else (links[0], os.path.realpath(links.popleft()))
+        try:
+            mode = path.stat().st_mode
+        except OSError:
+            mode = 0
+        if not stat.S_ISDIR(mode):
+            yield path, real, mode
+        elif real not in listed:
+            listed.add(real)
+            try:
+                entries = sorted(os.scandir(path), key=lambda entry: _natural_order(entry.name))
+                entries = [entry for entry in entries if not entry.name.startswith(_HIDDEN)]
+                links += (Path(entry) for entry in entries if entry.is_symlink())
+                waiting += (
+                    (Path(one), f"{real}{os.sep}{one.name}") for one in entries[::-1] if not one.is_symlink()
+                )
+            except OSError as error:
+                if path == root:
+                    raise ForteError(f"{root}: {error.strerror}") from error
+                yield path, real, mode
+
+
+def _invisible(path: Path) -> SourceFile:
+    return SourceFile(path, 0, 0, FORMATS["table"], is_visible=False)
+
+
+def _natural_order(name: str) -> tuple[list[str | int], str]:
+    parts = re.split("([0-9]+)", name.casefold())
+    return [int(part) if at % 2 else part for at, part in enumerate(parts)], name
 
 
 def _one_representation(files: list[SourceFile], corpus: str | None) -> list[SourceFile]:

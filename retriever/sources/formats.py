@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 from .rows import Origin, Row
 
 # Raise this when the code that all documents go through (passages, derivations, macros) gives other rows.
-SHARED_VERSION = 3
+SHARED_VERSION = 4
 
 
 class Project(Protocol):
@@ -33,7 +33,7 @@ class Format(NamedTuple):
 
     name: str
     extensions: tuple[str, ...]  # in lower case
-    reader: str  # `module:function`, relative to this package
+    reader: str  # `module:function`, relative to this package; empty if the stream reads it itself
     version: int = 1  # raise it when the reader gives other rows, so that unchanged files are read again
     document: bool = False  # an index follows a document as it changes, where a table only adds to it
     roots: tuple[str, ...] = ()  # an `.xml` file is of this format if its root element has one of these names
@@ -94,10 +94,12 @@ _FORMATS = (
     Format("page", (".html", ".htm", ".xhtml"), ".documents.html:read_page", 2, document=True),
     Format("wiki", (), ".documents.dumps:read_wiki", 2, document=True, roots=("mediawiki",)),
     Format("exchange", (), ".documents.dumps:read_exchange", 2, document=True, roots=("posts",)),
+    # The stream unpacks an archive, and reads what it holds as a folder.
+    Format("archive", (".zip", ".tar", ".tgz", ".tbz2", ".txz"), "", document=True),
     # These are chosen by the corpus, or by the files that they are read with.
     Format("ntcir list", (), ".ntcir:read_list"),
     Format("ntcir page", (), ".documents.html:read_ntcir_page"),
-    Format("posts", (), ".posts:Posts"),  # read by the stream itself, for the sake of the tables
+    Format("posts", (), ""),  # Posts XML that only describes the formulas of ARQMath's tables
 )
 
 FORMATS = {format.name: format for format in _FORMATS}

@@ -3,6 +3,8 @@
 import bz2
 import gzip
 import io
+import lzma
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -10,6 +12,7 @@ from typing import Any, BinaryIO
 from ..records import ROW_LIMIT
 from .rows import Unreadable
 
+DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError)  # what reading or decompressing a file may raise
 BYTES_LIMIT = 200_000_000
 TOO_LONG = f"the row is longer than {ROW_LIMIT:,} characters"
 
@@ -18,13 +21,13 @@ Line = tuple[int, str | None]
 
 
 def extension(path: Path) -> str:
-    """The extension in lower case, looking through `.gz` and `.bz2`."""
-    name = path.name.lower().removesuffix(".gz").removesuffix(".bz2")
+    """The extension in lower case, looking through `.gz`, `.bz2` and `.xz`."""
+    name = path.name.lower().removesuffix(".gz").removesuffix(".bz2").removesuffix(".xz")
     return name[name.rindex(".") :] if "." in name else ""
 
 
 def decompressed(raw: BinaryIO, path: Path) -> BinaryIO:
-    opener: Any = {".gz": gzip.open, ".bz2": bz2.open}.get(path.suffix.lower())
+    opener: Any = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}.get(path.suffix.lower())
     return opener(raw) if opener else raw
 
 

@@ -1,7 +1,7 @@
 """Which format a file is in, by its name and, where that does not tell, by its first lines."""
 
+import gzip
 import re
-import zlib
 from itertools import islice
 from pathlib import Path
 
@@ -9,23 +9,29 @@ from ...errors import ForteError
 from . import ntcir
 from .formats import BY_EXTENSION, BY_ROOT, FORMATS, Format
 from .header import HEAD_LINES
-from .lines import extension, open_text, read_lines
+from .lines import DAMAGE, extension, open_text, read_lines
 
 EXPECTED = (
     "documents such as .tex, .md, .rst, .ipynb or .html, "
-    "formulas in .tsv, .csv, .jsonl or .txt, or a MediaWiki or Stack Exchange dump"
+    "formulas in .tsv, .csv, .jsonl or .txt, a MediaWiki or Stack Exchange dump, "
+    "or a .zip or .tar.gz of these"
 )
 
+_COLLECTIONS = ("arqmath", "ntcir12")  # Their archives expand to far more than the bound.
 _PROLOGUE = 100_000  # characters in which an XML file's root element is looked for
 _XML_TAG = re.compile(
     r"<!--.*?(?:-->|\Z)|<!ENTITY(?:[^>\"']|\"[^\"]*\"|'[^']*')*+|<(?:\w+:)?(\w[\w.-]*)", re.DOTALL
 )
+# arXiv names a download after its paper, as in `2301.01234v2` or `math0211159.gz`.
+_ARXIV = re.compile(r"(?:arxiv-)?(?:\d{4}\.\d{4,5}|[a-z.-]*\d{7})(?:v\d+)?(?:\.gz)?", re.IGNORECASE)
 _NOTES = ("readme", "license", "licence", "copying", "requirements", "robots", "cmakelists")
 
 
 def format_of_named(path: Path, corpus: str | None) -> Format:
     """The format of a file that the user named, which must have one."""
-    format = _format(path, corpus)
+    format = _format(path, corpus) or (FORMATS["archive"] if _is_download(path) else None)
+    if format == FORMATS["archive"] and corpus in _COLLECTIONS:
+        raise ForteError(f"{path}: unpack the {corpus} collection first, and give its folder")
     if format is None:
         raise ForteError(f"{path}: cannot read this kind of file; give {EXPECTED}")
     if corpus == "ntcir12" and format.name == "plain":
@@ -51,6 +57,11 @@ def format_of_found(path: Path, corpus: str | None) -> Format | None:
     return format
 
 
+def is_archive(path: Path) -> bool:
+    by_name = BY_EXTENSION.get(extension(path)) == FORMATS["archive"]
+    return by_name or bool(_ARXIV.fullmatch(path.name) and _is_download(path))
+
+
 def is_note(path: Path) -> bool:
     return path.name.lower().partition(".")[0] in _NOTES
 
@@ -59,7 +70,21 @@ def is_arqmath_table(path: Path) -> bool:
     return any(re.search("post.?id.*thread.?id", line, re.IGNORECASE) for line in _head(path) or [])
 
 
+def _is_download(path: Path) -> bool:
+    """Whether the file is a tar archive or a LaTeX file, compressed with gzip, whatever its name."""
+    try:
+        with gzip.open(path) as content:
+            start = content.read(_PROLOGUE)
+    except DAMAGE as error:
+        return not isinstance(error, OSError)  # Damage is reported when it is read.
+    return start[257:262] == b"ustar" or bool(
+        re.search(rb"\\(?:document|begin|input|def|section)|^%PDF", start)
+    )
+
+
 def _format(path: Path, corpus: str | None) -> Format | None:
+    if is_archive(path):
+        return FORMATS["archive"]
     format = _xml_format(path) if extension(path) == ".xml" else BY_EXTENSION.get(extension(path))
     return FORMATS["ntcir page"] if corpus == "ntcir12" and format == FORMATS["page"] else format
 
@@ -69,7 +94,7 @@ def _xml_format(path: Path) -> Format | None:
     try:
         with path.open("rb") as raw, open_text(raw, path) as text:
             start = text.read(_PROLOGUE)
-    except (OSError, EOFError, zlib.error):
+    except DAMAGE:
         return None
     root = next((tag[1].lower() for tag in _XML_TAG.finditer(start) if tag[1]), "")
     signed = (format for format in FORMATS.values() if format.sign and re.search(format.sign, start))
@@ -80,5 +105,5 @@ def _head(path: Path) -> list[str] | None:
     try:
         with path.open("rb") as raw:
             return [text for _, text in islice(read_lines(raw, path), HEAD_LINES) if text]
-    except (OSError, EOFError, zlib.error):
+    except DAMAGE:
         return None

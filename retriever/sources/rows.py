@@ -32,9 +32,14 @@ def text_fault(text: str) -> str | None:
 class Origin:
     """The file that rows come from. It makes their records."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, shown: Path | None = None, real: Path | None = None) -> None:
+        """A member of an archive is at `path` only while it is read.
+
+        It has two further names, below the archive's own: as that was given, and with its links resolved.
+        """
         self.path = path
-        self.source = source_name(path)
+        self.source = source_name(shown or path)
+        self._real = real
 
     @cached_property
     def name(self) -> str:
@@ -44,8 +49,8 @@ class Origin:
     @cached_property
     def unique_name(self) -> str:
         """The same on every run, and different for namesakes in other folders."""
-        place = os.fsencode(Path(os.path.realpath(self.path.parent), self.path.name))
-        return f"{self.name}@{hashlib.blake2s(place, digest_size=4).hexdigest()}"
+        location = os.fsencode(self._real or Path(os.path.realpath(self.path.parent), self.path.name))
+        return f"{self.name}@{hashlib.blake2s(location, digest_size=4).hexdigest()}"
 
     def bad(self, line: int, reason: str) -> BadRow:
         return BadRow(self.source, line, reason)

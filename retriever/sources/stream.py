@@ -2,16 +2,17 @@
 
 import hashlib
 import os
-import zlib
 from collections.abc import Container, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from ..records import Occurrence, source_name
-from .discovery import SourceFile, discover, source_file
+from .archives import Unpacked, unpacked
+from .decoding import EncodingCheck
+from .discovery import SourceFile, discover, discover_unpacked, source_file
 from .documents import tex
-from .formats import FORMATS, SHARED_VERSION, Project
-from .lines import extension, read_bytes, read_lines
+from .formats import FORMATS, SHARED_VERSION, Format, Project
+from .lines import DAMAGE, extension, read_bytes, read_lines
 from .posts import Posts
 from .rows import Origin, Row, Unreadable
 
@@ -23,27 +24,24 @@ class Sources:
 
     Every path is checked here, so a mistyped command fails before a build starts. After that
     nothing is raised: a fault in a row or a file is a `BadRow`, and reading goes on.
+
+    Attributes:
+        folders: The folders that were given.
+        faulty: The files that could not be read to their ends. An archive stands for its members.
+        unread: The files passed over in folders and archives, by extension ("" if they have none).
+        without_formulas: The documents that have been read and gave no formula.
     """
 
     def __init__(self, paths: Sequence[Path], corpus: str | None = None) -> None:
-        self._corpus = corpus
         unread: list[Path] = []
+        self._corpus = corpus
         self._files = discover(paths, corpus, unread)
-        self._project = tex.Project([file.path for file in self._files if file.format.name == "tex"])
-        self._add_included()
-        self._projects: dict[str, Project] = {"tex": self._project}
-        for format in {file.format for file in self._files if file.format.project} - {FORMATS["tex"]}:
-            self._projects[format.name] = format.load()(
-                [one.path for one in self._files if one.format == format]
-            )
+        self._projects = _projects(self._files, None)
+        self._unread = list(map(source_name, unread))
         self.folders = [source_name(os.path.abspath(path)) for path in paths if path.is_dir()]  # noqa: PTH100
         self.total_bytes = sum(file.size for file in self._files)
-        self.done_bytes = 0
-        self.faulty: set[str] = set()  # the files that could not be read to their ends
-        self.without_formulas: list[str] = []  # the documents that were read and gave no formula
-        self.unread: dict[str, list[str]] = {}  # the files passed over in folders, by extension ("" if none)
-        for path in unread:
-            self.unread.setdefault(extension(path), []).append(source_name(path))
+        self.faulty = {source_name(file.path) for file in self._files if not file.is_visible}
+        self._start()
 
     def fingerprint(self) -> str:
         """It changes when any of the files does."""
@@ -51,7 +49,7 @@ class Sources:
         return hashlib.sha256(ascii((self._corpus, stamps)).encode()).hexdigest()
 
     def stamps(self) -> dict[str, str]:
-        """For each document, by its rows' `source`, a value that changes when its rows may."""
+        """For each document or archive, by its name, a value that changes when its rows may."""
         return {source_name(file.path): self._stamp(file) for file in self._files if file.format.document}
 
     def leave_out(self, sources: Container[str]) -> None:
@@ -59,64 +57,107 @@ class Sources:
         self.total_bytes = sum(file.size for file in self._files)
 
     def __iter__(self) -> Iterator[Row]:
-        self.done_bytes = 0
-        self.without_formulas.clear()
+        self._start()
         with closing(Posts()) as posts:
             for file in self._files:
                 end = self.done_bytes + file.size
-                yield from self._read(file, posts)
+                yield from self._read(file, self._projects, posts, None)
                 self.done_bytes = end
 
+    def _start(self) -> None:
+        self.done_bytes = 0
+        self.without_formulas: list[str] = []
+        self.unread: dict[str, list[str]] = {}
+        self._note_unread(self._unread)
+
+    def _note_unread(self, sources: Sequence[str]) -> None:
+        for source in sources:
+            self.unread.setdefault(extension(Path(source)), []).append(source)
+
     def _stamp(self, file: SourceFile) -> str:
-        reader = f"{file.format.name}.{file.format.version}.{SHARED_VERSION}"
-        project = self._projects.get(file.format.name)
-        return f"{file.size}:{file.modified}:{reader}:{project.digest(file.path) if project else ''}"
+        # An archive may hold any format. The real name shows a link that has been pointed elsewhere.
+        formats = FORMATS.values() if file.format.name == "archive" else [file.format]
+        state: list[object] = [os.path.realpath(file.path), SHARED_VERSION]
+        state += [(format.name, format.version) for format in formats]
+        if not isinstance(project := self._projects.get(file.format), Exception | None):
+            with suppress(Exception):  # Reading the file will fail too, and is reported.
+                state.append(project.digest(file.path))
+        return f"{file.size}:{file.modified}:{hashlib.sha256(ascii(state).encode()).hexdigest()[:24]}"
 
-    def _add_included(self) -> None:
-        """A paper's main file stands for the files that it includes from its own folder or below."""
-        known = {file.path for file in self._files}
-        waiting = [(file.path, file.path.parent) for file in self._files if file.format.name == "tex"]
-        for path, folder in waiting:
-            for included in self._project.inputs(path):
-                if included not in known and included.suffix == ".tex" and included.is_relative_to(folder):
-                    known.add(included)
-                    waiting.append((included, folder))
-                    self._files.append(source_file(included, included.stat(), FORMATS["tex"]))
-
-    def _read(self, file: SourceFile, posts: Posts) -> Iterator[Row]:
-        origin = Origin(file.path)
-        found = False
+    def _read(
+        self, file: SourceFile, projects: "_Projects", posts: Posts, inside: Unpacked | None
+    ) -> Iterator[Row]:
+        origin = Origin(
+            file.path, *((inside.shown_name(file.path), inside.real_name(file.path)) if inside else ())
+        )
+        is_archive, found = file.format.name == "archive", False
+        rows = (
+            self._members(file, posts, inside)
+            if is_archive
+            else self._rows(file, origin, projects, posts, inside)
+        )
         try:
-            for row in self._rows(file, origin, posts):
+            for row in rows:
                 found = found or isinstance(row, Occurrence)
                 yield row
-        except Unreadable as error:
-            self.faulty.add(origin.source)
-            yield origin.bad(*error.args)
         except Exception as error:  # Whatever goes wrong in one file must not end the build.
-            self.faulty.add(origin.source)
-            yield origin.bad(0, f"reading stopped: {_cause(error)}")
+            self.faulty.add(source_name(inside.outermost) if inside else origin.source)
+            yield origin.bad(*error.args) if isinstance(error, Unreadable) else origin.bad(0, _cause(error))
         else:
             if file.format.document and not found and not file.format.incidental:
                 self.without_formulas.append(origin.source)
 
-    def _rows(self, file: SourceFile, origin: Origin, posts: Posts) -> Iterator[Row]:
-        start, format = self.done_bytes, file.format
-        project = self._projects.get(format.name)
+    def _members(self, file: SourceFile, posts: Posts, outer: Unpacked | None) -> Iterator[Row]:
+        with unpacked(file.path, outer) as archive:
+            for name, reason in archive.refused:
+                yield Origin(archive.shown).bad(0, f"the member {name!r} is skipped: {reason}")
+            unread: list[Path] = []
+            files = discover_unpacked(archive.folder, unread)
+            self._note_unread([source_name(archive.shown_name(path)) for path in unread])
+            projects = _projects(files, archive.folder)
+            for member in files:
+                yield from self._read(member, projects, posts, archive)
+
+    def _rows(
+        self, file: SourceFile, origin: Origin, projects: "_Projects", posts: Posts, inside: Unpacked | None
+    ) -> Iterator[Row]:
+        start, format, check = self.done_bytes, file.format, EncodingCheck(origin)
+        if isinstance(project := projects.get(format), Exception):
+            raise project
         reader = posts.read if format.name == "posts" else project.read if project else format.load()
         with file.path.open("rb") as raw:
             if not raw.peek(1):
                 yield from [] if format.document else [origin.bad(0, "the file is empty")]
                 return
-            content = (read_bytes if format.binary else read_lines)(raw, file.path)
-            for count, row in enumerate(reader(content, origin)):
-                if count % _ROWS_PER_PROGRESS == 0 and not raw.closed:
+            content = read_bytes(raw, file.path) if format.binary else check.lines(read_lines(raw, file.path))
+            for count, row in enumerate(check.rows(reader(content, origin))):
+                if count % _ROWS_PER_PROGRESS == 0 and not raw.closed and not inside:
                     self.done_bytes = start + min(raw.tell(), file.size)
                 if row:
                     yield posts.describe(row) if isinstance(row, Occurrence) else row
 
 
+# A project that could not be set up leaves its error, to be reported for each of its files.
+_Projects = dict[Format, Project | Exception]
+
+
+def _projects(files: list[SourceFile], within: Path | None) -> _Projects:
+    """The project of each format that has one. LaTeX files that `files` include are added to it."""
+    projects: _Projects = {}
+    for format in {file.format for file in files if file.format.project}:
+        paths = [file.path for file in files if file.format == format]
+        try:
+            if format.name == "tex":
+                projects[format] = project = tex.Project(paths, within)
+                files += [source_file(path, format) for path in project.included()]
+            else:
+                projects[format] = format.load()(paths)
+        except Exception as error:
+            projects[format] = error
+    return projects
+
+
 def _cause(error: Exception) -> str:
-    if isinstance(error, OSError | EOFError | zlib.error):
-        return getattr(error, "strerror", None) or f"damaged compressed data ({error})"
-    return f"forte failed on this file ({type(error).__name__}: {error})"
+    if isinstance(error, DAMAGE):
+        return f"reading stopped: {getattr(error, 'strerror', None) or f'damaged compressed data ({error})'}"
+    return f"reading stopped: forte failed on this file ({type(error).__name__}: {error})"

@@ -14,9 +14,10 @@ _ARROW = re.compile(
     r"\\(?:ar(?:row)?|(?P<way>[udlr]{1,4})(?:ar|(?P<pair>twocell|uppertwocell|lowertwocell)))(?![A-Za-z])"
 )
 _DRAWING = re.compile(
-    r"\\save\b.{0,300}?\\restore\b|\|\[[^\]]*\]\||^\s*\[[-+\d.]+[a-z]{2}\]|^\s*\*[-+!<>\w.,]*(?:\[[^\]]*\])*(?=\s*\{)",
+    r"\\save\b.{0,300}?\\restore\b|\|\[[^\]]*\]\||^\s*\[[-+\d.]+[a-z]{2}\]",
     re.DOTALL,
 )
+_SHAPE = re.compile(r"\\(?:POS|dir|xy|frm)|^[^{]*$")
 _XY_STYLE = re.compile(r"\s*(?:@[\^_\d]?(?=\{)|@/[^/]*/|@<[^>]*>|@\([^)]*\)|@[-=.~:!?]+|'(?=\[))")
 _XY_LABEL = re.compile(r"\s*[\^_|](?:\s*(?:[-<>]|\(-?[\d.]+\)|!\{[^{}]*\}|\*[+!<>\w]*))*\s*")
 _SYMBOL = re.compile(r"\\[A-Za-z]+|[^\s{}\\]")
@@ -90,6 +91,8 @@ def _formulas(body: str, separator: str, *, tikz: bool) -> Iterator[tuple[int, s
                 arrows.append(arrow._replace(style="phantom") if command["pair"] else arrow)
                 at += cell.count("\n", command.start(), done)
             corner = _DRAWING.sub("", " ".join([*parts, cell[done:]])).strip().rstrip(".,; \n")
+            if corner.startswith("*"):  # An object of Xy-pic has its text in braces, after its shape.
+                corner = "" if _SHAPE.search(corner) else group(corner, corner.find("{"))[0] or ""
             if corner.strip("{}\\ "):
                 corners[row, column] = line + cell.count("\n", 0, len(cell) - len(cell.lstrip())), corner
             line += cell.count("\n")

@@ -65,10 +65,10 @@ class _Paragraph(Generic[Key]):
             self.length += len(text)
 
     def continues(self, before: "_Paragraph[Key]") -> bool:
-        """Whether it is a display, the rest of a sentence, or what a colon has announced."""
+        """Whether it is a display, an item, the rest of a sentence, or what a colon has announced."""
         opening = self.parts[0]
         return not self.apart and bool(
-            opening.startswith("$$")
+            opening.startswith(("$$", "•"))
             or not self.has_words
             or opening[0].islower()
             or before.parts[-1].rstrip().endswith(":")

@@ -9,6 +9,7 @@ import pytest
 from forte.errors import ForteError
 from forte.retriever.records import ROW_LIMIT
 from forte.retriever.sources import Sources
+from forte.retriever.sources.formats import BY_EXTENSION
 
 
 def test_folders_are_walked_in_natural_order_past_other_files(write, read, tmp_path):
@@ -100,3 +101,44 @@ def test_an_endless_row_is_not_held_in_memory(write, read, name):
     tracemalloc.stop()
     assert result.bad_lines[-1] == 2
     assert peak < 5 * ROW_LIMIT
+
+
+def test_no_fault_in_a_document_stops_the_next(write, tmp_path, monkeypatch):
+    packed = write("1.tex.gz", "$x$ " * 9999).read_bytes()
+    (tmp_path / "1.tex.gz").write_bytes(packed[:10] + b"\xff" * 50)
+    write("2.tex", r"\input{1.tex.gz}$a$")
+    write("3.html", "<p>$b$")
+    write("4.tex", "$c$")
+    monkeypatch.setattr("forte.retriever.sources.documents.html.read_page", lambda *_: 1 / 0)
+    damaged, a, failed, c = sources = Sources([tmp_path])
+    assert (a.formula, c.formula, len(sources.stamps())) == ("a", "c", 4)
+    assert "damaged" in damaged.reason and "ZeroDivisionError" in failed.reason
+    assert sources.faulty == {damaged.source, failed.source}
+
+
+def test_each_real_file_is_read_once_under_its_real_name(write, read, tmp_path):
+    for number in range(7):
+        write(f"p/{number}/a.tex", f"${number}$")
+        for other in range(7):
+            (tmp_path / f"p/{number}/{other}").symlink_to(tmp_path / f"p/{other}")
+    (tmp_path / "p/0.tex").symlink_to(tmp_path / "p/6/a.tex")
+    (tmp_path / "p/z").symlink_to(write("outside/b.tex", "$b$").parent)
+    names = [*(f"{number}/a.tex" for number in range(7)), "z/b.tex"]
+    assert [row.source for row in read(tmp_path / "p").good] == [str(tmp_path / "p" / name) for name in names]
+
+
+def test_a_better_reader_changes_the_stamps(write, monkeypatch):
+    path = write("a.md", "$x$")
+    before = Sources([path]).stamps()
+    assert Sources([path]).stamps() == before
+    monkeypatch.setitem(BY_EXTENSION, ".md", BY_EXTENSION[".md"]._replace(version=99))
+    assert Sources([path]).stamps() != before
+
+
+@pytest.mark.parametrize("name", ["a.tex", "a.md", "a.txt", "a.csv"])
+@pytest.mark.parametrize(
+    ("encoding", "cause"), [("latin-1", "Latin-1"), ("utf-16", "UTF-16"), ("utf-16-be", "UTF-16")]
+)
+def test_another_encoding_gets_one_warning(write, read, name, encoding, cause):
+    [bad] = read(write(name, ("formula\n" + "é $x$\n" * 50).encode(encoding))).bad
+    assert cause in bad.reason and bad.source.endswith(name)

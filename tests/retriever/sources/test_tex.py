@@ -1,8 +1,10 @@
+import os
+import random
+
 import pytest
 
 from forte import parse
 from forte.retriever.sources import Sources
-from forte.retriever.sources.documents.derivations import statements
 
 
 def trees(formulas):
@@ -63,24 +65,6 @@ def test_an_open_dollar_spoils_only_its_paragraph(write, read):
     assert result.formulas == ["y+ z"] and result.bad[0].line == 1
 
 
-@pytest.mark.parametrize(
-    ("body", "expected"),
-    [
-        (r"a &= b \\ &= c \\ &\le d", ["a=b", "a=c", r"a\le d"]),
-        (r"a &= b \\ &\quad + c \nonumber \\[2pt] x &=& y", ["a=b+c", "x=y"]),
-        (r"a &= b + \\ & c \\ -x &= 1", ["a=b+c", "-x=1"]),
-        (r"f(x) \\ &\overset{(1)}{=} 1 \\ &= 2", [r"f(x)\overset{(1)}{=}1", "f(x)=2"]),
-        (r"a&=1 \intertext{so $b$} \implies b&=2\\", ["a=1", "b=2"]),
-        (
-            r"\begin{split}a&=\begin{cases}1&x\\2&y\end{cases}\\&=3\end{split}",
-            [r"a=\begin{cases}1&x\\2&y\end{cases}", "a=3"],
-        ),
-    ],
-)
-def test_a_derivation_is_split_into_statements(body, expected):
-    assert trees(one.latex for one in statements(body, "align")) == trees(expected)
-
-
 def test_text_files_among_papers_are_not_taken_for_formulas(paper, write, read):
     write("todo.txt", "call the editor")
     assert len(read(paper.parent).good) == 4
@@ -94,3 +78,104 @@ def test_macros_reach_a_file_that_is_included_twice_over_and_change_where_they_a
     write("a/two.tex", r"\input{a/one}")
     write("a/one.tex", r"$x^\n$")
     assert read(main.parent).formulas == ["x^1", "1", "1", "1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"\newcommand{\eq}[1]{$#1$} So \eq{a=b}.", ["a=b"]),
+        (r"\def\R{\ensuremath{R}} Over \R\R.", ["R", "R"]),
+        (
+            r"\newenvironment{e}{\csname equation*\endcsname}{\csname endequation*\endcsname}"
+            r"\begin{e}a\end{e}$b$",
+            ["a", "b"],
+        ),
+        (
+            r"\newenvironment{e}{\equation\aligned}{\endaligned\endequation}\begin{e}\end{e}$b$",
+            [r"\aligned\endaligned", "b"],
+        ),
+        (r"\def\ba#1\ea{\begin{align}#1\end{align}}\ba a&=b\\&=c\ea", ["a =b", "a =c"]),
+        (r"\let\be\equation\let\ee\endequation\be a\ee", ["a"]),
+        (r"\NewEnviron{e}{\[\BODY\]}\begin{e}a\end{e}", ["a"]),
+        (r"\begin{empheq}[box=\fbox]{align}a&=b\end{empheq}", ["a =b"]),
+        ('\\begin{asy}\nlabel("$A$");\n\\end{asy}$b$', ["b"]),
+        (r"\lstnewenvironment{sh}{}{}\begin{sh}$HOME $PATH\end{sh}$b$", ["b"]),
+        (r"\begin{tikzpicture}\node at ($(a)+(b)$) {$x$};\end{tikzpicture}", ["x"]),
+        (r"\begin{tikzcd}A\ar[r]&B\end{tikzcd}", [r"A \to B"]),
+        (r"\def\x{1}{\def\x{2}$\x$}$\x$", ["2", "1"]),
+        (r"\newif\iflong\iflong $a$\else $b$\fi\iffalse $c$\ifx ab\fi\else $d$\fi", ["a", "b", "d"]),
+        (r"$a$$b$ $$c$$ \endinput $d$", ["a", "b", "c"]),
+    ],
+)
+def test_where_mathematics_starts_and_ends(write, read, text, expected):
+    result = read(write("a.tex", text))
+    assert (result.formulas, result.bad) == (expected, [])
+
+
+def test_macros_come_through_built_paths_classes_and_packages(write, read, tmp_path):
+    write("own.cls", r"\def\a{1}\def\section{\@startsection{x}}\renewenvironment{equation}{\@x}{\@y}")
+    write("own.sty", r"\def\b{2}")
+    write("ch/one.tex", r"\section{S}\begin{equation}\a\b\c\end{equation}")
+    write("ch/draft.tex", r"$\c$")
+    main = r"\documentclass{own}\usepackage{amsmath,own}\def\c{3}\newcommand{\dir}{ch}\input{\dir/one}"
+    assert [(row.formula, row.title) for row in read(write("main.tex", main)).good] == [("123", "S")]
+    assert read(tmp_path).formulas == ["3", "123"]
+
+
+def test_passages_are_readable_and_named(write, read):
+    text = r"""\documentclass{article}\newtheorem{thm}{Theorem}\newcommand\term[1]{\textbf{#1}\index{#1}}
+\begin{document}\section{On $L^2$}
+\begin{thm}
+  [Cauchy--Schwarz inequality] For \term{vectors}~$u$ (B\'ezout \cite[p.~3]{b}; 5\$)\footnote{Real ones.},
+
+  \begin{align} a &\le b \label{x} \\
+  &= c \end{align}
+
+  where it is ``sharp''.
+\end{thm}
+\begin{proof}By \ref{x}:\begin{itemize}\item $p$ \item[(ii)] $q$\end{itemize}\end{proof}
+\begin{lemma}\label{lem:mean-value}$m$\end{lemma}
+Then $z$.
+
+Apart.
+\end{document}"""
+    rows = read(write("a.tex", text)).good
+    stated = r"For vectors $u$ (Bézout […]; 5\$) (Real ones.), $$a \le b$$ $$= c$$ where it is “sharp”."
+    theorem = "Theorem (Cauchy\u2013Schwarz inequality)"
+    assert [(row.line, row.position.heading, row.context) for row in rows] == [
+        (2, "On $L^2$", "On $L^2$"),
+        *[(line, theorem, stated) for line in (4, 6, 7)],
+        *[(11, "Proof", "By …: • $p$ (ii) $q$")] * 2,
+        (12, "Lemma (mean value)", "$m$"),
+        (13, "On $L^2$", "Then $z$."),
+    ]
+    assert rows[1].context is rows[3].context and stated[slice(*rows[3].position[:2])] == "$$= c$$"
+    assert [row.position.displayed for row in rows[1:4]] == [False, True, True]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="there are no named pipes")
+def test_a_pipe_is_never_opened(write, read, tmp_path):
+    os.mkfifo(tmp_path / "x.tex")
+    main = write("main.tex", r"\input{x}$a$")
+    assert read(main).formulas == read(tmp_path).formulas == ["a"]
+
+
+def test_any_latex_is_read_without_a_failure(write, read, tmp_path):
+    parts = r"""$ $ $$ { { } } [ ] # #1 % & \\ \ x y=1 word \a \a \b \def\a \def\b#1 \newcommand \let
+        \edef\a \csname \endcsname \expandafter \ifx \if \iffalse \ifnum \else \fi \@ifnextchar \[
+        \] \( \) \begin \end \begin{align} \end{align} \begin{proof} \end{proof} \begin{e} \end{e}
+        \newenvironment{e} \newtheorem{e} \section \label \index \item \' \input \verb| \xymatrix
+        \begin{tikzpicture} \ensuremath \frac ^ \text \foreach \kern \newif \footnote
+        \NewDocumentCommand\a \begin{document} \title \ifthenelse \DeclarePairedDelimiter
+        \verbatim \noexpand""".split()
+    rng = random.Random(3)
+    for number in range(400):
+        text = "".join(
+            rng.choice(parts) + rng.choice(["", "", " ", "\n", "\n\n"]) for _ in range(rng.randrange(40))
+        )
+        write(f"{number}.tex", text)
+    result = read(tmp_path)
+    assert len(result.good) > 50 and not [bad for bad in result.bad if "forte failed" in bad.reason]
+    for row in result.good:
+        start, end, *_ = row.position
+        assert row.context[start] == row.context[end - 1] == "$" and (row.formula + row.context).isprintable()

@@ -31,7 +31,7 @@ class Expander(Stream):
         self.unclosed: list[str] | None = None  # `waiting`, once it is known to lack a `\fi`
         self._floor = len(tokens) + 1  # below this height, `waiting` holds tokens of the source alone
         self._outermost = ""
-        self._expansions = self._room = 0  # what is left for the outermost macro
+        self._expansions, self._room = MOST_EXPANSIONS, 2 * MAX_LATEX  # what the outermost macro has left
 
     def next(self) -> str:
         """The next token that is neither expanded nor a definition, or the empty string at the end."""
@@ -90,9 +90,9 @@ class Expander(Stream):
         """Whether the conditional just taken is to hide nothing, even if its test fails."""
         return False
 
-    def in_source(self) -> bool:
-        """Whether the last token taken came from the source, and not from a macro."""
-        return len(self.waiting) < self._floor
+    def ends_expansion(self) -> bool:
+        """Whether no token of a macro's body is waiting."""
+        return len(self.waiting) <= self._floor
 
     def unexpandable(self) -> str:
         """The next command or character that is no space, once macros have been expanded."""
@@ -115,7 +115,7 @@ class Expander(Stream):
     def reading(self, tokens: Tokens) -> Iterator[None]:
         outer = self._floor, self.conditions
         # Inside a macro, these tokens count against its bound.
-        self._floor, self.conditions = len(tokens) + 1 if self.in_source() else 0, []
+        self._floor, self.conditions = len(tokens) + 1 if len(self.waiting) < self._floor else 0, []
         try:
             with super().reading(tokens):
                 yield

@@ -7,10 +7,11 @@ from .definitions import DEFINERS
 from .expansion import Expander
 from .macro import Macro, is_one_group
 from .primitives import LEFTOVERS, PRIMITIVES, UNDECIDED
-from .tokens import is_command, is_space, to_text, tokenise, tokenise_lines
+from .tokens import SILENT, is_command, is_space, to_text, tokenise, tokenise_lines
 
 _COMMAND = re.compile(r"\\(?:(?:begin|end)\{[^{}]*\}|[A-Za-z@]+|.)")
-_EMPTY_SPACING = re.compile(r"\\math(?:open|close)\{\}")
+# What macros leave of their spacing, and of optional scripts that were not given.
+_DEBRIS = re.compile(r"\\math(?:open|close)\{\}|(?<!\\)[_^]\{\}(?!\s*[_^'])")
 _TEXT = frozenset(
     f"\\{name}"
     for name in [
@@ -108,7 +109,10 @@ _MOST_DRAWN = 8  # such macros in one formula
 
 def expand(latex: str, macros: dict[str, Macro]) -> str:
     """See `Macros.expand`."""
-    if not any(name in macros or name in PRIMITIVES or name in DEFINERS for name in _COMMAND.findall(latex)):
+    if not any(
+        name in macros or name in PRIMITIVES or name in DEFINERS or name == r"\index"
+        for name in _COMMAND.findall(latex)
+    ):
         return latex
     tokens, drawn = tokenise_lines(latex), set[str]()
     try:
@@ -120,7 +124,11 @@ def expand(latex: str, macros: dict[str, Macro]) -> str:
             drawn.add(culprit)
     except RecursionError as error:
         raise FormulaError("the macros are nested too deeply") from error
-    return _EMPTY_SPACING.sub("", to_text((token for token in expanded if token != UNDECIDED), 1))
+    return _DEBRIS.sub(_gap, to_text((token for token in expanded if token != UNDECIDED), 1))
+
+
+def _gap(debris: re.Match[str]) -> str:
+    return " " * debris.string[debris.end() : debris.end() + 1].isalpha()
 
 
 class _Formula(Expander):
@@ -152,6 +160,9 @@ class _Formula(Expander):
                 if not text_depth:  # It came from a box that is gone.
                     continue
                 self.math = not self.math
+            elif token == r"\index":
+                self.argument()
+                continue
             elif token in LEFTOVERS:
                 continue
             elif token in _ARITY:
@@ -181,7 +192,7 @@ class _Formula(Expander):
         arguments: list[str] = []
         for number in range(1, count + 1):
             if macro := self.follows(self.peek()):
-                body = self.body(self.single(), macro)
+                body = [token for token in self.body(self.single(), macro) if token[0] != SILENT]
                 whole = is_one_group(body) or (
                     len(body) == 1 and _is_symbol(body[0]) and body[0] not in self.macros
                 )

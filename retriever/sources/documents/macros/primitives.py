@@ -151,7 +151,7 @@ def _chooser(test: Callable[["Expander"], bool | None], branches: str = "TF") ->
 
 
 def _if_next(stream: "Expander", command: str) -> None:
-    wanted = "*" if command == r"\@ifstar" else "".join(stream.argument())
+    wanted = "*" if command == r"\@ifstar" else stream.name()
     present, absent = stream.argument(), stream.argument()
     following = stream.peek()
     holds = _meaning(stream, wanted) == _meaning(
@@ -202,7 +202,8 @@ def _ensure_math(stream: "Expander", command: str) -> None:
 
 def _edge(stream: "Expander", command: str) -> None:
     """`\\begin` or `\\end`, where the name was not written out right after it."""
-    stream.push([f"{command}{{{_value(stream)}}}"])
+    if name := _value(stream):
+        stream.push([f"{command}{{{name}}}"])
 
 
 def _items(stream: "Expander", tokens: Tokens) -> list[str]:
@@ -251,7 +252,11 @@ BUILT_IN = table(
         "makeatletter makeatother delimsize nonscript",
         ("m", ""): "@gobble vadjust glossary",
         ("m m", ""): "@gobbletwo",
-        ("o m", ""): "index color",
+        ("o m", ""): "color",
+        # References are not resolved, so they stand as dots.
+        ("s m", r"\dots"): "ref cref Cref autoref pageref cpageref vref Vref nameref subref",
+        ("m m", r"\dots"): "crefrange Crefrange",
+        ("m", r"(\dots)"): "eqref",
         ("o", ""): "MoveEqLeft",
         ("m", "#1"): "@firstofone unexpanded Aboxed AtBeginDocument AtEndOfPackage AtEndOfClass",
         ("m m", "#1"): "@firstoftwo texorpdfstring",

@@ -166,7 +166,9 @@ class Stream:
             if token == closer and not depth:
                 self.take(len(waiting) - start)
                 self.charge(start - at)
-                return self.take(start - at)[:-1]
+                # It may open on a later line than the command that takes it.
+                line = [SILENT + self._passed[1:]] if self._passed and start - at > 1 else []
+                return line + self.take(start - at)[:-1]
             depth += (token == "{") - (token == "}")
             if depth < 0 or (token == PARAGRAPH and not depth and opener != "{"):
                 break

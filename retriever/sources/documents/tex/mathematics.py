@@ -9,6 +9,8 @@ from ..macros.tokens import ORIGINAL, PARAGRAPH, is_command, to_text, tokenise
 from ..pieces import Fault, Math
 from .vocabulary import DISPLAYS
 
+LEAVE = r"\forte@end"  # follows the closing text of an environment, with its name
+
 _CLOSERS = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]"}
 # TeX takes these for one another.
 _SAME = {r"\end{displaymath}": r"\]", r"\end{equation*}": r"\]", r"\end{math}": r"\)"}
@@ -64,6 +66,9 @@ def _until(stream: Expander, closer: str, line: int) -> tuple[list[str], bool, i
             name = rf"\end{{{bare[1]}}}" if (bare := _BARE_END.fullmatch(name)) else name
             if _SAME.get(name, name) == wanted and (depth <= 0 or wanted != r"\)"):
                 return tokens, True, line
+            if token == LEAVE:
+                stream.argument()
+                continue
             if token == PARAGRAPH and not _is_closed_soon(stream, closer):
                 stream.push([token])
                 break
@@ -74,7 +79,7 @@ def _until(stream: Expander, closer: str, line: int) -> tuple[list[str], bool, i
                 continue
             if (macro := stream.macros.get(token)) and _closes(macro, stream.macros):
                 if token.startswith(r"\end{"):  # The reader still has to leave the environment.
-                    stream.push([r"\forte@end", "{", token[5:-1], "}"] * _closes_display(macro))
+                    stream.push([LEAVE, "{", token[5:-1], "}"] * _closes_display(macro))
                 stream.push(stream.body(token, macro))
                 continue
         depth += _NESTING.get(token, 0)

@@ -45,13 +45,15 @@ class Project:
 
     def __init__(self, paths: Sequence[Path], within: Path | None = None) -> None:
         """`within` is a folder that no `\\input` may leave, such as that of an unpacked archive."""
-        self._within = within
+        self._paths, self._within = paths, within
+        self._names = {os.path.realpath(path): path for path in paths}  # by their real names
         self._starts: dict[Path, _Start] = {}
         self._changes: dict[Path, list[Definition]] = {}  # what each file did to the macros
         self._inputs: dict[Path, list[Path]] = {}
         self._preambles: dict[Path, Macros] = {}  # the macros that the first main file of a folder ends with
         folders = dict.fromkeys(path.parent for path in paths)
         files = dict.fromkeys([*paths, *(one for folder in folders for one in _tex_files(folder))])
+        files = dict.fromkeys(self._names.setdefault(os.path.realpath(path), path) for path in files)
         outlines = {path: self._outline(path) for path in files}
         included = {one for outline in outlines.values() for one in outline.inputs}
         mains = {path for path, outline in outlines.items() if outline.is_main}
@@ -69,9 +71,15 @@ class Project:
         state = start and (start.macros, start.in_preamble), self._changes.get(path)
         return hashlib.sha256(ascii(state).encode()).hexdigest()[:16]
 
-    def inputs(self, path: Path) -> list[Path]:
-        """The files that this one includes."""
-        return self._inputs.get(path, [])
+    def included(self) -> list[Path]:
+        """The further files that the given ones include from their own folders or below, and so stand for."""
+        known, waiting = set(self._paths), [(path, path.parent) for path in self._paths]
+        for path, folder in waiting:
+            for one in self._inputs.get(path, ()):
+                if one not in known and one.suffix == ".tex" and one.is_relative_to(folder):
+                    known.add(one)
+                    waiting.append((one, folder))
+        return [path for path, _ in waiting[len(self._paths) :]]
 
     def read(self, lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
         macros, base, in_preamble = self._starts.get(origin.path, _Start(Macros(), origin.path.parent, False))
@@ -128,7 +136,7 @@ class Project:
                     not self._within or path.is_relative_to(self._within)
                 )
                 if allowed and os.path.isfile(path):  # noqa: PTH113 (never raises, and refuses a pipe)
-                    return path
+                    return self._names.setdefault(os.path.realpath(path), path)
         return None
 
     def _outline(self, path: Path) -> _Outline:

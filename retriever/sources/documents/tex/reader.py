@@ -13,7 +13,7 @@ from ..macros.primitives import PRIMITIVES
 from ..macros.tokens import PARAGRAPH, SILENT, Tokens, is_command, to_text, tokenise
 from ..pieces import BlockEnd, BlockStart, Break, Fault, Heading, Math, Piece, expanded
 from . import vocabulary
-from .mathematics import take_mathematics
+from .mathematics import LEAVE, take_mathematics
 from .source import source_tokens
 
 _BEGIN_DOCUMENT = r"\begin{document}"
@@ -53,6 +53,7 @@ class Reader(Expander):
         self._prose: list[str] = []
         self._groups: list[_Group] = []
         self._environments: list[_Group] = []
+        self._entries: list[Piece] = []  # of the index, which follow their section if they hold formulas
         self._drawings = 0  # that are open
         self._skimming = self._global = False
         # What stands before `\begin{document}` is not shown, apart from an abstract.
@@ -61,7 +62,8 @@ class Reader(Expander):
     def pieces(self) -> list[Piece]:
         """The file's pieces, with the macros of their formulas expanded."""
         self._read_safely(0)
-        return self._pieces
+        self._close(0)
+        return [*self._pieces, *self._entries]
 
     def skim(self) -> None:
         """Read only as far as anything may be defined or included."""
@@ -103,7 +105,7 @@ class Reader(Expander):
 
     def reads_both_branches(self) -> bool:
         """Text under a switch, such as solutions or a long version, is still the author's to search."""
-        return self.in_source() and not self._job.in_preamble
+        return self.ends_expansion() and not self._job.in_preamble
 
     def _has_effect(self, name: str, depth: int = 3) -> bool:
         if name in DEFINERS or name in vocabulary.INPUTS or name == _BEGIN_DOCUMENT:
@@ -214,6 +216,8 @@ class Reader(Expander):
         if command in vocabulary.TITLES:
             self.title = self.title or text
         else:
+            self._pieces += self._entries
+            self._entries.clear()
             self._emit(Heading(text))
         self._emit_phrase(pieces)
 
@@ -234,6 +238,11 @@ class Reader(Expander):
                 )
             )
             self._emit_phrase(pieces)
+
+    def _index_entry(self, command: str) -> None:
+        self.optional()
+        if "$" in (tokens := self.argument()) and not self._is_silent():
+            self._entries += [Break(), "Index: ", *self._phrase(_shown_entry(tokens))[1], Break()]
 
     def _label(self, command: str) -> None:
         self.optional()
@@ -280,7 +289,7 @@ class Reader(Expander):
         token = rf"\end{{{name}}}"
         macro = self.macros.get(token)
         closing = self.body(token, macro) if macro and not self._is_layout(macro) else ()
-        return self.push([*closing, r"\forte@end", "{", name, "}"])
+        return self.push([*closing, LEAVE, "{", name, "}"])
 
     def _leave(self, command: str) -> None:
         """The end of an environment, after its closing text, and of any that were left open inside it."""
@@ -354,6 +363,22 @@ class Reader(Expander):
             self.waiting.clear()
 
 
+def _shown_entry(tokens: Tokens) -> list[str]:
+    """What is printed of an index entry such as `sorted@shown!subentry|style`."""
+    shown: list[str] = []
+    level, in_math = 0, False  # where the current level starts
+    for token in tokens:
+        in_math ^= token == "$"
+        if in_math or token not in ("@", "!", "|"):
+            shown.append(token)
+        elif token == "@":
+            del shown[level:]
+        else:
+            shown += [",", " "]
+            level = len(shown)
+    return shown
+
+
 _HANDLERS: dict[str, Callable[[Reader, str], None]] = {
     **dict.fromkeys(["{", r"\bgroup", r"\begingroup"], Reader._open_brace),
     **dict.fromkeys(["}", r"\egroup", r"\endgroup"], Reader._close_brace),
@@ -366,7 +391,8 @@ _HANDLERS: dict[str, Callable[[Reader, str], None]] = {
     CODE: Reader._skip_code,
     "\\\\": Reader._end_row,
     r"\label": Reader._label,
+    r"\index": Reader._index_entry,
     r"\endinput": Reader._end_input,
-    r"\forte@end": Reader._leave,
+    LEAVE: Reader._leave,
 }
 _KNOWN = {*_HANDLERS, *PRIMITIVES, *DEFINERS, *vocabulary.COMMANDS, r"\@undefined", r"\@nil"}

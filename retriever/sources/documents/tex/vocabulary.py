@@ -163,12 +163,9 @@ CHARACTERS = {
 }
 
 # Commands of the prose, as macros that leave what is to be read. Any other command is dropped, and its
-# arguments are read as prose. References are not resolved, so they stand as dots.
+# arguments are read as prose.
 COMMANDS = table(
     {
-        ("s m", "…"): "ref cref Cref autoref pageref cpageref vref Vref nameref subref",
-        ("m", "(…)"): "eqref",
-        ("m m", "…"): "crefrange Crefrange",
         (
             "s o o m",
             "[…]",
@@ -176,18 +173,18 @@ COMMANDS = table(
         ("o m", " (#2)"): "footnote footnotetext marginpar sidenote",
         ("s o m", r"\par #3\par"): "caption subcaption",
         ("s o m", r"\par #3 "): "paragraph subparagraph",
-        ("O{}", " #1 "): "item",
+        ("d<> O{•}", " #2 "): "item",
         ("o m", r"\par"): "bibitem",
-        (
-            "s o m",
-            " ",
-        ): "vspace hspace includegraphics includepdf lstinputlisting verbatiminput todo thanks author "
-        "date address email affiliation institute pagestyle thispagestyle pagenumbering bibliography "
-        "bibliographystyle nocite hypersetup tikzset tikzcdset tcbset lstset captionsetup usetikzlibrary geometry "
-        "theoremstyle newcounter stepcounter refstepcounter newlength markright phantom hphantom vphantom cline "
-        "rowcolor cellcolor graphicspath includeonly selectlanguage linespread enlargethispage externaldocument "
-        "noalign typeout message setlist IfFileExists iftoggle ifbool @ifpackageloaded hyperlink hypertarget "
-        "arabic roman alph Roman Alph value pgfplotsset",
+        ("s o m", " "): (
+            "vspace hspace includegraphics includepdf lstinputlisting verbatiminput todo thanks author "
+            "date address email affiliation institute pagestyle thispagestyle pagenumbering bibliography "
+            "bibliographystyle nocite hypersetup tikzset tikzcdset tcbset lstset captionsetup "
+            "usetikzlibrary geometry theoremstyle newcounter stepcounter refstepcounter newlength "
+            "markright phantom hphantom vphantom cline rowcolor cellcolor graphicspath includeonly "
+            "selectlanguage linespread enlargethispage externaldocument noalign typeout message setlist "
+            "IfFileExists iftoggle ifbool @ifpackageloaded hyperlink hypertarget arabic roman alph Roman "
+            "Alph value pgfplotsset"
+        ),
         (
             "o m m",
             " ",

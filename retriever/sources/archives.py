@@ -1,0 +1,158 @@
+"""Unpacking an archive into a scratch folder, within a bound on what it expands to."""
+
+import bz2
+import gzip
+import lzma
+import os
+import shutil
+import tarfile
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, NamedTuple
+
+from .lines import DAMAGE, decompressed, extension
+from .recognition import is_archive
+from .rows import Unreadable
+
+# For an archive together with those inside it.
+MOST_BYTES = 2_000_000_000
+MOST_MEMBERS = 100_000
+DEEPEST = 2  # archives in one another, as in a `.tar` of arXiv's downloads
+# A small archive may expand to this much. A larger one may grow by this factor, which text never reaches.
+LEAST_BYTES, MOST_GROWTH = 100_000_000, 200
+
+_BLOCK = 1 << 20
+_COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+_ADVICE = "unpack it yourself and give the folder"
+
+
+class Allowance:
+    """What an archive, with those inside it, may still expand to."""
+
+    def __init__(self, size: int) -> None:
+        self._limit = self._bytes = min(max(LEAST_BYTES, MOST_GROWTH * size), MOST_BYTES)
+        self._members = MOST_MEMBERS
+
+    def spend(self, size: int, members: int = 0) -> None:
+        self._bytes -= size
+        self._members -= members
+        if self._bytes < 0:
+            raise Unreadable(0, f"the archive expands to more than {self._limit:,} bytes; {_ADVICE}")
+        if self._members < 0:
+            raise Unreadable(0, f"the archive holds more than {MOST_MEMBERS:,} files; {_ADVICE}")
+
+
+class Unpacked(NamedTuple):
+    folder: Path
+    shown: Path  # the archive as the user knows it, which stands for `folder` in names
+    real: Path  # and with its links resolved
+    outermost: Path  # the archive on disk that it is, or came from
+    allowance: Allowance
+    depth: int
+    refused: list[tuple[str, str]]  # the members that were left out, with the reasons
+
+    def shown_name(self, path: Path) -> Path:
+        return self.shown / path.relative_to(self.folder)
+
+    def real_name(self, path: Path) -> Path:
+        return self.real / path.relative_to(self.folder)
+
+
+@contextmanager
+def unpacked(path: Path, outer: Unpacked | None = None) -> Iterator[Unpacked]:
+    """The archive's regular files, in a folder that lasts as long as this context.
+
+    Its kind is told by its content, since arXiv gives a single gzipped file the same name as a `.tar.gz`.
+    `outer` is the archive that it was itself unpacked from.
+    """
+    if outer and outer.depth == DEEPEST:
+        raise Unreadable(0, f"archives are nested more than {DEEPEST} deep; {_ADVICE}")
+    with tempfile.TemporaryDirectory(prefix="forte-") as scratch:
+        folder = Path(os.path.realpath(scratch), "unpacked", path.name)
+        folder.mkdir(parents=True)
+        if outer:
+            names = outer.shown_name(path), outer.real_name(path)
+            archive = Unpacked(folder, *names, outer.outermost, outer.allowance, outer.depth + 1, [])
+        else:
+            real = Path(os.path.realpath(path))
+            archive = Unpacked(folder, path, real, path, Allowance(path.stat().st_size), 1, [])
+        try:
+            _unpack(path, archive, Path(scratch, "content"))
+        except (tarfile.TarError, zipfile.BadZipFile) as error:
+            raise Unreadable(0, f"the archive is damaged ({error})") from error
+        yield archive
+
+
+def _unpack(path: Path, archive: Unpacked, content: Path) -> None:
+    start = _start(path)
+    if start.startswith(b"PK") or extension(path) == ".zip":
+        return _unzip(path, archive)
+    opener = next((opener for magic, opener in _COMPRESSIONS.items() if start.startswith(magic)), None)
+    if opener:
+        with opener(path) as source, content.open("wb") as target:
+            _copy(source, target, archive.allowance)
+        path, start = content, _start(content)
+    if start.startswith(b"%PDF"):
+        raise Unreadable(0, "the download is a PDF, with no LaTeX source")
+    if b"\0" in start or not opener:
+        return _untar(path, archive, counted=bool(opener))
+    content.rename(archive.folder / "main.tex")
+    return None
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(tarfile.BLOCKSIZE)
+
+
+def _copy(source: IO[bytes], target: IO[bytes] | None, allowance: Allowance) -> None:
+    while block := source.read(_BLOCK):
+        allowance.spend(len(block))
+        if target:
+            target.write(block)
+
+
+def _untar(path: Path, archive: Unpacked, *, counted: bool) -> None:
+    """`counted` says that the size of the file has been taken from the allowance already."""
+    with tarfile.open(path, "r:") as tar:
+        for member in tar:
+            # A sparse member is larger than the room that it takes.
+            archive.allowance.spend(member.size * (member.issparse() or not counted), 1)
+            if member.isfile() and (source := tar.extractfile(member)):
+                _write(member.name, source, archive)
+
+
+def _unzip(path: Path, archive: Unpacked) -> None:
+    with zipfile.ZipFile(path) as zipped:
+        members = zipped.infolist()
+        # No more of a member is ever read than its header declares.
+        archive.allowance.spend(sum(member.file_size for member in members), len(members))
+        for member in members:
+            if member.flag_bits & 1:
+                raise Unreadable(0, f"the archive needs a password; {_ADVICE}")
+            if not member.is_dir():
+                with zipped.open(member) as source:
+                    _write(member.filename.replace("\\", "/"), source, archive)
+
+
+def _write(name: str, source: IO[bytes], archive: Unpacked) -> None:
+    parts = PurePosixPath(name.lstrip("/")).parts
+    target = archive.folder.joinpath(*parts)
+    if ".." in parts or not target.is_relative_to(archive.folder):
+        return archive.refused.append((name, "its name leads out of the archive"))
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        file = target.open("wb")
+    except (OSError, ValueError) as error:  # The name is too long, or is that of a folder too.
+        return archive.refused.append((name, getattr(error, "strerror", None) or str(error)))
+    with file:
+        shutil.copyfileobj(source, file, _BLOCK)
+    if not is_archive(target):
+        # A compressed member counts for what it holds. Damage to it is reported when it is read.
+        with suppress(*DAMAGE), target.open("rb") as raw:
+            if (inner := decompressed(raw, target)) is not raw:
+                _copy(inner, None, archive.allowance)
+    return None
