@@ -120,7 +120,7 @@ def test_an_index_follows_an_archive(save, tmp_path):
 
     path = save("p.zip", packed({"a.tex": "$x^2+1$"}, "zip"))
     save("q.tex", b"No mathematics.")
-    with Index.create(tmp_path / "index") as index:
+    with Index.create(tmp_path / "index", encoders=[]) as index:
         assert found() == ["x^2+1"]
         save("p.zip", packed({"other.tex": "$x^2+2$"}, "zip"))
         assert found() == ["x^2+2"]

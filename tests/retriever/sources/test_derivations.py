@@ -84,7 +84,7 @@ def test_a_long_left_side_is_not_copied_into_every_step():
     [
         (
             '\\begin{tikzcd}[sep=small]\nA \\ar[r, "{f(x,y)}"\'] \\arrow[d, hook] '
-            "& B\\times C \\\\\nD & E^2\\end{tikzcd}',
+            "& B\\times C \\\\\nD & E^2\\end{tikzcd}",
             [(1, r"A \xrightarrow{f(x,y)} B\times C"), (1, r"A \hookrightarrow D"), (2, "E^2")],
         ),
         (r"\begin{tikzcd} A \arrow{r}{f} & B \end{tikzcd}.", [(0, r"A \xrightarrow{f} B")]),
