@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from ..sources.discovery import SAMPLE
 
+# The confidence where only generic words or the order differ, as for `Bayes rule` and `Bayes' theorem`.
+SURE = 0.9
 _LEAST_CONFIDENCE = 0.4
-_OTHER_GENERIC_WORD = 0.9  # for `Bayes rule`, where the sample has `Bayes' theorem`
 _OUTRANKED = 0.6  # for Euler's identity, where the query is `Euler's formula` and the sample has that too
 _SHORTEST_MISSPELLING = 6
 _LONGEST_NAME = 12  # words, beside the ignored ones
@@ -29,7 +30,7 @@ _IGNORED = _words(
 # These say what kind of thing is named, and people exchange them freely.
 _GENERIC = _words(
     "formula rule law theorem equation identity function inequality lemma principle relation definition "
-    "method algorithm expression property update model"
+    "method algorithm expression property update model notation"
 )
 _SYNONYMS = {
     synonym: word
@@ -99,13 +100,17 @@ def named_formulas(words: str, limit: int = 3) -> list[Named]:
 
     scored = []
     for name, formula in names:
-        if "".join(name.specific) == "".join(query.specific):  # `cross entropy`, `crossentropy`
-            overlap = 1.0
+        is_verbatim = "".join(name.specific) == "".join(query.specific)  # `cross entropy`, `crossentropy`
+        if is_verbatim:
+            score = 1.0
         elif shared := own.intersection(name.specific):
             overlap = weight(shared) ** 2 / (weight(own) * weight(set(name.specific)))
+            # A whole name of several words is seldom in a query by chance, so other words count for less.
+            is_whole = shared == set(name.specific) and name.generic <= query.generic
+            score = overlap if is_whole and len(shared) + len(name.generic) > 1 else overlap**2
         else:
             continue
-        scored.append((overlap**2 * (1 if name.generic == query.generic else _OTHER_GENERIC_WORD), formula))
+        scored.append((score if is_verbatim and name.generic == query.generic else score * SURE, formula))
     is_exact = any(score == 1 for score, _ in scored)
     best: dict[str, Named] = {}
     for score, formula in sorted(scored, key=lambda pair: -pair[0]):

@@ -25,8 +25,8 @@ _LINKS = {
 _EDGES = _SHORT_WORDS | _LINKS
 _PUNCTUATION = ".,;:?!\"“”‘’'()"
 _LETTERS = r"[^\W\d_]+"
-# `Euler's`, `Cauchy-Schwarz`, `L2`, `p-value`, `l'Hôpital`, `2nd`.
-_PLAIN = re.compile(r"[^\W_]+(?:(?:[-‐–—]|['’](?=\w)|\.(?=\d))[^\W_]+)*")
+# `Euler's`, `Cauchy-Schwarz`, `L2`, `p-value`, `l'Hôpital`, `2nd`, `C*-algebra`.
+_PLAIN = re.compile(r"(?:[A-Z]\*(?=-|$)|[^\W_]+)(?:(?:[-‐–—]|['’](?=\w)|\.(?=\d))[^\W_]+)*")
 _LAST_SYMBOL = re.compile(r"\\[A-Za-z]+$|.$")
 
 
@@ -48,7 +48,7 @@ def split_delimited(text: str) -> Parts:
     """The formulas between dollars or LaTeX's other delimiters, and the words round them."""
     words, formulas, done = [], [], 0
     for start, end, piece in find(text):
-        if isinstance(piece, Math):
+        if isinstance(piece, Math) and not text.startswith(r"\begin", start):  # which may be a part of one
             words.append(text[done:start])
             formulas.append(text[start:end] if piece.environment else piece.text.strip())
             done = end
@@ -62,6 +62,7 @@ def has_signs(text: str) -> bool:
 
 def likelihood(text: str) -> Likelihood:
     """For a text with no signs."""
+    text = re.sub("(?:square|cube) root(?= of \\w$)", "sqrt", text)
     chunks = [chunk.strip(_PUNCTUATION) for chunk in text.split()]
     runs = re.findall(_LETTERS, text)
     if any(map(_is_foreign, runs)) or re.search(r"\w\w['’]s\b", text):
@@ -77,10 +78,12 @@ def likelihood(text: str) -> Likelihood:
     if not has_value:
         if len(chunks) > 1 and len(unknown) < len(long):
             return Likelihood.LIKELY if all(run in FUNCTIONS for run in long) else Likelihood.CERTAIN
+        if len(long) > 1 and not unknown:  # `log-sum-exp`
+            return Likelihood.LIKELY
         is_acronym = any(run.isupper() or len(run) > 2 for run in long)
         return Likelihood.POSSIBLE if is_acronym else Likelihood.NONE
     last = runs[-1] if runs and chunks[-1].endswith(runs[-1]) else ""
-    if is_name(last) and last not in SYMBOLS and last not in SUFFIXES:  # `L2 norm`
+    if _needs_operand(last):  # `L2 norm`
         return Likelihood.CERTAIN
     is_english = any(is_word(run) and run not in FUNCTIONS for run in long) or "of" in long
     return Likelihood.POSSIBLE if is_english else Likelihood.NONE
@@ -123,7 +126,9 @@ def split_undelimited(text: str) -> Parts:
             and not _is_infix(run[stop - 2])
         ):
             stop -= 1
-        words += run[:start] + run[stop:]
+        stop -= 2 * (stop - start > 2 and run[stop - 2] == "for" and run[stop - 1].isalpha())  # `for x`
+        # `SU(2)` is a name as well as a formula.
+        words += run if re.fullmatch(r"[A-Z]{2,}\([\w,]+\)", " ".join(run)) else run[:start] + run[stop:]
         formulas.append(" ".join(run[start:stop]).removeprefix("= ").strip(",;:? "))
     return Parts(" ".join(words), list(filter(None, formulas)))
 
@@ -135,15 +140,26 @@ def _mark_prose(chunks: list[str]) -> list[bool]:
         marks.append(depth == 0 and not _has_signs(chunk) and _is_prose(chunk))
         depth = max(0, depth + sum(map(chunk.count, "([{")) - sum(map(chunk.count, ")]}")))
         marks[-1] &= depth == 0
+    if len(chunks) > 1 and depth == 0 and _needs_operand(chunks[-1]) and is_word(chunks[-1]):  # `H^1 norm`
+        marks[-1] = True
     operands = []
     for position in range(len(chunks)):
         before = chunks[position - 1] if position else " "
         after = chunks[position + 1] if position + 1 < len(chunks) else " "
         # In `kinetic energy = ...` both words name the formula.
         is_title = after == "=" and position > 0 and marks[position - 1]
-        is_operand = _is_infix(before) or after[0] in "=+*/^_" or (_is_infix(after) and len(after) < 3)
+        is_operand = (
+            _is_infix(before)
+            or after[0] in "=+*/^_"
+            or (_is_infix(after) and _LAST_SYMBOL.match(after) is not None)
+        )
         operands.append(is_operand and not is_title)
     return [mark and not is_operand for mark, is_operand in zip(marks, operands, strict=True)]
+
+
+def _needs_operand(word: str) -> bool:
+    """Whether this names a function or an operator, which cannot be what ends a formula."""
+    return is_name(word) and word not in SYMBOLS and word not in SUFFIXES and word not in CONNECTIVES
 
 
 def _is_infix(chunk: str) -> bool:

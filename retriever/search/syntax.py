@@ -3,24 +3,33 @@
 import re
 from typing import Any, NamedTuple
 
-from ...encoders.optree import Node, is_mathml, parse
+from ...encoders.optree import Formula, is_mathml, parse
 from ...encoders.optree.limits import MAX_LATEX, check_length
 from ...encoders.optree.notation import TEX_NAMES
 from ...encoders.optree.typed import typed_to_latex
+from ...encoders.optree.typed.lexer import is_name
+from ...encoders.optree.typed.names import split_run
+from ...encoders.optree.typed.vocabulary import CALLED, SYMBOLS
 from ...errors import FormulaError, QueryError
 from . import prose
+from .names import SURE, named_formulas
 
 SYNTAXES = ("auto", "latex", "typed", "words")
 
 _NAMES = {"latex": "LaTeX", "mathml": "MathML", "typed": "typed mathematics"}
-_LATEX = re.compile(r"(?<!/)\\(?!/)|[_^]\s*\{|\}\s*[_^]|\{\}|(?<!&)&(?!&)")
+_LATEX = re.compile(r"\\[A-Za-z]|(?<!/)\\(?!/)|[_^]\s*\{|\}\s*[_^]|\{\}|(?<!&)&(?!&)")
 # What nobody writes in LaTeX, so that the LaTeX reading is not worth a search.
 _ONLY_TYPED = re.compile(
     r"""\w\ ?\*\*\ ?[-\w(] | \)\ ?\*\* | \b(?:np|numpy|torch|math|sympy)\.[a-z] | \w\.T\b | %\*% | √
     | (?<![\\A-Za-z{])(?:sqrt|abs)\ ?\( | \^\((?=[^()]*\)) | \^-\w | e\^-\( | _\((?=[^()]*\))""",
     re.VERBOSE,
 )
-_TYPED_IN_LATEX = re.compile(r"\^[0-9]{2}|!=|(?<!\^)\+-|(?<![\\A-Za-z{])(?:pi|theta|alpha|lambda|inf)\b")
+# A star may be a convolution or a group's operation, but hardly beside a number or in a quotient.
+_MULTIPLIES = re.compile(r"(?<![_^])[0-9] ?\*|\* ?[0-9]|^(?=.*/).*[\w)] ?\* ?[\w(]")
+_TYPED_IN_LATEX = re.compile(
+    r"\^[0-9]{2}|!=|(?<!\^)\+-|[A-Za-z0-9)}]\*[\w(\\]|(?<![\\A-Za-z{])(?:pi|theta|alpha|lambda|inf)\b"
+)
+_SUBSCRIPT = re.compile(r"_\{\w+\}")
 
 
 class Interpretation(NamedTuple):
@@ -118,14 +127,18 @@ def _without_signs(text: str) -> Interpretation:
     syntax, readings = _readings(text)
     if likelihood is prose.Likelihood.NONE:
         return Interpretation(syntax, formulas=(readings,))
-    first = "words" if likelihood is prose.Likelihood.LIKELY else syntax
+    is_known = (
+        text.isalpha() and len(text) > 2 and any(named.confidence >= SURE for named in named_formulas(text))
+    )
+    first = "words" if is_known or likelihood is prose.Likelihood.LIKELY else syntax
     return Interpretation(first, text, (readings[:1],), either=True)
 
 
 def _readings(formula: str, *, delimited: bool = False) -> tuple[str, tuple[str, ...]]:
     """The likelier syntax of a formula, and its readings. `delimited`: it stood between dollars."""
     only_typed = _ONLY_TYPED.search(formula)
-    is_latex = _LATEX.search(formula)
+    # Braces alone do not make LaTeX of `sum_{k=1}^n 2*k`.
+    is_latex = _LATEX.search(formula) and ("\\" in formula or not _spells_out(_SUBSCRIPT.sub("", formula)))
     if is_latex and not only_typed and not _TYPED_IN_LATEX.search(formula):
         return "latex", (formula,)
     try:
@@ -133,22 +146,31 @@ def _readings(formula: str, *, delimited: bool = False) -> tuple[str, tuple[str,
         tree = parse(typed).tree
     except FormulaError:
         return "latex", (formula,)
-    if tree == _tree(formula) or tree.is_empty:
-        return "latex", (formula,)
+    as_latex = _parsed(formula)
+    if tree.is_empty or (as_latex and as_latex.tree == tree):
+        needs_repair = only_typed and as_latex and as_latex.repairs
+        return ("typed", (typed,)) if needs_repair else ("latex", (formula,))
     if (is_latex or delimited) and not only_typed:
         return "latex", (formula, typed)
     if not is_latex and re.search(r"[\w)]!=", formula):  # `n!=1` is a factorial or an inequality
         other = typed_to_latex(formula.replace("!=", " !=" if "!=" in typed else "! ="))
-        return "typed", (typed, formula if _tree(other) in (tree, _tree(formula)) else other)
-    # A name that is spelled out, such as `pi` or `sum`, is not meant as a product of its letters.
-    spelled_out = any(
-        name in formula for name in re.findall(r"\\([A-Za-z]{2,})", typed) if name not in TEX_NAMES
-    )
-    return "typed", (typed,) if not is_latex and (only_typed or spelled_out) else (typed, formula)
+        return "typed", (typed, other)
+    is_certain = not is_latex and (only_typed or _MULTIPLIES.search(formula) or _spells_out(formula))
+    return "typed", (typed,) if is_certain else (typed, formula)
 
 
-def _tree(latex: str) -> Node | None:
+def _spells_out(formula: str) -> bool:
+    """Whether it holds a name, such as `pi` or `sum`, that LaTeX would read as a product of letters."""
+    names = {name for name in re.findall("[A-Za-z]{2,}", formula) if name not in TEX_NAMES}
+    return "->" in formula or any(is_name(n) or n.lower() in CALLED or _has_symbol(n) for n in names)
+
+
+def _has_symbol(letters: str) -> bool:
+    return any(len(part) > 1 and part in SYMBOLS for part in split_run(letters) or ())
+
+
+def _parsed(latex: str) -> Formula | None:
     try:
-        return parse(latex).tree
+        return parse(latex)
     except FormulaError:
         return None

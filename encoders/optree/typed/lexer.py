@@ -62,7 +62,10 @@ _TOKEN = re.compile(
 _RAISED = re.compile("[⁰¹²³⁴-⁾ⁿⁱᵃᵇᶜᵈᵏᵐᵖᵗˣʸᵀ]+")
 _LOWERED = re.compile("[₀-ₜᵢ-ᵥⱼ]+")
 _INDEX = re.compile(r"[0-9]{1,2}(?![0-9]|\.[0-9])")
+_FLAT_POWER = re.compile(r"(?<![A-Za-z])(?!ln|pi|mu|nu)([a-z]{1,2})(?=[23](?![0-9.]))")  # `e=mc2`
 _COMBINING = re.compile("[\u0300-\u036f\u20d7]+")
+# Letters that are alike, or that do not start with an index and have no power or bracket after them.
+_ONE_SUBSCRIPT = re.compile(r"(?:[i-n]+|[a-d]+|[p-t]+|[u-z]+|[A-Z]+)\^?|[a-ho-z][a-z]+")
 _OFFSET = re.compile(r"[-+][0-9](?![\w.^*/])")
 _PUNCTUATION = frozenset("()[]{}|^_!'.:&%⟨⟩⌊⌋⌈⌉")
 # Where typed mathematics and LaTeX give one character different meanings.
@@ -78,7 +81,18 @@ def tokenise(text: str) -> list[Token]:
     text = _RAISED.sub(lambda run: "^{" + unicodedata.normalize("NFKC", run[0]) + "}", text)
     text = _LOWERED.sub(lambda run: "_{" + unicodedata.normalize("NFKC", run[0]) + "}", text)
     text = re.sub(r"^=(?=[^=>]*[A-Z]{2}\()|;$", "", " ".join(text.split()))  # a spreadsheet's, a program's
+    text = re.sub(r"(?<=[A-Za-z])-(?=(?:bar|hat)\b)", "_", text)
+    # In an equation with no other power, indices that are all 2 or 3 are powers that were never raised.
+    if re.search("=|d[23]", text) and not re.search(r"[\^*]|[A-Za-z][014-9]", text):
+        text = _FLAT_POWER.sub(r"\1^", text)
     return _Lexer(text).run()
+
+
+def _letter_as_sign(before: str, letter: str, after: str) -> str | None:
+    for pattern, sign in known.LETTER_SIGNS.items():
+        if re.fullmatch(pattern, f"{before} {letter} {after}"):
+            return sign
+    return None
 
 
 class _Lexer:
@@ -92,6 +106,7 @@ class _Lexer:
         self.has_factorial = bool(re.search("!(?!=)", text))
         self.spaces_signs = bool(re.search(" [-+=] ", text))
         self.del_is_partial = bool(re.search(r"/ ?\(?del\b", text))
+        self.has_star = "*" in text
         self.is_r = "%*%" in text
 
     def run(self) -> list[Token]:
@@ -145,11 +160,15 @@ class _Lexer:
     def _sign(self, text: str, spaced: bool) -> Iterator[tuple[Role, str]]:
         if text == "!=" and not spaced and (self.has_factorial or self._next() == " "):
             yield from ((Role.SIGN, "!"), (Role.SIGN, "="))
+        elif text == "~" and not self._after_operand:
+            yield Role.CONNECTIVE, r"\neg"
         else:
             yield Role.SIGN, known.SIGNS.get(text) or known.SPACED_SIGNS.get(text, text)
 
     def _symbol(self, text: str) -> tuple[Role, str]:
         """A LaTeX command or a single character."""
+        if text == "!" and not self._after_operand and self._last.text not in ("_", "^", r"\exists"):
+            return Role.CONNECTIVE, r"\neg"
         if text in _PUNCTUATION:
             return Role.SIGN, text
         latex = _CHARACTERS.get(text) or SYNONYMS.get(text, text)
@@ -184,7 +203,13 @@ class _Lexer:
         else:
             called = self._next() == "("
             parts = None if self.qualified else split_run(name, called=called)
-            if parts is None and (self.qualified or is_word(name)) and len(name) > 1:
+            # Whoever writes `*` for every product means `pos` as a name.
+            is_short_word = (
+                (called or self.has_star)
+                and re.fullmatch("[^aeiouxyz][aeiou][^xyz]", name)
+                and name.islower()
+            )
+            if parts is None and (self.qualified or is_word(name) or is_short_word) and len(name) > 1:
                 yield Role.WORD, self._letter(rf"\mathrm{{{name}}}")
             else:
                 yield from self._parts(parts or list(name))
@@ -211,8 +236,10 @@ class _Lexer:
                 return Role.SIGN, known.INFIX_WORDS[name]
             if name in known.SUFFIXES and not (name in known.ACCENTS and following.isalpha()):
                 return Role.SUFFIX, name
-        if name == "x" and spaced and self._next() == " " and self._is_cross(following):
-            return Role.SIGN, r"\times"
+        if spaced and self._next() == " " and (sign := _letter_as_sign(last.text, name, following)):
+            return Role.SIGN, sign
+        if name == "over" and last.role is Role.BIG:
+            return Role.SIGN, "_"
         if name == "mod" and not called:
             return Role.SIGN, r"\bmod"
         if name in known.QUANTIFIERS:
@@ -241,15 +268,9 @@ class _Lexer:
             return Role.FUNCTION, lower
         if called and (lower in known.CALLED or lower in known.CONSTANTS):
             return Role.FUNCTION, lower
-        if name in known.NAMES:
+        if name in known.NAMES and (called or len(name) > 2):
             return Role.WORD, rf"\mathrm{{{known.NAMES[name]}}}"
         return None
-
-    def _is_cross(self, following: str) -> bool:
-        """Whether a lone `x` is a multiplication sign, as in `3 x 4` and `nabla x E`."""
-        if self._last.role is Role.NUMBER:
-            return following.isdigit()
-        return self._last.text in ("nabla", "del") and following.isalpha()
 
     def _subscript(self, name: str) -> Iterator[tuple[Role, str]]:
         """`a_ij` and `x_new` have one subscript, where `a_nx^n` and `x_iy_i` go on to another factor."""
@@ -257,12 +278,12 @@ class _Lexer:
             yield Role.SUFFIX, name
         elif name in known.SYMBOLS:
             yield Role.LETTER, known.SYMBOLS[name]
-        elif is_name(name) or is_word(name, shortest=3):
+        elif (is_name(name) and len(name) > 2) or is_word(name, shortest=3):
             yield Role.WORD, rf"\mathrm{{{name}}}" if len(name) > 2 else name
         elif len(name) == 1:
             # In `F_n = F_n-1 + F_n-2` the spaces show what belongs to the subscript.
             yield Role.LETTER, name + (self._take(_OFFSET) if self.spaces_signs and name in "ijknt" else "")
-        elif self._next() != "_" and re.fullmatch("[i-n]+|[a-d]+|[p-t]+|[u-z]+|[A-Z]+", name):
+        elif self._next() != "_" and _ONE_SUBSCRIPT.fullmatch(name + "^" * (self._next() in ("^", "("))):
             yield Role.LETTER, name
         else:
             length = 2 if re.match("[i-n]{2}.", name) else 1

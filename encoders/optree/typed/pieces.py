@@ -16,6 +16,7 @@ class Shape(Enum):
     PRODUCT = auto()
     FRACTION = auto()
     APPLIED = auto()  # a function and an argument with no bracket, which would take in a following factor
+    BOUND = auto()  # a big operator and its body, which would take in all the rest of its term
     SUM = auto()  # or anything else that needs brackets to be a factor
     BIG = auto()
     SIGN = auto()
@@ -48,7 +49,7 @@ class Piece:
         return Piece(f"({self.latex})", Shape.CLOSED, self.spaced, inside=self)
 
     def as_factor(self) -> "Piece":
-        return self.bracketed() if self.shape in (Shape.SUM, Shape.APPLIED) else self
+        return self.bracketed() if self.shape in (Shape.SUM, Shape.APPLIED, Shape.BOUND) else self
 
     def as_base(self) -> "Piece":
         is_single = self.shape in (Shape.NUMBER, Shape.LETTER, Shape.CLOSED, Shape.BIG)
@@ -77,8 +78,10 @@ def fill(template: str, arguments: Sequence[Piece]) -> Piece:
         return {"f": piece.as_factor(), "b": piece.as_base(), "": piece}[match[1]].latex
 
     latex = concatenate(PLACEHOLDER.sub(argument, template))
-    if r"\sum" in template or r"\bmod" in template:
-        return Piece(f"{{{latex}}}", Shape.PRODUCT)
+    if r"\bmod" in template:
+        return Piece(latex, Shape.SUM).bracketed()
+    if r"\sum" in template:
+        return Piece(latex, Shape.BOUND)
     if template.startswith(r"\frac"):
         return Piece(latex, Shape.FRACTION)
     return Piece(latex, Shape.PRODUCT if re.search("#[fb]", template) else Shape.CLOSED)
@@ -102,8 +105,12 @@ def _side_by_side(pieces: list[Piece]) -> Piece:
         return pieces[0]
     parts = []
     for position, piece in enumerate(pieces):
-        if not _is(piece, "*") or not 0 < position < len(pieces) - 1:
-            parts.append(piece.latex)
+        following = pieces[position + 1] if position + 1 < len(pieces) else None
+        if piece.shape is Shape.BOUND and following and (following.is_factor or _is(following, "*")):
+            parts.append(piece.bracketed().latex)
+        elif not _is(piece, "*") or not 0 < position < len(pieces) - 1:
+            is_listed = piece.spaced and piece.shape is Shape.NUMBER and parts[-1:] == [","]  # not `1,000`
+            parts.append(" " * is_listed + piece.latex)
         elif _needs_dot(pieces[position - 1], pieces[position + 1]):
             parts.append(r"\cdot")
     is_product = all(piece.is_factor or _is(piece, "*", r"\cdot") for piece in pieces)
@@ -119,6 +126,8 @@ def _needs_dot(left: Piece, right: Piece) -> bool:
     ):
         return True
     if left.shape is Shape.NUMBER and right.shape is Shape.FRACTION:
+        return True
+    if left.shape is Shape.LETTER and left.base.startswith(r"\mathrm"):
         return True
     return not re.match(r"[A-Za-z]|\\[A-Za-z]", right.base) and not (
         right.base.startswith("(") and left.shape is Shape.NUMBER

@@ -134,7 +134,7 @@ class _Reader:
             parts = [token.text]
             while group := self._take_group("[{"):
                 parts += [group.opener, self._read(group.items).latex, group.closer]
-            return Piece(concatenate(*parts), Shape.CLOSED if len(parts) > 1 else Shape.SIGN)
+            return Piece(concatenate(*parts), Shape.CLOSED if len(parts) > 1 else Shape.LETTER)
         if token.role in (Role.SUFFIX, Role.METHOD):  # with nothing to attach to
             return Piece(rf"\mathrm{{{token.text}}}", Shape.LETTER)
         if token.role in OPERANDS:
@@ -148,12 +148,23 @@ class _Reader:
             cells = r"\\ ".join("&".join([self._read(cell).latex for cell in row]) for row in rows)
             return Piece(concatenate(r"\begin{pmatrix}", cells, r"\end{pmatrix}"), Shape.CLOSED)
         inside = self._read(group.items)
+        if group.opener == "{" and not self._is_set(group):
+            is_script = self.position > 1 and is_sign(self.peek(-2), "^", "_")
+            return Piece(f"{{{(inside if is_script else inside.as_factor()).latex}}}", Shape.CLOSED)
         opener, closer = (_BRACKETS.get(bracket, bracket) for bracket in (group.opener, group.closer))
         only_groups = opener + closer in ("()", "[]") and not any(is_sign(item, ",") for item in group.items)
         if only_groups and inside.latex.startswith(r"\binom") and inside.shape is Shape.CLOSED:
             return inside
         return Piece(
             concatenate(opener, inside.latex, closer), Shape.CLOSED, inside=inside if only_groups else None
+        )
+
+    def _is_set(self, braces: Group) -> bool:
+        """Whether the braces that were just taken are to be seen, and do not only group as LaTeX's do."""
+        if is_sign(self.peek(-2) if self.position > 1 else None, "^", "_") or is_sign(self.peek(), "^", "_"):
+            return False
+        return len(braces.items) < 2 or any(
+            is_sign(item, ",", "|", ":", r"\mid") or is_group(item, "|") for item in braces.items
         )
 
     def _arguments(self, group: Group) -> list[list[Item]]:
@@ -180,6 +191,8 @@ class _Reader:
         if item.role is Role.METHOD:
             self.position += 1
             group = self._take_group("(")
+            if item.text == "transpose":  # Its arguments only name the axes.
+                return self._call(item.text, [piece.bare])
             if item.text in known.ATTRIBUTES:
                 return fill(known.ATTRIBUTES[item.text], [piece.bare])
             others = [self._read(part) for part in self._arguments(group)] if group else []
@@ -207,9 +220,11 @@ class _Reader:
             return None
         self.position += 1
         parts = [self._read(part) for part in self._arguments(group)]
-        inside = ",".join(part.latex for part in parts)
+        inside = ", ".join(part.latex for part in parts)
         if group.opener == "[" and _INDEX.fullmatch(inside) and piece.base not in known.BRACKETED:
-            return self._subscripted(piece, inside if len(inside) > 2 * len(parts) - 1 else inside[::2])
+            return self._subscripted(
+                piece, inside[::3] if all(len(part.latex) == 1 for part in parts) else inside
+            )
         if piece.latex == "C" and len(parts) == 2 and re.match("[0-9nmN]", inside):
             return fill(known.CALLS["binom", 2], parts)
         return Piece(concatenate(piece.latex, group.opener, inside, group.closer), Shape.CLOSED)
@@ -244,7 +259,21 @@ class _Reader:
             if letter in tuple("ijklt") or (letter and is_group(self.peek(1), "(") and piece.base in "fghy"):
                 self.position += 1
                 return replace(piece.as_base(), sup=f"({letter})")
-        return replace(piece.as_base(), sup=self._script(whole_run=piece.latex == "e").latex)
+        exponent = self._script(whole_run=piece.latex == "e")
+        # Nobody means half of x by `x^1/2`, or half of the exponential by `e^-x^2/2`.
+        is_divided = exponent.latex in ("1", "-1") or (piece.latex == "e" and exponent.latex.startswith("-"))
+        slash, number = self.peek(), self.peek(1)
+        if (
+            is_divided
+            and is_sign(slash, "/")
+            and isinstance(number, Token)
+            and number.role is Role.NUMBER
+            and not number.spaced
+        ):
+            self.position += 2
+            sign, top = re.findall("(-?)(.*)", exponent.latex)[0]
+            return replace(piece.as_base(), sup=rf"{sign}\frac{{{top}}}{{{number.text}}}")
+        return replace(piece.as_base(), sup=exponent.latex)
 
     def _script(self, *, single: bool = False, whole_run: bool = False) -> Piece:
         """A script with its sign. `single`: it has no scripts of its own. `whole_run`: as in `e^-2x`."""
@@ -343,21 +372,21 @@ class _Reader:
         return Piece(concatenate(word, argument.latex if argument else ""), Shape.PRODUCT)
 
     def _call(self, name: str, arguments: list[Piece]) -> Piece:
+        if name == "mean" and len(arguments) == 1 and arguments[0].shape is Shape.LETTER:
+            name = "bar"
         if (name, len(arguments)) in known.CALLS:
             piece = fill(known.CALLS[name, len(arguments)], arguments)
             return (
                 replace(piece, shape=Shape.LETTER) if name in known.ACCENTS and len(arguments) == 1 else piece
             )
         if name in known.BIG and len(arguments) == 1:
-            return Piece(
-                concatenate("{", known.BIG[name], arguments[0].as_factor().latex, "}"), Shape.PRODUCT
-            )
+            return Piece(concatenate(known.BIG[name], arguments[0].as_factor().latex), Shape.BOUND)
         return self._applied(
             known.FUNCTIONS.get(name) or rf"\mathrm{{{known.NAMES.get(name, name)}}}", arguments
         )
 
     def _applied(self, head: str, arguments: list[Piece]) -> Piece:
-        return Piece(concatenate(head, "(", ",".join(piece.latex for piece in arguments), ")"), Shape.CLOSED)
+        return Piece(concatenate(head, "(", ", ".join(piece.latex for piece in arguments), ")"), Shape.CLOSED)
 
     def _with_scripts(self, head: Piece) -> Piece:
         """A function or a big operator with the scripts that follow it."""
@@ -392,9 +421,8 @@ class _Reader:
             is_limit = operator.startswith(r"\lim")
             group = self.peek()
             if isinstance(group, Group) and is_group(group):
-                if states_range(group.items) and (
-                    found := range_of(split(group.items, ","), is_limit=is_limit)
-                ):
+                found = range_of(split(group.items, ","), is_limit=is_limit)
+                if found and states_range(group.items):
                     self.position += 1
                     head = self._ranged(head, found)
                 elif whole := self._big_call(head, group, is_limit=is_limit):
@@ -412,6 +440,9 @@ class _Reader:
         """`sum(f, k, 1, n)` and the like. None where the bracket is only the first factor of the body."""
         body, *rest = self._arguments(group) or [[]]
         found = range_of(rest, is_limit=is_limit) if rest else None
+        if rest and states_range(group.items):  # `sum(k=1, n, f)`
+            *ranges, body = body, *rest
+            found = range_of(ranges, is_limit=is_limit)
         if generated := comprehension(group.items):
             body, found = generated
         is_complete = self.peek(1) is None or (
@@ -427,8 +458,7 @@ class _Reader:
         ]
         if found and found.variable and "int" in head.base:
             parts += [r"\,d", self._read(found.variable).latex]
-        latex = concatenate(*parts)
-        return Piece(f"{{{latex}}}" if is_sign(self.peek(), "*") else latex, Shape.PRODUCT)
+        return Piece(concatenate(*parts), Shape.BOUND)
 
     def _ranged(self, head: Piece, found: Range) -> Piece:
         variable, lower, upper = (self._read(part).latex for part in found)

@@ -56,7 +56,7 @@ SIGNS = _table(r"""
 \implies => ==>
 \iff <=> <==>
 := :=
-\wedge && /\
+\wedge &&
 \vee \/
 \bmod %%
 \in %in%
@@ -65,6 +65,7 @@ SIGNS = _table(r"""
 SPACED_SIGNS = _table(r"""
 \leftarrow <- <--
 \setminus \
+\wedge /\
 """)
 UPDATES = _names("+= -= *=")
 
@@ -108,6 +109,14 @@ INFIX_WORDS = _table(r"""
 \bmod mod modulo
 \choose choose
 """)
+# A lone letter that stands for the sign that it looks like, with the token before and the character after.
+LETTER_SIGNS = {
+    "[0-9.]+ x [0-9]|(nabla|del) x [A-Za-z]": r"\times",
+    "[A-C)] [uU] [A-C(]": r"\cup",
+    "[A-C)] n [A-C(]": r"\cap",
+    "[f-h] o [f-h]": r"\circ",
+    "[p-r] v [p-r~]": r"\vee",
+}
 QUANTIFIERS = _table(r"""
 \forall forall for␣all for␣every for␣each
 \exists exists there␣exists
@@ -199,8 +208,8 @@ _CALLS = _pairs(r"""
 \frac{1}{n}\sum␣#f1 mean average
 \frac{d}{d#2}#b1 diff derivative
 \frac{d^{#3}}{d#2^{#3}}#b1 diff derivative
-\Re(#1) re real
-\Im(#1) im imag
+\Re(#1) real
+\Im(#1) imag
 \mathbf{#1} bb
 \mathbb{#1} bbb
 #f1 array matrix tensor
@@ -242,7 +251,7 @@ CONSTANTS = {"eye": "I", "identity": "I"}
 NAMES = {
     name: name
     for name in _names("Var Cov Corr Pr KL MSE RMSE MAE SSE RSS NPV pH ReLU GELU std pdf cdf pmf diag adj")
-    | _names("Res Aut Hom End Gal ord sinc erfi logit softmax softplus sigmoid span proj len lr")
+    | _names("Re Im im Res Aut Hom End Gal ord sinc erfi logit softmax softplus sigmoid span proj len num")
 } | {"var": "Var", "cov": "Cov", "corr": "Corr", "relu": "ReLU", "Relu": "ReLU", "mse": "MSE", "kl": "KL"}
 # Square brackets after these hold an argument, and not an index.
 BRACKETED = frozenset(["E", "P", "V", r"\mathbb{E}"])

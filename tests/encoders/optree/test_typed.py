@@ -42,6 +42,19 @@ a_nx^n + x_iy_i   a_nx^n+x_iy_i
 F_n = F_n-1 + F_n-2   F_n=F_{n-1}+F_{n-2}
 x_(n+1) = x_n - f(x_n)/f'(x_n)   x_{n+1}=x_n-\frac{f(x_n)}{f'(x_n)}
 x_hat + ybar + y_hat_i + hat(z) + vec v   \hat x+\bar y+\hat y_i+\hat z+\vec v
+W_xh + m_ec^2   W_{xh}+m_ec^2
+2*pos + im(f)   2\text{pos}+\operatorname{im}(f)
+sum(k=1, n, k^2)   \sum_{k=1}^nk^2
+sum over i of x_i   \sum_ix_i
+x^1/2 + e^-x^2/2   x^{\frac12}+e^{-\frac{x^2}2}
+d2y/dx2 = mc2   \frac{d^2y}{dx^2}=mc^2
+x-bar - x.mean() + K.transpose(-2, -1)   \bar x-\bar x+K^T
+(A u B) n C   (A\cup B)\cap C
+~p v q   \neg p\lor q
+f(1,200) + [1, 200] + 1,000   f(1, 200)+[1, 200]+1000
+c/\lambda + 2*{x+1}   \frac c\lambda+2(x+1)
+A \otimes_{R} B^10   A\otimes_RB^{10}
+sum(a)*sum(b) + 2*mod(n, 3)   (\sum a)(\sum b)+2(n\bmod 3)
 w_new   w_{\text{new}}
 x[i] + A[i][j] + B[i,j] + y[n-1]   x_i+A_{ij}+B_{ij}+y_{n-1}
 E[X^2] - E[X]^2   E[X^2]-E[X]^2

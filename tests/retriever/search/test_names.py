@@ -50,6 +50,11 @@ def test_a_word_in_common_is_not_a_name(words):
     assert named_formulas(words) == []
 
 
+def test_a_name_among_other_words_is_found_with_less_confidence():
+    [found] = named_formulas("Laplace transform of a pulse")
+    assert found.id == "laplace-transform" and found.confidence < 0.8
+
+
 def test_the_very_name_leaves_little_confidence_for_others():
     first, *others = named_formulas("Euler's formula")
     assert first.confidence == 1

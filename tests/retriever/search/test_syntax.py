@@ -21,6 +21,9 @@ def trees(readings):
         r"\int_0^1 f(x)\,dx",
         r"f(x) = 1 \text{ if $x$ is rational}",
         r"\begin{pmatrix} a & b \\ c & d \end{pmatrix}",
+        r"A = \begin{pmatrix} a & b \end{pmatrix} x",
+        r"f = c/\lambda",
+        r"f_*g \circ forget",
         "x _ { i } ^ { 2 }",
         "sin x",
         "m g h",
@@ -47,7 +50,7 @@ def test_latex_stays_latex(text):
         ],
         *["sum of squares", "law of cosines", "l'Hôpital", "Schrödinger", "формула Эйлера", "勾股定理"],
         *["théorème de Pythagore", "what is entropy?", "entropy (information theory)", "precision/recall"],
-        *["F1 score", "Newton's 2nd law", "Navier–Stokes", "area of a circle", "chain rule"],
+        *["F1 score", "Newton's 2nd law", "Navier–Stokes", "area of a circle", "chain rule", "C*-algebra"],
     ],
 )
 def test_words_are_words_and_keep_their_latex_reading(text):
@@ -68,6 +71,9 @@ def test_words_are_words_and_keep_their_latex_reading(text):
         ("n!=1", [r"n\ne1", "n!=1"]),
         ("n!=n*(n-1)!", [r"n!=n\cdot(n-1)!", r"n\ne n\cdot(n-1)!"]),
         ("x^10", ["x^{10}", "x^{1}0"]),
+        ("a^(n-1)", ["a^{n-1}"]),
+        ("a*b/c", [r"\frac{ab}c"]),
+        ("sum_{k=1}^n k", [r"\sum_{k=1}^nk"]),
         ("f*g", ["fg", "f*g"]),
     ],
 )
@@ -85,6 +91,9 @@ def test_typed_mathematics_has_one_or_two_readings(text, readings):
         ("$a$ $b+c$", "", ["a", "b+c"]),
         ("limit of $sqrt(n)$", "limit of", [r"\sqrt n"]),
         ("triangle inequality |a+b|", "triangle inequality", ["|a+b|"]),
+        ("H^1 norm", "norm", ["H^1"]),
+        ("AR(2) process", "AR(2) process", ["AR(2)"]),
+        ("solve x^2=2 for x", "solve for x", ["x^2=2"]),
         ("derivative of x^2", "derivative of", ["x^2"]),
         ("a^2 + b^2 in a triangle", "in a triangle", ["a^2+b^2"]),
         ("kinetic energy = 1/2 m v^2", "kinetic energy", [r"\frac12mv^2"]),
@@ -98,7 +107,8 @@ def test_words_are_told_from_the_formulas_beside_them(text, words, formulas):
 
 
 @pytest.mark.parametrize(
-    ("text", "syntax"), [("SVD", "words"), ("area", "words"), ("mgh", "latex"), ("pi", "typed")]
+    ("text", "syntax"),
+    [("SVD", "words"), ("area", "words"), ("svd", "words"), ("mgh", "latex"), ("pi", "typed")],
 )
 def test_a_run_of_letters_may_be_a_word_or_a_formula(text, syntax):
     read = read_query(text)
@@ -152,4 +162,4 @@ def test_real_latex_is_read_as_latex_first(data):
     for path in sorted((data / "corpus").glob("*.tsv.gz")):
         with gzip.open(path, "rt", encoding="utf-8") as file:
             formulas += [line.rstrip("\n").split("\t")[-1] for line in file.readlines(20_000)[1:]]
-    assert sum(read_query(formula).syntax == "latex" for formula in formulas) > 0.95 * len(formulas)
+    assert sum(read_query(formula).syntax == "latex" for formula in formulas) > 0.97 * len(formulas)
