@@ -16,7 +16,7 @@ from .commands import evaluation, indexes, models, searches
 from .commands.options import FormulaCommand
 from .errors import ForteError
 
-_EXTRAS = dict.fromkeys(["torch", "onnx", "safetensors", "transformers", "apted"], "train") | dict.fromkeys(
+_EXTRAS = dict.fromkeys(["torch", "onnx", "safetensors", "transformers", "sentence_transformers", "apted"], "train") | dict.fromkeys(
     ["matplotlib", "sklearn"], "plot"
 )
 

@@ -11,7 +11,7 @@ Jobs = Annotated[int | None, Option(min=1, help="Worker processes.  [default: on
 AllWarnings = Annotated[
     bool, Option("--all-warnings", help="Print every warning, and not only the first of each kind.")
 ]
-_ENCODERS = "forte, bert, bpit, a model folder, or none. May be repeated."
+_ENCODERS = "forte, bert, bpit, a model folder, a Hub name, or none. May be repeated."
 
 
 def index(

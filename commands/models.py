@@ -58,14 +58,23 @@ def train(
 
 
 def export(
-    source: Annotated[Path, Argument(metavar="FOLDER", help="A folder from `forte train`.")],
+    source: Annotated[
+        str, Argument(metavar="SOURCE", help="A folder from `forte train`, or a sentence encoder's Hub name or folder.")
+    ],
     output: Annotated[Path, Option(help="The model folder to write, for `forte index --encoder`.")],
 ) -> None:
-    """Export a trained encoder to ONNX. Needs the `train` extra."""
+    """Export an encoder to ONNX. Needs the `train` extra."""
     from .. import console
-    from ..encoders.training import runs
+    from ..encoders.models import TRAINING
 
-    console.note(f"Exported the encoder as of step {runs.export(source, output):,} to {output}.")
+    if Path(source, TRAINING).is_file():
+        from ..encoders.training import runs
+
+        console.note(f"Exported the encoder as of step {runs.export(Path(source), output):,} to {output}.")
+    else:
+        from ..encoders.pretrained.export import export_pretrained
+
+        console.note(f"Exported {source} ({export_pretrained(source, output).dimension} dimensions) to {output}.")
 
 
 def reconstruct(
@@ -120,7 +129,7 @@ def plot(
     output: Annotated[Path, Option(help="The picture to write: .png, .svg or .pdf.")],
     sources: Paths = None,
     corpus: Corpus = None,
-    encoder: Annotated[str, Option(help="forte, bert, bpit or a model folder.")] = "forte",
+    encoder: Annotated[str, Option(help="forte, bert, bpit, a model folder or a Hub name.")] = "forte",
     count: Annotated[int, Option("-n", min=5, max=100_000, help="How many formulas to sample.")] = 3000,
     seed: Seed = 0,
     device: Device = "auto",

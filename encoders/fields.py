@@ -15,6 +15,7 @@ from .optree import Node, parse_searchable
 from .optree.normal import normalise
 from .optree.normal.equivalence import equivalence_keys
 from .packing import Packed, pack
+from .pretrained.encoder import SentenceEncoder
 
 Vector = NDArray[np.int8]
 
@@ -38,6 +39,7 @@ _ENCODERS: dict[str, Callable[[Model, str, int], Encoder]] = {
     "forte": ForteEncoder,
     "bert": BertEncoder,
     "bpit": BpitEncoder,
+    "sentence": SentenceEncoder,
 }
 
 

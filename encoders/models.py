@@ -1,54 +1,140 @@
-"""Model folders: `model.json` beside `encoder.onnx`."""
+"""Model folders: `model.json` beside `encoder.onnx`. A pretrained sentence encoder is copied into one."""
 
 import hashlib
 import json
+import re
+import shutil
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from ..errors import ForteError
+from ..errors import ForteError, first_line
+from ..files import cache_folder
+from .pretrained import hub, layout
+from .pretrained.text import TextEncoder
 
 FORMAT = 1
 DESCRIPTION, WEIGHTS = "model.json", "encoder.onnx"
+TRAINING = "training.json"  # marks a folder of `forte train`
 _HERE = Path(__file__).parent
 SHIPPED = {
     "forte": _HERE / "forte" / "shipped",
     "bert": _HERE / "bert" / "shipped",
     "bpit": _HERE / "bpit_table",
 }
+_SENTENCE = "sentence"  # the type of every pretrained sentence encoder
+_PROBES = ["x", "a^2 + b^2 = c^2"]  # of two lengths, which a model with fixed shapes refuses
 
 
 class Model(NamedTuple):
     folder: Path
     type: str
     dimension: int
-    checksum: str
+    checksum: str  # of all its files
     inputs: dict[str, Any]  # how formulas are presented to it, which each type reads its own way
-
-    @property
-    def files(self) -> tuple[str, ...]:
-        return _files(self.type)
+    files: tuple[str, ...]
 
 
 def find_model(name: str | PathLike[str]) -> Model:
-    """A shipped model by its name, or any model by its folder."""
-    folder = SHIPPED.get(name, Path(name)) if isinstance(name, str) else Path(name)
-    if not (folder / DESCRIPTION).is_file():
-        raise ForteError(
-            f"{name} is neither an encoder ({', '.join(SHIPPED)}) nor a folder from `forte export`"
-        )
+    """A shipped model by its name, a model folder, or a sentence encoder in a folder or on the Hub."""
+    folder = locate(name)
+    if (folder / DESCRIPTION).is_file():
+        return read_model(folder)
+    if (folder / TRAINING).is_file():
+        raise ForteError(f"{name} is a training folder; make a model of it with `forte export`")
+    return import_model(folder, str(name))
+
+
+def locate(name: str | PathLike[str]) -> Path:
+    """The folder that a name stands for. Only text of the form `owner/model` is looked up on the Hub."""
+    if isinstance(name, str) and name in SHIPPED:
+        return SHIPPED[name]
+    if Path(name).is_dir():
+        return Path(name)
+    if isinstance(name, str) and hub.is_hub_name(name):
+        return hub.download(name)
+    raise ForteError(f"{name} is neither an encoder ({', '.join(SHIPPED)}), a folder, nor a Hub name (owner/model)")
+
+
+def read_model(folder: Path) -> Model:
+    """The model in a folder that forte wrote."""
     try:
         description = json.loads((folder / DESCRIPTION).read_bytes())
-        if description["format"] > FORMAT or description["type"] not in SHIPPED:
+        if description["format"] > FORMAT or description["type"] not in (*SHIPPED, _SENTENCE):
             raise ForteError(f"the model in {folder} was made by a newer forte; upgrade forte to use it")
-        content = b"".join((folder / name).read_bytes() for name in _files(description["type"]))
-        checksum = hashlib.sha256(content).hexdigest()
-        return Model(
-            folder, description["type"], int(description["dimension"]), checksum, description["inputs"]
-        )
+        files, digest = model_files(description), hashlib.sha256()
+        for name in files:
+            with (folder / name).open("rb") as file:
+                hashlib.file_digest(file, lambda: digest)
+        dimension, inputs = int(description["dimension"]), description["inputs"]
+        return Model(folder, description["type"], dimension, digest.hexdigest(), inputs, files)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise ForteError(f"the model in {folder} is damaged: {error}") from error
 
 
-def _files(model_type: str) -> tuple[str, ...]:
-    return (DESCRIPTION,) if model_type == "bpit" else (DESCRIPTION, WEIGHTS)
+def model_files(description: dict[str, Any]) -> tuple[str, ...]:
+    """The names of a model's files. Raises a KeyError, TypeError or ValueError for a damaged description."""
+    if description["type"] == "bpit":
+        return (DESCRIPTION,)
+    tensors = description.get("tensor_files", [])
+    if not all(re.fullmatch(r"\w[\w.+ -]*", name) for name in tensors):
+        raise ValueError(f"{tensors} are not plain file names")
+    return DESCRIPTION, WEIGHTS, *tensors
+
+
+def cached_models() -> Path:
+    """Where imported and downloaded models are kept, each in a folder named by its checksum."""
+    return cache_folder() / "models"
+
+
+def import_model(source: Path, name: str) -> Model:
+    """Copy the sentence encoder in `source` to a model folder in the cache. Errors call it `name`."""
+    try:
+        weights, settings = layout.weight_files(source), layout.read_settings(source)
+        cached_models().mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=cached_models()) as scratch:
+            return keep_model(_write_sentence_model(weights, settings, Path(scratch) / "model"))
+    except layout.NeedsExport as error:
+        raise layout.NeedsExport(
+            f"{name} cannot be used as it is: {error}; convert it with `forte export {name} --output FOLDER`"
+        ) from error
+    except (ForteError, ValueError, KeyError, TypeError, AttributeError) as error:
+        raise ForteError(f"{name} is not an encoder that forte can use: {first_line(error)}") from error
+    except OSError as error:
+        raise ForteError(f"{name} cannot be copied to {cached_models()}: {error}") from error
+
+
+def keep_model(draft: Model) -> Model:
+    """Move a model from a temporary folder inside the cache to its place there."""
+    folder = cached_models() / draft.checksum
+    with suppress(ForteError):
+        if read_model(folder).checksum == draft.checksum:
+            return draft._replace(folder=folder)
+    shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):  # Another process may have put it there meanwhile.
+        draft.folder.rename(folder)
+    return read_model(folder)
+
+
+def _write_sentence_model(weights: list[Path], settings: dict[str, Any], folder: Path) -> Model:
+    """The model is run once, which proves that it fits and gives its dimension."""
+    folder.mkdir()
+    tensors = [path.name for path in weights[1:]]
+    for path, name in zip(weights, [WEIGHTS, *tensors], strict=True):
+        shutil.copyfile(path, folder / name)
+    try:
+        encoder = TextEncoder(folder / WEIGHTS, settings, "cpu")
+        dimension = encoder.run(encoder.tokenise(_PROBES, query=True)).shape[1]
+    except ForteError as error:
+        raise type(error)(str(error).replace(str(folder / WEIGHTS), weights[0].name)) from error
+    description = {
+        "format": FORMAT,
+        "type": _SENTENCE,
+        "dimension": dimension,
+        "tensor_files": tensors,
+        "inputs": settings,
+    }
+    (folder / DESCRIPTION).write_bytes(json.dumps(description).encode() + b"\n")
+    return read_model(folder)

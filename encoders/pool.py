@@ -14,7 +14,7 @@ from typing import TypeVar
 
 from ..errors import ForteError
 from .fields import FieldEncoder, Fields, Prepared
-from .models import Model, find_model
+from .models import Model, read_model
 
 # Starting the workers takes about as long as encoding this many formulas.
 _WORTH_WORKERS = 2000
@@ -108,7 +108,7 @@ def _exit_with_parent() -> None:
 
 @cache
 def _encoder(folders: tuple[Path, ...]) -> FieldEncoder:
-    return FieldEncoder([find_model(folder) for folder in folders], "cpu")
+    return FieldEncoder([read_model(folder) for folder in folders], "cpu")
 
 
 def _encode(folders: tuple[Path, ...], texts: list[str]) -> Encoded:

@@ -29,9 +29,8 @@ class Session:
     def __init__(self, path: Path, device: str, threads: int = 1) -> None:
         self._path, self._session = path, _open(path, device, threads)
         self.on_gpu: bool = _CUDA in self._session.get_providers()
-        # The name and type of each input, and the name and rank of each output.
-        self.inputs: dict[str, str] = {one.name: one.type for one in self._session.get_inputs()}
-        self.outputs: dict[str, int] = {one.name: len(one.shape) for one in self._session.get_outputs()}
+        self.inputs: dict[str, str] = {one.name: one.type for one in self._session.get_inputs()}  # types
+        self.outputs: list[str] = [one.name for one in self._session.get_outputs()]
 
     def run(
         self, inputs: Sequence[T], length: Callable[[T], int], pad: Callable[[list[T]], Feed]

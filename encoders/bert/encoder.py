@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from ..models import WEIGHTS, Model
 from ..optree import Node
 from ..runtime import Session
-from .inputs import Reader, pad
+from .inputs import Reader
+from ..tokens import pad_tokens
 
 
 class BertEncoder:
@@ -21,4 +22,4 @@ class BertEncoder:
         return [self._reader.read(tree) for tree in trees]
 
     def run(self, inputs: Sequence[list[int]]) -> NDArray[np.float32]:
-        return self._session.run(inputs, len, lambda rows: pad(rows, self._reader.padding)._asdict())
+        return self._session.run(inputs, len, lambda rows: pad_tokens(rows, self._reader.padding)._asdict())

@@ -8,12 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..optree import Node
-from ..tokens import compact_latex
-
-
-class Batch(NamedTuple):
-    tokens: NDArray[np.int64]  # formula, step
-    lengths: NDArray[np.int64]
+from ..tokens import compact_latex, load_tokenizer
 
 
 class Pair(NamedTuple):
@@ -29,16 +24,7 @@ def spell(tree: Node) -> str:
 
 class Reader:
     def __init__(self, inputs: dict[str, Any]) -> None:
-        from tokenizers import Tokenizer  # An index with no BERT does not wait for it.
-
-        try:
-            self._tokenizer = Tokenizer.from_str(json.dumps(inputs["tokenizer"]))
-        except Exception as error:  # The library raises nothing narrower.
-            raise ValueError(error) from error
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(inputs["most_tokens"])
-        # A formula that holds the text of a special token must not get that token.
-        self._tokenizer.encode_special_tokens = True
+        self._tokenizer = load_tokenizer(inputs["tokenizer"], inputs["most_tokens"])
         self.padding: int = inputs["padding"]
         self.size: int = self._tokenizer.get_vocab_size()
 
@@ -49,10 +35,3 @@ class Reader:
     def read_pair(self, first: Node, second: Node) -> Pair:
         encoding = self._tokenizer.encode(spell(first), spell(second))
         return Pair(encoding.ids, encoding.type_ids, encoding.special_tokens_mask)
-
-
-def pad(rows: Sequence[list[int]], padding: int) -> Batch:
-    lengths = np.array(list(map(len, rows)), np.int64)
-    tokens = np.full((len(rows), lengths.max()), padding, np.int64)
-    tokens[np.arange(lengths.max()) < lengths[:, None]] = [token for row in rows for token in row]
-    return Batch(tokens, lengths)

@@ -13,6 +13,7 @@ from transformers.utils import logging
 from ...errors import ForteError
 from ..optree import Node
 from ..tokens import TOKEN
+from ..training.loading import loading
 from .inputs import spell
 from .recipes import SCRATCH, Recipe
 
@@ -32,7 +33,7 @@ def describe(recipe: Recipe, trees: Sequence[Node]) -> dict[str, Any]:
             | {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
         )
     else:
-        with _loading(recipe.start):
+        with loading(recipe.start):
             config, loaded = (
                 AutoConfig.from_pretrained(recipe.start),
                 AutoTokenizer.from_pretrained(recipe.start),
@@ -55,30 +56,17 @@ def untrained(inputs: dict[str, Any]) -> Any:
 
 
 def pretrained(name: str) -> Any:
-    with _loading(name):
+    with loading(name):
         return AutoModelForMaskedLM.from_pretrained(name, attn_implementation="eager").float()
-
-
-@contextmanager
-def _loading(name: str) -> Iterator[None]:
-    # Heads that are left behind, or made afresh, are expected.
-    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    try:
-        yield
-    except (OSError, ValueError) as error:
-        raise ForteError(
-            f"{name} cannot be loaded as a pretrained model: {str(error).splitlines()[0]}"
-        ) from error
 
 
 def _latex_tokenizer(trees: Sequence[Node]) -> Tokenizer:
     split = pre_tokenizers.Split(Regex(TOKEN), "removed", invert=True)
     counts = Counter(token for tree in trees for token, _ in split.pre_tokenize_str(spell(tree)))
-    words = _SPECIAL + [token for token, _ in counts.most_common(_VOCABULARY - len(_SPECIAL))]
-    tokenizer = Tokenizer(models.WordLevel({word: number for number, word in enumerate(words)}, "[UNK]"))
+    vocabulary = _SPECIAL + [token for token, _ in counts.most_common(_VOCABULARY - len(_SPECIAL))]
+    tokenizer = Tokenizer(models.WordLevel({token: number for number, token in enumerate(vocabulary)}, "[UNK]"))
     tokenizer.pre_tokenizer = split
     tokenizer.post_processor = processors.BertProcessing(
-        *((word, words.index(word)) for word in ("[SEP]", "[CLS]"))
+        *((token, vocabulary.index(token)) for token in ("[SEP]", "[CLS]"))
     )
     return tokenizer

@@ -15,7 +15,8 @@ from ..training.folder import Run
 from ..training.loop import from_scratch
 from ..training.retrieval import Lessons, retrieval_loss
 from . import starts
-from .inputs import Pair, Reader, pad
+from .inputs import Pair, Reader
+from ..tokens import pad_tokens
 from .model import FormulaBert
 from .recipes import SCRATCH, Recipe
 
@@ -107,4 +108,4 @@ class BertTask:
         return vectors[torch.tensor([row for group in groups for row in group]).argsort()]
 
     def _tensors(self, rows: Sequence[list[int]], padding: int) -> list[Tensor]:
-        return [torch.from_numpy(part).to(self.model.centre.mean.device) for part in pad(rows, padding)]
+        return [torch.from_numpy(part).to(self.model.centre.mean.device) for part in pad_tokens(rows, padding)]

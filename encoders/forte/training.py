@@ -11,12 +11,12 @@ import torch
 from torch import Tensor, nn
 
 from ...errors import ForteError
-from ..models import DESCRIPTION, SHIPPED
+from ..models import DESCRIPTION, SHIPPED, TRAINING
 from ..optree import Node
 from ..runtime import by_length
 from ..training.corpus import Corpus, Split
 from ..training.devices import torch_device
-from ..training.folder import SETTINGS, Run, load_state, read_run
+from ..training.folder import Run, load_state, read_run
 from ..training.loop import from_scratch
 from ..training.retrieval import Lessons, retrieval_loss
 from .inputs import pad
@@ -48,7 +48,7 @@ def new_model(run: Run) -> Autoencoder:
 def load_model(name: str, device: str = "auto") -> Autoencoder:
     """The shipped autoencoder, or the one in a training folder or a model folder."""
     folder = SHIPPED.get(name, Path(name))
-    if (folder / DESCRIPTION).is_file() and not (folder / SETTINGS).exists():
+    if (folder / DESCRIPTION).is_file() and not (folder / TRAINING).exists():
         raise ForteError(f"{name} has no decoder; only a FORTE model has one")
     run = read_run(folder)
     if run.type not in LANGUAGES:

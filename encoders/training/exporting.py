@@ -13,8 +13,8 @@ from torch import nn
 
 from ...errors import ForteError
 from ...files import write_atomically
-from ..models import DESCRIPTION, FORMAT, WEIGHTS
-from .folder import SETTINGS, STATE, Run, load_state, save_state, write_run
+from ..models import DESCRIPTION, FORMAT, TRAINING, WEIGHTS
+from .folder import STATE, Run, load_state, save_state, write_run
 
 
 class Exportable(NamedTuple):
@@ -30,8 +30,8 @@ def write_model(source: Path, run: Run, exportable: Exportable, output: Path) ->
     names = {entry.name.removesuffix(".tmp") for entry in output.glob("*")}
     if (
         output.is_file()
-        or names - {DESCRIPTION, WEIGHTS, SETTINGS, STATE}
-        or (SETTINGS in names and DESCRIPTION not in names)
+        or names - {DESCRIPTION, WEIGHTS, TRAINING, STATE}
+        or (TRAINING in names and DESCRIPTION not in names)
     ):
         raise ForteError(f"{output} is neither empty nor a model folder; choose another")
     progress = load_state(source, exportable.model.eval())
@@ -42,11 +42,11 @@ def write_model(source: Path, run: Run, exportable: Exportable, output: Path) ->
         "training": {"recipe": run.recipe, "corpus": run.corpus, **progress._asdict()},
         "inputs": exportable.inputs,
     }
-    weights = _to_onnx(exportable)
+    weights = to_onnx(exportable.model, exportable.example, "vectors")
     output.mkdir(parents=True, exist_ok=True)
     write_atomically(output / WEIGHTS, weights)
     write_atomically(output / DESCRIPTION, json.dumps(description).encode() + b"\n")
-    for name in (SETTINGS, STATE):
+    for name in (TRAINING, STATE):
         (output / name).unlink(missing_ok=True)
     if exportable.has_decoder:
         write_run(output, run)
@@ -54,20 +54,20 @@ def write_model(source: Path, run: Run, exportable: Exportable, output: Path) ->
     return progress.step
 
 
-def _to_onnx(exportable: Exportable) -> bytes:
-    example = exportable.example
+def to_onnx(model: nn.Module, example: Mapping[str, NDArray[Any]], output: str) -> bytes:
+    """Trace `model` on an `example` batch, for batches of any size and length. `output` names its vectors."""
     axes = {name: dict(enumerate(["formula", "step"][: array.ndim])) for name, array in example.items()}
     weights = io.BytesIO()
     with warnings.catch_warnings():
         # Only the tracing exporter handles a GRU over any length, and it warns of its age and of batch sizes.
         warnings.simplefilter("ignore")
         torch.onnx.export(
-            exportable.model,
+            model,
             tuple(map(torch.from_numpy, example.values())),
             weights,  # type: ignore[arg-type]
             input_names=list(example),
-            output_names=["vectors"],
-            dynamic_axes=axes | {"vectors": {0: "formula"}},
+            output_names=[output],
+            dynamic_axes=axes | {output: {0: "formula"}},
             opset_version=17,
             dynamo=False,
         )

@@ -12,10 +12,10 @@ from torch import nn
 
 from ...errors import ForteError
 from ...files import write_atomically
-from ..models import DESCRIPTION
+from ..models import DESCRIPTION, TRAINING
 
 FORMAT = 1
-SETTINGS, STATE = "training.json", "checkpoint.safetensors"
+STATE = "checkpoint.safetensors"
 
 Losses = dict[str, float]
 
@@ -37,22 +37,22 @@ class Progress(NamedTuple):
 
 def find_run(folder: Path) -> Run | None:
     """The run to resume, or None where one can be started."""
-    if (folder / SETTINGS).exists() and not (folder / DESCRIPTION).exists():
+    if (folder / TRAINING).exists() and not (folder / DESCRIPTION).exists():
         return read_run(folder)
-    if folder.is_file() or any(entry.name != SETTINGS + ".tmp" for entry in folder.glob("*")):
+    if folder.is_file() or any(entry.name != TRAINING + ".tmp" for entry in folder.glob("*")):
         raise ForteError(f"{folder} is neither empty nor a training folder; choose another")
     return None
 
 
 def write_run(folder: Path, run: Run) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    write_atomically(folder / SETTINGS, json.dumps({"format": FORMAT, **run._asdict()}).encode())
+    write_atomically(folder / TRAINING, json.dumps({"format": FORMAT, **run._asdict()}).encode())
 
 
 def read_run(folder: Path) -> Run:
-    path = folder / SETTINGS
+    path = folder / TRAINING
     if not path.is_file():
-        raise ForteError(f"{folder} is not a training folder: it has no {SETTINGS}")
+        raise ForteError(f"{folder} is not a training folder: it has no {TRAINING}")
     try:
         settings = json.loads(path.read_bytes())
         if settings.pop("format") > FORMAT:

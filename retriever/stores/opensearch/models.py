@@ -1,14 +1,14 @@
 """An index's encoders are kept on the cluster too, so that any machine searches with the same ones."""
 
-import os
-import shutil
+import json
 import tempfile
 from base64 import b64decode, b64encode
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from ....encoders.models import DESCRIPTION, SHIPPED, WEIGHTS, Model, find_model
+from ....encoders.models import DESCRIPTION, SHIPPED, Model, cached_models, keep_model, model_files, read_model
 from ....errors import ForteError
 from ..protocol import Vanished
 from .bulk import Action, send
@@ -31,10 +31,10 @@ def obtain(client: Client, index: str, checksum: str) -> Model:
     """The model with this checksum: a shipped one, one fetched before, or the copy in `index`."""
     if not checksum.isalnum():
         raise ForteError(f"the metadata of {client.address} is damaged")
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "forte" / "models"
+    cache = cached_models()
     for folder in (*SHIPPED.values(), cache / checksum):
         with suppress(ForteError):
-            if (model := find_model(folder)).checksum == checksum:
+            if (model := read_model(folder)).checksum == checksum:
                 return model
     needs = f"{client.address} needs the encoder with checksum {checksum[:12]}, which this machine lacks"
     try:
@@ -43,26 +43,30 @@ def obtain(client: Client, index: str, checksum: str) -> Model:
             draft = Path(scratch) / "model"
             _download(client, index, checksum, draft)
             try:
-                intact = find_model(draft).checksum == checksum
+                intact = (model := read_model(draft)).checksum == checksum
             except ForteError:
                 intact = False
             if not intact:
                 raise ForteError(f"{needs}, and the cluster's copy is damaged; rebuild it with --replace")
-            shutil.rmtree(cache / checksum, ignore_errors=True)
-            with suppress(OSError):  # Another process may have fetched it meanwhile.
-                draft.rename(cache / checksum)
+            return keep_model(model)
     except Vanished as error:
         raise Vanished(
             f"{needs}, and the cluster's copy has been deleted; rebuild it with --replace"
         ) from error
     except OSError as error:
         raise ForteError(f"{needs}, and it cannot be saved in {cache}: {error.strerror}") from error
-    return find_model(cache / checksum)
+
+
+def _file_names(folder: Path) -> Iterator[str]:
+    """The description comes first, since once it is in `folder` it names the other files."""
+    yield DESCRIPTION
+    with suppress(ValueError, KeyError, TypeError):  # The checksum then shows the damage.
+        yield from model_files(json.loads((folder / DESCRIPTION).read_bytes()))[1:]
 
 
 def _download(client: Client, index: str, checksum: str, folder: Path) -> None:
     folder.mkdir()
-    for name in (DESCRIPTION, WEIGHTS):
+    for name in _file_names(folder):
         with (folder / name).open("wb") as file:
             for number in count():
                 wanted = {"ids": [f"{checksum}/{name}/{number}"]}

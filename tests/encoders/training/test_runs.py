@@ -87,7 +87,7 @@ def test_the_exported_model_agrees_with_torch_and_searches(
     encoder = open_encoder(find_model(tmp_path / "model"))
     inputs = encoder.prepare(trees[::9])
     for one, vector in zip(inputs, encoder.run(inputs), strict=True):
-        arrays = forte.pad([one], 6) if model_type == "forte" else bert.pad([one], 0)
+        arrays = forte.pad([one], 6) if model_type == "forte" else bert.pad_tokens([one], 0)
         assert vector == pytest.approx(model(*map(torch.from_numpy, arrays))[0].detach().numpy(), abs=1e-4)
     with Index.create(tmp_path / "index", encoders=[tmp_path / "model"]) as index:
         shutil.rmtree(tmp_path / "model")

@@ -1,0 +1,1 @@
+"""Sentence encoders that others trained, from the Hugging Face Hub or a folder."""

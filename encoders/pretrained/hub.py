@@ -1,0 +1,34 @@
+"""Download the few files of a Hub model that ONNX Runtime needs."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from ...errors import ForteError, first_line
+from .layout import needed_files
+
+_PATIENCE = 10  # seconds for the Hub's first answer, so that a mistyped name fails soon
+
+
+def is_hub_name(name: str) -> bool:
+    """Whether it reads `owner/model`, and cannot be a path since nothing here is called `owner`."""
+    return bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name)) and not Path(name).parent.exists()
+
+
+def download(name: str) -> Path:
+    """The model's folder in the Hub client's cache. With no network, an earlier download serves."""
+    from huggingface_hub import HfApi, snapshot_download  # It is slow to import.
+
+    try:
+        info = HfApi().model_info(name, timeout=_PATIENCE)
+    except Exception as error:  # The client's errors differ with its HTTP library.
+        with suppress(Exception):
+            return Path(snapshot_download(name, local_files_only=True))
+        raise ForteError(
+            f"{name} is not a folder, and the Hugging Face Hub did not give such a model: {first_line(error)}"
+        ) from error
+    wanted = needed_files([file.rfilename for file in info.siblings or ()])
+    try:
+        return Path(snapshot_download(name, allow_patterns=wanted))
+    except Exception as error:
+        raise ForteError(f"{name} could not be downloaded: {first_line(error)}") from error
