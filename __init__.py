@@ -5,16 +5,31 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .encoders.optree import Formula, Node, parse
+    from .encoders.vectors import encode
     from .errors import FormulaError, ForteError
+    from .eval.topics import read_topics
     from .retriever.index import Index
     from .retriever.records import Occurrence
     from .retriever.search.hits import Hit
 
-__all__ = ["Formula", "FormulaError", "ForteError", "Hit", "Index", "Node", "Occurrence", "parse"]
+__all__ = [
+    "Formula",
+    "FormulaError",
+    "ForteError",
+    "Hit",
+    "Index",
+    "Node",
+    "Occurrence",
+    "encode",
+    "parse",
+    "read_topics",
+]
 
 # Each name is imported on first use, so that `forte --help` and `forte.parse` do not wait for numba.
 _HOMES = {
     ".encoders.optree": ("Formula", "Node", "parse"),
+    ".encoders.vectors": ("encode",),
+    ".eval.topics": ("read_topics",),
     ".errors": ("FormulaError", "ForteError"),
     ".retriever.index": ("Index",),
     ".retriever.search.hits": ("Hit",),

@@ -16,9 +16,9 @@ from .commands import evaluation, indexes, models, searches
 from .commands.options import FormulaCommand
 from .errors import ForteError
 
-_EXTRAS = dict.fromkeys(["torch", "onnx", "safetensors", "transformers", "sentence_transformers", "apted"], "train") | dict.fromkeys(
-    ["matplotlib", "sklearn"], "plot"
-)
+_EXTRAS = dict.fromkeys(
+    ["torch", "onnx", "safetensors", "transformers", "sentence_transformers", "apted"], "train"
+) | dict.fromkeys(["matplotlib", "sklearn"], "plot")
 
 
 class _Commands(TyperGroup):

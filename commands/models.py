@@ -59,7 +59,10 @@ def train(
 
 def export(
     source: Annotated[
-        str, Argument(metavar="SOURCE", help="A folder from `forte train`, or a sentence encoder's Hub name or folder.")
+        str,
+        Argument(
+            metavar="SOURCE", help="A folder from `forte train`, or a sentence encoder's Hub name or folder."
+        ),
     ],
     output: Annotated[Path, Option(help="The model folder to write, for `forte index --encoder`.")],
 ) -> None:
@@ -74,7 +77,9 @@ def export(
     else:
         from ..encoders.pretrained.export import export_pretrained
 
-        console.note(f"Exported {source} ({export_pretrained(source, output).dimension} dimensions) to {output}.")
+        console.note(
+            f"Exported {source} ({export_pretrained(source, output).dimension} dimensions) to {output}."
+        )
 
 
 def reconstruct(

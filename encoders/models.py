@@ -55,7 +55,9 @@ def locate(name: str | PathLike[str]) -> Path:
         return Path(name)
     if isinstance(name, str) and hub.is_hub_name(name):
         return hub.download(name)
-    raise ForteError(f"{name} is neither an encoder ({', '.join(SHIPPED)}), a folder, nor a Hub name (owner/model)")
+    raise ForteError(
+        f"{name} is neither an encoder ({', '.join(SHIPPED)}), a folder, nor a Hub name (owner/model)"
+    )
 
 
 def read_model(folder: Path) -> Model:

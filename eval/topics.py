@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
+from os import PathLike
 from typing import NamedTuple, cast
 
 from lxml import etree
@@ -36,6 +37,8 @@ def read_topics(path: FilePath) -> list[Topic]:
     `path` holds NTCIR-12 XML, ARQMath Task 2 XML, or ids and formulas separated by tabs, commas or
     semicolons. The content tells which, whatever the file is called.
     """
+    if not isinstance(path, str | PathLike):
+        raise ForteError(f"the topics must be given as a path, not {type(path).__name__}")
     text = read_text(path)
     reader = _read_xml if text.lstrip().startswith("<") else _read_table
     topics = []

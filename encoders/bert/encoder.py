@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from ..models import WEIGHTS, Model
 from ..optree import Node
 from ..runtime import Session
-from .inputs import Reader
 from ..tokens import pad_tokens
+from .inputs import Reader
 
 
 class BertEncoder:

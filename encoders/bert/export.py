@@ -1,10 +1,10 @@
-"""What of a BERT run goes in a model folder."""
+"""The parts of a BERT run that go in a model folder."""
 
 from ..optree import parse
+from ..tokens import pad_tokens
 from ..training.exporting import Exportable
 from ..training.folder import Run
 from .inputs import Reader
-from ..tokens import pad_tokens
 from .training import new_model
 
 

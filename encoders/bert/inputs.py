@@ -1,11 +1,6 @@
 """Trees as what BERT reads: the tokens of their lower-cased LaTeX."""
 
-import json
-from collections.abc import Sequence
 from typing import Any, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 from ..optree import Node
 from ..tokens import compact_latex, load_tokenizer

@@ -23,24 +23,24 @@ class FormulaBert(nn.Module):
         return nn.functional.normalize(self.centre(self.pool(tokens, lengths)))
 
     def pool(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        real = _real(tokens, lengths)
+        attended = _attention_mask(tokens, lengths)
         states: Tensor = self.language_model.base_model(
-            input_ids=tokens, attention_mask=real
+            input_ids=tokens, attention_mask=attended
         ).last_hidden_state
-        return (states * real[:, :, None]).sum(1) / lengths[:, None]
+        return (states * attended[:, :, None]).sum(1) / lengths[:, None]
 
     def predict(
-        self, tokens: Tensor, lengths: Tensor, segments: Tensor, hidden: Tensor
+        self, tokens: Tensor, lengths: Tensor, segments: Tensor, masked: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """The logits of the `hidden` tokens, and of each pair's being associated."""
+        """The logits of the tokens where `masked` is true, and of each pair's being associated."""
         firsts = []
 
         def narrow(module: nn.Module, arguments: object, output: Any) -> None:
-            # The vocabulary-wide head then runs on the hidden tokens alone, whatever the architecture.
+            # The vocabulary-wide head then runs on the masked tokens alone, whatever the architecture.
             firsts.append(output.last_hidden_state[:, 0])
-            output.last_hidden_state = output.last_hidden_state[hidden][None]
+            output.last_hidden_state = output.last_hidden_state[masked][None]
 
-        inputs = {"input_ids": tokens, "attention_mask": _real(tokens, lengths)}
+        inputs = {"input_ids": tokens, "attention_mask": _attention_mask(tokens, lengths)}
         if getattr(self.language_model.config, "type_vocab_size", 0) > 1:
             inputs["token_type_ids"] = segments
         with self.language_model.base_model.register_forward_hook(narrow):
@@ -48,5 +48,5 @@ class FormulaBert(nn.Module):
         return logits, self.association(firsts[0])
 
 
-def _real(tokens: Tensor, lengths: Tensor) -> Tensor:
+def _attention_mask(tokens: Tensor, lengths: Tensor) -> Tensor:
     return (torch.arange(tokens.shape[1], device=tokens.device) < lengths[:, None]).long()

@@ -2,13 +2,11 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers, processors
 from transformers import AutoConfig, AutoModelForMaskedLM, AutoTokenizer, BertConfig
-from transformers.utils import logging
 
 from ...errors import ForteError
 from ..optree import Node
@@ -23,7 +21,7 @@ _COMPACT = {"hidden_size": 128, "num_hidden_layers": 3, "num_attention_heads": 4
 
 
 def describe(recipe: Recipe, trees: Sequence[Node]) -> dict[str, Any]:
-    """The architecture and the tokenizer, with which a run resumes and exports wherever it is."""
+    """The architecture and the tokenizer, saved so that a run resumes and exports with no download."""
     if recipe.start == SCRATCH:
         tokenizer, padding, mask = _latex_tokenizer(trees), _SPECIAL.index("[PAD]"), _SPECIAL.index("[MASK]")
         config = BertConfig.from_dict(
@@ -64,7 +62,9 @@ def _latex_tokenizer(trees: Sequence[Node]) -> Tokenizer:
     split = pre_tokenizers.Split(Regex(TOKEN), "removed", invert=True)
     counts = Counter(token for tree in trees for token, _ in split.pre_tokenize_str(spell(tree)))
     vocabulary = _SPECIAL + [token for token, _ in counts.most_common(_VOCABULARY - len(_SPECIAL))]
-    tokenizer = Tokenizer(models.WordLevel({token: number for number, token in enumerate(vocabulary)}, "[UNK]"))
+    tokenizer = Tokenizer(
+        models.WordLevel({token: number for number, token in enumerate(vocabulary)}, "[UNK]")
+    )
     tokenizer.pre_tokenizer = split
     tokenizer.post_processor = processors.BertProcessing(
         *((token, vocabulary.index(token)) for token in ("[SEP]", "[CLS]"))

@@ -10,26 +10,27 @@ from torch import Tensor, nn
 
 from ..optree import Node
 from ..runtime import by_length
+from ..tokens import pad_tokens
 from ..training.corpus import Corpus, Split
 from ..training.folder import Run
 from ..training.loop import from_scratch
-from ..training.retrieval import Lessons, retrieval_loss
+from ..training.retrieval import Sampler, retrieval_loss
 from . import starts
 from .inputs import Pair, Reader
-from ..tokens import pad_tokens
 from .model import FormulaBert
 from .recipes import SCRATCH, Recipe
 
 IGNORED = -100
 _MASKED, _AS_MASK, _AS_RANDOM = 0.15, 0.8, 0.1
 _VOCABULARY_SAMPLE = 50_000
-_CELLS = 1024  # padded steps in one call of a model of width 128; wider ones gain from less padding
+_BATCH_TOKENS = 1024  # padded tokens in one call of a model of width 128; wider ones gain from less padding
 _SCRATCH_RATE, _FINE_TUNING_RATE = 3e-3, 1e-4
-_PRETRAINING_WEIGHT = 0.15  # beside the retrieval loss
-_CENTRING_BATCH = 3
+_PRETRAINING_WEIGHT = 0.15  # of the paper's two losses, when there is a retrieval loss too
+_CENTRING_BATCH = 3  # formulas a step that update the mean vector, when no retrieval loss does
 
 
 def plan(recipe: Recipe, corpus: Corpus) -> Run:
+    """The settings of a new run, with its architecture and tokenizer."""
     trees = corpus.training.trees
     sample = random.Random(recipe.seed).sample(trees, min(len(trees), _VOCABULARY_SAMPLE))
     return Run("bert", asdict(recipe), corpus.digest, starts.describe(recipe, sample))
@@ -43,13 +44,16 @@ def new_model(run: Run, *, pretrained: bool = False) -> FormulaBert:
 
 
 def mask(pair: Pair, token: int, vocabulary: int, rng: random.Random) -> tuple[list[int], list[int]]:
-    """The tokens with 15% of them chosen and most of those spoiled, and the answers for the chosen."""
+    """BERT's masking: the pair's tokens with 15% chosen, and the true token at each chosen position.
+
+    Of the chosen, 80% become the mask `token`, 10% a random one below `vocabulary`, and 10% stay.
+    """
     tokens, answers = list(pair.tokens), [IGNORED] * len(pair.tokens)
-    places = [place for place, special in enumerate(pair.special) if not special]
-    for place in rng.sample(places, int(_MASKED * len(places) + rng.random())):
-        answers[place], roll = tokens[place], rng.random()
+    positions = [position for position, special in enumerate(pair.special) if not special]
+    for position in rng.sample(positions, int(_MASKED * len(positions) + rng.random())):
+        answers[position], roll = tokens[position], rng.random()
         if roll < _AS_MASK + _AS_RANDOM:
-            tokens[place] = token if roll < _AS_MASK else rng.randrange(vocabulary)
+            tokens[position] = token if roll < _AS_MASK else rng.randrange(vocabulary)
     return tokens, answers
 
 
@@ -57,8 +61,8 @@ class BertTask:
     def __init__(self, run: Run, *, resumed: bool) -> None:
         self.model = new_model(run, pretrained=not resumed)
         self._recipe, self._reader, self._mask = Recipe(**run.recipe), Reader(run.inputs), run.inputs["mask"]
-        self._lessons = cache(Lessons)
-        self._cells = _CELLS if self.model.dimension <= 256 else _CELLS // 3
+        self._sampler = cache(Sampler)
+        self._batch_tokens = _BATCH_TOKENS if self.model.dimension <= 256 else _BATCH_TOKENS // 3
 
     def optimisers(self) -> list[torch.optim.Optimizer]:
         if self._recipe.start == SCRATCH:
@@ -70,7 +74,7 @@ class BertTask:
         weight = _PRETRAINING_WEIGHT if self._recipe.retrieval else 1
         losses = {"masked tokens": (weight, masked), "association": (weight, association)}
         if self._recipe.retrieval:
-            trees, similarities = self._lessons(split).draw(self._recipe.batch, rng)
+            trees, similarities = self._sampler(split).draw(self._recipe.batch, rng)
             losses["retrieval"] = (1, retrieval_loss(self.model.centre(self._encode(trees)), similarities))
         elif self.model.training:
             with torch.no_grad():
@@ -85,27 +89,29 @@ class BertTask:
             associated.append(int(second is not None))
             second = rng.randrange(len(split)) if second is None else second
             pairs.append(self._reader.read_pair(split.trees[first], split.trees[second]))
-        spoiled = [mask(pair, self._mask, self._reader.size, rng) for pair in pairs]
-        tokens_wrong, pairs_wrong = [], []
-        for group in by_length([len(pair.tokens) for pair in pairs], self._cells):
-            tokens, lengths = self._tensors([spoiled[row][0] for row in group], self._reader.padding)
-            answers, _ = self._tensors([spoiled[row][1] for row in group], IGNORED)
+        corrupted = [mask(pair, self._mask, self._reader.size, rng) for pair in pairs]
+        token_losses, pair_losses = [], []
+        for group in by_length([len(pair.tokens) for pair in pairs], self._batch_tokens):
+            tokens, lengths = self._tensors([corrupted[row][0] for row in group], self._reader.padding)
+            answers, _ = self._tensors([corrupted[row][1] for row in group], IGNORED)
             segments, _ = self._tensors([pairs[row].segments for row in group], 0)
-            guesses, verdicts = self.model.predict(tokens, lengths, segments, answers != IGNORED)
+            token_logits, pair_logits = self.model.predict(tokens, lengths, segments, answers != IGNORED)
             truths = tokens.new_tensor([associated[row] for row in group])
-            tokens_wrong.append(
-                nn.functional.cross_entropy(guesses, answers[answers != IGNORED], reduction="none")
+            token_losses.append(
+                nn.functional.cross_entropy(token_logits, answers[answers != IGNORED], reduction="none")
             )
-            pairs_wrong.append(nn.functional.cross_entropy(verdicts, truths, reduction="none"))
-        masked = torch.cat(tokens_wrong)
-        return masked.sum() / max(len(masked), 1), torch.cat(pairs_wrong).mean()
+            pair_losses.append(nn.functional.cross_entropy(pair_logits, truths, reduction="none"))
+        masked = torch.cat(token_losses)
+        return masked.sum() / max(len(masked), 1), torch.cat(pair_losses).mean()
 
     def _encode(self, trees: Sequence[Node]) -> Tensor:
         rows = [self._reader.read(tree) for tree in trees]
-        groups = by_length(list(map(len, rows)), self._cells)
+        groups = by_length(list(map(len, rows)), self._batch_tokens)
         batches = (self._tensors([rows[row] for row in group], self._reader.padding) for group in groups)
         vectors = torch.cat([self.model.pool(*batch) for batch in batches])
         return vectors[torch.tensor([row for group in groups for row in group]).argsort()]
 
     def _tensors(self, rows: Sequence[list[int]], padding: int) -> list[Tensor]:
-        return [torch.from_numpy(part).to(self.model.centre.mean.device) for part in pad_tokens(rows, padding)]
+        return [
+            torch.from_numpy(part).to(self.model.centre.mean.device) for part in pad_tokens(rows, padding)
+        ]

@@ -27,7 +27,10 @@ class _Beam(NamedTuple):
 def decode(
     model: Autoencoder, vectors: Tensor, width: int, banned: Sequence[int] = ()
 ) -> list[list[Decoded]]:
-    """For each vector, up to `width` decodings, the likeliest first. `banned` symbols are a last resort."""
+    """For each vector, up to `width` decodings, the likeliest first.
+
+    A `banned` symbol is chosen only where the grammar allows no other.
+    """
     language, device = model.language, vectors.device
     context, memory = model.decoder.begin(vectors)
     beams = [_Beam(formula, 0.0, State()) for formula in range(len(vectors))]
@@ -42,27 +45,27 @@ def decode(
         logits[:, list(banned)] -= 1e4
         allowed = torch.from_numpy(np.stack([language.allowed(beam.state) for beam in beams])).to(device)
         best = logits.masked_fill(~allowed, -torch.inf).log_softmax(1).topk(min(width, logits.shape[1]))
-        offers: dict[int, list[tuple[float, int, int]]] = {}
+        candidates: dict[int, list[tuple[float, int, int]]] = {}
         for row, (beam, scores, symbols) in enumerate(
             zip(beams, *(part.tolist() for part in best), strict=True)
         ):
-            offers.setdefault(beam.formula, []).extend(
+            candidates.setdefault(beam.formula, []).extend(
                 (beam.log_probability + score, row, symbol)
                 for score, symbol in zip(scores, symbols, strict=True)
                 if score > -np.inf
             )
-        parents, grown = [], []
-        for formula, offered in offers.items():
+        parents, extended = [], []
+        for formula, own in candidates.items():
             done = finished[formula]
-            for score, row, symbol in sorted(offered, reverse=True)[:width]:
+            for score, row, symbol in sorted(own, reverse=True)[:width]:
                 # A beam only loses probability, so one that is below `width` finished trees cannot join them.
                 if len(done) == width and score < done[-1].log_probability:
                     break
                 state = language.advance(beams[row].state, symbol)
                 if state.stack:
                     parents.append(row)
-                    grown.append(_Beam(formula, score, state))
+                    extended.append(_Beam(formula, score, state))
                 else:
                     done[:] = sorted([*done, Decoded(score, state.symbols)], reverse=True)[:width]
-        beams, memory = grown, memory[:, parents]
+        beams, memory = extended, memory[:, parents]
     return finished

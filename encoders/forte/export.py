@@ -1,4 +1,4 @@
-"""What of a FORTE run goes in a model folder."""
+"""The parts of a FORTE run that go in a model folder."""
 
 from ..optree import parse
 from ..training.exporting import Exportable

@@ -12,10 +12,13 @@ _CHUNK, _TRIES = 64, 20
 
 
 def generate(model: Autoencoder, count: int, seed: int, width: int) -> list[str]:
-    """Up to `count` different formulas. The vectors are normal, with the spread of those of real formulas."""
+    """Up to `count` different formulas in LaTeX, each decoded with a beam of `width`.
+
+    The vectors are drawn, with `seed`, from a Gaussian that has the mean and covariance of real formulas'.
+    """
     rng = np.random.default_rng(seed)
     mean, covariance = (part.cpu().double().numpy() for part in (model.centre.mean, model.covariance))
-    # Rounding can leave the covariance a little short of positive.
+    # Rounding can make an eigenvalue slightly negative.
     variances, axes = np.linalg.eigh(covariance)
     spread = (axes * np.sqrt(variances.clip(0))) @ axes.T
     formulas: dict[str, None] = {}

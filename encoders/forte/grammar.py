@@ -14,7 +14,7 @@ _MANY = 3  # An operator that takes this many operands takes any number.
 
 
 class Slot(NamedTuple):
-    """How far a node has got with its children."""
+    """A node that awaits a child: its operator, how many operands it has so far, and the last role."""
 
     operator: int
     operands: int = 0
@@ -39,6 +39,7 @@ class Grammar:
 
     @classmethod
     def observe(cls, trees: Iterable[Node], vocabulary: Vocabulary) -> Self:
+        """The rules that these trees use."""
         rules = set()
         for tree in trees:
             for node in tree.walk():
@@ -55,4 +56,5 @@ class Grammar:
         return cls(rules)
 
     def roles(self, slot: Slot) -> frozenset[str]:
+        """What may come next. A slot that the corpus never had can only be finished."""
         return self._roles.get(slot, frozenset([FINISH]))

@@ -57,7 +57,9 @@ class _Layer(torch.autograd.Function):
         carried, lowered = torch.zeros_like(olds[0]), torch.empty_like(recurrent, dtype=hidden_weight.dtype)
         arrays = [tensor.numpy() for tensor in (gates, recurrent, olds, gradients[0].contiguous())]
         for step in reversed(range(len(gates))):
-            _step_backward(arrays[0][step], arrays[1][step], arrays[2][step], arrays[3][step], carried.numpy())
+            _step_backward(
+                arrays[0][step], arrays[1][step], arrays[2][step], arrays[3][step], carried.numpy()
+            )
             carried += lowered[step].copy_(recurrent[step]) @ hidden_weight
         by_gate = gates.to(input_weight.dtype)
         return (

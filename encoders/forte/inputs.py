@@ -21,7 +21,10 @@ class Bounds:
 
 
 class Walk(NamedTuple):
-    """`positions` holds `depth` bytes a symbol: its child number at each level from 1, then zeros."""
+    """A tree's symbols in depth-first order.
+
+    `positions` has `depth` bytes for each: the child numbers, from 1, on the path from the root, then zeros.
+    """
 
     symbols: list[int]
     positions: bytes
@@ -64,6 +67,7 @@ _BYTES = [bytes([number]) for number in range(256)]
 
 
 def pad(walks: Sequence[Walk], depth: int) -> Batch:
+    """The walks as arrays of one length. `depth` is that of the bounds which they were made with."""
     lengths = np.array([len(walk.symbols) for walk in walks], np.int64)
     filled = np.arange(lengths.max()) < lengths[:, None]
     symbols = np.full(filled.shape, PAD, np.int64)

@@ -29,7 +29,7 @@ class Frame(NamedTuple):
 
 
 class State(NamedTuple):
-    """Where a decoding has got to. It is finished when the stack is empty."""
+    """A decoding so far. It is finished when the stack is empty."""
 
     stack: tuple[Frame, ...] = (Frame(Slot(START), b"", 0),)
     symbols: tuple[int, ...] = ()
@@ -39,20 +39,26 @@ class Language(Protocol):
     vocabulary: Vocabulary
     bounds: Bounds
 
-    def fits(self, tree: Node) -> bool: ...
+    def fits(self, tree: Node) -> bool:
+        """Whether the model sees all of the tree."""
 
-    def source(self, tree: Node) -> Walk: ...
+    def source(self, tree: Node) -> Walk:
+        """What the encoder reads."""
 
-    def target(self, tree: Node) -> Walk: ...
+    def target(self, tree: Node) -> Walk:
+        """What the decoder should write."""
 
     def position(self, state: State) -> bytes:
-        """Of the next symbol."""
+        """The tree position of the next symbol."""
 
-    def allowed(self, state: State) -> Mask: ...
+    def allowed(self, state: State) -> Mask:
+        """Which symbols of the vocabulary may come next."""
 
-    def advance(self, state: State, symbol: int) -> State: ...
+    def advance(self, state: State, symbol: int) -> State:
+        """The state after `symbol` is written."""
 
-    def tree(self, symbols: Sequence[int]) -> Node | None: ...
+    def tree(self, symbols: Sequence[int]) -> Node | None:
+        """The tree of a finished decoding, or None if the symbols make none."""
 
 
 class Trees:
@@ -64,7 +70,7 @@ class Trees:
         self._mask = cache(self._make_mask)
 
     @staticmethod
-    def study(trees: Sequence[Node], per_type: int) -> dict[str, Any]:
+    def describe(trees: Sequence[Node], per_type: int) -> dict[str, Any]:
         vocabulary = Vocabulary.count(trees, per_type)
         return {"vocabulary": vocabulary.labels, "grammar": Grammar.observe(trees, vocabulary).rules}
 
@@ -82,7 +88,7 @@ class Trees:
 
     def allowed(self, state: State) -> Mask:
         roles = self._grammar.roles(state.stack[-1].slot) if state.symbols else frozenset([OPERAND])
-        # A tree that has outgrown the model is closed as soon as it can be, so decoding always ends.
+        # A tree far past the model's bounds is closed as soon as the grammar allows, so decoding always ends.
         too_deep = len(state.stack) > 2 * self.bounds.depth
         closing = too_deep or len(state.symbols) >= 2 * self.bounds.nodes
         return self._mask(frozenset([FINISH]) if closing and FINISH in roles else roles, closing)
@@ -90,7 +96,7 @@ class Trees:
     def advance(self, state: State, symbol: int) -> State:
         stack = state.stack[:-1]
         slot, path, children = state.stack[-1]
-        # The start node has one child, so it leaves the stack with the root's arrival.
+        # The start node has one child, so it leaves the stack once the root is written.
         if symbol != END and state.symbols:
             stack += (Frame(slot.after(self._roles[symbol]), path, children + 1),)
         if self.vocabulary.kinds[symbol] is Kind.FUNCTION:
@@ -131,7 +137,7 @@ class Sequences:
         self._end: Mask = np.arange(len(self.vocabulary)) == END
 
     @staticmethod
-    def study(trees: Sequence[Node], per_type: int) -> dict[str, Any]:
+    def describe(trees: Sequence[Node], per_type: int) -> dict[str, Any]:
         counts = Counter(token for tree in trees for token in latex_tokens(tree))
         common = [token for token, _ in counts.most_common(len(Kind) * per_type)]
         return {"vocabulary": {kind.name.lower(): common if kind is Kind.OTHER else [] for kind in Kind}}

@@ -18,7 +18,7 @@ from .vocabulary import PAD, START, Vocabulary
 
 
 class Symbols(nn.Module):
-    """A symbol's embedding is its own plus its type's, so that a rare symbol starts near its kin."""
+    """A symbol's embedding is its own plus its type's, so that a rare symbol starts near its type."""
 
     kinds: Tensor
 
@@ -54,7 +54,7 @@ class Encoder(nn.Module):
         states = torch.cat([self.symbols(symbols), self.positions(positions)], 2)
         steps = torch.arange(symbols.shape[1], device=symbols.device)
         padding = steps >= lengths[:, None]
-        # Mirroring each walk in place keeps its padding last, where it cannot reach a real state.
+        # Each walk is reversed within its own length, so its padding stays last and affects no real state.
         starts = torch.arange(symbols.shape[0], device=symbols.device)[:, None] * symbols.shape[1]
         mirror = starts + torch.where(padding, steps, lengths[:, None] - 1 - steps)
         for ahead, behind in cast(Iterable[tuple[nn.GRU, nn.GRU]], zip(self.ahead, self.behind, strict=True)):
@@ -89,14 +89,14 @@ class Decoder(nn.Module):
         return logits
 
     def begin(self, vectors: Tensor) -> tuple[Tensor, Tensor]:
-        """What every step reads of the vector, and the GRU's first memory."""
+        """The context that every step reads, and the GRU's initial state, both made from the vectors."""
         memory = self.first(vectors).unflatten(1, (self.gru.num_layers, -1)).transpose(0, 1)
         return self.context(vectors), memory.tanh().contiguous()
 
     def run(
         self, previous: Tensor, positions: Tensor, context: Tensor, memory: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """The state after each step, and the memory after the last."""
+        """The top layer's state after each step, and every layer's after the last step."""
         parts = [
             self.symbols(previous),
             self.positions(positions),
@@ -120,17 +120,17 @@ class Autoencoder(nn.Module):
         """The unit vectors that search uses."""
         return nn.functional.normalize(self.centre(self.encoder(symbols, positions, lengths)))
 
-    def encode(self, trees: Sequence[Node], cells: int = 4096) -> Tensor:
-        """The vectors that the decoder reads, worked out in groups that pad to about `cells` steps."""
+    def encode(self, trees: Sequence[Node], batch_tokens: int = 4096) -> Tensor:
+        """The vectors that the decoder reads, computed in batches of about `batch_tokens` nodes."""
         walks = [self.language.source(tree) for tree in trees]
-        groups = by_length([len(walk.symbols) for walk in walks], cells)
+        groups = by_length([len(walk.symbols) for walk in walks], batch_tokens)
         batches = (pad([walks[number] for number in group], self.language.bounds.depth) for group in groups)
         device = self.covariance.device
         vectors = [self.encoder(*(torch.from_numpy(part).to(device) for part in batch)) for batch in batches]
         return torch.cat(vectors)[torch.tensor([number for group in groups for number in group]).argsort()]
 
     def observe(self, vectors: Tensor) -> Tensor:
-        """Centre a batch and, in training, note how vectors spread, so that new ones can be drawn."""
+        """Centre a batch and, in training, update the covariance that `generate` samples from."""
         centred: Tensor = self.centre(vectors)
         if self.training:
             spread = centred.detach().float()

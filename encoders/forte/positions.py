@@ -7,17 +7,18 @@ from .inputs import Bounds
 
 
 def binary(degree: int) -> Tensor:
-    """Child numbers start at 1, so a first child differs from no child."""
+    """The bits of each child number up to `degree`. Children count from 1, since 0 means no child."""
     numbers = torch.arange(degree + 1)[:, None]
     return ((numbers >> torch.arange(degree.bit_length()).flip(0)) & 1).float()
 
 
 def one_hot(degree: int) -> Tensor:
+    """A one-hot row for each child number up to `degree`, after a row of zeros for no child."""
     return torch.eye(degree + 1)[:, 1:]
 
 
 class Positions(nn.Module):
-    """The codes of the child numbers at each level, end to end."""
+    """Encodes a position by concatenating the codes of its child numbers, level by level."""
 
     codes: Tensor
 

@@ -1,4 +1,4 @@
-"""Train FORTE to rebuild each formula from its vector and, for search, to place like formulas together."""
+"""Train FORTE to rebuild formulas from their vectors and, for search, to give similar ones close vectors."""
 
 import random
 from bisect import bisect_right
@@ -18,7 +18,7 @@ from ..training.corpus import Corpus, Split
 from ..training.devices import torch_device
 from ..training.folder import Run, load_state, read_run
 from ..training.loop import from_scratch
-from ..training.retrieval import Lessons, retrieval_loss
+from ..training.retrieval import Sampler, retrieval_loss
 from .inputs import pad
 from .languages import LANGUAGES
 from .model import Autoencoder
@@ -26,16 +26,18 @@ from .recipes import Recipe
 from .vocabulary import PAD
 
 _VOCABULARY_SAMPLE = 100_000
-_CELLS = 1536  # padded steps in one call of a GRU
-_BANDS, _BAND_WIDTH = 3, 0.02  # A batch is a few bands of like size, each from this share of the corpus.
-# Beside the retrieval loss the decoder, which costs most, sees a part of each batch and counts for less.
+_BATCH_TOKENS = 1536  # nodes in one call of a GRU, with padding
+# To save padding, a batch is drawn from a few narrow ranges of tree size, each this share of the corpus.
+_BANDS, _BAND_WIDTH = 3, 0.02
+# With the retrieval loss, only a part of each batch is decoded, which is slow, and its loss has less weight.
 _DECODED_ONE_IN, _RECONSTRUCTION_WEIGHT = 8, 0.1
 
 
 def plan(model_type: str, recipe: Recipe, corpus: Corpus) -> Run:
+    """The settings of a new run, with a vocabulary and a grammar from a sample of the corpus."""
     trees = corpus.training.trees
     sample = random.Random(recipe.seed).sample(trees, min(len(trees), _VOCABULARY_SAMPLE))
-    inputs = LANGUAGES[model_type].study(sample, recipe.symbols_per_type)
+    inputs = LANGUAGES[model_type].describe(sample, recipe.symbols_per_type)
     return Run(model_type, asdict(recipe), corpus.digest, inputs)
 
 
@@ -62,7 +64,7 @@ class ForteTask:
     def __init__(self, run: Run) -> None:
         self.model = new_model(run)
         self._recipe = Recipe.from_json(run.recipe)
-        self._lessons = cache(Lessons)
+        self._sampler = cache(Sampler)
 
     def optimisers(self) -> list[torch.optim.Optimizer]:
         return from_scratch(self.model, self._recipe.learning_rate)
@@ -70,11 +72,11 @@ class ForteTask:
     def losses(self, split: Split, rng: random.Random) -> dict[str, tuple[float, Tensor]]:
         if not self._recipe.retrieval:
             trees = self._draw(split, rng)
-            vectors = self.model.encode(trees, _CELLS)
+            vectors = self.model.encode(trees, _BATCH_TOKENS)
             self.model.observe(vectors)
             return {"reconstruction": (1, self._reconstruction(vectors, trees))}
-        trees, similarities = self._lessons(split).draw(self._recipe.batch, rng)
-        vectors = self.model.encode(trees, _CELLS)
+        trees, similarities = self._sampler(split).draw(self._recipe.batch, rng)
+        vectors = self.model.encode(trees, _BATCH_TOKENS)
         rows = sorted(
             range(len(trees)), key=lambda row: sum(1 for _ in trees[row].walk()) > self._recipe.decoded_nodes
         )
@@ -90,11 +92,11 @@ class ForteTask:
         count = bisect_right(order, self._recipe.decoded_nodes, key=lambda number: len(split.packed[number]))
         count, trees = count or len(order), []
         for band in range(_BANDS):
-            # Small formulas are soon learned, so the draw leans to the large.
+            # Small formulas are soon learned, so large ones are drawn more often.
             middle = ((band + rng.random()) / _BANDS) ** 0.6
             for _ in range(self._recipe.batch // _BANDS):
-                place = abs(middle + _BAND_WIDTH * (rng.random() - 0.5))
-                trees.append(split.trees[order[int(min(place, 2 - place) * (count - 1) + 0.5)]])
+                quantile = abs(middle + _BAND_WIDTH * (rng.random() - 0.5))
+                trees.append(split.trees[order[int(min(quantile, 2 - quantile) * (count - 1) + 0.5)]])
         return trees
 
     def _reconstruction(self, vectors: Tensor, trees: Sequence[Node]) -> Tensor:
@@ -102,7 +104,7 @@ class ForteTask:
         language = self.model.language
         targets = [language.target(tree) for tree in trees]
         losses = []
-        for group in by_length([len(target.symbols) for target in targets], _CELLS):
+        for group in by_length([len(target.symbols) for target in targets], _BATCH_TOKENS):
             batch = pad([targets[number] for number in group], language.bounds.depth)
             symbols, positions, _ = (torch.from_numpy(part).to(vectors.device) for part in batch)
             logits = self.model.decoder(vectors[group], symbols, positions)

@@ -23,6 +23,7 @@ class Vocabulary:
 
     @classmethod
     def count(cls, trees: Iterable[Node], per_type: int) -> Self:
+        """The `per_type` commonest symbols of each type in `trees`."""
         counts: dict[Kind, Counter[str]] = {kind: Counter() for kind in Kind}
         for tree in trees:
             for node in tree.walk():

@@ -8,7 +8,6 @@ import torch
 from sentence_transformers import SentenceTransformer
 from torch import Tensor, nn
 
-from ...errors import ForteError
 from ..training.exporting import to_onnx
 from ..training.loading import loading
 from .text import POOLED_OUTPUT
@@ -30,7 +29,9 @@ def convert(name: str, folder: Path) -> None:
         model = SentenceTransformer(name, device="cpu", model_kwargs=options)
         model.save(str(folder), create_model_card=False)
         model.tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
-        (folder / "sentence_bert_config.json").write_text(json.dumps({"max_seq_length": model.max_seq_length}))
+        (folder / "sentence_bert_config.json").write_text(
+            json.dumps({"max_seq_length": model.max_seq_length})
+        )
         example = model.tokenizer(["a + b = c", "x"], padding=True, return_tensors="np")
         inputs = {key: example[key] for key in ("input_ids", "attention_mask")}
         weights = to_onnx(_Pooled(model).eval(), inputs, POOLED_OUTPUT)

@@ -17,13 +17,14 @@ def is_hub_name(name: str) -> bool:
 
 def download(name: str) -> Path:
     """The model's folder in the Hub client's cache. With no network, an earlier download serves."""
-    from huggingface_hub import HfApi, snapshot_download  # It is slow to import.
+    from huggingface_hub import HfApi, snapshot_download, try_to_load_from_cache  # It is slow to import.
 
     try:
         info = HfApi().model_info(name, timeout=_PATIENCE)
     except Exception as error:  # The client's errors differ with its HTTP library.
-        with suppress(Exception):
-            return Path(snapshot_download(name, local_files_only=True))
+        with suppress(ValueError):  # The client refuses some names.
+            if isinstance(config := try_to_load_from_cache(name, "config.json"), str):
+                return Path(config).parent
         raise ForteError(
             f"{name} is not a folder, and the Hugging Face Hub did not give such a model: {first_line(error)}"
         ) from error

@@ -55,7 +55,9 @@ def read_settings(folder: Path) -> dict[str, Any]:
     prompts = _json(folder / _PROMPTS)
     prefixes = {name: text for name, text in (prompts.get("prompts") or {}).items() if text}
     default = prefixes.get(prompts.get("default_prompt_name"), "")
-    document = next((prefixes[name] for name in ("document", "passage", "corpus") if name in prefixes), default)
+    document = next(
+        (prefixes[name] for name in ("document", "passage", "corpus") if name in prefixes), default
+    )
     return {
         "most_tokens": int(limits.get("max_seq_length") or _most_tokens(folder, config, tokenizer)),
         "lower_case": bool(limits.get("do_lower_case")),

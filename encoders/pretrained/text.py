@@ -22,7 +22,9 @@ _TYPES = {"tensor(int32)": np.int32, "tensor(float)": np.float32, "tensor(bool)"
 class TextEncoder:
     """The ONNX file at `weights`, with the `settings` that `layout.read_settings` gave."""
 
-    def __init__(self, weights: Path, settings: dict[str, Any], device: str = "auto", threads: int = 1) -> None:
+    def __init__(
+        self, weights: Path, settings: dict[str, Any], device: str = "auto", threads: int = 1
+    ) -> None:
         self._tokenizer = load_tokenizer(settings["tokenizer"], settings["most_tokens"])
         self._prefixes = {True: settings["query_prefix"], False: settings["document_prefix"]}
         self._lower_case, self._padding = settings["lower_case"], settings["padding"]
@@ -32,14 +34,16 @@ class TextEncoder:
         inputs, outputs = self._session.inputs, self._session.outputs
         if not _NEEDED_INPUTS <= inputs.keys() <= _INPUTS:
             raise NeedsExport(
-                f"its ONNX file takes {', '.join(inputs)}, where an encoder takes input_ids and attention_mask"
+                f"its ONNX file takes {', '.join(inputs)}, and not just input_ids and attention_mask"
             )
-        self._output = next((name for name in (POOLED_OUTPUT, *_TOKEN_OUTPUTS) if name in outputs), outputs[0])
+        self._output = next(
+            (name for name in (POOLED_OUTPUT, *_TOKEN_OUTPUTS) if name in outputs), outputs[0]
+        )
         if self._output.endswith("logits"):
             raise ForteError("its ONNX file gives logits, and not vectors")
 
     def tokenise(self, texts: Sequence[str], *, query: bool) -> list[list[int]]:
-        """Each text's tokens, after the model's prefix for a query or for a document, and cut to its length."""
+        """Each text's tokens, after the prefix for a query or a document, and cut to the model's length."""
         prefixed = (self._prefixes[query] + text.encode(errors="replace").decode() for text in texts)
         tokens = (self._tokenizer.encode(text.lower() if self._lower_case else text).ids for text in prefixed)
         return [own or [self._padding] for own in tokens]

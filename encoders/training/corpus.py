@@ -1,4 +1,4 @@
-"""The formulas to train on: each distinct tree once, split for testing, with the company that it keeps."""
+"""The formulas to train on: each distinct tree once, with its neighbours, and a held-out part."""
 
 import hashlib
 import random
@@ -16,31 +16,33 @@ _NEAR = 4  # how far apart in reading order two associated formulas may be
 
 
 def is_held_out(key: int) -> bool:
-    """Decided by the tree alone, so no formula is on both sides, in any spelling or in any corpus."""
+    """It depends on the tree's key alone, so no formula is in both parts, in any spelling or corpus."""
     return key % _HELD_OUT_ONE_IN == 0
 
 
 class Split:
-    """One side of a corpus. Formulas are known by their numbers in it."""
+    """The training or the held-out part of a corpus. A formula's number is its position in `trees`."""
 
     def __init__(self) -> None:
         self.trees: list[Node] = []
         self.packed: list[Packed] = []
         self._groups: dict[str, list[int]] = {}
-        self._places: list[tuple[list[int], int]] = []  # where each formula was first seen
+        self._first_seen: list[tuple[list[int], int]] = []  # each formula's first group, and position in it
 
     def __len__(self) -> int:
         return len(self.trees)
 
     def add(self, tree: Node, packed: Packed, group: str) -> int:
+        """Add a formula from the thread or document `group`, and return its number."""
         members = self._groups.setdefault(group, [])
-        self._places.append((members, len(members)))
+        self._first_seen.append((members, len(members)))
         members.append(len(self.trees))
         self.trees.append(tree)
         self.packed.append(packed)
         return members[-1]
 
     def repeat(self, number: int, group: str) -> None:
+        """Record another occurrence of a formula, so that it is a neighbour there too."""
         self._groups.setdefault(group, []).append(number)
 
     @cached_property
@@ -50,8 +52,10 @@ class Split:
 
     def associate(self, number: int, rng: random.Random) -> int | None:
         """Another formula from near this one in its post, thread or document."""
-        members, place = self._places[number]
-        near = [other for other in members[max(place - _NEAR, 0) : place + _NEAR + 1] if other != number]
+        members, position = self._first_seen[number]
+        near = [
+            other for other in members[max(position - _NEAR, 0) : position + _NEAR + 1] if other != number
+        ]
         return rng.choice(near) if near else None
 
 
@@ -85,7 +89,7 @@ class Corpus:
 
 
 def _share(node: Node, shared: dict[tuple[object, ...], Node]) -> Node:
-    """The tree made of subtrees seen before where it can be, which takes a fraction of the memory."""
+    """An equal tree that reuses the subtrees in `shared`, which takes a fraction of the memory."""
     children = tuple([_share(child, shared) for child in node.children])
     key = (node.kind, node.label, *map(id, children))
     return shared.get(key) or shared.setdefault(key, Node(node.kind, node.label, children))

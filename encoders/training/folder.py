@@ -32,7 +32,7 @@ class Run(NamedTuple):
 class Progress(NamedTuple):
     step: int
     seconds: float
-    held_out: list[tuple[int, Losses]]  # after each of a few steps
+    held_out: list[tuple[int, Losses]]  # the step and the losses of each test
 
 
 def find_run(folder: Path) -> Run | None:

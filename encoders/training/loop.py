@@ -38,7 +38,10 @@ class Step(NamedTuple):
 def optimise(
     task: Task, corpus: Corpus, folder: Path, steps: int, seed: int, device: torch.device
 ) -> Iterator[Step]:
-    """Train, from the folder's checkpoint if it has one. Yields before the first step, and after each."""
+    """Train `task` until step `steps`, from the checkpoint in `folder` if there is one.
+
+    It yields before the first step, and after each.
+    """
     model = task.model.to(device)
     optimisers = task.optimisers()
     rates = [optimiser.param_groups[0]["lr"] for optimiser in optimisers]
@@ -77,7 +80,7 @@ def optimise(
 
 
 def from_scratch(model: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
-    """Muon for the hidden matrices, which learns far more on a CPU's budget, and AdamW for the rest."""
+    """Muon for the hidden matrices, which learns far more in a short run, and AdamW for the rest."""
     tables = {id(part.weight) for part in model.modules() if isinstance(part, nn.Embedding)}
     hidden = {
         id(p): p for p in model.parameters() if p.ndim == 2 and min(p.shape) > 2 and id(p) not in tables

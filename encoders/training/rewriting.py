@@ -1,4 +1,4 @@
-"""Rewrites that keep a formula's meaning and change its paths, which only a vector can see past."""
+"""Rewrites that keep a formula's meaning and change its paths, so that vectors learn what paths miss."""
 
 import random
 
@@ -12,6 +12,7 @@ _RATE = 0.3
 
 
 def rewrite(node: Node, rng: random.Random) -> Node:
+    """The tree with some of its operators, chosen at random, in an equivalent form or order."""
     if not node.children:
         return node
     children = [rewrite(child, rng) for child in node.children]

@@ -21,7 +21,7 @@ _FLAGS = {"start": "--from"}
 
 
 def choose_recipe(model_type: str, preset: str | None, **changes: Any) -> Recipe:
-    """A preset, with those of the changes that are not None."""
+    """A preset, with the fields in `changes` replaced. A change of None is ignored."""
     presets = bert.PRESETS if model_type == "bert" else forte.PRESETS
     preset = preset or ("small" if model_type == "seq2seq" else "shipped")
     if preset not in presets:
@@ -34,7 +34,7 @@ def choose_recipe(model_type: str, preset: str | None, **changes: Any) -> Recipe
 
 
 def check(model_type: str, recipe: Recipe, folder: Path, device: str) -> None:
-    """Refuse what can be refused before a corpus is read."""
+    """Check the device and the folder, before time is spent on reading a corpus."""
     torch_device(device)
     run = find_run(folder)
     if run and (run.type, run.recipe) != (model_type, asdict(recipe)):

@@ -1,4 +1,4 @@
-"""Path terms as a teacher: they find each formula's look-alikes, and say how alike any two are."""
+"""Path terms as a teacher: they find each formula's neighbours, and score the similarity of any two."""
 
 import random
 from collections.abc import Sequence
@@ -22,16 +22,16 @@ _SCRIPT_WEIGHT = _LETTER_WEIGHT = 0.5  # as in the ranking
 class Teacher:
     def __init__(self, trees: Sequence[Packed]) -> None:
         self._trees = trees
-        words, offsets = concatenate(list(trees))
-        # Terms share a table of lists by their leading bits; a few lists a node keep collisions rare.
-        self._shift = 32 - min((4 * len(words)).bit_length(), 24)
-        self._ends, self._postings = _invert(words, offsets, self._shift)
+        nodes, offsets = concatenate(list(trees))
+        # Terms with equal leading bits share a posting list. Four lists for each node keep that rare.
+        self._shift = 32 - min((4 * len(nodes)).bit_length(), 24)
+        self._ends, self._postings = _invert(nodes, offsets, self._shift)
         self._idf = np.log1p(len(trees) / np.maximum(np.diff(self._ends), 1)).astype(np.float32)
         self._sizes = np.diff(offsets)
         self._scratch = np.zeros(len(trees), np.float32)
 
     def neighbours(self, number: int, count: int, rng: random.Random) -> list[int]:
-        """Formulas that share rare terms with this one, from the nearest to the barely related."""
+        """`count` formulas that share rare terms with formula `number`, drawn at log-uniform ranks."""
         lists = np.unique(terms_of(self._trees[number]) >> self._shift)
         lists = lists[np.argsort(-self._idf[lists], kind="stable")]
         rows, shared = _gather(
@@ -43,7 +43,7 @@ class Teacher:
         return [int(ranked[int(len(ranked) ** rng.random()) % len(ranked)]) for _ in range(count)]
 
     def similarities(self, trees: list[Packed]) -> Floats:
-        """How well each column's formula answers each row's, from 0 to 1."""
+        """The path score, from 0 to 1, of each tree (a column) for each tree as a query (a row)."""
         weighted = [weighted_terms(tree, _SCRIPT_WEIGHT, _LETTER_WEIGHT) for tree in trees]
         entries = np.concatenate([terms << 24 | row for row, (terms, _) in enumerate(weighted)])
         entries, slots = np.unique(entries, return_inverse=True)
@@ -56,7 +56,7 @@ class Teacher:
 
 @kernel
 def _invert(trees: Packed, offsets: Integers, shift: int) -> tuple[Integers, NDArray[np.int32]]:
-    """Where each list ends, and the formulas on the lists: one pass to count, and one to fill."""
+    """The offsets of the posting lists, and their postings. One pass counts them, and one fills them."""
     lists = 1 << (32 - shift)
     ends = np.zeros(lists + 2, np.int64)
     postings = np.empty(0, np.int32)
@@ -80,7 +80,7 @@ def _invert(trees: Packed, offsets: Integers, shift: int) -> tuple[Integers, NDA
 def _gather(
     lists: Integers, ends: Integers, postings: NDArray[np.int32], idf: Floats, scratch: Floats, seed: int
 ) -> tuple[Integers, Floats]:
-    """The formulas on the first lists, and the weight that each shares. The last list is read in part."""
+    """The formulas among the first `_BUDGET` postings of `lists`, and the idf that each shares."""
     rows = np.empty(_BUDGET, np.int64)
     found, left = 0, _BUDGET
     for slot in lists:
@@ -92,13 +92,14 @@ def _gather(
             found += scratch[row] == 0
             scratch[row] += idf[slot]
     shared = np.empty(found, np.float32)
-    for place in range(found):
-        shared[place], scratch[rows[place]] = scratch[rows[place]], 0
+    for position in range(found):
+        shared[position], scratch[rows[position]] = scratch[rows[position]], 0
     return rows[:found], shared
 
 
 @kernel
 def _overlaps(terms: Integers, rows: Integers, weights: Floats, size: int) -> Floats:
+    """The weight that each two of `size` rows share, from (term, row, weight) entries sorted by term."""
     shared = np.zeros((size, size), np.float32)
     start = 0
     for stop in range(1, len(terms) + 1):

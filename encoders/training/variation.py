@@ -15,20 +15,20 @@ _ALPHABETS = (
 _PARTS_OF_OTHERS = (UNDER, OVER, ROW)
 
 
-def vary(tree: Node, stranger: Node, rng: random.Random) -> Node:
-    """`tree` in other letters, reordered, cropped, edited, or joined to a part of `stranger`."""
+def vary(tree: Node, unrelated: Node, rng: random.Random) -> Node:
+    """`tree` in other letters, reordered, cropped, edited, or joined to a part of `unrelated`."""
     size = _size(tree)
     roll = rng.random()
     if roll < 0.25:
         tree = _crop(tree, size, rng)
     elif roll < 0.45 and size > 2:
-        parts = [tree, _small_part(stranger, size, rng)]
+        parts = [tree, _small_part(unrelated, size, rng)]
         rng.shuffle(parts)
         tree = branch(rng.choice(["=", "=", "=", SUM, PRODUCT, FRACTION, r"\le", ","]), parts, 0, 0)
     share = rng.choice([0, 0, 0.3, 0.6, 1]) if size > 4 else 0
     letters = sorted({node.label for node in tree.walk() if node.kind is Kind.VARIABLE})
     names = {letter: _other_letter(letter, rng) for letter in letters if rng.random() < share}
-    return _edit(tree, names, rng.choice([0, 0.05, 0.15]), stranger, rng)
+    return _edit(tree, names, rng.choice([0, 0.05, 0.15]), unrelated, rng)
 
 
 def _size(tree: Node) -> int:
@@ -52,15 +52,15 @@ def _other_letter(letter: str, rng: random.Random) -> str:
     return rng.choice(own if own and rng.random() < 0.7 else rng.choice(_ALPHABETS))
 
 
-def _edit(node: Node, names: dict[str, str], rate: float, stranger: Node, rng: random.Random) -> Node:
+def _edit(node: Node, names: dict[str, str], rate: float, unrelated: Node, rng: random.Random) -> Node:
     edited = rng.random() < rate
     if not node.children:
         if node.kind is Kind.NUMBER and edited:
             return Node(node.kind, str(rng.randrange(10)))
         if edited:
-            return _small_part(stranger, 4, rng)
+            return _small_part(unrelated, 4, rng)
         return Node(node.kind, names.get(node.label, node.label)) if node.kind is Kind.VARIABLE else node
-    children = [_edit(child, names, rate, stranger, rng) for child in node.children]
+    children = [_edit(child, names, rate, unrelated, rng) for child in node.children]
     if edited and node.label in (SUB, SUP, NEGATION):
         return children[0]
     has_limits = any(child.head in (UNDER, OVER) for child in children)

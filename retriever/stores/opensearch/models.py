@@ -8,7 +8,15 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from ....encoders.models import DESCRIPTION, SHIPPED, Model, cached_models, keep_model, model_files, read_model
+from ....encoders.models import (
+    DESCRIPTION,
+    SHIPPED,
+    Model,
+    cached_models,
+    keep_model,
+    model_files,
+    read_model,
+)
 from ....errors import ForteError
 from ..protocol import Vanished
 from .bulk import Action, send

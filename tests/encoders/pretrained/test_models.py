@@ -129,7 +129,14 @@ def test_what_can_only_be_a_path_is_not_looked_up(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("forte.encoders.pretrained.hub.download", pytest.fail)
     (tmp_path / "models").mkdir()
-    for name in ("my-modle", "models/mine", "./other/mine", "a/b/c", tmp_path / "a", tmp_path.joinpath("a/b").relative_to(tmp_path)):
+    for name in (
+        "my-modle",
+        "models/mine",
+        "./other/mine",
+        "a/b/c",
+        tmp_path / "a",
+        tmp_path.joinpath("a/b").relative_to(tmp_path),
+    ):
         with pytest.raises(ForteError, match="neither an encoder"):
             find_model(name)
     with pytest.raises(ForteError, match=r"has no model\.json"):
@@ -150,7 +157,9 @@ def test_an_index_keeps_its_own_copy_with_all_its_files(toy, new_location, cache
 
 def test_a_description_cannot_name_files_outside_its_folder(toy, tmp_path):
     folder = export_pretrained(str(toy()), tmp_path / "model").folder
-    description = json.loads((folder / "model.json").read_text()) | {"tensor_files": ["../toy/tokenizer.json"]}
+    description = json.loads((folder / "model.json").read_text()) | {
+        "tensor_files": ["../toy/tokenizer.json"]
+    }
     (folder / "model.json").write_text(json.dumps(description))
     with pytest.raises(ForteError, match="not plain file names"):
         find_model(folder)
@@ -163,7 +172,9 @@ import sys, forte
 near, same, far = forte.encode(["a^2+b^2=c^2", "x^2+y^2=z^2", r"\\int_0^1 f"], {MINILM!r})
 print(len(near), near @ same > near @ far, {{"torch", "transformers"}} & set(sys.modules))
 """
-    printed = subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"HF_HUB_OFFLINE": "1"})
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], env=os.environ | {"HF_HUB_OFFLINE": "1"}
+    )
     assert printed.split() == [b"384", b"True", b"set()"]
     assert (model.inputs["pooling"], model.inputs["most_tokens"]) == ("mean", 512)
 
@@ -177,6 +188,8 @@ def test_a_converted_model_with_a_dense_layer_agrees_with_sentence_transformers(
     texts = ["x", r"the sum \sum_{n=1}^\infty 1/n^2 converges", "a b " * 40]
     assert encode(MINILM, texts) == pytest.approx(reference.encode(texts), abs=1e-4)
 
+    bert = reference[0].auto_model
+    bert.encoder.layer, bert.config.num_hidden_layers = bert.encoder.layer[:1], 1  # It exports sooner.
     reference.append(Dense(384, 32))
     reference.prompts = {"query": "query: "}
     reference.save(str(tmp_path / "source"), create_model_card=False)
