@@ -17,7 +17,7 @@ def is_hub_name(name: str) -> bool:
 
 def download(name: str) -> Path:
     """The model's folder in the Hub client's cache. With no network, an earlier download serves."""
-    from huggingface_hub import HfApi, snapshot_download, try_to_load_from_cache  # It is slow to import.
+    from huggingface_hub import HfApi, hf_hub_download, try_to_load_from_cache  # It is slow to import.
 
     try:
         info = HfApi().model_info(name, timeout=_PATIENCE)
@@ -29,7 +29,10 @@ def download(name: str) -> Path:
             f"{name} is not a folder, and the Hugging Face Hub did not give such a model: {first_line(error)}"
         ) from error
     wanted = needed_files([file.rfilename for file in info.siblings or ()])
+    if not wanted:
+        raise ForteError(f"{name} has none of the files of a sentence encoder")
     try:
-        return Path(snapshot_download(name, allow_patterns=wanted))
+        paths = [Path(hf_hub_download(name, file)) for file in wanted]
     except Exception as error:
         raise ForteError(f"{name} could not be downloaded: {first_line(error)}") from error
+    return paths[0].parents[wanted[0].count("/")]

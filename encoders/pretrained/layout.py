@@ -30,7 +30,8 @@ class NeedsExport(ForteError):
 def needed_files(names: Collection[str]) -> list[str]:
     """Those of a repository's files that `weight_files` and `read_settings` use."""
     settings = (_CONFIG, _TOKENIZER, _TOKENIZER_CONFIG, _MODULES, _LIMITS, _PROMPTS)
-    return [*settings, f"*Pooling/{_CONFIG}", *_choose_weights(names)]
+    found = [name for name in names if name in settings or name.endswith(f"Pooling/{_CONFIG}")]
+    return [*found, *_choose_weights(names)]
 
 
 def weight_files(folder: Path) -> list[Path]:
