@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from threading import Lock
 
-from ....encoders.models import find_model
+from ....encoders.models import read_model
 from ....errors import ForteError
 from ....files import sync_folder, write_atomically
 from ..protocol import Settings
@@ -108,7 +108,7 @@ def _load_settings(folder: Path) -> Settings:
         settings, checksums = read_settings(recorded), list(recorded["models"])
     except (ValueError, TypeError, KeyError) as error:
         raise ForteError(f"{path} is damaged: {error}") from error
-    models = tuple(find_model(folder / f"model-{field}") for field in range(len(checksums)))
+    models = tuple(read_model(folder / f"model-{field}") for field in range(len(checksums)))
     for model, checksum in zip(models, checksums, strict=True):
         if model.checksum != checksum:
             raise ForteError(f"{model.folder} is damaged: it is not the model that {path.name} names")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-from ....encoders.models import find_model
+from ....encoders.models import read_model
 from ....errors import ForteError
 from ...records import Occurrence
 from ..protocol import DEFAULT_LAYOUT, Settings, Totals
@@ -93,7 +93,7 @@ def _settings(generation: Path, weight: float | None) -> Settings:
     path = generation / "settings.json"
     with _reading(path):
         recorded = json.loads(path.read_bytes())
-        models = [find_model(generation / f"model-{field}") for field in range(len(recorded["models"]))]
+        models = [read_model(generation / f"model-{field}") for field in range(len(recorded["models"]))]
         for model, checksum in zip(models, recorded["models"], strict=True):
             if model.checksum != checksum:
                 raise ForteError(f"{model.folder} is damaged: it is not the model that {path.name} names")
