@@ -19,7 +19,7 @@ from .packing import (
     subtree_hashes,
 )
 
-# Raised whenever a tree would get other codes or other terms.
+# Raised whenever a tree would get other codes, other terms or other equivalence keys.
 TERMS_VERSION = 2
 
 # The kinds of term; docs/ranking.md gives an example of each.

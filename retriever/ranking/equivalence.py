@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...encoders.optree.normal.equivalence import LETTERS, is_near_miss
 from ...encoders.optree.normal.equivalence import PART as PART_KEY
 from ...encoders.packing import Ragged
 from ...encoders.paths import key_terms
@@ -18,7 +19,8 @@ Floats = NDArray[np.float64]
 class KeyQuery(NamedTuple):
     """The keys that a formula might share with the query, sorted, and what each would show."""
 
-    keys: Integers
+    keys: Integers  # without the bits that tell of their letters
+    lettered: Integers  # with them
     kinds: Integers
     gains: Floats
     paths: PathQuery | None  # finds the formulas that have them; None if the index has none
@@ -33,7 +35,7 @@ def key_query(keys: Integers, frequencies: Integers, parameters: Parameters) -> 
     wanted = np.concatenate([keys & ~PART_KEY, keys | PART_KEY])
     kinds = np.concatenate([np.where(whole, EQUIVALENT, PART), np.where(whole, CONTAINS, SIMILAR)])
     both = np.concatenate([gains, gains * parameters.equivalent_side_share])
-    order = np.lexsort((kinds, wanted))
+    order = np.lexsort((kinds, wanted & ~LETTERS))
     if not parameters.equivalent_gain:
         order = order[:0]
     held = np.flatnonzero(frequencies * gains)
@@ -46,7 +48,7 @@ def key_query(keys: Integers, frequencies: Integers, parameters: Parameters) -> 
         paths = PathQuery(
             terms, np.ones_like(terms), frequencies[held][firsts], weights, total, total / 100, 0.1
         )
-    return KeyQuery(wanted[order], kinds[order], both[order], paths)
+    return KeyQuery(wanted[order] & ~LETTERS, wanted[order], kinds[order], both[order], paths)
 
 
 def shared_keys(query: KeyQuery, stored: Ragged) -> tuple[Integers, Floats]:
@@ -54,9 +56,11 @@ def shared_keys(query: KeyQuery, stored: Ragged) -> tuple[Integers, Floats]:
     count = len(stored.offsets) - 1
     kinds, gains = np.full(count, SIMILAR), np.zeros(count)
     if len(query.keys):
-        slots = np.minimum(np.searchsorted(query.keys, stored.values), len(query.keys) - 1)
-        shared = np.flatnonzero(query.keys[slots] == stored.values)
+        keys = stored.values & ~LETTERS
+        slots = np.minimum(np.searchsorted(query.keys, keys), len(query.keys) - 1)
+        shared = np.flatnonzero(query.keys[slots] == keys)
         rows = np.searchsorted(stored.offsets, shared, "right") - 1
-        np.minimum.at(kinds, rows, query.kinds[slots[shared]])
+        near = is_near_miss(query.lettered[slots[shared]], stored.values[shared])
+        np.minimum.at(kinds, rows, np.where(near, SIMILAR, query.kinds[slots[shared]]))
         np.maximum.at(gains, rows, query.gains[slots[shared]])
     return kinds, gains

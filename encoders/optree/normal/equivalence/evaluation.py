@@ -25,8 +25,8 @@ from .arithmetic import exp, log, magnitude, mix, point, reciprocal, rounded, un
     SINE,
     FACTORIAL,
     PHASE,  # the value up to a constant factor; up to a positive one if the second operand is 1
-    CLEARED,  # the value in the lane that lacks the bit in the second operand
-    SET,  # the value in the lane that has that bit
+    LOW_LANE,  # the value in the lane that lacks the bit in the second operand
+    HIGH_LANE,  # the value in the lane that has that bit
     ADD,
     MULTIPLY,
     PAIR,  # a pseudo-random function of two values, from which every opaque function is built
@@ -43,6 +43,9 @@ _COARSE, _FINE = 24, 35
 _CANCELLED, _ABSORBED = 1e-11, 1e-6
 _MAX_TIES = 12
 _MAX_EXPONENT = 64
+# The rows of the kernel's workspace: the steps that a root needs, last first; each symbol's seed; the seed
+# that its stored value came from; and whether a step has to be computed again.
+_STEPS, _SEEDS, _USED, _STALE = range(4)
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -54,8 +57,7 @@ def fingerprints(code: Floats, roots: Integers) -> Integers:
     """A row for each root: its fingerprint, then the steps of its symbols in canonical order, then -1s."""
     rows = np.empty((len(roots), MAX_SYMBOLS + 2), np.int64)
     values = np.empty((len(code), MAX_LANES), np.complex128)
-    # Each step's flag, the steps that the root needs, and each symbol's seed.
-    work = np.empty((3, len(code)), np.int64)
+    work = np.empty((4, len(code)), np.int64)
     orders = np.empty((2 * _MAX_TIES, MAX_SYMBOLS + 2), np.int64)
     for number in range(len(roots)):
         rows[number, 0] = _fingerprint(code, roots[number], values, work, orders, rows[number])
@@ -66,23 +68,23 @@ def fingerprints(code: Floats, roots: Integers) -> Integers:
 def _fingerprint(
     code: Floats, root: int, values: Values, work: Integers, orders: Integers, row: Integers
 ) -> int:
-    needed, steps, seeds = work[0], work[1], work[2]
+    steps, seeds, stale = work[_STEPS], work[_SEEDS], work[_STALE]
     for step in range(root + 1):
-        needed[step] = step == root
+        stale[step] = step == root
     length = count = signed = 0
     lanes = 1
     for step in range(root, -1, -1):
-        if needed[step]:
+        if stale[step]:
             steps[length] = step
             length += 1
             operation = code[step, 0]
             if operation >= POWER:
-                needed[int(code[step, 1])] = 1
+                stale[int(code[step, 1])] = 1
             if operation >= ADD:
-                needed[int(code[step, 2])] = 1
+                stale[int(code[step, 2])] = 1
             elif operation == SIGN:
                 signed, lanes = 1, max(lanes, 2)
-            elif operation == SET:
+            elif operation == HIGH_LANE:
                 lanes = max(lanes, 2 * int(code[step, 2]))
             elif operation == FIXED:
                 seeds[step] = int(code[step, 1])
@@ -99,7 +101,7 @@ def _fingerprint(
     shape = length, lanes, signed
     coarse, fine = np.int64(_COARSE), np.int64(_FINE)  # numba compiles a callee anew for each literal
 
-    value = _evaluate(code, steps, shape, seeds, values, coarse)
+    value = _evaluate(code, work, shape, values, coarse)
     if value >= ZERO:
         return value
     whole = values[root, 0].real * 5040
@@ -110,7 +112,7 @@ def _fingerprint(
         step = steps[position]
         if SYMBOL <= code[step, 0] <= FIXED:
             seeds[step] += MAX_SYMBOLS
-            if _evaluate(code, steps, shape, seeds, values, coarse) == value:
+            if _evaluate(code, work, shape, values, coarse) == value:
                 return FAILED
             seeds[step] -= MAX_SYMBOLS
 
@@ -124,7 +126,7 @@ def _fingerprint(
                 seeds[orders[tie, other]] = other + 1 if other < position else 0
             for choice in range(position, count):
                 seeds[orders[tie, choice]] = position + 1
-                value = _evaluate(code, steps, shape, seeds, values, coarse)
+                value = _evaluate(code, work, shape, values, coarse)
                 seeds[orders[tie, choice]] = 0
                 if value < least:
                     least, found = value, 0
@@ -136,11 +138,13 @@ def _fingerprint(
         current, ties = following, found
 
     fingerprint = 0
+    for position in range(length):
+        stale[steps[position]] = 1  # the precision changes every opaque value
     for trial in range(1, 3):
         for position in range(count):
             seeds[orders[current, position]] = 100 * trial + position
             row[position + 1] = orders[current, position]
-        value = _evaluate(code, steps, shape, seeds, values, fine)
+        value = _evaluate(code, work, shape, values, fine)
         if value >= ZERO:
             return FAILED
         fingerprint = mix(fingerprint + value)
@@ -150,17 +154,23 @@ def _fingerprint(
 
 @inner_kernel
 def _evaluate(
-    code: Floats,
-    steps: Integers,
-    shape: tuple[int, int, int],
-    seeds: Integers,
-    values: Values,
-    precision: int,
+    code: Floats, work: Integers, shape: tuple[int, int, int], values: Values, precision: int
 ) -> int:
-    """The hash of the value of `steps[0]`, which is the root; the steps that it needs follow it."""
+    """The hash of the root's value. Only steps that depend on a changed seed are computed again."""
+    steps, seeds, used, stale = work[_STEPS], work[_SEEDS], work[_USED], work[_STALE]
     length, lanes, signed = shape
     for position in range(length - 1, -1, -1):
         step = steps[position]
+        if code[step, 0] >= POWER:
+            stale[step] |= stale[int(code[step, 1])] | (
+                stale[int(code[step, 2])] if code[step, 0] >= ADD else 0
+            )
+        elif SYMBOL <= code[step, 0] <= FIXED and used[step] != seeds[step]:
+            stale[step], used[step] = 1, seeds[step]
+    for position in range(length - 1, -1, -1):
+        step = steps[position]
+        if not stale[step]:
+            continue
         operation, first, second = int(code[step, 0]), code[step, 1], code[step, 2]
         for lane in range(lanes):
             value = values[int(first), lane] if operation >= POWER else complex(first, second)
@@ -185,9 +195,9 @@ def _evaluate(
                 value = complex(1 - 2 * (lane & 1), 0)
             elif operation == BOUND:
                 value = point(1000 + (lane & int(second) > 0))
-            elif operation == CLEARED:
+            elif operation == LOW_LANE:
                 value = values[int(first), lane & ~int(second)]
-            elif operation == SET:
+            elif operation == HIGH_LANE:
                 value = values[int(first), lane | int(second)]
             elif operation == PHASE:
                 if value == 0:
@@ -204,6 +214,7 @@ def _evaluate(
             if not (size == 0 or 1e-100 < size < 1e100):
                 return FAILED
             values[step, lane] = value
+        stale[step] = 0
     value, other = values[steps[0], 0], values[steps[0], signed]
     if value == 0 and other == 0:
         return ZERO

@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ...latex.writer import to_latex
 from ...shapes import nucleus
 from ...tree import FRACTION, NUMBER, ROOT, SUP, VARIABLE, Node
 from .functions import FUNCTIONS
-from .keys import PART, Claim, Keyed, keyed
+from .keys import LETTERS, PART, Claim, Keyed, is_near_miss, keyed
 from .parts import Step
 from .relations import INEQUALITIES, Form
 
@@ -39,7 +41,8 @@ def explain(query: Node, query_written: Node, tree: Node, written: Node) -> Equi
         (first, second)
         for first in keyed(query, query_written, query=True)
         for second in own
-        if first.key | PART == second.key | PART
+        if not (first.key ^ second.key) & ~(PART | LETTERS)
+        and not is_near_miss(np.array(first.key), np.array(second.key))
     ]
     if not pairs:
         return None

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from .evaluation import EXP, FACTORIAL, LOG, SINE
+from .evaluation import EXP, FACTORIAL, SINE
 from .program import ONE, PI, Program
 
 Function = Callable[[Program, int], int]
@@ -33,10 +33,6 @@ def _one(program: Program, value: int) -> int:
     return ONE
 
 
-def _logarithm(program: Program, value: int) -> int:
-    return program.apply(LOG, value)
-
-
 def factorial(program: Program, value: int) -> int:
     return program.apply(FACTORIAL, value)
 
@@ -63,6 +59,6 @@ FUNCTIONS: dict[str, Function] = {
     "sech": _quotient(_one, _cosh),
     "csch": _quotient(_one, _sinh),
     "exp": lambda program, value: program.apply(EXP, value),
-    "log": _logarithm,
+    "log": Program.logarithm,
     "!": factorial,
 }

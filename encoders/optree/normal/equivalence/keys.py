@@ -3,22 +3,26 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...tree import Node
 from . import relations
 from .evaluation import IDENTITY, ZERO, Integers, fingerprints
 from .letters import Letters
 from .parts import Clause, Step, clauses, joins, weight
-from .program import INERT, ROOT_OF_SUM, NoKey
+from .program import INERT, IRRATIONAL, ROOT_OF_SUM, VARIES, NoKey
 from .relations import EQUATIONS, INEQUALITIES, Form
 from .translation import Translator
 
-# Raised whenever a formula would get another key.
-KEYS_VERSION = 1
 # The bit that is set in the key of a part, and clear in the key of the same mathematics as a whole formula.
 PART = 1
+# These bits of a key are no part of the mathematics. They hold a hash of the symbols in the order of their
+# first mention, and a hash of the same symbols in canonical order. `is_near_miss` compares them.
+_MENTIONS, _ROLES = 0x3FF00, 0xFE
+LETTERS = _MENTIONS | _ROLES
 MAX_KEYS = 12
 
 _MIN_WEIGHT = 2  # `a+b` and `x=y` have one operation, and `\sin 2x` and `y=e^x` have two
@@ -46,7 +50,7 @@ class Keyed(NamedTuple):
 def equivalence_keys(tree: Node, written: Node, *, query: bool = False) -> Integers:
     """The distinct keys of a formula and of its sides, steps and clauses, of which there may be none.
 
-    Two keys that differ at most in the bit `PART` stand for the same mathematics.
+    Two keys that differ at most in the bits `PART` and `LETTERS` stand for the same mathematics.
 
     Args:
         tree: The formula's normal tree.
@@ -57,13 +61,23 @@ def equivalence_keys(tree: Node, written: Node, *, query: bool = False) -> Integ
     return np.array([one.key for one in found], np.int64) if found else _NO_KEYS
 
 
+def is_near_miss(first: Integers, second: Integers) -> NDArray[np.bool_]:
+    """Whether keys of the same mathematics come from the same letters, in the same order, in other roles.
+
+    `a=b+c` is `a=b-c` if `a` and `b` are exchanged, but to a reader it is that formula with a wrong sign.
+    """
+    differences = first ^ second
+    return np.logical_and(differences & _MENTIONS == 0, differences & _ROLES != 0)
+
+
 def keyed(tree: Node, written: Node, *, query: bool = False) -> list[Keyed]:
     """Each key with what it stands for, the whole formula's first."""
     if not tree.children:
         return []
     found = clauses(tree)
     weights = {id(side): weight(side) for clause in found for side in clause.sides}
-    if not any(_is_worth_a_key(clause, weights) for clause in found):
+    steps = (step for clause in found for step in clause.steps)
+    if max(weights.values()) < _MIN_WEIGHT and not any(_is_step_worth_a_key(step, weights) for step in steps):
         return []
     letters = Letters(tree, written)
     keys = _Formula(tree, found, weights, letters).keys()
@@ -73,10 +87,9 @@ def keyed(tree: Node, written: Node, *, query: bool = False) -> list[Keyed]:
     return keys
 
 
-def _is_worth_a_key(clause: Clause, weights: dict[int, int]) -> bool:
-    total = sum([weights[id(side)] for side in clause.sides])
-    return total >= _MIN_WEIGHT or any(
-        (total or step.has_bare_terms) and step.label in _MOVABLE for step in clause.steps
+def _is_step_worth_a_key(step: Step, weights: dict[int, int]) -> bool:
+    return step.label in _MOVABLE and bool(
+        weights[id(step.left)] or weights[id(step.right)] or step.has_bare_terms
     )
 
 
@@ -106,16 +119,24 @@ class _Formula:
             claims[number], rows[number] = claim, row
 
         found: dict[int, Keyed] = {}
-        for claim, (fingerprint, *order) in zip(claims, rows, strict=True):
-            if fingerprint < ZERO and len(found) < MAX_KEYS:
-                if self._program.flags[claim.root] & ROOT_OF_SUM:
-                    fingerprint ^= 0x1555555555555555
-                key = (4 * fingerprint - 2**63) | (0 if claim.is_whole else PART)
+        count = -1  # of the symbols in the claim that the rearranged forms after it come from
+        for claim, row in zip(claims, rows, strict=True):
+            order = row[1 : row.index(-1)] if row[0] < ZERO else None
+            if claim.form not in (Form.NUMERATOR, Form.INVERTED):
+                count = -1 if order is None else len(order)
+            if order is not None and len(order) == count and len(found) < MAX_KEYS:
+                key = self._key(claim, row[0], order)
                 if key not in found:
-                    found[key] = Keyed(
-                        key, claim, [self._translator.symbols[step] for step in order[: order.index(-1)]]
-                    )
+                    found[key] = Keyed(key, claim, [self._translator.symbols[step] for step in order])
         return list(found.values())
+
+    def _key(self, claim: Claim, fingerprint: int, order: list[int]) -> int:
+        if self._program.flags[claim.root] & ROOT_OF_SUM:
+            fingerprint ^= 0x1555555555555555
+        names = self._translator.names
+        mentions, roles = (crc32(b" ".join([names[step] for step in own])) for own in (sorted(order), order))
+        letters = mentions & _MENTIONS | roles & _ROLES
+        return (4 * fingerprint - 2**63) & ~LETTERS | letters | (0 if claim.is_whole else PART)
 
     def _evaluate(self, claims: list[Claim]) -> list[list[int]]:
         if not claims:
@@ -129,7 +150,7 @@ class _Formula:
         """What may get a key, in order of its use to a reader, since only the first few are kept."""
         tree, found = self._tree, self._clauses[:_MAX_CLAUSES]
         is_simple = found[0].node is tree and len(found[0].steps) < 2
-        if not is_simple:
+        if not is_simple and (found[0].node is not tree or found[0].ends()):
             with suppress(NoKey):
                 yield Claim(tree, True, Form.VALUE, self._statement(tree))
         for clause in found:
@@ -147,18 +168,14 @@ class _Formula:
                     yield from self._step_claims(step, False)
 
     def _step_claims(self, step: Step, is_whole: bool) -> Iterator[Claim]:
-        total = self._weights[id(step.left)] + self._weights[id(step.right)]
-        with suppress(NoKey):
-            if step.label not in _MOVABLE:
-                if total >= _MIN_WEIGHT and is_whole:
-                    yield Claim(step, is_whole, Form.VALUE, self._relation(step))
-            elif total or step.has_bare_terms:
-                yield Claim(step, is_whole, Form.DIFFERENCE, self._relation(step))
-                if step.label in EQUATIONS and (difference := self._difference(step)) is not None:
-                    for form, other in relations.rearranged(self._program, difference):
-                        yield Claim(
-                            step, is_whole, form, relations.vanishing(self._program, step.label, other)
-                        )
+        if _is_step_worth_a_key(step, self._weights):
+            with suppress(NoKey):
+                difference = self._difference(step)
+                forms = [(Form.DIFFERENCE, difference)]
+                if step.label in EQUATIONS:
+                    forms += relations.rearranged(self._program, difference)
+                for form, own in forms:
+                    yield Claim(step, is_whole, form, relations.vanishing(self._program, step.label, own))
 
     def _value(self, side: Node) -> int:
         if id(side) not in self._values:
@@ -169,20 +186,14 @@ class _Formula:
             raise NoKey
         return step
 
-    def _difference(self, step: Step) -> int | None:
-        """The left side less the right, if terms may be moved between them."""
-        left, right = self._value(step.left), self._value(step.right)
-        if step.label not in _MOVABLE:
-            return None
-        if (self._program.flags[left] | self._program.flags[right]) & INERT:
-            return None
-        return self._program.subtract(left, right)
+    def _difference(self, step: Step) -> int:
+        return self._program.subtract(self._value(step.left), self._value(step.right))
 
     def _relation(self, step: Step) -> int:
-        difference = self._difference(step)
-        if difference is None:
-            return self._program.opaque(step.label, self._value(step.left), self._value(step.right))
-        return relations.vanishing(self._program, step.label, difference)
+        left, right = self._value(step.left), self._value(step.right)
+        if step.label not in _MOVABLE or (self._program.flags[left] | self._program.flags[right]) & INERT:
+            return self._program.opaque(step.label, left, right)
+        return relations.vanishing(self._program, step.label, self._difference(step))
 
     def _statement(self, node: Node) -> int:
         """Clauses and chains are equivalent if each of their steps is, under one renaming."""
@@ -198,5 +209,8 @@ class _Formula:
         if not isinstance(step, Step) or step.label != "=":
             raise NoKey
         terms = [*relations.terms(step.left), *relations.terms(step.right)]
-        root = relations.identity(self._program, terms, [self._value(term) for term in terms])
+        values = [self._value(term) for term in terms]
+        if not any(self._program.flags[value] & (VARIES | IRRATIONAL) for value in values):
+            raise NoKey  # such as `1+2=3`
+        root = relations.identity(self._program, terms, values)
         return claim._replace(form=Form.TERMS, root=root)

@@ -4,13 +4,22 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, groupby, pairwise
 
-from ...shapes import nucleus
-from ...tree import APPLY, FRACTION, INDEX, NEGATION, NUMBER, PRODUCT, ROOT, SUB, SUM, SUP, VARIABLE, Node
+from ...shapes import factors_of, nucleus
+from ...tree import APPLY, FRACTION, NEGATION, NUMBER, PRODUCT, ROOT, SUB, SUM, SUP, VARIABLE, Node
 
-TRANSPOSES = frozenset([r"\top", "T"])
-_ADJOINTS = TRANSPOSES | {r"\dagger"}
+TRANSPOSE = "T"
+_ADJOINTS = (TRANSPOSE, r"\dagger")
 _OF_MATRICES = frozenset(["det", "tr", "rank"])
 _BOLD = r"\mathbf{"
+# The letters that by custom name a part of what another letter names.
+_SUBSTRUCTURES = {
+    **dict.fromkeys("GH", "GHKNZ"),
+    **dict.fromkeys("ABRS", "ABIJKMP"),
+    **dict.fromkeys("IJM", "IJMN"),
+    **dict.fromkeys("UXY", "AGRSUYZ"),
+    **dict.fromkeys("EKL", "FK"),
+    "V": "UW",
+}
 _VOWELS = frozenset("aeiou")
 
 
@@ -23,7 +32,6 @@ class Letters:
 
     def __init__(self, tree: Node, written: Node, *, as_matrices: bool = False) -> None:
         self.bare: set[str] = set()  # the letters outside subscripts
-        self.called: set[Node] = set()
         self.indexed: set[str] = set()  # the letters whose subscripts are arguments, and not part of a name
         self.is_e_a_base = self.is_i_imaginary = False
         self._in_subscripts: Counter[str] = Counter()
@@ -31,9 +39,11 @@ class Letters:
         self._products: list[Node] = []
         self._capitals: set[str] = set()
         self._has_matrices = as_matrices
-        self._has_group_elements = self._divides_by_capital = False
+        self._has_group_elements = self._divides_by_capital = self._has_inverse = self._has_arithmetic = False
 
         self._scan(tree)
+        # Inverses among products alone are those of a group, or of maps.
+        self._has_group_elements = self._has_inverse and not (self._has_arithmetic or self._has_matrices)
         for node in self._subscripted:
             self._in_subscripts.update({leaf.label for leaf in node.children[1].walk()})
         self.indexed = {nucleus(node).label for node in self._subscripted if self._is_index(node.children[1])}
@@ -62,6 +72,7 @@ class Letters:
 
     def _scan(self, tree: Node) -> None:
         stack = [tree]
+        callees: set[int] = set()
         while stack:
             node = stack.pop()
             kind, label, children, _, _ = node
@@ -82,16 +93,22 @@ class Letters:
             elif label == SUP:
                 base = children[0]
                 self.is_e_a_base |= base.label == "e"
-                if is_adjoint(node) or (is_inverse(node) and _has_capital(base)):
+                if is_inverse(node):
+                    self._has_inverse |= id(node) not in callees
+                    self._has_matrices |= id(node) not in callees and _has_capital(base)
+                elif is_adjoint(node) or (children[1].label == "*" and _has_capital(base)):
                     self._has_matrices = True
-                elif is_inverse(node) and base.label == PRODUCT and all(map(_is_symbol, base.children)):
-                    self._has_group_elements = True
+                elif children[1].kind is NUMBER:
+                    self._has_arithmetic = True
+            elif label == APPLY:
+                callees.add(id(children[0]))
+            elif label == SUM:
+                self._has_arithmetic = True
             elif label == "exp":
                 self.is_e_a_base = True
                 self.is_i_imaginary |= any(one.label == "i" for one in node.walk())
-            elif label in (APPLY, INDEX):
-                self.called.add(children[0])
             elif label == FRACTION:
+                self._has_arithmetic = True
                 self._divides_by_capital = self._divides_by_capital or _has_capital(children[1])
             elif label in _OF_MATRICES:
                 self._has_matrices = True
@@ -131,7 +148,26 @@ class Letters:
 
 
 def is_adjoint(power: Node) -> bool:
-    return power.children[1].label in _ADJOINTS and power.children[0].label != "e"
+    """Whether this is a transpose or the like. In `(1+r)^T` the letter is a number of periods."""
+    base, script = power.children
+    return script.label in _ADJOINTS and all(
+        term.kind is not NUMBER for term in (base, *base.children[: 2 * (base.label == SUM)])
+    )
+
+
+def is_quotient_structure(fraction: Node) -> bool:
+    """Whether this is written as the quotient of a group, a ring or a space is: `G/H`, `R/I` and `M/xM`."""
+    top, bottom = fraction.children
+    letter = nucleus(top).label
+    if fraction.start != top.start or not (_is_capital(letter) or "{" in letter):
+        return False
+    below = [nucleus(factor).label for factor in factors_of(bottom)]
+    if "{" in letter or (letter in below and len(below) > 1):
+        return True
+    return any(
+        (len(one) == 1 and one in _SUBSTRUCTURES.get(letter, "")) or one.endswith(("}", "angle"))
+        for one in below
+    )
 
 
 def is_inverse(power: Node) -> bool:
@@ -161,10 +197,6 @@ def letter_runs(factors: Sequence[Node]) -> Iterator[list[Node]]:
 
 def _is_capital(label: str) -> bool:
     return len(label) == 1 and label.isupper()
-
-
-def _is_symbol(node: Node) -> bool:
-    return nucleus(node).kind is VARIABLE
 
 
 def _has_capital(node: Node) -> bool:

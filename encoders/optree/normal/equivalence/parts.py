@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from ...notation import ARROW, BIG, EQUALITY, INFIX, QUANTIFIERS, RELATION
-from ...shapes import is_statement
+from ...notation import BIG, QUANTIFIERS, commands
+from ...shapes import is_statement, is_symbol
 from ...tree import (
     APPLY,
     CASES,
@@ -12,6 +12,7 @@ from ...tree import (
     INDEX,
     LIST,
     NEGATION,
+    NUMBER,
     PRIME,
     PRODUCT,
     ROOT,
@@ -19,16 +20,22 @@ from ...tree import (
     SUB,
     SUM,
     SUP,
+    TUPLE,
+    VARIABLE,
     Node,
 )
 from .functions import FUNCTIONS
 
 _JOINS = frozenset([LIST, ";", ":", r"\implies", r"\iff", r"\wedge", r"\vee", CASES, ROW]) | QUANTIFIERS
-_RELATIONS = frozenset(label for label, level in INFIX.items() if level in (ARROW, RELATION, EQUALITY))
+# The sides of the other relations, such as inclusions and isomorphisms, are no numbers.
+_OF_VALUES = frozenset(["=", "<", *commands("ne le approx sim simeq equiv propto in to mapsto mid ll")])
+_TENSOR_INDICES = frozenset([*"ijkl", *commands("mu nu rho sigma alpha beta")])
 _WEIGHTS = {
-    **dict.fromkeys([PRODUCT, FRACTION, ROOT, SUP, r"\pm", r"\mp", r"\times", "*", *FUNCTIONS], 1),
+    **dict.fromkeys([PRODUCT, FRACTION, ROOT, SUP, r"\times", "*", *FUNCTIONS], 1),
     **dict.fromkeys([r"\binom", "tan", "cot", "sinh", "cosh", "tanh", "coth", "sech"], 2),
-    **dict.fromkeys([NEGATION, "|…|", r"\|…\|", r"\langle…\rangle", r"\odot", DIFFERENTIAL, *BIG], 0),
+    **dict.fromkeys(
+        [NEGATION, r"\pm", r"\mp", "|…|", r"\|…\|", r"\langle…\rangle", r"\odot", DIFFERENTIAL, *BIG], 0
+    ),
     **dict.fromkeys([r"\partial", r"\nabla", r"\lfloor…\rfloor", r"\lceil…\rceil", "det", "max", "min"], 0),
     **dict.fromkeys(["arcsin", "arccos", "arctan", PRIME], 0),
 }
@@ -87,7 +94,7 @@ def joins(node: Node) -> bool:
 
 def _chain(node: Node, sides: list[Node], steps: list[Step]) -> None:
     """Add the sides in the order in which they were written, and the step between each two."""
-    if node.label not in _RELATIONS or len(node.children) < 2:
+    if node.label not in _OF_VALUES or len(node.children) < 2:
         sides.append(node)
         return
     label = node.label
@@ -100,6 +107,15 @@ def _chain(node: Node, sides: list[Node], steps: list[Step]) -> None:
             steps.insert(position - 1, Step(label, after, before) if turned else Step(label, before, after))
 
 
+def is_exponent(script: Node, base: Node) -> bool:
+    """Whether a superscript raises its base to a power, and is no label, as in `x^*`, `x^0` and `x^{(k)}`."""
+    if script.kind is NUMBER:
+        return script.label not in ("0", "1") or not is_symbol(base) or base.kind is NUMBER
+    if script.label == PRODUCT:
+        return not all(factor.label in _TENSOR_INDICES for factor in script.children)
+    return script.label not in (TUPLE, LIST) if script.children else script.kind is VARIABLE
+
+
 def weight(node: Node) -> int:
     """How many operations with known laws an expression has. Each is a way to write it differently."""
     label, children = node.label, node.children
@@ -109,7 +125,7 @@ def weight(node: Node) -> int:
         total = len(children) - 1
     elif label in (APPLY, INDEX):
         total, children = 0, children[1:]
-    elif label == SUB:
+    elif label == SUB or (label == SUP and not is_exponent(children[1], children[0])):
         total, children = 0, children[:1]
     elif label in _WEIGHTS:
         total = _WEIGHTS[label]

@@ -121,6 +121,9 @@ class Program:
             return base
         if exponent == -1 and self.numbers.get(base):
             return self.number(1 / self.numbers[base])
+        operation, inner, degree = self.steps[base]
+        if operation == POWER and degree % 1 and exponent % 1 == 0 and degree * exponent % 1 == 0:
+            return self.power(int(inner), degree * exponent)
         flags &= ~ORDERED  # what a formula divides by is a scalar
         if exponent % 1:
             flags |= IRRATIONAL | (INVERTIBLE if flags & VARIES else 0)
@@ -133,6 +136,8 @@ class Program:
         """
         if not self.flags[base] & VARIES or 1 / exponent % 2 == 1:
             return self.power(base, exponent)
+        if quotient := self._quotient_by_sum(base):
+            return self.divide(*(self.root(one, exponent) for one in quotient))
         factors = self.factors(base)
         varying = {step: power for step, power in factors.items() if self.flags[step] & VARIES}
         # Beside π, a squared letter is the scale of a density, which is positive.
@@ -146,6 +151,21 @@ class Program:
         if any(self.steps[factor][0] == ADD for factor in varying if factor in factors):
             self.flags[step] |= ROOT_OF_SUM
         return self.multiply(result, step)
+
+    def logarithm(self, step: int) -> int:
+        if quotient := self._quotient_by_sum(step):
+            return self.subtract(*(self.apply(LOG, one) for one in quotient))
+        return self.apply(LOG, step)
+
+    def _quotient_by_sum(self, step: int) -> tuple[int, int] | None:
+        """A numerator and a denominator that may be negative, where `log(1/u) = -log u` would fail."""
+        if not self.flags[step] & DIVIDES:
+            return None
+        factors = self.factors(step)
+        below = {one: -power for one, power in factors.items() if power < 0}
+        if all(self.steps[one][0] != ADD for one in below):
+            return None
+        return self.product({one: power for one, power in factors.items() if power > 0}), self.product(below)
 
     def modulus(self, step: int) -> int:
         """An opaque even function, since the bars may also be a determinant's or a cardinality's."""

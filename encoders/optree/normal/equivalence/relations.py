@@ -121,12 +121,9 @@ def _invert(program: Program, step: int) -> int | None:
             value = program.power(value, -1)
         else:
             degree = 1 / program.steps[step][2]
-            # Squaring forgets a sign, so the root must equal something that is plainly positive.
-            if degree % 1 or not (degree % 2 or either_sign or _sign(program, value) > 0):
-                return None
-            if either_sign and degree % 2:
-                return None
-            return program.subtract(first, program.power(value, degree))
+            # A power forgets a sign, so the root must equal something that is plainly positive.
+            is_sound = degree % 2 == 0 if either_sign else degree % 1 == 0 and _sign(program, value) > 0
+            return program.subtract(first, program.power(value, degree)) if is_sound else None
         if either_sign and (operation != MULTIPLY or program.steps[first][0] == LOG):
             return None
         step = first

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import reduce
 
-from ...notation import BIG, COMMUTATIVE, INFIX, INTEGRALS
+from ...notation import BIG, COMMUTATIVE, EQUALITY, INFIX, INTEGRALS
 from ...shapes import factors_of, is_derivative_operator, nucleus
 from ...tree import (
     APPLY,
@@ -12,23 +12,28 @@ from ...tree import (
     FRACTION,
     INDEX,
     LIST,
+    MATRIX,
     NEGATION,
     NUMBER,
     OVER,
     PRODUCT,
     ROOT,
+    SET,
+    SQUARE,
     SUB,
     SUM,
     SUP,
     TEXT,
+    TUPLE,
     UNDER,
     VARIABLE,
     Node,
 )
-from .evaluation import BOUND, CLEARED, EXP, LOG, MAX_LANES, SET
+from .evaluation import BOUND, EXP, HIGH_LANE, LOW_LANE, MAX_LANES
 from .functions import FUNCTIONS, binomial, factorial
-from .letters import TRANSPOSES, Letters, is_adjoint, is_word, letter_runs
+from .letters import TRANSPOSE, Letters, is_adjoint, is_quotient_structure, is_word, letter_runs
 from .matrices import Matrices
+from .parts import is_exponent
 from .program import INERT, ONE, ORDERED, PI, NoKey, Program
 
 # Numbers with more digits than this are only names: the rounding might not tell two of them apart.
@@ -37,10 +42,15 @@ _ELLIPSES = frozenset(["", r"\dots", r"\vdots", r"\ddots"])
 _NAMING_ACCENTS = frozenset([r"\hat", r"\tilde", r"\bar", r"\vec", r"\check", r"\breve", r"\underline"])
 # Functions that are known by a letter, which renaming would change.
 _FIXED_FUNCTIONS = frozenset(["O", "o", r"\mathcal{O}", r"\Theta", r"\Omega", r"\zeta"])
-_TENSOR_INDICES = frozenset([*"ijkl", r"\mu", r"\nu", r"\rho", r"\sigma", r"\alpha", r"\beta"])
-_SCALARS = frozenset([r"\|…\|", r"\langle…\rangle", "det", "tr", "rank", "dim"])
+# What is known of the results of some operators. A composition or a tuple may not commute.
+_RESULTS = {
+    **{label: ORDERED if level > EQUALITY else 0 for label, level in INFIX.items()},
+    **dict.fromkeys([TUPLE, SQUARE, MATRIX], ORDERED),
+    **dict.fromkeys([r"\langle…\rangle", "det", "tr", "rank", "dim"], 0),
+    SET: INERT,
+}
 _LINEAR = INTEGRALS | {r"\sum", "lim"}
-_PARTIAL = r"\partial"
+_PARTIAL, _IDEAL = r"\partial", r"\mathfrak"
 
 
 class Translator:
@@ -49,7 +59,10 @@ class Translator:
     def __init__(self, letters: Letters) -> None:
         self.program = Program()
         self.symbols: dict[int, Node] = {}  # the first mention of each step that is a symbol
+        self.names: dict[int, bytes] = {}
         self._letters = letters
+        # The letters that act on the next factor. Beside a `c`, `d` is a coefficient and no differential.
+        self._operators = [r"\Delta"] if "c" in letters.bare else [r"\Delta", "d"]
         self._matrices = Matrices(self.program)
         self._steps: dict[str, int] = {}
         self._bound: dict[str, int] = {}
@@ -69,7 +82,7 @@ class Translator:
                 return self._bound[label]
             if label in _SPECIAL_LETTERS:
                 return self._special_letter(node)
-            return program.name(label, INERT) if label.startswith(r"\mathfrak") else self._symbol(label, node)
+            return program.name(label, INERT) if label.startswith(_IDEAL) else self._symbol(label, node)
         if node.kind is NUMBER:
             return program.number(float(label)) if _NUMBER.fullmatch(label) else program.name(label)
         if label in _ELLIPSES or node.is_wildcard:
@@ -100,7 +113,7 @@ class Translator:
         if step is None:
             ordered = not self._letters.commute and self._letters.is_ordered(nucleus(node).label)
             step = self._steps[name] = self.program.symbol(name, ORDERED if ordered else 0)
-            self.symbols[step] = node
+            self.symbols[step], self.names[step] = node, name.encode(errors="replace")
         return step
 
     def _opaque(self, node: Node) -> int:
@@ -109,8 +122,9 @@ class Translator:
         if node.label in FUNCTIONS:
             return self._function(node)
         arguments = [self.value(child) for child in node.children]
-        # The result of an unknown operator, such as a composition, may not commute.
-        flags = ORDERED if node.label in INFIX else 0 if node.label in _SCALARS else self._order(arguments)
+        flags = _RESULTS.get(node.label)
+        if flags is None:
+            flags = 0 if self._letters.commute else self._order(arguments)
         build = self.program.unordered if node.label in _UNORDERED else self.program.opaque
         return build(node.label, *arguments, flags=flags)
 
@@ -134,22 +148,12 @@ class Translator:
         step = ONE
         factors = iter(node.children)
         for factor in factors:
-            if factor is node.children[-1] or not self._is_operator(factor):
-                own = self.value(factor)
+            if factor.label in self._operators and not factor.children and factor is not node.children[-1]:
+                own = self.program.opaque(factor.label, self.value(next(factors)))
             else:
-                operand = next(factors)
-                if factor in self._letters.called:
-                    own = self._called(factor, [operand])
-                else:
-                    own = self.program.opaque(factor.label, self.value(operand))
+                own = self.value(factor)
             step = self._matrices.multiply(step, own)
         return step
-
-    def _is_operator(self, factor: Node) -> bool:
-        """Whether a factor acts on the next: a differential's d, a difference, or a function letter."""
-        if factor.label == "d":
-            return not factor.children and "c" not in self._letters.bare
-        return factor.label == r"\Delta" or (bool(self._letters.called) and factor in self._letters.called)
 
     def _times(self, node: Node) -> int:
         """A cross or a star multiplies only where an operand is plainly a number."""
@@ -165,6 +169,8 @@ class Translator:
             if is_derivative_operator(node):
                 raise NoKey
             return self._opaque(node)
+        if is_quotient_structure(node):
+            raise NoKey
         return self.program.divide(self.value(top), self.value(bottom))
 
     def _root(self, node: Node) -> int:
@@ -175,15 +181,14 @@ class Translator:
     def _power(self, node: Node) -> int:
         program = self.program
         base, exponent = node.children
-        if base.label == "e" and "e" not in self._bound:
-            return self._exponential(self.value(exponent))
         step = self.value(base)
         if is_adjoint(node):
-            if exponent.label in TRANSPOSES and program.flags[step] & ORDERED:
+            if exponent.label == TRANSPOSE and program.flags[step] & ORDERED:
                 return self._matrices.transpose(step)
             return program.opaque(exponent.label, step, flags=ORDERED)
-        if exponent.label == PRODUCT and all(one.label in _TENSOR_INDICES for one in exponent.children):
-            return program.opaque(SUP, step, *map(self.value, exponent.children))
+        if not is_exponent(exponent, base):
+            flags = program.flags[step] & (ORDERED | INERT)
+            return program.opaque(SUP, step, *map(self.value, factors_of(exponent)), flags=flags)
         return self._raise(step, self.value(exponent))
 
     def _raise(self, base: int, exponent: int) -> int:
@@ -195,15 +200,13 @@ class Translator:
         if flags & (ORDERED | INERT) or program.flags[exponent] & INERT:
             return program.opaque(SUP, base, exponent, flags=flags & (ORDERED | INERT))
         if number is None:
-            return self._exponential(program.multiply(exponent, program.apply(LOG, base)))
+            logarithm = program.multiply(exponent, program.logarithm(base))
+            if program.flags[exponent] & ORDERED:
+                return program.opaque("exp", logarithm, flags=ORDERED)
+            return program.apply(EXP, logarithm)
         if not abs(number) < 1000:
             raise NoKey
         return program.root(base, number) if number % 1 else program.power(base, number)
-
-    def _exponential(self, step: int) -> int:
-        if self.program.flags[step] & ORDERED:
-            return self.program.opaque("exp", step, flags=ORDERED)
-        return self.program.apply(EXP, step)
 
     def _function(self, node: Node) -> int:
         program = self.program
@@ -215,7 +218,7 @@ class Translator:
         if program.flags[step] & (ORDERED | INERT) or (rest and not has_base):
             return program.opaque(node.label, step, *map(self.value, rest), flags=self._order([step]))
         step = FUNCTIONS[node.label](program, step)
-        return program.divide(step, program.apply(LOG, self.value(rest[0].children[0]))) if rest else step
+        return program.divide(step, program.logarithm(self.value(rest[0].children[0]))) if rest else step
 
     def _binomial(self, node: Node) -> int:
         return binomial(self.program, *map(self.value, node.children))
@@ -233,7 +236,7 @@ class Translator:
     def _subscripted(self, node: Node) -> int:
         base, subscript = node.children
         core = nucleus(base)
-        if core.kind is not VARIABLE:
+        if core.kind is not VARIABLE or core.label.startswith(_IDEAL):
             step = self.value(base)
             flags = self.program.flags[step] & (ORDERED | INERT)
             return self.program.opaque(SUB, step, self.value(subscript), flags=flags)
@@ -269,7 +272,8 @@ class Translator:
         function = self._callee(callee)
         if len(steps) == 1 and callee.kind is VARIABLE and _is_term_of(callee, arguments[0]):
             return self._matrices.multiply(function, steps[0])  # as in `P(N-P)`
-        return program.opaque(APPLY, function, *steps, flags=self._order([function, *steps]))
+        flags = 0 if callee.label == "P" else program.flags[function] & ORDERED
+        return program.opaque(APPLY, function, *steps, flags=flags)
 
     def _callee(self, node: Node) -> int:
         label = node.label
@@ -306,7 +310,7 @@ class Translator:
                 domain = program.opaque(
                     node.label, *(program.opaque(role, self.value(one)) for role, one in limits)
                 )
-                values = [program.apply(lane, step, bit) for lane in (CLEARED, SET)]
+                values = [program.apply(lane, step, bit) for lane in (LOW_LANE, HIGH_LANE)]
                 if node.label not in _LINEAR:
                     return program.opaque("both", domain, *values, flags=self._order([step]))
                 weighted = (
