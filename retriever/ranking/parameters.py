@@ -75,6 +75,8 @@ class Parameters(NamedTuple):
     common_key: float = 50
     equivalent_side_share: float = 0.8
     equivalent_part_share: float = 0.2
+    # One changed sign makes another formula, so one that is only similar loses this share of its score.
+    similar_loss: float = 0.1
     # Only an exact match scores above the first of these, and only the query's own tree above the second.
     inexact_ceiling: float = 0.99
     reordered_ceiling: float = 0.999

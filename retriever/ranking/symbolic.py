@@ -92,7 +92,9 @@ def _score(
         kinds, closer = np.minimum(kinds, fits), fits != SIMILAR
     contained = (kinds == CONTAINS) | (kinds == PART)
     gains = np.where(closer, parameters.renamed_gain, parameters.containment_gain * contained)
-    return np.minimum(scores + gains * (1 - scores), 1), kinds, Ragged(*aligned[0][2:])
+    scores = np.minimum(scores + gains * (1 - scores), 1)
+    scores[kinds == SIMILAR] *= 1 - parameters.similar_loss
+    return scores, kinds, Ragged(*aligned[0][2:])
 
 
 @kernel
