@@ -57,7 +57,7 @@ _CONNECTIVES |= {*notation.QUANTIFIERS, r"\wedge", r"\vee"}
 _NUMBERS, _DECIMALS, _TEXTS, _SYMBOLS = range(1, 5)
 # Operators that authors use for one another. Paths see only the family.
 _RELATED = [
-    (PRODUCT, APPLY, INDEX, r"\times", "*", ".", r"\odot"),
+    (PRODUCT, APPLY, INDEX, r"\times", "*", ".", r"\odot", r"\circ"),
     ("=", r"\coloneqq", r"\triangleq", r"\equiv", r"\approx", r"\cong", r"\simeq", r"\propto"),
     (r"\le", "<"),
     (r"\subseteq", r"\subset"),

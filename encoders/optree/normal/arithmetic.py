@@ -3,10 +3,8 @@
 from collections.abc import Iterable
 
 from ..shapes import factors_of, flattened, is_letter
-from ..tree import FRACTION, NEGATION, NUMBER, PRODUCT, ROOT, SUM, SUP, UNDER, VARIABLE, Node
+from ..tree import FRACTION, NEGATION, NUMBER, PRODUCT, ROOT, SET, SUM, SUP, UNDER, VARIABLE, Node
 from .building import is_number, leaf_at, over
-
-_BRACES = r"\{…\}"
 
 
 def _power_of_e(node: Node) -> Node | None:
@@ -21,7 +19,7 @@ def _exponential(node: Node) -> Node | None:
     [argument] = node.children
     if argument.kind is NUMBER:
         return over(node, SUP, Node(VARIABLE, "e", (), node.start, argument.start), argument)
-    return over(node, "exp", *argument.children) if argument.head == _BRACES else None
+    return over(node, "exp", *argument.children) if argument.head == SET else None
 
 
 def _logarithm(node: Node) -> Node | None:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence, Set
 
 from ..shapes import factors_of, nucleus
-from ..tree import APPLY, DIFFERENTIAL, FRACTION, OVER, PRIME, SUB, SUP, UNDER, VARIABLE, Node
+from ..tree import APPLY, DIFFERENTIAL, FRACTION, OVER, PRIME, SUB, SUP, TUPLE, UNDER, VARIABLE, Node
 from .building import over, replaced
 
 _PARTIAL = r"\partial"
@@ -52,6 +52,12 @@ def _dots(node: Node) -> Node | None:
 def _called(node: Node) -> Node | None:
     """`\\dot x(t)` and `\\frac{df}{dx}(a)` have one argument, so the variable goes without saying."""
     function = node.children[0]
+    if function.head == SUP and function.children[1].head == TUPLE:  # `f^{(2)}(x)` is `f''(x)`.
+        name, order = function.children
+        if len(order.children) == 1 and order.children[0].label in _ORDERS:
+            for _ in range(_ORDERS[order.children[0].label]):
+                name = over(function, PRIME, name)
+            return over(node, APPLY, name, *node.children[1:])
     if function.head != PRIME or len(function.children) < 2 or len(node.children) > 2:
         return None
     return over(node, APPLY, replaced(function, _without_variable), node.children[1])

@@ -1,5 +1,6 @@
 """One form for probabilities and expectations, definitions, and a few other operators."""
 
+from ..notation import NAMES
 from ..shapes import arguments, is_letter, nucleus, product
 from ..tree import (
     APPLY,
@@ -12,6 +13,7 @@ from ..tree import (
     PRESUB,
     PRESUP,
     PRODUCT,
+    SET,
     SUB,
     SUM,
     TEXT,
@@ -21,13 +23,13 @@ from ..tree import (
 )
 from .building import is_number, leaf_at, over
 
-_BRACES = r"\{…\}"
 _LETTERS = {
     spelling: letter
     for letter, names in {"P": ["prob"], "E": []}.items()
     for spelling in (letter, *names, *(rf"\math{font}{{{letter}}}" for font in ("bb", "bf", "sf")))
 }
 _EXPECTATION, _VARIANCE = r"\mathbb{E}", r"\mathbb{V}"
+_FUNCTIONS = {name.lower(): name for name in NAMES if name != "Pr"}
 _DEFINING = frozenset(["def", "df", "defn", r"\Delta", r"\triangle"])
 _INVERSES = {name: f"arc{name}" for name in ("sin", "cos", "tan", "cot", "sec", "csc")} | {
     f"{name}h": f"ar{name}h" for name in ("sin", "cos", "tan")
@@ -49,6 +51,8 @@ def _probability(node: Node) -> Node | None:
 def _call(node: Node) -> Node | None:
     """`\\mathbb{E}[X]` is `E(X)`, in any font and brackets."""
     head, *operands = node.children
+    if head.kind is TEXT and head.label in _FUNCTIONS and operands:  # as from `\mathrm{Ker}`
+        return over(node, _FUNCTIONS[head.label], *operands)
     name = _plain_name(head)
     if name is None or not operands or (name == head and node.label == APPLY):
         return None
@@ -68,7 +72,7 @@ def _bare_operator(node: Node) -> Node | None:
     """`\\mathbb{E}X` and `P\\{A\\}` are calls, though they are written as products."""
     for at, factor in enumerate(node.children[:-1]):
         label = factor.children[0].label if factor.head == SUB else factor.label
-        braced = node.children[at + 1].head == _BRACES
+        braced = node.children[at + 1].head == SET
         if (label == _EXPECTATION or (braced and label in _LETTERS)) and (name := _plain_name(factor)):
             end = at + 2 if braced else len(node.children)
             operand = product(node.children[at + 1 : end])
@@ -80,7 +84,7 @@ def _bare_operator(node: Node) -> Node | None:
 def _unbraced(operands: list[Node]) -> tuple[Node, ...]:
     if len(operands) > 1:
         return tuple(operands)
-    return operands[0].children if operands[0].head == _BRACES else arguments(operands[0])
+    return operands[0].children if operands[0].head == SET else arguments(operands[0])
 
 
 def _equals(node: Node) -> Node | None:
@@ -121,6 +125,14 @@ def _combinations(node: Node) -> Node | None:
     return None
 
 
+def _cardinality(node: Node) -> Node | None:
+    """`\\#A` is `|A|`."""
+    mark, counted, *rest = node.children if len(node.children) > 1 else (node, node)
+    if mark.label != r"\#" or mark.children or (rest and node.label == APPLY):
+        return None
+    return product([over(mark._replace(end=counted.end), "|…|", counted), *rest])
+
+
 def _series(node: Node) -> Node | None:
     """`\\sum_{n\\ge1}` is `\\sum_{n=1}^\\infty`."""
     limit = node.children[-1]
@@ -140,6 +152,8 @@ DEFINITIONS = dict.fromkeys(["=", r"\coloneqq", r"\eqqcolon", r"\triangleq"], _e
 }
 OTHERS = dict.fromkeys(_INVERSES, _inverse_function) | {
     SUB: _combinations,
+    PRODUCT: _cardinality,
+    APPLY: _cardinality,
     r"\sum": _series,
     r"\prod": _series,
 }
