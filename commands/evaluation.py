@@ -43,27 +43,26 @@ def run(
         Literal["trec", "arqmath"], Option(help="A TREC run, or an ARQMath submission.")
     ] = "trec",
     weight: Weight = None,
-    k: Annotated[int, Option("-k", help="Rows for each topic.")] = 1000,
+    rerank: Annotated[Path | None, Option(help="Re-rank the hits of this run, and do not search.")] = None,
+    k: Depth = 1000,
     name: RunName = "forte",
     location: Location = None,
     device: Device = "auto",
 ) -> None:
     """Search for every topic in a file, and write a run."""
     from .. import console, progress
+    from ..eval.reranking import rerank_run
     from ..eval.retrieval import run_topics
-    from ..eval.runs import write_run
+    from ..eval.runs import read_runs, write_run
     from ..eval.topics import read_topics
 
-    wanted = read_topics(topics)
+    wanted, pool = read_topics(topics), rerank and read_runs([rerank], None)[0]
     with open_index(location, device) as opened:
-        rows = run_topics(
-            opened,
-            progress.track("Searching", wanted, len(wanted)),
-            k=k,
-            weight=weight,
-            format=format,
-            warn=console.warn,
-        )
+        tracked = progress.track("Searching", wanted, len(wanted))
+        if pool:
+            rows = rerank_run(opened, tracked, pool, k=k, weight=weight, format=format, warn=console.warn)
+        else:
+            rows = run_topics(opened, tracked, k=k, weight=weight, format=format, warn=console.warn)
         count = write_run(output, rows, format=format, name=name, lookup=opened.get)
     console.note(f"Wrote {count:,} rows for {len(wanted):,} topic{'s' * (len(wanted) != 1)} to {output}.")
 

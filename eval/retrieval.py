@@ -3,18 +3,21 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from ..errors import FormulaError, ForteError
-from ..retriever.index import Index
-from ..retriever.search.hits import Hit
+from ..retriever.records import Occurrence
 from .runs import SUBMISSION_DEPTH, Ranked, RunFormat
 from .topics import Topic
+
+if TYPE_CHECKING:  # Fusing runs imports this module, and need not wait for numba.
+    from ..retriever.index import Index
 
 _STEP = 1e-6
 
 
 def run_topics(
-    index: Index,
+    index: "Index",
     topics: Iterable[Topic],
     *,
     k: int,
@@ -33,19 +36,21 @@ def run_topics(
             continue
         if not hits:
             warn(f"topic {topic.id} has no hits")
-        yield from islice(_rows(topic, hits, format), k)
+        ranked = ((hit.score, occurrence) for hit in hits for occurrence in hit.occurrences)
+        yield from islice(judged_rows(topic, ranked, format), k)
 
 
-def _rows(topic: Topic, hits: list[Hit], format: RunFormat) -> Iterator[Ranked]:
-    """ARQMath judges a visual id once, though its spellings may be several trees."""
-    seen, score = set(), math.inf
-    for hit in hits:
-        for occurrence in hit.occurrences:
-            judged_as = occurrence.visual_id or occurrence.id
-            if judged_as not in seen:
-                seen.add(judged_as)
-                # Evaluators sort by score alone, so ties are parted to keep this order.
-                score = min(hit.score, score - _STEP)
-                yield Ranked(
-                    topic.id, judged_as if format == "trec" else occurrence.id, score, occurrence.post_id
-                )
+def judged_rows(
+    topic: Topic, ranked: Iterable[tuple[float, Occurrence]], format: RunFormat
+) -> Iterator[Ranked]:
+    """A run's rows for scored occurrences, which come best first. Each visual id gets one row."""
+    seen, written = set(), math.inf
+    for score, occurrence in ranked:
+        judged_as = occurrence.visual_id or occurrence.id
+        if judged_as not in seen:
+            seen.add(judged_as)
+            # Evaluators sort by score alone, so equal scores are made to differ, which keeps this order.
+            written = min(score, written - _STEP)
+            yield Ranked(
+                topic.id, judged_as if format == "trec" else occurrence.id, written, occurrence.post_id
+            )

@@ -25,6 +25,7 @@ from .search import candidates, pipeline
 from .search.alternatives import alternatives
 from .search.hits import Hit, Hits
 from .search.options import check_weight, choose_options, with_weight
+from .search.scoring import score_formulas
 from .search.syntax import read_query
 from .stores import store_at
 from .stores.protocol import Settings, Snapshot, Store, Vanished
@@ -200,6 +201,19 @@ class Index:
         wanted = arguments.ids(ids)
         return self._read(lambda snapshot: snapshot.get(wanted))
 
+    def get_visual(self, visual_ids: Iterable[str | int]) -> dict[str, list[Occurrence]]:
+        """For each of these visual ids, the first occurrence of each spelling. It reads every occurrence."""
+        wanted = set(arguments.ids(visual_ids))
+
+        def find(snapshot: Snapshot) -> dict[str, list[Occurrence]]:
+            found: dict[str, dict[str, Occurrence]] = {}
+            for row in snapshot.scan():
+                if row.visual_id and row.visual_id in wanted:
+                    found.setdefault(row.visual_id, {}).setdefault(row.formula, row)
+            return {visual_id: list(spellings.values()) for visual_id, spellings in found.items()}
+
+        return self._read(find)
+
     def search(
         self,
         query: str = "",
@@ -242,6 +256,28 @@ class Index:
             return pipeline.search(snapshot, weighted, self._encoder(settings))
 
         return Hits(self._read(find), read)
+
+    def score(self, query: str, formulas: Iterable[str], weight: float | None = None) -> list[float]:
+        """The score that `search` would give each formula, whether or not the index holds it.
+
+        Args:
+            query: a formula in LaTeX or MathML.
+            formulas: likewise. One that cannot be read scores zero, with a warning.
+            weight: the dense share of the score, from 0 to 1. None takes the index's own.
+        """
+        query, weight = arguments.string(query, "the query"), arguments.optional_weight(weight)
+        texts = arguments.strings(formulas, "the formulas")
+        searches = alternatives(read_query(query, "latex"), choose_options(1), self._parameters)
+
+        def warn(position: int, reason: str) -> None:
+            warnings.warn(f"formula {position} scores zero: {reason}", stacklevel=2)
+
+        def score(snapshot: Snapshot) -> list[float]:
+            settings = snapshot.settings
+            weighted = [one._replace(options=with_weight(one.options, weight, settings)) for one in searches]
+            return score_formulas(snapshot, weighted, self._encoder(settings), texts, warn)
+
+        return self._read(score)
 
     def explain_query(self, query: str, k: int = 10, weight: float | None = None) -> str:
         """The body of the `_msearch` request that `search`, with these arguments, would send to a cluster."""

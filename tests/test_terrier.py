@@ -45,3 +45,22 @@ def test_the_transformer_in_an_experiment(index, rows):
     scores = pt.Experiment([Retriever(index)], topics, qrels, ["map"])
     assert scores["map"][0] == pytest.approx(evaluate(rows, QRELS, "ntcir12").measures["map_partial"])
     assert (Retriever(index) % 1).search("y^2+1")["docno"].tolist() == ["c"]
+
+
+def test_the_reranker_in_a_pipeline(index):
+    pt = pytest.importorskip("pyterrier", reason="this needs the pyterrier extra")
+    import pandas as pd
+
+    from forte.terrier import Reranker
+
+    topics = pd.DataFrame(TOPICS, columns=["qid", "query"])
+    first = pd.DataFrame(
+        [(qid, docno, 1.0) for qid in "12" for docno in ("absent", "d", "c")],
+        columns=["qid", "docno", "score"],
+    )
+    with pytest.warns(UserWarning, match="lacks 1 of the 3 ids"):
+        found = (pt.Transformer.from_df(first) >> Reranker(index))(topics)
+    assert found[found["qid"] == "1"]["docno"].tolist() == ["c", "d", "absent"]
+    assert found["rank"].tolist() == [0, 1, 2] * 2 and found["docno"][3] == "d"
+    texts = pd.DataFrame({"qid": "1", "query": "a+b", "docno": ["p", "q"], "text": ["c^2", "b+a"]})
+    assert Reranker(index)(texts)["docno"].tolist() == ["q", "p"]

@@ -73,6 +73,22 @@ def test_fuse_fits_its_weights():
     assert f"{written['measures']['ndcg_prime']:.4f} held out" in done.stderr
 
 
+def test_reranking_finds_visual_ids_and_keeps_unknown_ones_last(tmp_path):
+    # 1 is a formula id, but no visual id.
+    (tmp_path / "pool.txt").write_text("B.1 Q0 1 1 4 r\nB.1 Q0 9 2 3 r\nB.1 Q0 8 3 2 r\n")
+    done = forte("run topics.csv --rerank pool.txt --output out.txt")
+    assert [row[2] for row in rows(tmp_path / "out.txt")] == ["8", "9", "1"]
+    assert "lacks 1 of the 3 ids" in done.stderr and "B.2 is not in pool.txt" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("format", "expected"), [("trec", [["Q0", "7"], ["Q0", "8"]]), ("arqmath", [["1", "11"], ["3", "13"]])]
+)
+def test_reranking_a_submission(tmp_path, format, expected):
+    forte(f"run topics.csv --rerank two.tsv --output out.txt --format {format} -k 2")
+    assert [row[1:] for row in rows(tmp_path / "out.txt")] == expected
+
+
 def test_an_end_of_file_is_not_taken_for_an_abort(monkeypatch):
     def truncated(path):
         raise EOFError("Ran out of input")
