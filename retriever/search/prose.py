@@ -14,10 +14,10 @@ from ...encoders.optree.typed.vocabulary import CONNECTIVES, FUNCTIONS, INFIX_WO
 from ..sources.documents.delimiters import find
 from ..sources.documents.pieces import Math
 
-# Short words that would otherwise pass for products. Longer ones are known by how they are spelled.
+# Words that would otherwise pass for products, or for `t hat`. Others are known by how they are spelled.
 _SHORT_WORDS = frozenset(
     ["an", "and", "are", "at", "by", "de", "der", "for", "how", "in", "is", "it", "la", "law", "not", "of"]
-) | {"on", "or", "the", "to", "van", "von", "vs", "why"}
+) | {"on", "or", "the", "to", "van", "von", "vs", "why", "that", "what"}
 # Words that say how the parts of a formula go together: `n choose k`, `sum from k=1 to n`.
 _LINKS = {
     word for phrase in (*INFIX_WORDS, *CONNECTIVES, "for all", "there exists") for word in phrase.split()
@@ -96,6 +96,8 @@ def _likelihood_of_run(run: str, *, alone: bool) -> Likelihood:
         )
     if len(run) == 1 or in_order(run):
         return Likelihood.NONE
+    if len(run) > 2 and run in _SHORT_WORDS:
+        return Likelihood.LIKELY
     if run in SYMBOLS or run in FUNCTIONS or split_run(run) or len(run) == 2:
         return Likelihood.POSSIBLE
     if is_word(run):
@@ -169,20 +171,15 @@ def _is_infix(chunk: str) -> bool:
 
 
 def _is_prose(chunk: str) -> bool:
-    runs = re.findall(_LETTERS, chunk)
-    return any(
-        _is_foreign(run)
-        or (
-            run not in _LINKS
-            and not is_name(run.lower())
-            and not is_name(run)
-            and not split_run(run)
-            and (
-                is_word(run) or run.lower() in _SHORT_WORDS - {"an", "at", "by", "de", "it", "la", "on", "vs"}
-            )
-        )
-        for run in runs
-    )
+    return any(map(_is_prose_run, re.findall(_LETTERS, chunk)))
+
+
+def _is_prose_run(run: str) -> bool:
+    if run in _LINKS or is_name(run) or is_name(run.lower()):
+        return False
+    if run.lower() in _SHORT_WORDS:
+        return len(run) > 2 or run == "is"  # `at` and `by` are as often products
+    return _is_foreign(run) or (is_word(run) and not split_run(run))
 
 
 def _has_signs(chunk: str) -> bool:

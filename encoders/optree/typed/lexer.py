@@ -80,7 +80,9 @@ def is_name(word: str) -> bool:
 def tokenise(text: str) -> list[Token]:
     text = _RAISED.sub(lambda run: "^{" + unicodedata.normalize("NFKC", run[0]) + "}", text)
     text = _LOWERED.sub(lambda run: "_{" + unicodedata.normalize("NFKC", run[0]) + "}", text)
-    text = re.sub(r"^=(?=[^=>]*[A-Z]{2}\()|;$", "", " ".join(text.split()))  # a spreadsheet's, a program's
+    text = re.sub(
+        r"^=(?=[^=>]*(?:[A-Z]{2}\(|\*))|;$", "", " ".join(text.split())
+    )  # a spreadsheet's, a program's
     text = re.sub(r"(?<=[A-Za-z])-(?=(?:bar|hat)\b)", "_", text)
     # In an equation with no other power, indices that are all 2 or 3 are powers that were never raised.
     if re.search("=|d[23]", text) and not re.search(r"[\^*]|[A-Za-z][014-9]", text):
@@ -169,6 +171,8 @@ class _Lexer:
         """A LaTeX command or a single character."""
         if text == "!" and not self._after_operand and self._last.text not in ("_", "^", r"\exists"):
             return Role.CONNECTIVE, r"\neg"
+        if text == "'" and self.has_star and re.fullmatch("[A-Z]", self._last.text) and self._next() != "(":
+            return Role.SUFFIX, "transpose"  # as in MATLAB
         if text in _PUNCTUATION:
             return Role.SIGN, text
         latex = _CHARACTERS.get(text) or SYNONYMS.get(text, text)
@@ -230,6 +234,8 @@ class _Lexer:
         called = self._next() in ("(", "[", "{")
         # Spreadsheets and Mathematica write their functions with capitals.
         lower = name.lower() if len(name) > 2 or called else name
+        if name in known.EVENTS and [token.text for token in self.tokens[-3:-1]] == ["P", "("]:
+            return Role.SIGN, known.EVENTS[name]
         if self._after_operand and not (called and lower in known.CALLED):
             operand_follows = following != "" and following not in "=+*/^_)],<>"
             if name in known.INFIX_WORDS and operand_follows and (spaced or name in ("mod", "choose")):

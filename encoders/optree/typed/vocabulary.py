@@ -109,6 +109,7 @@ INFIX_WORDS = _table(r"""
 \bmod mod modulo
 \choose choose
 """)
+EVENTS = {"and": r"\cap", "or": r"\cup"}  # as in `P(A and B)`
 # A lone letter that stands for the sign that it looks like, with the token before and the character after.
 LETTER_SIGNS = {
     "[0-9.]+ x [0-9]|(nabla|del) x [A-Za-z]": r"\times",

@@ -55,6 +55,9 @@ f(1,200) + [1, 200] + 1,000   f(1, 200)+[1, 200]+1000
 c/\lambda + 2*{x+1}   \frac c\lambda+2(x+1)
 A \otimes_{R} B^10   A\otimes_RB^{10}
 sum(a)*sum(b) + 2*mod(n, 3)   (\sum a)(\sum b)+2(n\bmod 3)
+P(A and B)   P(A\cap B)
+U*S*V' + F'(x)   USV^T+F'(x)
+=P*(1+r)^n   P\cdot(1+r)^n
 w_new   w_{\text{new}}
 x[i] + A[i][j] + B[i,j] + y[n-1]   x_i+A_{ij}+B_{ij}+y_{n-1}
 E[X^2] - E[X]^2   E[X^2]-E[X]^2
