@@ -353,7 +353,9 @@ class _Reader:
         if head and head.sub and head.base in known.EXTREMA:
             return replace(head, shape=Shape.BIG)
         if group := self._take_group(tight=False):
-            parts = [[group]] if group.opener == "[" and _rows(group) else self._arguments(group)
+            parts: list[list[Item]] = (
+                [[group]] if group.opener == "[" and _rows(group) else self._arguments(group)
+            )
             if (name, len(parts)) not in known.CALLS and (name, 2) in known.CALLS and not head:
                 parts += [second.items] if (second := self._take_group()) else []  # `frac(a)(b)`
             arguments = [self._read(part) for part in parts]
