@@ -20,7 +20,8 @@ _NAMES = {"latex": "LaTeX", "mathml": "MathML", "typed": "typed mathematics"}
 _LATEX = re.compile(r"\\[A-Za-z]|(?<!/)\\(?!/)|[_^]\s*\{|\}\s*[_^]|\{\}|(?<!&)&(?!&)")
 # What nobody writes in LaTeX, so that the LaTeX reading is not worth a search.
 _ONLY_TYPED = re.compile(
-    r"""\w\ ?\*\*\ ?[-\w(] | \)\ ?\*\* | \b(?:np|numpy|torch|math|sympy)\.[a-z] | \w\.T\b | %\*% | √ | [ ]!=[ ]
+    r"""\w\ ?\*\*\ ?[-\w(] | \)\ ?\*\* | \b(?:np|numpy|torch|math|sympy)\.[a-z] | \w\.T\b | %\*% | √
+    | [ ]!=[ ]
     | (?<![\\A-Za-z{])(?:sqrt|abs)\ ?\( | \^\((?=[^()]*\)) | \^-\w | e\^-\( | _\((?=[^()]*\))""",
     re.VERBOSE,
 )
