@@ -1,24 +1,62 @@
 """Parse every formula in some sources, and count failures, repairs and unstable round trips.
 
 python benchmarks/parsing.py SOURCE...
+python benchmarks/parsing.py SOURCE... --sample 150 --seed 1    print random formulas with their trees instead
 """
 
+import argparse
+import random
 import sys
 import time
 from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from forte import FormulaError, Occurrence, parse
 from forte.retriever.sources import Sources
 
+FEWEST_NODES = 8  # smaller formulas are nearly always read right, and would flatter a sample
+
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("sources", nargs="+", type=Path)
+    parser.add_argument(
+        "--sample", type=int, metavar="SIZE", help="print this many formulas with their trees"
+    )
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    rows = (row for row in Sources(arguments.sources) if isinstance(row, Occurrence))
+    if arguments.sample:
+        print_sample(rows, arguments.sample, arguments.seed)
+    else:
+        print_counts(rows)
+
+
+def print_sample(rows: Iterable[Occurrence], size: int, seed: int) -> None:
+    """Print distinct random formulas that parse with no warning, for a reader to judge their trees."""
+    texts = sorted({" ".join(row.formula.split()) for row in rows})
+    random.Random(seed).shuffle(texts)
+    printed = warned = 0
+    for text in texts:
+        with suppress(FormulaError):
+            formula = parse(text)
+            if len(list(formula.tree.walk())) >= FEWEST_NODES:
+                warned += bool(formula.warnings)
+                printed += not formula.warnings
+                if not formula.warnings:
+                    print(f"{printed:<4}{text}\n    {formula.tree}")
+        if printed == size:
+            break
+    print(f"{warned} more were drawn, and left out because they gave a warning")
+
+
+def print_counts(rows: Iterable[Occurrence]) -> None:
     counts: Counter[str] = Counter()
     seconds = 0.0
     longest = largest = deepest = 0
-    for row in Sources([Path(name) for name in sys.argv[1:]]):
-        if not isinstance(row, Occurrence):
-            continue
+    for row in rows:
         counts["formulas"] += 1
         start = time.process_time()
         try:

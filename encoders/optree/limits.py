@@ -7,6 +7,7 @@ MAX_LATEX = 20_000
 MAX_MATHML = 2_000_000
 MAX_NODES = 5_000
 MAX_DEPTH = 100
+MAX_EXPANSION = 30  # tokens that macros may make for each character of the formula
 
 
 def check_length(text: str, limit: int) -> None:
@@ -17,6 +18,13 @@ def check_length(text: str, limit: int) -> None:
 def check_depth(depth: int) -> None:
     if depth > MAX_DEPTH:
         raise FormulaError(f"the formula is nested too deeply: the limit is {MAX_DEPTH} levels")
+
+
+def check_expansion(tokens: int, characters: int) -> None:
+    if tokens > MAX_EXPANSION * characters:
+        raise FormulaError(
+            f"the formula's macros expand too far: the limit is {MAX_EXPANSION} times its length"
+        )
 
 
 def check_tree(tree: Node) -> None:

@@ -48,7 +48,12 @@ OPERATOR_NAMES = _table(
     sech csch arccot arcsec arccsc arcsinh arccosh arctanh cosec argmax argmin softmax PGL PSL LHS RHS"""
 )
 # These could also be two variables, so with no backslash they need an argument in brackets.
-SHORT_NAMES = _table("Re Im Pr Tr tr im GL SL SO SU Sp var div")
+SHORT_NAMES = _table("Re Im Pr Tr tr im GL SL SO SU Sp Ad Pf var div")
+# Alone in braces, as in `V_{eff}`, these are labels and not products of indices.
+SCRIPT_LABELS = _table(
+    """eff tot total net red top opt avg obs ext int sys rms out rel crit init final true pred new old vac gen
+    alg sep loc reg sing tors ref mean left right test train data free even odd zero"""
+)
 LIE_ALGEBRAS = _table("gl sl so su sp")
 
 # Text that starts or ends with one of these words stands between clauses.

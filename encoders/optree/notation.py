@@ -46,6 +46,8 @@ CONVERSES = {
     r"\sqsupseteq": r"\sqsubseteq",
     r"\succ": r"\prec",
     r"\succeq": r"\preceq",
+    r"\succsim": r"\precsim",
+    r"\gtrdot": r"\lessdot",
     r"\rhd": r"\lhd",
     r"\unrhd": r"\unlhd",
     r"\ni": r"\in",
@@ -59,11 +61,11 @@ _LEVELS = {
     IFF: commands("iff"),
     IMPLIES: commands("implies impliedby vdash models Vdash therefore because"),
     COLON: [":"],
-    MAPS: commands("mapsto"),
+    MAPS: commands("mapsto mapsfrom"),
     ARROW: commands(
         "to leftarrow leftrightarrow hookrightarrow hookleftarrow twoheadrightarrow twoheadleftarrow "
         "rightarrowtail rightrightarrows rightleftarrows rightleftharpoons rightharpoonup leadsto "
-        "dashrightarrow nearrow searrow uparrow downarrow curvearrowright"
+        "dashrightarrow nearrow searrow uparrow downarrow curvearrowright multimap"
     ),
     RELATION: [
         *(symbol for pair in CONVERSES.items() for symbol in pair if "impl" not in symbol),
@@ -72,7 +74,7 @@ _LEVELS = {
     EQUALITY: [*_EQUIVALENCES, *commands("coloneqq eqqcolon triangleq propto")],
     MODULO: commands("bmod"),
     UNION: [
-        *commands("cup sqcup uplus amalg setminus oplus ominus boxplus dotplus vee veebar"),
+        *commands("cup sqcup uplus amalg setminus oplus ominus boxplus boxminus dotplus vee veebar curlyvee"),
         "{+}",
         "{-}",
     ],
@@ -80,7 +82,7 @@ _LEVELS = {
     TIMES: [
         *commands(
             "times otimes boxtimes odot oslash ltimes rtimes wr circ bullet star diamond cap sqcap wedge "
-            "barwedge bowtie smile frown # &"
+            "barwedge curlywedge circledast boxdot sslash bowtie smile frown # &"
         ),
         *["*", ".", r"{\pm}", r"{\mp}", r"{\cdot}", "{/}", "{,}", "{;}"],
     ],
@@ -109,7 +111,9 @@ COMMUTATIVE = frozenset(
 
 INTEGRALS = frozenset(commands("int iint iiint oint oiint"))
 BIG = INTEGRALS | {
-    *commands("sum prod coprod bigcup bigcap bigsqcup biguplus bigoplus bigotimes bigodot bigvee bigwedge"),
+    *commands(
+        "sum prod coprod bigcup bigcap bigsqcup biguplus bigoplus bigotimes bigodot bigvee bigwedge bigsqcap"
+    ),
     *["lim", "limsup", "liminf", "colim", r"\varinjlim", r"\varprojlim"],
 }
 # With limits and no left operand, these stand for the big operators.
@@ -139,7 +143,7 @@ QUANTIFIERS = frozenset([*commands("forall exists nexists"), r"\exists!"])
 
 ACCENTS = frozenset(
     commands(
-        "hat tilde bar vec dot ddot dddot check breve acute grave mathring underline overleftarrow "
+        "hat tilde bar vec dot ddot dddot ddddot check breve acute grave mathring underline overleftarrow "
         "overleftrightarrow underbrace overbrace cancel not"
     )
 )
@@ -168,7 +172,8 @@ SYMBOLS = frozenset(
             "infty emptyset aleph beth hbar wp dots vdots ddots prime top dagger ddagger angle triangle "
             "square Diamond sharp flat natural complement clubsuit diamondsuit heartsuit spadesuit S P "
             "checkmark blacksquare measuredangle bigtriangledown bigcirc bigstar Uparrow Downarrow "
-            "updownarrow nwarrow swarrow mho eth % $ _"
+            "updownarrow Updownarrow nwarrow swarrow blacktriangle blacktriangledown blacklozenge "
+            "triangledown sphericalangle gimel daleth backprime pounds euro mho eth % $ _"
         ),
         *'?@"`',
     ]

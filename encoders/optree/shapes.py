@@ -110,8 +110,12 @@ def is_prose(node: Node) -> bool:
         return False
     words = node.label.split()
     first = words[0]
-    is_unit = first in UNITS or first.removesuffix("s") in UNITS
-    return (len(first) > 2 or len(words) > 1) and first.isalpha() and first.islower() and not is_unit
+
+    return (len(first) > 2 or len(words) > 1) and first.isalpha() and first.islower() and not is_unit(first)
+
+
+def is_unit(word: str) -> bool:
+    return word in UNITS or word.removesuffix("s") in UNITS
 
 
 def holds_relation(node: Node) -> bool:
@@ -132,6 +136,12 @@ def is_statement(node: Node) -> bool:
     return (
         head in QUANTIFIERS or head in _LOGIC or (IFF <= INFIX.get(head, -1) <= EQUALITY and head != r"\mid")
     )
+
+
+def lists_clauses(node: Node) -> bool:
+    """Whether this is a list such as `k > 1, n > 2`, which brackets do not make a tuple."""
+    parts = node.children if node.label == LIST else ()
+    return any(map(is_statement, parts)) and all(is_statement(part) or part.kind is TEXT for part in parts)
 
 
 def flattened(label: str, parts: Sequence[Node], start: int, end: int) -> Node:

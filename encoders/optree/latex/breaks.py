@@ -59,7 +59,7 @@ def set_off_words(items: list[Item]) -> list[Item]:
                 and is_prose(item.node)
                 and (
                     _is_condition(previous)
-                    or (ends_clause and item.node.label in PROPERTIES)
+                    or (ends_clause and not PROPERTIES.isdisjoint(item.node.label.split()))
                     or (related and (conditional if ends_clause else joins_relations))
                 )
             )

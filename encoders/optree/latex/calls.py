@@ -96,6 +96,10 @@ def is_index(head: Node, inside: Sequence[Node]) -> bool:
     core = nucleus(head)
     if core.head == INDEX:
         return len(inside) > 1 or not _is_calculation(inside[0])
+    if core.head in (APPLY, FRACTION, r"\otimes", r"\oplus"):  # `k(t)[x]`, `(R/I)[x]`, `F(K)[-1]`
+        adjoined = inside[0].children[0] if inside[0].head == NEGATION else inside[0]
+        is_ring = core.label != FRACTION or nucleus(core.children[0]).label.rstrip("}")[-1:].isupper()
+        return is_ring and len(inside) == 1 and is_symbol(adjoined)
     if core.kind in (NUMBER, FUNCTION) or core.label in _NEVER_INDEXED or is_statistic(head, inside):
         return False
     if _is_exponential(head):
@@ -124,7 +128,8 @@ def is_statistic(head: Node, inside: Sequence[Node]) -> bool:
 
 def takes_braces(head: Node) -> bool:
     """Whether braces after `head` hold its arguments, as in `\\max\\{a, b\\}` and `P\\{X > 1\\}`."""
-    return nucleus(head).label in BRACED_ARGUMENTS
+    core = nucleus(head)
+    return core.label in BRACED_ARGUMENTS and not core.children
 
 
 def _letter_is_called(head: Node, letter: str, content: Node, powered: bool, called_elsewhere: bool) -> bool:

@@ -4,16 +4,20 @@ import re
 
 from ..notation import ACCENTS, BARS, BRACKETS, NEGATED
 from ..shapes import fraction
-from ..tree import OTHER, PRESUB, PRESUP, ROOT, TEXT, VARIABLE, WILDCARD, Node, branch
+from ..tree import OTHER, PRESUB, PRESUP, PRODUCT, ROOT, TEXT, VARIABLE, WILDCARD, Node, branch
 from .fences import enclose, pair
 from .items import Item, Role, operand, symbol
 from .joining import join_neighbours
+from .letters import read_letters
 from .lexer import Token, text_tokens, tokenise
+from .macros import expand, read_bra, read_general_fraction, read_matrix_quantity, read_side_scripts
+from .packages import MACROS
 from .scripts import read_prime, read_script
-from .spelling import DROPPED, FONT_SWITCHES, FONTS, SIZES, WRAPPERS
-from .stream import Handler, Stream, add_group, read_bracket, read_group
+from .spelling import DROPPED, FONT_SWITCHES, FONTS, SIZES, STACKS, WRAPPERS
+from .stream import LETTERS, Handler, Stream, add_group, read_bracket, read_group
 from .tables import read_environment, read_plain_table
 from .text import named, prose
+from .units import QUANTITIES, read_quantity
 
 _DELIMITERS = {mark: mark for mark in (*BRACKETS, *BRACKETS.values(), *BARS, ".", "<", ">", "/")} | {
     r"\mid": "|",
@@ -29,12 +33,21 @@ _ARROWS = {
     r"\xmapsto": r"\mapsto",
     r"\xRightarrow": r"\implies",
     r"\xhookrightarrow": r"\hookrightarrow",
+    r"\xLeftarrow": r"\impliedby",
+    r"\xLeftrightarrow": r"\iff",
+    r"\xleftrightarrow": r"\leftrightarrow",
+    r"\xhookleftarrow": r"\hookleftarrow",
+    r"\xtwoheadrightarrow": r"\twoheadrightarrow",
+    r"\xrightharpoonup": r"\rightharpoonup",
+    r"\xrightleftharpoons": r"\rightleftharpoons",
     r"\xlongequal": "=",
 }
 _MATH_IN_TEXT = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$|\\\((.+?)\\\)|(\\qvar\s*\{[^{}]*\})", re.DOTALL)
 
 
 def _fraction(stream: Stream, token: Token, items: list[Item]) -> None:
+    if stream.peek() == "[" and stream.source.startswith(r"\cfrac", token[1]):
+        stream.option()
     top, bottom = stream.argument(), stream.argument()
     items.append(operand(fraction(top, bottom, token[1], stream.end)))
 
@@ -50,12 +63,23 @@ def _misplaced_over(stream: Stream, token: Token, items: list[Item]) -> None:
 
 
 def _root(stream: Stream, token: Token, items: list[Item]) -> None:
-    degree = [node for node in stream.option() if node.children or node.label != "2"]
+    degree = _degree(stream.option())
     if token[0] == "√" and stream.peek().isdigit():
         stream.atom(stream.take(), parts := [])
     else:
         parts = stream.bracketed_items() if stream.peek() == "(" else stream.argument_items()
     items.append(operand(branch(ROOT, [stream.node(parts), *degree], token[1], stream.end)))
+
+
+def _plain_root(stream: Stream, token: Token, items: list[Item]) -> None:
+    """`\\root n \\of x`."""
+    degree = stream.node(stream.row(r"\of"))
+    items.append(operand(branch(ROOT, (stream.argument(), *_degree([degree])), token[1], stream.end)))
+
+
+def _degree(option: list[Node]) -> list[Node]:
+    """A root's degree, which a square root leaves out."""
+    return [node for node in option if node.children or node.label != "2"]
 
 
 def _accent(stream: Stream, token: Token, items: list[Item]) -> None:
@@ -76,8 +100,17 @@ def _accent(stream: Stream, token: Token, items: list[Item]) -> None:
 
 
 def _stack(stream: Stream, token: Token, items: list[Item]) -> None:
-    """Over or under an operator, a mark is its limit."""
-    mark, parts = stream.argument(), join_neighbours(stream.argument_items())
+    _set_mark(stream, token, stream.argument(), items)
+
+
+def _built_relation(stream: Stream, token: Token, items: list[Item]) -> None:
+    """`\\buildrel f \\over \\to`."""
+    _set_mark(stream, (r"\overset", *token[1:]), stream.node(stream.row(r"\over")), items)
+
+
+def _set_mark(stream: Stream, token: Token, mark: Node, items: list[Item]) -> None:
+    """Set a mark over or under the next argument. On an operator, it is a limit."""
+    parts = join_neighbours(stream.argument_items())
     slot = "sup" if token[0] == r"\overset" else "sub"
     if len(parts) == 1 and parts[0].role in (Role.INFIX, Role.BIG, Role.FUNCTION):
         base = parts[0]
@@ -101,6 +134,16 @@ def _prescript(stream: Stream, token: Token, items: list[Item]) -> None:
         if not script.is_empty:
             node = branch(label, (node, script), token[1], stream.end)
     items.append(operand(node))
+
+
+def _division(stream: Stream, token: Token, items: list[Item]) -> None:
+    """With nothing to divide, `\\div` is the physics package's divergence."""
+    _, start, end = token
+    has_left = bool(items) and items[-1].role not in (Role.INFIX, Role.OPEN, Role.BIG)
+    if has_left or not (stream.peek() in ("{", "(") or stream.peek().lstrip("\\").isalpha()):
+        items.append(symbol(Role.INFIX, "/", start, end))
+    else:
+        items += [symbol(Role.PREFIX, r"\nabla", start, end), symbol(Role.INFIX, PRODUCT, end, end)]
 
 
 def _modulus(stream: Stream, token: Token, items: list[Item]) -> None:
@@ -171,7 +214,7 @@ def _delimiter(stream: Stream) -> str:
 
 def _left(stream: Stream, token: Token, items: list[Item]) -> None:
     opening = _delimiter(stream)
-    parts = pair(stream.row(r"\right"), stream.repairs)
+    parts = pair(stream.row(r"\right"), stream.repairs, in_angles=opening in (r"\langle", "<"))
     close = (
         _delimiter(stream) if stream.closed else BRACKETS.get(opening, opening if opening in BARS else ".")
     )
@@ -194,8 +237,17 @@ def _sided_bar(stream: Stream, token: Token, items: list[Item]) -> None:
     items.append(symbol(Role.BAR, _DELIMITERS[token[0]], token[1], token[2]))
 
 
+def _restriction(stream: Stream, token: Token, items: list[Item]) -> None:
+    """`f \\restriction A` is `f|_A`."""
+    has_operand = stream.peek() == "{" or stream.peek().lstrip("\\").isalnum()
+    has_operand = has_operand and stream.peek() not in (r"\left", r"\right", r"\end")
+    stream.put_back([(text, *token[1:]) for text in ("|_" if has_operand else "|")])
+
+
 def _wrapper(stream: Stream, token: Token, items: list[Item]) -> None:
     stream.accept("*")
+    if stream.peek() == "[" and stream.tokens[-2][0] in SIZES:  # as in mathtools's `\abs[\big]{x}`
+        stream.option()
     opening, close = WRAPPERS[token[0]]
     parts = pair(stream.argument_items(), stream.repairs)
     items.append(enclose(opening, parts, close, token[1], stream.end))
@@ -223,7 +275,9 @@ def _lines(stream: Stream, token: Token, items: list[Item]) -> None:
 
 
 HANDLERS: dict[str, Handler] = {
+    LETTERS: read_letters,
     "{": read_group,
+    r"\restriction": _restriction,
     "(": read_bracket,
     "[": read_bracket,
     "^": read_script,
@@ -236,7 +290,16 @@ HANDLERS: dict[str, Handler] = {
     r"\left": _left,
     r"\begin": read_environment,
     r"\substack": _lines,
-    **dict.fromkeys([r"\over", r"\choose"], _misplaced_over),
+    r"\div": _division,
+    r"\bra": read_bra,
+    r"\genfrac": read_general_fraction,
+    r"\sideset": read_side_scripts,
+    r"\buildrel": _built_relation,
+    r"\root": _plain_root,
+    **dict.fromkeys(STACKS, _misplaced_over),
+    **dict.fromkeys(MACROS, expand),
+    **dict.fromkeys(QUANTITIES, read_quantity),
+    **dict.fromkeys([r"\mqty", r"\smqty"], read_matrix_quantity),
     **dict.fromkeys([ROOT, "√"], _root),
     **dict.fromkeys([r"\overset", r"\underset"], _stack),
     **dict.fromkeys([r"\pmod", r"\pod"], _modulus),

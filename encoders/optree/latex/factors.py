@@ -1,5 +1,6 @@
 """A run of items with no infix operator between them: calls, functions, prefixes and juxtaposition."""
 
+from ..names import FUNCTION_LETTERS
 from ..notation import SIGNS
 from ..shapes import (
     arguments,
@@ -65,9 +66,17 @@ def calls(head: Item, bracket: Item) -> bool:
     """Whether `bracket` holds the arguments of `head`."""
     if bracket.role != Role.ROUND or head.role > Role.NAME:
         return False
-    if head.role in (Role.ROUND, Role.SQUARE) and not nucleus(head.node).children:
+    if head.role in (Role.ROUND, Role.SQUARE) and not nucleus(head.node).children and not _is_function(head):
         return False
     return is_call(head.scripted(), bracket.node, powered=bracket.sup is not None, uses=bracket.uses)
+
+
+def _is_function(bracket: Item) -> bool:
+    """Whether a letter in brackets is a function, as in `(f^{-1})'(y)` and `(s')^{-1}(U)`."""
+    if not bracket.node.children:
+        return False
+    is_inverse = bracket.sup is not None and str(bracket.sup) == "(- 1)"
+    return is_inverse or bracket.primes > 0 or nucleus(bracket.node).label in FUNCTION_LETTERS
 
 
 def _units(items: list[Item]) -> list[_Unit]:

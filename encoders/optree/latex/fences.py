@@ -4,7 +4,17 @@ from typing import NamedTuple
 
 from ..limits import check_depth
 from ..notation import BRACKETS, COMMA, EQUALITY, IMPLIES, INFIX, SEMICOLON
-from ..shapes import holds_relation, is_clause, is_interval, is_offset, is_statement, is_symbol, is_value
+from ..shapes import (
+    holds_relation,
+    is_clause,
+    is_interval,
+    is_numeric,
+    is_offset,
+    is_statement,
+    is_symbol,
+    is_value,
+    lists_clauses,
+)
 from ..tree import (
     CASES,
     FRACTION,
@@ -50,14 +60,14 @@ def parse_row(items: list[Item], position: int, repairs: list[str]) -> Node:
     return parse_paired(pair(items, repairs), position)
 
 
-def pair(items: list[Item], repairs: list[str]) -> list[Item]:
-    """The items with each bracketed stretch made one operand."""
+def pair(items: list[Item], repairs: list[str], *, in_angles: bool = False) -> list[Item]:
+    """The items with each bracketed stretch made one operand. `in_angles`: angle brackets enclose them."""
     labels = {item.label for item in items}
     if not labels.isdisjoint(LOOKALIKES):
         mark_brackets(items)
         labels = {item.label for item in items}
     items = join_neighbours(items)
-    return items if labels.isdisjoint(_BRACKET_LABELS) else _Pairing(repairs).run(items)
+    return items if labels.isdisjoint(_BRACKET_LABELS) else _Pairing(repairs, in_angles).run(items)
 
 
 def enclose(opening: str, items: list[Item], close: str, start: int, end: int) -> Item:
@@ -76,7 +86,9 @@ def enclose(opening: str, items: list[Item], close: str, start: int, end: int) -
 
 def _without_semicolons(content: Node, label: str) -> Node:
     """The semicolons of `[0; 1]` and `\\{1; 2; 3\\}` are commas, and that of `\\{x; x > 0\\}` is a bar."""
-    if label in _INTERVALS and is_interval(content):
+    if is_interval(content) and (
+        label in _INTERVALS or (label == TUPLE and all(map(is_numeric, content.children)))
+    ):
         return content._replace(label=LIST)
     if label == SET and content.children and all(map(is_value, content.children)):
         return content._replace(label=LIST)
@@ -94,7 +106,7 @@ def fence(opening: str, content: Node, close: str, start: int, end: int) -> Item
     elif (
         label == ".…."
         or (role == Role.SQUARE and _groups(content))
-        or (label == TUPLE and (head != LIST or _lists_clauses(content)))
+        or (label == TUPLE and (head != LIST or lists_clauses(content)))
     ):
         node = content
     elif label == r"\{…." and head == MATRIX:
@@ -114,15 +126,17 @@ def fence(opening: str, content: Node, close: str, start: int, end: int) -> Item
     return item
 
 
+def bracketed_stack(opening: str, stack: Node, close: str) -> Item:
+    """A fraction or a binomial in brackets. Square ones and braces tell Stirling's numbers from binomials."""
+    label = opening + GAP + close
+    if label == SQUARE and stack.label == r"\binom":
+        stack = branch(LIST, stack.children, stack.start, stack.end)
+    return fence(opening, stack, close, stack.start, stack.end)
+
+
 def _is_set_builder(parts: tuple[Node, ...]) -> bool:
     """Whether these are a value and a condition, as in `\\{x_n, n > 0\\}`."""
     return len(parts) == 2 and is_value(parts[0]) and parts[0].kind is not TEXT and holds_relation(parts[1])
-
-
-def _lists_clauses(content: Node) -> bool:
-    """Whether this is a list such as `k > 1, n > 2`, which brackets do not make a tuple."""
-    parts = content.children
-    return all(is_statement(part) or part.kind is TEXT for part in parts) and any(map(is_statement, parts))
 
 
 def _groups(content: Node) -> bool:
@@ -174,8 +188,9 @@ class _Open(NamedTuple):
 class _Pairing:
     """One pass over a row: `out` is the row so far, and `stack` holds the brackets that are open."""
 
-    def __init__(self, repairs: list[str]) -> None:
+    def __init__(self, repairs: list[str], in_angles: bool) -> None:
         self.repairs = repairs
+        self.in_angles = in_angles
         self.out: list[Item] = []
         self.stack: list[_Open] = []
 
@@ -273,7 +288,7 @@ class _Pairing:
         top = self.stack[-1] if self.stack else None
         if top and top.mark.label == item.label and not self.expects_operand:
             content = self.out[top.start :]
-            in_braket = len(self.stack) > 1 and self.stack[-2].mark.label == r"\langle"
+            in_braket = self.stack[-2].mark.label == r"\langle" if len(self.stack) > 1 else self.in_angles
             # The bars of `a|b, c|d` and of `<a|H|b>` are no pair.
             if not (top.after_operand and (in_braket or _parts_statements(content, following))):
                 return self._close(item)

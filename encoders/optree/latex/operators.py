@@ -174,7 +174,9 @@ def _is_summation(letter: Item, following: Item) -> bool:
         return False
     if upper is not None:
         return upper.label == r"\infty" or (lower.kind is NUMBER and upper.label in ("n", "m", "N"))
-    return lower.kind is VARIABLE and following.sub is not None and following.sub.label == lower.label
+    if lower.kind is not VARIABLE or following.sub is None:
+        return False
+    return following.node.label in BIG_FORMS or any(part == lower for part in following.sub.walk())
 
 
 def has_range(script: Node) -> bool:

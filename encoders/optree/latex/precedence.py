@@ -3,7 +3,16 @@
 from operator import attrgetter
 
 from ..notation import ADDITION, CONVERSES, DIVISION, FACTOR, INTEGRALS, LISTING, SIGNS, TIMES
-from ..shapes import differential, factors_of, flattened, fraction, is_numeric, nucleus, product
+from ..shapes import (
+    differential,
+    factors_of,
+    flattened,
+    fraction,
+    is_numeric,
+    lists_clauses,
+    nucleus,
+    product,
+)
 from ..tree import FRACTION, LIST, NEGATION, NUMBER, OVER, PRODUCT, SUM, UNDER, Node, branch, empty
 from .factors import juxtaposed, signed
 from .items import Item, Role, operand
@@ -116,6 +125,8 @@ def _chain(operands: list[Node], operators: list[Item], start: int, end: int) ->
 def _operation(label: str, operands: list[Node], start: int, end: int) -> Node:
     if label in _CROSSES and _multiplies_numbers(label, operands):
         return flattened(PRODUCT, operands, start, end)
+    if label == LIST and any(operand.label == LIST for operand in operands):
+        operands = [part for one in operands for part in (one.children if lists_clauses(one) else (one,))]
     return branch(label, operands, start, end)
 
 

@@ -5,6 +5,7 @@ from ..tree import NEGATION, OTHER, PRODUCT, SUP, VARIABLE, Node, branch
 from .fences import pair, parse_paired
 from .items import Item, Role, operand, symbol
 from .lexer import SPACE, Token
+from .operators import raise_side
 from .spelling import TRANSPOSES
 from .stream import Stream
 from .text import NAME_FONTS
@@ -33,6 +34,8 @@ def read_script(stream: Stream, token: Token, items: list[Item]) -> None:
             del parts[0]
     if not parts:
         return
+    if base.role == Role.BIG and len(parts) == 2 and parts[1].label in ("+", "-"):
+        parts = raise_side(parts, True)
     is_bracketed = parts[0].label == "(" or parts[0].role == Role.ROUND
     script = _bracketed(stream, base, parts) if is_bracketed else stream.node(parts)
     earlier = base.sup if mark == SUP else base.sub

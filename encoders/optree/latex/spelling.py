@@ -4,25 +4,25 @@ from ..notation import NAMES, NEGATED, commands
 
 # Canonical spelling, then its synonyms.
 _SYNONYMS = r"""
-\le \leq \leqq \leqslant ≤ ≦ ⩽
-\ge \geq \geqq \geqslant ≥ ≧ ⩾
+\le \leq \leqq \leqslant ≤ ≦ ⩽ \eqslantless
+\ge \geq \geqq \geqslant ≥ ≧ ⩾ \eqslantgtr
 < \lt &lt;
 > \gt &gt;
 & &amp; \amp
 \ne \neq ≠
-\ll ≪
-\gg ≫
-\lesssim ≲
-\gtrsim ≳
+\ll ≪ \lll \llless ⋘
+\gg ≫ \ggg \gggtr ⋙
+\lesssim ≲ \lessapprox ⪅
+\gtrsim ≳ \gtrapprox ⪆
 \in \isin ∈ ∊
 \ni \owns ∋
 \notin ∉
-\subset ⊂
-\supset ⊃
-\subseteq \subseteqq ⊆
-\supseteq \supseteqq ⊇
-\subsetneq \subsetneqq \varsubsetneq ⊊
-\supsetneq \supsetneqq ⊋
+\subset ⊂ \sub \Subset
+\supset ⊃ \Supset
+\subseteq \subseteqq ⊆ \sube
+\supseteq \supseteqq ⊇ \supe
+\subsetneq \subsetneqq \varsubsetneq ⊊ \varsubsetneqq
+\supsetneq \supsetneqq ⊋ \varsupsetneq \varsupsetneqq
 \sqsubset ⊏
 \sqsupset ⊐
 \sqsubseteq ⊑
@@ -33,31 +33,31 @@ _SYNONYMS = r"""
 \succeq \succcurlyeq ⪰ ≽
 \lhd \triangleleft \vartriangleleft ⊲ ◁
 \rhd \triangleright \vartriangleright ⊳ ▷
-\unlhd \trianglelefteq ⊴
-\unrhd \trianglerighteq ⊵
-\mid \divides ∣
-\parallel ∥
+\unlhd \trianglelefteq ⊴ \trianglelefteqslant
+\unrhd \trianglerighteq ⊵ \trianglerighteqslant
+\mid \divides ∣ \shortmid
+\parallel ∥ \shortparallel
 \perp \bot ⟂ ⊥
 \top \intercal ⊤
 \equiv ≡
 \approx \thickapprox ≈
-\sim \thicksim ∼
-\simeq ≃
+\sim \thicksim ∼ \backsim ∽
+\simeq ≃ \backsimeq \eqsim
 \cong ≅
 \asymp ≍
-\doteq ≐
+\doteq ≐ \Doteq \doteqdot \fallingdotseq \risingdotseq ≑ ≒
 \propto \varpropto ∝
-\coloneqq \coloneq \defeq \eqdef ≔ ≝
-\eqqcolon ≕
+\coloneqq \coloneq \defeq \eqdef ≔ ≝ \Coloneqq \colonequals
+\eqqcolon ≕ \eqcolon \equalscolon
 \triangleq ≜
-: \colon ∶
+: \colon ∶ \vcentcolon \ratio \ordinarycolon
 \to \rightarrow \longrightarrow \rarr → ⟶
 \leftarrow \longleftarrow \gets \larr ← ⟵
-\leftrightarrow \longleftrightarrow ↔ ⟷
+\leftrightarrow \longleftrightarrow ↔ ⟷ \harr \lrarr
 \mapsto \longmapsto ↦ ⟼
-\implies \Rightarrow \Longrightarrow ⇒ ⟹
-\impliedby \Leftarrow \Longleftarrow ⇐ ⟸
-\iff \Leftrightarrow \Longleftrightarrow ⇔ ⟺
+\implies \Rightarrow \Longrightarrow ⇒ ⟹ \Rarr \rArr
+\impliedby \Leftarrow \Longleftarrow ⇐ ⟸ \Larr \lArr
+\iff \Leftrightarrow \Longleftrightarrow ⇔ ⟺ \Harr \hArr \hAar \Lrarr \lrArr
 \hookrightarrow ↪
 \twoheadrightarrow ↠
 \rightleftharpoons \leftrightharpoons ⇌
@@ -65,8 +65,8 @@ _SYNONYMS = r"""
 \rightrightarrows ⇉
 \rightharpoonup ⇀
 \leadsto \rightsquigarrow ↝ ⇝
-\uparrow ↑
-\downarrow ↓
+\uparrow ↑ \uarr
+\downarrow ↓ \darr
 \nearrow ↗
 \searrow ↘
 \vdash ⊢
@@ -78,17 +78,17 @@ _SYNONYMS = r"""
 - − – — ‐
 \pm \plusmn ±
 \mp ∓
-\cdot \cdotp \centerdot \sdot · ⋅
-\times ×
-/ \div \slash ÷ ∕ ⁄
+\cdot \cdotp \centerdot \sdot · ⋅ \vdot \dotproduct
+\times × \cross \crossproduct \cp
+/ \slash ÷ ∕ ⁄
 * \ast ∗
 . \ldotp
-\circ ∘
-\bullet • ∙
+\circ ∘ \ocircle \circledcirc
+\bullet • ∙ \bull
 \star ⋆
 \diamond ⋄
-\cup ∪
-\cap ∩
+\cup ∪ \Cup \doublecup
+\cap ∩ \Cap \doublecap
 \sqcup ⊔
 \sqcap ⊓
 \uplus ⊎
@@ -110,10 +110,10 @@ _SYNONYMS = r"""
 \forall ∀
 \exists \exist ∃
 \nexists ∄
-\partial ∂
+\partial ∂ \part
 \nabla ∇
 \sum ∑
-\prod ∏
+\prod ∏ \bigtimes ⨉
 \coprod ∐
 \int \intop \smallint ∫
 \iint ∬
@@ -131,8 +131,8 @@ _SYNONYMS = r"""
 \liminf \varliminf
 \varinjlim \injlim
 \varprojlim \projlim
-\Re ℜ
-\Im ℑ
+\Re ℜ \real
+\Im ℑ \image \imaginary
 \{ \lbrace
 \} \rbrace
 [ \lbrack
@@ -147,23 +147,24 @@ _SYNONYMS = r"""
 \rceil ⌉
 \llbracket ⟦
 \rrbracket ⟧
-| \vert \restriction \upharpoonright
+| \vert
+\restriction \upharpoonright ↾
 \| \Vert ‖
 \infty \infin ∞
-\emptyset \varnothing \empty ∅
+\emptyset \varnothing \empty ∅ \O
 \dots \ldots \cdots \dotsc \dotsb \dotsm \dotsi \dotso \hdots … ⋯
 \vdots ⋮
 \ddots ⋱
 ' ′ ’
-\aleph \alef ℵ
+\aleph \alef ℵ \alefsym
 \beth ℶ
 \hbar \hslash ℏ
 \ell ℓ
-\wp ℘
+\wp ℘ \weierp
 \imath ı 𝚤
 \jmath ȷ 𝚥
 \dagger \dag †
-\ddagger \ddag ‡
+\ddagger \ddag ‡ \Dagger
 \angle ∠
 \triangle \bigtriangleup \vartriangle △
 \square \Box □
@@ -178,7 +179,7 @@ _SYNONYMS = r"""
 \epsilon \varepsilon ε ϵ
 \zeta ζ
 \eta η
-\theta \vartheta θ ϑ
+\theta \vartheta θ ϑ \thetasym
 \iota ι
 \kappa \varkappa κ ϰ
 \lambda λ
@@ -216,17 +217,61 @@ B \Beta Β
 \tilde \widetilde
 \bar \overline \widebar
 \check \widecheck
-\vec \overrightarrow
+\vec \overrightarrow \overrightharpoon \Overrightarrow
 \underbrace \underbracket
 \overbrace \overbracket
 \\ \cr \newline \atop
 \quad \qquad
 \text \textrm \textit \textsf \texttt \textup \textsl \textsc \textnormal \mbox \hbox \fbox \emph
-\mathrm \mathnormal \mathup
-\mathbf \boldsymbol \bm \bold \pmb \mathbfit
-\mathbb \Bbb \mathbbm \mathds
-\mathcal \mathscr \EuScript
+\mathrm \mathnormal \mathup \symup \symrm
+\mathbf \boldsymbol \bm \bold \pmb \mathbfit \symbf \symbfit \mathbold
+\mathbb \Bbb \mathbbm \mathds \symbb
+\mathcal \mathscr \EuScript \symcal
 \mathfrak \frak
+\lneq \lneqq \lvertneqq ⪇ ≨
+\gneq \gneqq \gvertneqq ⪈ ≩
+\Uparrow \Uarr \uArr ⇑
+\Downarrow \Darr \dArr ⇓
+\mapsfrom \longmapsfrom ↤
+\hookleftarrow ↩
+\rightarrowtail ↣
+\multimap ⊸
+\precsim ≾
+\succsim ≿
+\lessdot ⋖
+\gtrdot ⋗
+\sslash ⫽
+\circledast ⊛
+\boxplus ⊞
+\boxminus ⊟
+\curlywedge ⋏
+\curlyvee ⋎
+\veebar ⊻
+\biguplus ⨄
+\clubsuit \clubs ♣
+\diamondsuit \diamonds ♢
+\heartsuit \hearts ♡
+\spadesuit \spades ♠
+\S \sect \mathsection §
+\$ \dollar \mathdollar
+E \Epsilon Ε
+Z \Zeta Ζ
+H \Eta Η
+I \Iota Ι
+K \Kappa Κ
+M \Mu Μ
+N \Nu Ν
+O \Omicron Ο
+P \Rho Ρ
+T \Tau Τ
+X \Chi Χ
+√ \surd
+^ \sp
+_ \sb
+\cancel \bcancel \xcancel \sout
+\underline \underbar
+\substack \eqalign \eqalignno \displaylines
+\operatorname \operatornamewithlimits
 """
 SYNONYMS = {
     synonym: canonical
@@ -238,8 +283,8 @@ SYNONYMS |= {
     for symbol, spellings in {
         "<": r"\nless ≮",
         ">": r"\ngtr ≯",
-        r"\le": r"\nleq \nleqslant ≰",
-        r"\ge": r"\ngeq \ngeqslant ≱",
+        r"\le": r"\nleq \nleqq \nleqslant ≰",
+        r"\ge": r"\ngeq \ngeqq \ngeqslant ≱",
         r"\mid": r"\nmid ∤",
         r"\parallel": r"\nparallel ∦",
         r"\subset": "⊄",
@@ -252,13 +297,30 @@ SYNONYMS |= {
         r"\implies": r"\nRightarrow ⇏",
         r"\vdash": r"\nvdash ⊬",
         r"\models": r"\nvDash ⊭",
+        r"\prec": r"\nprec ⊀",
+        r"\succ": r"\nsucc ⊁",
+        r"\preceq": r"\npreceq",
+        r"\succeq": r"\nsucceq",
+        r"\lhd": r"\ntriangleleft",
+        r"\unlhd": r"\ntrianglelefteq",
+        r"\ni": r"\notni ∌",
+        r"\approx": r"\napprox ≉",
+        r"\leftarrow": r"\nleftarrow ↚",
+        r"\leftrightarrow": r"\nleftrightarrow ↮",
+        r"\impliedby": r"\nLeftarrow ⇍",
+        r"\iff": r"\nLeftrightarrow ⇎",
     }.items()
     for spelling in spellings.split()
 }
 
 # Other names for the named functions, as commands (`\tg`) or words (`\operatorname{tg}`).
 FUNCTION_NAMES = {name: name for name in NAMES} | {
+    "sen": "sin",
     "tg": "tan",
+    "cotg": "cot",
+    "asin": "arcsin",
+    "acos": "arccos",
+    "atan": "arctan",
     "ctg": "cot",
     "cosec": "csc",
     "arctg": "arctan",
@@ -286,7 +348,7 @@ EXPANSIONS = {
         "Z": "Z ZZ",
         "Q": "Q QQ",
         "R": "R RR reals Reals",
-        "C": "C CC Complex",
+        "C": "C CC Complex cnums",
         "k": "Bbbk",
     }.items()
     for name in names.split()
@@ -307,6 +369,7 @@ DIGRAPHS = {
     (">", ">"): r"\gg",
     ("=", "="): "=",
     (":", "="): r"\coloneqq",
+    (":", r"\equiv"): r"\coloneqq",
     ("=", ":"): r"\eqqcolon",
     ("-", ">"): r"\to",
     ("=", ">"): r"\implies",
@@ -361,7 +424,8 @@ IGNORED = frozenset(
             "hline hdashline mathstrut strut tiny scriptsize footnotesize small normalsize large Large LARGE "
             "huge Huge boldmath unboldmath protect relax allowbreak nobreak linebreak qedhere par mit "
             "mathord mathrel mathbin mathpunct mathinner boxed smash ensuremath mathclap mathllap mathrlap "
-            "rlap llap vcenter shoveleft shoveright lefteqn"
+            "cramped smashoperator adjustlimits centering smallskip medskip bigskip noindent qed sl "
+            "toprule midrule bottomrule rlap llap vcenter shoveleft shoveright lefteqn"
         ),
     ]
 )
@@ -369,10 +433,10 @@ IGNORED = frozenset(
 DROPPED = dict.fromkeys(
     commands(
         "label tag color textcolor colorbox hspace vspace mspace phantom hphantom vphantom cline noalign "
-        "raisebox require style class cssId href"
+        "raisebox require style class cssId href htmlClass htmlId htmlStyle htmlData pagecolor"
     ),
     1,
-) | {r"\multicolumn": 2, r"\rule": 2, r"\definecolor": 3}
+) | {r"\multicolumn": 2, r"\rule": 2, r"\definecolor": 3, r"\fcolorbox": 2, r"\bbox": 0, r"\MoveEqLeft": 0}
 SIZES = frozenset(
     [f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")]
     + commands("mathopen mathclose middle")
@@ -385,17 +449,17 @@ WRAPPERS = {
     r"\set": (r"\{", r"\}"),
     r"\floor": (r"\lfloor", r"\rfloor"),
     r"\ceil": (r"\lceil", r"\rceil"),
-    r"\bra": (r"\langle", "|"),
     r"\ket": ("|", r"\rangle"),
-    r"\braket": (r"\langle", r"\rangle"),
 }
+# Commands that stack what precedes them in a group over what follows, and the brackets that they draw.
+STACKS = {r"\over": (".", "."), r"\choose": ("(", ")"), r"\brack": ("[", "]"), r"\brace": (r"\{", r"\}")}
 # Environments that draw a table, and their brackets. Any other environment is a run of lines.
 TABLES = {
     **dict.fromkeys(["matrix", "smallmatrix", "array", "tabular"], ("", "")),
     **dict.fromkeys(["pmatrix", "bmatrix", "psmallmatrix", "bsmallmatrix"], ("(", ")")),
-    **dict.fromkeys(["cases", "dcases"], (r"\{", ".")),
-    "Bmatrix": (r"\{", r"\}"),
-    "vmatrix": ("|", "|"),
-    "Vmatrix": (r"\|", r"\|"),
+    **dict.fromkeys(["cases", "dcases", "rcases", "drcases"], (r"\{", ".")),
+    **dict.fromkeys(["Bmatrix", "Bsmallmatrix"], (r"\{", r"\}")),
+    **dict.fromkeys(["vmatrix", "vsmallmatrix"], ("|", "|")),
+    **dict.fromkeys(["Vmatrix", "Vsmallmatrix"], (r"\|", r"\|")),
 }
 ENVIRONMENTS_WITH_COLUMNS = frozenset(["array", "subarray", "tabular", "alignat", "alignedat"])

@@ -1,26 +1,25 @@
 """A cursor over tokens that reads TeX's groups, arguments and scripts into items."""
 
 from collections.abc import Callable, Collection, Mapping
-from functools import lru_cache
 from string import ascii_letters
 
-from ..limits import check_depth
-from ..names import CONNECTIVES, LIE_ALGEBRAS, OPERATOR_NAMES, SHORT_NAMES, UNITS
+from ..limits import check_depth, check_expansion
 from ..notation import BARS, BIG, BRACKETS, GREEK, INFIX, PREFIX, QUANTIFIERS, SYMBOLS
 from ..shapes import arguments, fraction
 from ..tree import APPLY, FUNCTION, OTHER, TEXT, VARIABLE, Node, branch
 from .calls import LetterUses
-from .fences import parse_row
+from .fences import bracketed_stack, parse_row
 from .items import Item, Role, operand, symbol
-from .lexer import SPACE, Token, split_names, tokenise
+from .lexer import SPACE, Token, tokenise
 from .numerals import numeral
-from .spelling import FUNCTION_NAMES
-from .text import NAME_FONTS, letter, named
+from .spelling import FUNCTION_NAMES, STACKS
+from .text import letter, named
 
 # Reads what follows a command, and adds what it makes to the row.
 Handler = Callable[["Stream", Token, list[Item]], None]
 
 END = ""
+LETTERS = "letters"  # the key of the handler for a run of letters
 _CLOSERS = frozenset(["}", r"\right", r"\end", END])
 _ROLES = (
     dict.fromkeys(INFIX, Role.INFIX)
@@ -33,9 +32,6 @@ _ROLES = (
     | {"!": Role.POSTFIX, SPACE: Role.BLANK}
 )
 _LETTERS = frozenset(ascii_letters)
-_TYPED = OPERATOR_NAMES | SHORT_NAMES | (CONNECTIVES - {"are", "AND"})
-_ARGUMENT_STARTS = frozenset(["(", "[", r"\{", r"\left", r"\big", r"\bigl", r"\Big", r"\Bigl"])
-_DIFFERENTIALS = frozenset(["dx", "dy", "dz", "dt", "ds", "du", "dv", "dr"])
 
 
 class Stream:
@@ -54,6 +50,7 @@ class Stream:
         self.closed = False  # whether the last row met its closer
         self.repairs: list[str] = []
         self.unknown: list[str] = []
+        self.expanded = 0  # how many tokens macros have put back
 
     def peek(self) -> str:
         return self.tokens[-1][0]
@@ -68,6 +65,12 @@ class Stream:
             return False
         self.take()
         return True
+
+    def put_back(self, tokens: list[Token]) -> None:
+        """Make these the next tokens. They are counted, since nested macros can keep doubling them."""
+        self.expanded += len(tokens)
+        check_expansion(self.expanded, len(self.source))
+        self.tokens += reversed(tokens)
 
     def take_one(self) -> Token:
         """The next token as TeX sees it: one letter or digit of a run."""
@@ -115,7 +118,7 @@ class Stream:
                     self.repairs.append(f"a group is never closed with {closer}")
                     break
                 self._stray()
-            elif text in (r"\over", r"\choose") and above is None:
+            elif text in STACKS and above is None:
                 above, items = (self.take(), items), []
             else:
                 token = self.tokens.pop()
@@ -130,7 +133,8 @@ class Stream:
         top, bottom = parse_row(upper, start, self.repairs), parse_row(items, end, self.repairs)
         if command == r"\over":
             return [operand(fraction(top, bottom, top.start, bottom.end))]
-        return [operand(branch(r"\binom", (top, bottom), top.start, bottom.end))]
+        stack = branch(r"\binom", (top, bottom), top.start, bottom.end)
+        return [operand(bracketed_stack(STACKS[command][0], stack, STACKS[command][1]).node)]
 
     def argument_items(self) -> list[Item]:
         while self.peek() == SPACE:
@@ -176,7 +180,7 @@ class Stream:
         if text in _LETTERS and not self.font:
             items.append(Item(Role.OPERAND, tuple.__new__(Node, (VARIABLE, text, (), start, end))))
         elif first in _LETTERS:
-            self._letters(token, items)
+            self.handlers[LETTERS](self, token, items)
         elif text in self.handlers:
             self.handlers[text](self, token, items)
         elif text in _ROLES:
@@ -193,46 +197,6 @@ class Stream:
             items.append(operand(Node(OTHER, text, (), start, end)))
         else:
             self.read_unknown(token, items)
-
-    def _letters(self, token: Token, items: list[Item]) -> None:
-        text, start, end = token
-        font = self.font
-        if not font:
-            if not self._typed_name(token, items):
-                self.tokens += _spread(text, start)
-            return
-        while self.peek().isalpha() and self.peek().isascii() and self.awaited[-1] != END:
-            following, _, end = self.take()
-            text += following
-        # `\mathbf{Ax}` is a product, and `\mathbf{Set}` a name.
-        is_name = font in NAME_FONTS or (len(text) > 2 and text[1:].islower())
-        if len(text) > 1 and is_name and text not in _DIFFERENTIALS:
-            items.append(named(text, start, end, Role.NAME if _names_operator(text, font) else Role.OPERAND))
-        elif font == r"\mathfrak" and text in LIE_ALGEBRAS:
-            items.append(operand(letter(text, font, start, end)))
-        else:
-            items += [operand(letter(one, font, at, at + 1)) for at, one in enumerate(text, start)]
-
-    def _typed_name(self, token: Token, items: list[Item]) -> bool:
-        """Read an operator's name or a word such as "where" that has no backslash. False if this is none."""
-        text, start, end = token
-        if text not in _TYPED and text[1:] not in _TYPED:
-            return False
-        following = self.peek()
-        opens = following in _ARGUMENT_STARTS
-        if text in SHORT_NAMES:
-            spaced = following == SPACE or (following[:1].isalpha() and text in ("Re", "Im"))
-            is_name = opens or (text[0].isupper() and spaced) or (following == "_" and text.isupper())
-        elif text in CONNECTIVES:
-            is_name = len(text) > 2 or (following in (SPACE, r"\quad") and text in ("if", "or"))
-        else:
-            is_name = text in OPERATOR_NAMES
-        if is_name:
-            items.append(named(text, start, end, Role.OPERAND if text in CONNECTIVES else Role.NAME))
-        elif opens and text[1].isupper() and text[0].islower() and text[1:] not in CONNECTIVES:  # `nVar(X)`
-            self.tokens += [(text[1:], start + 1, end), (text[0], start, start + 1)]
-            return True
-        return is_name
 
     def read_unknown(self, token: Token, items: list[Item]) -> None:
         """An author's own macro stays a symbol, applied to the groups that follow it."""
@@ -285,27 +249,3 @@ def add_group(stream: Stream, inner: list[Item], start: int, items: list[Item]) 
         if not only.has_scripts:
             only.node = Node(*only.node[:3], start, stream.end)
     items += inner
-
-
-def _names_operator(text: str, font: str) -> bool:
-    """Whether upright letters take the next factor as their argument, as in `\\mathrm{Spec}\\,B`."""
-    return font in NAME_FONTS and len(text) > 2 and text[1:].islower() and not _is_word(text)
-
-
-def _is_word(text: str) -> bool:
-    return text.lower() in CONNECTIVES or text in UNITS or text.removesuffix("s") in UNITS
-
-
-def _spread(letters: str, start: int) -> list[Token]:
-    """A run of letters as single letters and function names, last first."""
-    return [(text, start + first, start + last) for text, first, last in _pieces(letters)]
-
-
-@lru_cache(maxsize=4096)
-def _pieces(letters: str) -> list[Token]:
-    pieces, position = [], 0
-    for text in split_names(letters):
-        length = 3 if text == r"\bmod" else len(text.lstrip("\\"))
-        pieces.append((text, position, position + length))
-        position += length
-    return pieces[::-1]

@@ -1,7 +1,5 @@
 """Rows and columns: matrices, cases, and tables that only align equations."""
 
-import re
-
 from ..names import CONNECTIVES
 from ..notation import ARROW, EQUALITY
 from ..shapes import is_clause
@@ -14,7 +12,6 @@ from .spelling import ENVIRONMENTS_WITH_COLUMNS, TABLES
 from .stream import END, Stream, add_group
 
 Rows = list[list[list[Item]]]
-_WORD = re.compile(r"\s*([A-Za-z]+)")
 
 
 def read_environment(stream: Stream, token: Token, items: list[Item]) -> None:
@@ -59,11 +56,7 @@ def _mark_text_column(stream: Stream, depth: int) -> None:
         depth += (token[0] in ("{", r"\begin")) - (token[0] in ("}", r"\end"))
         if column and (depth == 0 or (depth == 1 and token[0] == "\\\\")):
             start, end = ahead[column - 1][2], token[1]
-            source = stream.source[start:end]
-            word = _WORD.match(source)
-            if r"\text" not in source and (
-                "$" in source or (word and word[0] == source.rstrip() and word[1] in CONNECTIVES)
-            ):
+            if _is_text(stream.source[start:end]):
                 ahead[column:] = text_tokens(start, end, end)
             column = 0
         ahead.append(token)
@@ -72,6 +65,12 @@ def _mark_text_column(stream: Stream, depth: int) -> None:
         elif depth <= 0:
             break
     stream.tokens += reversed(ahead)
+
+
+def _is_text(source: str) -> bool:
+    words = source.strip(" \n.,;").split()
+    is_prose = all(word.isalpha() for word in words) and not CONNECTIVES.isdisjoint(words)
+    return r"\text" not in source and ("$" in source or is_prose)
 
 
 def table(items: list[Item], brackets: tuple[str, str], braced: bool, repairs: list[str]) -> list[Item]:

@@ -23,6 +23,7 @@ from ..notation import (
     QUANTIFIERS,
     RELATION,
     SIGNS,
+    SYMBOLS,
     TEX_NAMES,
     UNION,
 )
@@ -59,6 +60,7 @@ from .calls import is_call, takes_braces
 from .logic import CONDITIONALS
 from .numerals import is_mixed_number
 from .operators import has_range
+from .packages import MACROS
 from .text import escape, is_operator_name
 
 # Tighter than FACTOR: what may take a postfix mark, and what may take a script.
@@ -290,11 +292,18 @@ def _apply(node: Node) -> _Text:
         text = rf"\left.{text}\right."
     if node.label == INDEX:
         return rf"{text}\left[{_listed(operands)}\right]", _ATOM
-    if head.kind is OTHER and not is_call(head, _content(node)):  # an unknown command
+    if head.kind is OTHER and (not is_call(head, _content(node)) or _needs_groups(head, operands)):
         return head.label + "".join(f"{{{_whole(operand)}}}" for operand in operands), FACTOR
     if head.kind is FUNCTION and not nucleus(head).children and text[0] == "(":
         text = rf"\left.{text}\right."
     return f"{text}({_listed(operands)})", _ATOM
+
+
+def _needs_groups(head: Node, operands: list[Node]) -> bool:
+    """Whether an unknown command has arguments that would be read differently in round brackets."""
+    is_unknown = head.label[1:].isalpha() and head.label not in SYMBOLS and head.label not in MACROS
+    labels = {operand.label for operand in operands}
+    return is_unknown and "" not in labels and not labels.isdisjoint((LIST, ";"))
 
 
 def _fence(node: Node) -> _Text:

@@ -1,9 +1,10 @@
+import re
 import sys
 from collections import Counter
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from forte import FormulaError, parse
@@ -16,7 +17,8 @@ SYMBOLS = (
 )
 GLUE = r"""d 1 2 10 . + - \pm = < > \ge : , ; \cdot / \wedge * ( ) [ ] \{ \} | \| \langle \rangle { } ^ _ ' !
 \frac \sqrt \sin \max \lim \dots \quad \\ & \left( \right) \left. \right. \right| \over \mid \pmod \, \overset
-\begin{matrix}a \end{matrix} \xrightarrow \text{if} \operatorname{op} \qvar{q}""".split()
+\begin{matrix}a \end{matrix} \xrightarrow \cup_i \equiv \implies E \mathrm{Spec} \frac12 ^{(k)}
+\text{if} \operatorname{op} \qvar{q}""".split()
 FORMS = r"""@+@ ;; @-@ ;; -@ ;; @ @ ;; @\cdot @ ;; @/@ ;; (@) ;; [@] ;; \{@\} ;; |@| ;; @,@ ;; @=@ ;;
 @<@ ;; @\ge @ ;; @\in @ ;; @\to @ ;; @:@ ;; @\mid @ ;; @\wedge @ ;; @\times @ ;; @^{@} ;;
 @_{@} ;; @' ;; @! ;; \frac{@}{@} ;; \sqrt[@]{@} ;; \sin @ ;; \log_{@}@ ;; \sum_{@}@ ;;
@@ -49,6 +51,7 @@ def test_tree_to_latex_to_tree_is_stable(text):
 @settings(max_examples=600)
 @given(soup)
 def test_no_symbol_is_lost(text):
+    assume(not re.search(r"< ([{}]|\\,| )*\\to", text))  # one arrow with two heads
     written = Counter(token for token in text.split() if token in SYMBOLS)
     kept = Counter(node.label.strip("{}") for node in parse(text).tree.walk())
     # A repeated operator shares one node, as in `a \cup b \cup c`.
@@ -74,7 +77,9 @@ def test_any_string_gives_a_tree_that_can_be_written(pieces):
 @pytest.mark.parametrize(
     "unit",
     r"""| a|b, ) ] \} < 1 1. . \int \intd x^2 \, \sum \sin ' x_ {}^a \text{$a$} $ % \\ & \quad sin
-    \frac{d}{dx} \begin{matrix} (a, )[ \foo{} \mathrm{a} \hskip a\\ \overset ∘ ̄""".split(),
+    \frac{d}{dx} \begin{matrix} (a, )[ \foo{} \mathrm{a} \hskip a\\ \overset ∘ ̄ 1,000 1\, \dots 1+\dots a,\dots <a,b> \parallel
+    \cup_i \Sigma_i 2\times 2*a\times y(x)y(x+1) f(x)(y) x[1] \quad(1) \text{if}x=1\text{holds} a|b\lor p\to\equiv
+    \dv[ \mel{a} \bra{a} \si{ \si{a} \qty{ \cases{a&$} \cases{ (\forall{x}) x,y\in{A}, \mqty( \mathrm{Aut}""".split(),
 )
 def test_work_grows_in_step_with_length(unit):
     """Counts the interpreter's steps, which unlike seconds do not depend on the machine."""
