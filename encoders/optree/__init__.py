@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...errors import FormulaError
 from .latex.calls import LetterUses
 from .latex.commands import HANDLERS
-from .latex.joining import strip_punctuation
+from .latex.joining import strip_empty_option, strip_punctuation
 from .latex.stream import END, Stream
 from .latex.writer import to_latex
 from .limits import MAX_LATEX, MAX_MATHML, check_length, check_tree
@@ -72,7 +72,7 @@ def parse(text: str) -> Formula:
 
 def _read(latex: str, uses: LetterUses) -> tuple[Node, Stream]:
     stream = Stream(latex, HANDLERS, uses)
-    tree = stream.node(strip_punctuation(stream.row(END)))
+    tree = stream.node(strip_empty_option(strip_punctuation(stream.row(END))))
     check_tree(tree)
     return tree, stream
 

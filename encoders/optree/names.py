@@ -49,10 +49,9 @@ OPERATOR_NAMES = _table(
 )
 # These could also be two variables, so with no backslash they need an argument in brackets.
 SHORT_NAMES = _table("Re Im Pr Tr tr im GL SL SO SU Sp Ad Pf var div")
-# Alone in braces, as in `V_{eff}`, these are labels and not products of indices.
+# As a whole script, as in `V^{eff}`, these are labels and not products.
 SCRIPT_LABELS = _table(
-    """eff tot total net red top opt avg obs ext int sys rms out rel crit init final true pred new old vac gen
-    alg sep loc reg sing tors ref mean left right test train data free even odd zero"""
+    "eff tot red top opt avg obs ext rel crit init pred new old gen alg sep loc reg sing perf"
 )
 LIE_ALGEBRAS = _table("gl sl so su sp")
 

@@ -25,10 +25,11 @@ def commands(names: str) -> list[str]:
     MODULO,
     UNION,
     ADDITION,
+    INTERSECTION,
     TIMES,
     DIVISION,
     FACTOR,
-) = range(20)
+) = range(21)
 
 SIGNS = frozenset(["+", "-", r"\pm", r"\mp"])
 
@@ -79,9 +80,10 @@ _LEVELS = {
         "{-}",
     ],
     ADDITION: list(SIGNS),
+    INTERSECTION: commands("cap sqcap"),
     TIMES: [
         *commands(
-            "times otimes boxtimes odot oslash ltimes rtimes wr circ bullet star diamond cap sqcap wedge "
+            "times otimes boxtimes odot oslash ltimes rtimes wr circ bullet star diamond wedge "
             "barwedge curlywedge circledast boxdot sslash bowtie smile frown # &"
         ),
         *["*", ".", r"{\pm}", r"{\mp}", r"{\cdot}", "{/}", "{,}", "{;}"],
@@ -125,6 +127,8 @@ BIG_FORMS = {
     r"\Sigma": r"\sum",
     r"\Pi": r"\prod",
 }
+# With no limits and between two operands, these stand for the small ones.
+SMALL_FORMS = {big: small for small, big in BIG_FORMS.items() if big.startswith(r"\big")}
 # Functions that bind a body, as a sum does, once they have a subscript.
 EXTREMA = frozenset(["max", "min", "sup", "inf", "argmax", "argmin"])
 TEX_NAMES = frozenset(

@@ -1,6 +1,6 @@
 """One bracket-free line to a tree: context settles what each ambiguous symbol does, then precedence."""
 
-from ..notation import BIG_FORMS, GIVEN, QUANTIFIERS
+from ..notation import BIG_FORMS, GIVEN, QUANTIFIERS, SMALL_FORMS
 from ..tree import DOTS, LIST, NUMBER, SET, TEXT, Node, branch, empty
 from .binders import bind_integrals, bind_quantifiers, open_quantifiers
 from .breaks import BREAKS, set_off_conditions, set_off_words, settle_breaks
@@ -14,11 +14,12 @@ from .operators import (
     separate_dots,
     settle_brackets,
     settle_operators,
+    shrink_operators,
 )
 from .precedence import expression
 
 # A line with none of these labels skips the passes that look for them.
-_RARE = frozenset([*BIG_FORMS, *QUANTIFIERS, SET, ";", "sup", "inf", DOTS])
+_RARE = frozenset([*BIG_FORMS, *SMALL_FORMS, *QUANTIFIERS, SET, ";", "sup", "inf", DOTS])
 _STRUCTURAL = frozenset([",", r"\equiv", *CONNECTIVE_LEVELS])
 
 
@@ -63,6 +64,8 @@ def line(items: list[Item], position: int, *, fenced: bool = False) -> Node:
 
 
 def _settle_rare(items: list[Item], labels: set[str]) -> list[Item]:
+    if not labels.isdisjoint(SMALL_FORMS):
+        shrink_operators(items)
     if not labels.isdisjoint(BIG_FORMS):
         enlarge_operators(items)
     if not labels.isdisjoint(QUANTIFIERS):

@@ -56,6 +56,8 @@ def _tighten(parts: list[list[Item]], commas: list[Item], fenced: bool) -> None:
         if not is_value:
             continue
         run = parts[first:position]
+        if first and len(run) == 1 and run[0][0].node.label == DOTS and _continues_relations(parts, first):
+            continue
         before = levels[first - 1] if first else COMMA
         follows = before in (RELATION, EQUALITY) or (before == ARROW and is_numeric(run[0][0].node))
         ranges = follows and any(part[0].node.label == DOTS for part in run)
@@ -65,6 +67,13 @@ def _tighten(parts: list[list[Item]], commas: list[Item], fenced: bool) -> None:
             tight = commas[first - 1 : position - 1] if follows else []
         for comma in tight:
             comma.level = LISTING
+
+
+def _continues_relations(parts: list[list[Item]], dots: int) -> bool:
+    """Whether the part at `dots` stands for more relations, as in `x_1 = a, …, x_n = b`."""
+    other = parts[dots + 1] if dots + 1 < len(parts) else parts[dots - 2] if dots > 1 else []
+    signs = [[item.label for item in part if item.level <= EQUALITY] for part in (parts[dots - 1], other)]
+    return signs[0] == signs[1]
 
 
 def _is_value(part: list[Item]) -> bool:

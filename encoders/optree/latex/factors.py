@@ -119,7 +119,9 @@ def _bracketed(left: Node | None, first: Item, bracket: Item, *, fresh: bool) ->
         if is_statistic(left, inside):
             content = inside[0] if len(inside) == 1 else content._replace(label=TUPLE)
         elif content.head == SQUARE:
-            content = square_group(content) or content
+            # `n! [z^n] f` takes a coefficient.
+            takes_coefficient = inside[0].head == SUP and left.kind is not NUMBER
+            content = content if takes_coefficient else square_group(content) or content
             if content.head == SQUARE:
                 return None
         bracket.node = content

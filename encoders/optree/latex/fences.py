@@ -35,7 +35,7 @@ from ..tree import (
     branch,
 )
 from .clauses import line
-from .items import Item, Role, operand
+from .items import Item, Role, operand, relates
 from .joining import attach_loose_scripts, detach_isotope_scripts, join_neighbours
 from .logic import CONNECTIVE_LEVELS
 from .lookalikes import LOOKALIKES, mark_brackets
@@ -75,13 +75,24 @@ def enclose(opening: str, items: list[Item], close: str, start: int, end: int) -
     faces_out = opening == "]"
     opening, close = _AS_OPENING.get(opening, opening), _AS_CLOSING.get(close, close)
     if opening == r"\{" and not any(item.label == r"\mid" for item in items):
-        colon = next((item for item in items if item.label == ":"), None)
-        if colon:
-            colon.become(Role.INFIX, r"\mid")
+        _mark_such_that(items)
     content = parse_paired(items, start, fenced=True)
     if content.label == ";":
         content = _without_semicolons(content, SQUARE if faces_out else opening + GAP + close)
     return fence(opening, content, close, start, end)
+
+
+def _mark_such_that(items: list[Item]) -> None:
+    """Make a bar of the colon in a set. In `\\{f : A \\to B : P\\}` it is the second."""
+    marks = [position for position, item in enumerate(items) if item.label == ":"]
+    if len(marks) > 1 and any(item.label == r"\to" for item in items[marks[0] : marks[1]]):
+        del marks[0]
+    if not marks and relates(items):
+        marks = [
+            position for position, item in enumerate(items[:-1]) if position and item.node.label == r"\vdots"
+        ]
+    if marks:
+        items[marks[0]].become(Role.INFIX, r"\mid")
 
 
 def _without_semicolons(content: Node, label: str) -> Node:

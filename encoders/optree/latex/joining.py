@@ -91,5 +91,12 @@ def strip_punctuation(items: list[Item]) -> list[Item]:
     return items[:end]
 
 
+def strip_empty_option(items: list[Item]) -> list[Item]:
+    """Drop a `[]` before the first operand. It is the option of the environment that held the formula."""
+    if len(items) > 2 and items[0].label == "[" and items[1].label == "]" and not items[1].has_scripts:
+        return items[2:] if items[2].role != Role.INFIX or items[2].label == "-" else items
+    return items
+
+
 def _both(first: Node | None, second: Node | None) -> Node | None:
     return product([unbracketed(first), unbracketed(second)]) if first and second else first or second

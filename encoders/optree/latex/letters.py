@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from ..names import CONNECTIVES, LIE_ALGEBRAS, OPERATOR_NAMES, SCRIPT_LABELS, SHORT_NAMES
 from ..shapes import is_unit
+from ..tree import TEXT
 from .items import Item, Role, operand
 from .lexer import SPACE, Token, split_names
 from .stream import END, Stream
@@ -15,9 +16,16 @@ _TYPED = OPERATOR_NAMES | SHORT_NAMES
 _ARGUMENT_STARTS = frozenset(["(", "[", r"\{", r"\left", r"\big", r"\bigl", r"\Big", r"\Bigl"])
 _SPACES = (SPACE, r"\quad")
 # Letters that could be an English word: no run of differentials, and no pile of consonants or of x, y and z.
-_WORD = re.compile(
-    r"(?!(d.)+$|.*[xz][xyz]|.*[^aeiouy]{4}|[a-e]+$|.*[jq]$)(?=.*[aeiou])[A-Za-z][a-z]{3,}|the|was|has|not|all"
+_WORD = re.compile(r"(?!(d.)+$|.*[xz][xyz]|.*[^aeiouy]{4}|[a-e]+$|.*[jq]$)(?=.*[aeiou])[A-Za-z][a-z]{3,}")
+_LONG = 6  # letters, from which such a run is a word wherever it stands
+_SHORT_WORDS = frozenset(
+    ["if", "or", "is", "in", "on", "as", "to", "of", "the", "was", "has", "not", "all", "are"]
 )
+# Before a bracket, a name may be shorter (`pos(u)`) or in capitals (`LCA(u, v)`).
+_CALLED_NAME = re.compile(
+    rf"{_WORD.pattern}|[b-df-hl-np-tv][eo][b-dl-np-t]|(?!ABC|XYZ|UVW|PQR|.*(?P<twice>.).*(?P=twice))[A-Z]{{2,}}[A-EI-S]"
+)
+_INDICES = re.compile(r"[a-di-np-t]+|[a-h]+|[f-l]+|[i-nr-z]+|.+[A-Z].*")
 
 
 def read_letters(stream: Stream, token: Token, items: list[Item]) -> None:
@@ -28,7 +36,9 @@ def read_letters(stream: Stream, token: Token, items: list[Item]) -> None:
         items.append(named(text, start, end, Role.NAME))
     elif text[1:] in _TYPED and text[0].islower() and text[1].isupper() and stream.peek() in _ARGUMENT_STARTS:
         stream.tokens += [(text[1:], start + 1, end), (text[0], start, start + 1)]  # `nVar(X)`
-    elif _is_word(stream, text, items):
+    elif len(text) > 2 and stream.peek() == "(" and _CALLED_NAME.fullmatch(text) and _is_unsplit(text):
+        items.append(named(text, start, end, Role.NAME))
+    elif _is_word(stream, token, items):
         items.append(named(text, start, end))
     else:
         stream.tokens += [(part, start + first, start + last) for part, first, last in _pieces(text)]
@@ -43,15 +53,32 @@ def _is_name(text: str, following: str) -> bool:
     return (text[0].isupper() and following == SPACE) or (text in ("Re", "Im") and following[:1].isalpha())
 
 
-def _is_word(stream: Stream, text: str, items: list[Item]) -> bool:
-    """Whether letters are prose typed as mathematics. The spaces that the author added give it away."""
+def _is_word(stream: Stream, token: Token, items: list[Item]) -> bool:
+    """Whether letters are a label or prose. Their length or the spaces round them can show it."""
+    text, start, _ = token
     following = stream.peek()
-    if following == "}" and not items and text in SCRIPT_LABELS:
-        return True
+    if following == "}" and not items and len(text) > 2:
+        mark = stream.source[max(start - 2, 0) : start]
+        if text in SCRIPT_LABELS if mark == "^{" else mark == "_{" and _is_label(text):
+            return True
     before, after = bool(items) and items[-1].label in _SPACES, following in _SPACES
+    if text in _SHORT_WORDS:
+        follows_word = bool(items) and items[-1].node.kind is TEXT and items[-1].role == Role.OPERAND
+        in_prose = follows_word or (len(following) >= _LONG and _WORD.fullmatch(following) is not None)
+        return in_prose or (after and (before or len(text) > 2 or text in ("if", "or")))
     if text in CONNECTIVES:
-        return len(text) > 3 or text in ("and", "for", "iff") or (after and (before or text in ("if", "or")))
-    return (before or after) and _WORD.fullmatch(text) is not None and len(split_names(text)) == len(text)
+        return len(text) > 2
+    return (before or after or len(text) >= _LONG) and _WORD.fullmatch(text) is not None and _is_unsplit(text)
+
+
+def _is_label(text: str) -> bool:
+    """Whether a subscript is a label, as in `V_{eff}`, and no run of indices."""
+    return text in SCRIPT_LABELS or (not _INDICES.fullmatch(text) and _is_unsplit(text))
+
+
+def _is_unsplit(text: str) -> bool:
+    """Whether no function's name is to be split from these letters, as it is from `xsinx`."""
+    return len(split_names(text)) == len(text)
 
 
 def _read_in_font(stream: Stream, token: Token, items: list[Item]) -> None:

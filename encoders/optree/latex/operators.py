@@ -16,6 +16,7 @@ from ..notation import (
     MODULO,
     RELATION,
     SIGNS,
+    SMALL_FORMS,
 )
 from ..shapes import is_interval, is_letter, is_statement, is_value, unbracketed
 from ..tree import DOTS, FUNCTION, GAP, NUMBER, SET, TUPLE, VARIABLE, Node
@@ -72,6 +73,14 @@ def enlarge_operators(items: list[Item]) -> None:
         if is_big:
             item.become(Role.BIG, BIG_FORMS[label])
             item.sub, item.sup = (script and unbracketed(script) for script in (item.sub, item.sup))
+
+
+def shrink_operators(items: list[Item]) -> None:
+    """Read `A \\bigcap B` as `A \\cap B`."""
+    for previous, item, following in zip(items, items[1:], items[2:], strict=False):
+        is_bare = item.role == Role.BIG and item.label in SMALL_FORMS and not item.has_scripts
+        if is_bare and previous.role <= Role.SQUARE and following.role <= Role.BIG:
+            item.become(Role.INFIX, SMALL_FORMS[item.label])
 
 
 def join_limits(items: list[Item]) -> list[Item]:

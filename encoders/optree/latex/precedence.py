@@ -5,9 +5,11 @@ from operator import attrgetter
 from ..notation import ADDITION, CONVERSES, DIVISION, FACTOR, INTEGRALS, LISTING, SIGNS, TIMES
 from ..shapes import (
     differential,
+    differentiate,
     factors_of,
     flattened,
     fraction,
+    is_derivative_operator,
     is_numeric,
     lists_clauses,
     nucleus,
@@ -33,6 +35,15 @@ def expression(items: list[Item], position: int = 0) -> Node:
     if level == FACTOR:
         return juxtaposed(items)
     parts, operators = split(items, level)
+    if (
+        level == DIVISION
+        and len(parts[0]) > 1
+        and operators[0].label == "/"
+        and _differentiates(items[0])
+        and not _differentiates(items[1])
+    ):
+        return differentiate(items[0].node, expression(items[1:]))  # `d/dx u/v` takes the whole quotient
+
     start, end = items[0].start, items[-1].end
     if level == ADDITION:
         return _sum(parts, operators, start, end)
@@ -70,6 +81,10 @@ def bound(operator: Item, body: Node, end: int) -> Node:
     if operator.label in INTEGRALS and not differentials and body.head == FRACTION:
         body, differentials = _lift_differential(body)
     return branch(operator.label, [body, *differentials, *operator.limits()], operator.start, end)
+
+
+def _differentiates(item: Item) -> bool:
+    return item.role == Role.OPERAND and not item.has_scripts and is_derivative_operator(item.node)
 
 
 def _sum(parts: list[list[Item]], signs: list[Item], start: int, end: int) -> Node:

@@ -327,6 +327,8 @@ FUNCTION_NAMES = {name: name for name in NAMES} | {
     "arcsinh": "arsinh",
     "arccosh": "arcosh",
     "arctanh": "artanh",
+    "GCD": "gcd",
+    "LCM": "lcm",
     "sign": "sgn",
     "Tr": "tr",
     "trace": "tr",

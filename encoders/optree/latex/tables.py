@@ -26,7 +26,7 @@ def read_environment(stream: Stream, token: Token, items: list[Item]) -> None:
         _mark_text_column(stream, 1)
     elif written.endswith("matrix*") or name in ("aligned", "gathered"):
         ahead = [text for text, _, _ in stream.tokens[:-4:-1]]
-        if ahead[::2] == ["[", "]"] and ahead[1] in ("l", "c", "r", "t", "b"):  # the alignment
+        if ahead[:2] == ["[", "]"] or (ahead[::2] == ["[", "]"] and ahead[1] in ("l", "c", "r", "t", "b")):
             stream.option()
     parts = stream.row(r"\end")
     if stream.closed:
@@ -81,8 +81,7 @@ def table(items: list[Item], brackets: tuple[str, str], braced: bool, repairs: l
     start, end = items[0].start, items[-1].end
     opening, close = brackets
     braced = braced or close == "."
-    are_equations = any(cell and ARROW < cell[0].level <= EQUALITY for row in rows for cell in row[1:])
-    if are_equations:
+    if any(_aligns_relation(row) for row in rows):
         if braced:
             rows = [[[item for cell in row for item in cell]] for row in rows]
         elif not opening:
@@ -98,6 +97,14 @@ def table(items: list[Item], brackets: tuple[str, str], braced: bool, repairs: l
         nodes.append(branch(ROW, cells, min(cell.start for cell in cells), max(cell.end for cell in cells)))
     matrix = branch(MATRIX, nodes, start, end)
     return [fence(opening, matrix, close, start, end) if opening else operand(matrix)]
+
+
+def _aligns_relation(row: list[list[Item]]) -> bool:
+    """Whether a relation stands beside one of the row's `&` marks."""
+    after = [cell[0] for cell in row[1:] if cell]
+    before = [[item for item in cell if item.role < Role.BLANK] for cell in row[:-1]]
+    marks = after + [cell[-1] for cell in before if len(cell) > 1 and cell[-1].label != ">"]
+    return any(ARROW < item.level <= EQUALITY for item in marks)
 
 
 def _case(items: list[Item], position: int) -> list[Node]:

@@ -39,7 +39,8 @@ def named(text: str, start: int, end: int, role: int = Role.OPERAND) -> Item:
         return operand(Node(NUMBER, text, (), start, end))
     if re.fullmatch("[A-Za-z]", text):
         return operand(Node(VARIABLE, text, (), start, end))
-    return Item(Role.NAME if is_operator_name(text) else role, Node(TEXT, text, (), start, end))
+    role = Role.NAME if is_operator_name(text) else Role.OPERAND if text in ("and", "or") else role
+    return Item(role, Node(TEXT, text, (), start, end))
 
 
 def is_operator_name(text: str) -> bool:

@@ -23,6 +23,7 @@ from ..notation import (
     QUANTIFIERS,
     RELATION,
     SIGNS,
+    SMALL_FORMS,
     SYMBOLS,
     TEX_NAMES,
     UNION,
@@ -247,7 +248,12 @@ def _would_bind(left: Node, right: Node, left_text: str, right_text: str) -> boo
         return True
     if right_text.startswith(r"\left[") or (right_text.startswith(r"\left\{") and takes_braces(left)):
         return True
-    if DOTS in (left.label, right.label) or is_prose(right) or any(map(is_bare_quantifier, left.walk())):
+    if (
+        right.head in SMALL_FORMS
+        or DOTS in (left.label, right.label)
+        or is_prose(right)
+        or any(map(is_bare_quantifier, left.walk()))
+    ):
         return True
     core = nucleus(left)
     if (core.kind is TEXT and is_operator_name(core.label)) or (core.label in BIG_FORMS and core is not left):
@@ -309,7 +315,7 @@ def _needs_groups(head: Node, operands: list[Node]) -> bool:
 def _fence(node: Node) -> _Text:
     opening, close = node.label.split(GAP)
     inside = _listed(node.children)
-    if opening == r"\{" and ":" in inside and r"\mid" not in node.children[0].head:
+    if opening == r"\{" and (":" in inside or r"\vdots" in inside) and r"\mid" not in node.children[0].head:
         inside = ", ".join(_bracketed(child, _write(child)[0]) for child in node.children)
     if node.label == TUPLE:
         return f"({inside})", _ATOM

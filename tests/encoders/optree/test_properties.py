@@ -77,9 +77,10 @@ def test_any_string_gives_a_tree_that_can_be_written(pieces):
 @pytest.mark.parametrize(
     "unit",
     r"""| a|b, ) ] \} < 1 1. . \int \intd x^2 \, \sum \sin ' x_ {}^a \text{$a$} $ % \\ & \quad sin
-    \frac{d}{dx} \begin{matrix} (a, )[ \foo{} \mathrm{a} \hskip a\\ \overset ∘ ̄ 1,000 1\, \dots 1+\dots a,\dots <a,b> \parallel
-    \cup_i \Sigma_i 2\times 2*a\times y(x)y(x+1) f(x)(y) x[1] \quad(1) \text{if}x=1\text{holds} a|b\lor p\to\equiv
-    \dv[ \mel{a} \bra{a} \si{ \si{a} \qty{ \cases{a&$} \cases{ (\forall{x}) x,y\in{A}, \mqty( \mathrm{Aut}""".split(),
+    \frac{d}{dx} \begin{matrix} (a, )[ \foo{} \mathrm{a} \hskip a\\ \overset ∘ ̄ 1,000 1\, \dots
+    1+\dots a,\dots <a,b> \parallel \cup_i \Sigma_i 2\times 2*a\times y(x)y(x+1) f(x)(y) x[1]
+    \quad(1) \text{if}x=1\text{holds} a|b\lor p\to\equiv \dv[ \mel{a} \bra{a} \si{ \si{a} \qty{
+    \cases{a&$} \cases{ (\forall{x}) x,y\in{A}, \mqty( \mathrm{Aut}""".split(),
 )
 def test_work_grows_in_step_with_length(unit):
     """Counts the interpreter's steps, which unlike seconds do not depend on the machine."""
