@@ -123,9 +123,8 @@ def corpus_classes(folder: Path, every: int) -> list[list[str]]:
         for key in (keys[keys & PART == 0] & ~LETTERS).tolist():
             classes[key].setdefault(shape(tree), row.formula)
     total = counts["formulas"]
-    print(
-        f"{total:,} formulas, {counts['keyed'] / total:.1%} with a key, {counts['keys'] / total:.2f} keys each"
-    )
+    print(f"{total:,} formulas, {counts['keyed'] / total:.1%} with a key")
+    print(f"{counts['keys'] / total:.2f} keys a formula")
     print(
         f"microseconds a formula: {1e6 * keying / total:.0f} for keys, {1e6 * parsing / total:.0f} to parse"
     )

@@ -86,7 +86,10 @@ def rounded(value: complex, precision: int) -> int:
 
 @inner_kernel
 def point(seed: int) -> complex:
-    """A pseudo-random number just below the real interval (0, 1), where the laws of logarithms hold."""
+    """A pseudo-random number just below the real interval (0, 1), where the laws of logarithms hold.
+
+    Seeds that follow each other get points far apart, since a small difference would lose digits.
+    """
     bits = mix(seed)
-    real = 0.35 + 0.6 * (bits >> 31) / 2147483648
+    real = 0.45 + 0.5 * (seed % 17 * 7 % 17 + (bits >> 31) / 2147483648) / 17
     return complex(real, -real * (0.02 + 0.1 * (bits & 0x7FFFFFFF) / 2147483648))

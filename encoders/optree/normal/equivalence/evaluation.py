@@ -107,6 +107,8 @@ def _fingerprint(
     whole = values[root, 0].real * 5040
     if count == 0 and abs(whole - math.floor(whole + 0.5)) + abs(values[root, 0].imag) < 1e-7:
         return FAILED  # a plain rational number
+    if count == 1 and magnitude(values[root, 0] - values[orders[0, 0], 0]) < _CANCELLED:
+        return FAILED  # a lone symbol
     # A symbol that has no effect on the value has cancelled.
     for position in range(length):
         step = steps[position]

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...latex.writer import to_latex
-from ...shapes import nucleus
-from ...tree import FRACTION, NUMBER, ROOT, SUP, VARIABLE, Node
+from ...tree import FRACTION, NUMBER, ROOT, SUP, Node
 from .functions import FUNCTIONS
 from .keys import LETTERS, PART, Claim, Keyed, is_near_miss, keyed
 from .parts import Step
@@ -14,7 +13,7 @@ from .relations import INEQUALITIES, Form
 
 _LAWS = {
     "the laws of logarithms": {"log"},
-    "binomials and factorials": {"!", r"\binom", r"\Gamma"},
+    "the laws of factorials": {"!", r"\binom", r"\Gamma"},
     "trigonometric or hyperbolic identities": set(FUNCTIONS) - {"log", "exp", "!"},
     "the laws of exponents": {"exp", ROOT},
 }
@@ -76,8 +75,8 @@ def _reason(first: Claim, second: Claim, renaming: dict[str, str]) -> str:
     if first.form is Form.VALUE or not isinstance(first.subject, Step):
         return _law(first, second)
     forms = {first.form, second.form}
-    mine, theirs = _subjects(first), _subjects(second)
-    shared = {renaming.get(name, name) for name in mine} & theirs
+    mine, theirs = _sides(first) & set(renaming), _sides(second) & set(renaming.values())
+    shared = {renaming[name] for name in mine} & theirs
     if Form.INVERTED in forms:
         return "solved for another variable, through a root or a logarithm of positive values"
     if first.subject.label in INEQUALITIES:
@@ -91,9 +90,8 @@ def _reason(first: Claim, second: Claim, renaming: dict[str, str]) -> str:
     return "terms moved across the equals sign, or expanded"
 
 
-def _subjects(claim: Claim) -> set[str]:
-    """The symbols that stand alone on one side."""
-    return {to_latex(side) for side in _nodes(claim) if side.label != SUP and nucleus(side).kind is VARIABLE}
+def _sides(claim: Claim) -> set[str]:
+    return {to_latex(side) for side in _nodes(claim)}
 
 
 def _law(*claims: Claim) -> str:
@@ -103,7 +101,7 @@ def _law(*claims: Claim) -> str:
         labels.add("exp")
     laws = [law for law, own in _LAWS.items() if own & labels]
     if laws:
-        return f"the same value, by algebra and {laws[0]}"
+        return f"the same value, by {laws[0]}"
     if FRACTION in labels:
         return "the same value, with fractions combined or split"
     return "the same value, expanded or factored"

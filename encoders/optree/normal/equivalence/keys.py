@@ -1,5 +1,6 @@
 """The equivalence keys of a formula and of its parts."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -21,7 +22,7 @@ from .translation import Translator
 PART = 1
 # These bits of a key are no part of the mathematics. They hold a hash of the symbols in the order of their
 # first mention, and a hash of the same symbols in canonical order. `is_near_miss` compares them.
-_MENTIONS, _ROLES = 0x3FF00, 0xFE
+_MENTIONS, _ROLES = 0xFFF80, 0x7E
 LETTERS = _MENTIONS | _ROLES
 MAX_KEYS = 12
 
@@ -212,5 +213,7 @@ class _Formula:
         values = [self._value(term) for term in terms]
         if not any(self._program.flags[value] & (VARIES | IRRATIONAL) for value in values):
             raise NoKey  # such as `1+2=3`
+        if all(count % 2 == 0 for count in Counter(values).values()):
+            raise NoKey  # such as `x+y=y+x`
         root = relations.identity(self._program, terms, values)
         return claim._replace(form=Form.TERMS, root=root)

@@ -3,23 +3,27 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, groupby, pairwise
+from string import ascii_uppercase
 
+from ...notation import commands
 from ...shapes import factors_of, nucleus
-from ...tree import APPLY, FRACTION, NEGATION, NUMBER, PRODUCT, ROOT, SUB, SUM, SUP, VARIABLE, Node
+from ...tree import APPLY, FRACTION, INDEX, NEGATION, NUMBER, PRODUCT, ROOT, SUB, SUM, SUP, VARIABLE, Node
 
 TRANSPOSE = "T"
 _ADJOINTS = (TRANSPOSE, r"\dagger")
-_OF_MATRICES = frozenset(["det", "tr", "rank"])
+_OF_MATRICES = frozenset(["det", "tr", "rank", r"\odot"])
 _BOLD = r"\mathbf{"
 # The letters that by custom name a part of what another letter names.
 _SUBSTRUCTURES = {
-    **dict.fromkeys("GH", "GHKNZ"),
-    **dict.fromkeys("ABRS", "ABIJKMP"),
-    **dict.fromkeys("IJM", "IJMN"),
-    **dict.fromkeys("UXY", "AGRSUYZ"),
-    **dict.fromkeys("EKL", "FK"),
-    "V": "UW",
+    **dict.fromkeys("GH", tuple("GHKNZ")),
+    **dict.fromkeys("ABRS", tuple("ABIJKM")),
+    **dict.fromkeys("IJM", tuple("IJMN")),
+    **dict.fromkeys("UXY", tuple("AGRSUYZ")),
+    **dict.fromkeys("EKL", tuple("FK")),
+    "V": ("U", "W"),
 }
+_SIGNALS = frozenset("uvwxy")
+_CAPITALS = frozenset([*ascii_uppercase, *commands("Sigma Lambda Phi Psi")])
 _VOWELS = frozenset("aeiou")
 
 
@@ -60,14 +64,14 @@ class Letters:
         """Whether the letters were taken to commute although a capital multiplies another letter."""
         if not self.commute or self._divides_by_capital:
             return False
-        return any(_is_capital(run[0]) for product in self._products if len(run := _letters(product)) > 1)
+        return any(run[0] in _CAPITALS for product in self._products if len(run := _letters(product)) > 1)
 
     def is_ordered(self, label: str) -> bool:
         """Whether this letter keeps its position in a product."""
         if self._has_group_elements:
             return True
         if self._bold:
-            return label in self._bold or _is_capital(label)
+            return label in self._bold or label in _CAPITALS
         return self._has_matrices and (len(label) == 1 or label[1].isupper() or "{" in label)
 
     def _scan(self, tree: Node) -> None:
@@ -79,7 +83,7 @@ class Letters:
             if not children:
                 if kind is VARIABLE:
                     self.bare.add(label)
-                    if _is_capital(label):
+                    if label in _CAPITALS:
                         self._capitals.add(label)
                 continue
             if label == SUB:
@@ -156,18 +160,30 @@ def is_adjoint(power: Node) -> bool:
 
 
 def is_quotient_structure(fraction: Node) -> bool:
-    """Whether this is written as the quotient of a group, a ring or a space is: `G/H`, `R/I` and `M/xM`."""
+    """Whether this is written as the quotient of a group, a ring or a space is: `G/H`, `k[x]/(p)`, `M/xM`."""
     top, bottom = fraction.children
-    letter = nucleus(top).label
-    if fraction.start != top.start or not (_is_capital(letter) or "{" in letter):
+    if fraction.start != top.start:  # It has a bar, or brackets round its numerator.
         return False
-    below = [nucleus(factor).label for factor in factors_of(bottom)]
-    if "{" in letter or (letter in below and len(below) > 1):
+    letter, below = _head_letter(top), [_head_letter(factor) for factor in factors_of(bottom)]
+    if letter == "P" or not (letter in _CAPITALS or "{" in letter or top.label == INDEX):
+        return False
+    if "{" in letter or top.label == INDEX or (letter in below and len(below) > 1):
         return True
-    return any(
-        (len(one) == 1 and one in _SUBSTRUCTURES.get(letter, "")) or one.endswith(("}", "angle"))
-        for one in below
-    )
+    if letter == "Z":
+        return ROOT not in below
+    return any(one in _SUBSTRUCTURES.get(letter, ()) or one.endswith(("}", "angle")) for one in below)
+
+
+def _head_letter(node: Node) -> str:
+    core = nucleus(node)
+    return _head_letter(core.children[0]) if core.label in (APPLY, INDEX) else core.label
+
+
+def may_be_call(factor: Node, following: Node) -> bool:
+    """Whether what was read as a product may be a signal at another time, as in `u(t-1)`."""
+    if following.label != SUM or factor.label not in _SIGNALS:
+        return False
+    return following.children[0].label in ("t", "n") and factor not in following.children
 
 
 def is_inverse(power: Node) -> bool:
@@ -195,15 +211,11 @@ def letter_runs(factors: Sequence[Node]) -> Iterator[list[Node]]:
             yield list(run)
 
 
-def _is_capital(label: str) -> bool:
-    return len(label) == 1 and label.isupper()
-
-
 def _has_capital(node: Node) -> bool:
     """Whether arithmetic alone leads to a capital letter."""
     if node.label in (SUM, NEGATION, PRODUCT, ROOT):
         return any(map(_has_capital, node.children))
-    return _is_capital(nucleus(node).label)
+    return nucleus(node).label in _CAPITALS
 
 
 def _letters(product: Node) -> list[str]:
@@ -224,7 +236,7 @@ def _capital_factors(node: Node, pairs: set[tuple[str, str]]) -> set[str]:
     """The capitals that multiply out of a node. `pairs` gains each two that then stand in that order."""
     if not node.children or node.label == SUB:
         label = nucleus(node).label
-        return {label} if _is_capital(label) else set()
+        return {label} if label in _CAPITALS else set()
     found: set[str] = set()
     for child in node.children:
         own = _capital_factors(child, pairs)

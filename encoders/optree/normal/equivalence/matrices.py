@@ -56,7 +56,7 @@ class Matrices:
             if len(terms) > _MAX_TERMS:
                 raise NoKey
             return terms
-        if operation == MULTIPLY:
+        if operation == MULTIPLY and not program.flags[first] & program.flags[second] & ORDERED:
             if program.flags[first] & ORDERED:
                 first, second = second, first
             return [(program.multiply(first, scalar), factors) for scalar, factors in self._terms(second)]

@@ -31,11 +31,9 @@ _JOINS = frozenset([LIST, ";", ":", r"\implies", r"\iff", r"\wedge", r"\vee", CA
 _OF_VALUES = frozenset(["=", "<", *commands("ne le approx sim simeq equiv propto in to mapsto mid ll")])
 _TENSOR_INDICES = frozenset([*"ijkl", *commands("mu nu rho sigma alpha beta")])
 _WEIGHTS = {
-    **dict.fromkeys([PRODUCT, FRACTION, ROOT, SUP, r"\times", "*", *FUNCTIONS], 1),
+    **dict.fromkeys([PRODUCT, FRACTION, ROOT, SUP, r"\times", r"\odot", "*", *FUNCTIONS], 1),
     **dict.fromkeys([r"\binom", "tan", "cot", "sinh", "cosh", "tanh", "coth", "sech"], 2),
-    **dict.fromkeys(
-        [NEGATION, r"\pm", r"\mp", "|…|", r"\|…\|", r"\langle…\rangle", r"\odot", DIFFERENTIAL, *BIG], 0
-    ),
+    **dict.fromkeys([NEGATION, r"\pm", r"\mp", "|…|", r"\|…\|", r"\langle…\rangle", DIFFERENTIAL, *BIG], 0),
     **dict.fromkeys([r"\partial", r"\nabla", r"\lfloor…\rfloor", r"\lceil…\rceil", "det", "max", "min"], 0),
     **dict.fromkeys(["arcsin", "arccos", "arctan", PRIME], 0),
 }

@@ -169,15 +169,15 @@ class Program:
 
     def modulus(self, step: int) -> int:
         """An opaque even function, since the bars may also be a determinant's or a cardinality's."""
-        if self.flags[step] & INERT:
-            return self.opaque("size", step)
-        return self.opaque("modulus", self.power(step, 2))
+        return self.opaque("modulus", self.emit((MULTIPLY, step, step), self.flags[step]))
 
     def apply(self, operation: int, step: int, second: int = 0) -> int:
         """An operation with one operand."""
         flags = self.flags[step]
         if flags & INERT:
             raise NoKey
+        if operation == LOG:
+            flags &= ~ROOT_OF_SUM  # The argument of a logarithm is positive.
         own = {EXP: DIVIDES, LOG: INVERTIBLE if flags & VARIES else 0}.get(operation, 0)
         return self.emit((operation, step, second), flags & _INHERITED | IRRATIONAL | own)
 

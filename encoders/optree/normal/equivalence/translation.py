@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import reduce
+from itertools import zip_longest
 
 from ...notation import BIG, COMMUTATIVE, EQUALITY, INFIX, INTEGRALS
 from ...shapes import factors_of, is_derivative_operator, nucleus
@@ -31,7 +32,7 @@ from ...tree import (
 )
 from .evaluation import BOUND, EXP, HIGH_LANE, LOW_LANE, MAX_LANES
 from .functions import FUNCTIONS, binomial, factorial
-from .letters import TRANSPOSE, Letters, is_adjoint, is_quotient_structure, is_word, letter_runs
+from .letters import TRANSPOSE, Letters, is_adjoint, is_quotient_structure, is_word, letter_runs, may_be_call
 from .matrices import Matrices
 from .parts import is_exponent
 from .program import INERT, ONE, ORDERED, PI, NoKey, Program
@@ -45,12 +46,14 @@ _FIXED_FUNCTIONS = frozenset(["O", "o", r"\mathcal{O}", r"\Theta", r"\Omega", r"
 # What is known of the results of some operators. A composition or a tuple may not commute.
 _RESULTS = {
     **{label: ORDERED if level > EQUALITY else 0 for label, level in INFIX.items()},
-    **dict.fromkeys([TUPLE, SQUARE, MATRIX], ORDERED),
+    **dict.fromkeys([TUPLE, MATRIX], ORDERED),
     **dict.fromkeys([r"\langle…\rangle", "det", "tr", "rank", "dim"], 0),
     SET: INERT,
 }
 _LINEAR = INTEGRALS | {r"\sum", "lim"}
-_PARTIAL, _IDEAL = r"\partial", r"\mathfrak"
+_PARTIAL = r"\partial"
+# Ideals, sheaves and categories. The other calligraphic letters are often losses, energies and the like.
+_STRUCTURE = re.compile(r"\\mathfrak|\\math(cal|scr)\{[^EHJLR]")
 
 
 class Translator:
@@ -82,7 +85,7 @@ class Translator:
                 return self._bound[label]
             if label in _SPECIAL_LETTERS:
                 return self._special_letter(node)
-            return program.name(label, INERT) if label.startswith(_IDEAL) else self._symbol(label, node)
+            return self._symbol(label, node)
         if node.kind is NUMBER:
             return program.number(float(label)) if _NUMBER.fullmatch(label) else program.name(label)
         if label in _ELLIPSES or node.is_wildcard:
@@ -111,8 +114,11 @@ class Translator:
     def _symbol(self, name: str, node: Node) -> int:
         step = self._steps.get(name)
         if step is None:
-            ordered = not self._letters.commute and self._letters.is_ordered(nucleus(node).label)
-            step = self._steps[name] = self.program.symbol(name, ORDERED if ordered else 0)
+            letter = nucleus(node).label
+            flags = ORDERED if not self._letters.commute and self._letters.is_ordered(letter) else 0
+            if len(name) > 1 and (_STRUCTURE.match(letter) or "*" in name):  # `f_*` is a direct image
+                flags = INERT
+            step = self._steps[name] = self.program.symbol(name, flags)
             self.symbols[step], self.names[step] = node, name.encode(errors="replace")
         return step
 
@@ -123,7 +129,9 @@ class Translator:
             return self._function(node)
         arguments = [self.value(child) for child in node.children]
         flags = _RESULTS.get(node.label)
-        if flags is None:
+        if node.label == SQUARE:  # a commutator, or a class or a degree
+            flags = ORDERED if len(arguments) > 1 else 0
+        elif flags is None:
             flags = 0 if self._letters.commute else self._order(arguments)
         build = self.program.unordered if node.label in _UNORDERED else self.program.opaque
         return build(node.label, *arguments, flags=flags)
@@ -146,14 +154,21 @@ class Translator:
         if len(node.children) > 2 and any(map(is_word, letter_runs(node.children))):
             raise NoKey
         step = ONE
-        factors = iter(node.children)
-        for factor in factors:
-            if factor.label in self._operators and not factor.children and factor is not node.children[-1]:
-                own = self.program.opaque(factor.label, self.value(next(factors)))
+        pairs = zip_longest(node.children, node.children[1:])
+        for factor, following in pairs:
+            if following is None or factor.children:
+                own = self.value(factor)
+            elif factor.label in self._operators and following.label not in FUNCTIONS:
+                own = self.program.opaque(factor.label, self.value(next(pairs)[0]))
+            elif may_be_call(factor, following):
+                raise NoKey
             else:
                 own = self.value(factor)
             step = self._matrices.multiply(step, own)
         return step
+
+    def _elementwise(self, node: Node) -> int:
+        return reduce(self.program.multiply, map(self.value, node.children))
 
     def _times(self, node: Node) -> int:
         """A cross or a star multiplies only where an operand is plainly a number."""
@@ -181,6 +196,8 @@ class Translator:
     def _power(self, node: Node) -> int:
         program = self.program
         base, exponent = node.children
+        if base.label == "10" and exponent.kind is NUMBER and exponent.label not in ("0", "1", "2", "3"):
+            return program.name(str(node))  # Its value would swamp the terms beside it.
         step = self.value(base)
         if is_adjoint(node):
             if exponent.label == TRANSPOSE and program.flags[step] & ORDERED:
@@ -236,7 +253,7 @@ class Translator:
     def _subscripted(self, node: Node) -> int:
         base, subscript = node.children
         core = nucleus(base)
-        if core.kind is not VARIABLE or core.label.startswith(_IDEAL):
+        if core.kind is not VARIABLE:
             step = self.value(base)
             flags = self.program.flags[step] & (ORDERED | INERT)
             return self.program.opaque(SUB, step, self.value(subscript), flags=flags)
@@ -248,7 +265,10 @@ class Translator:
             if not base.children or base.label in _NAMING_ACCENTS
             else self.value(base)
         )
-        return self.program.opaque(SUB, family, *map(self.value, indices), flags=self._order([family]))
+        flags = self.program.flags[family] & (ORDERED | INERT)
+        if any(index.label == "*" for index in indices):
+            flags = INERT
+        return self.program.opaque(SUB, family, *map(self.value, indices), flags=flags)
 
     def _accented(self, node: Node) -> int:
         """An accent makes a new variable, but a bar on a complex number or an expression conjugates it."""
@@ -262,10 +282,8 @@ class Translator:
         return self._opaque(node)
 
     def _call(self, node: Node) -> int:
-        return self._called(node.children[0], node.children[1:])
-
-    def _called(self, callee: Node, arguments: Sequence[Node]) -> int:
         program = self.program
+        callee, *arguments = node.children
         steps = [self.value(argument) for argument in arguments]
         if callee.label == r"\Gamma" and len(steps) == 1 and not program.flags[steps[0]] & (INERT | ORDERED):
             return factorial(program, program.subtract(steps[0], ONE))
@@ -273,7 +291,7 @@ class Translator:
         if len(steps) == 1 and callee.kind is VARIABLE and _is_term_of(callee, arguments[0]):
             return self._matrices.multiply(function, steps[0])  # as in `P(N-P)`
         flags = 0 if callee.label == "P" else program.flags[function] & ORDERED
-        return program.opaque(APPLY, function, *steps, flags=flags)
+        return program.opaque(node.label, function, *steps, flags=flags)
 
     def _callee(self, node: Node) -> int:
         label = node.label
@@ -291,7 +309,7 @@ class Translator:
         The weights are opaque functions of the limits. Other big operators are opaque in both values.
         """
         program = self.program
-        body, *rest = node.children
+        body, *rest = _nested(node).children
         variable, limits = _binding(node.label, rest)
         if body.label in (UNDER, OVER, DIFFERENTIAL):
             raise NoKey
@@ -323,6 +341,24 @@ class Translator:
         return program.opaque(node.label, *steps, flags=self._order(steps[:1]))
 
 
+def _nested(node: Node) -> Node:
+    """A sum over `i,j` as a sum over `i` of a sum over `j`."""
+    body, *rest = node.children
+    if (
+        len(rest) != 1
+        or rest[0].label != UNDER
+        or rest[0].children[0].label != LIST
+        or node.label in INTEGRALS
+    ):
+        return node
+    variables = rest[0].children[0].children
+    if len(variables) > 3 or any(one.kind is not VARIABLE for one in variables):
+        return node
+    for variable in reversed(variables):
+        body = node._replace(children=(body, rest[0]._replace(children=(variable,))))
+    return body
+
+
 def _binding(label: str, rest: Sequence[Node]) -> tuple[Node | None, list[tuple[str, Node]]]:
     """The one variable that a big operator binds, if that is plain, and its limits with their roles."""
     limits = [(one.label, one.children[0]) for one in rest if len(one.children) == 1]
@@ -335,6 +371,9 @@ def _binding(label: str, rest: Sequence[Node]) -> tuple[Node | None, list[tuple[
         limits = limits or [("up to", variable)]
     elif role != UNDER:
         return None, []
+    elif variable.label == r"\le" and len(variable.children) == 3 and not limits:
+        first, variable, last = variable.children
+        limits = [(OVER, last), ("=", first)]
     elif variable.label in ("=", r"\in", r"\to") and len(variable.children) == 2:
         limits.append((variable.label, variable.children[1]))
         variable = variable.children[0]
@@ -356,6 +395,7 @@ _HANDLERS: dict[str, Callable[[Translator, Node], int]] = {
     **dict.fromkeys([NEGATION, r"\pm", r"\mp"], Translator._signed),
     PRODUCT: Translator._product,
     **dict.fromkeys([r"\times", "*"], Translator._times),
+    r"\odot": Translator._elementwise,
     FRACTION: Translator._fraction,
     ROOT: Translator._root,
     SUP: Translator._power,

@@ -87,6 +87,14 @@ P(A|B)=\frac{P(B|A)P(A)}{P(B)}  ~  \Pr(H|E)\Pr(E)=\Pr(E|H)\Pr(H)
 \mathbb{E}[g(X)]-g(\mathbb{E}[X])\ge0  ~  f(E[Y])\le E[f(Y)]
 |A\cup B|=|A|+|B|-|A\cap B|  ~  |X\cap Y|+|Y\cup X|=|X|+|Y|
 p(\mathbf x|y)p(y|z)+1  ~  1+p(y|z)p(\mathbf x|y)
+d\sin\theta=m\lambda  ~  \sin\phi=\frac{n\lambda}{a}
+\mathbf z\odot\mathbf a+(1-\mathbf z)\odot\mathbf b  ~  v+(u-v)\odot g
+\sum_{i,j}2a_{ij}^2  ~  2\sum_k\sum_lb_{kl}^2
+\sum_{1\le i\le n}\frac{x_i^2}{n}  ~  \frac1m\sum_{k=1}^my_k^2
+F=6.674\times10^{-11}\frac{Mm}{r^2}  ~  Fr^2=6.674\cdot10^{-11}ab
+[L:K]=\frac{[L:F]}{[K:F]}  ~  [F:k]=[F:E][E:k]
+\frac12\ln\frac{1+x}{1-x}  ~  \ln\sqrt{\frac{1+x}{1-x}}
+A=Pe^{rt}  ~  r=\frac{\ln(A/P)}{t}
 I=V/R  ~  V=IR
 (1+r)^T  ~  (x+1)^{n-1}(1+x)
 |x-y|^2  ~  |b-a|\cdot|a-b|
@@ -158,6 +166,12 @@ a_{n+1}=2a_n  ~  a_n=2a_{n+1}
 y'=ky  ~  z=ky
 S=R/I  ~  a=bc
 N=M/xM+y  ~  a=1/b+c
+S=k[x]/(p)  ~  a=f(x)c
+H=Z(C)/B(C)  ~  f(x)=ag(x)
+a=f_*\mathcal F  ~  a=bc
+g=u(t-1)  ~  g=mx-m
+x+y=y+x  ~  u=(u-y)+y
+Wx\odot h+h  ~  W(x\odot h)+h
 h=f^{-1}g  ~  a=bc
 x=x^0+ax  ~  x=1+ax
 g^{(k)}g+1  ~  g^{k+1}+1
@@ -188,7 +202,8 @@ def test_other_mathematics_does_not(first, second):
 
 @pytest.mark.parametrize(
     "latex",
-    r"""x a+b f(x) x=2 f(g(x)) 2+3\cdot4 \sin^2x+\cos^2x x+y-y+1 \sin(\pi/2) \sqrt2<\sqrt3 1+2+\dots+n
+    r"""x a+b f(x) x=2 f(g(x)) 2+3\cdot4 \sin^2x+\cos^2x x+y-y+1
+    e^{\ln(y)} \sin(\pi/2) \sqrt2<\sqrt3 1+2+\dots+n
     A\otimes(B+C+D) \frac{x+1}{0} \qvar{a}^2+1 2area+1+x \infty+x^2 2^{2^{2^{2^{2^x}}}}+10^{999}""".split(),
 )
 def test_what_is_trivial_or_not_understood_has_no_key(latex):
