@@ -17,6 +17,25 @@ _INLINE_MARK = re.compile(r"\\.|[{}$]|\n[ \t]*(?:\n|```|~~~)", re.DOTALL)
 _MOST_INNER_DOLLARS = 20  # as in `$\text{if $x$}$`; without a bound, open braces take quadratic time
 _SIGN = re.compile(r"[\\^_=+<>{|]|\w\(|^\s*[A-Za-z]\s*$")
 _WORD = re.compile(r"(?<![\\\w])[^\W\d_]{2,}")
+_SHORT_WORDS = {
+    "an",
+    "as",
+    "at",
+    "by",
+    "if",
+    "in",
+    "is",
+    "it",
+    "of",
+    "on",
+    "or",
+    "so",
+    "to",
+    "up",
+    "us",
+    "vs",
+}
+_FUNCTIONS = {"sin", "cos", "tan", "log", "exp", "max", "min", "mod", "det", "lim"}
 _PROSE_LINE = re.compile(r"^[ \t>]*(?:```|~~~|#+ |[^\W\d_]{2,},? (?:[^\W\d_]+,? ){2}[^\W\d_]{2})", re.M)
 _BLANK_LINE = re.compile(r"\n[ \t>]*\n")
 _SHELL_VARIABLES = re.compile(r"\{?[A-Z_]{3,}[^$\\]*\$\{?[A-Z_]{3}|\{[A-Z_]{3,}\}[/:,. ]")
@@ -125,16 +144,21 @@ def _is_mathematics(text: str, start: int, end: int) -> bool:
         return False  # `Price ($) and cost ($)`
     if after.isdigit():  # `$5 or $6`, but not `$\times$10`
         return body == bare and not body[0].isdigit() and (has_command or body[0] in "^_<>=+-")
-    if re.match(r"[\d.,]*\d", body) and not has_command:  # `$5 for each $x$`
-        if re.search(r"\s[a-z]{2,}[\s,]|[.,;:!?]\s+[A-Z][a-z]|\*\*\W*$", body):
-            return False
-        return body == bare or bool(re.search(r"[=^_<>+]", body) and not _WORD.search(body))
+    words = [word for word in _WORD.findall(body) if len(word) > 2 or word.lower() in _SHORT_WORDS]
+    words = [word for word in words if word not in _FUNCTIONS]
+    is_plainly_formula = has_command or bool(re.search(r"[=^_{]", body))
+    starts_with_amount = re.match(r"[\d.,]*\d", body) and not has_command
+    if starts_with_amount and (len(words) > 2 * is_plainly_formula or re.search(r"\*\*\W*$", body)):
+        return body == bare and " " not in body and "**" not in body  # `$2abc$`, but not `$5 for each $x$`
     if body == bare:
         is_column = before[-1:].isalpha() and after.isalpha() and _WORD.match(body)  # R's `a$left+b$right`
         return has_command or not is_column
+    # With a space just inside a dollar, the text must look like mathematics.
     if bare.count("|") % 2 and "|" in (bare[0], bare[-1]) and not has_command:
         return False  # The dollars are in two cells of a table.
-    words = len(_WORD.findall(body))
-    if _SIGN.search(body):
-        return has_command or words < 3 or bool(re.search(r"[=^_]", body))
-    return not words and body[0] == body[-1] and not before.strip().isdigit()  # `$ 2 $`, but not `1 $ 2 $`
+    if is_plainly_formula or (_SIGN.search(body) and len(words) < 3 and not starts_with_amount):
+        return True
+    is_spaced_evenly = body[0] == body[-1] and not before.strip().isdigit()  # `$ 2 $`, but not `1 $ 2 $`
+    return not words and (
+        is_spaced_evenly or bool(re.search(r"[-+<>*/(] ?\w*[A-Za-z]|[A-Za-z] ?[-*/,] ?\w", body))
+    )

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from . import delimiters
-from .pieces import BlockEnd, BlockStart, Break, Math, Piece
-from .titles import BLOCK_KINDS, plain, title_paragraph
+from .pieces import BlockEnd, Break, Math, Piece
+from .titles import BLOCK_KINDS, block_start, plain, title_paragraph
 
 DEEPEST = 20  # directives inside one another; past that, markup is left in the prose
 
@@ -33,7 +33,8 @@ _YAML_OPTION = re.compile(r"\s*([\w-]+):\s*(.*)")
 _SILENT_ROLES = re.compile(
     r"(foot)?cite.*|label|eqlabel|width|height|(begin|end)_tab|bibliography|raw.*|glue.*"
 )
-_REFERENCE_ROLES = re.compile(r"(.*:)?(num|eq)?ref|eq|doc|download")
+_REFERENCE_ROLES = re.compile(r"(.*:)?(num)?ref|doc|download")
+_NUMBERED = {"fig": "Figure", "tab": "Table", "sec": "Section", "subsec": "Section", "chap": "Chapter"}
 _ENVIRONMENT_EDGE = re.compile(r"\\(begin|end)\b|\n[ \t]*(?=\n)")
 
 Reader = Callable[[str, int], Iterable[Piece]]  # takes text and the line that it starts on
@@ -69,14 +70,14 @@ def directive_pieces(directive: Directive, inline: Reader, blocks: Reader | None
     title = [] if silent else list(inline(argument or options.get("title", ""), line))
     yield Break()
     if is_block and gate != "end":
-        yield BlockStart(kind.capitalize(), plain(title), options.get("label") or options.get("name", ""))
+        yield block_start(kind, plain(title), options.get("label") or options.get("name", ""))
     yield from title_paragraph(title) if is_block else [*title, Break()]
     yield from (blocks or delimiters.pieces)(textwrap.dedent(body), line + 1)
     yield BlockEnd() if is_block and gate != "start" else Break()
 
 
 def role_pieces(name: str, content: str, line: int) -> Iterator[Piece]:
-    """What a role shows. A reference shows its own text, if it has any, and never its target."""
+    """What a role shows. A reference shows its own text or, if it has none, the words of its target."""
     name = name.lower()
     if name in ("math", "m", "latex-math"):
         yield delimiters.undelimited(content, line)
@@ -84,7 +85,13 @@ def role_pieces(name: str, content: str, line: int) -> Iterator[Piece]:
         yield from delimiters.formulas(content, line)
     elif content.endswith(">") and "<" in content:
         yield from delimiters.pieces(content.rpartition("<")[0].strip().replace("%s", ""), line)
-    elif not _SILENT_ROLES.fullmatch(name) and not _REFERENCE_ROLES.fullmatch(name):
+    elif name in ("eq", "eqref", "math:numref"):
+        yield "(equation)"
+    elif name in ("citet", "cite:t") or _REFERENCE_ROLES.fullmatch(name):
+        words = re.findall(r"[^\W\d_]{2,}", content.rpartition("/")[2]) or [""]
+        # The number is not known, so `fig_rnn` shows as "Figure", and `Gauss.1809` as "Gauss".
+        yield words[0] if "cite" in name else _NUMBERED.get(words[0], " ".join(words))
+    elif not _SILENT_ROLES.fullmatch(name):
         yield content.lstrip("~!")
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from lxml import etree
 
 from ..rows import Unreadable
-from .pieces import BlockEnd, BlockStart, Break, Fault, Heading, Piece, blank
-from .titles import heading, plain, title_paragraph
+from .pieces import BlockEnd, Break, Fault, Heading, Piece, blank
+from .titles import block_start, heading, plain, title_paragraph
 
 Element = etree._Element
 
@@ -29,7 +29,7 @@ class Vocabulary(NamedTuple):
         str, Callable[[Element, Mapping[Element, int]], Iterator[Piece]]
     ]  # given each element's line
     sections: frozenset[str]  # their `title` is a heading
-    block_kind: Callable[[Element], str]  # such as "Theorem", or empty if the element is no named block
+    block_kind: Callable[[Element], str | None]  # such as "theorem", or None if the element is no named block
     paragraphs: frozenset[str]
     cells: frozenset[str]  # a space follows them
     unread: frozenset[str]
@@ -112,11 +112,11 @@ class Walk:
             yield from self.content(element, without=title)
             self._sections.pop()
             yield from map(Heading, self._sections[-1:])  # What follows a subsection is the section's again.
-        elif kind := vocabulary.block_kind(element):
+        elif (kind := vocabulary.block_kind(element)) is not None:
             title = child(element, "title")
             words = [] if title is None else list(self.content(title))
             label = element.get("{http://www.w3.org/XML/1998/namespace}id", "")
-            yield from (BlockStart(kind, plain(words), label), *title_paragraph(words))
+            yield from (block_start(kind, plain(words), label), *title_paragraph(words))
             yield from self.content(element, without=title)
             yield BlockEnd()
         else:

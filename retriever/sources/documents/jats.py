@@ -38,15 +38,15 @@ def _alternatives(element: Element, lines: Mapping[Element, int]) -> Iterator[Pi
     return _mathematics(element, lines) if table is None else Walk(lines, _VOCABULARY).pieces(table)
 
 
-def _block_kind(element: Element) -> str:
+def _block_kind(element: Element) -> str | None:
     """A statement says what it is in its `content-type`, or in a label such as "Theorem 2"."""
     if local_name(element) != "statement":
-        return ""
+        return None
     label = child(element, "label")
     words = (
         f"{element.get('content-type', '')} {'' if label is None else label.text} statement".lower().split()
     )
-    return next((word for word in words if word in BLOCK_KINDS), words[-1]).capitalize()
+    return next((word for word in words if word in BLOCK_KINDS), words[-1])
 
 
 _VOCABULARY = Vocabulary(

@@ -21,17 +21,18 @@ _HIDDEN_ENDS = {"<!--": "-->", "highlight": "endhighlight %}", "comment": "endco
 _TICKS_OR_BLANK_LINE = re.compile(r"`+|\n[ \t>]*(?:\n|```)")
 _LONGEST_CODE = 2000  # characters between two backticks
 _EQUATION_LABEL = re.compile(r"[ \t]*(?:\([\w:.-]+\)|\{#[^{}\n]*\})[ \t]*(?=\n|$)")
-# Stands for a span while Markdown's rules run. It is of private use, and is removed from the text first.
-_SPAN = "\ue000"
+# Stands for a span while Markdown's rules run. To them it is punctuation, as a dollar is.
+_SPAN = "\u2e3b"
 _MARKS = re.compile(r"[\\*_\[<&~]")
 _PIECE_OF_TEXT = re.compile(r".{1,2000}(?:\s|$)|.{1,2000}", re.DOTALL)  # some inline rules are quadratic
 _DEBRIS = re.compile(
-    r"""^[ ]*\[[^\]\n\ue000]{1,200}\]:[ ]*\S+[^\n\ue000]*$   # the target of a link
-      | ^[ ]*:(?:end_tab:|[ ]) | \[\^[^\]\s\ue000]{1,99}\] | \[-?@[^\]\ue000]{1,200}\] | \[![A-Za-z]+\]
-      | \{[%{][^{}\ue000]{0,200}[%}]\} | \{(?::|[#.][A-Za-z]|width=)[^{}\n\ue000]{0,200}\}
-      | (?<=\])\[[\w -]{0,99}\] | \\(?:eq)?ref\{[^{}\ue000]{0,99}\}""",
+    r"""^[ ]*\[[^\]\n\u2e3b]{1,200}\]:[ ]*\S+[^\n\u2e3b]*$   # the target of a link
+      | ^[ ]*:(?:end_tab:|[ ]) | \[\^[^\]\s\u2e3b]{1,99}\] | \[-?@[^\]\u2e3b]{1,200}\] | \[![A-Za-z]+\]
+      | \{[%{][^{}\u2e3b]{0,200}[%}]\} | \{(?::|[#.][A-Za-z]|width=)[^{}\n\u2e3b]{0,200}\}
+      | (?<=\])\[[\w -]{0,99}\] | \\(?:eq)?ref\{[^{}\u2e3b]{0,99}\}""",
     re.VERBOSE | re.MULTILINE,
 )
+_SLIDE = re.compile(r"[(\[]\*\*([^*]{1,999})\*\*[)\]]")  # d2l's mark for the text of its slides
 _TABLE_RULE = re.compile(r"^(?=[^\n|]*\|)(?=[^\n-]*-)[ \t|:+=-]+$", re.MULTILINE)
 _BLOCK_TAG = re.compile(r"</?(?:p|div|li|tr|td|th|br|h\d|center|summary|details)\b", re.IGNORECASE)
 _PARSER = MarkdownIt().enable("strikethrough")
@@ -85,7 +86,7 @@ def inline_pieces(text: str, line: int) -> Iterator[Piece]:
     is_table = _TABLE_RULE.search(masked)
     waiting = iter(spans)
     for row in _TABLE_RULE.sub("", masked).replace("|", " ").split("\n") if is_table else [masked]:
-        for part in _PIECE_OF_TEXT.findall(_DEBRIS.sub("", row)):
+        for part in _PIECE_OF_TEXT.findall(_SLIDE.sub(r"\1", _DEBRIS.sub("", row))):
             first, *rest = _prose(part).split(_SPAN)
             yield first
             for prose in rest:

@@ -11,6 +11,7 @@ from .markdown import markdown_pieces, split_front_matter
 from .pieces import Math, Piece, macros_of, occurrences
 
 _SOURCE_KEY = re.compile(r'"source"(?<!\\"source")(?=\s*:)')
+_MAGICS = ("%%latex", "%%markdown")  # A code cell that starts with one of these is rendered as text.
 _STRING_START = re.compile(r'[\s:\[,]*"')
 
 
@@ -51,9 +52,9 @@ def _markdown_cells(text: str) -> list[tuple[str, str, list[int]]]:
         notebook: Any = json.loads(marked, strict=False)
         sheets = notebook.get("worksheets", [notebook])  # as before format 4
         for cell in chain.from_iterable(sheet["cells"] for sheet in sheets):
-            if cell["cell_type"] not in ("markdown", "raw", "heading") or not cell.get("source"):
+            parts = [source] if isinstance(source := cell.get("source") or "", str) else source
+            if not source or (cell["cell_type"] == "code" and not parts[0].startswith(_MAGICS)):
                 continue
-            parts = [cell["source"]] if isinstance(cell["source"], str) else cell["source"]
             position, lines = cell["offset"], list[int]()
             starts_line = True
             for part in parts:

@@ -25,6 +25,7 @@ _HEAD = 200_000  # characters of a file in which macros are looked for
 _BUILT_IN = re.compile(r"\\(?:(amp|lt|gt)(?![A-Za-z])|.)")
 _CHARACTERS = {"amp": "&", "lt": "<", "gt": ">"}
 _FOLDERS_ABOVE = 3  # how far up from a file its book's macros are looked for
+# These are known by their titles alone.
 _NAMED_ONLY = {"assemblage", "aside", "insight", "note", "warning", "computation", "technology", "case"}
 
 
@@ -58,10 +59,11 @@ def _mathematics(element: Element, lines: Mapping[Element, int]) -> Iterator[Pie
             yield from (*(_mathematics(one, lines) if local_name(one) == "m" else ()), one.tail or "")
 
 
-def _block_kind(element: Element) -> str:
+def _block_kind(element: Element) -> str | None:
     name = local_name(element)
-    is_named = name in _NAMED_ONLY and child(element, "title") is not None
-    return name.capitalize() if name in BLOCK_KINDS - {"notation"} or is_named else ""
+    if name in _NAMED_ONLY and child(element, "title") is not None:
+        return ""
+    return name if name in BLOCK_KINDS and name != "notation" else None
 
 
 _VOCABULARY = Vocabulary(
@@ -77,7 +79,7 @@ _VOCABULARY = Vocabulary(
     cells=names("cell fn usage"),
     unread=names(
         "docinfo macros idx index-list latex-image latex-image-preamble asymptote sageplot sage program "
-        "console pre cd pg-code pg-macros setup shortdescription shorttitle plaintitle datafile slate script"
+        "console pre cd pg-code pg-macros setupScript shortdescription shorttitle plaintitle datafile slate script"
     ),
     symbols={
         **{"nbsp": " ", "mdash": "—", "ndash": "–", "ellipsis": "…", "times": "×", "degree": "°"},

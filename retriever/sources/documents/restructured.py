@@ -13,7 +13,7 @@ from ..lines import Line
 from ..rows import Origin, Row
 from . import delimiters
 from .directives import DEEPEST, Directive, directive_pieces, role_pieces
-from .pieces import Break, Piece, occurrences, whole
+from .pieces import BlockEnd, BlockStart, Break, Piece, occurrences, whole
 from .titles import heading
 
 _DIRECTIVE = re.compile(r"(?:\.\. +)?(\S+?) ?::(.*)")
@@ -101,7 +101,7 @@ def restructured_pieces(text: str, line: int = 1, depth: int = 0, default_role: 
     lines = _ODD_LINE_ENDS.sub(" ", text).expandtabs().split("\n")
     for start, end in pairwise([0, *_cuts(lines), len(lines)]):
         for node in _leaves(lines[start:end]):
-            if isinstance(node, Break):
+            if not isinstance(node, _Unparsed):
                 yield node
                 continue
             own_line = line - 1 + _true_line(lines, start + node["start"], node["text"])
@@ -130,7 +130,7 @@ def _cuts(lines: list[str]) -> Iterator[int]:
             yield (start := number)
 
 
-def _leaves(lines: list[str]) -> Iterator[_Unparsed | Break]:
+def _leaves(lines: list[str]) -> Iterator[_Unparsed | Piece]:
     """The runs of text and the directives, in order, with a break after each row of a table."""
     parser: Any = Parser(inliner=_Inliner())  # type: ignore[arg-type]
     parser.state_classes = _STATES
@@ -141,8 +141,11 @@ def _leaves(lines: list[str]) -> Iterator[_Unparsed | Break]:
         waiting = [nodes.paragraph("", "", _unparsed(1, "\n".join(lines)))]
     while waiting:
         node = waiting.pop()
-        if isinstance(node, _Unparsed | Break):
+        if isinstance(node, _Unparsed | Break | BlockEnd):
             yield node
+        elif isinstance(node, nodes.definition_list_item) and (name := _defined_name(node)):
+            yield BlockStart("", name)
+            waiting += [BlockEnd(), *node.children[::-1]]
         elif isinstance(node, nodes.system_message):
             # A title that is out of place is kept only in the message about it.
             if node["level"] > 2 and len(node) > 1 and "title" in node[0].astext():
@@ -150,6 +153,12 @@ def _leaves(lines: list[str]) -> Iterator[_Unparsed | Break]:
                 waiting.append(nodes.title("", "", title))
         elif isinstance(node, nodes.Element):
             waiting += [Break()] * isinstance(node, nodes.row) + node.children[::-1]
+
+
+def _defined_name(item: nodes.Element) -> str:
+    """The term of a glossary's entry. Empty for a sentence, a parameter or a label such as "Args:"."""
+    term = next((text["text"] for text in item[0].findall(_Unparsed)), "")
+    return term if re.fullmatch(r"[A-Z][\w'-]*(?: \(?[\w'-]+\)?){0,5}", term) else ""
 
 
 def _runs_on(text: _Unparsed) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from ....encoders.optree import is_mathml
-from .pieces import Break, Heading, Math, Piece
+from .pieces import BlockStart, Break, Heading, Math, Piece
 
 # What the formats call their theorem-like blocks, in lower case.
 BLOCK_KINDS = frozenset(
@@ -12,6 +12,11 @@ BLOCK_KINDS = frozenset(
     | {"notation", "convention", "algorithm", "proof", "example", "remark", "observation", "exercise"}
     | {"problem", "question", "solution", "activity", "exploration", "investigation", "project"}
 )
+
+
+def block_start(kind: str, name: str, label: str) -> BlockStart:
+    """A label with a number in it, such as `ex-3-1`, counts the blocks and does not name this one."""
+    return BlockStart(kind.capitalize(), name, "" if any(map(str.isdigit, label)) else label)
 
 
 def plain(title: Iterable[Piece]) -> str:

@@ -9,11 +9,11 @@ import pytest
 
 ROUNDS = int(os.environ.get("FORTE_FUZZ_ROUNDS", "100"))
 
-COMMON = ["\n", "\n\n", "\n  ", "\n    ", "\t", " ", "x", "word ", "a=b", "5", "é", "\f", "\u2028", "\ue000"]
+COMMON = ["\n", "\n\n", "\n  ", "\n    ", "\t", " ", "x", "word ", "a=b", "5", "é", "\f", "\u2028", "\u2e3b"]
 COMMON += r"$ $$ \( \) \[ \] \\ \ { } & < > \begin{align} \end{align} \begin{cases} \end{cases} % $y$".split()
 MARKDOWN = r"""``` ```` ~~~ ::: {math} {note} {prf:theorem} {exercise-end} {eval-rst} {#thm-a} :label: --- `
     * _ [ ]( ) ![ | |-| # = <!-- --> <pre> </pre> <math> </math> [^1]:
-    &#xe000; \\( \\) math: title: (a)= +++""".split()
+    &#x2e3b; \\( \\) math: title: (a)= +++""".split()
 MARKDOWN += ["\n> ", "\n- ", "\n# ", "\n!!! a ", "\na. ", "\n```{math}\n", "\n:::{note}\n"]
 RESTRUCTURED = r":math:` ` `` * ** | _ :: :label: [1]_ +---+ ===== ----- >>> :a: -v".split()
 RESTRUCTURED += [

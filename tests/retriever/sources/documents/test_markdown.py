@@ -34,6 +34,10 @@ def markdown(write, read):
         (r"\begin{bmatrix}1\\2\end{bmatrix}", r"\begin{bmatrix}1\\2\end{bmatrix}"),
         ("A stray $$ here.\n\nThis is a sentence of prose.\n\n$$a=b$$", "a=b"),
         (r"It is 3$\times$10 long.", r"\times"),
+        ("So $ n-1$ is.", "n-1"),
+        ("So $1 - p $ is.", "1 - p"),
+        ("So $ dx $ is.", "dx"),
+        ("So $2 sin x$ is.", "2 sin x"),
         ("For $5 each, $x$ costs more.", "x"),
         ("<math><mi>x</mi></math>", "<math><mi>x</mi></math>"),
         ("\\newcommand{\\half}{1/2}\n\n$\\half$", "1/2"),
@@ -54,6 +58,7 @@ def test_no_rule_of_markdown_runs_inside_mathematics(markdown, text, formula):
         "| Price ($) | Cost ($) |\n|---|---|\n| 5$ | 6$ |\n| $ | $ |",
         "Use ${HOME}/${USER}, or frame$left+frame$right.",
         "- pay in $ now\n- or in $ later",
+        "It is $5 + tax, so $ 6 a day, or $7/day, in $ or $.",
         "A lone $ and `$code`.",
     ],
 )
@@ -64,7 +69,7 @@ def test_money_and_code_are_not_mathematics(markdown, text):
 def test_prose_has_no_markup(markdown):
     text = "A **bold** [link](to) &amp; `code`[^1] by :citet:`Li.2020` <i>has</i> $x$.\n:eqlabel:`eq_x`\n"
     [row] = markdown(text).good
-    assert row.context == "A bold link & code by has $x$."
+    assert row.context == "A bold link & code by Li has $x$."
 
 
 MYST = r"""---

@@ -85,6 +85,14 @@ def test_passages_and_headings(write, read):
     assert rows["d = 1"].position.displayed and not rows["c"].position.displayed
 
 
+def test_a_glossary_names_its_entries(write, read):
+    [row] = read(write("a.rst", "Recall\n  By :ref:`chain_rule` and :eq:`e1`, it is :math:`r`.")).good
+    assert (row.position.heading, row.context) == (
+        "Recall",
+        "Recall By chain rule and (equation), it is $r$.",
+    )
+
+
 @pytest.mark.parametrize(
     "directive", ["include:: {}", "raw:: html\n   :file: {}", "csv-table::\n   :file: {}"]
 )
