@@ -13,7 +13,7 @@ from .pieces import Heading, Piece, occurrences
 from .restructured import restructured_pieces
 
 _MATHEMATICS = r":math:`|\.\. +math ?::"
-_LITERAL = re.compile(r"""([rRuU]?)("{3}|'{3}|"|')(.*)\2""", re.DOTALL)
+_LITERAL = re.compile(r"""#[^\n]*|(?P<raw>[rR])?(?P<quotes>"{3}|'{3}|"|')(?P<text>(?:\\.|[^\\])*?)(?P=quotes)""", re.DOTALL)
 # Other escapes stay as they are: in a string that is not raw, `\frac` and `\theta` are still meant as LaTeX.
 _ESCAPE = re.compile(r"""\\(?:([\\'"\n])|u([0-9a-fA-F]{4}))""")
 
@@ -46,35 +46,42 @@ def _pieces(module: ast.Module, text: str) -> Iterator[Piece]:
 
 
 def _docstrings(module: ast.Module) -> Iterator[tuple[str, ast.Constant]]:
-    """Each string that is a statement or is assigned to `__doc__`, after the dotted name of what holds it."""
+    """Each docstring, after the dotted name of what holds it."""
     waiting: list[tuple[str, ast.AST]] = [("", module)]
     while waiting:
         owner, node = waiting.pop()
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             owner = f"{owner}.{node.name}".lstrip(".")
-        if isinstance(node, ast.Expr) or (isinstance(node, ast.Assign) and _is_doc(node.targets[0])):
-            # The string may be a part, as in `__doc__ = "..." + notes` or `add_docstring(f, "...")`.
+        if isinstance(node, ast.Expr) or (isinstance(node, ast.Assign) and _holds_docstring(node)):
+            # One of several lines may be a part, as in `__doc__ = "..." + notes` or `f = wrap(g, "...")`.
             strings = [one for one in ast.walk(node) if isinstance(one, ast.Constant)]
             for string in sorted(strings, key=lambda one: (one.lineno, one.col_offset)):
-                if isinstance(string.value, str) and (
-                    string is node.value or string.end_lineno != string.lineno
-                ):
+                is_docstring = string is node.value or string.end_lineno != string.lineno
+                if is_docstring and isinstance(string.value, str):
                     yield owner, string
         else:
             waiting += [(owner, child) for child in ast.iter_child_nodes(node)][::-1]
 
 
-def _is_doc(target: ast.expr) -> bool:
-    return "__doc__" in (getattr(target, "id", ""), getattr(target, "attr", ""))
+def _holds_docstring(assignment: ast.Assign) -> bool:
+    target = assignment.targets[0]
+    names = getattr(target, "id", ""), getattr(target, "attr", "")
+    return "__doc__" in names or isinstance(assignment.value, ast.Call)
 
 
 def _as_written(string: ast.Constant, lines: list[bytes]) -> str:
     """A string's text with the line ends that it has in the file."""
     own = lines[string.lineno - 1 : string.end_lineno]
     own[-1] = own[-1][: string.end_col_offset]
-    literal = _LITERAL.fullmatch(b"\n".join(own)[string.col_offset :].decode(errors="replace"))
-    if not literal or literal[2] in literal[3].replace("\\" + literal[2][0], ""):
-        return str(string.value)  # It is joined from several literals.
-    if literal[1].lower() == "r":
-        return literal[3]
-    return _ESCAPE.sub(lambda escape: escape[1] or chr(int(escape[2], 16)), literal[3])
+    source = b"\n".join(own)[string.col_offset :].decode(errors="replace")
+    parts, done = [], 0
+    for literal in _LITERAL.finditer(source):  # There are several if Python joins them.
+        if literal["quotes"]:
+            parts.append(re.sub(r"(?m)[^\s].*", "", source[done : literal.start()]))
+            text, done = literal["text"].removesuffix(r"\n"), literal.end()
+            parts.append(text if literal["raw"] else _ESCAPE.sub(_unescaped, text))
+    return "".join(parts)
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return escape[1] or chr(int(escape[2], 16))

@@ -155,7 +155,9 @@ class _Page:
         if classes & _TEX_CLASSES and not len(element):
             text, displayed = element.text or "", name == "div" or "display" in classes
             found = list(delimiters.formulas(text, self._line))
-            if len(found) < 2:
+            # In ARQMath, one stray dollar puts the rest of a post's prose into such elements.
+            is_prose = not found and "$" in text and "\\" not in text and re.search(r"[a-z]{2}\W* ", text)
+            if len(found) < 2 and not is_prose:
                 only = found[0] if found and found[0].environment else None
                 return only or delimiters.undelimited(text, self._line, displayed=displayed)
         return None

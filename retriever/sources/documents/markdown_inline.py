@@ -29,10 +29,11 @@ _DEBRIS = re.compile(
     r"""^[ ]*\[[^\]\n\u2e3b]{1,200}\]:[ ]*\S+[^\n\u2e3b]*$   # the target of a link
       | ^[ ]*:(?:end_tab:|[ ]) | \[\^[^\]\s\u2e3b]{1,99}\] | \[-?@[^\]\u2e3b]{1,200}\] | \[![A-Za-z]+\]
       | \{[%{][^{}\u2e3b]{0,200}[%}]\} | \{(?::|[#.][A-Za-z]|width=)[^{}\n\u2e3b]{0,200}\}
-      | (?<=\])\[[\w -]{0,99}\] | \\(?:eq)?ref\{[^{}\u2e3b]{0,99}\}""",
+      | \\(?:eq)?ref\{[^{}\u2e3b]{0,99}\}""",
     re.VERBOSE | re.MULTILINE,
 )
-_SLIDE = re.compile(r"[(\[]\*\*([^*]{1,999})\*\*[)\]]")  # d2l's mark for the text of its slides
+# Text in the marks of d2l's slides, and that of a link whose target is defined elsewhere.
+_WRAPPED = re.compile(r"[(\[]\*\*([^*]{1,999})\*\*[)\]]|(?<!\w)\[([^][]{1,200})\]\[[\w -]{0,99}\]")
 _TABLE_RULE = re.compile(r"^(?=[^\n|]*\|)(?=[^\n-]*-)[ \t|:+=-]+$", re.MULTILINE)
 _BLOCK_TAG = re.compile(r"</?(?:p|div|li|tr|td|th|br|h\d|center|summary|details)\b", re.IGNORECASE)
 _PARSER = MarkdownIt().enable("strikethrough")
@@ -86,7 +87,7 @@ def inline_pieces(text: str, line: int) -> Iterator[Piece]:
     is_table = _TABLE_RULE.search(masked)
     waiting = iter(spans)
     for row in _TABLE_RULE.sub("", masked).replace("|", " ").split("\n") if is_table else [masked]:
-        for part in _PIECE_OF_TEXT.findall(_SLIDE.sub(r"\1", _DEBRIS.sub("", row))):
+        for part in _PIECE_OF_TEXT.findall(_WRAPPED.sub(r"\1\2", _DEBRIS.sub("", row))):
             first, *rest = _prose(part).split(_SPAN)
             yield first
             for prose in rest:

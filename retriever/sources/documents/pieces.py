@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from ....encoders.optree import is_mathml
@@ -18,6 +19,8 @@ from .passages import Passages, tidy
 
 DOCUMENT_LIMIT = 50_000_000  # characters, since a document is parsed whole
 _LONGEST_TITLE = 300
+_NEXT_STEP = re.compile(r"[\s&]*(?:=|\\approx)")
+_OWN_ROWS = re.compile(r"\s*(?:<math|\\begin\s*\{(?!\w*matrix))")
 _LABEL_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W_]+")
 _STOCK_LABELS = frozenset(
     ["main", "first", "second", "third", "last", "intro", "result", "technical", "label"]
@@ -111,7 +114,8 @@ def occurrences(
     title, section = _short(title), ""
     blocks: list[tuple[str, bool]] = []  # the heading inside each open block, and whether it holds a name
     passages: Passages[tuple[Math, str]] = Passages()
-    for piece in pieces if is_expanded else _with_macros(pieces, Macros() if macros is None else macros):
+    pieces = pieces if is_expanded else _with_macros(pieces, Macros() if macros is None else macros)
+    for piece in _with_displays_joined(pieces):
         if isinstance(piece, str):
             passages.prose(piece)
         elif isinstance(piece, Math):
@@ -145,6 +149,27 @@ def occurrences(
 def _with_macros(pieces: Iterable[Piece], macros: Macros) -> Iterator[Piece]:
     for piece in pieces:
         yield from expanded(piece, macros) if isinstance(piece, Math) else [piece]
+
+
+def _with_displays_joined(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """A display that opens with `=` right after another is its next row, and so gets its left side."""
+    rows: list[Math] = []
+    between: list[Piece] = []
+    for piece in chain(pieces, [BlockEnd()]):
+        is_row = isinstance(piece, Math) and piece.displayed and not piece.id and not _OWN_ROWS.match(piece.text)
+        if rows and (isinstance(piece, Break) or (isinstance(piece, str) and not piece.strip())):
+            between.append(piece)
+            continue
+        if rows and not (isinstance(piece, Math) and is_row and _NEXT_STEP.match(piece.text)):
+            gaps = (one.line - last.line - last.text.count("\n") for last, one in pairwise(rows))
+            rest = (" \\\\ " + "\n" * gap + one.text for gap, one in zip(gaps, rows[1:], strict=True))
+            yield from (rows[0]._replace(text=rows[0].text + "".join(rest)), *between)
+            rows = []
+        between = []
+        if isinstance(piece, Math) and is_row:
+            rows.append(piece)
+        else:
+            yield piece
 
 
 def on_line(rows: Iterable[Row], line: int) -> Iterator[Row]:

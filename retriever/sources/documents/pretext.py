@@ -79,7 +79,8 @@ _VOCABULARY = Vocabulary(
     cells=names("cell fn usage"),
     unread=names(
         "docinfo macros idx index-list latex-image latex-image-preamble asymptote sageplot sage program "
-        "console pre cd pg-code pg-macros setupScript shortdescription shorttitle plaintitle datafile slate script"
+        "console pre cd pg-code pg-macros setupScript shortdescription shorttitle plaintitle datafile"
+        " slate script"
     ),
     symbols={
         **{"nbsp": " ", "mdash": "—", "ndash": "–", "ellipsis": "…", "times": "×", "degree": "°"},

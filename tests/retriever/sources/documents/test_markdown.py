@@ -66,6 +66,11 @@ def test_money_and_code_are_not_mathematics(markdown, text):
     assert markdown(text).formulas == []
 
 
+def test_a_display_that_goes_on_from_the_last_gets_its_left_side(markdown):
+    rows = markdown("$$a = b$$\n\n$$\n= c\n$$\n$$= d$$ and $$= e$$").good
+    assert [(row.line, row.formula) for row in rows] == [(1, "a = b"), (4, "a = c"), (6, "a = d"), (6, "= e")]
+
+
 def test_prose_has_no_markup(markdown):
     text = "A **bold** [link](to) &amp; `code`[^1] by :citet:`Li.2020` <i>has</i> $x$.\n:eqlabel:`eq_x`\n"
     [row] = markdown(text).good

@@ -127,6 +127,13 @@ def plain():
     Args:
         x: at most :math:`d`
     """
+
+
+def joined():
+    (
+        "One line,\n"  # "a comment"
+        r"and :math:`e`."
+    )
 '''
 
 
@@ -139,6 +146,7 @@ def test_docstrings(write, read):
         (20, r"\alpha", "plain"),
         (21, r"\theta \nu", "plain"),
         (24, "d", "plain"),
+        (31, "e", "joined"),
     ]
 
 
