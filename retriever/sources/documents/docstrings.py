@@ -13,7 +13,9 @@ from .pieces import Heading, Piece, occurrences
 from .restructured import restructured_pieces
 
 _MATHEMATICS = r":math:`|\.\. +math ?::"
-_LITERAL = re.compile(r"""#[^\n]*|(?P<raw>[rR])?(?P<quotes>"{3}|'{3}|"|')(?P<text>(?:\\.|[^\\])*?)(?P=quotes)""", re.DOTALL)
+_LITERAL = re.compile(
+    r"""#[^\n]*|(?P<raw>[rR])?(?P<quotes>"{3}|'{3}|"|')(?P<text>(?:\\.|[^\\])*?)(?P=quotes)""", re.DOTALL
+)
 # Other escapes stay as they are: in a string that is not raw, `\frac` and `\theta` are still meant as LaTeX.
 _ESCAPE = re.compile(r"""\\(?:([\\'"\n])|u([0-9a-fA-F]{4}))""")
 

@@ -189,6 +189,6 @@ def _block(element: Element, classes: set[str]) -> BlockStart | None:
     # Some give every block the class `proof` or `theorem`. A site's `question` is no exercise.
     kinds = kinds - {"question", "project", "activity", "property", "identity"}
     kind = min(kinds, key=lambda kind: (kind == "proof", kind == "theorem", kind), default="")
-    titles: list[Element] = _BLOCK_TITLE(element) if kind else []  # type: ignore[assignment]
+    titles: list[Element] = _BLOCK_TITLE(element) if kind else []
     name = _BLOCK_NAME.fullmatch(" ".join(_text(titles[0]).split())) if titles else None
     return BlockStart(kind.capitalize(), name[1] if name else "") if kind else None

@@ -29,7 +29,9 @@ def _mathematics(element: Element, lines: Mapping[Element, int]) -> Iterator[Pie
             latex += [math] if math.text.strip() else []
         elif local_name(one) == "math" and (formula := formula_of(one)):
             mathml.append(Math(lines[one], formula, displayed=displayed))
-    yield from latex or mathml or ["".join(map(str, element.itertext()))]
+    yield from latex or mathml
+    if not latex and not mathml:
+        yield "".join(map(str, element.itertext()))
 
 
 def _alternatives(element: Element, lines: Mapping[Element, int]) -> Iterator[Piece]:

@@ -62,7 +62,7 @@ def _markup(element: Element) -> str:
     parts, is_svg = list(_children(element)), local_name(element) == "g"
     if kind in ("msqrt", "mroot"):
         parts = parts[:-1] if is_svg else list(filter(None, parts))  # without the radical sign
-    if not is_svg and len(parts) == len(_HTML_ORDER.get(kind, ())):
+    if not is_svg and kind in _HTML_ORDER and len(parts) == len(_HTML_ORDER[kind]):
         beside = element.get("limits") == "false"  # as the limits of a sum are in a line of text
         order = (_HTML_ORDER["msubsup"] if len(parts) == 3 else (0, 1)) if beside else _HTML_ORDER[kind]
         parts = [parts[at] for at in order]

@@ -156,7 +156,9 @@ def _with_displays_joined(pieces: Iterable[Piece]) -> Iterator[Piece]:
     rows: list[Math] = []
     between: list[Piece] = []
     for piece in chain(pieces, [BlockEnd()]):
-        is_row = isinstance(piece, Math) and piece.displayed and not piece.id and not _OWN_ROWS.match(piece.text)
+        is_row = (
+            isinstance(piece, Math) and piece.displayed and not piece.id and not _OWN_ROWS.match(piece.text)
+        )
         if rows and (isinstance(piece, Break) or (isinstance(piece, str) and not piece.strip())):
             between.append(piece)
             continue

@@ -77,7 +77,7 @@ def _without_code(text: str, position: int = 0, *, nested: bool = False) -> tupl
 
 def _content_of_code(text: str, position: int, *, to_line_end: bool) -> tuple[str, int]:
     """The content and formulas in a call or a statement, and where it ends."""
-    parts, depth = [], 0
+    parts, depth = list[str](), 0
     while (depth or to_line_end or _CALL.match(text, position)) and (mark := _MARK.search(text, position)):
         if depth <= 0 and mark[0] in "\n]":
             return "".join(parts), mark.start()

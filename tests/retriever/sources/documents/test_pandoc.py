@@ -1,11 +1,12 @@
 import os
+import random
 import subprocess
 
 import pytest
 
 from forte import parse
 from forte.retriever.sources import Sources
-from forte.retriever.sources.documents import pandoc
+from forte.retriever.sources.documents import pandoc, typst
 from forte.retriever.sources.rows import Unreadable
 
 
@@ -91,6 +92,14 @@ def test_typst_that_needs_packages(program, write, read):
     assert [row.line for row in rows] == [6, 8, 10, 11, 12]
     assert parse(rows[0].formula).tree == parse(r"\operatorname{grad} f=0").tree
     assert rows[0].context.startswith("Then $")
+
+
+def test_any_typst_keeps_its_lines_when_its_code_is_taken_out():
+    marks = [*r"""$ $x$ #a #let #set = ( ) [ ] { } " ` // /* */ \ .b""".split(), "\n", " ", "text"]
+    generator = random.Random(0)
+    for _ in range(2000):
+        text = "".join(generator.choices(marks, k=20))
+        assert typst._without_code(text)[0].count("\n") == text.count("\n"), text
 
 
 def test_a_damaged_file(program, write, read):
