@@ -55,7 +55,8 @@ class KernelCache(NullCache):  # type: ignore[misc]
                 continue
             checksum, payload = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
             if hashlib.sha256(payload).digest() == checksum:
-                # numba would import its whole compiler here, but loading needs only its memory allocator.
+                # numba would import its whole compiler here, which takes a first search from 2.0 to 2.9 s
+                # of processor time. Loading needs only its memory allocator.
                 rtsys.initialize(context)
                 return CompileResult._rebuild(context, *pickle.loads(payload))
         return None

@@ -23,7 +23,7 @@ ProtocolName = Literal["ntcir12", "arqmath"]
 DEPTH = 1000
 BPREFS, HARMONIC = ("bpref_full", "bpref_partial"), "bpref_harmonic"
 
-# Real runs find a third of the judged items or more, and runs in another id space well under a hundredth.
+# Published runs list 29% to 80% of the judged items. A run with other ids lists them only by chance.
 _LEAST_JUDGED = 0.05
 _SAME_IDS = {
     "ntcir12": "check that the run and the qrels are for one collection",

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import ForteError
-from ..runtime import Session
+from ..runtime import Feed, Session
 from ..tokens import load_tokenizer, pad_tokens
 from .layout import NeedsExport
 
@@ -16,7 +16,7 @@ POOLED_OUTPUT = "sentence_embedding"
 _TOKEN_OUTPUTS = ("last_hidden_state", "token_embeddings")
 _NEEDED_INPUTS = {"input_ids", "attention_mask"}
 _INPUTS = _NEEDED_INPUTS | {"token_type_ids", "position_ids"}
-_TYPES = {"tensor(int32)": np.int32, "tensor(float)": np.float32, "tensor(bool)": np.bool_}
+_TYPES: dict[str, Any] = {"tensor(int32)": np.int32, "tensor(float)": np.float32, "tensor(bool)": np.bool_}
 
 
 class TextEncoder:
@@ -63,7 +63,9 @@ class TextEncoder:
             "position_ids": positions,
         }
         types = self._session.inputs
-        feed = {name: arrays[name].astype(_TYPES.get(types[name], np.int64), order="C") for name in types}
+        feed: Feed = {
+            name: arrays[name].astype(_TYPES.get(types[name], np.int64), order="C") for name in types
+        }
         vectors = self._session.call(feed, self._output)
         if vectors.ndim == 3:
             vectors = _pool(vectors, mask, self._pooling)
