@@ -79,8 +79,8 @@ def rounded(value: complex, precision: int) -> int:
     """A hash of the value's leading `precision` bits."""
     value *= _SKEW
     twos = math.frexp(magnitude(value))[1]
-    real = math.floor(math.ldexp(value.real, precision - twos) + 0.5)
-    imaginary = math.floor(math.ldexp(value.imag, precision - twos) + 0.5)
+    scale = math.ldexp(1.0, int(precision - twos))
+    real, imaginary = math.floor(value.real * scale + 0.5), math.floor(value.imag * scale + 0.5)
     return mix(mix(real * 4096 + twos) + imaginary)
 
 
@@ -90,6 +90,6 @@ def point(seed: int) -> complex:
 
     Seeds that follow each other get points far apart, since a small difference would lose digits.
     """
-    bits = mix(seed)
+    bits = mix(int(seed))
     real = 0.45 + 0.5 * (seed % 17 * 7 % 17 + (bits >> 31) / 2147483648) / 17
     return complex(real, -real * (0.02 + 0.1 * (bits & 0x7FFFFFFF) / 2147483648))

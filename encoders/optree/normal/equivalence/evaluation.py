@@ -98,8 +98,9 @@ def _fingerprint(
                 orders[0, position] = step
                 count += 1
                 seeds[step] = count
-    shape = length, lanes, signed
-    coarse, fine = np.int64(_COARSE), np.int64(_FINE)  # numba compiles a callee anew for each literal
+    # Without these casts, numba would compile `_evaluate` anew for each literal.
+    shape = np.int64(length), np.int64(lanes), np.int64(signed)
+    coarse, fine = np.int64(_COARSE), np.int64(_FINE)
 
     value = _evaluate(code, work, shape, values, coarse)
     if value >= ZERO:

@@ -7,7 +7,21 @@ from string import ascii_uppercase
 
 from ...notation import commands
 from ...shapes import factors_of, nucleus
-from ...tree import APPLY, FRACTION, INDEX, NEGATION, NUMBER, PRODUCT, ROOT, SUB, SUM, SUP, VARIABLE, Node
+from ...tree import (
+    APPLY,
+    FRACTION,
+    INDEX,
+    NEGATION,
+    NUMBER,
+    OTHER,
+    PRODUCT,
+    ROOT,
+    SUB,
+    SUM,
+    SUP,
+    VARIABLE,
+    Node,
+)
 
 TRANSPOSE = "T"
 _ADJOINTS = (TRANSPOSE, r"\dagger")
@@ -20,6 +34,7 @@ _SUBSTRUCTURES = {
     **dict.fromkeys("IJM", tuple("IJMN")),
     **dict.fromkeys("UXY", tuple("AGRSUYZ")),
     **dict.fromkeys("EKL", tuple("FK")),
+    "P": ("J",),
     "V": ("U", "W"),
 }
 _SIGNALS = frozenset("uvwxy")
@@ -52,12 +67,17 @@ class Letters:
             self._in_subscripts.update({leaf.label for leaf in node.children[1].walk()})
         self.indexed = {nucleus(node).label for node in self._subscripted if self._is_index(node.children[1])}
         self.is_i_imaginary &= "i" not in self._in_subscripts and "j" not in self.bare
-        self._bold = _bold_letters(written) if self._products or len(self._capitals) > 1 else set()
+        # The normal tree has neither fonts nor a difference between a name and an author's macro.
+        self._bold, self.macros = _written_marks(written)
         self._find_order(tree)
 
     @property
     def commute(self) -> bool:
         return not (self._bold or self._has_matrices or self._has_group_elements)
+
+    @property
+    def is_pi_a_number(self) -> bool:
+        return not self._has_group_elements
 
     @property
     def may_be_matrices(self) -> bool:
@@ -72,7 +92,8 @@ class Letters:
             return True
         if self._bold:
             return label in self._bold or label in _CAPITALS
-        return self._has_matrices and (len(label) == 1 or label[1].isupper() or "{" in label)
+        is_latin = len(label) == 1 or "{" in label
+        return self._has_matrices and (label in _CAPITALS or (is_latin and label not in ("k", "n")))
 
     def _scan(self, tree: Node) -> None:
         stack = [tree]
@@ -165,7 +186,9 @@ def is_quotient_structure(fraction: Node) -> bool:
     if fraction.start != top.start:  # It has a bar, or brackets round its numerator.
         return False
     letter, below = _head_letter(top), [_head_letter(factor) for factor in factors_of(bottom)]
-    if letter == "P" or not (letter in _CAPITALS or "{" in letter or top.label == INDEX):
+    if (letter == "P" and top.label == APPLY) or not (
+        letter in _CAPITALS or "{" in letter or top.label == INDEX
+    ):
         return False
     if "{" in letter or top.label == INDEX or (letter in below and len(below) > 1):
         return True
@@ -181,7 +204,7 @@ def _head_letter(node: Node) -> str:
 
 def may_be_call(factor: Node, following: Node) -> bool:
     """Whether what was read as a product may be a signal at another time, as in `u(t-1)`."""
-    if following.label != SUM or factor.label not in _SIGNALS:
+    if following.head != SUM or factor.label not in _SIGNALS:
         return False
     return following.children[0].label in ("t", "n") and factor not in following.children
 
@@ -248,16 +271,18 @@ def _capital_factors(node: Node, pairs: set[tuple[str, str]]) -> set[str]:
     return found if node.label in (SUM, NEGATION, PRODUCT, SUP, FRACTION) else set()
 
 
-def _bold_letters(written: Node) -> set[str]:
-    """The letters in bold or under an arrow, both as they are labelled and without the font."""
-    found = set()
+def _written_marks(written: Node) -> tuple[set[str], set[int]]:
+    """The letters in bold or under an arrow, with and without the font, and where unknown commands start."""
+    bold, unknown = set(), set()
     stack = [written]
     while stack:
-        _, label, children, _, _ = stack.pop()
+        kind, label, children, start, _ = stack.pop()
         if children:
             stack += children[:1] if label == SUB else children
             if label == r"\vec":
-                found |= {letter := nucleus(children[0]).label, f"{_BOLD}{letter}}}"}
+                bold |= {letter := nucleus(children[0]).label, f"{_BOLD}{letter}}}"}
         elif label.startswith(_BOLD):
-            found |= {label, label[len(_BOLD) : -1]}
-    return found
+            bold |= {label, label[len(_BOLD) : -1]}
+        elif kind is OTHER:
+            unknown.add(start)
+    return bold, unknown

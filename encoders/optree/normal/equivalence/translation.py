@@ -69,7 +69,7 @@ class Translator:
         self._matrices = Matrices(self.program)
         self._steps: dict[str, int] = {}
         self._bound: dict[str, int] = {}
-        self._depth = self._uses_of_bound = 0
+        self._depth = 0
 
     def value(self, node: Node) -> int:
         """The step for a node. Raises `NoKey` if it is not understood."""
@@ -81,7 +81,6 @@ class Translator:
         program, label = self.program, node.label
         if node.kind is VARIABLE:
             if label in self._bound:
-                self._uses_of_bound += 1
                 return self._bound[label]
             if label in _SPECIAL_LETTERS:
                 return self._special_letter(node)
@@ -91,7 +90,7 @@ class Translator:
         if label in _ELLIPSES or node.is_wildcard:
             raise NoKey
         if node.kind is TEXT:
-            return program.name(label, INERT if " " in label else 0)
+            return program.name(label, INERT if " " in label or node.start in self._letters.macros else 0)
         if label in (r"\nabla", _PARTIAL):
             return program.name(label, ORDERED)
         return program.name(label, 0 if label == r"\hbar" else INERT)
@@ -99,7 +98,7 @@ class Translator:
     def _special_letter(self, node: Node) -> int:
         program, letters, label = self.program, self._letters, node.label
         if label == r"\pi":
-            return program.constant(PI)
+            return program.constant(PI) if letters.is_pi_a_number else self._symbol(label, node)
         if label == "e" and letters.is_e_a_base:
             return program.apply(EXP, ONE)
         if label == "i" and letters.is_i_imaginary:
@@ -314,31 +313,27 @@ class Translator:
         if body.label in (UNDER, OVER, DIFFERENTIAL):
             raise NoKey
         bit = 2 << self._depth
-        if variable is not None and 2 * bit <= MAX_LANES:
-            outer, uses = self._bound, self._uses_of_bound
-            self._bound = outer | {variable.label: program.emit((BOUND, 0, bit), 0)}
-            self._depth += 1
-            try:
-                step = self.value(body)
-            finally:
-                self._bound = outer
-                self._depth -= 1
-            # A body that does not show its variable may depend on it all the same.
-            if self._uses_of_bound > uses and any(one == variable for one in body.walk()):
-                domain = program.opaque(
-                    node.label, *(program.opaque(role, self.value(one)) for role, one in limits)
-                )
-                values = [program.apply(lane, step, bit) for lane in (LOW_LANE, HIGH_LANE)]
-                if node.label not in _LINEAR:
-                    return program.opaque("both", domain, *values, flags=self._order([step]))
-                weighted = (
-                    program.multiply(program.opaque(name, domain), one)
-                    for name, one in zip("01", values, strict=True)
-                )
-                total = reduce(program.add, weighted)
-                return program.opaque("matrix", total, flags=ORDERED) if self._order([step]) else total
-        steps = [self.value(child) for child in node.children]
-        return program.opaque(node.label, *steps, flags=self._order(steps[:1]))
+        # A body that does not show its variable may depend on it all the same.
+        if variable is None or 2 * bit > MAX_LANES or variable not in body.walk():
+            steps = [self.value(child) for child in node.children]
+            return program.opaque(node.label, *steps, flags=self._order(steps[:1]))
+        outer = self._bound
+        self._bound = outer | {variable.label: program.emit((BOUND, 0, bit), 0)}
+        self._depth += 1
+        try:
+            step = self.value(body)
+        finally:
+            self._bound = outer
+            self._depth -= 1
+        domain = program.opaque(node.label, *(program.opaque(role, self.value(one)) for role, one in limits))
+        low, high = (program.apply(lane, step, bit) for lane in (LOW_LANE, HIGH_LANE))
+        if node.label not in _LINEAR:
+            return program.opaque("both", domain, low, high, flags=self._order([step]))
+        total = program.add(
+            program.multiply(program.opaque("0", domain), low),
+            program.multiply(program.opaque("1", domain), high),
+        )
+        return program.opaque("matrix", total, flags=ORDERED) if self._order([step]) else total
 
 
 def _nested(node: Node) -> Node:

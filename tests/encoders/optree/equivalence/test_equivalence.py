@@ -172,6 +172,9 @@ a=f_*\mathcal F  ~  a=bc
 g=u(t-1)  ~  g=mx-m
 x+y=y+x  ~  u=(u-y)+y
 Wx\odot h+h  ~  W(x\odot h)+h
+d=\pi^{-1}c^{-1}\pi  ~  a=b^{-1}
+A=BB^T  ~  HH^T=nI
+\ds x^2+1  ~  x^2\ds+1
 h=f^{-1}g  ~  a=bc
 x=x^0+ax  ~  x=1+ax
 g^{(k)}g+1  ~  g^{k+1}+1
