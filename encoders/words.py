@@ -8,8 +8,10 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
-# A word is a run of letters, digits and combining accents. The name of a LaTeX command is not one.
-_WORD = re.compile(r"\\[A-Za-z]+|([^\W_](?:[^\W_]|[\u0300-\u036f])*)")
+# A word is a run of letters, digits and combining accents. The name of a LaTeX command is not one, unless
+# it is printed as it is spelled.
+_PRINTED = r"(?:(?:arc)?(?:sin|cos|tan)|(?:sin|cos|tan|cot)h|cot|sec|csc|exp|log|ln|det|dim|ker|gcd|max|min)"
+_WORD = re.compile(rf"\\(?!{_PRINTED}(?![A-Za-z]))[A-Za-z]+|([^\W_](?:[^\W_]|[\u0300-\u036f])*)")
 _ACCENTS = re.compile(r"[\u0300-\u036f]|[\W_]")
 _UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _LONGEST = 60  # letters of a word that count

@@ -33,6 +33,28 @@ class WordParameters(NamedTuple):
     """The part of the record that scores words."""
 
     passages: int = 200  # how many of the store's best passages are read, at least
+    # The weight of a term, beside its idf.
+    generic: float = 0.3  # a word such as "formula" or "rule"
+    pair: float = 1.0  # two neighbouring words, beside the mean of their weights
+    # How surely a term refers to a formula, by where it stands.
+    title: float = 0.3
+    heading: float = 0.8
+    other_heading_words: float = 0.5  # each that the query lacks adds this to the divisor of `heading`
+    text: float = 0.8  # just before the formula
+    reach: float = 15  # the distance, in words, at which that has halved
+    after: float = 3  # how many times as far a word after the formula counts
+    display_words: int = 5  # the distance across a displayed formula
+    coverage_power: float = 1.5  # above 1, all the terms once count for more than a few of them strongly
+    support: float = 0.5  # the share that a formula's next best passages count for
+    # The sizes, in nodes, at which a small formula and a large one count half.
+    small: float = 5
+    large: float = 100
+    # What a score is multiplied by for an occurrence that is less likely to be a statement.
+    expression: float = 0.6  # it is not a relation
+    inline: float = 0.8
+    continuation: float = 0.7  # it is a later step of a derivation
+    datum: float = 0.9  # for each particular number, as in a worked example
+    outside_statement: float = 0.8  # it is not in a theorem, a definition or the like
 
 
 class Parameters(NamedTuple):

@@ -1,49 +1,103 @@
-"""How well some words name a formula: how rare they are, how near they stand, and what kind of formula it is.
+"""How well some words name a formula. docs/ranking.md gives the method.
 
 The scores come from the passages' text and from document frequencies alone, so every store gives the same.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from ...encoders.packing import Packed
 from ...encoders.words import stems
 from ..records import Occurrence
-from .fusion import Scores
 from .parameters import WordParameters
 from .paths import idf
+from .prose import content_stems, pairs, read_prose, vocabulary
+from .statements import STATEMENT_KINDS, formula_prior, occurrence_prior
 
-_STOP_WORDS = (
-    "a an and are as at be by d do does for from how in is it its l of on or s that the to what with"
+# These say what kind of thing is named, and authors differ over them.
+_GENERIC = (
+    f"{STATEMENT_KINDS} formula rule law identity equation function expression problem exercise example"
 )
+_WINDOW = 5000  # characters that are read on each side of a formula, and of a title or heading
+_SUPPORTING = 2  # further passages that add to a formula's score
 
 
-class WordQuery(NamedTuple):
-    stems: list[str]
-    weights: list[float]
+class WordMatch(NamedTuple):
+    """The occurrence of a formula that some words name best, and the formula's score."""
+
+    occurrence: Occurrence
+    score: float
 
 
 def query_stems(text: str) -> list[str]:
-    distinct = list(dict.fromkeys(stems(text)))
-    return [stem for stem in distinct if stem not in stems(_STOP_WORDS)] or distinct
+    """The distinct stems to search for. Stop words count only if there is nothing else."""
+    return list(dict.fromkeys(content_stems(text) or stems(text)))
 
 
-def word_query(
-    wanted: list[str], passages: int, frequencies: Sequence[int], parameters: WordParameters
-) -> WordQuery:
-    weights = idf(passages, np.array(frequencies))
-    return WordQuery(wanted, (weights / weights.sum()).tolist())
+def term_weights(
+    wanted: Sequence[str], passages: int, frequencies: Sequence[int], parameters: WordParameters
+) -> dict[str, float]:
+    """The weight of each stem and of each neighbouring pair, which sum to 1.
+
+    `frequencies` says how many of the index's `passages` hold each of the `wanted` stems.
+    """
+    generic = [parameters.generic if stem in vocabulary(_GENERIC) else 1 for stem in wanted]
+    weights = (idf(passages, np.array(frequencies)) * generic).tolist()
+    weights += [parameters.pair * (first + second) / 2 for first, second in pairwise(weights)]
+    total = sum(weights) or 1
+    return {term: weight / total for term, weight in zip([*wanted, *pairs(wanted)], weights, strict=True)}
 
 
-def word_scores(query: WordQuery, rows: Sequence[Occurrence], parameters: WordParameters) -> Scores:
-    scores = []
-    for row in rows:
-        name, text = stems(f"{row.title} {row.position.heading}"), stems(row.context)
-        scores.append(
-            sum(
-                weight * (1 if stem in name else 0.4 * (stem in text))
-                for stem, weight in zip(*query, strict=True)
-            )
-        )
-    return np.array(scores)
+def word_matches(
+    weights: Mapping[str, float],
+    located: Iterable[tuple[int, Occurrence]],
+    trees: Mapping[int, Packed],
+    parameters: WordParameters,
+) -> dict[int, WordMatch]:
+    """Score formulas by some of their occurrences, each given after its key. `trees` are by key too."""
+    by_passage: dict[int, dict[tuple[str, str], WordMatch]] = {}
+    for key, row in located:
+        score = coverage(weights, row, parameters) ** parameters.coverage_power
+        match = WordMatch(row, score * occurrence_prior(row, parameters))
+        own, passage = by_passage.setdefault(key, {}), (row.title, row.context)
+        if passage not in own or match.score > own[passage].score:
+            own[passage] = match
+    matches = {}
+    for key, own in by_passage.items():
+        best, *others = sorted(own.values(), key=lambda match: (-match.score, match.occurrence.id))
+        score = best.score + parameters.support * sum(other.score for other in others[:_SUPPORTING])
+        matches[key] = WordMatch(best.occurrence, score * formula_prior(trees[key], parameters))
+    return matches
+
+
+def coverage(weights: Mapping[str, float], row: Occurrence, parameters: WordParameters) -> float:
+    """From 0 to 1: the weight of the query's terms, each by how surely it refers to this occurrence."""
+    start, end, heading, _ = row.position
+    # A row of a table has no heading, and its title is the name of its formula.
+    name, name_terms = _name((heading or row.title)[:_WINDOW])
+    title_terms = _name(row.title[:_WINDOW])[1] if heading else ()
+    by_name = parameters.heading / (1 + parameters.other_heading_words * len(name.difference(weights)))
+    skipped = max(start - _WINDOW, 0)
+    prose = read_prose(row.context[skipped : end + _WINDOW], parameters.display_words)
+    total = 0.0
+    for term, weight in weights.items():
+        by_text = 0.0
+        if term in prose.items:
+            before, after = prose.distances(term, start - skipped, end - skipped)
+            # A formula with no position may stand anywhere in its passage.
+            distance = min(before, parameters.after * (after + 1)) if end else prose.reached[-1] / 2
+            by_text = parameters.text / (1 + distance / parameters.reach)
+        missed = (1 - by_text) * (1 - by_name * (term in name_terms))
+        total += weight * (1 - missed * (1 - parameters.title * (term in title_terms)))
+    return total
+
+
+@lru_cache(maxsize=1024)
+def _name(text: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The stems of a title or heading that are not generic, and all its terms."""
+    own = content_stems(text)
+    return frozenset(own) - vocabulary(_GENERIC), frozenset([*own, *pairs(own)])

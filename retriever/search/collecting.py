@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..ranking.kinds import KINDS, Integers
+from ..ranking.words import WordMatch
 from ..stores.protocol import Listing, Snapshot
 from .hits import Hit
 from .options import Options
 from .reranking import Scored
-from .words import WordMatch
 
 
 class Collector:

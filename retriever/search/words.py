@@ -1,43 +1,41 @@
-"""Find the formulas that stand near some words, and give each the score of its best occurrence."""
+"""Find the formulas that stand near some words."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from ..ranking.fusion import Scores
 from ..ranking.kinds import Integers
-from ..ranking.parameters import DEFAULTS, Parameters
-from ..ranking.words import query_stems, word_query, word_scores
-from ..records import Occurrence
+from ..ranking.parameters import Parameters
+from ..ranking.words import WordMatch, query_stems, term_weights, word_matches
 from ..stores.protocol import Snapshot
 
-
-class WordMatch(NamedTuple):
-    """The occurrence of a formula that some words name best."""
-
-    occurrence: Occurrence
-    score: float  # divided by the highest of any formula
+# For a formula whose passage the store matched on words that the scoring does not read.
+_LEAST = 1e-9
 
 
 def match_words(
-    snapshot: Snapshot, text: str, depth: int, keys: Sequence[int] = (), parameters: Parameters = DEFAULTS
+    snapshot: Snapshot, text: str, depth: int, keys: Sequence[int], parameters: Parameters
 ) -> dict[int, WordMatch]:
-    """The `depth` formulas that the words name best, and any among `keys` that they match, by key."""
+    """The `depth` formulas that the words of `text` name best, and any among `keys` that they match.
+
+    They are given by key, and each score is divided by the highest.
+    """
     wanted, own = query_stems(text), parameters.words
     located = snapshot.occurrences_near(wanted, max(depth, own.passages), keys) if wanted else []
-    if not located:
+    found = snapshot.fetch(sorted({key for key, _ in located}))
+    if not len(found.keys):
         return {}
-    query = word_query(wanted, *snapshot.word_frequencies(wanted), own)
-    scores = word_scores(query, [row for _, row in located], own)
-    matches: dict[int, WordMatch] = {}
-    asked, best = set(keys), scores.max()
-    for score, (key, row) in sorted(
-        zip(scores.tolist(), located, strict=True), key=lambda pair: (-pair[0], pair[1][0])
-    ):
-        if score > 0 and key not in matches and (len(matches) < depth or key in asked):
-            matches[key] = WordMatch(row, score / best)
-    return matches
+    trees = {key: found.trees.row(row) for row, key in enumerate(found.keys.tolist())}
+    weights = term_weights(wanted, *snapshot.word_frequencies(wanted), own)
+    matches = word_matches(weights, (pair for pair in located if pair[0] in trees), trees, own)
+    ranked, asked = sorted(matches, key=lambda key: (-matches[key].score, key)), set(keys)
+    best = max(matches[ranked[0]].score, _LEAST)
+    return {
+        key: WordMatch(matches[key].occurrence, max(matches[key].score, _LEAST) / best)
+        for rank, key in enumerate(ranked)
+        if rank < depth or key in asked
+    }
 
 
 def text_scores(matches: Mapping[int, WordMatch], keys: Integers) -> Scores:

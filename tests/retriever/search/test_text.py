@@ -72,3 +72,25 @@ def test_words_follow_replacing_and_deleting(new_location):
         index.add([Occurrence("1", "x", title="pear"), Occurrence("3", "z", title="apple")])
         index.delete(["2"])
         assert (ids(index.search(text="apple")), ids(index.search(text="pear"))) == (["3"], ["1"])
+
+
+def test_words_find_the_statement_and_both_stores_agree(new_location, tmp_path):
+    (tmp_path / "notes.md").write_text(
+        "# Waves\n\nFor an angle $t$ and a constant $c$, Euler's formula says that\n\n"
+        "$$e^{it}=\\cos t+i\\sin t$$\n\nand so $$e^{3i}=-0.99+0.14i$$\n\n"
+        "# Graphs\n\nThe formula for the number of edges is $m=n(n-1)/2$, as Euler knew.\n"
+    )
+    found = []
+    for location in (new_location(), tmp_path / "other"):
+        with Index.create(location, encoders=[]) as index:
+            index.add_files(tmp_path / "notes.md")
+            found.append([index.search(query, text="Euler formula") for query in ("", "x+1")])
+    assert found[0] == found[1]
+    formulas = [hit.formula for hit in found[0][0]]
+    assert formulas[0] == r"e^{it}=\cos t+i\sin t" and set(formulas[-2:]) == {"t", "c"}
+
+
+def test_a_word_far_into_a_long_context_and_a_stop_word_are_still_found(new_location):
+    with Index.create(new_location(), encoders=[]) as index:
+        index.add([Occurrence("1", "x", context="the " * 5000 + "zebra")])
+        assert ids(index.search(text="zebra")) == ids(index.search(text="the")) == ["1"]

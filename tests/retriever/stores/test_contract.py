@@ -250,3 +250,24 @@ def test_written_trees_and_equivalence_keys_are_kept_and_the_keys_are_terms(loca
         stored = [column.row(row).tolist() for column in (found.trees, found.written, found.equivalence)]
         assert stored == [fields.tree.tolist(), fields.written.tolist(), fields.equivalence.tolist()]
     store.close()
+
+
+def test_no_keys_give_no_rows(index, location):
+    store = store_at(location)
+    with store.snapshot() as snapshot:
+        assert snapshot.occurrences([], 1, per_visual_id=False) == {} and not len(snapshot.fetch([]).keys)
+        assert snapshot.occurrences([17], 1, per_visual_id=True) == {}
+    store.close()
+
+
+def test_the_shares_of_vector_fields_are_kept_through_an_upgrade(location):
+    store = store_at(location)
+    with store.writer(
+        settings.new_settings(["bpit", "forte"])._replace(shares=(0.25, 0.75), terms_version=0)
+    ):
+        pass
+    with Index.open(location) as index:
+        assert index.upgrade()
+    with store.snapshot() as snapshot:
+        assert snapshot.settings.shares == (0.25, 0.75)
+    store.close()

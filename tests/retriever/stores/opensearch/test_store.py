@@ -56,7 +56,7 @@ def test_shards_rank_as_the_embedded_store_does(server, new_name, rest, tmp_path
         local.add(Sources([], "sample"))
         for row in list(Sources([], "sample"))[::30]:
             assert remote.search(row.formula) == local.search(row.formula)
-    [settings] = rest("GET", f"/{name}/_settings").values()
+    [settings] = rest("GET", f"/{name}-*-formulas/_settings").values()
     assert [settings["settings"]["index"][f"number_of_{what}"] for what in ("shards", "replicas")] == [
         "3",
         "0",
@@ -73,7 +73,7 @@ def test_adding_may_repeat_the_layout_but_not_change_it(server, name):
 
 
 def test_paths_and_vectors_share_an_index_and_a_round_trip(name, proxy, rest):
-    [mapping] = rest("GET", f"/{name}/_mapping").values()
+    [mapping] = rest("GET", f"/{name}-*-formulas/_mapping").values()
     fields = mapping["mappings"]["properties"]
     assert (fields["paths"]["type"], fields["vector_0"]["type"]) == ("text", "knn_vector")
     relay = proxy()
@@ -96,7 +96,9 @@ def test_a_long_query_keeps_its_rarest_terms_and_some_that_others_hold(server, n
     assert len(boosts) == MAX_CLAUSES and boosts.count(max(boosts)) >= 100
 
 
-@pytest.mark.parametrize("template", ["opensearch-formulas", "occurrences", "models"])
+@pytest.mark.parametrize(
+    "template", ["opensearch-formulas", "occurrences", "passages", "documents", "models"]
+)
 def test_a_template_can_be_put_as_it_is(rest, template):
     body = json.loads((files("forte") / "index_templates" / f"{template}.json").read_text())
     simulated = rest("POST", "/_index_template/_simulate", body)["template"]
@@ -107,7 +109,7 @@ def test_replacing_leaves_one_generation(server, name, rest):
     old = indices(rest, name)
     build(f"{server}/{name}", ROWS[:3], on_skip=print, replace=True)
     new = indices(rest, name)
-    assert len(new) == 3 and set(new).isdisjoint(old)
+    assert len(new) == 4 and set(new).isdisjoint(old)
     with pytest.raises(ForteError, match="left as it was"):
         build(f"{server}/{name}", [], on_skip=print, replace=True)
     assert indices(rest, name) == new
@@ -116,7 +118,7 @@ def test_replacing_leaves_one_generation(server, name, rest):
 def test_what_forte_did_not_make_is_never_touched(server, name, new_name, rest):
     foreign, alias, lookalike = new_name(), new_name(), f"{name}-forte-0123abcd-formulas"
     rest("PUT", f"/{foreign}", {"aliases": {alias: {}}})
-    [mapping] = rest("GET", f"/{name}/_mapping").values()
+    [mapping] = rest("GET", f"/{name}-*-formulas/_mapping").values()
     backup = {"mappings": {"_meta": mapping["mappings"]["_meta"]}}
     rest("PUT", f"/{lookalike}", backup)
     for taken in (foreign, alias, lookalike):
@@ -135,10 +137,10 @@ def test_a_killed_builds_leftovers_go_with_the_next_replacement(name, proxy, res
 
     with pytest.raises(ForteError, match="unplugged"):
         build(f"{relay.url}/{name}", dying(), on_skip=print, replace=True)
-    assert len(indices(rest, name)) == 6
+    assert len(indices(rest, name)) == 8
     relay.fault = lambda request: None
     build(f"{relay.url}/{name}", ROWS, on_skip=print, replace=True)
-    assert len(indices(rest, name)) == 3
+    assert len(indices(rest, name)) == 4
 
 
 def test_a_second_machine_gets_the_model_from_the_cluster(server, new_name, rest, tmp_path, monkeypatch):
@@ -162,7 +164,7 @@ def test_a_second_machine_gets_the_model_from_the_cluster(server, new_name, rest
 
 
 def test_a_newer_format_is_refused(server, name, rest):
-    rest("PUT", f"/{name}/_mapping", {"_meta": {"forte": {"format": 2}}})
+    rest("PUT", f"/{name}/_mapping", {"_meta": {"forte": {"format": 3}}})
     with pytest.raises(ForteError, match="upgrade forte"):
         Index.open(f"{server}/{name}")
 
