@@ -1,6 +1,13 @@
 """The ranking with one part switched off, to show what that part is worth."""
 
-from forte.retriever.ranking.parameters import DEFAULTS
+from typing import Any
+
+from forte.retriever.ranking.parameters import DEFAULTS, Parameters
+
+
+def _words(**changes: Any) -> Parameters:
+    return DEFAULTS._replace(words=DEFAULTS.words._replace(**changes))
+
 
 SYMBOLIC = {
     # Candidates and path scores are still those of the normal form, since an index has no other terms.
@@ -10,4 +17,10 @@ SYMBOLIC = {
 }
 WORDS = {
     "no names from the built-in sample": DEFAULTS._replace(name_share=0),
+    "no nearness of words": _words(reach=1e9),
+    "no headings or titles": _words(heading=0, title=0),
+    "no pairs of words": _words(pair=0),
+    "no preference for statements": _words(
+        small=0, large=1e9, expression=1, inline=1, continuation=1, datum=1, outside_statement=1
+    ),
 }

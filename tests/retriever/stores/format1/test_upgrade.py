@@ -1,4 +1,4 @@
-"""Indexes that the first release wrote. `folder` and `cluster.json` hold one collection; never remake them."""
+"""Indexes that the first release wrote: `folder` and `cluster.json` hold the same rows. Never remake them."""
 
 import json
 import os
