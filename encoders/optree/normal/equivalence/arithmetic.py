@@ -6,6 +6,8 @@ operations and the square root, whose results IEEE 754 fixes.
 
 import math
 
+import numpy as np
+
 from ....compiled import inner_kernel
 
 _LN2 = 0.6931471805599453
@@ -75,7 +77,7 @@ def mix(bits: int) -> int:
 
 
 @inner_kernel
-def rounded(value: complex, precision: int) -> int:
+def rounded(value: complex, precision: np.int64) -> int:
     """A hash of the value's leading `precision` bits."""
     value *= _SKEW
     twos = math.frexp(magnitude(value))[1]

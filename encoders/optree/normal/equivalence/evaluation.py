@@ -53,21 +53,14 @@ Values = NDArray[np.complex128]
 
 
 @kernel
-def fingerprints(code: Floats, roots: Integers) -> Integers:
-    """A row for each root: its fingerprint, then the steps of its symbols in canonical order, then -1s."""
-    rows = np.empty((len(roots), MAX_SYMBOLS + 2), np.int64)
-    values = np.empty((len(code), MAX_LANES), np.complex128)
-    work = np.empty((4, len(code)), np.int64)
-    orders = np.empty((2 * _MAX_TIES, MAX_SYMBOLS + 2), np.int64)
-    for number in range(len(roots)):
-        rows[number, 0] = _fingerprint(code, roots[number], values, work, orders, rows[number])
-    return rows
+def fingerprint(code: Floats, root: int, order: Integers) -> int:
+    """A hash of the value of step `root` that renaming does not change, or `ZERO`, `IDENTITY` or `FAILED`.
 
-
-@inner_kernel
-def _fingerprint(
-    code: Floats, root: int, values: Values, work: Integers, orders: Integers, row: Integers
-) -> int:
+    With a hash, `order` receives the steps of the symbols in canonical order, and then -1.
+    """
+    values = np.empty((root + 1, MAX_LANES), np.complex128)
+    work = np.empty((4, root + 1), np.int64)
+    orders = np.empty((2 * _MAX_TIES, MAX_SYMBOLS), np.int64)
     steps, seeds, stale = work[_STEPS], work[_SEEDS], work[_STALE]
     for step in range(root + 1):
         stale[step] = step == root
@@ -140,24 +133,24 @@ def _fingerprint(
                     found += 1
         current, ties = following, found
 
-    fingerprint = 0
+    result = 0
     for position in range(length):
         stale[steps[position]] = 1  # the precision changes every opaque value
     for trial in range(1, 3):
         for position in range(count):
             seeds[orders[current, position]] = 100 * trial + position
-            row[position + 1] = orders[current, position]
+            order[position] = orders[current, position]
         value = _evaluate(code, work, shape, values, fine)
         if value >= ZERO:
             return FAILED
-        fingerprint = mix(fingerprint + value)
-    row[count + 1] = -1
-    return fingerprint
+        result = mix(result + value)
+    order[count] = -1
+    return result
 
 
 @inner_kernel
 def _evaluate(
-    code: Floats, work: Integers, shape: tuple[int, int, int], values: Values, precision: int
+    code: Floats, work: Integers, shape: tuple[np.int64, ...], values: Values, precision: np.int64
 ) -> int:
     """The hash of the root's value. Only steps that depend on a changed seed are computed again."""
     steps, seeds, used, stale = work[_STEPS], work[_SEEDS], work[_USED], work[_STALE]
@@ -225,7 +218,7 @@ def _evaluate(
 
 
 @inner_kernel
-def _function(operation: int, value: complex, exponent: float, precision: int) -> complex:
+def _function(operation: int, value: complex, exponent: float, precision: np.int64) -> complex:
     """A function of one value; NaN at a pole."""
     result = 1 + 0j
     if operation == POWER and abs(exponent) <= _MAX_EXPONENT and exponent == math.floor(exponent):

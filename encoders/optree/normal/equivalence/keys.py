@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 from zlib import crc32
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from ...tree import Node
 from . import relations
-from .evaluation import IDENTITY, ZERO, Integers, fingerprints
+from .evaluation import IDENTITY, MAX_SYMBOLS, ZERO, Integers, fingerprint
 from .letters import Letters
 from .parts import Clause, Step, clauses, joins, weight
 from .program import INERT, IRRATIONAL, ROOT_OF_SUM, VARIES, NoKey
@@ -68,7 +69,7 @@ def is_near_miss(first: Integers, second: Integers) -> NDArray[np.bool_]:
     `a=b+c` is `a=b-c` if `a` and `b` are exchanged, but to a reader it is that formula with a wrong sign.
     """
     differences = first ^ second
-    return np.logical_and(differences & _MENTIONS == 0, differences & _ROLES != 0)
+    return np.asarray((differences & _MENTIONS == 0) & (differences & _ROLES != 0))
 
 
 def keyed(tree: Node, written: Node, *, query: bool = False) -> list[Keyed]:
@@ -104,48 +105,41 @@ class _Formula:
     def keys(self) -> list[Keyed]:
         claims: list[Claim] = []
         with suppress(NoKey):  # The program is full.
-            for claim in self._claims():
+            for claim in islice(self._claims(), _MAX_CLAIMS):
                 claims.append(claim)
-                if len(claims) == _MAX_CLAIMS:
-                    break
-        rows = self._evaluate(claims)
-        identities = {}
-        for number, (claim, row) in enumerate(zip(claims, rows, strict=True)):
-            if row[0] == IDENTITY and claim.form is Form.DIFFERENCE:
-                with suppress(NoKey):
-                    identities[number] = self._identity(claim)
-        for (number, claim), row in zip(
-            identities.items(), self._evaluate([*identities.values()]), strict=True
-        ):
-            claims[number], rows[number] = claim, row
-
         found: dict[int, Keyed] = {}
         count = -1  # of the symbols in the claim that the rearranged forms after it come from
-        for claim, row in zip(claims, rows, strict=True):
-            order = row[1 : row.index(-1)] if row[0] < ZERO else None
+        for claim, value, order in self._evaluate(claims):
             if claim.form not in (Form.NUMERATOR, Form.INVERTED):
-                count = -1 if order is None else len(order)
-            if order is not None and len(order) == count and len(found) < MAX_KEYS:
-                key = self._key(claim, row[0], order)
-                if key not in found:
-                    found[key] = Keyed(key, claim, [self._translator.symbols[step] for step in order])
+                count = len(order) if value < ZERO else -1
+            if value < ZERO and len(order) == count:
+                key = self._key(claim, value, order)
+                found.setdefault(key, Keyed(key, claim, [self._translator.symbols[step] for step in order]))
+                if len(found) == MAX_KEYS:
+                    break
         return list(found.values())
 
-    def _key(self, claim: Claim, fingerprint: int, order: list[int]) -> int:
+    def _evaluate(self, claims: list[Claim]) -> Iterator[tuple[Claim, int, list[int]]]:
+        """Each claim, its fingerprint and the order of its symbols. An identity gives way to its terms."""
+        if not claims:
+            return
+        code, order = self._program.code(), np.empty(MAX_SYMBOLS + 1, np.int64)
+        for claim in claims:
+            value = fingerprint(code, claim.root, order)
+            if value == IDENTITY and claim.form is Form.DIFFERENCE:
+                with suppress(NoKey):
+                    claim = self._identity(claim)
+                    value = fingerprint(self._program.code(), claim.root, order)
+            steps = order.tolist()
+            yield claim, value, steps[: steps.index(-1)] if value < ZERO else []
+
+    def _key(self, claim: Claim, value: int, order: list[int]) -> int:
         if self._program.flags[claim.root] & ROOT_OF_SUM:
-            fingerprint ^= 0x1555555555555555
+            value ^= 0x1555555555555555
         names = self._translator.names
         mentions, roles = (crc32(b" ".join([names[step] for step in own])) for own in (sorted(order), order))
         letters = mentions & _MENTIONS | roles & _ROLES
-        return (4 * fingerprint - 2**63) & ~LETTERS | letters | (0 if claim.is_whole else PART)
-
-    def _evaluate(self, claims: list[Claim]) -> list[list[int]]:
-        if not claims:
-            return []
-        rows: list[list[int]] = fingerprints(
-            self._program.code(), np.array([claim.root for claim in claims], np.int64)
-        ).tolist()
-        return rows
+        return (4 * value - 2**63) & ~LETTERS | letters | (0 if claim.is_whole else PART)
 
     def _claims(self) -> Iterator[Claim]:
         """What may get a key, in order of its use to a reader, since only the first few are kept."""

@@ -1,16 +1,14 @@
 """What a formula shows about its letters: which are indices, functions or constants, and which commute."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import combinations, groupby, pairwise
+from itertools import groupby
 from string import ascii_uppercase
 
 from ...notation import commands
-from ...shapes import factors_of, nucleus
+from ...shapes import nucleus
 from ...tree import (
     APPLY,
     FRACTION,
-    INDEX,
     NEGATION,
     NUMBER,
     OTHER,
@@ -25,21 +23,9 @@ from ...tree import (
 
 TRANSPOSE = "T"
 _ADJOINTS = (TRANSPOSE, r"\dagger")
-_OF_MATRICES = frozenset(["det", "tr", "rank", r"\odot"])
-_BOLD = r"\mathbf{"
-# The letters that by custom name a part of what another letter names.
-_SUBSTRUCTURES = {
-    **dict.fromkeys("GH", tuple("GHKNZ")),
-    **dict.fromkeys("ABRS", tuple("ABIJKM")),
-    **dict.fromkeys("IJM", tuple("IJMN")),
-    **dict.fromkeys("UXY", tuple("AGRSUYZ")),
-    **dict.fromkeys("EKL", tuple("FK")),
-    "P": ("J",),
-    "V": ("U", "W"),
-}
-_SIGNALS = frozenset("uvwxy")
-_CAPITALS = frozenset([*ascii_uppercase, *commands("Sigma Lambda Phi Psi")])
-_VOWELS = frozenset("aeiou")
+_OF_MATRICES = frozenset(["det", "tr", "rank"])
+BOLD = r"\mathbf{"
+CAPITALS = frozenset([*ascii_uppercase, *commands("Sigma Lambda Phi Psi")])
 
 
 class Letters:
@@ -57,7 +43,7 @@ class Letters:
         self._subscripted: set[Node] = set()
         self._products: list[Node] = []
         self._capitals: set[str] = set()
-        self._has_matrices = as_matrices
+        self._has_matrices, self._has_determinant = as_matrices, False
         self._has_group_elements = self._divides_by_capital = self._has_inverse = self._has_arithmetic = False
 
         self._scan(tree)
@@ -84,16 +70,16 @@ class Letters:
         """Whether the letters were taken to commute although a capital multiplies another letter."""
         if not self.commute or self._divides_by_capital:
             return False
-        return any(run[0] in _CAPITALS for product in self._products if len(run := _letters(product)) > 1)
+        return any(run[0] in CAPITALS for product in self._products if len(run := _letters(product)) > 1)
 
     def is_ordered(self, label: str) -> bool:
         """Whether this letter keeps its position in a product."""
         if self._has_group_elements:
             return True
         if self._bold:
-            return label in self._bold or label in _CAPITALS
+            return label in self._bold or label in CAPITALS
         is_latin = len(label) == 1 or "{" in label
-        return self._has_matrices and (label in _CAPITALS or (is_latin and label not in ("k", "n")))
+        return self._has_matrices and (label in CAPITALS or (is_latin and label not in ("k", "n")))
 
     def _scan(self, tree: Node) -> None:
         stack = [tree]
@@ -104,7 +90,7 @@ class Letters:
             if not children:
                 if kind is VARIABLE:
                     self.bare.add(label)
-                    if label in _CAPITALS:
+                    if label in CAPITALS:
                         self._capitals.add(label)
                 continue
             if label == SUB:
@@ -135,8 +121,10 @@ class Letters:
             elif label == FRACTION:
                 self._has_arithmetic = True
                 self._divides_by_capital = self._divides_by_capital or _has_capital(children[1])
-            elif label in _OF_MATRICES:
+            elif label == r"\odot":
                 self._has_matrices = True
+            elif label in _OF_MATRICES:
+                self._has_determinant = True
 
     def _note_product(self, product: Node) -> None:
         self._products.append(product)
@@ -159,15 +147,18 @@ class Letters:
 
     def _find_order(self, tree: Node) -> None:
         """Nobody writes both `ab` and `ba`, or `aba`, unless the order matters."""
-        pairs: set[tuple[str, str]] = set()
+        orders: dict[frozenset[str], list[str]] = {}
         for product in self._products:
-            if len(product.children) <= 8:
-                pairs.update(combinations(_letters(product), 2))
-        swapped = [(first, second) for first, second in pairs if first != second and (second, first) in pairs]
-        if any(not self._bold.issuperset(pair) for pair in swapped):
-            self._has_group_elements = True
+            letters = [letter for letter, _ in groupby(_letters(product))]
+            own = frozenset(letters)
+            if (
+                orders.setdefault(own, letters) != letters or len(own) < len(letters)
+            ) and not own <= self._bold:
+                self._has_group_elements = True
+        if self._has_determinant and self.may_be_matrices:
+            self._has_matrices = True
         elif len(self._capitals) > 1 and not self._divides_by_capital and self.commute:
-            pairs.clear()
+            pairs: set[tuple[str, str]] = set()
             _capital_factors(tree, pairs)
             self._has_matrices = any(first != second and (second, first) in pairs for first, second in pairs)
 
@@ -175,38 +166,8 @@ class Letters:
 def is_adjoint(power: Node) -> bool:
     """Whether this is a transpose or the like. In `(1+r)^T` the letter is a number of periods."""
     base, script = power.children
-    return script.label in _ADJOINTS and all(
-        term.kind is not NUMBER for term in (base, *base.children[: 2 * (base.label == SUM)])
-    )
-
-
-def is_quotient_structure(fraction: Node) -> bool:
-    """Whether this is written as the quotient of a group, a ring or a space is: `G/H`, `k[x]/(p)`, `M/xM`."""
-    top, bottom = fraction.children
-    if fraction.start != top.start:  # It has a bar, or brackets round its numerator.
-        return False
-    letter, below = _head_letter(top), [_head_letter(factor) for factor in factors_of(bottom)]
-    if (letter == "P" and top.label == APPLY) or not (
-        letter in _CAPITALS or "{" in letter or top.label == INDEX
-    ):
-        return False
-    if "{" in letter or top.label == INDEX or (letter in below and len(below) > 1):
-        return True
-    if letter == "Z":
-        return ROOT not in below
-    return any(one in _SUBSTRUCTURES.get(letter, ()) or one.endswith(("}", "angle")) for one in below)
-
-
-def _head_letter(node: Node) -> str:
-    core = nucleus(node)
-    return _head_letter(core.children[0]) if core.label in (APPLY, INDEX) else core.label
-
-
-def may_be_call(factor: Node, following: Node) -> bool:
-    """Whether what was read as a product may be a signal at another time, as in `u(t-1)`."""
-    if following.head != SUM or factor.label not in _SIGNALS:
-        return False
-    return following.children[0].label in ("t", "n") and factor not in following.children
+    terms = base.children if base.head == SUM else (base,)
+    return script.label in _ADJOINTS and all(term.kind is not NUMBER for term in terms)
 
 
 def is_inverse(power: Node) -> bool:
@@ -214,31 +175,11 @@ def is_inverse(power: Node) -> bool:
     return exponent.head == NEGATION and exponent.children[0].label == "1"
 
 
-def is_word(letters: Sequence[Node]) -> bool:
-    """Whether letters side by side spell something, as in `area` and `Var`, and unlike `abc` and `nRT`."""
-    text = "".join(letter.label for letter in letters)
-    if len(text) < 3 or not text[1:].islower() or list(text.lower()) == sorted(text.lower()):
-        return False
-    if any(second.start - first.end > 1 for first, second in pairwise(letters)):
-        return False
-    if len(text) == 3 and text[0] in "AEIOU":
-        return text[1:] in ("ut", "nd", "xt", "nt", "nn", "rg", "xp")
-    return not _VOWELS.isdisjoint(text[1:-1]) and text[0] != "i"
-
-
-def letter_runs(factors: Sequence[Node]) -> Iterator[list[Node]]:
-    """Each run of plain Latin letters in a product, with the letter of a call that ends it."""
-    heads = [factor.children[0] if factor.label == APPLY else factor for factor in factors]
-    for is_plain, run in groupby(heads, lambda head: head.kind is VARIABLE and len(head.label) == 1):
-        if is_plain:
-            yield list(run)
-
-
 def _has_capital(node: Node) -> bool:
     """Whether arithmetic alone leads to a capital letter."""
     if node.label in (SUM, NEGATION, PRODUCT, ROOT):
         return any(map(_has_capital, node.children))
-    return nucleus(node).label in _CAPITALS
+    return nucleus(node).label in CAPITALS
 
 
 def _letters(product: Node) -> list[str]:
@@ -259,7 +200,7 @@ def _capital_factors(node: Node, pairs: set[tuple[str, str]]) -> set[str]:
     """The capitals that multiply out of a node. `pairs` gains each two that then stand in that order."""
     if not node.children or node.label == SUB:
         label = nucleus(node).label
-        return {label} if label in _CAPITALS else set()
+        return {label} if label in CAPITALS else set()
     found: set[str] = set()
     for child in node.children:
         own = _capital_factors(child, pairs)
@@ -280,9 +221,9 @@ def _written_marks(written: Node) -> tuple[set[str], set[int]]:
         if children:
             stack += children[:1] if label == SUB else children
             if label == r"\vec":
-                bold |= {letter := nucleus(children[0]).label, f"{_BOLD}{letter}}}"}
-        elif label.startswith(_BOLD):
-            bold |= {label, label[len(_BOLD) : -1]}
+                bold |= {letter := nucleus(children[0]).label, f"{BOLD}{letter}}}"}
+        elif label.startswith(BOLD):
+            bold |= {label, label[len(BOLD) : -1]}
         elif kind is OTHER:
             unknown.add(start)
     return bold, unknown

@@ -51,7 +51,8 @@ def _over_one_denominator(program: Program, step: int, known: dict[int, Factors]
     if not program.flags[step] & DIVIDES and operation != MULTIPLY and operation != POWER:
         return found
     if operation == MULTIPLY:
-        found = _times(*(_over_one_denominator(program, one, known) for one in (first, second)))
+        left, right = (_over_one_denominator(program, one, known) for one in (first, second))
+        found = _times(left, right)
     elif operation == POWER:
         exponent = program.steps[step][2]
         if exponent % 1 == 0:

@@ -32,7 +32,8 @@ from ...tree import (
 )
 from .evaluation import BOUND, EXP, HIGH_LANE, LOW_LANE, MAX_LANES
 from .functions import FUNCTIONS, binomial, factorial
-from .letters import TRANSPOSE, Letters, is_adjoint, is_quotient_structure, is_word, letter_runs, may_be_call
+from .letters import TRANSPOSE, Letters, is_adjoint
+from .lookalikes import holds_word, is_quotient_structure, may_be_call
 from .matrices import Matrices
 from .parts import is_exponent
 from .program import INERT, ONE, ORDERED, PI, NoKey, Program
@@ -150,7 +151,7 @@ class Translator:
         return step if node.label == r"\pm" else program.negate(step)
 
     def _product(self, node: Node) -> int:
-        if len(node.children) > 2 and any(map(is_word, letter_runs(node.children))):
+        if len(node.children) > 2 and holds_word(node.children):
             raise NoKey
         step = ONE
         pairs = zip_longest(node.children, node.children[1:])

@@ -95,6 +95,7 @@ F=6.674\times10^{-11}\frac{Mm}{r^2}  ~  Fr^2=6.674\cdot10^{-11}ab
 [L:K]=\frac{[L:F]}{[K:F]}  ~  [F:k]=[F:E][E:k]
 \frac12\ln\frac{1+x}{1-x}  ~  \ln\sqrt{\frac{1+x}{1-x}}
 A=Pe^{rt}  ~  r=\frac{\ln(A/P)}{t}
+(a+b+c)(ab+bc+ca)-abc  ~  (x+y)(y+z)(z+x)
 I=V/R  ~  V=IR
 (1+r)^T  ~  (x+1)^{n-1}(1+x)
 |x-y|^2  ~  |b-a|\cdot|a-b|
@@ -218,6 +219,8 @@ def test_what_is_trivial_or_not_understood_has_no_key(latex):
     pairs(r"""
 (a+1)^2  ~  f(x)=x^2+2x+1
 (a+b)^2  ~  (x+y)^2=x^2+2xy+y^2
+x^3+y^3+z^3-3xyz  ~  a^3+b^3+c^3-3abc=(a+b+c)(a^2+b^2+c^2-ab-bc-ca)
+ps-qr  ~  \det A=ad-cb
 m=E/c^2  ~  W=E=mc^2
 a=bc^2  ~  E=\frac{p^2}{m}=mc^2
 2a\le b^2  ~  y^2\ge z=2x
@@ -259,6 +262,8 @@ def test_a_long_chain_has_a_bounded_number_of_keys():
         r"y=" + r"\frac{1}{1+" * 24 + "x" + "}" * 24,
         "x^{" + "9" * 400 + "}+1",
         "(10^{60}x)!+1",
+        r"\sum_j" * 90 + "x^2+1",
+        r"\frac{y+}{2}+x^2",
     ],
 )
 def test_huge_formulas_are_answered(latex):

@@ -1,0 +1,73 @@
+"""What is written like a product or a quotient of numbers, and by custom is something else."""
+
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+
+from ...shapes import factors_of, nucleus
+from ...tree import APPLY, INDEX, ROOT, SUM, VARIABLE, Node
+from .letters import BOLD, CAPITALS
+
+# The letters that by custom name a part of what another letter names.
+_SUBSTRUCTURES = {
+    **dict.fromkeys("GH", tuple("GHKNZ")),
+    **dict.fromkeys("ABRS", tuple("ABIJKM")),
+    **dict.fromkeys("IJM", tuple("IJMN")),
+    **dict.fromkeys("UXY", tuple("AGRSUYZ")),
+    **dict.fromkeys("EKL", tuple("FK")),
+    "P": ("J",),
+    "V": ("U", "W"),
+}
+_SIGNALS = frozenset("uvwxy")
+_VOWELS = frozenset("aeiou")
+
+
+def is_quotient_structure(fraction: Node) -> bool:
+    """Whether this is written as the quotient of a group, a ring or a space is: `G/H`, `k[x]/(p)`, `M/xM`."""
+    top, bottom = fraction.children
+    if fraction.start != top.start:  # It has a bar, or brackets round its numerator.
+        return False
+    letter, below = _head_letter(top), [_head_letter(factor) for factor in factors_of(bottom)]
+    if _has_structure_font(letter) or top.label == INDEX:
+        return True
+    if letter not in CAPITALS or (letter == "P" and top.label == APPLY):
+        return False
+    if (letter in below and len(below) > 1) or r"\langle…\rangle" in below:
+        return True
+    if letter == "Z":
+        return ROOT not in below
+    return any(one in _SUBSTRUCTURES.get(letter, ()) or _has_structure_font(one) for one in below)
+
+
+def _has_structure_font(label: str) -> bool:
+    return label.startswith(r"\math") and not label.startswith(BOLD)
+
+
+def _head_letter(node: Node) -> str:
+    core = nucleus(node)
+    return _head_letter(core.children[0]) if core.label in (APPLY, INDEX) else core.label
+
+
+def may_be_call(factor: Node, following: Node) -> bool:
+    """Whether what was read as a product may be a signal at another time, as in `u(t-1)`."""
+    if following.head != SUM or factor.label not in _SIGNALS:
+        return False
+    return following.children[0].label in ("t", "n") and factor not in following.children
+
+
+def holds_word(factors: Sequence[Node]) -> bool:
+    """Whether plain Latin letters in a product spell something. The last may be the letter of a call."""
+    heads = [factor.children[0] if factor.label == APPLY else factor for factor in factors]
+    runs = groupby(heads, lambda head: head.kind is VARIABLE and len(head.label) == 1)
+    return any(is_plain and _is_word(list(run)) for is_plain, run in runs)
+
+
+def _is_word(letters: Sequence[Node]) -> bool:
+    """`area` and `Aut` are words, and `abcd`, `nRT` and `ikx` are not."""
+    text = "".join(letter.label for letter in letters)
+    if len(text) < 3 or not text[1:].islower() or list(text.lower()) == sorted(text.lower()):
+        return False
+    if any(second.start - first.end > 1 for first, second in pairwise(letters)):
+        return False
+    if len(text) == 3 and text[0] in "AEIOU":
+        return text[1:] in ("ut", "nd", "xt", "nt", "nn", "rg", "xp")
+    return not _VOWELS.isdisjoint(text[1:-1]) and text[0] != "i"
