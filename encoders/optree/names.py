@@ -20,6 +20,8 @@ FUNCTION_LETTERS = (
     | _in_fonts("FGLNOP", "mathcal")
     | _EXPECTATIONS
 )
+# These are called on a sum more often than not, unless it holds them or has a power: `\sigma(n+1)`.
+LIKELY_FUNCTIONS = _table(r"V \sigma \tau \chi \nu \mathbf{Q} \mathcal{V}")
 # These multiply a bracketed product, power or fraction too: `a(bc)`, `\pi(r^2)`.
 COEFFICIENTS = _table(r"a b c i k m n x \pi")
 # A bracketed sum or product of these alone is never a function: `(a+b)(c)`.

@@ -9,6 +9,7 @@ from ..names import (
     ELEMENTARY,
     FUNCTION_LETTERS,
     INDEX_LETTERS,
+    LIKELY_FUNCTIONS,
     SCALARS,
     STATISTICS,
 )
@@ -29,6 +30,7 @@ from ..tree import (
     PRIME,
     PRODUCT,
     ROOT,
+    SQUARE,
     SUB,
     SUM,
     SUP,
@@ -86,6 +88,8 @@ def is_call(head: Node, content: Node, *, powered: bool = False, uses: LetterUse
     is_point = content.head == TUPLE or nucleus(content).kind is VARIABLE
     if core.label in (APPLY, INDEX):  # `f(x)(y)`
         return is_point and not powered and content.head != SUP
+    if core.label == SQUARE:  # `[f](x)`
+        return is_point and len(core.children) == 1 and nucleus(core.children[0]).label in FUNCTION_LETTERS
     if core.label in (SUM, PRODUCT):
         return is_point and _combines_functions(core) and not _occurs(nucleus(content), core)
     return is_point and core.label in _COMBINATIONS
@@ -97,7 +101,7 @@ def is_index(head: Node, inside: Sequence[Node]) -> bool:
     if core.head == INDEX:
         return len(inside) > 1 or not _is_calculation(inside[0])
     if core.head in (APPLY, FRACTION, r"\otimes", r"\oplus"):  # `k(t)[x]`, `(R/I)[x]`, `F(K)[-1]`
-        adjoined = inside[0].children[0] if inside[0].head == NEGATION else inside[0]
+        adjoined = inside[0].children[0] if inside[0].head in (NEGATION, SUP) else inside[0]
         is_ring = core.label != FRACTION or nucleus(core.children[0]).label.rstrip("}")[-1:].isupper()
         return is_ring and len(inside) == 1 and is_symbol(adjoined)
     if core.kind in (NUMBER, FUNCTION) or core.label in _NEVER_INDEXED or is_statistic(head, inside):
@@ -136,7 +140,8 @@ def _letter_is_called(head: Node, letter: str, content: Node, powered: bool, cal
     operator = content.head
     if head.label == PRIME or operator in _ARGUMENT_LISTS:
         return True
-    if _is_exponential(head) or (operator == SUM and not called_elsewhere):
+    is_likely = called_elsewhere or (letter in LIKELY_FUNCTIONS and not powered and head.label != SUP)
+    if _is_exponential(head) or (operator == SUM and not is_likely):
         return False
     base = head.children[0] if head.label == SUP else head
     if is_symbol(content):
@@ -149,7 +154,7 @@ def _letter_is_called(head: Node, letter: str, content: Node, powered: bool, cal
     )
     if (is_small or is_monomial or operator == SUM) and _occurs(base, content):  # `t(\ln t)`
         return False
-    if called_elsewhere:
+    if is_likely:
         return True
     is_coefficient = letter in COEFFICIENTS and not (head.children and letter in ("i", r"\pi"))  # not `\pi_1`
     if _is_elementary(content):

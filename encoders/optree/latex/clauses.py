@@ -6,7 +6,13 @@ from .binders import bind_integrals, bind_quantifiers, open_quantifiers
 from .breaks import BREAKS, set_off_conditions, set_off_words, settle_breaks
 from .commas import tighten_commas
 from .items import Item, Role
-from .logic import CONDITIONALS, CONNECTIVE_LEVELS, loosen_connectives, loosen_equivalence
+from .logic import (
+    CONDITIONALS,
+    CONNECTIVE_LEVELS,
+    loosen_connectives,
+    loosen_equivalence,
+    tighten_double_arrow,
+)
 from .operators import (
     enlarge_operators,
     join_limits,
@@ -20,7 +26,7 @@ from .precedence import expression
 
 # A line with none of these labels skips the passes that look for them.
 _RARE = frozenset([*BIG_FORMS, *SMALL_FORMS, *QUANTIFIERS, SET, ";", "sup", "inf", DOTS])
-_STRUCTURAL = frozenset([",", r"\equiv", *CONNECTIVE_LEVELS])
+_STRUCTURAL = frozenset([",", r"\equiv", r"\implies", *CONNECTIVE_LEVELS])
 
 
 def line(items: list[Item], position: int, *, fenced: bool = False) -> Node:
@@ -83,6 +89,8 @@ def _statement(items: list[Item], fenced: bool = False) -> Node:
         tighten_commas(items, fenced)
     if r"\equiv" in labels and not labels.isdisjoint(CONDITIONALS):
         loosen_equivalence(items)
+    if ":" in labels and r"\implies" in labels:
+        tighten_double_arrow(items)
     if not labels.isdisjoint(CONNECTIVE_LEVELS):
         loosen_connectives(items)
     return expression(items)

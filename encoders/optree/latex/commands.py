@@ -220,6 +220,13 @@ def _left(stream: Stream, token: Token, items: list[Item]) -> None:
     )
     if opening == "(" and len(parts) > 1 and parts[0].label == r"\bmod":
         items += [parts[0], enclose(".", parts[1:], ".", token[1], stream.end)]
+    elif close == "/" and opening == ".":  # a tall slash
+        items += [
+            enclose(".", parts, ".", token[1], stream.end),
+            symbol(Role.INFIX, "/", stream.end, stream.end),
+        ]
+    elif opening == "/" and close == ".":
+        items += [symbol(Role.INFIX, "/", token[1], token[2]), enclose(".", parts, ".", token[1], stream.end)]
     else:
         items.append(enclose(opening, parts, close, token[1], stream.end))
         items[-1].uses = stream.uses

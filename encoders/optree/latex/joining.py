@@ -66,8 +66,9 @@ def attach_loose_scripts(items: list[Item]) -> list[Item]:
         if last and (following is None or (last.has_scripts and item.label == "{}")):
             last.sub, last.sup = _both(last.sub, item.sub), _both(last.sup, item.sup)
             last.primes, last.end = last.primes + item.primes, item.end
-        elif following and not item.primes:
-            for label, script in ((PRESUB, item.sub), (PRESUP, item.sup)):
+        elif following:
+            upper = item.limits()[-1].children[0] if item.primes else item.sup
+            for label, script in ((PRESUB, item.sub), (PRESUP, upper)):
                 if script is not None:
                     following.node = branch(label, (following.node, script), item.start, following.node.end)
             following.start = item.start

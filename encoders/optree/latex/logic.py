@@ -38,6 +38,13 @@ def loosen_equivalence(items: list[Item]) -> None:
                 item.level = IFF
 
 
+def tighten_double_arrow(items: list[Item]) -> None:
+    """In `β : F ⇒ G` the arrow joins two functors, and implies nothing."""
+    marks = [item for item in items if item.level <= EQUALITY]
+    if [mark.label for mark in marks] == [":", r"\implies"]:
+        marks[1].level = ARROW
+
+
 def _joins_statements(run: list[Item]) -> bool:
     parts = [
         list(part) for mark, part in groupby(run, lambda item: item.label in CONNECTIVE_LEVELS) if not mark

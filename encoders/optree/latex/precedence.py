@@ -35,15 +35,10 @@ def expression(items: list[Item], position: int = 0) -> Node:
     if level == FACTOR:
         return juxtaposed(items)
     parts, operators = split(items, level)
-    if (
-        level == DIVISION
-        and len(parts[0]) > 1
-        and operators[0].label == "/"
-        and _differentiates(items[0])
-        and not _differentiates(items[1])
-    ):
-        return differentiate(items[0].node, expression(items[1:]))  # `d/dx u/v` takes the whole quotient
-
+    if level == DIVISION and len(parts[0]) > 1 and operators[0].label == "/":
+        whole = _over_quotient(items, parts[1])
+        if whole is not None:
+            return whole
     start, end = items[0].start, items[-1].end
     if level == ADDITION:
         return _sum(parts, operators, start, end)
@@ -81,6 +76,17 @@ def bound(operator: Item, body: Node, end: int) -> Node:
     if operator.label in INTEGRALS and not differentials and body.head == FRACTION:
         body, differentials = _lift_differential(body)
     return branch(operator.label, [body, *differentials, *operator.limits()], operator.start, end)
+
+
+def _over_quotient(items: list[Item], divisor: list[Item]) -> Node | None:
+    """`d/dx u/v` and `\\dim V/W` take the whole quotient, where `\\sin x/x` does not. None for the rest."""
+    first, second = items[:2]
+    if _differentiates(first) and not _differentiates(second):
+        return differentiate(first.node, expression(items[1:]))
+    is_space = second.role == Role.OPERAND and bool(divisor) and divisor[0].role <= Role.ROUND
+    if first.label == "dim" and is_space and divisor[0].node.kind is not NUMBER:
+        return juxtaposed([first, operand(expression(items[1:]))])
+    return None
 
 
 def _differentiates(item: Item) -> bool:

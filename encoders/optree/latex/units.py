@@ -27,7 +27,7 @@ _POWERS_BEFORE = {"square": "2", "cubic": "3"}
 _UNIT_PART = re.compile(r"\\(tothe|raiseto)\s*\{([^{}]*)\}|\\([A-Za-z]+)|([A-Za-z]+)|[.~]")
 _SCIENTIFIC = re.compile(r"([0-9.]*)\s*[eEdD]([-+]?)0*([0-9]+)\s*$")
 _TWO_GROUPS = re.compile(r"(?:\[[^\[\]]*=[^\[\]]*\]\s*)?\{[^{}]*\}\s*\{")
-_PLAIN = re.compile(r"(?:\[[^\[\]]*\]\s*)?\{(?:[^{}]|\{[-0-9./]*\})*+\}")
+_PLAIN = re.compile(r"(?:\[[^\[\]]*\]\s*)?\{((?:[^{}]|\{[-0-9./]*\})*+)\}")
 _PROSE = re.compile(r"\\(?:text[a-z]*|mbox)\b")  # the tokens made here have no source to read prose from
 
 # What each command's arguments are: N a number, U a unit, and a comma what stands between two numbers.
@@ -50,7 +50,7 @@ def read_quantity(stream: Stream, token: Token, items: list[Item]) -> None:
         if stream.peek() == "{":
             stream.put_back([(r"\set", *token[1:])])
         return
-    if stream.peek() not in ("{", "[") or not _is_plain(stream):
+    if stream.peek() not in ("{", "[") or not _is_quantity(stream, QUANTITIES[name][0]):
         stream.read_unknown(token, items)
         return
     stream.option()
@@ -61,9 +61,12 @@ def read_quantity(stream: Stream, token: Token, items: list[Item]) -> None:
     stream.put_back([(text, start, stream.end) for text, _, _ in tokenise(_PROSE.sub("", latex))])
 
 
-def _is_plain(stream: Stream) -> bool:
-    """Whether the first argument is free of groups other than powers, as numbers and units are."""
-    return bool(_PLAIN.match(stream.source, stream.tokens[-1][1]))
+def _is_quantity(stream: Stream, kind: str) -> bool:
+    """Whether the first argument is a number (N) or a unit (U). If not, the macro is an author's own."""
+    plain = _PLAIN.match(stream.source, stream.tokens[-1][1])
+    return plain is not None and (
+        kind == "U" or re.match(r"[-+<>\s]*[.,0-9]|[eE]-?[0-9]", plain[1]) is not None
+    )
 
 
 def _has_two_groups(stream: Stream) -> bool:

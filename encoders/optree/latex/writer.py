@@ -200,7 +200,7 @@ def _infix(node: Node) -> _Text:
             continue
         chained = not parts and level in (RELATION, EQUALITY) and child.label != label
         text = _within(child, level if chained else level + 1)
-        if (label == "." and text[0].isdigit()) or (label in CONDITIONALS and child.head == r"\equiv"):
+        if (label == "." and text[0].isdigit()) or (label in CONDITIONALS and child.head in (r"\equiv", ":")):
             text = f"({text})"
         parts += [label.replace("{", r"\,{") + limits, text] if parts else [text]
         limits = ""
