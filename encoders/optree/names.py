@@ -53,15 +53,17 @@ OPERATOR_NAMES = _table(
 SHORT_NAMES = _table("Re Im Pr Tr tr im GL SL SO SU Sp Ad Pf var div")
 # As a whole script, as in `V^{eff}`, these are labels and not products.
 SCRIPT_LABELS = _table(
-    "eff tot red top opt avg obs ext rel crit init pred new old gen alg sep loc reg sing perf"
+    "op sh th eff tot red top opt avg obs ext rel crit init pred new old gen alg sep loc reg sing perf"
 )
+# These are names before a subscript: `id_X`.
+SUBSCRIPTED_NAMES = _table("id Id pr ev sum")
 LIE_ALGEBRAS = _table("gl sl so su sp")
 
 # Text that starts or ends with one of these words stands between clauses.
 CONNECTIVES = _table(
     """if iff then else and or but for where when whenever with as on otherwise such that s.t so since i.e
     provided implies is are in hence thus therefore because while unless until given holds satisfying
-    satisfies exists let elsewhere a.e a.s si sinon et ou pour avec If AND OR"""
+    satisfies exists let elsewhere resp e.g a.e a.s si sinon et ou pour avec If AND OR"""
 )
 # After a value, these words say something of it: `p\text{ prime}`.
 PROPERTIES = _table(

@@ -10,6 +10,7 @@ from ..tree import DOTS, LIST, OTHER, PRODUCT, TEXT
 from .items import Item, Role, Space, relates, symbol
 
 BREAKS = frozenset([Role.GAP, Role.NEWLINE])
+_END_OF_PROOF = frozenset([r"\square", r"\blacksquare", r"\checkmark"])
 _EQUATION_NUMBER = re.compile(r"\d{1,3}(\.\d{1,3})*[a-d]?|(\*|\\star|\\dagger){1,3}|i{1,3}|iv|I{1,3}|IV")
 
 
@@ -41,28 +42,17 @@ def settle_breaks(items: list[Item], fenced: bool) -> list[Item]:
 def set_off_words(items: list[Item]) -> list[Item]:
     """Words such as "if" and "for all" are clauses of their own, and so are those that end a condition."""
     settled: list[Item] = []
-    after_word = conditional = related = False
+    after_word = conditional = related = False  # `conditional`: a clause of words came earlier
     last_relation = max((at for at, item in enumerate(items) if relates([item])), default=-1)
     for position, item in enumerate(items):
         previous = settled[-1] if settled else None
-        meets = previous is not None and previous.role != Role.INFIX
         is_word = item.role == Role.OPERAND and item.node.kind is TEXT and not item.has_scripts
         if is_word and not is_clause(item.node):
             following = items[position + 1] if position + 1 < len(items) else None
-            ends_clause = following is None or following.level <= COMMA or following.node.kind is TEXT
-            joins_relations = (
-                following is not None and following.role == Role.OPERAND and position < last_relation
+            is_word = is_prose(item.node) and _stands_apart(
+                previous, item, following, related and conditional, related and position < last_relation
             )
-            is_word = (
-                previous is not None
-                and previous.ends_operand
-                and is_prose(item.node)
-                and (
-                    _is_condition(previous)
-                    or (ends_clause and not PROPERTIES.isdisjoint(item.node.label.split()))
-                    or (related and (conditional if ends_clause else joins_relations))
-                )
-            )
+        meets = previous is not None and previous.role != Role.INFIX
         if (is_word or after_word) and meets and (item.role != Role.INFIX or item.label in SIGNS):
             settled.append(_comma(item.start))
         settled.append(item)
@@ -71,19 +61,36 @@ def set_off_words(items: list[Item]) -> list[Item]:
     return settled
 
 
+def _stands_apart(
+    previous: Item | None, prose: Item, following: Item | None, in_condition: bool, between_relations: bool
+) -> bool:
+    """Whether prose with no connective is a clause. Otherwise it is a factor, as in `3\\text{ apples}`."""
+    words = prose.node.label.split()
+    before_operand = following is not None and following.role == Role.OPERAND
+    if previous is None or not previous.ends_operand:
+        return before_operand and len(words) > 2 and (previous is None or previous.level <= COMMA)
+    if _is_condition(previous):
+        return True
+    if following is None or following.level <= COMMA or following.node.kind is TEXT:
+        return in_condition or len(words) > 2 or not PROPERTIES.isdisjoint(words)
+    return before_operand and (between_relations or len(words) > 2)
+
+
 def set_off_conditions(items: list[Item]) -> list[Item]:
     """A spaced, bracketed relation that ends a clause is a side condition: `b_k = 3k\\ (k \\ge 1)`."""
     settled = items[:1]
     for position, item in enumerate(items[1:], 2):
         previous = settled[-1]
-        if item.space and previous.ends_operand and _is_condition(item):
+        is_remark = item.node.head == LIST and item.node.children[0].kind is TEXT  # `(since x > 0)`
+        is_remark = is_remark and is_clause(item.node.children[0])
+        if (item.space or is_remark) and previous.ends_operand and _is_condition(item):
             head = nucleus(previous.node)
             is_function = (
                 head.label in FUNCTION_LETTERS | INDICATORS or head.kind is TEXT or previous.role == Role.NAME
             )
             is_function = is_function or (head.kind is OTHER and head.label not in (DOTS, r"\infty"))
             ends_clause = position == len(items) or items[position].level <= COMMA
-            if ends_clause and (item.space == Space.WIDE or not is_function):
+            if ends_clause and (is_remark or item.space == Space.WIDE or not is_function):
                 settled.append(_comma(item.start))
         settled.append(item)
     return settled
@@ -128,9 +135,13 @@ def _before_number(row: list[Item]) -> list[Item]:
 
 
 def _is_equation_number(item: Item) -> bool:
+    """Whether this is like `(3)`, `(2.1a)` or `(*)`. A mark that ends a proof counts too."""
+
     node = item.node
     if item.has_scripts:
         return False
+    if node.kind is OTHER and item.role == Role.OPERAND:
+        return node.label in _END_OF_PROOF
     if node.kind is TEXT:
         return (
             node.label[0] + node.label[-1] == "()"

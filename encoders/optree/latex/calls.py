@@ -44,6 +44,7 @@ _COMBINATIONS = frozenset([r"\circ", "*", r"\otimes", r"\nabla", r"\partial"])
 _NEVER_CALLED = frozenset(["", DOTS, r"\vdots", r"\ddots", r"\infty", r"\hbar", r"\prime", "?", "!"])
 _NEVER_INDEXED = _NEVER_CALLED | {r"\pi", "i"}
 _ARGUMENT_LISTS = frozenset([TUPLE, LIST, ";", r"\mid"])
+_SUMS = frozenset([SUM, r"\sum", r"\int"])
 _MONOMIALS = frozenset([PRODUCT, NEGATION, FRACTION, ROOT])
 _INDEX_ARITHMETIC = frozenset(["", NEGATION, PRODUCT, SUB, PRIME, INDEX])
 
@@ -64,7 +65,7 @@ class LetterUses:
 def is_call(head: Node, content: Node, *, powered: bool = False, uses: LetterUses | None = None) -> bool:
     """Whether `head(content)` applies a function, as against multiplying.
 
-    `powered` says that an exponent follows the bracket. `uses` is consulted and brought up to date.
+    `powered` says that the bracket has a script. `uses` is consulted and brought up to date.
     """
     core = nucleus(head)
     if core.kind is NUMBER or content.head == MATRIX:
@@ -76,7 +77,7 @@ def is_call(head: Node, content: Node, *, powered: bool = False, uses: LetterUse
         called = _letter_is_called(
             head, letter, content, powered, uses is not None and letter in uses.functions
         )
-        if uses is not None and letter != "d" and not (called and content.head == SUM):
+        if uses is not None and letter != "d" and not (called and content.head in _SUMS):
             (uses.called if called else uses.multiplied).add(letter)
         return called
     if not core.children:
@@ -92,7 +93,7 @@ def is_call(head: Node, content: Node, *, powered: bool = False, uses: LetterUse
         return is_point and len(core.children) == 1 and nucleus(core.children[0]).label in FUNCTION_LETTERS
     if core.label in (SUM, PRODUCT):
         return is_point and _combines_functions(core) and not _occurs(nucleus(content), core)
-    return is_point and core.label in _COMBINATIONS
+    return (is_point and core.label in _COMBINATIONS) or (core.label == r"\times" and content.head == TUPLE)
 
 
 def is_index(head: Node, inside: Sequence[Node]) -> bool:
@@ -103,7 +104,8 @@ def is_index(head: Node, inside: Sequence[Node]) -> bool:
     if core.head in (APPLY, FRACTION, r"\otimes", r"\oplus"):  # `k(t)[x]`, `(R/I)[x]`, `F(K)[-1]`
         adjoined = inside[0].children[0] if inside[0].head in (NEGATION, SUP) else inside[0]
         is_ring = core.label != FRACTION or nucleus(core.children[0]).label.rstrip("}")[-1:].isupper()
-        return is_ring and len(inside) == 1 and is_symbol(adjoined)
+        is_field = core.label == APPLY and core.children[0].label in ("k", "K", r"\kappa")
+        return is_ring and (len(inside) == 1 or is_field) and is_symbol(adjoined)
     if core.kind in (NUMBER, FUNCTION) or core.label in _NEVER_INDEXED or is_statistic(head, inside):
         return False
     if _is_exponential(head):
@@ -141,7 +143,7 @@ def _letter_is_called(head: Node, letter: str, content: Node, powered: bool, cal
     if head.label == PRIME or operator in _ARGUMENT_LISTS:
         return True
     is_likely = called_elsewhere or (letter in LIKELY_FUNCTIONS and not powered and head.label != SUP)
-    if _is_exponential(head) or (operator == SUM and not is_likely):
+    if _is_exponential(head) or (operator in _SUMS and not is_likely):
         return False
     base = head.children[0] if head.label == SUP else head
     if is_symbol(content):

@@ -12,6 +12,8 @@ from .logic import (
     loosen_connectives,
     loosen_equivalence,
     tighten_double_arrow,
+    tighten_given,
+    tighten_ratios,
 )
 from .operators import (
     enlarge_operators,
@@ -26,7 +28,7 @@ from .precedence import expression
 
 # A line with none of these labels skips the passes that look for them.
 _RARE = frozenset([*BIG_FORMS, *SMALL_FORMS, *QUANTIFIERS, SET, ";", "sup", "inf", DOTS])
-_STRUCTURAL = frozenset([",", r"\equiv", r"\implies", *CONNECTIVE_LEVELS])
+_STRUCTURAL = frozenset([",", ":", r"\equiv", r"\sim", *CONNECTIVE_LEVELS])
 
 
 def line(items: list[Item], position: int, *, fenced: bool = False) -> Node:
@@ -48,7 +50,7 @@ def line(items: list[Item], position: int, *, fenced: bool = False) -> Node:
         return empty(position)
     if has_space and fenced and _is_cycle(items):
         return branch(LIST, [item.scripted() for item in items], items[0].start, items[-1].end)
-    if has_space and Role.ROUND in roles and Role.QUANTIFIER not in roles:
+    if (has_space or LIST in labels) and Role.ROUND in roles and Role.QUANTIFIER not in roles:
         items = set_off_conditions(items)
     if has_text:
         items = set_off_words(items)
@@ -85,12 +87,16 @@ def _settle_rare(items: list[Item], labels: set[str]) -> list[Item]:
 
 def _statement(items: list[Item], fenced: bool = False) -> Node:
     labels = {item.label for item in items}
+    if r"\sim" in labels and r"\mid" in labels:
+        tighten_given(items)
     if "," in labels:
         tighten_commas(items, fenced)
     if r"\equiv" in labels and not labels.isdisjoint(CONDITIONALS):
         loosen_equivalence(items)
     if ":" in labels and r"\implies" in labels:
         tighten_double_arrow(items)
+    elif ":" in labels and "=" in labels:
+        tighten_ratios(items)
     if not labels.isdisjoint(CONNECTIVE_LEVELS):
         loosen_connectives(items)
     return expression(items)

@@ -2,6 +2,7 @@
 
 import re
 
+from ..names import CONNECTIVES
 from ..notation import ACCENTS, BARS, BRACKETS, NEGATED
 from ..shapes import fraction
 from ..tree import OTHER, PRESUB, PRESUP, PRODUCT, ROOT, TEXT, VARIABLE, WILDCARD, Node, branch
@@ -194,6 +195,10 @@ def _text(stream: Stream, token: Token, items: list[Item]) -> None:
             math = [(text, offset + first, offset + last) for text, first, last in tokenise(inner[group])]
             stream.tokens += reversed([*math, *text_tokens(inner.end(), end, stream.end)])
     text = prose(source)
+    if text == ")" or (text[:1] == "(" and (text == "(" or text[1:].strip() in CONNECTIVES)):
+        # A bracket round a remark is often typed with its words: `\text{(since }x>0\text{)}`.
+        stream.atom((text[0], token[1], stream.end), items)
+        text = text[1:].strip()
     if token[0] == r"\textbf" and re.fullmatch("[A-Za-z]", text):
         items.append(operand(Node(VARIABLE, rf"\mathbf{{{text}}}", (), token[1], stream.end)))
     elif text:

@@ -60,6 +60,8 @@ def _tighten(parts: list[list[Item]], commas: list[Item], fenced: bool) -> None:
             continue
         before = levels[first - 1] if first else COMMA
         follows = before in (RELATION, EQUALITY) or (before == ARROW and is_numeric(run[0][0].node))
+        if len(run) == 1 and run[0][0].space == Space.WIDE and not is_symbol(run[0][0].node):
+            follows = False
         ranges = follows and any(part[0].node.label == DOTS for part in run)
         if position < len(parts) and not ranges and _is_left_side(run, parts[position], follows or fenced):
             tight = commas[first:position]

@@ -68,7 +68,7 @@ def calls(head: Item, bracket: Item) -> bool:
         return False
     if head.role in (Role.ROUND, Role.SQUARE) and not nucleus(head.node).children and not _is_function(head):
         return False
-    return is_call(head.scripted(), bracket.node, powered=bracket.sup is not None, uses=bracket.uses)
+    return is_call(head.scripted(), bracket.node, powered=bracket.has_scripts, uses=bracket.uses)
 
 
 def _is_function(bracket: Item) -> bool:
@@ -132,7 +132,7 @@ def _bracketed(left: Node | None, first: Item, bracket: Item, *, fresh: bool) ->
         is_called = calls(first, bracket)
     else:
         is_called = nucleus(left).head in (APPLY, INDEX) and is_call(
-            left, content, powered=bracket.sup is not None
+            left, content, powered=bracket.has_scripts
         )
     return branch(APPLY, (left, *arguments(content)), first.start, bracket.end) if is_called else None
 

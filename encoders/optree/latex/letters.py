@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
-from ..names import CONNECTIVES, LIE_ALGEBRAS, OPERATOR_NAMES, SCRIPT_LABELS, SHORT_NAMES
+from ..names import CONNECTIVES, LIE_ALGEBRAS, OPERATOR_NAMES, SCRIPT_LABELS, SHORT_NAMES, SUBSCRIPTED_NAMES
 from ..shapes import is_unit
-from ..tree import TEXT
+from ..tree import SUB, TEXT
 from .items import Item, Role, operand
 from .lexer import SPACE, Token, split_names
 from .stream import END, Stream
@@ -38,7 +38,7 @@ def read_letters(stream: Stream, token: Token, items: list[Item]) -> None:
         stream.tokens += [(text[1:], start + 1, end), (text[0], start, start + 1)]  # `nVar(X)`
     elif len(text) > 2 and stream.peek() == "(" and _CALLED_NAME.fullmatch(text) and _is_unsplit(text):
         items.append(named(text, start, end, Role.NAME))
-    elif _is_word(stream, token, items):
+    elif _is_word(stream, text, items):
         items.append(named(text, start, end))
     else:
         stream.tokens += [(part, start + first, start + last) for part, first, last in _pieces(text)]
@@ -53,14 +53,14 @@ def _is_name(text: str, following: str) -> bool:
     return (text[0].isupper() and following == SPACE) or (text in ("Re", "Im") and following[:1].isalpha())
 
 
-def _is_word(stream: Stream, token: Token, items: list[Item]) -> bool:
+def _is_word(stream: Stream, text: str, items: list[Item]) -> bool:
     """Whether letters are a label or prose. Their length or the spaces round them can show it."""
-    text, start, _ = token
     following = stream.peek()
-    if following == "}" and not items and len(text) > 2:
-        mark = stream.source[max(start - 2, 0) : start]
-        if text in SCRIPT_LABELS if mark == "^{" else mark == "_{" and _is_label(text):
-            return True
+    is_whole_script = stream.script and following in ("}", ",") and (not items or items[-1].label == ",")
+    if is_whole_script and (_is_label(text) if stream.script == SUB else text in SCRIPT_LABELS):
+        return True
+    if text in SUBSCRIPTED_NAMES and following == SUB:
+        return True
     before, after = bool(items) and items[-1].label in _SPACES, following in _SPACES
     if text in _SHORT_WORDS:
         follows_word = bool(items) and items[-1].node.kind is TEXT and items[-1].role == Role.OPERAND
@@ -73,7 +73,7 @@ def _is_word(stream: Stream, token: Token, items: list[Item]) -> bool:
 
 def _is_label(text: str) -> bool:
     """Whether a subscript is a label, as in `V_{eff}`, and no run of indices."""
-    return text in SCRIPT_LABELS or (not _INDICES.fullmatch(text) and _is_unsplit(text))
+    return len(text) > 2 and (text in SCRIPT_LABELS or (not _INDICES.fullmatch(text) and _is_unsplit(text)))
 
 
 def _is_unsplit(text: str) -> bool:

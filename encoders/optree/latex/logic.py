@@ -1,14 +1,16 @@
-"""Symbols that join values in algebra and statements in logic, where they bind more loosely."""
+"""Symbols whose precedence depends on whether they join values or statements."""
 
+import re
 from itertools import groupby
 
 from ..names import PREDICATE_LETTERS
-from ..notation import AND, ARROW, EQUALITY, FACTOR, IFF, OR
+from ..notation import AND, ARROW, EQUALITY, FACTOR, IFF, LISTING, MODULO, OR, RELATION
 from ..shapes import holds_relation, nucleus
 from ..tree import NUMBER, VARIABLE
 from .items import Item, Role, relates
 
 CONNECTIVE_LEVELS = {r"\vee": OR, r"\wedge": AND, r"\&": AND}
+_PROPORTION = re.compile(":+(=:+)+")
 CONDITIONALS = frozenset([r"\to", r"\leftrightarrow", r"\implies"])
 _PROPOSITIONAL = frozenset(
     ["", r"\neg", r"\equiv", r"\oplus", r"\sim", r"\perp", *CONNECTIVE_LEVELS, *CONDITIONALS]
@@ -43,6 +45,31 @@ def tighten_double_arrow(items: list[Item]) -> None:
     marks = [item for item in items if item.level <= EQUALITY]
     if [mark.label for mark in marks] == [":", r"\implies"]:
         marks[1].level = ARROW
+
+
+def tighten_ratios(items: list[Item]) -> None:
+    """The colons of `a : b = c : d` make ratios."""
+    marks = [item for item in items if item.level <= EQUALITY]
+    if _PROPORTION.fullmatch("".join(mark.label for mark in marks)):
+        for mark in marks:
+            if mark.label == ":":
+                mark.level = LISTING
+
+
+def tighten_given(items: list[Item]) -> None:
+    """In `Y | X, Z ∼ N`, the conditioned variable is the left side."""
+    marks = [item for item in items if item.level <= EQUALITY]
+    if len(marks) < 2:
+        return
+    bar, *commas, last = marks
+    if (
+        bar.level == RELATION
+        and (bar.label, last.label) == (r"\mid", r"\sim")
+        and all(one.label == "," for one in commas)
+    ):
+        bar.level = LISTING
+        for comma in commas:
+            comma.level = MODULO
 
 
 def _joins_statements(run: list[Item]) -> bool:

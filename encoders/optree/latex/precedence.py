@@ -2,7 +2,7 @@
 
 from operator import attrgetter
 
-from ..notation import ADDITION, CONVERSES, DIVISION, FACTOR, INTEGRALS, LISTING, SIGNS, TIMES
+from ..notation import ADDITION, CONVERSES, DIVISION, FACTOR, INTEGRALS, SIGNS, TIMES
 from ..shapes import (
     differential,
     differentiate,
@@ -46,8 +46,7 @@ def expression(items: list[Item], position: int = 0) -> Node:
     operands += [expression(part, sign.end) for part, sign in zip(parts[1:], operators, strict=True)]
     if level == DIVISION:
         return _quotients(operands, operators)
-    if level == LISTING:
-        return branch(LIST, operands, start, end)
+
     node = _chain(operands, operators, start, end)
     if level == TIMES and node.label == PRODUCT and all(operator.label in _CROSSES for operator in operators):
         # They proved to be products, which share their precedence with a slash: `2 × 3/4`.

@@ -1,7 +1,7 @@
 """Subscripts, superscripts and primes."""
 
 from ..shapes import bracketed_script, is_order, unbracketed
-from ..tree import NEGATION, OTHER, PRODUCT, SUP, VARIABLE, Node, branch
+from ..tree import NEGATION, OTHER, PRODUCT, SUB, SUP, VARIABLE, Node, branch
 from .fences import pair, parse_paired
 from .items import Item, Role, operand, symbol
 from .lexer import SPACE, Token
@@ -19,14 +19,17 @@ def read_script(stream: Stream, token: Token, items: list[Item]) -> None:
         items.append(symbol(Role.BLANK, SPACE, start, start))
     base = items[-1]
     # Authors write `\mathbb{R^n}` and `\mathbf{x_i}`, and mean the font for the letter alone.
-    font = stream.font
+    font, outer = stream.font, stream.script
+    stream.script = "" if base.node.label == "e" else mark
+
     stream.font = r"\mathrm" if font in NAME_FONTS else ""
     if stream.peek() == "(":
         stream.repairs.append(f"the bracket after {mark} is read as if it were a brace")
         parts = stream.bracketed_items()
     else:
         parts = stream.argument_items()
-    stream.font = font
+    stream.font, stream.script = font, outer
+
     base.end = stream.end
     if mark == SUP:
         while parts and parts[0].node.label == _PRIME and _is_plain_prime(parts[0]):
@@ -34,6 +37,14 @@ def read_script(stream: Stream, token: Token, items: list[Item]) -> None:
             del parts[0]
     if not parts:
         return
+    lowered = parts[-1].sub if all(part.role == Role.BLANK for part in parts) else None
+    if (
+        lowered is not None
+        and mark == SUB
+        and parts[-1].sup is None
+        and not any(part.has_scripts for part in parts[:-1])
+    ):
+        parts = [operand(lowered)]  # `K_{_n}` only sets the subscript lower
     if base.role == Role.BIG and len(parts) == 2 and parts[1].label in ("+", "-"):
         parts = raise_side(parts, True)
     is_bracketed = parts[0].label == "(" or parts[0].role == Role.ROUND

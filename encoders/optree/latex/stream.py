@@ -46,6 +46,7 @@ class Stream:
         self.tokens.reverse()  # the next token is the last, so that tokens can be put back
         self.end = 0  # of the last token taken
         self.font = ""
+        self.script = ""  # the mark of the script that is being read, if it could be a label
         self.awaited: list[str] = []  # the closers of the open groups
         self.closed = False  # whether the last row met its closer
         self.repairs: list[str] = []

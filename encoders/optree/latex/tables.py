@@ -1,7 +1,7 @@
 """Rows and columns: matrices, cases, and tables that only align equations."""
 
 from ..names import CONNECTIVES
-from ..notation import ARROW, EQUALITY
+from ..notation import ARROW, EQUALITY, RELATION
 from ..shapes import is_clause
 from ..tree import MATRIX, ROW, TEXT, Node, branch, empty
 from .fences import fence, pair, parse_paired, parse_row
@@ -81,6 +81,8 @@ def table(items: list[Item], brackets: tuple[str, str], braced: bool, repairs: l
     start, end = items[0].start, items[-1].end
     opening, close = brackets
     braced = braced or close == "."
+    if not (braced or opening) and all(len(row) == 1 and _is_statement(row[0]) for row in rows):
+        return items
     if any(_aligns_relation(row) for row in rows):
         if braced:
             rows = [[[item for cell in row for item in cell]] for row in rows]
@@ -97,6 +99,10 @@ def table(items: list[Item], brackets: tuple[str, str], braced: bool, repairs: l
         nodes.append(branch(ROW, cells, min(cell.start for cell in cells), max(cell.end for cell in cells)))
     matrix = branch(MATRIX, nodes, start, end)
     return [fence(opening, matrix, close, start, end) if opening else operand(matrix)]
+
+
+def _is_statement(cell: list[Item]) -> bool:
+    return len(cell) > 2 and any(item.level in (RELATION, EQUALITY) for item in cell[1:-1])
 
 
 def _aligns_relation(row: list[list[Item]]) -> bool:

@@ -200,12 +200,21 @@ def _infix(node: Node) -> _Text:
             continue
         chained = not parts and level in (RELATION, EQUALITY) and child.label != label
         text = _within(child, level if chained else level + 1)
-        if (label == "." and text[0].isdigit()) or (label in CONDITIONALS and child.head in (r"\equiv", ":")):
+        if (label == "." and text[0].isdigit()) or _would_regroup(node, child):
             text = f"({text})"
         parts += [label.replace("{", r"\,{") + limits, text] if parts else [text]
         limits = ""
     # A bar, a colon and a wedge bind as their surroundings suggest, so they are given none.
     return " ".join(parts), {r"\mid": COMMA - 1, r"\wedge": 0, r"\vee": 0, r"\&": 0}.get(label, level)
+
+
+def _would_regroup(node: Node, operand: Node) -> bool:
+    """Whether an operand's own operator would change its precedence here, as in `a ≡ b → c`."""
+    if node.label in CONDITIONALS:
+        return operand.head in (r"\equiv", ":")
+    if node.label == r"\mid":
+        return operand.head == r"\sim"
+    return node.label == ":" and operand.head == "=" and len(node.children) > 2
 
 
 def _sum(node: Node) -> _Text:
@@ -251,6 +260,7 @@ def _would_bind(left: Node, right: Node, left_text: str, right_text: str) -> boo
     if (
         right.head in SMALL_FORMS
         or DOTS in (left.label, right.label)
+        or is_prose(left)
         or is_prose(right)
         or any(map(is_bare_quantifier, left.walk()))
     ):
