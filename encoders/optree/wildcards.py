@@ -11,21 +11,22 @@ from .notation import commands
 from .tree import OVER, UNDER, VARIABLE, WILDCARD, Node
 
 _MOST_READINGS = 8
-# Past these, wildcards are only operands, since each trial parses the query again.
+# Past this many wildcards or characters, wildcards are only operands: each trial parses the query again.
 _MOST_NAMES, _LONGEST = 12, 2000
-# A wildcard is read in a part by writing a rare symbol of that part in its place, so precedence comes free.
+# To read a wildcard in a role (function, operator or relation), a rare symbol of that role is written for it
+# and the query is parsed again. The parser then settles its operands and its precedence.
 _FUNCTIONS = (r"\coth", r"\csc", r"\sec", r"\cot", r"\arccos", r"\arcsin", r"\tanh", r"\sinh")
 _OPERATORS = (r"\boxplus", r"\uplus", r"\boxminus", r"\ominus", r"\oplus")
 _RELATIONS = (r"\sqsubseteq", r"\preceq", r"\prec", r"\ll", r"\subseteq")
-_MINUS = ("-",)  # which is no operator in a tree, but the sign of a term
+_MINUS = ("-",)  # tried apart, since a tree holds a minus as the sign of a term and not as an operator
 _COMMON_FUNCTIONS = ("sin", "cos", "tan", "log", "exp", r"\sqrt", "det", "sinh", "cosh")
 _COMMON_OPERATORS = ("+", "=", "<", r"\frac", *commands("cup cap oplus otimes circ wedge vee in subseteq to"))
 # A wildcard that ends a decimal, as in `0.?a`, stands for its digits, and so for any decimal.
-# One that is written out gives the paths by which decimals are found.
+# A second reading has 0.5 there, since paths tell decimals from other numbers.
 _DECIMAL = re.compile(r"\(\d+\) \. (\\qvar\{[^{}]*\})")
 _LETTERS = "xyzuvwabcnmkpqrst"
 
-_Part = tuple[str, ...]
+_Role = tuple[str, ...]
 
 
 def readings(tree: Node) -> list[Node]:
@@ -40,23 +41,23 @@ def readings(tree: Node) -> list[Node]:
         return [tree]
     if _DECIMAL.search(latex):
         return [parse(_DECIMAL.sub(number, latex)).tree for number in (r"\1", "0.5")]
-    parts: dict[str, list[_Part]] = {
-        name: [part for part in (_FUNCTIONS, _OPERATORS, _RELATIONS) if _read(latex, {name: part})]
+    roles: dict[str, list[_Role]] = {
+        name: [role for role in (_FUNCTIONS, _OPERATORS, _RELATIONS) if _read(latex, {name: role})]
         for name in names[:_MOST_NAMES]
     }
-    parts = {name: [*own, *[_MINUS] * (_OPERATORS in own)] for name, own in parts.items() if own}
+    roles = {name: [*own, *[_MINUS] * (_OPERATORS in own)] for name, own in roles.items() if own}
     # Where there are too many to try, those that read all wildcards alike come first.
-    alike: list[dict[str, _Part]] = [
-        {name: part for name in parts if part in parts[name]} for part in (_FUNCTIONS, _OPERATORS)
+    alike: list[dict[str, _Role]] = [
+        {name: role for name in roles if role in roles[name]} for role in (_FUNCTIONS, _OPERATORS)
     ]
-    choices = islice(product(*([(), *own] for own in parts.values())), 2 * _MOST_READINGS)
-    mixed = [{name: part for name, part in zip(parts, choice, strict=True) if part} for choice in choices]
+    choices = islice(product(*([(), *own] for own in roles.values())), 2 * _MOST_READINGS)
+    mixed = [{name: role for name, role in zip(roles, choice, strict=True) if role} for choice in choices]
     found = dict.fromkeys([tree, *(_read(latex, chosen) for chosen in alike + mixed if chosen)])
     return [reading for reading in found if reading][:_MOST_READINGS]
 
 
 def examples(trees: Sequence[Node]) -> list[Node]:
-    """These readings with common symbols for their functions and operators, whose paths can be found."""
+    """Copies of `trees` with common symbols for wildcard operators, to give paths that an index holds."""
 
     def fill(node: Node, number: int) -> Node:
         children = tuple(fill(child, number) for child in node.children)
@@ -88,17 +89,17 @@ def _names(tree: Node) -> list[str]:
     return list(dict.fromkeys(node.label for node in tree.walk() if node.is_wildcard))
 
 
-def _read(latex: str, parts: dict[str, _Part]) -> Node | None:
-    """None unless every one of these wildcards has the operands that its part needs."""
+def _read(latex: str, roles: dict[str, _Role]) -> Node | None:
+    """The tree with these wildcards in these roles; None if one lacks the operands that its role needs."""
     names, gaps = {}, sum(node.is_empty for node in parse(latex).tree.walk())
-    for name, part in parts.items():
-        symbol = next((symbol for symbol in part if part is _MINUS or symbol not in latex), None)
+    for name, role in roles.items():
+        symbol = next((symbol for symbol in role if role is _MINUS or symbol not in latex), None)
         if symbol is None:
             return None
         # The dots of a product go too, since the wildcard is no longer a factor of it.
         latex = f" {symbol} ".join(re.split(rf"(?:\\cdot\s*)?{re.escape(name)}(?:\s*\\cdot\b)?", latex))
-        if part is not _MINUS:
-            names[symbol[1:] if part is _FUNCTIONS else symbol] = name
+        if role is not _MINUS:
+            names[symbol[1:] if role is _FUNCTIONS else symbol] = name
 
     def relabel(node: Node) -> Node:
         children = tuple(map(relabel, node.children))

@@ -72,11 +72,18 @@ def is_call(head: Node, content: Node, *, powered: bool = False, uses: LetterUse
         return False
     if core.kind is VARIABLE:
         letter = core.label
-        if letter in FUNCTION_LETTERS:
+        elsewhere = uses is not None and letter in uses.functions
+        if letter == "P":  # `P(1+r)^n` is a principal with interest
+            called = (
+                elsewhere
+                or head.label == PRIME
+                or content.head != SUM
+                or content.children[0].kind is not NUMBER
+            )
+        elif letter in FUNCTION_LETTERS:
             return True
-        called = _letter_is_called(
-            head, letter, content, powered, uses is not None and letter in uses.functions
-        )
+        else:
+            called = _letter_is_called(head, letter, content, powered, elsewhere)
         if uses is not None and letter != "d" and not (called and content.head in _SUMS):
             (uses.called if called else uses.multiplied).add(letter)
         return called

@@ -2,22 +2,22 @@
 
 import re
 
-from ..names import CONNECTIVES
 from ..notation import ACCENTS, BARS, BRACKETS, NEGATED
 from ..shapes import fraction
-from ..tree import OTHER, PRESUB, PRESUP, PRODUCT, ROOT, TEXT, VARIABLE, WILDCARD, Node, branch
-from .fences import enclose, pair
+from ..tree import OTHER, PRESUB, PRESUP, PRODUCT, ROOT, WILDCARD, Node, branch
+from .fences import enclose
+from .fonts import read_font, read_font_switch, read_operator_name, read_text
 from .items import Item, Role, operand, symbol
 from .joining import join_neighbours
 from .letters import read_letters
-from .lexer import Token, text_tokens, tokenise
+from .lexer import Token
 from .macros import expand, read_bra, read_general_fraction, read_matrix_quantity, read_side_scripts
 from .packages import MACROS
+from .pairing import pair
 from .scripts import read_prime, read_script
 from .spelling import DROPPED, FONT_SWITCHES, FONTS, SIZES, STACKS, WRAPPERS
-from .stream import LETTERS, Handler, Stream, add_group, read_bracket, read_group
+from .stream import LETTERS, Handler, Stream, read_bracket, read_group
 from .tables import read_environment, read_plain_table
-from .text import named, prose
 from .units import QUANTITIES, read_quantity
 
 _DELIMITERS = {mark: mark for mark in (*BRACKETS, *BRACKETS.values(), *BARS, ".", "<", ">", "/")} | {
@@ -43,7 +43,6 @@ _ARROWS = {
     r"\xrightleftharpoons": r"\rightleftharpoons",
     r"\xlongequal": "=",
 }
-_MATH_IN_TEXT = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$|\\\((.+?)\\\)|(\\qvar\s*\{[^{}]*\})", re.DOTALL)
 
 
 def _fraction(stream: Stream, token: Token, items: list[Item]) -> None:
@@ -150,59 +149,6 @@ def _division(stream: Stream, token: Token, items: list[Item]) -> None:
 def _modulus(stream: Stream, token: Token, items: list[Item]) -> None:
     items += [symbol(Role.INFIX, r"\bmod", token[1], token[2]), operand(stream.argument())]
     items[-1].end = stream.end
-
-
-def _in_font(stream: Stream, font: str) -> list[Item]:
-    outer, stream.font = stream.font, font
-    parts = stream.argument_items()
-    stream.font = outer
-    return parts
-
-
-def _font(stream: Stream, token: Token, items: list[Item]) -> None:
-    add_group(stream, _in_font(stream, token[0]), token[1], items)
-
-
-def _switch_font(stream: Stream, token: Token, items: list[Item]) -> None:
-    stream.font = FONT_SWITCHES[token[0]]
-
-
-def _operator_name(stream: Stream, token: Token, items: list[Item]) -> None:
-    stream.accept("*")
-    parts = join_neighbours(_in_font(stream, r"\mathrm" if token[0] == r"\operatorname" else stream.font))
-    spelled = [part.node.label for part in parts if not (part.has_scripts or part.node.children)]
-    if (
-        len(spelled) == len(parts)
-        and "".join(spelled).isalpha()
-        and (len(parts) > 1 or parts[0].node.kind is TEXT)
-    ):
-        items.append(named("".join(spelled), token[1], stream.end, Role.NAME))
-    else:
-        add_group(stream, parts, token[1], items)
-
-
-def _text(stream: Stream, token: Token, items: list[Item]) -> None:
-    if stream.peek() != "{":
-        source = stream.take_raw()
-    else:
-        start, end = stream.take_group()
-        inner = _MATH_IN_TEXT.search(stream.source, start, end)
-        source = stream.source[start : inner.start() if inner else end]
-        if inner:
-            # The rest is put back as the mathematics and then more text, so that one reader handles both.
-            group = inner.lastindex or 0
-            offset = inner.start(group)
-            math = [(text, offset + first, offset + last) for text, first, last in tokenise(inner[group])]
-            stream.tokens += reversed([*math, *text_tokens(inner.end(), end, stream.end)])
-    text = prose(source)
-    if text == ")" or (text[:1] == "(" and (text == "(" or text[1:].strip() in CONNECTIVES)):
-        # A bracket round a remark is often typed with its words: `\text{(since }x>0\text{)}`.
-        stream.atom((text[0], token[1], stream.end), items)
-        text = text[1:].strip()
-    if token[0] == r"\textbf" and re.fullmatch("[A-Za-z]", text):
-        items.append(operand(Node(VARIABLE, rf"\mathbf{{{text}}}", (), token[1], stream.end)))
-    elif text:
-        items.append(named(text, token[1], stream.end))
 
 
 def _wildcard(stream: Stream, token: Token, items: list[Item]) -> None:
@@ -315,15 +261,15 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys([ROOT, "√"], _root),
     **dict.fromkeys([r"\overset", r"\underset"], _stack),
     **dict.fromkeys([r"\pmod", r"\pod"], _modulus),
-    **dict.fromkeys([r"\operatorname", r"\mathop"], _operator_name),
-    **dict.fromkeys([r"\text", r"\textbf"], _text),
+    **dict.fromkeys([r"\operatorname", r"\mathop"], read_operator_name),
+    **dict.fromkeys([r"\text", r"\textbf"], read_text),
     **dict.fromkeys([r"\lvert", r"\rvert", r"\lVert", r"\rVert"], _sided_bar),
     **dict.fromkeys([r"\matrix", r"\pmatrix", r"\cases"], read_plain_table),
     **dict.fromkeys(["\\\\", "&", r"\quad"], _break),
     **dict.fromkeys(ACCENTS, _accent),
     **dict.fromkeys(_ARROWS, _arrow),
-    **dict.fromkeys(FONTS, _font),
-    **dict.fromkeys(FONT_SWITCHES, _switch_font),
+    **dict.fromkeys(FONTS, read_font),
+    **dict.fromkeys(FONT_SWITCHES, read_font_switch),
     **dict.fromkeys(SIZES, _sized),
     **dict.fromkeys(WRAPPERS, _wrapper),
     **dict.fromkeys(DROPPED, _drop),

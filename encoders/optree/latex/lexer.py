@@ -22,8 +22,9 @@ _THOUSANDS = r"""(?<![.0-9])(?:
     )(?![0-9])"""
 _TOKEN = re.compile(
     rf"""(?=\S)(?:
-      (?P<thousands>(?=[1-9][0-9]{{0,2}},)(?:{_THOUSANDS}))
-    | (?P<plain>[A-Za-z]+|[0-9]+(?:\{{,\}}[0-9]+)*|[-+=(){{}}^_,])
+      (?P<plain>[A-Za-z]+|[-+=(){{}}^_,])
+    | (?P<thousands>(?=[1-9][0-9]{{0,2}},)(?:{_THOUSANDS}))
+    | (?P<digits>[0-9]+(?:\{{,\}}[0-9]+)*)
     | (?P<skip>%[^\n\r]*[\n\r]|(?<![0-9])%|\\@+[A-Za-z]*)
     | (?P<gap>(?:(?:\\[ ;:]|~|&nbsp;)\s*){{2,}}|(?:\\,\s*){{3,}})
     | (?P<space>\\(?:[hm]skip|m?kern|raise|lower){_LENGTH}|\\\s|&nbsp;)
@@ -52,9 +53,9 @@ def tokenise(source: str) -> list[Token]:
     """The tokens of `source`. Runs of letters and runs of digits stay whole, for the reader to split."""
     tokens: list[Token] = []
     for match in _TOKEN.finditer(source):
-        text, group = match.group(), match.lastgroup
+        text, group = match[0], match.lastgroup
         start, end = match.span()
-        if group == "plain" or group == "prose":
+        if group == "plain" or group == "digits" or group == "prose":
             tokens.append((text, start, end))
         elif group is None:
             if text in COMBINING_ACCENTS and tokens and tokens[-1][0] not in ("{", "}"):

@@ -5,10 +5,11 @@ from functools import cache
 
 from ..notation import ADDITION, BRACKETS, FACTOR, INFIX
 from ..tree import branch
-from .fences import bracketed_stack, enclose, pair
+from .fences import bracketed_stack, enclose
 from .items import Item, Role, operand, symbol
 from .lexer import Token, tokenise
 from .packages import MACROS
+from .pairing import pair
 from .stream import END, Stream, add_group
 from .tables import table
 

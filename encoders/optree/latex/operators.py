@@ -1,4 +1,4 @@
-"""Symbols whose part depends on their neighbours: signs, small operators used as big ones, and dots."""
+"""Symbols whose role depends on their neighbours: signs, small operators used as big ones, and dots."""
 
 from itertools import pairwise
 

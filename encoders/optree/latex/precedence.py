@@ -165,20 +165,20 @@ def _multiplies_numbers(label: str, operands: list[Node]) -> bool:
 def _bind_bodies(term: list[Item]) -> list[Item]:
     """A big operator binds the rest of its term, but `Σa / Σb` is a quotient of sums."""
     rest: list[Item] = []  # reversed
-    fence = 0  # how many of `rest` lie beyond the reach of the next operator
+    unreached = 0  # how many of `rest` lie beyond the reach of the next operator
     after_big = False
     for item in reversed(term):
         if item.role == Role.BIG:
-            body = rest[fence:][::-1]
+            body = rest[unreached:][::-1]
             if (body and body[0].role != Role.INFIX) or item.differentials:
-                del rest[fence:]
+                del rest[unreached:]
                 item = operand(bound(item, expression(body, item.end), body[-1].end if body else item.end))
             else:
                 item.become(Role.OPERAND)
             after_big = True
         else:
             if after_big and item.role == Role.INFIX and item.label != r"\cdot" and item.label not in SIGNS:
-                fence = len(rest) + 1
+                unreached = len(rest) + 1
             after_big = False
         rest.append(item)
     return rest[::-1]

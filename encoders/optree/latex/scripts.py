@@ -2,10 +2,11 @@
 
 from ..shapes import bracketed_script, is_order, unbracketed
 from ..tree import NEGATION, OTHER, PRODUCT, SUB, SUP, VARIABLE, Node, branch
-from .fences import pair, parse_paired
+from .fences import parse_paired
 from .items import Item, Role, operand, symbol
 from .lexer import SPACE, Token
 from .operators import raise_side
+from .pairing import pair
 from .spelling import TRANSPOSES
 from .stream import Stream
 from .text import NAME_FONTS
@@ -37,18 +38,15 @@ def read_script(stream: Stream, token: Token, items: list[Item]) -> None:
             del parts[0]
     if not parts:
         return
-    lowered = parts[-1].sub if all(part.role == Role.BLANK for part in parts) else None
-    if (
-        lowered is not None
-        and mark == SUB
-        and parts[-1].sup is None
-        and not any(part.has_scripts for part in parts[:-1])
-    ):
-        parts = [operand(lowered)]  # `K_{_n}` only sets the subscript lower
-    if base.role == Role.BIG and len(parts) == 2 and parts[1].label in ("+", "-"):
-        parts = raise_side(parts, True)
-    is_bracketed = parts[0].label == "(" or parts[0].role == Role.ROUND
-    script = _bracketed(stream, base, parts) if is_bracketed else stream.node(parts)
+    first = parts[0]
+    if first.label == "(" or first.role == Role.ROUND:
+        script = _bracketed(stream, base, parts)
+    elif first.role == Role.BLANK and mark == SUB and _is_lowered(parts):
+        script = parts[-1].limits()[0].children[0]
+    elif base.role == Role.BIG and len(parts) == 2 and parts[1].label in ("+", "-"):
+        script = stream.node(raise_side(parts, True))
+    else:
+        script = stream.node(parts)
     earlier = base.sup if mark == SUP else base.sub
     if earlier is not None:
         stream.repairs.append(f"a second {mark} is read as belonging to the first")
@@ -70,6 +68,13 @@ def read_prime(stream: Stream, token: Token, items: list[Item]) -> None:
 
 def _is_plain_prime(item: Item) -> bool:
     return item.role == Role.OPERAND and item.node.kind is OTHER and not item.has_scripts
+
+
+def _is_lowered(parts: list[Item]) -> bool:
+    """Whether a subscript holds only another subscript, as in `K_{_n}`, which just sets it lower."""
+    *spaces, last = parts
+    is_blank = all(part.role == Role.BLANK for part in parts) and not any(part.has_scripts for part in spaces)
+    return is_blank and last.sub is not None and last.sup is None and not last.primes
 
 
 def _bracketed(stream: Stream, base: Item, parts: list[Item]) -> Node:

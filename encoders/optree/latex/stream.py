@@ -8,10 +8,11 @@ from ..notation import BARS, BIG, BRACKETS, GREEK, INFIX, PREFIX, QUANTIFIERS, S
 from ..shapes import arguments, fraction
 from ..tree import APPLY, FUNCTION, OTHER, TEXT, VARIABLE, Node, branch
 from .calls import LetterUses
-from .fences import bracketed_stack, parse_row
+from .fences import bracketed_stack
 from .items import Item, Role, operand, symbol
 from .lexer import SPACE, Token, tokenise
 from .numerals import numeral
+from .pairing import parse_row
 from .spelling import FUNCTION_NAMES, STACKS
 from .text import letter, named
 

@@ -132,7 +132,8 @@ def _write(node: Node) -> _Text:
         body = _within(operands[0], DIVISION)
         # These would be read as `\limsup`, and as the arguments of `\max\{a, b\}`.
         joins = body.startswith((r"\sup", r"\inf(", r"\inf_", r"\inf^") if label == "lim" else r"\left\{")
-        return _join(name, f"({body})" if joins and (label == "lim" or label in EXTREMA) else body), ADDITION
+        joins = (joins and (label == "lim" or label in EXTREMA)) or body.startswith("{}")
+        return _join(name, f"({body})" if joins else body), ADDITION
     if label in PREFIX or label == DIFFERENTIAL:
         core = nucleus(operands[0].children[0] if operands[0].head == APPLY else operands[0])
         text = _write(operands[0])[0]
@@ -204,7 +205,7 @@ def _infix(node: Node) -> _Text:
             text = f"({text})"
         parts += [label.replace("{", r"\,{") + limits, text] if parts else [text]
         limits = ""
-    # A bar, a colon and a wedge bind as their surroundings suggest, so they are given none.
+    # The precedence of a bar or a wedge depends on its surroundings, so it is given one that forces brackets.
     return " ".join(parts), {r"\mid": COMMA - 1, r"\wedge": 0, r"\vee": 0, r"\&": 0}.get(label, level)
 
 
@@ -335,7 +336,11 @@ def _fence(node: Node) -> _Text:
 def _integral(name: str, operands: list[Node]) -> _Text:
     body, *differentials = operands
     text, level = _write(body)
-    if level < DIVISION or any(is_letter(part, "d") or part.label in INTEGRALS for part in body.walk()):
+    if (
+        level < DIVISION
+        or text.startswith("{}")
+        or any(is_letter(part, "d") or part.label in INTEGRALS for part in body.walk())
+    ):
         text = _bracketed(body, text)
     text = _join(name, text) + "".join(rf"\,{_write(one)[0]}" for one in differentials)
     # With no differential to end it, an integral would reach for one further along.
