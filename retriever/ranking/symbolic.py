@@ -93,7 +93,7 @@ def _score(
     contained = (kinds == CONTAINS) | (kinds == PART)
     gains = np.where(closer, parameters.renamed_gain, parameters.containment_gain * contained)
     scores = np.minimum(scores + gains * (1 - scores), 1)
-    scores[kinds == SIMILAR] *= 1 - parameters.similar_loss
+    scores[kinds >= PART] *= 1 - parameters.similar_loss
     return scores, kinds, Ragged(*aligned[0][2:])
 
 
