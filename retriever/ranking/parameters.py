@@ -16,8 +16,8 @@ class AlignmentParameters(NamedTuple):
     related_leaf: float = 0.35  # a leaf of its type
     other_leaf: float = 0.1
     # What a subtree's score is multiplied by when the node above it, in either tree, is skipped.
-    skip_decoration: float = 0.85  # a script, an accent or a sign
-    skip_operator: float = 0.75
+    skip_decoration: float = 0.9  # a script, an accent or a sign
+    skip_operator: float = 0.8
     same_usage: float = 1e-4  # only breaks ties, toward the letter that stands under the same operators
     subtrees: int = 3  # how many common subtrees count
     later_subtree: float = 0.5  # the share that each but the best counts for
@@ -80,7 +80,7 @@ class Parameters(NamedTuple):
     wildcard_rarity: float = 2.0  # about a common letter's
 
     # The path score's share of the symbolic score. Paths cannot see past a wildcard.
-    path_share: float = 0.5
+    path_share: float = 0.4
     wildcard_path_share: float = 0.2
     renamed_gain: float = 0.5  # also for a formula that fills the query's wildcards
     containment_gain: float = 0.15  # for a formula that contains the query or is part of it
@@ -93,11 +93,11 @@ class Parameters(NamedTuple):
     written_gain: float = 0.5
     # The gain of a formula that shares a rare equivalence key with the query. It is halved for a key that
     # `common_key` formulas have, and is less if the key is a side of the formula's or a part of the query's.
-    equivalent_gain: float = 0.8
+    equivalent_gain: float = 0.9
     common_key: float = 50
     equivalent_side_share: float = 0.8
-    equivalent_part_share: float = 0.2
-    # One changed sign makes another formula, so one that is only similar loses this share of its score.
+    equivalent_part_share: float = 0.3
+    # One changed sign makes another formula, so one that does not hold the query loses this share.
     similar_loss: float = 0.1
     # Only an exact match scores above the first of these, and only the query's own tree above the second.
     inexact_ceiling: float = 0.99
@@ -113,6 +113,8 @@ class Parameters(NamedTuple):
     # query with primes in place of Leibniz's derivatives or the reverse. 0 leaves that search out.
     second_reading: float = 0.95
     other_derivatives: float = 0.97
+    unlikely_loss: float = 0.4  # in place of `similar_loss`, for that reading and for a formula among words
+    letters_for_words: float = 0.6  # the multiplier for a likely word that is read as a product of letters
     name_share: float = 0.5  # of the score, for the formula that the words name in the built-in sample
     # A formula among words is often only the part of one that is remembered.
     fragment_text_share: float = 0.45
@@ -124,6 +126,7 @@ class Parameters(NamedTuple):
         return self._replace(
             text_share=self.fragment_text_share,
             length_share=share,
+            similar_loss=self.unlikely_loss,
             alignment=self.alignment._replace(length_share=share),
         )
 

@@ -44,6 +44,7 @@ class Query(NamedTuple):
     vectors: tuple[Vector, ...]
     parameters: Parameters
     confidence: float = 1.0  # that this is the formula that was meant; it scales the symbolic score
+    name: str = ""  # if the user gave only words, what the built-in sample calls this formula
 
 
 def prepare(

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...encoders.fields import FieldEncoder
 from ...encoders.optree import Node, parse_searchable
 from ...encoders.optree.normal import normalise
 from ...encoders.optree.normal.derivatives import other_notation
 from ...errors import FormulaError, QueryError
 from ..ranking.kinds import EXACT
 from ..ranking.parameters import Parameters
+from ..ranking.query import Frequencies, Query, prepare
 from .options import Options, with_words
 from .syntax import Interpretation
 
@@ -24,6 +26,14 @@ class Alternative(NamedTuple):
     confidence: float = 1.0
     normal: Node | None = None  # in place of the tree's normal form
     yields: bool = False  # its hits come after the best hit of the other searches
+    name: str = ""  # of the formula in the built-in sample, if the query had only words
+
+    def prepared(self, encoder: FieldEncoder, count: Frequencies) -> Query | None:
+        """Its formula, if it has one, made ready for the index whose frequencies `count` gives."""
+        if self.tree is None:
+            return None
+        query = prepare(self.tree, encoder, count, self.parameters, self.normal)
+        return query._replace(confidence=self.confidence, name=self.name)
 
 
 def alternatives(read: Interpretation, options: Options, parameters: Parameters) -> list[Alternative]:
@@ -31,16 +41,17 @@ def alternatives(read: Interpretation, options: Options, parameters: Parameters)
     if len(read.formulas) > _MOST_FORMULAS:
         raise QueryError(f"the query has {len(read.formulas)} formulas, and the limit is {_MOST_FORMULAS}")
     worded = with_words(options, read.words)
-    found = list(_formulas(read, options if read.either else worded, parameters))
+    found, latex = list(_formulas(read, options if read.either else worded, parameters)), read.latex
     if read.either or not found:
         if options.kinds and not found:
             raise QueryError("a search by words alone has no kinds of match to choose from")
         by_words = [] if options.kinds else _words(read, worded, parameters)
         if read.syntax == "words":
-            found = by_words + [one._replace(yields=True) for one in found]
+            unlikely = (one._replace(confidence=parameters.letters_for_words, yields=True) for one in found)
+            found, latex = [*by_words, *unlikely], latex or (read.formulas[0][0] if found else None)
         else:
             found += [one._replace(yields=True) for one in by_words]
-    if read.latex and (not options.kinds or EXACT in options.kinds) and (tree := _tree(read.latex)):
+    if latex and (not options.kinds or EXACT in options.kinds) and (tree := _tree(latex)):
         exact = options._replace(kinds=frozenset([EXACT]))
         shallow = parameters._replace(filtered_depth=parameters.exact_depth, equivalent_gain=0)
         found.append(Alternative(tree, exact, shallow, yields=read.syntax == "words"))
@@ -55,11 +66,14 @@ def _formulas(read: Interpretation, options: Options, parameters: Parameters) ->
             continue
         trees = [parse_searchable(readings[0]).tree, *filter(None, map(_tree, readings[1:]))]
         for rank, tree in enumerate(trees):
-            confidence = parameters.second_reading if rank else 1.0
-            yield Alternative(tree, options, parameters, confidence)
+            first = Alternative(tree, options, parameters)
+            if rank:
+                doubtful = parameters._replace(similar_loss=parameters.unlikely_loss)
+                first = Alternative(tree, options, doubtful, parameters.second_reading)
+            yield first
             wild = any(node.is_wildcard for node in tree.walk())
             if parameters.other_derivatives and not wild and (other := other_notation(normalise(tree))):
-                yield Alternative(tree, options, parameters, confidence * parameters.other_derivatives, other)
+                yield first._replace(confidence=first.confidence * parameters.other_derivatives, normal=other)
 
 
 def _words(read: Interpretation, options: Options, parameters: Parameters) -> list[Alternative]:
@@ -73,7 +87,8 @@ def _words(read: Interpretation, options: Options, parameters: Parameters) -> li
     named = named_formulas(read.words)
     blended = parameters._replace(text_share=1 - parameters.name_share)
     return [
-        Alternative(parse_searchable(one.formula).tree, options, blended, one.confidence) for one in named
+        Alternative(parse_searchable(one.formula).tree, options, blended, one.confidence, name=one.title)
+        for one in named
     ] or [Alternative(None, options, parameters)]
 
 

@@ -22,6 +22,7 @@ Span = tuple[int, int]
 
 # The kind of match has shown that the structure is there, so letters only break ties in finding it.
 _TIE_BREAK = 0.999
+_RESEMBLES = 0.6  # the alignment score from which a hit is said to resemble a named formula
 
 
 class Explanation(NamedTuple):
@@ -49,6 +50,10 @@ def explain(query: Query | None, formula: str, match: str) -> Explanation:
     except FormulaError:  # An upgrade keeps a formula that the parser has come to refuse.
         return Explanation(latex)
     normal = normalise(written)
+    if query.name:
+        aligned = _align(query.normal, normal, query.parameters, match)
+        close = aligned.alignment.score >= _RESEMBLES
+        return Explanation(latex, reason=f"resembles “{query.name}” of the built-in sample" if close else "")
     as_written, as_normal = (
         _align(form, tree, query.parameters, match)
         for form, tree in ((query.written, written), (query.normal, normal))

@@ -43,7 +43,7 @@ class Hit:
 
     @property
     def reason(self) -> str:
-        """What makes the formula, or a side of it, equivalent to the query, if that is not plain to see."""
+        """What makes the formula or a side of it equivalent, or the named formula that it resembles."""
         return self._explanation.reason
 
     def to_dict(self) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...encoders.fields import FieldEncoder
 from ..ranking.kinds import SIMILAR
-from ..ranking.query import Query, prepare
+from ..ranking.query import Query
 from ..stores.protocol import Snapshot
 from ..threads import side_by_side
 from .alternatives import Alternative
@@ -27,10 +27,7 @@ def search(snapshot: Snapshot, searches: Sequence[Alternative], encoder: FieldEn
     """The best hits of all the searches that a query stands for."""
     best: dict[int, Hit] = {}
     for one in searches:
-        query = None
-        if one.tree:
-            query = prepare(one.tree, encoder, snapshot.frequencies, one.parameters, one.normal)
-            query = query._replace(confidence=one.confidence)
+        query = one.prepared(encoder, snapshot.frequencies)
         hits = _search(snapshot, query, one.options) if query else _by_words(snapshot, one)
         if len(searches) == 1:
             return list(hits.values())

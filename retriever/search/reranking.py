@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..ranking.fusion import Scores, total_scores
-from ..ranking.kinds import EXACT, Integers
+from ..ranking.kinds import EXACT, SIMILAR, Integers
 from ..ranking.query import Query
 from ..ranking.symbolic import Formulas, symbolic_scores
 from ..threads import side_by_side
@@ -43,6 +43,6 @@ def rerank(shortlist: Shortlist, options: Options) -> Scored:
         symbolic[kept],
         dense[kept] if found.vectors else None,
         None if text is None else text[kept],
-        kinds[kept],
+        np.full_like(kinds, SIMILAR) if query.name else kinds[kept],  # Words have no kinds of match.
         query,
     )

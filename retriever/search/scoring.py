@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 from ...encoders.fields import FieldEncoder
-from ..ranking.query import prepare
 from ..stores.protocol import Candidates, Snapshot
 from .alternatives import Alternative
 from .reranking import rerank
@@ -28,9 +27,8 @@ def score_formulas(
         dimensions = [model.dimension for model in snapshot.settings.models]
         found = Candidates.of(list(distinct.values()), dimensions)
         for one in searches:
-            if one.tree:
-                query = prepare(one.tree, encoder, snapshot.frequencies, one.parameters, one.normal)
-                query, options = query._replace(confidence=one.confidence), one.options._replace(k=len(best))
+            if query := one.prepared(encoder, snapshot.frequencies):
+                options = one.options._replace(k=len(best))
                 scored = rerank(shortlist(query, found, None, options), options)
                 for key, score in zip(scored.keys.tolist(), scored.score.tolist(), strict=True):
                     best[key] = max(best[key], score)

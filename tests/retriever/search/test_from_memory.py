@@ -62,7 +62,7 @@ def test_a_near_miss_is_not_equivalent(index, query):
 
 
 def test_the_query_as_written_still_ranks_first(new_location):
-    spellings = [r"\frac12mv^2", r"\frac{mv^2}{2}", "0.5mv^2", r"\frac12m\mathbf v^2"]
+    spellings = [r"\frac12mv^2", r"\frac{mv^2}{2}", "0.5mv^2", r"2^{-1}mv^2"]
     with Index.create(new_location()) as index:
         index.add(spellings)
         for query in spellings:
@@ -93,7 +93,8 @@ def test_an_exact_match_of_the_latex_reading_is_never_lost(index):
 
 
 def test_a_name_finds_its_formula_where_no_text_has_it(index):
-    assert index.search("binomial theorem", syntax="auto")[0].formula.endswith("(p+q)^m")
+    hit = index.search("binomial theorem", syntax="auto")[0]
+    assert hit.formula.endswith("(p+q)^m") and hit.match == "similar" and "Binomial theorem" in hit.reason
     assert index.search(text="binomial theorem") == []
 
 
