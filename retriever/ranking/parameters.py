@@ -115,9 +115,9 @@ class Parameters(NamedTuple):
     other_derivatives: float = 0.97
     unlikely_loss: float = 0.4  # in place of `similar_loss`, for that reading and for a formula among words
     letters_for_words: float = 0.6  # the multiplier for a likely word that is read as a product of letters
-    name_share: float = 0.5  # of the score, for the formula that the words name in the built-in sample
+    name_share: float = 0.6  # of the score, for the formula that the words name in the built-in sample
     # A formula among words is often only the part of one that is remembered.
-    fragment_text_share: float = 0.45
+    fragment_text_share: float = 0.35
     fragment_length_share: float = 0.02
 
     def for_fragments(self) -> "Parameters":
