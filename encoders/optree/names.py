@@ -47,7 +47,8 @@ OPERATOR_NAMES = _table(
     """Var Cov Corr cov Prob Hom Ext Tor End Aut Inn Gal Spec Proj Pic Sym Mat Ann Ass Supp Stab Orb Res Ker
     Coker Span Rank Trace Null Col Log Arg Vol Card Frac Lie Mor
     coker span rank trace diag sign supp dist diam vol card ord adj char codim nullity grad curl erf erfc sinc
-    sech csch arccot arcsec arccsc arcsinh arccosh arctanh cosec argmax argmin softmax PGL PSL LHS RHS"""
+    sech csch arccot arcsec arccsc arcsinh arccosh arctanh cosec argmax argmin softmax PGL PSL LHS RHS
+    holim hocolim"""
 )
 # These could also be two variables, so with no backslash they need an argument in brackets.
 SHORT_NAMES = _table("Re Im Pr Tr tr im GL SL SO SU Sp Ad Pf var div")

@@ -74,7 +74,7 @@ def is_order(node: Node) -> bool:
     if node.head == NEGATION or any(part.head == SUM for term in terms for part in term.walk()):
         return False
     return all(
-        part.label in (SUM, NEGATION, PRODUCT, SUB, PRIME)
+        part.label in (SUM, NEGATION, PRODUCT) or part.label in _MARKS
         if part.children
         else part.kind is VARIABLE or part.label.isdigit() or part.label == r"\infty" or part.is_wildcard
         for part in node.walk()

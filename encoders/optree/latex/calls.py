@@ -98,7 +98,7 @@ def is_call(head: Node, content: Node, *, powered: bool = False, uses: LetterUse
         return is_point and not powered and content.head != SUP
     if core.label == SQUARE:  # `[f](x)`
         return is_point and len(core.children) == 1 and nucleus(core.children[0]).label in FUNCTION_LETTERS
-    if core.label in (SUM, PRODUCT):
+    if core.label in (SUM, PRODUCT, r"\sum"):
         return is_point and _combines_functions(core) and not _occurs(nucleus(content), core)
     return (is_point and core.label in _COMBINATIONS) or (core.label == r"\times" and content.head == TUPLE)
 

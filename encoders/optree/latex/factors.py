@@ -118,6 +118,8 @@ def _bracketed(left: Node | None, first: Item, bracket: Item, *, fresh: bool) ->
             return branch(INDEX, (left, *inside), first.start, bracket.end)
         if is_statistic(left, inside):
             content = inside[0] if len(inside) == 1 else content._replace(label=TUPLE)
+        elif bracket.sub is not None:
+            return None
         elif content.head == SQUARE:
             # `n! [z^n] f` takes a coefficient.
             takes_coefficient = inside[0].head == SUP and left.kind is not NUMBER

@@ -3,6 +3,7 @@
 from ..notation import COMMA, IMPLIES, INFIX
 from ..shapes import (
     holds_relation,
+    is_clause,
     is_interval,
     is_numeric,
     is_offset,
@@ -132,7 +133,7 @@ def _groups(content: Node) -> bool:
     A neighbour can still show that the last four only group: see `square_group`.
     """
     head, operands = content.head, content.children
-    if head in _LOOSE_LOGIC:
+    if head in _LOOSE_LOGIC or (lists_clauses(content) and any(map(is_clause, operands))):
         return True
     if head in _CLASSES or is_symbol(content) or is_offset(content) or is_statement(content):
         return False

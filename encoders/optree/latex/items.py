@@ -2,7 +2,7 @@
 
 from ..notation import COMMA, EQUALITY, FACTOR, INFIX
 from ..shapes import power, product, square_group, unbracketed
-from ..tree import FUNCTION, OTHER, OVER, PRIME, SUB, UNDER, Node, branch
+from ..tree import FUNCTION, OTHER, OVER, PRIME, RESTRICTION, SQUARE, SUB, UNDER, Node, branch
 from .calls import LetterUses
 
 
@@ -92,8 +92,8 @@ class Item:
     def scripted(self, base: Node | None = None) -> Node:
         """The node (or `base`) under the scripts, nested one way whatever order they were written in."""
         node = self.node if base is None else base
-        if self.role == Role.SQUARE and base is None and (self.primes or self.sup is not None):
-            node = square_group(node) or node
+        if self.role == Role.SQUARE and base is None and self.has_scripts:
+            node = self._under_scripts()
         if self.sub is not None:
             node = branch(SUB, (node, self.sub), min(self.start, node.start), self.end)
         if self.primes:
@@ -102,6 +102,14 @@ class Item:
         if self.sup is not None:
             node = power(node, self.sup, min(self.start, node.start), self.end)
         return node
+
+    def _under_scripts(self) -> Node:
+        """Square brackets group under a power, make a class with a subscript, and evaluate with both."""
+        if self.sub is None:
+            return square_group(self.node) or self.node
+        if self.node.head == SQUARE:
+            return self.node
+        return branch(SQUARE if self.sup is None else RESTRICTION, (self.node,), self.start, self.end)
 
     def limits(self, *, without_sup: bool = False) -> list[Node]:
         """The scripts as an operator carries them: `under` and `over` nodes."""

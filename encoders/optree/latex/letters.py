@@ -66,7 +66,7 @@ def _is_word(stream: Stream, text: str, items: list[Item]) -> bool:
         follows_word = bool(items) and items[-1].node.kind is TEXT and items[-1].role == Role.OPERAND
         in_prose = follows_word or (len(following) >= _LONG and _WORD.fullmatch(following) is not None)
         return in_prose or (after and (before or len(text) > 2 or text in ("if", "or")))
-    if text in CONNECTIVES:
+    if text in CONNECTIVES or text == "const":
         return len(text) > 2
     return (before or after or len(text) >= _LONG) and _WORD.fullmatch(text) is not None and _is_unsplit(text)
 

@@ -47,6 +47,7 @@ from ..tree import (
     PRIME,
     PRODUCT,
     ROOT,
+    SQUARE,
     SUB,
     SUM,
     SUP,
@@ -269,6 +270,8 @@ def _would_bind(left: Node, right: Node, left_text: str, right_text: str) -> boo
     core = nucleus(left)
     if (core.kind is TEXT and is_operator_name(core.label)) or (core.label in BIG_FORMS and core is not left):
         return True
+    while right.children and right.label in ("!", "!!"):
+        right = right.children[0]
     if right.label == FRACTION and is_mixed_number(left, right):
         return True
     return right_text[0] == "(" and not re.fullmatch(r"[0-9.]+", left_text)
@@ -279,8 +282,10 @@ def _script(node: Node) -> _Text:
     text, level = _write(base)
     if base.head in _SCRIPT_ORDER:
         in_order = _SCRIPT_ORDER[base.head] < _SCRIPT_ORDER[label] or base.head == label == PRIME
+        # `[F]_a^b` would be read as an evaluation between limits.
+        in_order = in_order and not (label == SUP and nucleus(base).head == SQUARE)
         text = text if in_order else f"{{{text}}}"
-    elif level < _ATOM or square_group(base):
+    elif level < _ATOM or (label != SUB and square_group(base)):
         text = _bracketed(base, text)
     elif base.head == APPLY and not is_call(base.children[0], _content(base), powered=True):
         text = f"({text})"
