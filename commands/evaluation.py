@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from ..errors import ForteError
-from .options import AsJson, Device, Location, Weight, open_index
+from .options import AsJson, Device, Location, VectorField, Weight, Without, open_index
 
 if TYPE_CHECKING:
     from ..eval.measures import ProtocolName
@@ -46,6 +46,8 @@ def run(
     rerank: Annotated[Path | None, Option(help="Re-rank the hits of this run, and do not search.")] = None,
     k: Depth = 1000,
     name: RunName = "forte",
+    without: Without = None,
+    vector_field: VectorField = None,
     location: Location = None,
     device: Device = "auto",
 ) -> None:
@@ -57,7 +59,8 @@ def run(
     from ..eval.topics import read_topics
 
     wanted, pool = read_topics(topics), rerank and read_runs([rerank], None)[0]
-    with open_index(location, device) as opened:
+    with open_index(location, device) as whole:
+        opened = whole.ablated(without or (), vector_field=vector_field)
         tracked = progress.track("Searching", wanted, len(wanted))
         if pool:
             rows = rerank_run(opened, tracked, pool, k=k, weight=weight, format=format, warn=console.warn)

@@ -22,6 +22,10 @@ Location = Annotated[
 ]
 Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where the encoders run.")]
 Weight = Annotated[float | None, Option(help="The dense share: 0 is paths alone, 1 is vectors alone.")]
+Without = Annotated[
+    list[str] | None, Option(help="Rank without alignment, sides, equivalence or names. May be repeated.")
+]
+VectorField = Annotated[int | None, Option(help="Use only this vector field, counted from 0.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Paths = Annotated[list[Path] | None, Argument(metavar="[SOURCE]...", help="Files or folders of formulas.")]
 Corpus = Annotated[Literal["arqmath", "ntcir12", "sample"] | None, Option(help="The collection's layout.")]

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from ..errors import ForteError
-from .options import AsJson, Device, Location, Weight, open_index
+from .options import AsJson, Device, Location, VectorField, Weight, Without, open_index
 
 
 def search(
@@ -25,7 +25,12 @@ def search(
         Option(help="Keep only exact, renamed, equivalent, contains, part or similar. May be repeated."),
     ] = None,
     k: Annotated[int, Option("-k", help="How many formulas to list.")] = 10,
+    offset: Annotated[
+        int | None, Option(help="Skip this many hits. Pages agree over the first 1,000.")
+    ] = None,
     weight: Weight = None,
+    without: Without = None,
+    vector_field: VectorField = None,
     occurrences: Annotated[
         int | None, Option(help="How many occurrences of each formula to list.  [default: 1; 100 in JSON]")
     ] = None,
@@ -46,17 +51,27 @@ def search(
     atexit.register(gc.freeze)  # A last search for cycles would take longer than the search for formulas.
     if occurrences is None:
         occurrences = 100 if as_json else 1
-    choose_options(k, text, match or (), occurrences)  # A mistake is refused before a sample is built.
+    choose_options(
+        k, text, match or (), occurrences, offset=offset
+    )  # A mistake is refused before a sample is built.
     read = read_query(query, syntax)
     formulas = [readings[0] for readings in read.formulas if readings[0].strip() or not text.strip()]
     if explain_query and (text or match or len(formulas) != 1):
         raise ForteError("--explain-query shows the request for a formula alone; leave out words and --match")
     warnings = [warning for formula in formulas for warning in parse_searchable(formula).warnings]
-    with open_index(location, device, or_sample=True) as opened:
+    with open_index(location, device, or_sample=True) as whole:
+        opened = whole.ablated(without or (), vector_field=vector_field)
         if explain_query:
             return console.show_request(opened.explain_query(formulas[0], k, weight), as_json=as_json)
         hits = opened.search(
-            query, k, weight, syntax=syntax, text=text, match=match or (), occurrences=occurrences
+            query,
+            k,
+            weight,
+            syntax=syntax,
+            text=text,
+            match=match or (),
+            occurrences=occurrences,
+            offset=offset,
         )
     if query.strip() and not as_json:
         console.note(f"{read.sentence}.")

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, suppress
+from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
@@ -18,13 +19,13 @@ from .ingest.feed import Feed
 from .ingest.plan import Plan, plan_build, plan_replacement, plan_upgrade
 from .ingest.rows import Row, as_occurrences
 from .ingest.summary import Summary
-from .ranking.parameters import DEFAULTS
+from .ranking.parameters import DEFAULTS, PARTS
 from .ranking.query import prepare
 from .records import BadRow, Occurrence
 from .search import candidates, pipeline
 from .search.alternatives import alternatives
 from .search.hits import Hit, Hits
-from .search.options import check_weight, choose_options, with_weight
+from .search.options import Options, check_weight, choose_options, with_weight
 from .search.scoring import score_formulas
 from .search.syntax import read_query
 from .stores import store_at
@@ -54,6 +55,7 @@ class Index:
         self._store = store
         self._device = arguments.device(device)
         self._parameters = DEFAULTS
+        self._vector_field: int | None = None
         self._encoders: dict[tuple[str, ...], FieldEncoder] = {}
 
     @classmethod
@@ -225,6 +227,7 @@ class Index:
         match: str | Iterable[str] = (),
         occurrences: int = 100,
         per_visual_id: bool = False,
+        offset: int | None = None,
     ) -> list[Hit]:
         """The best formulas for a formula, for some words, or for both.
 
@@ -238,6 +241,8 @@ class Index:
             match: keep only hits of these kinds.
             occurrences: how many of its occurrences each hit lists.
             per_visual_id: list only the first occurrence of each visual id.
+            offset: skip this many hits. With an offset, 0 included, the hits come from one fixed window of
+                1,000, so that pages agree.
         """
         query, weight = arguments.string(query, "the query"), arguments.optional_weight(weight)
         options = choose_options(
@@ -246,13 +251,16 @@ class Index:
             arguments.strings(match, "match"),
             arguments.integer(occurrences, "the number of occurrences", QueryError),
             arguments.flag(per_visual_id, "per_visual_id"),
+            None if offset is None else arguments.integer(offset, "the offset", QueryError),
         )
         read = read_query(query, arguments.string(syntax, "the syntax"))
         searches = alternatives(read, options, self._parameters)
 
         def find(snapshot: Snapshot) -> list[Hit]:
             settings = snapshot.settings
-            weighted = [one._replace(options=with_weight(one.options, weight, settings)) for one in searches]
+            weighted = [
+                one._replace(options=self._weighted(one.options, weight, settings)) for one in searches
+            ]
             return pipeline.search(snapshot, weighted, self._encoder(settings))
 
         return Hits(self._read(find), read)
@@ -274,7 +282,9 @@ class Index:
 
         def score(snapshot: Snapshot) -> list[float]:
             settings = snapshot.settings
-            weighted = [one._replace(options=with_weight(one.options, weight, settings)) for one in searches]
+            weighted = [
+                one._replace(options=self._weighted(one.options, weight, settings)) for one in searches
+            ]
             return score_formulas(snapshot, weighted, self._encoder(settings), texts, warn)
 
         return self._read(score)
@@ -285,12 +295,28 @@ class Index:
         k = arguments.integer(k, "k", QueryError)
 
         def explain(snapshot: Snapshot) -> str:
-            options = with_weight(choose_options(k), weight, snapshot.settings)
+            options = self._weighted(choose_options(k), weight, snapshot.settings)
             tree, encoder = parse_searchable(query).tree, self._encoder(snapshot.settings)
             prepared = prepare(tree, encoder, snapshot.frequencies, self._parameters)
             return snapshot.explain(candidates.request(prepared, options))
 
         return self._read(explain)
+
+    def ablated(self, without: str | Iterable[str] = (), *, vector_field: int | None = None) -> Self:
+        """A view of this index that ranks with some parts switched off. It closes with the index.
+
+        Args:
+            without: any of `alignment`, `sides`, `equivalence` and `names`.
+            vector_field: use only this vector field, counted from 0 in the order of `info().encoders`.
+        """
+        view = copy(self)
+        for part in arguments.strings(without, "the parts"):
+            if part not in PARTS:
+                raise QueryError(f"{part!r} is no part of the ranking; choose from {', '.join(PARTS)}")
+            view._parameters = view._parameters._replace(**PARTS[part])
+        if vector_field is not None:
+            view._vector_field = arguments.integer(vector_field, "the vector field", QueryError)
+        return view
 
     def set_weight(self, weight: float) -> None:
         """Store the `weight`, from 0 to 1, that searches use when they are given none."""
@@ -344,6 +370,16 @@ class Index:
                 return reading(snapshot)
         with self._store.snapshot() as snapshot:
             return reading(snapshot)
+
+    def _weighted(self, options: Options, weight: float | None, settings: Settings) -> Options:
+        fields, chosen = range(len(settings.models)), self._vector_field
+        if chosen is not None:
+            if chosen not in fields:
+                raise QueryError(
+                    f"the index has no vector field {chosen}; it has {len(fields)}, counted from 0"
+                )
+            options = options._replace(shares=tuple(float(field == chosen) for field in fields))
+        return with_weight(options, weight, settings)
 
     def _encoder(self, settings: Settings) -> FieldEncoder:
         check_versions(settings)

@@ -11,9 +11,11 @@ from .parameters import Parameters
 Scores = NDArray[np.float64]
 
 
-def dense_scores(query: Sequence[Vector], fields: Sequence[Vector]) -> Scores:
-    """The cosine, with no credit below zero, averaged over the vector fields."""
-    scores: Scores = np.mean([_cosines(*pair) for pair in zip(query, fields, strict=True)], axis=0)
+def dense_scores(query: Sequence[Vector], fields: Sequence[Vector], shares: Sequence[float]) -> Scores:
+    """The cosine, with no credit below zero, averaged over the vector fields by their shares."""
+    scores: Scores = np.array(shares) @ np.array(
+        [_cosines(*pair) for pair in zip(query, fields, strict=True)]
+    )
     return scores
 
 

@@ -3,7 +3,7 @@
 docs/ranking.md gives the method, and says on what the constants were chosen.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class AlignmentParameters(NamedTuple):
@@ -132,3 +132,17 @@ class Parameters(NamedTuple):
 
 
 DEFAULTS = Parameters()
+
+# The parts that a researcher can switch off by name, and what that changes.
+PARTS: dict[str, dict[str, Any]] = {
+    "alignment": {
+        "path_share": 1,
+        "wildcard_path_share": 1,
+        "side_share": 0,
+        "written_loss": 0,
+        "written_gain": 0,
+    },
+    "sides": {"side_share": 0},
+    "equivalence": {"equivalent_gain": 0},
+    "names": {"name_share": 0},
+}

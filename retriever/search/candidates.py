@@ -12,7 +12,7 @@ def depth(query: Query, options: Options) -> int:
     """How many formulas each list proposes, and how many of them all are aligned."""
     parameters = query.parameters
     least = parameters.wildcard_depth if query.wild else parameters.depth
-    return max(options.k, parameters.filtered_depth if options.kinds else least)
+    return max(options.least_depth, parameters.filtered_depth if options.kinds else least)
 
 
 def request(query: Query, options: Options) -> Request:
@@ -21,7 +21,10 @@ def request(query: Query, options: Options) -> Request:
     share = shares.get(tuple(options.kinds), parameters.length_share)
     return Request(
         query.paths._replace(length_share=share) if options.weight < 1 else None,
-        query.vectors if options.weight > 0 else (),
+        [
+            vector if options.weight * part else None
+            for vector, part in zip(query.vectors, options.shares, strict=True)
+        ],
         depth(query, options),
     )
 

@@ -28,8 +28,8 @@ class Collector:
             self._listings |= self._snapshot.occurrences(unread, limit, per_visual_id=per_visual_id)
 
     def top(self, scored: Scored) -> dict[int, Hit]:
-        """The best `k`, by their keys. Ties go to the query's own tree, and then to the lower key."""
-        order, k = np.lexsort((scored.keys, scored.symbolic != 1, -scored.score)), self._options.k
+        """The best hits, by their keys. Ties go to the query's own tree, and then to the lower key."""
+        order, k = np.lexsort((scored.keys, scored.symbolic != 1, -scored.score)), self._options.end
         # One page is enough, unless a cluster holds formulas whose occurrences are not yet written.
         pages = (order[start : start + k] for start in range(0, len(order), k))
         return dict(islice((pair for rows in pages for pair in self._hits(scored, rows)), k))

@@ -9,6 +9,7 @@ from ...errors import QueryError
 from ..ranking.kinds import KINDS
 from ..stores.protocol import MAX_DEPTH, Settings
 
+WINDOW = 1000  # the hits that can be paged through
 _MOST_WORDS, _LONGEST_TEXT = 200, 10_000
 
 
@@ -19,11 +20,30 @@ class Options(NamedTuple):
     kinds: frozenset[int]  # none keeps every kind
     occurrences: int
     per_visual_id: bool
+    offset: int | None = None  # with one, the hits are those from this rank on in a fixed window
+    shares: tuple[float, ...] = ()  # how the vector fields divide the weight; they sum to 1
+
+    @property
+    def least_depth(self) -> int:
+        """How many formulas must be scored. Pages agree only if that does not depend on the page."""
+        return self.k if self.offset is None else WINDOW
+
+    @property
+    def end(self) -> int:
+        """The rank of the last hit that is wanted."""
+        return self.k if self.offset is None else min(self.offset + self.k, WINDOW)
 
 
 def choose_options(
-    k: int, text: str = "", match: str | Iterable[str] = (), occurrences: int = 1, per_visual_id: bool = False
+    k: int,
+    text: str = "",
+    match: str | Iterable[str] = (),
+    occurrences: int = 1,
+    per_visual_id: bool = False,
+    offset: int | None = None,
 ) -> Options:
+    if offset is not None and offset < 0:
+        raise QueryError(f"the offset must be 0 or more, not {offset}")
     for name, count in (("k", k), ("the number of occurrences", occurrences)):
         if not 1 <= count <= MAX_DEPTH:
             raise QueryError(f"{name} must be from 1 to {MAX_DEPTH:,}, not {count}")
@@ -31,7 +51,7 @@ def choose_options(
     kinds = {name.strip().lower() for name in names} - {""}
     for name in kinds - {*KINDS}:
         raise QueryError(f"{name!r} is no kind of match; choose from {', '.join(KINDS)}")
-    return Options(k, 0, _words(text), frozenset(map(KINDS.index, kinds)), occurrences, per_visual_id)
+    return Options(k, 0, _words(text), frozenset(map(KINDS.index, kinds)), occurrences, per_visual_id, offset)
 
 
 def with_words(options: Options, words: str) -> Options:
@@ -42,9 +62,14 @@ def with_words(options: Options, words: str) -> Options:
 
 
 def with_weight(options: Options, weight: float | None, settings: Settings) -> Options:
+    """The options with the weight and the shares of an index, where they have none of their own."""
     if weight is not None:
         check_weight(weight, settings)
-    return options._replace(weight=settings.weight if weight is None else weight)
+    shares = options.shares or settings.shares or [1.0] * len(settings.models)
+    return options._replace(
+        weight=settings.weight if weight is None else weight,
+        shares=tuple(share / sum(shares) for share in shares),
+    )
 
 
 def check_weight(weight: float, settings: Settings) -> None:

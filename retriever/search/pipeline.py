@@ -30,13 +30,17 @@ def search(snapshot: Snapshot, searches: Sequence[Alternative], encoder: FieldEn
         query = one.prepared(encoder, snapshot.frequencies)
         hits = _search(snapshot, query, one.options) if query else _by_words(snapshot, one)
         if len(searches) == 1:
-            return list(hits.values())
+            return list(hits.values())[one.options.offset :]
         ceiling = _JUST_BELOW * max(hit.score for hit in best.values()) if one.yields and best else 1
         for key, hit in hits.items():
             hit.score *= ceiling
             if key not in best or hit.score > best[key].score:
                 best[key] = hit
-    return sorted(best.values(), key=lambda hit: -hit.score)[: searches[0].options.k]
+    options, order = (
+        searches[0].options,
+        sorted(best, key=lambda key: (-best[key].score, best[key].symbolic != 1, key)),
+    )
+    return [best[key] for key in order[options.offset : options.end]]
 
 
 def _search(snapshot: Snapshot, query: Query, options: Options) -> dict[int, Hit]:
@@ -49,14 +53,14 @@ def _search(snapshot: Snapshot, query: Query, options: Options) -> dict[int, Hit
         found = including(snapshot, found, word_matches)
         text = text_scores(word_matches, found.keys)
     best, collector = shortlist(query, found, text, options), Collector(snapshot, options, word_matches)
-    if len(best.rows) > _NEARLY_ALL * options.k:
+    if len(best.rows) > _NEARLY_ALL * options.end:
         return collector.top(rerank(best, options))
     return collector.top(side_by_side(lambda: collector.read(best.keys), lambda: rerank(best, options))[1])
 
 
 def _by_words(snapshot: Snapshot, search: Alternative) -> dict[int, Hit]:
     options = search.options
-    word_matches = match_words(snapshot, options.text, options.k, (), search.parameters)
+    word_matches = match_words(snapshot, options.text, options.least_depth, (), search.parameters)
     keys = np.fromiter(word_matches, np.int64)
     text = text_scores(word_matches, keys)
     scored = Scored(keys, text, np.zeros(len(keys)), None, text, np.full_like(keys, SIMILAR), None)

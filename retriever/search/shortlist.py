@@ -43,7 +43,9 @@ def shortlist(query: Query, found: Candidates, text: Scores | None, options: Opt
     paths = np.concatenate(
         side_by_side(lambda: by_paths(offsets[: half + 1]), lambda: by_paths(offsets[half:]))
     )
-    dense = dense_scores(query.vectors, found.vectors) if found.vectors else np.zeros(len(keys))
+    dense = (
+        dense_scores(query.vectors, found.vectors, options.shares) if found.vectors else np.zeros(len(keys))
+    )
     gains = shared_keys(query.equivalence, found.equivalence)[1]
     totals = total_scores(paths + gains * (1 - paths), dense, text, options.weight, query.parameters)
     rows = np.lexsort((keys, keys != query.key, -totals))

@@ -43,7 +43,7 @@ class Request(NamedTuple):
     """The best `depth` formulas by paths and by each vector, together. Ties go to the lower key."""
 
     paths: PathQuery | None
-    vectors: Sequence[Vector]
+    vectors: Sequence[Vector | None]  # None leaves that field's list out
     depth: int
 
 

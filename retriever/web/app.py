@@ -48,6 +48,9 @@ def create_app(index: Index) -> FastAPI:
         syntax: _Syntax = "latex",
         text: Annotated[str, Query(description="Words of a title or of the text around a formula.")] = "",
         k: Annotated[int, Query(ge=1, le=MOST_HITS)] = 10,
+        offset: Annotated[
+            int | None, Query(ge=0, description="Pages agree over the first 1,000 hits.")
+        ] = None,
         weight: Annotated[
             float | None, Query(ge=0, le=1, description="The vectors' share of the score.")
         ] = None,
@@ -60,7 +63,7 @@ def create_app(index: Index) -> FastAPI:
     ) -> Hits:
         """The best formulas for a query, for some words, or for both."""
         hits = index.search(
-            q, k, weight, syntax=syntax, text=text, match=match or (), occurrences=occurrences
+            q, k, weight, syntax=syntax, text=text, match=match or (), occurrences=occurrences, offset=offset
         )
         found = [Found(**hit.to_dict(), mathml=to_mathml(hit.latex, hit.spans)) for hit in hits]
         return Hits(query=q, text=text, reading=Reading(**read_query(q, syntax).to_dict()), hits=found)

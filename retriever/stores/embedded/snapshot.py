@@ -82,7 +82,11 @@ class EmbeddedSnapshot:
         paths, vectors, depth = request.paths, request.vectors, request.depth
         by_paths, by_vectors = side_by_side(
             lambda: [self._by_paths(paths, depth)] if paths else [],
-            lambda: [self._by_vector(field, vector, depth) for field, vector in enumerate(vectors)],
+            lambda: [
+                self._by_vector(field, vector, depth)
+                for field, vector in enumerate(vectors)
+                if vector is not None
+            ],
         )
         lists = zip([np.empty(0, np.int64)] * len(self._segments), *by_paths, *by_vectors, strict=True)
         return self._fields([np.unique(np.concatenate(found)) for found in lists])

@@ -35,7 +35,9 @@ def candidate_searches(request: Request, engine: str) -> list[Json]:
     """They can also be sent to the alias, whose other indices lack the fields that they name."""
     paths, vectors, depth = request.paths, request.vectors, request.depth
     searches = [
-        _nearest(f"vector_{field}", vector.tolist(), depth, engine) for field, vector in enumerate(vectors)
+        _nearest(f"vector_{field}", vector.tolist(), depth, engine)
+        for field, vector in enumerate(vectors)
+        if vector is not None
     ]
     if paths is not None:
         searches.insert(0, _by_paths(paths, depth))
