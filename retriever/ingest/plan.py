@@ -72,7 +72,8 @@ def _current(store: Store) -> tuple[Settings, Layout]:
 
 def _carried_over(settings: Settings) -> Settings:
     """Today's versions, with the choices that were made for this index."""
-    return new_settings(())._replace(models=settings.models, weight=settings.weight, shares=settings.shares)
+    today = new_settings(())
+    return settings._replace(tree_version=today.tree_version, terms_version=today.terms_version)
 
 
 def _are_held(encoders: Sequence[Location], held: Sequence[Model]) -> bool:

@@ -19,7 +19,7 @@ _HELD_CHARACTERS = 100_000_000
 _ROW_CHARACTERS = 500  # counted for each row besides its text, for the objects that hold it
 _UNKNOWN = State("", finished=False)
 
-_KEPT = "it could not be read to its end, so the index keeps the formulas that it had from it"
+_KEPT = "not all of it could be read, so the index keeps the formulas that it had from it before"
 _PARTLY_REPLACED = "it is too large to check first, so the index now holds only the part of it that was read"
 _STRANDED = "it shared formulas with a file that has changed or gone; index it again to restore them"
 
@@ -34,7 +34,7 @@ class FileRows(Feed):
         self._states: dict[str, State] = {}  # of every document in the index
         self._to_read: set[str] = set()
         self._removed = 0
-        self._last_faults: dict[str, str] = {}  # by source
+        self._failures: dict[str, str] = {}  # the reason for each file whose reading failed
         self._document_of = lru_cache(1024)(self._find_document)
 
     def rows(self, writer: Writer) -> Iterator[Occurrence | BadRow]:
@@ -76,13 +76,15 @@ class FileRows(Feed):
         self._record(writer, {own: State(self._listed[own], True, self._states[own].takers) for own in read})
         unchanged, failed = len(self._listed) - len(self._to_read), len(self._to_read) - len(read)
         summary.documents = DocumentCounts(len(read), unchanged, self._removed, failed)
-        summary.failures = {own: why for own, why in self._last_faults.items() if own in self._sources.faulty}
+        summary.failures = self._failures
         summary.unread, summary.without_formulas = self._sources.unread, self._sources.without_formulas
 
     def _read(self) -> Iterator[Occurrence | BadRow]:
         for row in self._sources:
             if isinstance(row, BadRow):
-                self._last_faults[row.source] = row.reason
+                file = self._document_of(row.source) or row.source
+                if file in self._sources.faulty:  # It is listed there just before the row that says why.
+                    self._failures.setdefault(file, row.reason)
             yield row
 
     def _replacing(
