@@ -31,7 +31,7 @@ class Warnings:
             self._reasons.setdefault(kind, row.reason)
         if self._every or self._printed[kind] < _WARNINGS_OF_A_KIND:
             self._printed[kind] += 1
-            warn(row)
+            warn(row._replace(source=short_path(row.source)))
         else:
             self._withheld[kind] += 1
 

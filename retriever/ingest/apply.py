@@ -93,7 +93,7 @@ class _Write:
 
     def _changed(self, rows: list[Occurrence]) -> list[Occurrence]:
         """The rows that the store does not hold already, so that a repeated command redoes nothing."""
-        stored = self._writer.get([row.id for row in rows])
+        stored = self._writer.get([row.id for row in rows], own=self._feed.tracks_ids)
         unwritten = {row.id: row for earlier in self._pending for row in earlier.batch.rows}
         changed = []
         for row in rows:

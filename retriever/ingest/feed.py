@@ -12,6 +12,8 @@ class Feed:
 
     # Whether a formula that the parser refuses is stored all the same, since there may be no other copy.
     keeps_refused = False
+    # Whether `id_taken` must hear of rows that this same write put, which costs a cluster more requests.
+    tracks_ids = False
     # It changes whenever the rows may. Without one, an interrupted replacement cannot be resumed.
     fingerprint = ""
 

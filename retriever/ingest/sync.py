@@ -31,6 +31,7 @@ class FileRows(Feed):
         self._sources = sources
         self.fingerprint = sources.fingerprint()
         self._listed = sources.stamps()
+        self.tracks_ids = len(self._listed) > 1
         self._states: dict[str, State] = {}  # of every document in the index
         self._to_read: set[str] = set()
         self._removed = 0

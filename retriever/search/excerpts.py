@@ -28,7 +28,7 @@ def excerpt(occurrence: Occurrence, width: int, measure: Callable[[str], int] = 
     if not before and not after:
         return None
     # The formula is shown in full beside the excerpt, so here it gives way to the words.
-    math = _head(math, max(width // 3, width - measure(before[-width:] + after[:width])), measure)
+    math = _head(math, max(width // 2, width - measure(before[-width:] + after[:width])), measure)
     room = width - measure(math)
     # What leads up to a formula says more about it than what follows, so that gets the larger share.
     before = _head(before[::-1], max(room * 3 // 5, room - measure(after[:width])), measure)[::-1]

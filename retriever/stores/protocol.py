@@ -164,8 +164,8 @@ class Writer(Protocol):
 
     settings: Settings
 
-    def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
-        """What is stored under these ids. Rows that this writer put may be left out."""
+    def get(self, ids: Sequence[str], *, own: bool = False) -> dict[str, Occurrence]:
+        """What is stored under these ids. Without `own`, rows that this writer put may be left out."""
 
     def put(self, rows: Iterable[tuple[Occurrence, Fields]]) -> None: ...
 

@@ -35,7 +35,7 @@ class EmbeddedWriter:
         self.settings = catalogue.current(settings)
         self.sweep()
 
-    def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
+    def get(self, ids: Sequence[str], *, own: bool = False) -> dict[str, Occurrence]:
         return self._catalogue.occurrences.get(ids)
 
     def put(self, rows: Iterable[Row]) -> None:

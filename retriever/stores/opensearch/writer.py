@@ -58,9 +58,10 @@ class OpenSearchWriter:
         turn = (last[0]["serial"] >> _WRITER_BITS) + 1 if last else 1
         self._serial = turn << _WRITER_BITS | secrets.randbits(_WRITER_BITS)
 
-    def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
+    def get(self, ids: Sequence[str], *, own: bool = False) -> dict[str, Occurrence]:
         """An occurrence that has lost its formula is left out, so that adding it again mends it."""
-        if self._began_empty:  # Writing a row again is harmless, and asking for each costs a request.
+        # Writing a row again is harmless, and asking for each costs a request.
+        if self._began_empty and not own:
             return {}
         self._await(ids)
         documents = list(self._occurrences.documents(ids).values())

@@ -122,14 +122,16 @@ def test_a_paper_that_cannot_be_restored_at_once_is_named(local, tmp_path):
     assert sums(local) == {"x+4", "x+5"}
 
 
-def test_two_dumps_with_the_same_ids_do_not_lose_each_others_rows(index, tmp_path):
+@pytest.mark.parametrize("batch", [1, 1000], ids=["stored first", "in one batch"])
+def test_two_dumps_with_the_same_ids_do_not_lose_each_others_rows(index, tmp_path, monkeypatch, batch):
+    monkeypatch.setattr(batches, "BATCH_ROWS", batch)
     for year in (1, 2):
-        write(tmp_path / f"dump-{year}.xml", dump({"Sum": f"x+{year}"}))
+        write(tmp_path / f"dump-{year}.xml", dump(dict.fromkeys("ABCD", f"x+{year}")))
     index.add_files(tmp_path)
     assert index.add_files(tmp_path) == Report() and sums(index) == {"x+2"}
     (tmp_path / "dump-2.xml").unlink()
     index.add_files(tmp_path)
-    assert sums(index) == {"x+1"}
+    assert (sums(index), index.info().occurrences) == ({"x+1"}, 4)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -184,7 +186,7 @@ def test_a_document_too_large_to_hold_says_that_it_was_replaced_in_part(local, t
     monkeypatch.setattr(sync, "_HELD_CHARACTERS", 1)
     write(tmp_path / "dump.xml.gz", gzip.compress(dump({"Old": "x+0"})))
     local.add_files(tmp_path)
-    write(tmp_path / "dump.xml.gz", gzip.compress(dump({n: f"x+{n}" for n in range(1, 600)}))[:-200])
+    write(tmp_path / "dump.xml.gz", gzip.compress(dump({n: f"x+{n}" for n in range(1, 3000)}))[:-200])
     skipped = []
     report = local.add_files(tmp_path, on_skip=skipped.append)
     assert "only the part" in skipped[-1].reason and report.documents.failed == 1
