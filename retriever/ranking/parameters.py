@@ -40,6 +40,7 @@ class WordParameters(NamedTuple):
     title: float = 0.3
     heading: float = 0.8
     other_heading_words: float = 0.5  # each that the query lacks adds this to the divisor of `heading`
+    later: float = 0.2  # likewise each displayed formula that comes earlier under the heading
     text: float = 0.8  # just before the formula
     reach: float = 15  # the distance, in words, at which that has halved
     after: float = 3  # how many times as far a word after the formula counts
@@ -53,6 +54,7 @@ class WordParameters(NamedTuple):
     expression: float = 0.6  # it is not a relation
     inline: float = 0.8
     continuation: float = 0.7  # it is a later step of a derivation
+    hypothesis: float = 0.6  # it follows a word such as "let" or "if"
     datum: float = 0.9  # for each particular number, as in a worked example
     outside_statement: float = 0.8  # it is not in a theorem, a definition or the like
 

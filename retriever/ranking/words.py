@@ -3,7 +3,8 @@
 The scores come from the passages' text and from document frequencies alone, so every store gives the same.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -54,14 +55,15 @@ def term_weights(
 
 def word_matches(
     weights: Mapping[str, float],
-    located: Iterable[tuple[int, Occurrence]],
+    located: Sequence[tuple[int, Occurrence]],
     trees: Mapping[int, Packed],
     parameters: WordParameters,
 ) -> dict[int, WordMatch]:
     """Score formulas by some of their occurrences, each given after its key. `trees` are by key too."""
     by_passage: dict[int, dict[tuple[str, str], WordMatch]] = {}
-    for key, row in located:
-        score = coverage(weights, row, parameters) ** parameters.coverage_power
+    turns = _turns([row for _, row in located])
+    for (key, row), turn in zip(located, turns, strict=True):
+        score = coverage(weights, row, turn, parameters) ** parameters.coverage_power
         match = WordMatch(row, score * occurrence_prior(row, parameters))
         own, passage = by_passage.setdefault(key, {}), (row.title, row.context)
         if passage not in own or match.score > own[passage].score:
@@ -74,13 +76,17 @@ def word_matches(
     return matches
 
 
-def coverage(weights: Mapping[str, float], row: Occurrence, parameters: WordParameters) -> float:
-    """From 0 to 1: the weight of the query's terms, each by how surely it refers to this occurrence."""
+def coverage(weights: Mapping[str, float], row: Occurrence, turn: int, parameters: WordParameters) -> float:
+    """From 0 to 1: the weight of the query's terms, each by how surely it refers to this occurrence.
+
+    `turn` is the number of displayed formulas that come before it under its heading.
+    """
     start, end, heading, _ = row.position
     # A row of a table has no heading, and its title is the name of its formula.
     name, name_terms = _name((heading or row.title)[:_WINDOW])
     title_terms = _name(row.title[:_WINDOW])[1] if heading else ()
     by_name = parameters.heading / (1 + parameters.other_heading_words * len(name.difference(weights)))
+    by_name /= 1 + parameters.later * turn
     skipped = max(start - _WINDOW, 0)
     prose = read_prose(row.context[skipped : end + _WINDOW], parameters.display_words)
     total = 0.0
@@ -94,6 +100,17 @@ def coverage(weights: Mapping[str, float], row: Occurrence, parameters: WordPara
         missed = (1 - by_text) * (1 - by_name * (term in name_terms))
         total += weight * (1 - missed * (1 - parameters.title * (term in title_terms)))
     return total
+
+
+def _turns(rows: Sequence[Occurrence]) -> list[int]:
+    """For each row, how many of the others are displayed on earlier lines under the same heading."""
+    sections = [(row.source, row.document, row.title, row.position.heading) for row in rows]
+    lines: dict[tuple[str, ...], set[int]] = {section: set() for section in sections}
+    for section, row in zip(sections, rows, strict=True):
+        if row.position.displayed:
+            lines[section].add(row.line)
+    ordered = {section: sorted(own) for section, own in lines.items()}
+    return [bisect_left(ordered[section], row.line) for section, row in zip(sections, rows, strict=True)]
 
 
 @lru_cache(maxsize=1024)

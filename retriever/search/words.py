@@ -28,7 +28,7 @@ def match_words(
         return {}
     trees = {key: found.trees.row(row) for row, key in enumerate(found.keys.tolist())}
     weights = term_weights(wanted, *snapshot.word_frequencies(wanted), own)
-    matches = word_matches(weights, (pair for pair in located if pair[0] in trees), trees, own)
+    matches = word_matches(weights, [pair for pair in located if pair[0] in trees], trees, own)
     ranked, asked = sorted(matches, key=lambda key: (-matches[key].score, key)), set(keys)
     best = max(matches[ranked[0]].score, _LEAST)
     return {

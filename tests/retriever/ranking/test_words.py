@@ -14,13 +14,13 @@ from forte.retriever.records import Position, positioned
 FAR = " filler" * 20 + " "
 
 
-def told(text, heading="", title=""):
+def told(text, heading="", title="", line=0):
     """The occurrence that is marked by `@` before its dollars."""
     start = text.index("@")
     text = text.replace("@", "")
     found = re.compile(r"(\$+)([^$]+)\1").match(text, start)
     formula = re.sub("^=", "y=", found[2])
-    row = Occurrence(text, formula, title, context=text)
+    row = Occurrence(text, formula, title, context=text, line=line)
     return positioned(row, Position(start, found.end(), heading, found[1] == "$$"))
 
 
@@ -52,6 +52,8 @@ def scores(words, *formulas, **changes):
         (told(r"Snell @$a\le b$"), told(r"Snell @$a\in b$"), {"expression": 1}),
         (told("Snell @$$a=b$$"), told("Snell @$a=b$"), {"inline": 1}),
         (told("Snell @$$y=b$$"), told("Snell @$$=b$$"), {"continuation": 1}),
+        (told("Snell: to @$a=b$"), told("Snell: for @$a=b$"), {"hypothesis": 1}),
+        (told("@$$a=b$$", "Snell", line=1), told("@$$c=d$$", "Snell", line=5), {"later": 0}),
         (told("Snell @$a=2b$"), told("Snell @$a=17b$"), {"datum": 1}),
         (told("Snell @$a=b$", "Lemma"), told("Snell @$a=b$", "Proof"), {"outside_statement": 1}),
         ([told("Snell @$a=b$"), told("Snell @$a=b$ again")], [told("Snell @$a=b$")] * 2, {"support": 0}),
