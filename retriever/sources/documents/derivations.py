@@ -176,10 +176,10 @@ def _columns(cells: list[str], above: dict[int, _Step]) -> tuple[dict[int, str],
     """
     remarks: list[str] = []
     while len(cells) > 2 and (
-        not cells[-1].strip() or (_REMARK.fullmatch(cells[-1]) and not _is_open(cells[:-1]))
+        not cells[-1].strip() or (_REMARK.fullmatch(cells[-1]) and not _is_open(cells[-4:-1]))
     ):
-        remarks.insert(0, cells.pop())
-    remarks = [remark for remark in remarks if remark.strip()]
+        remarks.append(cells.pop())
+    remarks = [remark for remark in reversed(remarks) if remark.strip()]
     if len(cells) == 3 and cells[1].strip():  # as in `eqnarray`
         return {0: ALIGNMENT.join(cells)}, remarks
     columns, current = {0: [ALIGNMENT.join(cells[:2])]}, 0

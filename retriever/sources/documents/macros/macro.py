@@ -107,7 +107,7 @@ def _argument(parameter: Parameter, stream: Stream) -> Tokens:
     if kind == "literal":
         return [mark for mark in marks if stream.accept(mark)]
     if kind == "delimited":
-        found = stream.until(marks) or []
+        found = (marks and stream.until(marks)) or []
         return found[1:-1] if is_one_group(found) else found
     given = (
         stream.optional(*marks) if len(marks) == 2 else stream.argument() if stream.accept(marks[0]) else None

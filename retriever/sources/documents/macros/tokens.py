@@ -177,20 +177,24 @@ class Stream:
 
     def until(self, delimiter: Tokens) -> list[str] | None:
         """What stands before these commands and characters, which are taken too. None if they never come."""
-        taken: list[str] = []
+        seen: list[str] = []
         depth, size, wanted = 0, len(delimiter), list(delimiter)
-        while self.waiting and depth >= 0:
-            taken.append(token := self._character())
-            if not depth and [" " if is_space(one) else one for one in taken[-size:]] == wanted:
-                self.charge(len(taken))
-                return taken[:-size]
+        for token in reversed(self.waiting):
+            for part in token if token[0].isalpha() else (" " if is_space(token) else token,):
+                seen.append(part)
+                if not depth and part == wanted[-1] and seen[-size:] == wanted:
+                    self.charge(len(seen))
+                    return [self._character() for _ in seen][:-size]
             depth += (token == "{") - (token == "}")
-        self.push(taken)
+            if depth < 0:
+                break
+        self.charge(len(seen))
         return None
 
     def _character(self) -> str:
         [token] = self.take(1)
         if len(token) > 1 and token[0].isalpha():
-            self.waiting += reversed(tokenise(token[1:]))
+            rest = token[1:].lstrip(" ")
+            self.waiting += [rest] * bool(rest) + [" "] * (len(token) - 1 - len(rest))
             return token[0]
         return token
