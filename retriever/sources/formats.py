@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 from .rows import Origin, Row
 
 # Raise this when the code that all documents go through (passages, derivations, macros) gives other rows.
-SHARED_VERSION = 4
+SHARED_VERSION = 5
 
 
 class Project(Protocol):

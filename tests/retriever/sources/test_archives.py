@@ -115,9 +115,10 @@ def test_a_collection_must_be_unpacked(save):
 
 def test_an_index_follows_an_archive(save, tmp_path):
     def found():
-        index.add_files(path.parent)
+        index.add_files(path.parent, on_skip=skipped.append)
         return [hit.formula for hit in index.search("x^2+y^2")]
 
+    skipped = []
     path = save("p.zip", packed({"a.tex": "$x^2+1$"}, "zip"))
     save("q.tex", b"No mathematics.")
     with Index.create(tmp_path / "index", encoders=[]) as index:
@@ -125,6 +126,6 @@ def test_an_index_follows_an_archive(save, tmp_path):
         save("p.zip", packed({"other.tex": "$x^2+2$"}, "zip"))
         assert found() == ["x^2+2"]
         save("p.zip", b"PK, but damaged")
-        assert found() == ["x^2+2"]
+        assert found() == ["x^2+2"] and "damaged" in skipped[0].reason
         path.unlink()
         assert found() == []

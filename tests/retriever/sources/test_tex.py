@@ -122,6 +122,13 @@ def test_macros_come_through_built_paths_classes_and_packages(write, read, tmp_p
     assert read(tmp_path).formulas == ["3", "123"]
 
 
+def test_a_folder_of_chapters_has_the_macros_of_the_book_above_it(write, read):
+    write("book.tex", r"\documentclass{own}\def\a{1}\begin{document}\include{chapters/one}$2$")
+    write("own.cls", r"\def\leq{\ownleq}\renewenvironment{quote}{\list{}{\leftmargin 2em}}{}")
+    [row] = read(write("chapters/one.tex", r"\begin{quote}So $x\leq\a$.\end{quote}").parent).good
+    assert row.context == r"So $x\leq1$."
+
+
 def test_passages_are_readable_and_named(write, read):
     text = r"""\documentclass{article}\newtheorem{thm}{Theorem}\newcommand\term[1]{\textbf{#1}\index{#1}}
 \begin{document}\section{On $L^2$}

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from .macro import Macro, Parameter, characters, with_signature
-from .tokens import ORIGINAL, PARAGRAPH, Tokens, is_command, to_text, tokenise
+from .tokens import ORIGINAL, OWN, PARAGRAPH, Tokens, is_command, to_text, tokenise
 
 if TYPE_CHECKING:
     from .expansion import Expander
 
 # The reader of LaTeX files acts on these, which stand in the bodies of some environments.
-BLOCK, BOXED_BLOCK, CODE = r"\forte@block", r"\forte@boxedblock", r"\verbatim"
+BLOCK, BOXED_BLOCK, CODE = f"{OWN}block", f"{OWN}boxedblock", r"\verbatim"
 
 _EXPL3 = re.compile(r"\\_*[a-z]{2,}(?:_[a-z]{2,})+ ?:[nNVvoxefTFcpw]+\b")
 _LONGEST_PATTERN = 60  # tokens between the name and the body of a `\def`

@@ -74,7 +74,11 @@ class Expander(Stream):
     def take_definition(self, command: str) -> bool:
         name = command.removeprefix(ORIGINAL)
         for definition in DEFINERS[name](self, name) if name in DEFINERS else ():
-            if is_command(definition.name) and definition.name not in _FIXED:
+            if (
+                is_command(definition.name)
+                and definition.name not in _FIXED
+                and definition.name not in DEFINERS
+            ):
                 self.define(definition)
         return name in DEFINERS
 

@@ -7,7 +7,7 @@ from .definitions import DEFINERS
 from .expansion import Expander
 from .macro import Macro, is_one_group
 from .primitives import LEFTOVERS, PRIMITIVES, UNDECIDED
-from .tokens import SILENT, is_command, is_space, to_text, tokenise, tokenise_lines
+from .tokens import OWN, SILENT, is_command, is_space, to_text, tokenise, tokenise_lines
 
 _COMMAND = re.compile(r"\\(?:(?:begin|end)\{[^{}]*\}|[A-Za-z@]+|.)")
 # What macros leave of their spacing, and of optional scripts that were not given.
@@ -124,7 +124,7 @@ def expand(latex: str, macros: dict[str, Macro]) -> str:
             drawn.add(culprit)
     except RecursionError as error:
         raise FormulaError("the macros are nested too deeply") from error
-    return _DEBRIS.sub(_gap, to_text((token for token in expanded if token != UNDECIDED), 1))
+    return _DEBRIS.sub(_gap, to_text((token for token in expanded if not token.startswith(OWN)), 1))
 
 
 def _gap(debris: re.Match[str]) -> str:

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from .macro import FALSE, NO_VALUE, TRUE, Macro, call, table
-from .tokens import ORIGINAL, Tokens, is_command, is_space, to_text, tokenise
+from .tokens import ORIGINAL, OWN, Tokens, is_command, is_space, to_text, tokenise
 
 if TYPE_CHECKING:
     from .expansion import Expander
 
-UNDECIDED = r"\forte@undecided"  # left where a test depends on the typesetting
+UNDECIDED = f"{OWN}undecided"  # left where a test depends on the typesetting
 
 _UNDEFINED = (r"\undefined", r"\@undefined", r"\UNDEFINED")
 _COMPARISONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}

@@ -13,6 +13,7 @@ from functools import lru_cache
 from .....errors import FormulaError
 
 ORIGINAL = "\x0e"  # before a command that has the meaning it had before any definition
+OWN = "\\forte@"  # starts the commands by which the parts of this reader speak to one another
 PARAGRAPH = "\\par"
 SILENT = "\r"  # starts a line mark that is no space, as after a comment; the others start with a newline
 

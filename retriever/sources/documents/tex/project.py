@@ -41,7 +41,7 @@ class _Outline(NamedTuple):
 
 
 class Project:
-    """The LaTeX files of one command. Those beside a file may include it, and so give it macros."""
+    """The LaTeX files of one command. Those beside a file, or just above it, may include it, and so give it macros."""
 
     def __init__(self, paths: Sequence[Path], within: Path | None = None) -> None:
         """`within` is a folder that no `\\input` may leave, such as that of an unpacked archive."""
@@ -55,12 +55,18 @@ class Project:
         files = dict.fromkeys([*paths, *(one for folder in folders for one in _tex_files(folder))])
         files = dict.fromkeys(self._names.setdefault(os.path.realpath(path), path) for path in files)
         outlines = {path: self._outline(path) for path in files}
+        # The main file of a folder of chapters is in the folder above.
+        bookless = folders.keys() - {path.parent for path, outline in outlines.items() if outline.is_main}
+        for above in sorted({folder.parent for folder in bookless if folder != within} - folders.keys()):
+            for path in _tex_files(above):
+                if not files.keys().isdisjoint((outline := self._outline(path)).inputs):
+                    outlines[path] = outline
         included = {one for outline in outlines.values() for one in outline.inputs}
         mains = {path for path, outline in outlines.items() if outline.is_main}
         # A file that only wraps a main one, to set its options, counts as main too.
         mains |= {path for path, outline in outlines.items() if not mains.isdisjoint(outline.inputs)}
         for path in sorted(
-            files, key=lambda path: (path not in mains, path in included, not outlines[path].inputs)
+            outlines, key=lambda path: (path not in mains, path in included, not outlines[path].inputs)
         ):
             if path not in self._starts:
                 self._start(path, is_main=path in mains)
@@ -110,7 +116,7 @@ class Project:
         before = Macros(macros)
         self._starts.setdefault(path, start._replace(macros=before))
         with suppress(Exception):  # Whatever is wrong with the file is reported when its turn comes.
-            Reader(_text(path), job).skim()
+            Reader(_text(path), job, is_package=extension(path) in (".cls", ".clo", ".sty")).skim()
         changed = (name for name in {**before, **macros} if before.get(name) is not macros.get(name))
         self._changes.setdefault(path, [Definition(name, macros.get(name)) for name in changed])
         return job.in_preamble

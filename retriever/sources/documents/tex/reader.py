@@ -10,7 +10,7 @@ from ..macros.definitions import BLOCK, BOXED_BLOCK, CODE, DEFINERS
 from ..macros.expansion import Expander, Runaway, define
 from ..macros.macro import call
 from ..macros.primitives import PRIMITIVES
-from ..macros.tokens import PARAGRAPH, SILENT, Tokens, is_command, to_text, tokenise
+from ..macros.tokens import OWN, PARAGRAPH, SILENT, Tokens, is_command, to_text, tokenise
 from ..pieces import BlockEnd, BlockStart, Break, Fault, Heading, Math, Piece, expanded
 from . import vocabulary
 from .mathematics import LEAVE, take_mathematics
@@ -44,11 +44,11 @@ class _Group:
 class Reader(Expander):
     """Reads a file from start to end, taking in its definitions and those of the files that it includes."""
 
-    def __init__(self, text: str, job: Job) -> None:
+    def __init__(self, text: str, job: Job, *, is_package: bool = False) -> None:
         super().__init__(source_tokens(text), job.macros, math=False)
         self.title = ""
         self.line = 1
-        self._job = job
+        self._job, self._is_package = job, is_package
         self._pieces: list[Piece] = []
         self._prose: list[str] = []
         self._groups: list[_Group] = []
@@ -87,6 +87,8 @@ class Reader(Expander):
         return None if self._is_layout(macro) else macro
 
     def define(self, definition: Definition) -> None:
+        if self._is_package and definition.name in vocabulary.STANDARD:
+            return
         # Only a redefinition ends with its group, since some groups are just the arguments of a command.
         old = self.macros.get(definition.name)
         if old and self._groups and not self._job.in_preamble and not self._global:
@@ -111,21 +113,17 @@ class Reader(Expander):
         if name in DEFINERS or name in vocabulary.INPUTS or name == _BEGIN_DOCUMENT:
             return True
         macro = self.macros.get(name) if depth else None
-        return bool(macro) and any(
-            self._has_effect(one, depth - 1)
-            for one in set(filter(is_command, tokenise(macro.body if macro else "")))
+        return macro is not None and any(
+            self._has_effect(one, depth - 1) for one in set(filter(is_command, tokenise(macro.body)))
         )
 
     def _is_layout(self, macro: Macro) -> bool:
         """Whether it calls on the internals of LaTeX or a package, which cannot be followed."""
-        return "@" in macro.body and any(
-            is_command(token)
-            and "@" in token
-            and not (token in self.macros or token in _KNOWN)
-            and token not in delimiters
-            for delimiters in [{mark for parameter in macro.parameters for mark in parameter.marks}]
-            for token in tokenise(macro.body)
-        )
+        if "@" not in macro.body:
+            return False
+        internals = {token for token in tokenise(macro.body) if is_command(token) and "@" in token} - _KNOWN
+        delimiters = {mark for parameter in macro.parameters for mark in parameter.marks}
+        return any(name not in self.macros for name in internals - delimiters)
 
     def _read_safely(self, height: int) -> None:
         while len(self.waiting) > height:
@@ -266,9 +264,9 @@ class Reader(Expander):
         self._drawings += name in vocabulary.DRAWINGS
         if name in vocabulary.APART:
             self._emit(Break())
-        if name in vocabulary.BLOCKS and not (
-            macro and re.search(r"\\forte@|\\begin\{(?:equation|align)", macro.body)
-        ):
+        if name in vocabulary.CODE:
+            self._skip_code(token)
+        elif name in vocabulary.BLOCKS and not (macro and macro.body.startswith(OWN)):
             self.push([BLOCK, "{", vocabulary.BLOCKS[name], "}"])
         elif arguments := vocabulary.ENVIRONMENT_ARGUMENTS.get("\\" + name):
             call(arguments, self)
@@ -301,9 +299,10 @@ class Reader(Expander):
     def _close(self, height: int) -> None:
         while len(self._groups) > height:
             group = self._groups[-1]
+            if group.name:
+                self._end_prose()
             if group.block is not None or group.name in vocabulary.APART:
                 self._emit(Break() if group.block is None else BlockEnd())
-            self._end_prose() if group.name else None
             self.macros.update(self._groups.pop().hidden)
             del self._environments[len(self._environments) - bool(group.name) :]
             self._drawings -= group.name in vocabulary.DRAWINGS
@@ -324,17 +323,18 @@ class Reader(Expander):
             self._prose.append(" ")
 
     def _skip_code(self, command: str) -> None:
-        end = rf"\end{{{self._environments[-1].name if self._environments else ''}}}"
-        at = next((at for at in range(len(self.waiting) - 1, -1, -1) if self.waiting[at] == end), None)
-        self.charge(len(self.waiting) - (at or 0))
-        self.take(0 if at is None else len(self.waiting) - 1 - at)
+        """Up to the end of the environment that is open, or of the author's own that has opened it."""
+        ends = {rf"\end{{{group.name}}}" for group in self._environments[-2:]}
+        count = next((count for count, token in enumerate(reversed(self.waiting)) if token in ends), None)
+        self.charge(len(self.waiting) if count is None else count)
+        self.take(count or 0)
 
     def _end_row(self, command: str) -> None:
         self.accept("*")
         if self.waiting[-1:] == ["["]:
             self.optional()
         in_table = self._environments and self._environments[-1].name in vocabulary.TABLES
-        self._emit(Break()) if in_table else self._say(" ")
+        self.push([PARAGRAPH if in_table else " "])
 
     def _accent(self, command: str) -> None:
         letters = "".join(vocabulary.CHARACTERS.get(token, token) for token in self.argument()).strip()
@@ -357,6 +357,11 @@ class Reader(Expander):
         self._job.in_preamble |= command == r"\documentclass"
         for name in names.split(",") if "ackage" in command else [names]:
             self._job.include(command, name.strip(' "'))
+
+    def _skip_program(self, command: str) -> None:
+        """A package's code in the expl3 language has other rules for spaces and names."""
+        if self._is_package and (command != r"\ExplSyntaxOn" or self.until([r"\ExplSyntaxOff"]) is None):
+            self.waiting.clear()
 
     def _end_input(self, command: str) -> None:
         if not self.conditions:
@@ -387,6 +392,7 @@ _HANDLERS: dict[str, Callable[[Reader, str], None]] = {
     **dict.fromkeys(vocabulary.ACCENTS, Reader._accent),
     **dict.fromkeys(vocabulary.INPUTS, Reader._input),
     **dict.fromkeys([BLOCK, BOXED_BLOCK], Reader._block),
+    **dict.fromkeys([r"\ExplSyntaxOn", r"\ProvidesExplClass", r"\ProvidesExplPackage"], Reader._skip_program),
     PARAGRAPH: lambda reader, command: reader._emit(Break()),
     CODE: Reader._skip_code,
     "\\\\": Reader._end_row,

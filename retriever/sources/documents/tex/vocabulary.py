@@ -105,6 +105,20 @@ INPUTS = frozenset(
         "LoadClass",
     ]
 )
+# A class or a package redefines these to set their look, and their meaning stays the standard one.
+STANDARD = frozenset(
+    [
+        *(
+            f"\\{name}"
+            for name in ["maketitle", "tableofcontents", "appendix", "frontmatter", "mainmatter", "backmatter", "newpage", "clearpage", "cleardoublepage", "centering", "noindent", "emph", "textbf", "textit", "textsc", "texttt", "textrm", "textsf", "underline", "em", "bf", "it", "rm", "sf", "tt", "sc", "sl", "cal", "mit", "tiny", "scriptsize", "footnotesize", "small", "normalsize", "large", "Large", "LARGE", "huge", "Huge", "label", "ref", "eqref", "tag", "nonumber", "notag", "dots", "ldots", "le", "leq", "ge", "geq", "log", "vec", "mathbf", "mathcal", "mathrm", "LaTeX", "TeX"]
+        ),
+        *(
+            f"\\{edge}{{{name}}}"
+            for edge in ("begin", "end")
+            for name in ["abstract", "proof", "quote", "quotation", "verse", "center", "flushleft", "flushright", "array", "cases", "matrix", "pmatrix", "bmatrix", "subequations", "appendix"]
+        ),
+    ]
+)
 # Combining marks, by the command that puts them on a letter.
 ACCENTS = {
     f"\\{name}": mark
