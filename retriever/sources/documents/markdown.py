@@ -68,6 +68,7 @@ def split_front_matter(text: str) -> tuple[str, str, str]:
 def markdown_pieces(text: str, line: int = 1, depth: int = 0) -> Iterator[Piece]:
     """The pieces of Markdown that starts on `line`, inside `depth` directives."""
     text = text.replace("\r\n", "\n").replace("\r", " ").replace("\0", "\ufffd")
+    text = re.sub("(?<=\\S)\xa0", " ", text)  # A pasted heading may have one after its `#`.
     in_item = False
     for previous, token in pairwise([Token("", "", 0), *parse_blocks(text)]):
         own_line = line + (token.map or [0])[0]

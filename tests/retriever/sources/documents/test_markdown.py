@@ -71,6 +71,10 @@ def test_a_display_that_goes_on_from_the_last_gets_its_left_side(markdown):
     assert [(row.line, row.formula) for row in rows] == [(1, "a = b"), (4, "a = c"), (6, "a = d"), (6, "= e")]
 
 
+def test_a_heading_with_a_no_break_space(markdown):
+    assert markdown("#\xa0Sums\n\n$x$").good[0].title == "Sums"
+
+
 def test_prose_has_no_markup(markdown):
     text = "A **bold** [link](to) &amp; `code`[^1] by :citet:`Li.2020` <i>has</i> $x$.\n:eqlabel:`eq_x`\n"
     [row] = markdown(text).good
