@@ -37,3 +37,8 @@ def stem(word: str) -> str:
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", word).casefold()).translate(_UNACCENTED)
     # A stemmer has state, so threads cannot share one.
     return (stemmer("porter").stemWord(plain) or plain)[:_LONGEST]
+
+
+def document_terms(title: str, text: str) -> list[str]:
+    """The terms by which BM25 finds a document, with repeats. Both arguments may hold `$formulas$`."""
+    return stems(f"{title} {text}")
