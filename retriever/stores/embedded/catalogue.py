@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..protocol import Settings
 from .database import Database, sealed
+from .document_terms import DocumentTerms
 from .occurrences import Occurrences
 from .passages import Passages
 from .segment import Entry, FileStamp
@@ -25,6 +26,7 @@ class Catalogue:
         self._db = db = Database(folder / NAME, mode)
         # The counts, and any setting that has been changed, as of the transaction that has begun.
         self.state: dict[str, Any] = {}
+        self.document_terms = DocumentTerms(db)
         self.passages = Passages(db, self.state)
         self.occurrences = Occurrences(db, self.state, self.passages)
         if mode == "rwc":
@@ -39,11 +41,13 @@ class Catalogue:
             self.state.update(self._db.unsealed(*row))
 
     def commit(self) -> None:
+        self.document_terms.flush()
         self.state["commits"] += 1
         self._db.execute("UPDATE state SET record = ?, checksum = ?", sealed(self.state))
         self._db.execute("COMMIT")
 
     def rollback(self) -> None:
+        self.document_terms.discard()
         self._db.connection.rollback()
 
     def close(self) -> None:

@@ -9,6 +9,7 @@ from ...records import Occurrence, Position, positioned
 from ..passages import Passage, passage_keys
 from ..protocol import MAX_DEPTH, Listing, Located
 from .database import Database
+from .links import LinkTable
 from .passages import Passages
 
 # The texts that an occurrence's checksum covers, in order. A new one goes last.
@@ -38,6 +39,7 @@ _FIRST_IN_PASSAGES = f"""
 class Occurrences:
     def __init__(self, db: Database, state: dict[str, Any], passages: Passages) -> None:
         self._db, self._state, self._passages = db, state, passages
+        self.links = LinkTable(db)
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
         with self._db.checking():
@@ -129,6 +131,7 @@ class Occurrences:
                     (turn, key, numbers[key], document, stored.get(link), checksum, row.line, *texts)
                 )
             self._db.executemany(f"INSERT INTO occurrences VALUES (?{', ?' * 13})", values)
+            self.links.put([(row[0], row[2], row[3]) for row in values])
             self._state["occurrences"] += len(rows)
             return self._release(earlier.values())
 
@@ -144,6 +147,7 @@ class Occurrences:
         self._db.executemany(
             "DELETE FROM occurrences WHERE serial = ?", sorted(row[:1] for row in found.values())
         )
+        self.links.remove([row[0] for row in found.values()])
         self._state["occurrences"] -= len(found)
         return found
 

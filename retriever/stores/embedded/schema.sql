@@ -16,7 +16,8 @@ CREATE TABLE documents (
     UNIQUE (source, name)
 );
 CREATE UNIQUE INDEX documents_by_id ON documents (id) WHERE id IS NOT NULL;
-CREATE VIRTUAL TABLE document_words USING fts5 (words, content = '', tokenize = 'ascii');
+-- The inverted index of their terms. document_terms.py describes the postings.
+CREATE TABLE document_terms (term TEXT NOT NULL, block INTEGER NOT NULL, postings BLOB NOT NULL, UNIQUE (term, block));
 
 -- The user's fields again, for filters: a row for each value, and for each item of a list.
 -- `type` is string, number, date (milliseconds since 1970) or boolean (0 or 1).
@@ -45,3 +46,5 @@ CREATE INDEX by_number ON occurrences (number);
 CREATE INDEX by_visual_id ON occurrences (number, visual_id) WHERE visual_id != '';
 CREATE INDEX by_document ON occurrences (document);
 CREATE INDEX by_passage ON occurrences (passage) WHERE passage IS NOT NULL;
+-- Their `number` and `document` again, as the arrays that links.py describes.
+CREATE TABLE links (block INTEGER PRIMARY KEY, pairs BLOB NOT NULL, checksum INTEGER NOT NULL);
