@@ -12,7 +12,7 @@ import typer
 from typer import Option
 from typer.core import TyperGroup
 
-from .commands import evaluation, indexes, models, searches
+from .commands import evaluation, indexes, models, searches, serve
 from .commands.options import FormulaCommand
 from .errors import ForteError
 
@@ -42,7 +42,7 @@ app = typer.Typer(
 
 app.command()(indexes.index)
 app.command(cls=FormulaCommand)(searches.search)
-app.command()(searches.serve)
+app.command()(serve.serve)
 app.command(cls=FormulaCommand)(searches.parse)
 app.command()(indexes.info)
 app.command()(indexes.delete)

@@ -16,6 +16,10 @@ class FormulaError(QueryError):
     """A formula that is empty, past a limit, or malformed MathML."""
 
 
+class Unavailable(ForteError):
+    """The index is out of reach for now: its server is down, busy or silent."""
+
+
 @cache
 def warn_once(message: str) -> None:
     """Log a fault of the machine that forte can work around. The command line prints it as a warning."""

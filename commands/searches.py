@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-from contextlib import suppress
 from typing import Annotated, Literal
 
 from typer import Argument, Option
@@ -100,22 +99,3 @@ def parse(formula: Annotated[str, Argument(help="LaTeX or MathML.")], as_json: A
     console.show_tree(parsed.tree)
     for warning in parsed.warnings:
         console.warn(warning)
-
-
-def serve(
-    host: Annotated[str, Option(help="The address to listen on. There is no log-in.")] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8000,
-    location: Location = None,
-    device: Device = "auto",
-) -> None:
-    """Serve a search page and a JSON API."""
-    from .. import console
-    from ..retriever.web import app as web
-
-    with open_index(location, device, or_sample=True) as opened, suppress(KeyboardInterrupt):
-        web.serve(
-            opened,
-            host,
-            port,
-            lambda url: console.note(f"Serving {url} (API at {url}docs). Ctrl-C stops it."),
-        )

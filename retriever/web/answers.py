@@ -54,6 +54,7 @@ class Health(BaseModel):
     occurrences: int
     weight: float
     encoders: list[str]
+    sample: bool = Field(description="Whether this is the built-in sample, served until an index is built.")
 
 
 class Failure(BaseModel):
