@@ -4,6 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from ...encoders.optree import Formula, is_mathml, parse
+from ...encoders.optree.latex.commands import LONG_WILDCARD
 from ...encoders.optree.limits import MAX_LATEX, check_length
 from ...encoders.optree.notation import TEX_NAMES
 from ...encoders.optree.typed import typed_to_latex
@@ -30,6 +31,8 @@ _MULTIPLIES = re.compile(r"(?<![_^])[0-9] ?\*|\* ?[0-9]|^(?=.*/).*[\w)] ?\* ?[\w
 _TYPED_IN_LATEX = re.compile(
     r"\^[0-9]{2}|!=|(?<!\^)\+-|[A-Za-z0-9)}]\*[\w(\\]|(?<![\\A-Za-z{])(?:pi|theta|alpha|lambda|inf)\b"
 )
+# LaTeX's `\%` and R's operators, such as `%*%`, start no comment.
+_COMMENT = re.compile(r"(?<![\\%*])(?<!%in)%(?![*%]|in%)[^\n\r]*")
 _SUBSCRIPT = re.compile(r"_\{\w+\}")
 
 
@@ -92,9 +95,18 @@ def read_query(text: str, syntax: str = "auto") -> Interpretation:
         return Interpretation("typed", formulas=((typed_to_latex(text),),))
     if syntax == "words":
         return _with_words(prose.split_delimited(text))
-    guess = _guess(text.strip())
+    guess = _commented(text.strip()) or _guess(text.strip())
     is_searched = any(text.strip() in readings for readings in guess.formulas)
     return guess if is_searched else guess._replace(latex=text)
+
+
+def _commented(text: str) -> Interpretation | None:
+    """The reading of a formula that was pasted with its line breaks and its `%` comments, if it is one."""
+    bare = _COMMENT.sub("", text).strip()
+    if "\n" not in text or bare in ("", text) or _ONLY_TYPED.search(bare):
+        return None
+    guess = _guess(bare)
+    return None if guess.words else guess
 
 
 def _guess(text: str) -> Interpretation:
@@ -137,6 +149,8 @@ def _without_signs(text: str) -> Interpretation:
 
 def _readings(formula: str, *, delimited: bool = False) -> tuple[str, tuple[str, ...]]:
     """The likelier syntax of a formula, and its readings. `delimited`: it stood between dollars."""
+    if LONG_WILDCARD.search(formula):  # The LaTeX reader warns of it, where `?beta` typed is `?b\eta`.
+        return "latex", (formula,)
     only_typed = _ONLY_TYPED.search(formula)
     # Braces alone do not make LaTeX of `sum_{k=1}^n 2*k`.
     is_latex = _LATEX.search(formula) and ("\\" in formula or not _spells_out(_SUBSCRIPT.sub("", formula)))

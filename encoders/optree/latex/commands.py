@@ -20,6 +20,9 @@ from .stream import LETTERS, Handler, Stream, read_bracket, read_group
 from .tables import read_environment, read_plain_table
 from .units import QUANTITIES, read_quantity
 
+# `?ax` is an ordinary product, but more letters were probably meant as the wildcard's name.
+LONG_WILDCARD = re.compile(r"\?([A-Za-z]{3,})")
+
 _DELIMITERS = {mark: mark for mark in (*BRACKETS, *BRACKETS.values(), *BARS, ".", "<", ">", "/")} | {
     r"\mid": "|",
     r"\lvert": "|",
@@ -153,6 +156,11 @@ def _modulus(stream: Stream, token: Token, items: list[Item]) -> None:
 
 def _wildcard(stream: Stream, token: Token, items: list[Item]) -> None:
     name = re.sub(r"[^\w*]", "", stream.take_raw())
+    if word := LONG_WILDCARD.match(stream.source, token[1]):
+        stream.repairs.append(
+            f"{word[0]} is read as the wildcard ?{name} times {', '.join(word[1][1:])}; "
+            rf"for a longer name, write \qvar{{{word[1]}}}"
+        )
     items.append(operand(Node(OTHER, f"{WILDCARD}{name}}}", (), token[1], stream.end)))
 
 

@@ -164,3 +164,23 @@ def test_real_latex_is_read_as_latex_first(data):
         with gzip.open(path, "rt", encoding="utf-8") as file:
             formulas += [line.rstrip("\n").split("\t")[-1] for line in file.readlines(20_000)[1:]]
     assert sum(read_query(formula).syntax == "latex" for formula in formulas) > 0.97 * len(formulas)
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    ["a^2+b^2 % the legs\n= c^2", "a^2+b^2% legs\r\n= c^2 % and the rest", "% Pythagoras\na^{2}+b^{2}=c^{2}"],
+)
+def test_a_comment_in_a_pasted_formula_ends_with_its_line(pasted):
+    read = read_query(pasted)
+    assert not read.words and [parse(one).tree for one in read.formulas[0]] == [parse("a^2+b^2=c^2").tree]
+
+
+def test_a_per_cent_sign_in_prose_or_in_code_starts_no_comment():
+    assert read_query("interest of 5% compounded\nmonthly").words.endswith("compounded monthly")
+    assert r"\bmod" in read_query("x**2 % n\n+ 1").formulas[0][0]
+
+
+@pytest.mark.parametrize(("query", "warned"), [("?alpha+1", True), ("?beta^2", True), ("?ax^2+?b", False)])
+def test_a_wildcard_with_a_long_name_is_warned_of(query, warned):
+    warnings = parse(read_query(query).formulas[0][0]).warnings
+    assert [r"write \qvar{" in warning for warning in warnings] == [True] * warned
