@@ -18,7 +18,7 @@ from .errors import ForteError
 
 _EXTRAS = dict.fromkeys(
     ["torch", "onnx", "safetensors", "transformers", "sentence_transformers", "apted"], "train"
-) | dict.fromkeys(["matplotlib", "sklearn"], "plot")
+) | {"matplotlib": "plot", "sklearn": "plot", "botocore": "aws"}
 
 
 class _Commands(TyperGroup):

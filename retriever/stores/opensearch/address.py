@@ -47,8 +47,6 @@ def parse_address(location: str) -> Address:
     if match["credentials"]:
         user, colon, password = match["credentials"].partition(":")
         credentials = unquote(user), unquote(password) if colon else os.environ.get("FORTE_PASSWORD", "")
-    elif os.environ.get("FORTE_USERNAME"):
-        credentials = os.environ["FORTE_USERNAME"], os.environ.get("FORTE_PASSWORD", "")
     return Address(
         match["scheme"].lower(), tuple(match["hosts"].split(",")), match["prefix"], match["name"], credentials
     )

@@ -1,10 +1,8 @@
 """Requests to a cluster: retried where that can help, whole or not at all, and with errors in plain words."""
 
-import base64
 import math
 import os
 import random
-import ssl
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -12,9 +10,10 @@ from typing import Any
 import orjson
 from opensearchpy import JSONSerializer, OpenSearch, exceptions
 
-from ....errors import ForteError
+from ....errors import ForteError, Unavailable, first_line
 from ..protocol import Vanished
 from .address import Address
+from .security import login_for, tls_context
 
 Json = dict[str, Any]
 
@@ -26,16 +25,16 @@ _LONGEST_TIMEOUT = 1e6  # A socket refuses an enormous one.
 _NDJSON = {"content-type": "application/x-ndjson"}
 
 
-class Transient(ForteError):
+class Transient(Unavailable):
     """A fault that may pass: the server is busy, or a shard is moving."""
 
 
 class Refused(ForteError):
-    """The server answered with an error of this `kind`."""
+    """The server answered with an error of this `kind`, and this HTTP `status`."""
 
-    def __init__(self, message: str, kind: str) -> None:
+    def __init__(self, message: str, kind: str, status: int) -> None:
         super().__init__(message)
-        self.kind = kind
+        self.kind, self.status = kind, status
 
 
 def pauses(patience: float) -> Iterator[float]:
@@ -66,18 +65,15 @@ class Client:
     def __init__(self, address: Address) -> None:
         self.address = address
         self._timeout = _timeout()
-        headers = {}
-        if address.credentials:
-            secret = base64.b64encode(":".join(address.credentials).encode(errors="surrogateescape"))
-            headers["authorization"] = f"Basic {secret.decode()}"
-        tls: dict[str, Any] = {"ssl_context": _tls_context()} if address.scheme == "https" else {}
+        self._login = login_for(address)
+        tls: dict[str, Any] = {"ssl_context": tls_context()} if address.scheme == "https" else {}
         self._transport = OpenSearch(
             [f"{address.scheme}://{host}{address.prefix}" for host in address.hosts],
-            headers=headers,
             timeout=self._timeout,
             max_retries=len(address.hosts) - 1,
             pool_maxsize=16,
             serializer=_Serializer(),
+            **self._login.options,
             **tls,
         ).transport
 
@@ -109,12 +105,7 @@ class Client:
         """What to raise for an error that the server reported, for a request or for one of its parts."""
         server = self.address.server
         if status == 401:
-            cure = (
-                "check the user name and password"
-                if self.address.credentials
-                else "set FORTE_USERNAME and FORTE_PASSWORD"
-            )
-            return ForteError(f"{server} refused the login; {cure}")
+            return ForteError(f"{server} refused the login; {self._login.cure}")
         cause: Json = error if isinstance(error, dict) else {"reason": error}
         cause = next(iter(cause.get("root_cause") or []), cause)
         kind = cause.get("type", "")
@@ -126,12 +117,14 @@ class Client:
                 f"{server} blocks writes, as it does past its disk watermark; free some disk: {reason}"
             )
         if status == 403:
-            return Refused(f"{server} does not allow this: {reason}", kind)
+            # One with no kind comes from a gateway such as Amazon's, which refuses a login this way.
+            cure = "" if kind else f"; {self._login.cure}"
+            return Refused(f"{server} does not allow this: {reason}{cure}", kind, status)
         if status == 429:
             return Transient(f"{server} is overloaded, and retrying did not help: {reason}")
         if status >= 500:
             return Transient(f"{server} could not answer in full: {reason}")
-        return Refused(f"{server} refused a request: {reason}", kind)
+        return Refused(f"{server} refused a request: {reason}", kind, status)
 
     def close(self) -> None:
         self._transport.close()
@@ -148,12 +141,16 @@ class Client:
                 cure = "if the server has no TLS, write http://"
             raise ForteError(f"TLS with {server} failed: {error.error}; {cure}") from None
         except exceptions.ConnectionTimeout:
-            raise ForteError(f"{server} did not answer within {self._timeout:g} s (FORTE_TIMEOUT)") from None
+            raise Unavailable(f"{server} did not answer within {self._timeout:g} s (FORTE_TIMEOUT)") from None
         except exceptions.ConnectionError as error:
             cause = str(error.error).rpartition(": ")[2]
-            raise ForteError(f"cannot reach {server}: {cause}; is the server running there?") from None
+            raise Unavailable(f"cannot reach {server}: {cause}; is the server running there?") from None
         except exceptions.TransportError as error:
-            details = error.info.get("error", {}) if isinstance(error.info, dict) else {}
+            info = error.info if isinstance(error.info, dict) else {}
+            details = info.get("error", {})
+            # Amazon's message can quote a password or key, and past its first line a session token.
+            if self._login.signs and not details:
+                details = first_line(info.get("message") or info.get("Message") or "")
             raise self.error(int(error.status_code), details) from None
         except exceptions.SerializationError:
             answer = None
@@ -190,13 +187,3 @@ def _timeout() -> float:
     if not 0 < seconds < math.inf:
         raise ForteError("FORTE_TIMEOUT must be a number of seconds above 0")
     return min(seconds, _LONGEST_TIMEOUT)
-
-
-def _tls_context() -> ssl.SSLContext:
-    authority = os.environ.get("FORTE_CA_FILE") or None
-    try:
-        return ssl.create_default_context(cafile=authority)
-    except OSError as error:
-        raise ForteError(
-            f"FORTE_CA_FILE ({authority}) cannot be read as certificates: {error.strerror}"
-        ) from error

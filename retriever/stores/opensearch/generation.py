@@ -1,6 +1,7 @@
 """A generation: the indices that hold one whole forte index, until it is replaced."""
 
 import json
+import re
 import secrets
 from collections.abc import Sequence
 from importlib.resources import files
@@ -11,11 +12,11 @@ from ....errors import ForteError
 from ..protocol import FORMAT, Layout, Settings
 from . import client as requests
 from .client import Client, Json, Refused
-from .queries import ELASTICSEARCH, OPENSEARCH
+from .engines import engine_of
+from .queries import OPENSEARCH
 
 # What each index of a generation holds. The formulas come last, since their metadata describes the whole.
 PARTS = ("models", "passages", "occurrences", "formulas")
-_OLDEST = {OPENSEARCH: (2, 13), ELASTICSEARCH: (8, 6)}  # the first with the byte vectors that we use
 
 
 class Generation(NamedTuple):
@@ -64,7 +65,7 @@ def new_generation(client: Client, settings: Settings, layout: Layout) -> Genera
         format=FORMAT,
         name=client.address.name,
         id=secrets.token_hex(4),
-        engine=_engine(client),
+        engine=engine_of(client),
         encoders=encoders,
         weight=settings.weight,
         shares=settings.shares,
@@ -77,13 +78,7 @@ def new_generation(client: Client, settings: Settings, layout: Layout) -> Genera
 
 def create(client: Client, generation: Generation) -> Generation:
     for part in PARTS:
-        try:
-            client.request("PUT", f"/{generation.index_name(part)}", index_body(generation, part))
-        except Refused as error:
-            if "index.knn" in str(error) or "knn_vector" in str(error):
-                cure = "install opensearch-knn, or use --encoder none"
-                raise ForteError(f"{client.address.server} lacks the k-NN plugin; {cure}") from error
-            raise
+        create_index(client, generation.index_name(part), index_body(generation, part))
     formulas = generation.index_name("formulas")
     shards = client.request("GET", f"/{formulas}/_search_shards")["shards"]
     routings: dict[int, str] = {}
@@ -93,6 +88,29 @@ def create(client: Client, generation: Generation) -> Generation:
         if len(routings) == len(shards):
             break
     return amend(client, generation, routings=list(routings.values()))
+
+
+def create_index(client: Client, name: str, body: Json) -> None:
+    """Make one index. Unless `body` fixes the number of replicas, that follows the cluster's zones."""
+    server = client.address.server
+    try:
+        client.request("PUT", f"/{name}", body)
+    except Refused as error:
+        if "index.knn" in str(error) or "knn_vector" in str(error):
+            cure = "install opensearch-knn, or use --encoder none"
+            raise ForteError(f"{server} lacks the k-NN plugin; {cure}") from error
+        # The refusal says how many zones there are. Reading the cluster's settings would take more rights.
+        balance = re.search(r"multiple of total awareness attributes \[(\d+)\]", str(error))
+        if balance is None:
+            raise
+        zones, settings = int(balance[1]), body["settings"]
+        if "number_of_replicas" in settings:
+            raise ForteError(
+                f"{server} keeps as many copies in each of {zones} zones; "
+                f"ask for {zones - 1} or {2 * zones - 1} replicas, or leave the number out"
+            ) from error
+        settings = settings | {"auto_expand_replicas": f"0-{zones - 1}"}
+        client.request("PUT", f"/{name}", body | {"settings": settings})
 
 
 def amend(client: Client, generation: Generation, **changes: Any) -> Generation:
@@ -145,18 +163,3 @@ def index_body(generation: Generation, part: str) -> Json:
             settings.pop("knn", None)
     mappings["_meta"] = {"forte": generation._asdict()}
     return body | {"aliases": {generation.write_alias(part): {"is_write_index": True}}}
-
-
-def _engine(client: Client) -> str:
-    banner = client.request("GET", "/")
-    try:
-        engine = banner["version"].get("distribution", ELASTICSEARCH)
-        number = banner["version"]["number"]
-        version, oldest = tuple(map(int, number.split(".")[:2])), _OLDEST[engine]
-    except (KeyError, AttributeError, ValueError) as error:
-        raise ForteError(f"{client.address.server} is neither OpenSearch nor Elasticsearch") from error
-    if version < oldest:
-        raise ForteError(
-            f"{client.address.server} runs {engine} {number}; forte needs {oldest[0]}.{oldest[1]} or later"
-        )
-    return str(engine)
