@@ -22,6 +22,13 @@ Location = Annotated[
 ]
 Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where the encoders run.")]
 Weight = Annotated[float | None, Option(help="The dense share: 0 is paths alone, 1 is vectors alone.")]
+Where = Annotated[
+    list[str] | None,
+    Option(
+        metavar="FIELD=VALUE",
+        help="Keep only such documents. Also != >= <= > < and source=PATH. May be repeated.",
+    ),
+]
 Without = Annotated[
     list[str] | None, Option(help="Rank without alignment, sides, equivalence or names. May be repeated.")
 ]

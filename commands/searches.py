@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from ..errors import ForteError
-from .options import AsJson, Device, Location, VectorField, Weight, Without, open_index
+from .options import AsJson, Device, Location, VectorField, Weight, Where, Without, open_index
 
 
 def search(
@@ -23,6 +23,7 @@ def search(
         list[str] | None,
         Option(help="Keep only exact, renamed, equivalent, contains, part or similar. May be repeated."),
     ] = None,
+    where: Where = None,
     k: Annotated[int, Option("-k", help="How many formulas to list.")] = 10,
     offset: Annotated[
         int | None, Option(help="Skip this many hits. Pages agree over the first 1,000.")
@@ -43,6 +44,7 @@ def search(
     """Find a formula, its parts, and the formulas that contain or resemble it."""
     from .. import console
     from ..encoders.optree import parse_searchable
+    from ..retriever.filters import Filter
     from ..retriever.search.options import choose_options
     from ..retriever.search.syntax import read_query
     from .hits import show_hits
@@ -53,10 +55,12 @@ def search(
     choose_options(
         k, text, match or (), occurrences, offset=offset
     )  # A mistake is refused before a sample is built.
-    read = read_query(query, syntax)
+    read, wanted = read_query(query, syntax), Filter.of(where)
     formulas = [readings[0] for readings in read.formulas if readings[0].strip() or not text.strip()]
-    if explain_query and (text or match or len(formulas) != 1):
-        raise ForteError("--explain-query shows the request for a formula alone; leave out words and --match")
+    if explain_query and (text or match or where or len(formulas) != 1):
+        raise ForteError(
+            "--explain-query shows the request for a formula alone; leave out words, --match and --where"
+        )
     warnings = [warning for formula in formulas for warning in parse_searchable(formula).warnings]
     with open_index(location, device, or_sample=True) as whole:
         opened = whole.ablated(without or (), vector_field=vector_field)
@@ -70,6 +74,7 @@ def search(
             text=text,
             match=match or (),
             occurrences=occurrences,
+            where=wanted,
             offset=offset,
         )
     if query.strip() and not as_json:

@@ -12,6 +12,7 @@ from ..encoders.fields import FieldEncoder
 from ..encoders.optree import parse_searchable
 from ..errors import ForteError, QueryError
 from . import arguments
+from .filters import Filter, Where
 from .info import EncoderInfo, Info
 from .ingest.apply import OnProgress, OnSkip, WriteOptions, apply
 from .ingest.deletion import delete_source
@@ -56,6 +57,7 @@ class Index:
         self._device = arguments.device(device)
         self._parameters = DEFAULTS
         self._vector_field: int | None = None
+        self._filter = Filter()
         self._encoders: dict[tuple[str, ...], FieldEncoder] = {}
 
     @classmethod
@@ -227,6 +229,7 @@ class Index:
         match: str | Iterable[str] = (),
         occurrences: int = 100,
         per_visual_id: bool = False,
+        where: Where = None,
         offset: int | None = None,
     ) -> list[Hit]:
         """The best formulas for a formula, for some words, or for both.
@@ -241,6 +244,8 @@ class Index:
             match: keep only hits of these kinds.
             occurrences: how many of its occurrences each hit lists.
             per_visual_id: list only the first occurrence of each visual id.
+            where: search only the documents that this filter keeps: a mapping such as
+                `{"tags": "algebra", "year": {"gte": 2020}}`, or strings such as `year>=2020`.
             offset: skip this many hits. With an offset, 0 included, the hits come from one fixed window of
                 1,000, so that pages agree.
         """
@@ -263,7 +268,7 @@ class Index:
             ]
             return pipeline.search(snapshot, weighted, self._encoder(settings))
 
-        return Hits(self._read(find), read)
+        return Hits(self._read(find, where), read)
 
     def score(self, query: str, formulas: Iterable[str], weight: float | None = None) -> list[float]:
         """The score that `search` would give each formula, whether or not the index holds it.
@@ -318,6 +323,20 @@ class Index:
             view._vector_field = arguments.integer(vector_field, "the vector field", QueryError)
         return view
 
+    def restricted(self, where: Where) -> Self:
+        """A view that reads only the documents which the filter `where` keeps. It closes with the index.
+
+        A search's own `where` can narrow it, but never lift it. Writes go to the whole index.
+        """
+        view = copy(self)
+        view._filter &= Filter.of(where)
+        view._read(lambda snapshot: None)  # An unknown field is refused now, and not at the first search.
+        return view
+
+    def fields(self) -> dict[str, str]:
+        """The user's fields by name, each with its type: `string`, `number`, `date` or `boolean`."""
+        return {**self._read(lambda snapshot: snapshot.fields())}
+
     def set_weight(self, weight: float) -> None:
         """Store the `weight`, from 0 to 1, that searches use when they are given none."""
         weight = arguments.weight(weight)
@@ -364,12 +383,19 @@ class Index:
             max(arguments.integer(jobs, "jobs"), 1),
         )
 
-    def _read(self, reading: Callable[[Snapshot], T]) -> T:
+    def _read(self, reading: Callable[[Snapshot], T], where: Where = None) -> T:
+        """`reading` sees what both this view's filter and `where` keep."""
+        asked = Filter.of(where)
+
+        def attempt() -> T:
+            with self._store.snapshot() as snapshot:
+                own = snapshot.restricted(self._filter) if self._filter else snapshot
+                return reading(own.restricted(asked) if asked else own)
+
         for _ in range(_REPLACEMENTS):
-            with suppress(Vanished), self._store.snapshot() as snapshot:
-                return reading(snapshot)
-        with self._store.snapshot() as snapshot:
-            return reading(snapshot)
+            with suppress(Vanished):
+                return attempt()
+        return attempt()
 
     def _weighted(self, options: Options, weight: float | None, settings: Settings) -> Options:
         fields, chosen = range(len(settings.models)), self._vector_field

@@ -6,7 +6,7 @@ import stat
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from .deletion import inside
+from ..source_paths import inside
 
 _UNFINISHED = "~"
 

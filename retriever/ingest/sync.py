@@ -6,10 +6,11 @@ from functools import lru_cache
 from itertools import groupby
 
 from ..records import BadRow, Occurrence
+from ..source_paths import inside
 from ..sources import Sources
 from ..stores.protocol import Writer
 from .batches import characters
-from .deletion import delete_rows, inside
+from .deletion import delete_rows
 from .feed import Feed
 from .stamps import State, compare
 from .summary import DocumentCounts, Summary

@@ -11,8 +11,11 @@ from ...encoders.fields import Fields, Vector
 from ...encoders.models import Model
 from ...encoders.packing import Ragged, concatenate
 from ...errors import ForteError
+from ..filters import Filter
 from ..ranking.paths import PathQuery
-from ..records import Occurrence
+from ..records import Document, Occurrence
+from ..values import FieldType, Scalar
+from .passages import Passage
 
 
 class Settings(NamedTuple):
@@ -112,11 +115,98 @@ class Listing(NamedTuple):
     total: int
 
 
+Handles = NDArray[np.int64]  # A store's own numbers for documents, good for one snapshot. None is 0.
+
+
+class TermStatistics(NamedTuple):
+    """Of all the documents in an index, whatever the filter."""
+
+    documents: int
+    mean_length: float
+    frequencies: NDArray[np.int64]  # how many hold each term
+
+
+class Holdings(NamedTuple):
+    """Different pairs of a formula and a document that holds it."""
+
+    keys: NDArray[np.int64]
+    documents: Handles
+
+
+class DocumentFeatures(NamedTuple):
+    """What ranks some documents, a row for each, in the order of their handles."""
+
+    documents: Handles
+    parents: Handles  # 0 where there is none, or the filter hides it
+    lengths: NDArray[np.int64]  # in terms
+    counts: NDArray[np.int64]  # a column for each term that was asked for
+    vectors: Vector | None  # None in an index with no text encoder; zeros for a document with no vector
+
+
+class Documents(Protocol):
+    """Proposes documents, and reads them. One that is absent or hidden is left out of every answer."""
+
+    def statistics(self, terms: Sequence[str]) -> TermStatistics: ...
+
+    def by_words(self, weights: Mapping[str, float], depth: int, k1: float, b: float) -> Handles:
+        """The best by BM25 over their own text, best first. A term's weight includes its idf."""
+
+    def by_vector(self, vector: Vector, depth: int) -> Handles:
+        """The nearest to the vector of a text, best first."""
+
+    def holding(self, keys: Sequence[int], limit: int, among: Handles | None = None) -> Holdings:
+        """The documents of the first formula, then of the second, and so on, up to `limit` pairs."""
+
+    def children(self, documents: Handles) -> Handles:
+        """The documents whose parent is one of these."""
+
+    def features(self, documents: Handles, terms: Sequence[str]) -> DocumentFeatures: ...
+
+    def read(self, documents: Handles) -> dict[int, Document]: ...
+
+    def find(self, ids: Sequence[str]) -> dict[str, int]:
+        """The handles of the documents with these ids."""
+
+    def occurrences(self, documents: Handles, keys: Sequence[int] | None = None) -> dict[int, list[Located]]:
+        """Each document's occurrences of these formulas, or of any, in the order they were indexed."""
+
+
+class Browser(Protocol):
+    """What a reader sees beside the hits. An `id` is an occurrence's; one that is hidden gives nothing."""
+
+    def common_values(self, field: str, limit: int) -> list[tuple[Scalar, int]]:
+        """A field's stored values, the commonest first, each with how many documents or rows have it."""
+
+    def sources(self, limit: int) -> list[str]:
+        """The first of the different sources, in order."""
+
+    def further_occurrences(self, id: str, offset: int, limit: int) -> Listing:
+        """The occurrences of the same formula, from the one at `offset` on."""
+
+    def passages_around(self, id: str, offset: int, count: int) -> list[Passage]:
+        """Passages of the same record or file, starting `offset` after the occurrence's own, or before it."""
+
+
 class Snapshot(Protocol):
     """What one search reads."""
 
     settings: Settings
     layout: Layout
+
+    @property
+    def documents(self) -> Documents: ...
+
+    @property
+    def browser(self) -> Browser: ...
+
+    def fields(self) -> dict[str, FieldType]:
+        """The user's fields. Under a filter, only those that a document which it keeps has."""
+
+    def restricted(self, filter: Filter) -> "Snapshot":
+        """A view that reads only what the filter keeps, and chooses its best candidates among those.
+
+        The frequencies of terms stay those of the whole index, so a filter changes no term's weight.
+        """
 
     @property
     def revision(self) -> str:

@@ -23,7 +23,7 @@ _COUNTS = ("commits", "numbered", "formulas", "occurrences", "passages")
 class Catalogue:
     def __init__(self, folder: Path, mode: str) -> None:
         """`mode` is SQLite's: `ro`, `rw`, or `rwc` to make a new catalogue."""
-        self._db = db = Database(folder / NAME, mode)
+        self.db = self._db = db = Database(folder / NAME, mode)
         # The counts, and any setting that has been changed, as of the transaction that has begun.
         self.state: dict[str, Any] = {}
         self.document_terms = DocumentTerms(db)

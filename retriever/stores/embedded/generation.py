@@ -13,6 +13,7 @@ from ....files import sync_folder, write_atomically
 from ..protocol import Settings
 from ..settings import read_settings
 from .catalogue import Catalogue
+from .filtering import Memos
 from .segment import Segment
 from .snapshot import EmbeddedSnapshot, LiveSegment
 from .writer import EmbeddedWriter
@@ -28,6 +29,7 @@ class Generation:
         self._idle: list[Catalogue] = []  # connections, kept because opening one costs more than a search
         self._commit = -1
         self._segments: list[LiveSegment] = []
+        self._memos = Memos.new()
 
     @classmethod
     def create(cls, folder: Path, settings: Settings) -> "Generation":
@@ -48,7 +50,7 @@ class Generation:
         with self._lock:
             catalogue = self._idle.pop() if self._idle else Catalogue(self.folder, "ro")
         try:
-            yield EmbeddedSnapshot(self.folder, catalogue, self._begin(catalogue), self.settings)
+            yield EmbeddedSnapshot(self.folder, catalogue, *self._begin(catalogue), self.settings)
         finally:
             catalogue.rollback()
             self._idle.append(catalogue)
@@ -73,10 +75,10 @@ class Generation:
         with self._lock:
             while self._idle:
                 self._idle.pop().close()
-            self._commit, self._segments = -1, []
+            self._commit, self._segments, self._memos = -1, [], Memos.new()
 
-    def _begin(self, catalogue: Catalogue) -> list[LiveSegment]:
-        """Start reading the last commit, and return its segments."""
+    def _begin(self, catalogue: Catalogue) -> tuple[list[LiveSegment], Memos]:
+        """Start reading the last commit, and return its segments and what is known of it."""
         failed = -1
         while True:
             catalogue.begin()
@@ -85,7 +87,8 @@ class Generation:
                 with self._lock:
                     if commit != self._commit:
                         self._segments, self._commit = self._load(catalogue), commit
-                    return self._segments
+                        self._memos = Memos.new()
+                    return self._segments, self._memos
             except FileNotFoundError:
                 # A writer may have merged the segment away just now. If no commit has come since, it is lost.
                 if commit == failed:

@@ -4,7 +4,7 @@ A row of the table holds a block of serials: a pair of 32-bit numbers for each, 
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -36,7 +36,10 @@ class Links(NamedTuple):
         rows = np.empty(len(self.pairs) + 1, np.uint32)
         rows = rows[: _find_rows(self.pairs, formulas, documents, rows)]
         numbers, owners = self.pairs[rows].astype(np.int64).T
-        return self.blocks[rows // _BLOCK] * _BLOCK + rows % _BLOCK, numbers, owners
+        return self.serials(rows), numbers, owners
+
+    def serials(self, rows: NDArray[np.integer[Any]]) -> Integers:
+        return self.blocks[rows // _BLOCK] * _BLOCK + rows % _BLOCK
 
 
 # Neither loop branches on a mark, which a processor could not predict.

@@ -50,6 +50,16 @@ class Occurrences:
             )
         return {occurrence.id: occurrence for _, occurrence in self._read(rows)}
 
+    def at(self, serials: Sequence[int]) -> list[Located]:
+        """Those with these serials, in this order."""
+        statement = f"""
+            SELECT {_COLUMNS} FROM (SELECT value FROM json_each(:serials))
+            CROSS JOIN occurrences ON serial = value {_DOCUMENTS}"""
+        found = list(self._select(statement, serials=json.dumps(serials)))
+        if len(found) != len(serials):
+            raise self._db.damaged("it links to an occurrence that it lacks")
+        return found
+
     def scan(self) -> Iterator[Occurrence]:
         count = 0
         for _, occurrence in self._select(f"SELECT {_COLUMNS} FROM occurrences {_DOCUMENTS} ORDER BY serial"):

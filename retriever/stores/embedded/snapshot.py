@@ -1,31 +1,54 @@
 """Search one commit: scan each of its segments, and keep the best rows of all."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ....encoders.fields import Vector
 from ....errors import ForteError
+from ...filters import Filter
 from ...ranking.paths import PathQuery
 from ...records import Occurrence
 from ...threads import side_by_side
+from ...values import FieldType
 from ..protocol import DEFAULT_LAYOUT, MAX_DEPTH, Candidates, Listing, Located, Request, Settings, Totals
 from . import nearest, postings
+from .browsing import EmbeddedBrowser
 from .catalogue import NAME, Catalogue
+from .document_search import DocumentSearch
+from .filtering import Memos, Selection
+from .kept import KeptOccurrences
+from .links import Marks
+from .occurrences import Occurrences
 from .postings import Integers
 from .segment import Segment
 from .selection import best, top_rows
 
 
 class LiveSegment:
-    """A segment as of one commit."""
+    """A segment as of one commit. `kept` marks the rows that a filter keeps, if there is one."""
 
-    def __init__(self, segment: Segment, dead: Integers) -> None:
+    def __init__(self, segment: Segment, dead: Integers, kept: Marks | None = None) -> None:
         self.segment = segment
         self.dead = dead  # rows
+        self.kept = kept
+
+    def hide(self, scores: NDArray[Any]) -> None:
+        """Set to zero the scores of the rows that a search must not see."""
+        if self.kept is None:
+            scores[self.dead] = 0
+        else:
+            scores *= self.kept
+
+    def rows_of(self, numbers: Integers) -> Integers:
+        """The rows of those among the sorted numbers of live formulas that a search may see here."""
+        rows = self.segment.rows_of(numbers)
+        return rows if self.kept is None else rows[self.kept[rows]]
 
     def find(self, terms: Integers) -> tuple[Integers, Integers, Integers]:
         """Where each term's postings start and stop, and how many rows they name."""
@@ -57,7 +80,12 @@ class EmbeddedSnapshot:
     layout = DEFAULT_LAYOUT
 
     def __init__(
-        self, folder: Path, catalogue: Catalogue, segments: Sequence[LiveSegment], settings: Settings
+        self,
+        folder: Path,
+        catalogue: Catalogue,
+        segments: Sequence[LiveSegment],
+        memos: Memos,
+        settings: Settings,
     ) -> None:
         self.settings = catalogue.current(settings)
         self.revision = f"{folder.name}/{catalogue.state['commits']}"
@@ -67,10 +95,49 @@ class EmbeddedSnapshot:
         self._keys = [live.segment.keys for live in segments]
         self._formulas = catalogue.state["formulas"]
         self._numbers: dict[int, int] = {}  # of the formulas that have been fetched, by key
+        self._selection = Selection(catalogue.db, memos)
+        self._occurrences: Occurrences | KeptOccurrences = catalogue.occurrences
+
+    @cached_property
+    def documents(self) -> DocumentSearch:
+        model = self.settings.text_model
+        return DocumentSearch(self._catalogue, self._selection, model.dimension if model else 0)
+
+    @property
+    def browser(self) -> EmbeddedBrowser:
+        return EmbeddedBrowser(self._catalogue, self._selection)
+
+    def fields(self) -> dict[str, FieldType]:
+        types = self._selection.field_types()
+        if self._selection.clauses:
+            return {name: types[name] for name in types if self.browser.common_values(name, 1)}
+        return types
+
+    def restricted(self, filter: Filter) -> "EmbeddedSnapshot":
+        if not filter:
+            return self
+        view = copy(self)
+        vars(view).pop("documents", None)
+        view._selection = selection = self._selection.narrowed(filter)
+        view._occurrences = KeptOccurrences(self._catalogue, selection)
+        view._segments = selection.own.get("segments", view._kept_segments)
+        return view
+
+    def _kept_segments(self) -> list[LiveSegment]:
+        marks = self._selection.links.formulas_of(
+            self._selection.documents, self._catalogue.state["numbered"]
+        )
+        return [
+            LiveSegment(live.segment, live.dead, marks.take(live.segment.numbers, mode="clip"))
+            for live in self._segments
+        ]
 
     def totals(self) -> Totals:
         size = sum(live.segment.entry.bytes for live in self._segments)
         size += sum(path.stat().st_size for path in [self._folder / NAME, *self._folder.glob("model-*/*")])
+        if isinstance(self._occurrences, KeptOccurrences):
+            formulas = sum(int(live.kept.sum()) for live in self._segments if live.kept is not None)
+            return Totals(formulas, self._occurrences.count(), size)
         return Totals(self._formulas, self._catalogue.state["occurrences"], size)
 
     def frequencies(self, terms: Integers) -> tuple[int, Integers]:
@@ -93,13 +160,14 @@ class EmbeddedSnapshot:
 
     def fetch(self, keys: Sequence[int]) -> Candidates:
         numbers = np.array(sorted(self._catalogue.numbers_of(keys).values()), np.int64)
-        return self._fields([live.segment.rows_of(numbers) for live in self._segments])
+        return self._fields([live.rows_of(numbers) for live in self._segments])
 
     def word_frequencies(self, stems: Sequence[str]) -> tuple[int, list[int]]:
         return self._catalogue.state["passages"], self._catalogue.passages.frequencies(stems)
 
     def occurrences_near(self, stems: Sequence[str], depth: int, keys: Sequence[int]) -> list[Located]:
-        passages = self._catalogue.passages.best(stems, MAX_DEPTH if keys else depth)
+        kept = self._selection.documents.tobytes() if self._selection.clauses else b""
+        passages = self._catalogue.passages.best(stems, MAX_DEPTH if keys else depth, kept)
         occurrences = self._catalogue.occurrences
         return occurrences.in_passages(passages[:depth]) + occurrences.first_in_passages(
             passages[depth:], keys
@@ -111,13 +179,13 @@ class EmbeddedSnapshot:
     def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]:
         self._numbers |= self._catalogue.numbers_of([key for key in keys if key not in self._numbers])
         wanted = {key: self._numbers[key] for key in keys if key in self._numbers}
-        return self._catalogue.occurrences.of_formulas(wanted, limit, per_visual_id=per_visual_id)
+        return self._occurrences.of_formulas(wanted, limit, per_visual_id=per_visual_id)
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
-        return self._catalogue.occurrences.get(ids)
+        return self._occurrences.get(ids)
 
     def scan(self) -> Iterator[Occurrence]:
-        return self._catalogue.occurrences.scan()
+        return self._occurrences.scan()
 
     def stamps(self) -> dict[str, str]:
         return self._catalogue.stamps()
@@ -136,7 +204,7 @@ class EmbeddedSnapshot:
                     paths, credits, starts, stops, live.segment.postings, live.segment.lengths
                 )
             )
-            scores[-1][live.dead] = 0
+            live.hide(scores[-1])
         rows = top_rows(scores, depth)
         return best(rows, [own[some] for own, some in zip(scores, rows, strict=True)], self._keys, depth)
 
@@ -144,7 +212,7 @@ class EmbeddedSnapshot:
         probe, rough = nearest.probe(vector), []
         for live in self._segments:
             rough.append(nearest.agreements(probe, live.segment.signs[field]))
-            rough[-1][live.dead] = 0
+            live.hide(rough[-1])
         rows = top_rows(rough, nearest.shortlist_size(depth, self._formulas))
         scores = [
             nearest.dot_products(vector, live.segment.vectors[field], some)

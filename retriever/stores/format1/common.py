@@ -24,3 +24,5 @@ class Unsearchable:
         raise Outdated
 
     frequencies = candidates = fetch = explain = occurrences = word_frequencies = occurrences_near = _refuse
+    fields = restricted = _refuse
+    documents = browser = property(_refuse)

@@ -1,0 +1,56 @@
+"""What a reader sees beside the hits: fields' values, sources, and more of a formula or a text."""
+
+import numpy as np
+
+from ...values import Scalar
+from ..passages import Passage
+from ..protocol import Listing
+from .catalogue import Catalogue
+from .filtering import Selection
+
+# The sections of a file share its source and name. Rows with no name have nothing to do with each other.
+_NEIGHBOURS = """
+    SELECT passage, other.document FROM documents own
+    CROSS JOIN documents other ON other.source = own.source AND other.name = own.name
+    CROSS JOIN passages ON passages.document = other.document
+    WHERE own.document = ? AND own.name != '' ORDER BY passage"""
+
+
+class EmbeddedBrowser:
+    def __init__(self, catalogue: Catalogue, selection: Selection) -> None:
+        self._catalogue, self._db, self._selection = catalogue, catalogue.db, selection
+
+    def common_values(self, field: str, limit: int) -> list[tuple[Scalar, int]]:
+        column = self._selection.column(field)
+        counts = column.counts(self._selection.documents)
+        commonest = np.argsort(-counts, kind="stable")[:limit].tolist()
+        return [(column.values[slot], int(counts[slot])) for slot in commonest if counts[slot]]
+
+    def sources(self, limit: int) -> list[str]:
+        column = self._selection.column(None)
+        held = np.flatnonzero(column.counts(self._selection.documents))[: limit + 1].tolist()
+        return [column.values[slot] for slot in held if column.values[slot]][:limit]
+
+    def further_occurrences(self, id: str, offset: int, limit: int) -> Listing:
+        for number, _, _ in self._located(id):
+            serials = self._selection.occurrences(np.array([number]))[0]
+            rows = self._catalogue.occurrences.at(serials[offset : offset + limit].tolist())
+            return Listing(tuple(row for _, row in rows), len(serials))
+        return Listing((), 0)
+
+    def passages_around(self, id: str, offset: int, count: int) -> list[Passage]:
+        for _, document, passage in self._located(id):
+            if passage is not None:
+                with self._db.checking():
+                    marks, rows = self._selection.documents, self._db.execute(_NEIGHBOURS, (document,))
+                    numbers = [number for number, owner in rows if marks[owner]] or [passage]
+                    start = numbers.index(passage) + offset
+                    wanted = numbers[max(start, 0) : max(start + count, 0)]
+                    return [self._catalogue.passages.read(number)[1] for number in wanted]
+        return []
+
+    def _located(self, id: str) -> list[tuple[int, int, int | None]]:
+        """The formula, document and passage of the occurrence, unless it is absent or hidden."""
+        with self._db.checking():
+            rows = self._db.execute("SELECT number, document, passage FROM occurrences WHERE id = ?", (id,))
+            return [row for row in rows if self._selection.documents[row[1]]]

@@ -1,0 +1,150 @@
+"""What a filter keeps of one commit, as a mark for each document and each formula.
+
+A field's values are read once for a commit, so that a new filter costs a binary search and a scan.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Hashable
+from threading import Lock
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from ...filters import Clause, Condition, Filter, Range
+from ...values import FieldType
+from .database import Database
+from .links import Integers, Links, LinkTable, Marks
+
+T = TypeVar("T")
+
+_REMEMBERED = 32  # filters
+_COLUMN = "SELECT {0}, count(*), group_concat(document) FROM {1} GROUP BY {0} ORDER BY {0}"
+_SOURCES = _COLUMN.format("source", "documents")
+_VALUES = _COLUMN.format("value", "field_values WHERE field = (SELECT field FROM fields WHERE name = ?)")
+
+
+class Column(NamedTuple):
+    """A field's values in order. The documents with `values[i]` are `documents[ends[i] : ends[i + 1]]`."""
+
+    values: list[Any]
+    ends: Integers
+    documents: Integers
+
+    def within(self, wanted: Range) -> Integers:
+        low, high = 0, len(self.values)
+        if wanted.low is not None:
+            low = (bisect_left if wanted.with_low else bisect_right)(self.values, wanted.low)
+        if wanted.high is not None:
+            high = (bisect_right if wanted.with_high else bisect_left)(self.values, wanted.high)
+        return self.documents[self.ends[low] : self.ends[high]]
+
+    def counts(self, documents: Marks) -> Integers:
+        """How many of the documents have each value."""
+        return np.diff(np.append(0, np.cumsum(documents[self.documents]))[self.ends])
+
+
+class Memo:
+    """What has been worked out from one commit, which all its snapshots share."""
+
+    def __init__(self, most: int | None = None) -> None:
+        self._most = most
+        self._known: dict[Hashable, Any] = {}  # the one that was used longest ago comes first
+        self._lock = Lock()
+
+    def get(self, key: Hashable, make: Callable[[], T]) -> T:
+        value: T | None = self._known.get(key)
+        if value is None:
+            value = make()
+        with self._lock:
+            self._known.pop(key, None)
+            self._known[key] = value
+            if self._most and len(self._known) > self._most:
+                del self._known[next(iter(self._known))]
+        return value
+
+
+class Memos(NamedTuple):
+    arrays: Memo
+    filters: Memo
+
+    @classmethod
+    def new(cls) -> "Memos":
+        return cls(Memo(), Memo(_REMEMBERED))
+
+
+class Selection:
+    """The documents that some clauses keep; with no clauses, all of them."""
+
+    def __init__(self, db: Database, memos: Memos, clauses: tuple[Clause, ...] = ()) -> None:
+        self.clauses = clauses
+        self.shared = memos.arrays
+        self.own = memos.filters.get(clauses, Memo) if clauses else memos.arrays  # for these clauses only
+        self._db, self._memos = db, memos
+
+    def narrowed(self, filter: Filter) -> "Selection":
+        clauses = filter.resolved(self.field_types(), hint=not self.clauses)
+        return Selection(self._db, self._memos, self.clauses + clauses)
+
+    def field_types(self) -> dict[str, FieldType]:
+        with self._db.checking():
+            return dict(self._db.execute("SELECT name, type FROM fields ORDER BY name"))
+
+    @property
+    def documents(self) -> Marks:
+        return self.own.get("documents", self._mark_documents)
+
+    @property
+    def links(self) -> Links:
+        return self.shared.get("links", LinkTable(self._db).read)
+
+    def keeps(self, documents: Integers) -> Marks:
+        """Whether it keeps each of these documents."""
+        return self.documents.take(documents, mode="clip")
+
+    def occurrences(
+        self, numbers: Integers, among: Integers | None = None
+    ) -> tuple[Integers, Integers, Integers]:
+        """The occurrences of the formulas with these distinct numbers, in the documents that it keeps.
+
+        For each, in the order they were indexed: its serial, its formula's place in `numbers`, and its
+        document. `among` narrows the documents further.
+        """
+        formulas, documents = np.zeros(numbers.max(initial=0) + 1, bool), self.documents
+        formulas[numbers] = True
+        if among is not None:
+            documents = np.zeros_like(documents)
+            documents.put(among, self.keeps(among), mode="clip")
+        serials, found, owners = self.links.between(formulas, documents)
+        places = np.empty(len(formulas), np.int32)
+        places[numbers] = np.arange(len(numbers))
+        return serials, places[found].astype(np.int64), owners
+
+    def column(self, field: str | None) -> Column:
+        """None stands for the path of the source."""
+        return self.shared.get(("column", field), lambda: self._read_column(field))
+
+    def _read_column(self, field: str | None) -> Column:
+        with self._db.checking():
+            found = self._db.execute(_SOURCES) if field is None else self._db.execute(_VALUES, (field,))
+            rows = found.fetchall()
+            return Column(
+                [row[0] for row in rows],
+                np.cumsum([0, *(row[1] for row in rows)]),
+                np.fromstring(",".join([row[2] for row in rows]), np.int64, sep=","),
+            )
+
+    def _mark_documents(self) -> Marks:
+        with self._db.checking():
+            marks = np.ones(self._db.value("SELECT coalesce(max(document), 0) FROM documents") + 2, bool)
+            marks[[0, -1]] = False  # A number that is out of range is clipped to one of these.
+            for clause in self.clauses:
+                met = np.zeros_like(marks)
+                for condition in clause.conditions:
+                    self._meet(condition, met)
+                marks &= met != clause.negated
+        return marks
+
+    def _meet(self, condition: Condition, met: Marks) -> None:
+        column = self.column(condition.field)
+        for wanted in (*(Range(value, value) for value in condition.values), *condition.ranges):
+            met[column.within(wanted)] = True
