@@ -70,7 +70,7 @@ def _interrupt_deferred() -> Iterator[None]:
     """
     received: list[int] = []
     with ExitStack() as stack:
-        stack.callback(lambda: received and signal.raise_signal(signal.SIGINT))
+        stack.callback(lambda: signal.raise_signal(signal.SIGINT) if received else None)
         # Python's handler runs in the main thread whichever thread gets the signal, so a mask is not enough.
         if current_thread() is main_thread() and signal.getsignal(signal.SIGINT) is not None:
             handler = signal.signal(signal.SIGINT, lambda number, _: received.append(number))

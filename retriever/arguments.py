@@ -105,7 +105,7 @@ def iterate(value: Any, name: str, items: str, fault: type[ForteError] = ForteEr
     if hasattr(value, "columns"):
         raise fault(f'{name} cannot be a whole table; pass one column, or rows as from to_dict("records")')
     try:
-        iterator = None if isinstance(value, BYTES) else iter(value)
+        iterator: Iterator[Any] | None = None if isinstance(value, BYTES) else iter(value)
     except TypeError:
         iterator = None
     if iterator is None:

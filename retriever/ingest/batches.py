@@ -58,5 +58,5 @@ class SpellingCache:
 
 
 def _size(spelling: str, fields: Fields) -> int:
-    arrays = fields.tree, fields.written, fields.equivalence, *fields.vectors
-    return _ENTRY_BYTES + len(spelling) + sum([array.nbytes for array in arrays])
+    codes = fields.tree.nbytes + fields.written.nbytes + fields.equivalence.nbytes
+    return _ENTRY_BYTES + len(spelling) + codes + sum([vector.nbytes for vector in fields.vectors])

@@ -17,8 +17,11 @@ def depth(query: Query, options: Options) -> int:
 
 def request(query: Query, options: Options) -> Request:
     parameters = query.parameters
-    shares = {(CONTAINS,): parameters.contains_length_share, (PART,): parameters.part_length_share}
-    share = shares.get(tuple(options.kinds), parameters.length_share)
+    shares = {
+        frozenset([CONTAINS]): parameters.contains_length_share,
+        frozenset([PART]): parameters.part_length_share,
+    }
+    share = shares.get(options.kinds, parameters.length_share)
     return Request(
         query.paths._replace(length_share=share) if options.weight < 1 else None,
         [

@@ -4,7 +4,7 @@ The parser keeps what an author wrote, and this second pass rewrites it from the
 keeps a span of the author's text.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from operator import is_
 
 from ..tree import Node
@@ -16,7 +16,7 @@ __all__ = ["normalise", "notations"]
 Rule = Callable[[Node], Node | None]
 
 # What each group of rules is about, in a reader's words, and the labels of the nodes that it rewrites.
-_TOPICS: dict[str, dict[str, Rule]] = {
+_TOPICS: dict[str, Mapping[str, Rule]] = {
     "derivatives": derivatives.RULES,
     "exponentials and logarithms": arithmetic.EXPONENTIALS,
     "roots and powers": arithmetic.POWERS,

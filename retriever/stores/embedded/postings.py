@@ -126,7 +126,8 @@ def _scan(
     # Single precision vectorises better.
     fixed, share, mean = factors[0], factors[1], factors[2]
     for each in range(len(shared)):
-        scores[each] = normalised(np.float32(shared[each]), np.float32(lengths[each]), fixed, share, mean)
+        weight, length = np.float32(shared[each]), np.float32(lengths[each])
+        scores[each] = normalised(weight, length, fixed, share, mean)  # type: ignore[arg-type]
 
 
 @kernel

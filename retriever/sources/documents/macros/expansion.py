@@ -25,8 +25,8 @@ class Expander(Stream):
     def __init__(self, tokens: Tokens, macros: dict[str, Macro], *, math: bool) -> None:
         """Definitions that are met change `macros`. `math` says whether the tokens are a formula's."""
         super().__init__(tokens)
-        self.macros = macros
-        self.math = math
+        self.macros: dict[str, Macro] = macros
+        self.math: bool = math
         self.conditions: list[bool] = []  # for each that is open, whether its `\else` branch is skipped
         self.unclosed: list[str] | None = None  # `waiting`, once it is known to lack a `\fi`
         self._floor = len(tokens) + 1  # below this height, `waiting` holds tokens of the source alone

@@ -53,7 +53,7 @@ def with_signature(signature: str, body: str) -> Macro | None:
 
 def table(rows: dict[tuple[str, str], str]) -> dict[str, Macro]:
     """Macros by name, from their signature and body to the names, without backslashes, that share them."""
-    macros = {}
+    macros: dict[str, Macro] = {}
     for (signature, body), names in rows.items():
         if macro := with_signature(signature, body):
             macros |= {f"\\{name}": macro for name in names.split()}
@@ -62,7 +62,7 @@ def table(rows: dict[tuple[str, str], str]) -> dict[str, Macro]:
 
 def call(macro: Macro, stream: Stream) -> Tokens:
     """The macro's body, with its arguments taken from the stream."""
-    arguments = {}
+    arguments: dict[str, Tokens] = {}
     for parameter in (*macro.parameters, *[MANDATORY] * macro.arity):
         argument = _argument(parameter, stream)
         if parameter.numbered:

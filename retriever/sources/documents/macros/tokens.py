@@ -64,7 +64,8 @@ def is_space(token: str) -> bool:
 
 def to_text(tokens: Iterable[str], line: int | None = None) -> str:
     """Tokens as text. It keeps their lines if `line` is the one they start on, and is one line otherwise."""
-    parts, after_word = [], False
+    parts: list[str] = []
+    after_word = False
     for token in tokens:
         if token[0] in "\n\r":
             breaks = 0 if line is None else max(int(token[1:]) - line, 0)

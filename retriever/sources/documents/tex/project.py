@@ -41,7 +41,7 @@ class _Outline(NamedTuple):
 
 
 class Project:
-    """The LaTeX files of one command. Those beside a file, or just above it, may include it, and so give it macros."""
+    """The LaTeX files of one command. A file gets the macros of a nearby file that includes it."""
 
     def __init__(self, paths: Sequence[Path], within: Path | None = None) -> None:
         """`within` is a folder that no `\\input` may leave, such as that of an unpacked archive."""

@@ -106,18 +106,19 @@ INPUTS = frozenset(
     ]
 )
 # A class or a package redefines these to set their look, and their meaning stays the standard one.
+_STANDARD_COMMANDS = (
+    "maketitle tableofcontents appendix frontmatter mainmatter backmatter newpage clearpage cleardoublepage "
+    "centering noindent emph textbf textit textsc texttt textrm textsf underline em bf it rm sf tt sc sl "
+    "cal mit tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge label ref eqref tag "
+    "nonumber notag dots ldots le leq ge geq log vec mathbf mathcal mathrm LaTeX TeX"
+)
+_STANDARD_ENVIRONMENTS = (
+    "abstract proof quote quotation verse center flushleft flushright array cases matrix pmatrix bmatrix "
+    "subequations appendix"
+)
 STANDARD = frozenset(
-    [
-        *(
-            f"\\{name}"
-            for name in ["maketitle", "tableofcontents", "appendix", "frontmatter", "mainmatter", "backmatter", "newpage", "clearpage", "cleardoublepage", "centering", "noindent", "emph", "textbf", "textit", "textsc", "texttt", "textrm", "textsf", "underline", "em", "bf", "it", "rm", "sf", "tt", "sc", "sl", "cal", "mit", "tiny", "scriptsize", "footnotesize", "small", "normalsize", "large", "Large", "LARGE", "huge", "Huge", "label", "ref", "eqref", "tag", "nonumber", "notag", "dots", "ldots", "le", "leq", "ge", "geq", "log", "vec", "mathbf", "mathcal", "mathrm", "LaTeX", "TeX"]
-        ),
-        *(
-            f"\\{edge}{{{name}}}"
-            for edge in ("begin", "end")
-            for name in ["abstract", "proof", "quote", "quotation", "verse", "center", "flushleft", "flushright", "array", "cases", "matrix", "pmatrix", "bmatrix", "subequations", "appendix"]
-        ),
-    ]
+    [f"\\{name}" for name in _STANDARD_COMMANDS.split()]
+    + [f"\\{edge}{{{name}}}" for edge in ("begin", "end") for name in _STANDARD_ENVIRONMENTS.split()]
 )
 # Combining marks, by the command that puts them on a letter.
 ACCENTS = {
