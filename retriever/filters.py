@@ -47,7 +47,7 @@ class Condition(NamedTuple):
 
     field: str | None  # None for the path of the document's source
     type: FieldType
-    values: tuple[Any, ...]
+    values: tuple[Any, ...]  # A date is always a range.
     ranges: tuple[Range, ...]
 
 
@@ -202,7 +202,7 @@ def _on_field(demand: _Demand, kind: FieldType) -> Condition:
     if kind == "boolean" and demand.bounds:
         raise QueryError(f"the field {demand.field!r} is true or false, so it has no range")
     spans = [span(text) for text in demand.values]
-    ranges = [own for own in spans if own.low != own.high]
+    values, ranges = ([], spans) if kind == "date" else ([own.low for own in spans], [])
     for lower, upper in demand.bounds:
         own = Range()
         if lower:
@@ -213,9 +213,7 @@ def _on_field(demand: _Demand, kind: FieldType) -> Condition:
             ranges += [own._replace(high=None), own._replace(low=None)]
         else:
             ranges.append(own)
-    return Condition(
-        demand.field, kind, tuple(own.low for own in spans if own.low == own.high), tuple(ranges)
-    )
+    return Condition(demand.field, kind, tuple(values), tuple(ranges))
 
 
 def _faces_outward(own: Range) -> bool:
