@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, suppress
 from copy import copy
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ..encoders.fields import FieldEncoder
 from ..encoders.optree import parse_searchable
-from ..errors import ForteError, QueryError
+from ..errors import FormulaError, ForteError, QueryError
 from . import arguments
 from .filters import Filter, Where
 from .info import EncoderInfo, Info
@@ -32,6 +32,7 @@ from .search.syntax import read_query
 from .stores import store_at
 from .stores.protocol import Settings, Snapshot, Store, Vanished
 from .stores.settings import DEFAULT_ENCODERS, Location, check_versions, new_settings
+from .threads import on_every_core
 
 if TYPE_CHECKING:
     from .ingest.sync import FileRows
@@ -269,6 +270,38 @@ class Index:
             return pipeline.search(snapshot, weighted, self._encoder(settings))
 
         return Hits(self._read(find, where), read)
+
+    def search_many(
+        self,
+        queries: Iterable[str],
+        k: int = 10,
+        weight: float | None = None,
+        *,
+        on_error: Callable[[int, FormulaError], object] | None = None,
+        **options: Any,
+    ) -> list[list[Hit]]:
+        """What `search` gives for each query, in their order, found on every core.
+
+        Args:
+            queries: formulas, or whatever `syntax` allows.
+            k, weight, options: as for `search`.
+            on_error: called with the position of each query that cannot be read, and the error. That query
+                then has no hits. By default the error is raised.
+        """
+
+        def search(query: str) -> list[Hit] | FormulaError:
+            try:
+                return self.search(query, k, weight, **options)
+            except FormulaError as error:
+                return error
+
+        results = on_every_core(search, arguments.strings(queries, "the queries"))
+        for position, result in enumerate(results):
+            if isinstance(result, FormulaError):
+                if on_error is None:
+                    raise FormulaError(f"query {position}: {result}") from result
+                arguments.callback(on_error, "on_error")(position, result)
+        return [Hits() if isinstance(result, FormulaError) else result for result in results]
 
     def score(self, query: str, formulas: Iterable[str], weight: float | None = None) -> list[float]:
         """The score that `search` would give each formula, whether or not the index holds it.

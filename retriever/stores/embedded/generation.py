@@ -61,7 +61,7 @@ class Generation:
             writer = EmbeddedWriter(self.folder, catalogue, self.settings)
             try:
                 yield writer
-                writer.commit()
+                writer.finish()
             except BaseException:
                 with suppress(
                     sqlite3.Error, ForteError

@@ -27,10 +27,22 @@ def plan(sizes: Sequence[Size]) -> range:
             return range(position, position + 1)
     # A segment joins only those that outweigh it, so a row is rewritten a logarithmic number of times.
     for first in range(len(sizes) - _FAN_IN + 1):
-        _, live, stored = map(sum, zip(*sizes[first:], strict=True))
-        if _FAN_IN * sizes[first].live <= 2 * live and live <= MAX_ROWS and stored <= _MOST_BYTES:
+        live = sum(size.live for size in sizes[first:])
+        if _FAN_IN * sizes[first].live <= 2 * live and _fit(sizes[first:]):
             return range(first, len(sizes))
     return range(0)
+
+
+def plan_last(sizes: Sequence[Size], count: int) -> range:
+    """As many of the last `count` segments as fit in one, if that is two or more."""
+    for first in range(len(sizes) - count, len(sizes) - 1):
+        if _fit(sizes[first:]):
+            return range(first, len(sizes))
+    return range(0)
+
+
+def _fit(sizes: Sequence[Size]) -> bool:
+    return sum(size.live for size in sizes) <= MAX_ROWS and sum(size.bytes for size in sizes) <= _MOST_BYTES
 
 
 def merge(segments: Sequence[Segment], dead: Integers, output: SegmentWriter) -> None:

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from ...records import Occurrence
 from ..batches import Row, batches
 from ..protocol import Candidates, Settings
 from .catalogue import Catalogue
-from .merging import Size, merge, plan
+from .merging import Size, merge, plan, plan_last
 from .postings import Integers, invert
 from .segment import Segment, SegmentWriter
 
@@ -32,6 +33,7 @@ class EmbeddedWriter:
         self._nodes = self._changes = self._bytes = 0
         self._replaced = 0
         catalogue.begin()
+        self._first_number = catalogue.state["numbered"]
         self.settings = catalogue.current(settings)
         self.sweep()
 
@@ -100,10 +102,14 @@ class EmbeddedWriter:
         self._catalogue.commit()
         self.after_commit()
         self._catalogue.begin()
-        while self._merge():
-            self._catalogue.commit()
-            self._catalogue.begin()
-            self.sweep()
+        while self._merge(plan):
+            pass
+
+    def finish(self) -> None:
+        """Commit, and merge the segments that this writer made, since a search pays for each."""
+        self.commit()
+        made = sum(entry.last >= self._first_number for entry in self._catalogue.contents()[0])
+        self._merge(partial(plan_last, count=made))
 
     def _new_segment(self, nodes: Integers) -> closing[SegmentWriter]:
         # A commit makes at most one segment, so no name is ever used for two.
@@ -120,10 +126,12 @@ class EmbeddedWriter:
             self._catalogue.add_segment(output.finish())
         self._catalogue.add_formulas(self._numbers)
 
-    def _merge(self) -> bool:
+    def _merge(self, choose: Callable[[list[Size]], range]) -> bool:
+        """Rewrite the chosen segments as one, in a commit of its own. False if none is chosen."""
         entries, dead = self._catalogue.contents()
         sizes = [Size(entry.rows, entry.rows - len(entry.among(dead)), entry.bytes) for entry in entries]
-        chosen = plan(sizes)
+        if not (chosen := choose(sizes)):
+            return False
         for position in chosen:
             self._catalogue.drop_segment(entries[position])
         if any(sizes[position].live for position in chosen):
@@ -134,7 +142,10 @@ class EmbeddedWriter:
             with self._new_segment(np.concatenate([segment.nodes for segment in segments])) as output:
                 merge(segments, dead, output)
                 self._catalogue.add_segment(output.finish())
-        return bool(chosen)
+        self._catalogue.commit()
+        self._catalogue.begin()
+        self.sweep()
+        return True
 
     def sweep(self) -> None:
         """Remove the segments that were merged away, or that a crash left uncommitted."""

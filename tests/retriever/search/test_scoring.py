@@ -37,6 +37,22 @@ def test_a_pool_larger_than_a_shortlist_is_scored_whole(index):
     assert min(index.score("x+1", [f"x+{number}" for number in range(1200)], 0)) > 0
 
 
+def test_many_queries_get_what_each_gets_alone(index):
+    many = index.search_many(iter(QUERIES * 3), 20, 0.5, occurrences=1)
+    assert many == [index.search(query, 20, 0.5, occurrences=1) for query in QUERIES] * 3
+    assert index.search_many([]) == [] and many[0].reading.syntax == "latex"
+
+
+def test_an_unreadable_query_among_many_is_named(index):
+    with pytest.raises(FormulaError, match="query 1: "):
+        index.search_many(["x", " "])
+    errors = []
+    found = index.search_many(
+        ["x+" * 20_000, "y'=ky"], 1, on_error=lambda position, _: errors.append(position)
+    )
+    assert errors == [0] and [[hit.match for hit in hits] for hits in found] == [[], ["exact"]]
+
+
 def test_bad_arguments(index):
     with pytest.raises(FormulaError):
         index.score("", ["x"])

@@ -45,6 +45,19 @@ def test_many_commits_merge_into_few_segments_with_the_same_results(tmp_path, mo
     assert len(list(tmp_path.glob("pieces/*/segment-*"))) < 8
 
 
+def test_one_write_leaves_one_segment_and_the_earlier_ones_alone(tmp_path, monkeypatch):
+    with Index.create(tmp_path / "whole") as whole, Index.create(tmp_path / "pieces") as pieces:
+        whole.add(rows(200))
+        pieces.add(rows(50))
+        [earlier] = tmp_path.glob("pieces/*/segment-*")
+        monkeypatch.setattr("forte.retriever.ingest.batches.BATCH_ROWS", 50)
+        monkeypatch.setattr("forte.retriever.stores.embedded.writer.COMMIT_FORMULAS", 40)
+        pieces.add(rows(150, 50))
+        assert ranking(pieces) == ranking(whole)
+    first, merged = sorted(tmp_path.glob("pieces/*/segment-*"))
+    assert first == earlier and int(merged.name[-6:]) >= int(earlier.name[-6:]) + 4
+
+
 def test_a_second_writer_is_refused(index, tmp_path):
     def competing():
         with pytest.raises(ForteError, match="another process"):
