@@ -87,7 +87,7 @@ class FieldEncoder:
         return any(encoder.on_gpu for encoder in self._encoders)
 
     def vectors(self, tree: Node) -> tuple[Vector, ...]:
-        return tuple(_quantise(encoder.run(encoder.prepare([tree])))[0] for encoder in self._encoders)
+        return tuple(quantise(encoder.run(encoder.prepare([tree])))[0] for encoder in self._encoders)
 
     def encode_texts(self, texts: Sequence[str]) -> list[Fields | str]:
         """Each text's fields, or the reason that it has none."""
@@ -109,14 +109,14 @@ class FieldEncoder:
 
     def finish(self, prepared: Prepared) -> list[Fields | str]:
         pairs = zip(self._encoders, prepared.inputs, strict=True)
-        vectors = [iter(_quantise(encoder.run(inputs))) for encoder, inputs in pairs if inputs]
+        vectors = [iter(quantise(encoder.run(inputs))) for encoder, inputs in pairs if inputs]
         return [
             one if isinstance(one, str) else one._replace(vectors=tuple(map(next, vectors)))
             for one in prepared.fields
         ]
 
 
-def _quantise(vectors: NDArray[np.float32]) -> Vector:
+def quantise(vectors: NDArray[np.float32]) -> Vector:
     scaled = np.rint(vectors * (_DEVIATION * vectors.shape[1] ** 0.5))
     quantised: Vector = scaled.clip(-127, 127).astype(np.int8)
     return quantised

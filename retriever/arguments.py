@@ -14,6 +14,7 @@ import numpy as np
 from ..encoders.fields import DEVICES
 from ..errors import ForteError, QueryError
 from .stores.protocol import Layout
+from .values import is_missing
 
 T = TypeVar("T")
 
@@ -29,12 +30,6 @@ def type_name(value: object) -> str:
 def is_integer(value: object) -> bool:
     """Python's and numpy's, but not `True` and `False`."""
     return isinstance(value, Integral) and not isinstance(value, bool)
-
-
-def is_missing(value: object) -> bool:
-    """None, NaN, or what pandas has in an empty cell."""
-    is_nan = isinstance(value, Real) and value != value
-    return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")
 
 
 def as_id(value: object) -> str | None:

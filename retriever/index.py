@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from copy import copy
 from pathlib import Path
@@ -13,16 +13,18 @@ from ..encoders.optree import parse_searchable
 from ..errors import FormulaError, ForteError, QueryError
 from . import arguments
 from .filters import Filter, Where
-from .info import EncoderInfo, Info
+from .info import EncoderInfo as EncoderInfo
+from .info import Info, describe
 from .ingest.apply import OnProgress, OnSkip, WriteOptions, apply
 from .ingest.deletion import delete_source
+from .ingest.drafts import Drafts
 from .ingest.feed import Feed
 from .ingest.plan import Plan, plan_build, plan_replacement, plan_upgrade
 from .ingest.rows import Row, as_occurrences
 from .ingest.summary import Summary
 from .ranking.parameters import DEFAULTS, PARTS
 from .ranking.query import prepare
-from .records import BadRow, Occurrence
+from .records import BadRow, Document, Occurrence, Report
 from .search import candidates, pipeline
 from .search.alternatives import alternatives
 from .search.hits import Hit, Hits
@@ -67,6 +69,7 @@ class Index:
         location: Location,
         *,
         encoders: Sequence[Location] = DEFAULT_ENCODERS,
+        text_encoder: Location | None = None,
         shards: int | None = None,
         replicas: int | None = None,
         device: str = "auto",
@@ -76,11 +79,12 @@ class Index:
         Args:
             location: a folder, or the URL of an index on a cluster.
             encoders: shipped names or model folders, a vector field for each. With none it has paths alone.
+            text_encoder: any encoder, which then gives each document a vector of its text.
             shards, replicas: how a cluster spreads the index.
             device: where the encoders run: "auto", "cpu" or "cuda".
         """
         index = cls(store_at(arguments.location(location)), device)
-        settings = new_settings(arguments.locations(encoders, "the encoders"))
+        settings = new_settings(arguments.locations(encoders, "the encoders"), _text_encoder(text_encoder))
         layout = arguments.layout(shards, replicas)
         if index._store.exists():
             raise ForteError(f"{index._store.location} holds an index already; open it instead")
@@ -101,6 +105,7 @@ class Index:
         *paths: Location,
         corpus: str | None = None,
         encoders: Sequence[Location] | None = None,
+        text_encoder: Location | None = None,
         replace: bool = False,
         shards: int | None = None,
         replicas: int | None = None,
@@ -116,7 +121,7 @@ class Index:
         Args:
             location, shards, replicas, device: as for `create`.
             paths, corpus: as for `add_files`.
-            encoders: those of a new index. An existing one must hold them already.
+            encoders, text_encoder: those of a new index. An existing one must hold them already.
             replace: build afresh, and swap the old index out at the end. If that is interrupted, the same
                 call on the same files resumes it.
         """
@@ -124,7 +129,14 @@ class Index:
             options = index._options(on_skip, on_progress, jobs)
             chosen = None if encoders is None else arguments.locations(encoders, "the encoders")
             layout, replace = arguments.layout(shards, replicas), arguments.flag(replace, "replace")
-            plan = plan_build(index._store, _file_rows(paths, corpus), chosen, layout, replace=replace)
+            plan = plan_build(
+                index._store,
+                _file_rows(paths, corpus),
+                chosen,
+                _text_encoder(text_encoder),
+                layout,
+                replace=replace,
+            )
             return apply(plan, index._store, options)
 
     def add(self, formulas: Iterable[Row], *, on_skip: OnSkip | None = None, jobs: int = 1) -> Summary:
@@ -135,6 +147,18 @@ class Index:
                 occurrence's fields as keys. It is read as it is needed.
         """
         return apply(Plan(Feed(as_occurrences(formulas))), self._store, self._options(on_skip, None, jobs))
+
+    def add_documents(
+        self, documents: Iterable[Mapping[str, Any]], *, on_skip: OnSkip | None = None, jobs: int = 1
+    ) -> Report:
+        """Add documents, and count what became of them. An id replaces its earlier document and formulas.
+
+        Args:
+            documents: mappings with an `id`, a `body` in Markdown or HTML, and perhaps a `title`. Any other
+                key is a field to filter by: a string, a number, a date, a boolean, or a list of one of those.
+        """
+        feed = Drafts(documents)
+        return apply(Plan(feed), self._store, self._options(on_skip, None, jobs)).records
 
     def add_files(
         self,
@@ -165,6 +189,7 @@ class Index:
         self,
         *,
         encoders: Sequence[Location] | None = None,
+        text_encoder: Location | None = None,
         on_skip: OnSkip | None = None,
         on_progress: OnProgress | None = None,
         jobs: int = 1,
@@ -176,10 +201,11 @@ class Index:
 
         Args:
             encoders: those to use from now on, with their default weight. None keeps encoders and weight.
+            text_encoder: the one to use from now on, or "none". None keeps what the index has.
         """
         options = self._options(on_skip, on_progress, jobs, warning="{}")
         chosen = None if encoders is None else arguments.locations(encoders, "the encoders")
-        if plan := plan_upgrade(self._store, chosen):
+        if plan := plan_upgrade(self._store, chosen, _text_encoder(text_encoder)):
             apply(plan, self._store, options)
             return True
         # A writer removes the old index that a kill at the very end of an upgrade leaves behind.
@@ -200,6 +226,17 @@ class Index:
             raise ForteError("the source to delete is empty")
         with self._store.writer() as writer:
             return writer.delete(names) + sum(delete_source(writer, path) for path in paths)
+
+    def delete_documents(self, ids: Iterable[str | int]) -> int:
+        """Remove the documents with these `ids` and all their formulas, and count the documents."""
+        names = arguments.ids(ids)
+        with self._store.writer() as writer:
+            return writer.delete_documents(names).documents
+
+    def get_documents(self, ids: Iterable[str | int]) -> dict[str, Document]:
+        """The documents with these `ids`, by id as a string, less those that the index lacks."""
+        wanted = arguments.ids(ids)
+        return self._read(lambda snapshot: snapshot.get_documents(wanted))
 
     def get(self, ids: Iterable[str | int]) -> dict[str, Occurrence]:
         """The occurrences with these `ids`, by id as a string, less those that the index lacks."""
@@ -379,11 +416,7 @@ class Index:
 
     def info(self) -> Info:
         """The index's counts, size, default weight, encoders and location."""
-        totals, settings = self._read(lambda snapshot: (snapshot.totals(), snapshot.settings))
-        encoders = tuple(
-            EncoderInfo(model.type, model.dimension, model.checksum) for model in settings.models
-        )
-        return Info(*totals, settings.weight, encoders, self._store.location)
+        return self._read(lambda snapshot: describe(snapshot, self._store.location))
 
     def verify(self) -> None:
         """Read the whole index, and raise `ForteError` with the name of any file that is damaged."""
@@ -450,6 +483,10 @@ class Index:
             encoder = FieldEncoder(models, self._device)
             self._encoders = {checksums: encoder}
         return encoder
+
+
+def _text_encoder(name: Location | None) -> Location | None:
+    return None if name is None else arguments.location(name, "the text encoder")
 
 
 def _file_rows(paths: Sequence[Location], corpus: str | None) -> "FileRows":

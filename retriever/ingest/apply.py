@@ -2,17 +2,24 @@
 
 import hashlib
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import closing
+from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
-from ...encoders.fields import Fields
-from ...encoders.pool import Encoded, EncoderPool
-from ..records import BadRow, Occurrence
+from ...encoders import pool
+from ...encoders.fields import Fields, Vector
+from ...encoders.texts import DocumentEncoder
+from ..records import BadRow, Document, Occurrence, Record, Report, fault_of, placed
+from ..stores.batches import Row
+from ..stores.documents import Encoded
 from ..stores.protocol import Store, Writer
 from ..stores.settings import check_versions
 from .batches import Batch, SpellingCache, batched
+from .documents import Change, DocumentChanges
 from .feed import Feed
+from .fields import FieldTypes
 from .plan import Plan
 from .summary import CommandCounter, NothingRead, Summary
 
@@ -31,20 +38,22 @@ class WriteOptions(NamedTuple):
 
 
 class _Pending(NamedTuple):
-    """The changed rows of a batch, while their formulas are being encoded."""
+    """The changed rows or documents of a batch, while their formulas are being encoded."""
 
-    batch: Batch
+    rows: list[Occurrence]
+    changes: list[Change]
+    characters: int
     cached: dict[str, Fields]
     spellings: list[str]  # those that were not in the cache
-    encoded: Callable[[], Encoded]  # waits for their fields
+    encoded: Callable[[], pool.Encoded]  # waits for their fields
 
 
 def apply(plan: Plan, store: Store, options: WriteOptions) -> Summary:
     """Write what `plan` says to `store`. An error keeps what was committed, and never swaps an index out."""
     with store.writer(plan.fresh, plan.layout, plan.job) as writer:
         check_versions(writer.settings)
-        with closing(EncoderPool(writer.settings.models, options.device, options.jobs)) as pool:
-            summary = _Write(plan.feed, writer, pool, options).run()
+        with closing(pool.EncoderPool(writer.settings.models, options.device, options.jobs)) as encoders:
+            summary = _Write(plan.feed, writer, encoders, options).run()
         plan.feed.finish(writer, summary)
         if plan.needs_rows and not summary.good_rows:
             raise NothingRead(summary)
@@ -54,33 +63,37 @@ def apply(plan: Plan, store: Store, options: WriteOptions) -> Summary:
 class _Write:
     """Reads the next batches while workers encode the earlier ones, and puts them in the order given."""
 
-    def __init__(self, feed: Feed, writer: Writer, pool: EncoderPool, options: WriteOptions) -> None:
-        self._feed, self._writer, self._pool, self._options = feed, writer, pool, options
+    def __init__(self, feed: Feed, writer: Writer, encoders: pool.EncoderPool, options: WriteOptions) -> None:
+        self._feed, self._writer, self._pool, self._options = feed, writer, encoders, options
         self._cache = SpellingCache()
         self._commands = CommandCounter()
+        self._types = FieldTypes(writer)
+        self._changes = DocumentChanges(feed, writer, self._types, self._skip)
         self._pending: deque[_Pending] = deque()
         self._written = self._unchanged = self._skipped = 0
 
     def run(self) -> Summary:
         seen = 0
         for batch in batched(self._good(self._feed.rows(self._writer))):
-            self._pending.append(self._submit(batch._replace(rows=self._changed(batch.rows))))
+            self._pending.append(self._submit(batch))
             while (
                 len(self._pending) > 2 * self._options.jobs
-                or sum(own.batch.characters for own in self._pending) > _PENDING_CHARACTERS
+                or sum(own.characters for own in self._pending) > _PENDING_CHARACTERS
             ):
                 self._put(self._pending.popleft())
-            seen += len(batch.rows)
+            seen += len(batch.rows) + len(batch.documents)
             if self._options.on_progress:
                 self._options.on_progress(self._feed.share_done(), seen)
         while self._pending:
             self._put(self._pending.popleft())
-        replaced = self._writer.replaced()
-        summary = Summary(self._written - replaced, replaced, self._unchanged, self._skipped)
+        replaced, rows = self._writer.replaced(), self._changes.rows
+        rows.update(added=self._written - replaced, replaced=replaced, unchanged=self._unchanged)
+        summary = Summary(**rows, skipped=self._skipped)
+        summary.records = Report(**self._changes.documents)
         summary.unknown_commands = self._commands.commonest()
         return summary
 
-    def _good(self, rows: Iterable[Occurrence | BadRow]) -> Iterator[Occurrence]:
+    def _good(self, rows: Iterable[Record | BadRow]) -> Iterator[Record]:
         for row in rows:
             if isinstance(row, BadRow):
                 self._skip(row)
@@ -91,14 +104,49 @@ class _Write:
         self._skipped += 1
         self._options.on_skip(row)
 
-    def _changed(self, rows: list[Occurrence]) -> list[Occurrence]:
-        """The rows that the store does not hold already, so that a repeated command redoes nothing."""
+    def _submit(self, batch: Batch) -> _Pending:
+        unwritten = {own.document.id: own.document for earlier in self._pending for own in earlier.changes}
+        changes = self._changes.among(batch.documents, unwritten) if batch.documents else []
+        rows = self._changed(self._settled(batch.rows, unwritten), unwritten) if batch.rows else []
+        spellings = dict.fromkeys(
+            row.formula for row in chain(rows, *(own.document.occurrences for own in changes))
+        )
+        cached = self._cache.among(spellings)
+        new = [spelling for spelling in spellings if spelling not in cached]
+        return _Pending(rows, changes, batch.characters, cached, new, self._pool.submit(new))
+
+    def _settled(self, rows: list[Occurrence], unwritten: Mapping[str, Document]) -> list[Occurrence]:
+        """The rows with their fields' types applied, and with no owner that this index lacks."""
+        special = [at for at, row in enumerate(rows) if row.owner or row.fields]
+        ids = list({rows[at].owner for at in special} - {""} - unwritten.keys())
+        owners = {**(self._writer.held(ids) if ids else {}), **unwritten}
+        self._types.learn(rows[at].fields for at in special)
+        for at in special:
+            row = rows[at]
+            fields, faults = self._types.fit(row.fields)
+            for fault in faults:
+                self._options.on_skip(fault_of(row, f"{fault}; the formula is indexed without that field"))
+            owner = owners.get(row.owner)
+            belongs = owner and (owner.source, owner.name) == (row.source, row.document)
+            rows[at] = placed(row, owner=row.owner if belongs else "", fields=fields)
+        return rows
+
+    def _changed(self, rows: list[Occurrence], documents: Container[str]) -> list[Occurrence]:
+        """The rows that the store does not hold already, so that a repeated command redoes nothing.
+
+        `documents` are about to be replaced, and to lose what they hold.
+        """
         stored = self._writer.get([row.id for row in rows], own=self._feed.tracks_ids)
-        unwritten = {row.id: row for earlier in self._pending for row in earlier.batch.rows}
+        unwritten = {row.id: row for earlier in self._pending for row in earlier.rows}
         changed = []
         for row in rows:
             earlier = unwritten.get(row.id) or stored.get(row.id)
-            if earlier == row and row.id not in unwritten and stored[row.id].position == row.position:
+            if (
+                earlier == row
+                and row.id not in unwritten
+                and row.owner not in documents
+                and _attributes(stored[row.id]) == _attributes(row)
+            ):
                 self._unchanged += 1
                 continue
             if earlier and earlier.source != row.source:
@@ -107,29 +155,51 @@ class _Write:
             changed.append(row)
         return changed
 
-    def _submit(self, batch: Batch) -> _Pending:
-        spellings = dict.fromkeys(row.formula for row in batch.rows)
-        cached = self._cache.among(spellings)
-        new = [spelling for spelling in spellings if spelling not in cached]
-        return _Pending(batch, cached, new, self._pool.submit(new))
-
     def _put(self, pending: _Pending) -> None:
         encoded = dict(zip(pending.spellings, pending.encoded(), strict=True))
         self._cache.update((text, fields) for text, fields in encoded.items() if isinstance(fields, Fields))
         encoded |= pending.cached
+        good = self._with_fields(pending.rows, encoded)
+        self._writer.put(good)
+        self._written += len(good)
+        documents = []
+        for (document, outcome, _), vector in zip(
+            pending.changes, self._vectors(pending.changes), strict=True
+        ):
+            rows = self._with_fields(document.occurrences, encoded)
+            self._changes.rows[outcome] += len(rows)
+            count = document.formula_count or len(rows)  # An upgrade gives the occurrences later.
+            documents.append(Encoded(document._replace(occurrences=(), formula_count=count), rows, vector))
+        if documents:
+            self._writer.put_documents(documents)
+
+    def _with_fields(self, rows: Iterable[Occurrence], encoded: Mapping[str, Fields | str]) -> list[Row]:
         good = []
-        for row in pending.batch.rows:
+        for row in rows:
             fields = encoded[row.formula]
             if isinstance(fields, Fields):
                 self._commands.add(fields.unknown, row)
                 good.append((row, fields))
             elif self._feed.keeps_refused:
-                self._skip(BadRow(row.source or row.id, row.line, f"{fields}; {_KEPT}"))
+                self._skip(fault_of(row, f"{fields}; {_KEPT}"))
                 good.append((row, self._stand_in(row.formula)))
             else:
-                self._skip(BadRow(row.source or row.id, row.line, fields))
-        self._writer.put(good)
-        self._written += len(good)
+                self._skip(fault_of(row, fields))
+        return good
+
+    def _vectors(self, changes: list[Change]) -> list[Vector | None]:
+        """The vector of each document's text, if the index has a text encoder and that finds anything."""
+        new = [own.document for own in changes if own.vector is None]
+        if not new or self._text_encoder is None:
+            return [own.vector for own in changes]
+        made = iter(self._text_encoder.encode([f"{own.title}\n{own.text}".strip() for own in new]))
+        vectors = [next(made) if own.vector is None else own.vector for own in changes]
+        return [vector if vector.any() else None for vector in vectors]
+
+    @cached_property
+    def _text_encoder(self) -> DocumentEncoder | None:
+        model = self._writer.settings.text_model
+        return model and DocumentEncoder(model, self._options.device, self._options.jobs)
 
     def _stand_in(self, spelling: str) -> Fields:
         """Fields for a formula that has no tree: those of a symbol that is made from its spelling."""
@@ -138,3 +208,7 @@ class _Write:
         [fields] = self._pool.submit([rf"\text{{unreadable{name}}}"])()
         assert isinstance(fields, Fields)
         return fields
+
+
+def _attributes(row: Occurrence) -> tuple[object, ...]:
+    return row.position, row.owner, row.fields

@@ -5,31 +5,43 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...encoders.fields import Fields
-from ..records import Occurrence, characters
+from ..records import Document, Draft, Occurrence, Record, characters
 
 # A batch ends at either limit, since one row can be a thousand times as long as another.
 BATCH_ROWS, _BATCH_CHARACTERS = 1000, 2_000_000
+_CHARACTERS_A_FORMULA = 200  # so that a batch of documents is about as much work as one of rows
 _CACHE_BYTES = 500_000_000
 _LONGEST_CACHED = 1000  # characters; longer spellings seldom repeat
 _ENTRY_BYTES = 650  # what the Python objects of one entry take, besides their data
 
 
 class Batch(NamedTuple):
+    """Occurrences or documents, and never both."""
+
     rows: list[Occurrence]
+    documents: list[Document | Draft]
     characters: int
 
 
-def batched(rows: Iterable[Occurrence]) -> Iterator[Batch]:
-    batch: list[Occurrence] = []
-    size = 0
-    for row in rows:
-        batch.append(row)
-        size += characters(row)
-        if len(batch) == BATCH_ROWS or size > _BATCH_CHARACTERS:
-            yield Batch(batch, size)
-            batch, size = [], 0
-    if batch:
-        yield Batch(batch, size)
+def batched(records: Iterable[Record]) -> Iterator[Batch]:
+    rows: list[Occurrence] = []
+    documents: list[Document | Draft] = []
+    count = size = 0
+    for record in records:
+        if documents if isinstance(record, Occurrence) else rows:
+            yield Batch(rows, documents, size)
+            rows, documents, count, size = [], [], 0, 0
+        size += (own := characters(record))
+        if isinstance(record, Occurrence):
+            rows.append(record)
+        else:
+            documents.append(record)
+            count += own // _CHARACTERS_A_FORMULA
+        if (count := count + 1) >= BATCH_ROWS or size > _BATCH_CHARACTERS:
+            yield Batch(rows, documents, size)
+            rows, documents, count, size = [], [], 0, 0
+    if count:
+        yield Batch(rows, documents, size)
 
 
 class SpellingCache:

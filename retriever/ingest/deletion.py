@@ -1,4 +1,4 @@
-"""Remove the occurrences that came from a file or a folder."""
+"""Remove the documents and occurrences that came from a file or a folder."""
 
 from ..source_paths import inside, source_names
 from ..stores.protocol import Writer
@@ -17,7 +17,13 @@ def delete_source(writer: Writer, source: str) -> int:
 
 
 def delete_rows(writer: Writer, source: str) -> int:
-    """Remove the rows whose source is `source` or lies inside it, and count them."""
+    """Remove the rows whose source is `source` or lies inside it, with their documents; count the rows."""
+    documents = writer.documents_from(source, inside(source))
+    return writer.delete_documents(documents).occurrences + delete_loose_rows(writer, source)
+
+
+def delete_loose_rows(writer: Writer, source: str) -> int:
+    """The same, for the rows that are in no document."""
     deleted = 0
     while ids := writer.ids_from(source, inside(source), _DELETED_AT_ONCE):
         deleted += writer.delete(ids)

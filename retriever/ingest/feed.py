@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..records import BadRow, Occurrence
+from ..records import BadRow, Record
 from ..stores.protocol import Writer
 from .summary import Summary
 
@@ -17,16 +17,20 @@ class Feed:
     # It changes whenever the rows may. Without one, an interrupted replacement cannot be resumed.
     fingerprint = ""
 
-    def __init__(self, rows: Iterable[Occurrence | BadRow] = ()) -> None:
+    def __init__(self, rows: Iterable[Record | BadRow] = ()) -> None:
         self._rows = rows
 
-    def rows(self, writer: Writer) -> Iterator[Occurrence | BadRow]:
+    def rows(self, writer: Writer) -> Iterator[Record | BadRow]:
         """The rows to write. Asking for the next may first remove what it replaces."""
         yield from self._rows
 
     def share_done(self) -> float:
         """How much of the input has been read, from 0 to 1."""
         return 0.0
+
+    def is_read_again(self, source: str) -> bool:
+        """Whether all that came from this source is being replaced."""
+        return False
 
     def id_taken(self, writer: Writer, old_source: str, new_source: str) -> None:
         """Called before a row from `new_source` replaces one from `old_source` that has its id."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...encoders.models import Model, find_model
 from ...errors import ForteError
 from ..stores.protocol import DEFAULT_LAYOUT, Layout, Settings, Store
-from ..stores.settings import DEFAULT_ENCODERS, Location, is_outdated, new_settings
+from ..stores.settings import DEFAULT_ENCODERS, NO_ENCODER, Location, is_outdated, new_settings, text_model
 from .feed import Feed
 from .upgrade import StoredRows
 
@@ -26,6 +26,7 @@ def plan_build(
     store: Store,
     feed: Feed,
     encoders: Sequence[Location] | None,
+    text_encoder: Location | None,
     layout: Layout,
     *,
     replace: bool,
@@ -33,16 +34,24 @@ def plan_build(
     """Add to the index in `store`, making it if there is none, or replace it.
 
     `encoders` of None means the default for a new index, and whichever it holds for an existing one.
+    So does a `text_encoder` of None, whose default is to have none.
     """
     # A replacement does not look at the old index, which may be damaged.
     if replace or not store.exists():
-        fresh = new_settings(DEFAULT_ENCODERS if encoders is None else encoders)
+        fresh = new_settings(DEFAULT_ENCODERS if encoders is None else encoders, text_encoder)
         return Plan(feed, fresh, layout, _job(feed, fresh, layout), needs_rows=True)
     if encoders is not None and not _are_held(encoders, _current(store)[0].models):
         raise ForteError(
             f"{store.location} has other encoders; leave --encoder out, add --replace, "
             "or change them with `forte upgrade --encoder`"
         )
+    if text_encoder is not None:
+        settings, named = _current(store)[0], [] if text_encoder == NO_ENCODER else [text_encoder]
+        if not _are_held(named, settings.all_models[len(settings.models) :]):
+            raise ForteError(
+                f"{store.location} has {'another' if settings.text_model else 'no'} text encoder; leave "
+                "--text-encoder out, add --replace, or change it with `forte upgrade --text-encoder`"
+            )
     return Plan(feed, layout=layout)
 
 
@@ -52,14 +61,19 @@ def plan_replacement(store: Store, feed: Feed) -> Plan:
     return Plan(feed, _carried_over(settings), layout, needs_rows=True)
 
 
-def plan_upgrade(store: Store, encoders: Sequence[Location] | None) -> Plan | None:
-    """Build an index again from its own rows, with other `encoders` if given. None if there is no need."""
+def plan_upgrade(
+    store: Store, encoders: Sequence[Location] | None, text_encoder: Location | None
+) -> Plan | None:
+    """Build an index again from its own rows, with other encoders if given. None if there is no need."""
     settings, layout = _current(store)
     outdated, fresh = is_outdated(settings), _carried_over(settings)
     wanted = fresh if encoders is None else new_settings(encoders)
     if _checksums(wanted.models) != _checksums(settings.models):
         fresh = wanted  # with its default weight, since the old one was chosen for other vectors
-    elif not outdated:
+    fresh = fresh._replace(
+        text_model=settings.text_model if text_encoder is None else text_model(text_encoder)
+    )
+    if not outdated and fresh.recorded() == settings.recorded():
         return None
     feed = StoredRows(store)
     return Plan(feed, fresh, layout, _job(feed, fresh, layout))
@@ -91,5 +105,5 @@ def _checksums(models: Sequence[Model]) -> set[str]:
 def _job(feed: Feed, settings: Settings, layout: Layout) -> str:
     if not feed.fingerprint:
         return ""
-    described = feed.fingerprint, [model.checksum for model in settings.models], settings[1:], layout
+    described = feed.fingerprint, settings.recorded(), layout
     return hashlib.sha256(repr(described).encode()).hexdigest()

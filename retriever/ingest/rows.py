@@ -8,8 +8,8 @@ from typing import Any
 
 from ...errors import ForteError
 from ..arguments import BYTES, as_id, is_integer, is_missing, iterate, type_name
-from ..records import ROW_LIMIT, BadRow, Occurrence, positioned
-from .batches import characters
+from ..records import ROW_LIMIT, BadRow, Occurrence, characters, placed
+from ..values import usable
 
 Row = str | tuple[str | int, str] | Mapping[str, Any] | Occurrence | BadRow
 
@@ -47,7 +47,7 @@ def _checked(given: object, number: int) -> Occurrence | BadRow:
         return BadRow(f"row {number}", 0, str(refusal))
     try:
         if not (set(map(type, row[:-1])) == {str} and type(row.line) is int):
-            row = positioned(Occurrence(*map(_field, row._fields, row)), row.position)
+            row = placed(Occurrence(*map(_field, row._fields, row)), row.position, fields=row.fields)
         _check_values(row)
     except _Refused as refusal:
         names = (as_id(name) for name in (row.source, row.id))
@@ -67,11 +67,14 @@ def _unchecked(row: Any) -> Occurrence:
         row = row._asdict()
     if isinstance(row, Mapping):
         if "formula" not in row:
-            raise _Refused('the mapping has no "formula"')
+            raise _Refused(
+                'the mapping has no "formula"' + '; add_documents takes a "body"' * ("body" in row)
+            )
         fields = {name: row[name] for name in Occurrence._fields if name in row}
         if "id" not in fields:
             fields["id"] = _content_id(map(str, fields.values()))
-        return Occurrence(**fields)
+        further = usable(pair for pair in row.items() if pair[0] not in Occurrence._fields)
+        return placed(Occurrence(**fields), fields=further) if further else Occurrence(**fields)
     try:
         name, formula = () if isinstance(row, (*BYTES, Set)) else islice(row, 3)
     except (TypeError, ValueError):

@@ -13,6 +13,8 @@ _NONE: Mapping[str, Any] = MappingProxyType({})
 
 
 class DocumentCounts(NamedTuple):
+    """Of the files that an index follows."""
+
     read: int = 0
     unchanged: int = 0
     removed: int = 0
@@ -32,6 +34,9 @@ class Summary(Report):
     """A `Report` that says more. Programs unpack a report's four counts, so the rest are attributes."""
 
     documents: DocumentCounts = DocumentCounts()
+    records: Report = (
+        Report()
+    )  # what became of the records, posts and sections, where the rest count formulas
     unread: Mapping[str, Sequence[str]] = _NONE  # files passed over in folders, by extension
     failures: Mapping[str, str] = _NONE  # why each file that could not be read to its end was not
     without_formulas: Sequence[str] = ()  # documents that were read and gave no formula
@@ -39,7 +44,7 @@ class Summary(Report):
 
     @property
     def good_rows(self) -> int:
-        return self.added + self.replaced + self.unchanged
+        return sum(self[:3]) + sum(self.records[:3])
 
     def __repr__(self) -> str:
         return repr(Report(*self))

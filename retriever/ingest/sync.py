@@ -3,14 +3,13 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from itertools import groupby
+from itertools import chain, groupby
 
-from ..records import BadRow, Occurrence
+from ..records import BadRow, Occurrence, Record, characters
 from ..source_paths import inside
 from ..sources import Sources
 from ..stores.protocol import Writer
-from .batches import characters
-from .deletion import delete_rows
+from .deletion import delete_loose_rows, delete_rows
 from .feed import Feed
 from .stamps import State, compare
 from .summary import DocumentCounts, Summary
@@ -35,15 +34,16 @@ class FileRows(Feed):
         self.tracks_ids = len(self._listed) > 1
         self._states: dict[str, State] = {}  # of every document in the index
         self._to_read: set[str] = set()
+        self._outdated: set[str] = set()
         self._removed = 0
         self._failures: dict[str, str] = {}  # the reason for each file whose reading failed
         self._document_of = lru_cache(1024)(self._find_document)
 
-    def rows(self, writer: Writer) -> Iterator[Occurrence | BadRow]:
+    def rows(self, writer: Writer) -> Iterator[Record | BadRow]:
         self._states = {source: State.parse(stamp) for source, stamp in writer.stamps().items()}
         changes = compare(self._states, self._listed, self._sources.folders, self._sources.faulty)
         self._to_read, outdated, gone, stranded = changes
-        self._removed = len(gone)
+        self._outdated, self._removed = set(outdated), len(gone)
         # Whatever is about to change is marked first, so that an interrupted write is done again.
         unfinished = {source: State(self._listed[source], finished=False) for source in self._to_read}
         self._record(writer, unfinished | dict.fromkeys(outdated | gone, _UNKNOWN))
@@ -65,6 +65,9 @@ class FileRows(Feed):
     def share_done(self) -> float:
         return self._sources.done_bytes / max(self._sources.total_bytes, 1)
 
+    def is_read_again(self, source: str) -> bool:
+        return self._document_of(source) in self._outdated
+
     def id_taken(self, writer: Writer, old_source: str, new_source: str) -> None:
         loser, taker = self._document_of(old_source), self._document_of(new_source)
         if loser in self._states and taker in self._listed and loser != taker:
@@ -81,8 +84,8 @@ class FileRows(Feed):
         summary.failures = self._failures
         summary.unread, summary.without_formulas = self._sources.unread, self._sources.without_formulas
 
-    def _read(self) -> Iterator[Occurrence | BadRow]:
-        for row in self._sources:
+    def _read(self) -> Iterator[Record | BadRow]:
+        for row in self._sources.records():
             if isinstance(row, BadRow):
                 file = self._document_of(row.source) or row.source
                 if file in self._sources.faulty:  # It is listed there just before the row that says why.
@@ -90,8 +93,8 @@ class FileRows(Feed):
             yield row
 
     def _replacing(
-        self, writer: Writer, document: str, rows: Iterable[Occurrence | BadRow]
-    ) -> Iterator[Occurrence | BadRow]:
+        self, writer: Writer, document: str, rows: Iterable[Record | BadRow]
+    ) -> Iterator[Record | BadRow]:
         """The new rows of a changed document. Its old rows go only once it has been read to its end."""
         rows, held, size = iter(rows), [], 0
         for row in rows:
@@ -102,19 +105,21 @@ class FileRows(Feed):
             if (size := size + characters(row) + _ROW_CHARACTERS) > _HELD_CHARACTERS:
                 break
         too_large = size > _HELD_CHARACTERS
+        stale = set(writer.documents_from(document, inside(document)))
         if (
             not too_large
             and document in self._sources.faulty
-            and writer.ids_from(document, inside(document), 1)
+            and (stale or writer.ids_from(document, inside(document), 1))
         ):
             yield BadRow(document, 0, _KEPT)
             return
-        delete_rows(writer, document)
-        if too_large:  # From here on, an interrupted write keeps the rows that it has stored.
-            self._record(writer, {document: self._states[document]._replace(stamp=self._listed[document])})
-        yield from held
-        held.clear()
-        yield from rows
+        delete_loose_rows(writer, document)
+        # Its sections and posts replace themselves one by one, so only those that it has lost are deleted.
+        for row in chain(held, rows):
+            if not isinstance(row, Occurrence | BadRow):
+                stale.discard(row.id)
+            yield row
+        writer.delete_documents(sorted(stale))
         if too_large and document in self._sources.faulty:
             yield BadRow(document, 0, _PARTLY_REPLACED)
 

@@ -1,10 +1,11 @@
-"""An index's own rows and stamps, as the input of the index that will take its place."""
+"""An index's own documents, rows and stamps, as the input of the index that will take its place."""
 
 import hashlib
 from collections.abc import Iterator
+from itertools import chain
 
 from ...errors import ForteError
-from ..records import Occurrence
+from ..records import Record
 from ..stores.protocol import Store, Writer
 from .feed import Feed
 from .summary import Summary
@@ -19,11 +20,14 @@ class StoredRows(Feed):
         # An upgrade is resumed only from the same rows, or it would bring back those deleted meanwhile.
         self.fingerprint = self._fingerprint()
 
-    def rows(self, writer: Writer) -> Iterator[Occurrence]:
+    def rows(self, writer: Writer) -> Iterator[Record]:
         with self._store.snapshot() as snapshot:
             writer.stamp(snapshot.stamps())
-            self._total = max(snapshot.totals().occurrences, 1)
-            for row in snapshot.scan():
+            writer.add_fields(snapshot.field_types())
+            totals = snapshot.totals()
+            self._total = max(totals.documents + totals.occurrences, 1)
+            # The documents come first and empty, and each occurrence then joins its own.
+            for row in chain[Record](snapshot.scan_documents(), snapshot.scan()):
                 self._done += 1
                 yield row
 

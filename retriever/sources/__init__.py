@@ -1,4 +1,4 @@
-"""Files and folders in, occurrences and bad rows out."""
+"""Files and folders in; documents, occurrences and bad rows out."""
 
 from .discovery import CORPORA
 from .stream import Sources

@@ -29,7 +29,7 @@ class EncodingCheck:
                 self._first_line = number
             yield line
 
-    def rows(self, rows: Iterator[Row | None]) -> Iterator[Row | None]:
+    def rows(self, rows: Iterator[Row]) -> Iterator[Row]:
         """The rows, with those that were refused for their bytes gathered in one bad row at the end."""
         skipped = 0
         for row in rows:

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple, Protocol
 from .rows import Origin, Row
 
 # Raise this when the code that all documents go through (passages, derivations, macros) gives other rows.
-SHARED_VERSION = 5
+SHARED_VERSION = 6
+# Raise this when a record's body, in Markdown or HTML, gives other rows.
+BODY_VERSION = (SHARED_VERSION, 1)
 
 
 class Project(Protocol):
@@ -99,7 +101,7 @@ _FORMATS = (
     # These are chosen by the corpus, or by the files that they are read with.
     Format("ntcir list", (), ".ntcir:read_list"),
     Format("ntcir page", (), ".documents.html:read_ntcir_page"),
-    Format("posts", (), ""),  # Posts XML that only describes the formulas of ARQMath's tables
+    Format("posts", (), ""),  # Posts XML whose formulas come from ARQMath's tables
 )
 
 FORMATS = {format.name: format for format in _FORMATS}

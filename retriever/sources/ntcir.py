@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
+from ..records import BadRow, Occurrence
 from .lines import TOO_LONG, Line
 from .rows import Origin, Row, text_fault
 
@@ -24,7 +25,7 @@ def unwrap(latex: str) -> str:
     return latex.strip()
 
 
-def formula_row(origin: Origin, line: int, id: str, formula: str, title: str = "") -> Row:
+def formula_row(origin: Origin, line: int, id: str, formula: str, title: str = "") -> Occurrence | BadRow:
     """A Wikipedia id names its article, which gives the title and the address."""
     match = WIKIPEDIA_ID.fullmatch(id)
     if not match or text_fault(id):

@@ -1,14 +1,16 @@
-"""ARQMath's Posts XML, which gives the formulas of its tables their titles and the text around them."""
+"""Posts XML as documents. Beside ARQMath's tables, it gives their formulas a post and a passage."""
 
+import json
 import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import lru_cache
 from html import escape, unescape
 from typing import NamedTuple
 
-from ..records import BadRow, Occurrence, Position, positioned
+from ..records import BadRow, Draft, Occurrence, Position, placed, positioned
+from ..values import Cell, usable
 from .documents.passages import Passage, Passages, tidy
 from .lines import TOO_LONG, Line
 from .rows import Origin, Row, text_fault
@@ -27,11 +29,16 @@ _MARKUP = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _DELIMITERS = re.compile(r"^(?:\$\$?|\\[\[(])|(?<!\\)(?:\$\$?|\\[\])])$")
+_TAG = re.compile(r"[^<>|]+")  # Dumps write `<a><b>` or `|a|b|`.
+_TYPES = {"1": "question", "2": "answer"}
+_FIELDS = {"score": "score", "date": "creationdate", "views": "viewcount"}  # by the attribute that holds each
 _ENTITY = re.compile(r"&#?\w+;")
 
 
 class _Post(NamedTuple):
     title: str
+    source: str  # empty if the post is not known
+    line: int
     opening: str  # the first passage of its body
     positions: dict[str, tuple[str, Position]]  # each formula's passage and position, by its id
 
@@ -41,24 +48,26 @@ class Posts:
 
     def __init__(self) -> None:
         self._db = sqlite3.connect("", check_same_thread=False)
-        self._db.execute("CREATE TABLE posts (id TEXT PRIMARY KEY, title TEXT, body TEXT)")
+        self._db.execute("CREATE TABLE posts (id TEXT PRIMARY KEY, title TEXT, body TEXT, source, line)")
         self._post = lru_cache(maxsize=1024)(self._look_up)
         self._count = 0
 
     def close(self) -> None:
         self._db.close()
 
-    def read(self, lines: Iterator[Line], origin: Origin) -> Iterator[Row | None]:
-        """Keep a file's posts, yielding None for each."""
-        for _, post in read_posts(lines, origin):
-            if isinstance(post, dict):
-                kept = post["id"], post.get("title", ""), post.get("body", "")
-                self._db.execute("INSERT OR REPLACE INTO posts VALUES (?, ?, ?)", kept)
+    def read(self, lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
+        """A file's posts, as documents whose formulas are still to come."""
+        for post in post_drafts(lines, origin):
+            if isinstance(post, Draft):
+                kept = post.id, post.title, post.body, post.source, post.line
+                self._db.execute("INSERT OR REPLACE INTO posts VALUES (?, ?, ?, ?, ?)", kept)
                 self._count += 1
-            yield None if isinstance(post, dict) else post
+                url = f"https://math.stackexchange.com/{'a' if post.parent else 'q'}/{post.id}"
+                post = post._replace(url=url, has_formulas=False)
+            yield post
 
     def describe(self, row: Occurrence) -> Occurrence:
-        """The row with its thread's title and its passage, if its post is known."""
+        """The row with its thread's title and its passage, as a formula of its post if that is known."""
         if not self._count or not row.post_id:
             return row
         post = self._post(row.post_id)
@@ -66,25 +75,83 @@ class Posts:
         context, position = post.positions.get(row.id, (post.opening, Position()))
         if row.context:
             context, position = row.context, row.position
-        return positioned(row._replace(title=title, context=context), position)
+        row = row._replace(title=title, context=context)
+        if not post.source or row.document:
+            return positioned(row, position)
+        return placed(row._replace(source=post.source, line=post.line), position, owner=row.post_id)
 
     def _title(self, post_id: str) -> str:
         found = self._db.execute("SELECT title FROM posts WHERE id = ?", (post_id,)).fetchone()
         return plain_title(found[0]) if found else ""
 
     def _look_up(self, post_id: str) -> _Post:
-        found = self._db.execute("SELECT title, body FROM posts WHERE id = ?", (post_id,)).fetchone()
-        title, body = found or ("", "")
+        found = self._db.execute(
+            "SELECT title, body, source, line FROM posts WHERE id = ?", (post_id,)
+        ).fetchone()
+        title, body, source, line = found or ("", "", "", 0)
         passages = _passages(body)
         positions = {
             id: (text, position)
             for text, formulas in [*_passages(title), *passages]
             for id, position in formulas
         }
-        return _Post(plain_title(title), passages[0].text if passages else "", positions)
+        return _Post(plain_title(title), source, line, passages[0].text if passages else "", positions)
 
 
-def read_posts(lines: Iterator[Line], origin: Origin) -> Iterator[tuple[int, dict[str, str] | BadRow]]:
+def post_drafts(lines: Iterator[Line], origin: Origin) -> Iterator[Draft | BadRow]:
+    """Each post. An answer takes its question's title and tags, so it waits if that has not yet come."""
+    with closing(sqlite3.connect("", check_same_thread=False)) as db:
+        db.execute("CREATE TABLE questions (id TEXT PRIMARY KEY, attributes TEXT)")
+        db.execute("CREATE TABLE waiting (line INTEGER, attributes TEXT)")
+
+        def question_of(post: dict[str, str]) -> dict[str, str] | None:
+            found = db.execute(
+                "SELECT attributes FROM questions WHERE id = ?", (post["parentid"],)
+            ).fetchone()
+            return dict(json.loads(found[0])) if found else None
+
+        for line, post in _attributes(lines, origin):
+            if isinstance(post, BadRow):
+                yield post
+            elif not post.get("parentid"):
+                kept = json.dumps(
+                    {name: post.get(name, "") for name in ("title", "tags", "acceptedanswerid")}
+                )
+                db.execute("INSERT OR REPLACE INTO questions VALUES (?, ?)", (post["id"], kept))
+                yield _draft(post, {}, origin, line)
+            elif question := question_of(post):
+                yield _draft(post, question, origin, line)
+            else:
+                db.execute("INSERT INTO waiting VALUES (?, ?)", (line, json.dumps(post)))
+        for line, attributes in db.execute("SELECT * FROM waiting"):
+            answer = json.loads(attributes)
+            yield _draft(answer, question_of(answer) or {}, origin, line)
+
+
+def _draft(post: dict[str, str], question: dict[str, str], origin: Origin, line: int) -> Draft:
+    id, parent = post["id"], post.get("parentid", "")
+    fields = {
+        "type": _TYPES.get(post.get("posttypeid") or ("2" if parent else "1"), "other"),
+        "tags": _TAG.findall(post.get("tags") or question.get("tags", "")),
+        "author": post.get("owneruserid"),
+        "accepted": question["acceptedanswerid"] == id if question else None,
+        **{name: Cell(post[attribute]) for name, attribute in _FIELDS.items() if post.get(attribute)},
+    }
+    return Draft(
+        id,
+        post.get("title", ""),
+        post.get("body", ""),
+        usable(fields.items()),
+        parent=parent,
+        source=origin.source,
+        line=line,
+        post_id=id,
+        thread_id=parent or id,
+        inherited_title=plain_title(question.get("title", "")),
+    )
+
+
+def _attributes(lines: Iterator[Line], origin: Origin) -> Iterator[tuple[int, dict[str, str] | BadRow]]:
     """Each post's line and lower-cased attributes. It is parsed alone, so a bad one spoils no other."""
     from lxml import etree
 
@@ -99,7 +166,7 @@ def read_posts(lines: Iterator[Line], origin: Origin) -> Iterator[tuple[int, dic
         yield (
             number,
             post
-            if "id" in post
+            if post.get("id")
             else origin.bad(number, fault or "the row is not well-formed XML with an Id"),
         )
     if not number:

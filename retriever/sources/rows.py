@@ -6,9 +6,9 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from ..records import BadRow, Occurrence, source_name
+from ..records import BadRow, Occurrence, Record, source_name
 
-Row = Occurrence | BadRow
+Row = Record | BadRow
 
 NOT_UTF8 = "the text is not valid UTF-8; save the file as UTF-8"
 
@@ -27,6 +27,10 @@ def text_fault(text: str) -> str | None:
     if "\0" in text:
         return "the text holds a NUL character; save the file as UTF-8, not UTF-16"
     return None
+
+
+def failure(error: Exception, what: str) -> str:
+    return f"forte failed on this {what} ({type(error).__name__}: {error})"
 
 
 class Origin:
@@ -67,7 +71,7 @@ class Origin:
         post_id: str = "",
         thread_id: str = "",
         context: str = "",
-    ) -> Row:
+    ) -> Occurrence | BadRow:
         """An occurrence from stripped fields, or the reason that they do not make one."""
         # MathML is known by its opening `<math`, which some ARQMath releases put after a declaration.
         if formula.startswith("<?xml"):

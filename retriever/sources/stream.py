@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
-from ..records import Occurrence, source_name
+from ..records import BadRow, Document, Draft, Occurrence, source_name
 from .archives import Unpacked, unpacked
 from .decoding import EncodingCheck
 from .discovery import SourceFile, discover, discover_unpacked, source_file
@@ -14,7 +14,7 @@ from .documents import tex
 from .formats import FORMATS, SHARED_VERSION, Format, Project
 from .lines import DAMAGE, extension, read_bytes, read_lines
 from .posts import Posts
-from .rows import Origin, Row, Unreadable
+from .rows import Origin, Row, Unreadable, failure
 
 _ROWS_PER_PROGRESS = 256
 
@@ -56,7 +56,19 @@ class Sources:
         self._files = [file for file in self._files if source_name(file.path) not in sources]
         self.total_bytes = sum(file.size for file in self._files)
 
-    def __iter__(self) -> Iterator[Row]:
+    def __iter__(self) -> Iterator[Occurrence | BadRow]:
+        """The formulas alone, without the documents that hold them."""
+        from .bodies import read_draft
+
+        for row in self.records():
+            if isinstance(row, Draft):
+                document, faults = read_draft(row) if row.has_formulas else (None, [])
+                yield from (*faults, *(document.occurrences if document else ()))
+            else:
+                yield from row.occurrences if isinstance(row, Document) else [row]
+
+    def records(self) -> Iterator[Row]:
+        """The documents, and the formulas that come on their own."""
         self._start()
         with closing(Posts()) as posts:
             for file in self._files:
@@ -65,7 +77,7 @@ class Sources:
                 self.done_bytes = end
 
     def _start(self) -> None:
-        self.done_bytes = 0
+        self.done_bytes: int = 0
         self.without_formulas: list[str] = []
         self.unread: dict[str, list[str]] = {}
         self._note_unread(self._unread)
@@ -98,7 +110,9 @@ class Sources:
         )
         try:
             for row in rows:
-                found = found or isinstance(row, Occurrence)
+                found = found or bool(
+                    row.occurrences if isinstance(row, Document) else not isinstance(row, BadRow)
+                )
                 yield row
         except Exception as error:  # Whatever goes wrong in one file must not end the build.
             self.faulty.add(source_name(inside.outermost) if inside else origin.source)
@@ -133,8 +147,7 @@ class Sources:
             for count, row in enumerate(check.rows(reader(content, origin))):
                 if count % _ROWS_PER_PROGRESS == 0 and not raw.closed and not inside:
                     self.done_bytes = start + min(raw.tell(), file.size)
-                if row:
-                    yield posts.describe(row) if isinstance(row, Occurrence) else row
+                yield posts.describe(row) if isinstance(row, Occurrence) else row
 
 
 # A project that could not be set up leaves its error, to be reported for each of its files.
@@ -160,4 +173,4 @@ def _projects(files: list[SourceFile], within: Path | None) -> _Projects:
 def _cause(error: Exception) -> str:
     if isinstance(error, DAMAGE):
         return f"reading stopped: {getattr(error, 'strerror', None) or f'damaged compressed data ({error})'}"
-    return f"reading stopped: forte failed on this file ({type(error).__name__}: {error})"
+    return f"reading stopped: {failure(error, 'file')}"

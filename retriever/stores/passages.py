@@ -1,6 +1,7 @@
 """A passage: the text around some formulas, which a store keeps once however many it holds."""
 
 import hashlib
+import json
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ class Passage(NamedTuple):
     title: str
     heading: str
     text: str
+    scope: str = ""  # so that a filter keeps all the occurrences of a passage, or none
 
     @property
     def key(self) -> int:
@@ -34,6 +36,12 @@ class Passage(NamedTuple):
         return " ".join(stems(f"{self.title} {self.heading}") * _NAME_REPEATS + stems(self.text))
 
 
+def scope_of(row: Occurrence) -> str:
+    """What a filter goes by, besides the source: `#` and the id of its document, then its fields as JSON."""
+    fields = json.dumps(row.fields, ensure_ascii=False) if row.fields else ""
+    return f"#{row.owner}{fields}" if row.owner else fields
+
+
 def passage_keys(rows: Iterable[Occurrence], passages: dict[int, Passage]) -> Iterator[int | None]:
     """The key of each row's passage, which is added to `passages`. None for a row with no text at all."""
     last, key = None, 0
@@ -42,7 +50,7 @@ def passage_keys(rows: Iterable[Occurrence], passages: dict[int, Passage]) -> It
         if not (row.title or heading or row.context):
             yield None
             continue
-        passage = Passage(row.source, row.document, row.title, heading, row.context)
+        passage = Passage(row.source, row.document, row.title, heading, row.context, scope_of(row))
         if passage != last:
             last, key = passage, passage.key
             passages[key] = passage

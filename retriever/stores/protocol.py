@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from ..filters import Filter
 from ..ranking.paths import PathQuery
 from ..records import Document, Occurrence
 from ..values import FieldType, Scalar
+from .documents import Encoded, Held, Removed
 from .passages import Passage
 
 
@@ -26,6 +27,19 @@ class Settings(NamedTuple):
     tree_version: int
     terms_version: int
     shares: tuple[float, ...] = ()  # how the vector fields divide the dense weight; equally, if empty
+    text_model: Model | None = None  # gives each document a vector of its text
+
+    @property
+    def all_models(self) -> tuple[Model, ...]:
+        return (*self.models, self.text_model) if self.text_model else self.models
+
+    def recorded(self) -> dict[str, Any]:
+        """As JSON can hold them, with each model's checksum in its place."""
+        checksums = [model.checksum for model in self.models]
+        return self._asdict() | {
+            "models": checksums,
+            "text_model": self.text_model and self.text_model.checksum,
+        }
 
 
 class Layout(NamedTuple):
@@ -71,6 +85,7 @@ class Totals(NamedTuple):
     formulas: int
     occurrences: int
     bytes: int
+    documents: int = 0
 
 
 class Candidates(NamedTuple):
@@ -243,6 +258,13 @@ class Snapshot(Protocol):
     def scan(self) -> Iterator[Occurrence]:
         """Every occurrence, in the order they were indexed."""
 
+    def get_documents(self, ids: Sequence[str]) -> dict[str, Document]: ...
+
+    def scan_documents(self) -> Iterator[Document]: ...
+
+    def field_types(self) -> dict[str, FieldType]:
+        """The user's fields. One stays when its last value has been deleted."""
+
     def stamps(self) -> dict[str, str]: ...
 
     def verify(self) -> None:
@@ -257,7 +279,8 @@ class Writer(Protocol):
     def get(self, ids: Sequence[str], *, own: bool = False) -> dict[str, Occurrence]:
         """What is stored under these ids. Without `own`, rows that this writer put may be left out."""
 
-    def put(self, rows: Iterable[tuple[Occurrence, Fields]]) -> None: ...
+    def put(self, rows: Iterable[tuple[Occurrence, Fields]]) -> None:
+        """A row's `owner`, if it has one, is a document that has been put, with the row's source and name."""
 
     def replaced(self) -> int:
         """Wait for the rows that were put, and say how many of them replaced an earlier one."""
@@ -265,7 +288,24 @@ class Writer(Protocol):
     def delete(self, ids: Sequence[str]) -> int: ...
 
     def ids_from(self, source: str, inside: str, limit: int) -> list[str]:
-        """Up to `limit` of the occurrences whose source is `source`, or starts with `inside`."""
+        """Up to `limit` of the rows in no document whose source is `source`, or starts with `inside`."""
+
+    def held(self, ids: Sequence[str]) -> dict[str, Held]:
+        """What is known of the documents with these ids."""
+
+    def put_documents(self, documents: Sequence[Encoded]) -> None:
+        """Store documents with distinct ids. Each replaces its earlier self and formulas in one step."""
+
+    def delete_documents(self, ids: Sequence[str]) -> Removed:
+        """Remove each document with all its formulas in one step."""
+
+    def documents_from(self, source: str, inside: str) -> list[str]:
+        """The ids of the documents whose source is `source`, or starts with `inside`."""
+
+    def field_types(self) -> dict[str, FieldType]: ...
+
+    def add_fields(self, types: Mapping[str, FieldType]) -> None:
+        """A field is added before any row or document has a value for it."""
 
     def stamps(self) -> dict[str, str]:
         """The state of each document when it was indexed, by its source."""

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...encoders.models import find_model
+from ...encoders.models import Model, find_model
 from ...encoders.optree import TREE_VERSION
 from ...encoders.paths import TERMS_VERSION
 from ...errors import ForteError
@@ -14,14 +14,18 @@ from .protocol import Outdated, Settings
 Location = str | os.PathLike[str]
 
 DEFAULT_ENCODERS = ("forte",)
+NO_ENCODER = "none"
 
 
-def new_settings(encoders: Sequence[Location]) -> Settings:
+def new_settings(encoders: Sequence[Location], text_encoder: Location | None = None) -> Settings:
     names = [encoders] if isinstance(encoders, str) else encoders
     models = {model.checksum: model for model in map(find_model, names)}
-    return Settings(
-        tuple(models.values()), DEFAULTS.dense_weight if models else 0.0, TREE_VERSION, TERMS_VERSION
-    )
+    weight = DEFAULTS.dense_weight if models else 0.0
+    return Settings(tuple(models.values()), weight, TREE_VERSION, TERMS_VERSION, (), text_model(text_encoder))
+
+
+def text_model(name: Location | None) -> Model | None:
+    return None if name in (None, NO_ENCODER) else find_model(name or "")
 
 
 def read_settings(recorded: Mapping[str, Any]) -> Settings:

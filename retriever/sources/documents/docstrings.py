@@ -9,8 +9,9 @@ import warnings
 from collections.abc import Iterator
 
 from ..rows import Origin, Row, Unreadable
-from .pieces import Heading, Piece, occurrences
+from .pieces import Heading, Piece
 from .restructured import restructured_pieces
+from .sections import sections
 
 _MATHEMATICS = r":math:`|\.\. +math ?::"
 _LITERAL = re.compile(
@@ -33,7 +34,7 @@ def read_python(data: bytes, origin: Origin) -> Iterator[Row]:
         reason = getattr(error, "msg", None) or str(error) or "it is nested too deeply"
         line = getattr(error, "lineno", None) or 0
         raise Unreadable(line, f"this Python cannot parse the file ({reason})") from error
-    return occurrences(_pieces(module, text), origin, origin.name, document=origin.name)
+    return sections(_pieces(module, text), origin, origin.name, document=origin.name)
 
 
 def _pieces(module: ast.Module, text: str) -> Iterator[Piece]:

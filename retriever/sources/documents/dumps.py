@@ -1,19 +1,16 @@
 """MediaWiki's XML exports and Stack Exchange's Posts.xml, read a page or a post at a time."""
 
 import re
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
-from html import escape
 from urllib.parse import quote
 
 from lxml import etree
 
+from ...records import Draft
 from ..lines import TOO_LONG, Line
-from ..posts import plain_title, read_posts, well_formed
+from ..posts import post_drafts
 from ..rows import NOT_UTF8, Origin, Row, Unreadable, text_fault
-from .html import pieces_of_fragment
-from .pieces import Break, Heading, occurrences, on_line
+from .sections import sections
 from .wikitext import MATHEMATICS, wikitext_pieces
 
 _HOST = re.compile(r"(?:[a-z0-9-]+\.)+(?:com|net)")
@@ -46,9 +43,7 @@ def read_wiki(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
                     url = base and f"{base}/{quote(page, safe='/:(),')}"
                     pieces = wikitext_pieces(text, start)
                     site = base.partition("//")[2].partition("/")[0] or origin.unique_name
-                    yield from occurrences(
-                        pieces, origin, title, name=f"{site}/{page}", document=title, url=url
-                    )
+                    yield from sections(pieces, origin, title, name=f"{site}/{page}", document=title, url=url)
                 text = ""
                 if (parent := element.getparent()) is not None:
                     parent.remove(element)
@@ -61,28 +56,15 @@ def read_wiki(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
 def read_exchange(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
     """A dump does not name its site, so posts get links only in a folder named after it."""
     host = next((name for name in reversed(origin.path.parent.parts[-2:]) if _HOST.fullmatch(name)), "")
-    with closing(sqlite3.connect("", check_same_thread=False)) as titles:
-        titles.execute("CREATE TABLE titles (id TEXT PRIMARY KEY, title TEXT)")
-        for number, post in read_posts(lines, origin):
-            if not isinstance(post, dict):
-                yield post
-                continue
-            thread = post.get("parentid") or post["id"]
-            if "title" in post:
-                titles.execute(
-                    "INSERT OR REPLACE INTO titles VALUES (?, ?)", (thread, plain_title(post["title"]))
-                )
-            [title] = titles.execute("SELECT title FROM titles WHERE id = ?", (thread,)).fetchone() or [""]
-            heading = post.get("title", "")
-            markup = well_formed(heading) if "<span" in heading else escape(heading)
-            pieces = pieces_of_fragment(f"<p>{markup}</p>{well_formed(post.get('body', ''))}")
-            rows = occurrences(
-                (Break() if isinstance(piece, Heading) else piece for piece in pieces),
-                origin,
-                title,
-                name=f"{host or origin.unique_name}/{post['id']}",
-                url=host and f"https://{host}/{'a' if 'parentid' in post else 'q'}/{quote(post['id'])}",
-                post_id=post["id"],
-                thread_id=thread,
+    for post in post_drafts(lines, origin):
+        if isinstance(post, Draft):
+            url = host and f"https://{host}/{'a' if post.parent else 'q'}/{quote(post.id)}"
+            site = host and f"{host}/"  # Each site numbers its posts from 1.
+            yield post._replace(
+                id=site + post.id,
+                parent=post.parent and site + post.parent,
+                url=url,
+                stem=f"{host or origin.unique_name}/{post.id}",
             )
-            yield from on_line(rows, number)
+        else:
+            yield post

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from lxml import etree
 
-from ...records import ROW_LIMIT, Occurrence, positioned
+from ...records import ROW_LIMIT, Document, Occurrence, positioned
 from ..lines import TOO_LONG, Line
 from ..ntcir import WIKIPEDIA_ID, formula_row
 from ..rows import NOT_UTF8, Origin, Row
@@ -13,7 +13,8 @@ from . import delimiters
 from .elements import LINE_END_ENTITY, Element, local_name, names
 from .math_elements import formula_of
 from .mathjax import rendered_formula
-from .pieces import BlockEnd, BlockStart, Break, Fault, Heading, Math, Piece, occurrences, whole
+from .pieces import BlockEnd, BlockStart, Break, Fault, Heading, Math, Piece, whole
+from .sections import sections
 from .titles import BLOCK_KINDS, heading
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -64,13 +65,19 @@ def read_page(lines: Iterator[Line], origin: Origin, *, ntcir: bool = False) -> 
         Break() if isinstance(piece, Heading) and (ntcir or piece.text in title) else piece
         for piece in _Page(read_math, latex=not ntcir).pieces(root)
     )
-    for row in occurrences(pieces, origin, title, document=stem, url=url):
-        if isinstance(row, Occurrence) and row.id in named:
-            article = formula_row(origin, row.line, row.id, row.formula, title)
-            if isinstance(article, Occurrence):
-                article = positioned(article._replace(context=row.context), row.position)
-            row = article
-        yield row
+
+    def of_article(row: Occurrence) -> Occurrence:
+        article = formula_row(origin, row.line, row.id, row.formula, title) if row.id in named else None
+        if not isinstance(article, Occurrence):
+            return row
+        return positioned(article._replace(context=row.context), row.position)
+
+    for row in sections(pieces, origin, title, document=stem, url=url):
+        # The collections' pages give formulas alone, which are named after their articles.
+        if isinstance(row, Document) and (ntcir or named):
+            yield from map(of_article, row.occurrences)
+        else:
+            yield row
     for error in parser.error_log.filter_from_fatals():
         yield origin.bad(0, f"cannot be read past line {error.line}: {error.message.strip()}")
 

@@ -9,7 +9,8 @@ from ..rows import Origin, Row
 from . import delimiters
 from .elements import Element, Vocabulary, Walk, child, local_name, names, parse
 from .math_elements import formula_of
-from .pieces import Math, Piece, blank, occurrences, whole
+from .pieces import Math, Piece, blank, whole
+from .sections import sections
 from .titles import BLOCK_KINDS, plain, title_paragraph
 
 # Publishers wrap each formula in a LaTeX document of its own.
@@ -77,4 +78,4 @@ def read_jats(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
     doi = (root.findtext(".//{*}article-meta/{*}article-id[@pub-id-type='doi']") or "").strip()
     url = f"https://doi.org/{doi}" if _DOI.fullmatch(doi) else ""
     pieces = chain(faults, title_paragraph(title), walk.pieces(root))
-    return occurrences(pieces, origin, plain(title), document=origin.name, url=url)
+    return sections(pieces, origin, plain(title), document=origin.name, url=url)

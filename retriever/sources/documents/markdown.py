@@ -16,7 +16,8 @@ from . import delimiters
 from .directives import DEEPEST, Directive, directive_pieces
 from .markdown_blocks import parse_blocks
 from .markdown_inline import inline_pieces
-from .pieces import BlockEnd, BlockStart, Break, Math, Piece, blank, macros_of, occurrences, whole
+from .pieces import BlockEnd, BlockStart, Break, Math, Piece, blank, macros_of, whole
+from .sections import sections
 from .titles import BLOCK_KINDS, heading, plain
 
 _FRONT_MATTER = re.compile(
@@ -38,7 +39,7 @@ _DEFINITION = re.compile(r"\s*\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b"
 
 def read_markdown(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
     title, preamble, text = split_front_matter(whole(lines))
-    return occurrences(markdown_pieces(text), origin, title, macros=macros_of(preamble), document=origin.name)
+    return sections(markdown_pieces(text), origin, title, macros=macros_of(preamble), document=origin.name)
 
 
 def split_front_matter(text: str) -> tuple[str, str, str]:

@@ -8,7 +8,8 @@ from typing import Any
 
 from ..rows import Origin, Row, Unreadable
 from .markdown import markdown_pieces, split_front_matter
-from .pieces import Math, Piece, macros_of, occurrences
+from .pieces import Math, Piece, macros_of
+from .sections import sections
 
 _SOURCE_KEY = re.compile(r'"source"(?<!\\"source")(?=\s*:)')
 _MAGICS = ("%%latex", "%%markdown")  # A code cell that starts with one of these is rendered as text.
@@ -26,7 +27,7 @@ def read_notebook(data: bytes, origin: Origin) -> Iterator[Row]:
     pieces = chain.from_iterable(
         _pieces(source, lines) for kind, source, lines in cells if kind == "markdown"
     )
-    return occurrences(pieces, origin, title, macros=macros_of(preamble), document=origin.name)
+    return sections(pieces, origin, title, macros=macros_of(preamble), document=origin.name)
 
 
 def _pieces(source: str, lines: list[int]) -> Iterator[Piece]:

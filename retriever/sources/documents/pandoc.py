@@ -15,7 +15,8 @@ from ..lines import BYTES_LIMIT, Line, extension
 from ..rows import Origin, Row, Unreadable
 from . import delimiters
 from .html import pieces_of_fragment
-from .pieces import DOCUMENT_LIMIT, Math, Piece, blank, macros_of, occurrences, on_line, whole
+from .pieces import DOCUMENT_LIMIT, Math, Piece, blank, macros_of, whole
+from .sections import sections, without_lines
 
 TIME_LIMIT = 120  # seconds for one document
 
@@ -33,7 +34,7 @@ def read_package(data: bytes, origin: Origin) -> Iterator[Row]:
     """A `.docx`, `.odt` or `.epub` file. It has no lines, so its formulas are on line 0 and are numbered."""
     format = extension(origin.path)[1:]
     pieces = converted(_with_plain_links(data) if format == "odt" else data, format)
-    return on_line(occurrences(pieces, origin, "", name=origin.unique_name, document=origin.name), 0)
+    return without_lines(sections(pieces, origin, "", name=origin.unique_name, document=origin.name))
 
 
 def _with_plain_links(odt: bytes) -> bytes:
@@ -67,7 +68,7 @@ def read_org(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
             yield piece
 
     macros = macros_of("\n".join(_ORG_HEADER.findall(text)))
-    return occurrences(pieces(), origin, "", macros=macros, document=origin.name)
+    return sections(pieces(), origin, "", macros=macros, document=origin.name)
 
 
 def converted(data: bytes, format: str, seconds: float | None = None) -> Iterator[Piece]:

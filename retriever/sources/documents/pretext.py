@@ -14,7 +14,8 @@ from pathlib import Path
 from ..lines import Line, open_text
 from ..rows import Origin, Row, Unreadable
 from .elements import Element, Vocabulary, Walk, child, local_name, names, parse
-from .pieces import Math, Piece, macros_of, occurrences, whole
+from .pieces import Math, Piece, macros_of, whole
+from .sections import sections
 from .titles import BLOCK_KINDS
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
@@ -102,7 +103,7 @@ class Project:
         root, element_lines, faults = parse(whole(lines))
         macros = macros_of(self._definitions(origin.path))
         pieces = chain(faults, Walk(element_lines, _VOCABULARY).pieces(root))
-        return occurrences(pieces, origin, "", macros=macros, document=origin.name)
+        return sections(pieces, origin, "", macros=macros, document=origin.name)
 
     def _definitions(self, path: Path) -> str:
         above = map(self._defined_in, path.parents[: _FOLDERS_ABOVE + 1])

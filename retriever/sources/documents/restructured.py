@@ -13,7 +13,8 @@ from ..lines import Line
 from ..rows import Origin, Row
 from . import delimiters
 from .directives import DEEPEST, Directive, directive_pieces, role_pieces
-from .pieces import BlockEnd, BlockStart, Break, Piece, occurrences, whole
+from .pieces import BlockEnd, BlockStart, Break, Piece, whole
+from .sections import sections
 from .titles import heading
 
 _DIRECTIVE = re.compile(r"(?:\.\. +)?(\S+?) ?::(.*)")
@@ -90,7 +91,7 @@ def _settings() -> Any:
 
 
 def read_restructured(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
-    return occurrences(restructured_pieces(whole(lines)), origin, "", document=origin.name)
+    return sections(restructured_pieces(whole(lines)), origin, "", document=origin.name)
 
 
 def restructured_pieces(text: str, line: int = 1, depth: int = 0, default_role: str = "") -> Iterator[Piece]:

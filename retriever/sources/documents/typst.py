@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from ..lines import Line
 from ..rows import Origin, Row, Unreadable
 from .pandoc import TIME_LIMIT, converted
-from .pieces import Heading, Math, Piece, blank, occurrences, whole
+from .pieces import Heading, Math, Piece, blank, whole
+from .sections import sections
 
 _MARK = re.compile(
     r"""(?P<math>\$(?:\\.|"[^"\n]*"|[^$\\])*+\$) | \\. | (?<!:)//[^\n]* | /\*.*?(?:\*/|\Z)
@@ -32,7 +33,7 @@ def read_typst(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
         pieces = converted(_marked(text), "typst")
     except Unreadable:
         pieces = _without_packages(text, deadline)
-    return occurrences(_with_lines(pieces), origin, "", document=origin.name)
+    return sections(_with_lines(pieces), origin, "", document=origin.name)
 
 
 def _without_packages(text: str, deadline: float) -> Iterator[Piece]:

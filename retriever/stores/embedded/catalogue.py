@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 from ..protocol import Settings
 from .database import Database, sealed
 from .document_terms import DocumentTerms
+from .documents import Documents
 from .occurrences import Occurrences
 from .passages import Passages
 from .segment import Entry, FileStamp
 
 NAME = "catalogue.sqlite"
 # `numbered` counts every formula that the index has ever held, and `formulas` those that are not dead.
-_COUNTS = ("commits", "numbered", "formulas", "occurrences", "passages")
+_COUNTS = ("commits", "numbered", "formulas", "occurrences", "passages", "documents")
 
 
 class Catalogue:
@@ -28,7 +29,8 @@ class Catalogue:
         self.state: dict[str, Any] = {}
         self.document_terms = DocumentTerms(db)
         self.passages = Passages(db, self.state)
-        self.occurrences = Occurrences(db, self.state, self.passages)
+        self.documents = Documents(db, self.state, self.document_terms)
+        self.occurrences = Occurrences(db, self.state, self.passages, self.documents)
         if mode == "rwc":
             db.connection.executescript(Path(__file__).with_name("schema.sql").read_text())
             db.execute("INSERT INTO state VALUES (?, ?)", sealed(dict.fromkeys(_COUNTS, 0)))
@@ -121,6 +123,7 @@ class Catalogue:
                 "SELECT count(*) FROM occurrences o LEFT JOIN formulas f USING (key) "
                 "WHERE f.number IS NOT o.number"
             )
+            self.documents.verify()
             deque(self.occurrences.scan(), 0)
             passages = db.value("SELECT count(*) FROM passages")
         if strays or (listed - digest) % (1 << 64) or passages != self.state["passages"]:

@@ -35,13 +35,12 @@ class Generation:
     def create(cls, folder: Path, settings: Settings) -> "Generation":
         """The models are copied in, so that the index needs nothing outside itself."""
         folder.mkdir()
-        for field, model in enumerate(settings.models):
+        for field, model in enumerate(settings.all_models):
             (folder / f"model-{field}").mkdir()
             for name in model.files:
                 write_atomically(folder / f"model-{field}" / name, (model.folder / name).read_bytes())
         Catalogue(folder, "rwc").close()
-        recorded = settings._asdict() | {"models": [model.checksum for model in settings.models]}
-        write_atomically(folder / _SETTINGS, json.dumps(recorded, indent=2).encode())
+        write_atomically(folder / _SETTINGS, json.dumps(settings.recorded(), indent=2).encode())
         sync_folder(folder.parent)
         return cls(folder)
 
@@ -109,10 +108,12 @@ def _load_settings(folder: Path) -> Settings:
     try:
         recorded = json.loads(path.read_bytes())
         settings, checksums = read_settings(recorded), list(recorded["models"])
+        fields = len(checksums)
+        checksums += filter(None, [recorded.get("text_model")])
     except (ValueError, TypeError, KeyError) as error:
         raise ForteError(f"{path} is damaged: {error}") from error
     models = tuple(read_model(folder / f"model-{field}") for field in range(len(checksums)))
     for model, checksum in zip(models, checksums, strict=True):
         if model.checksum != checksum:
             raise ForteError(f"{model.folder} is damaged: it is not the model that {path.name} names")
-    return settings._replace(models=models)
+    return settings._replace(models=models[:fields], text_model=next(iter(models[fields:]), None))

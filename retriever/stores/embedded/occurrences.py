@@ -1,19 +1,20 @@
-"""The catalogue's occurrences, and the documents that they belong to."""
+"""The catalogue's occurrences."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 from zlib import crc32
 
-from ...records import Occurrence, Position, positioned
-from ..passages import Passage, passage_keys
+from ...records import Occurrence, Position, placed
+from ..passages import Passage, passage_keys, scope_of
 from ..protocol import MAX_DEPTH, Listing, Located
 from .database import Database
+from .documents import FROM_SOURCE, Documents
 from .links import LinkTable
 from .passages import Passages
 
 # The texts that an occurrence's checksum covers, in order. A new one goes last.
-_TEXTS = "source, name, occurrences.id, formula, url, visual_id, post_id, thread_id, position"
+_TEXTS = "source, name, occurrences.id, formula, url, visual_id, post_id, thread_id, position, scope"
 _COLUMNS = f"key, passage, occurrences.checksum, line, {_TEXTS}"
 _DOCUMENTS = "CROSS JOIN documents USING (document)"
 _FIRST = "SELECT serial FROM occurrences WHERE number = wanted.value ORDER BY serial LIMIT :limit"
@@ -37,8 +38,8 @@ _FIRST_IN_PASSAGES = f"""
 
 
 class Occurrences:
-    def __init__(self, db: Database, state: dict[str, Any], passages: Passages) -> None:
-        self._db, self._state, self._passages = db, state, passages
+    def __init__(self, db: Database, state: dict[str, Any], passages: Passages, documents: Documents) -> None:
+        self._db, self._state, self._passages, self._documents = db, state, passages, documents
         self.links = LinkTable(db)
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
@@ -101,15 +102,13 @@ class Occurrences:
         return list(self._select(_FIRST_IN_PASSAGES, passages=json.dumps(passages), keys=json.dumps(keys)))
 
     def ids_from(self, source: str, inside: str, limit: int) -> list[str]:
-        """Some of those whose source is `source`, or starts with `inside`."""
-        statement = """
+        """Some of those in no document whose source is `source`, or starts with `inside`."""
+        statement = f"""
             SELECT occurrences.id FROM documents CROSS JOIN occurrences USING (document)
-            WHERE source = ? OR (source >= ? AND source < ?) LIMIT ?"""
+            WHERE {FROM_SOURCE} AND +documents.id IS NULL LIMIT :limit"""
         with self._db.checking():
-            ids = [
-                name
-                for (name,) in self._db.execute(statement, (source, inside, inside + "\U0010ffff", limit))
-            ]
+            rows = self._db.execute(statement, {"source": source, "inside": inside, "limit": limit})
+            ids = [name for (name,) in rows]
             # A caller deletes these until none is left, which would never end if one could not be found.
             if len(self._db.among("SELECT serial FROM occurrences WHERE id", ids)) != len(ids):
                 raise self._db.damaged("an id is missing from its index")
@@ -120,23 +119,30 @@ class Occurrences:
         with self._db.checking():
             last = self._db.value("SELECT coalesce(max(serial), 0) FROM occurrences")
             earlier = self._remove([row.id for row, _ in rows])
-            origins = dict.fromkeys((row.source, row.document) for row, _ in rows)
-            documents = {origin: self._document(*origin) for origin in origins}
+            origins = [(row.source, row.document, scope_of(row)) for row, _ in rows]
+            distinct = dict.fromkeys(origins)
+            documents = dict(zip(distinct, self._documents.groups(distinct), strict=True))
             passages: dict[int, Passage] = {}
             links = list(passage_keys((row for row, _ in rows), passages))
             stored: dict[int | None, int] = {
-                key: self._passages.store(key, passage, documents[passage.source, passage.document])
+                key: self._passages.store(
+                    key, passage, documents[passage.source, passage.document, passage.scope]
+                )
                 for key, passage in passages.items()
             }
             values = []
-            for serial, ((row, key), link) in enumerate(zip(rows, links, strict=True), last + 1):
+            for serial, ((row, key), link, origin) in enumerate(
+                zip(rows, links, origins, strict=True), last + 1
+            ):
                 start, end, _, displayed = row.position
                 position = f"{start} {end} {displayed:d}" if end or displayed else ""
                 texts = row.id, row.formula, row.url, row.visual_id, row.post_id, row.thread_id, position
-                checksum = _checksum((row.source, row.document, *texts), row.line + key + (link or 0))
+                checksum = _checksum(
+                    (row.source, row.document, *texts, origin[2]), row.line + key + (link or 0)
+                )
                 # A replaced occurrence keeps its turn, so a resumed build lists them as an unbroken one does.
                 turn = earlier[row.id][0] if row.id in earlier else serial
-                document = documents[row.source, row.document]
+                document = documents[origin]
                 values.append(
                     (turn, key, numbers[key], document, stored.get(link), checksum, row.line, *texts)
                 )
@@ -149,6 +155,12 @@ class Occurrences:
         """The formula's key of each that was there."""
         with self._db.checking():
             return self._release(self._remove(ids).values())
+
+    def delete_from(self, documents: Sequence[int]) -> list[int]:
+        """Delete those of these documents, and return the formula's key of each."""
+        with self._db.checking():
+            rows = self._db.among("SELECT id FROM occurrences WHERE document", documents)
+        return self.delete([name for (name,) in rows])
 
     def _remove(self, ids: Sequence[str]) -> dict[str, Any]:
         """The serial, key, passage and document of each row that was deleted."""
@@ -165,18 +177,8 @@ class Occurrences:
         """Delete the passages and documents that only the removed rows used, and return the rows' keys."""
         rows = list(removed)
         self._passages.delete_unused({row[2] for row in rows} - {None})
-        self._db.executemany(
-            "DELETE FROM documents WHERE document = ? AND id IS NULL "
-            "AND NOT EXISTS (SELECT 1 FROM occurrences WHERE document = documents.document)",
-            {row[3:] for row in rows},
-        )
+        self._documents.delete_unused_groups(list({row[3] for row in rows}))
         return [row[1] for row in rows]
-
-    def _document(self, source: str, name: str) -> int:
-        self._db.execute("INSERT OR IGNORE INTO documents (source, name) VALUES (?, ?)", (source, name))
-        return int(
-            self._db.value("SELECT document FROM documents WHERE source = ? AND name = ?", source, name)
-        )
 
     def _select(self, statement: str, **parameters: object) -> Iterator[Located]:
         with self._db.checking():
@@ -201,18 +203,21 @@ class Occurrences:
                     post,
                     thread,
                     at,
+                    scope,
                 ) = row
                 if number != last:
                     last, link, title, heading, context = number, 0, "", "", ""
                     if number is not None:
-                        link, (_, _, title, heading, context) = self._passages.read(number)
+                        link, (_, _, title, heading, context, _) = self._passages.read(number)
                 if _checksum(row[4:], line + key + link) != checksum:
                     raise self._db.damaged(f"the occurrence {name!r:.80} has changed")
                 fields = name, formula, title, document, url, visual, post, thread, context, source, line
                 occurrence = tuple.__new__(Occurrence, fields)
-                if at or heading:
+                if at or heading or scope:
                     start, end, displayed = map(int, (at or "0 0 0").split())
-                    occurrence = positioned(occurrence, Position(start, end, heading, bool(displayed)))
+                    owner, own = (scope[1:], None) if scope[:1] == "#" else ("", json.loads(scope or "{}"))
+                    position = Position(start, end, heading, bool(displayed))
+                    occurrence = placed(occurrence, position, owner=owner, fields=own)
                 yield key, occurrence
 
 

@@ -18,7 +18,7 @@ class Passages:
     def read(self, number: int) -> tuple[int, Passage]:
         """Its key, and the passage."""
         [[key, *fields]] = self._db.execute(
-            "SELECT key, source, name, passages.title, heading, text "
+            "SELECT key, source, name, title, heading, text, scope "
             "FROM passages CROSS JOIN documents USING (document) WHERE passage = ?",
             (number,),
         )

@@ -7,15 +7,18 @@ CREATE TABLE formulas (key INTEGER PRIMARY KEY, number INTEGER NOT NULL);
 CREATE TABLE dead (number INTEGER PRIMARY KEY);
 CREATE TABLE stamps (source TEXT PRIMARY KEY, stamp TEXT NOT NULL);
 
--- A row for each pair of `source` and `document` (here `name`) that an occurrence has.
--- The other columns are NULL unless the document is a record of its own. `fields` is then the JSON of the
--- user's fields, and `vector` the text's vector in signed bytes.
+-- What filters go by: every occurrence and passage refers to one row. A document has a row with an `id`, and
+-- its `scope` is "#" and that id. Other occurrences share a row if they agree in `source`, `document` (here
+-- `name`) and their further columns, whose JSON is then the `scope`.
 CREATE TABLE documents (
-    document INTEGER PRIMARY KEY, source TEXT NOT NULL, name TEXT NOT NULL,
-    id TEXT, title TEXT, body TEXT, fields TEXT, vector BLOB, checksum INTEGER,
-    UNIQUE (source, name)
+    document INTEGER PRIMARY KEY, source TEXT NOT NULL, name TEXT NOT NULL, scope TEXT NOT NULL,
+    id TEXT, parent TEXT, UNIQUE (source, name, scope)
 );
 CREATE UNIQUE INDEX documents_by_id ON documents (id) WHERE id IS NOT NULL;
+CREATE INDEX documents_by_parent ON documents (parent) WHERE parent IS NOT NULL;
+-- Each document's title, text and fields, and its text's vector in signed bytes, if it has one.
+CREATE TABLE records (document INTEGER PRIMARY KEY, record TEXT NOT NULL, checksum INTEGER NOT NULL);
+CREATE TABLE vectors (document INTEGER PRIMARY KEY, vector BLOB NOT NULL, checksum INTEGER NOT NULL);
 -- The inverted index of their terms. document_terms.py describes the postings.
 CREATE TABLE document_terms (term TEXT NOT NULL, block INTEGER NOT NULL, postings BLOB NOT NULL, UNIQUE (term, block));
 

@@ -13,7 +13,7 @@ from ....encoders.fields import Vector
 from ....errors import ForteError
 from ...filters import Filter
 from ...ranking.paths import PathQuery
-from ...records import Occurrence
+from ...records import Document, Occurrence
 from ...threads import side_by_side
 from ...values import FieldType
 from ..protocol import DEFAULT_LAYOUT, MAX_DEPTH, Candidates, Listing, Located, Request, Settings, Totals
@@ -138,7 +138,9 @@ class EmbeddedSnapshot:
         if isinstance(self._occurrences, KeptOccurrences):
             formulas = sum(int(live.kept.sum()) for live in self._segments if live.kept is not None)
             return Totals(formulas, self._occurrences.count(), size)
-        return Totals(self._formulas, self._catalogue.state["occurrences"], size)
+        return Totals(
+            self._formulas, self._catalogue.state["occurrences"], size, self._catalogue.state["documents"]
+        )
 
     def frequencies(self, terms: Integers) -> tuple[int, Integers]:
         return self._formulas, sum((live.frequencies(terms) for live in self._segments), np.zeros_like(terms))
@@ -186,6 +188,15 @@ class EmbeddedSnapshot:
 
     def scan(self) -> Iterator[Occurrence]:
         return self._occurrences.scan()
+
+    def get_documents(self, ids: Sequence[str]) -> dict[str, Document]:
+        return self._catalogue.documents.get(ids)
+
+    def scan_documents(self) -> Iterator[Document]:
+        return self._catalogue.documents.scan()
+
+    def field_types(self) -> dict[str, FieldType]:
+        return self._catalogue.documents.field_types()
 
     def stamps(self) -> dict[str, str]:
         return self._catalogue.stamps()

@@ -9,8 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from ....encoders.fields import Fields
-from ...records import Occurrence
+from ...records import Occurrence, characters
+from ...values import FieldType
 from ..batches import Row, batches
+from ..documents import Encoded, Held, Removed
 from ..protocol import Candidates, Settings
 from .catalogue import Catalogue
 from .merging import Size, merge, plan, plan_last
@@ -42,17 +44,57 @@ class EmbeddedWriter:
 
     def put(self, rows: Iterable[Row]) -> None:
         for batch, size in batches(rows):
+            self._replaced += self._put(batch)
+            self._bytes += size
+            self._commit_if_due()
+
+    def held(self, ids: Sequence[str]) -> dict[str, Held]:
+        return self._catalogue.documents.held(ids)
+
+    def put_documents(self, documents: Sequence[Encoded]) -> None:
+        """No commit falls between a document and its formulas."""
+        self._empty([own.document.id for own in documents])
+        self._catalogue.documents.put([(own.document, own.vector) for own in documents])
+        for batch, size in batches(row for own in documents for row in own.rows):
             self._put(batch)
             self._bytes += size
-            if (
-                len(self._fresh) >= COMMIT_FORMULAS
-                or self._nodes >= _COMMIT_NODES
-                or self._changes >= _COMMIT_OCCURRENCES
-                or self._bytes >= _COMMIT_BYTES
-            ):
-                self.commit()
+        self._bytes += sum(characters(own.document) for own in documents)
+        self._changes += len(documents)
+        self._commit_if_due()
 
-    def _put(self, given: Sequence[Row]) -> None:
+    def delete_documents(self, ids: Sequence[str]) -> Removed:
+        numbers, occurrences = self._empty(ids)
+        self._catalogue.documents.delete(numbers)
+        self._changes += len(numbers)
+        return Removed(len(numbers), occurrences)
+
+    def documents_from(self, source: str, inside: str) -> list[str]:
+        return self._catalogue.documents.ids_from(source, inside)
+
+    def field_types(self) -> dict[str, FieldType]:
+        return self._catalogue.documents.field_types()
+
+    def add_fields(self, types: Mapping[str, FieldType]) -> None:
+        self._catalogue.documents.add_fields(types)
+
+    def _empty(self, ids: Sequence[str]) -> tuple[list[int], int]:
+        """Delete the occurrences of these documents. Return the documents' numbers, and how many went."""
+        numbers = list(self._catalogue.documents.numbers(ids).values())
+        keys = self._catalogue.occurrences.delete_from(numbers)
+        self._vacated.update(keys)
+        return numbers, len(keys)
+
+    def _commit_if_due(self) -> None:
+        if (
+            len(self._fresh) >= COMMIT_FORMULAS
+            or self._nodes >= _COMMIT_NODES
+            or self._changes >= _COMMIT_OCCURRENCES
+            or self._bytes >= _COMMIT_BYTES
+        ):
+            self.commit()
+
+    def _put(self, given: Sequence[Row]) -> int:
+        """Return how many of the rows replaced another."""
         latest = {occurrence.id: (occurrence, fields) for occurrence, fields in given}.values()
         formulas = {fields.key: fields for _, fields in latest}
         stored = self._catalogue.numbers_of([key for key in formulas if key not in self._numbers])
@@ -66,7 +108,7 @@ class EmbeddedWriter:
         vacated = self._catalogue.occurrences.put([(row, fields.key) for row, fields in latest], numbers)
         self._vacated.update(vacated)
         self._changes += len(latest)
-        self._replaced += len(given) - len(latest) + len(vacated)
+        return len(given) - len(latest) + len(vacated)
 
     def replaced(self) -> int:
         return self._replaced

@@ -1,9 +1,11 @@
 """What the two readers of format 1 share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NoReturn
 
 from ....encoders.models import Model
+from ...records import Document
+from ...values import FieldType
 from ..protocol import Outdated, Settings
 
 FIELDS = (
@@ -18,7 +20,16 @@ def outdated_settings(models: Sequence[Model], weight: float) -> Settings:
 
 
 class Unsearchable:
-    """The methods of a snapshot that only a search calls."""
+    """The methods of a snapshot that only a search calls, and those for documents, which it lacks."""
+
+    def get_documents(self, ids: Sequence[str]) -> dict[str, Document]:
+        return {}
+
+    def scan_documents(self) -> Iterator[Document]:
+        return iter(())
+
+    def field_types(self) -> dict[str, FieldType]:
+        return {}
 
     def _refuse(self, *_: object, **__: object) -> NoReturn:
         raise Outdated

@@ -8,6 +8,7 @@ from . import client as requests
 from .client import Client, Json, Transient, ndjson, pauses
 
 _MOST_BYTES = 8 << 20  # in a request
+_MOST_JOINED_BYTES = 64 << 20  # A server takes 100 MB.
 
 
 class Action(NamedTuple):
@@ -15,6 +16,8 @@ class Action(NamedTuple):
     id: str
     document: Json | None = None
     condition: Json | None = None  # if the stored document no longer meets it, nothing is done
+    alias: str = ""  # if it is for another index than the rest
+    joined: bool = False  # it goes in one request with the next, so that no kill comes between them
 
 
 def send(client: Client, alias: str, actions: Sequence[Action]) -> list[Action]:
@@ -52,9 +55,10 @@ def send(client: Client, alias: str, actions: Sequence[Action]) -> list[Action]:
 
 def _requests(actions: Sequence[Action]) -> Iterator[tuple[Sequence[Action], bytes]]:
     start, size, parts = 0, 0, []
-    for end, (verb, name, document, condition) in enumerate(actions, 1):
-        parts.append(ndjson([{verb: {"_id": name, **(condition or {})}}, *([document] if document else [])]))
+    for end, (verb, name, document, condition, alias, joined) in enumerate(actions, 1):
+        target = {"_id": name, **({"_index": alias} if alias else {}), **(condition or {})}
+        parts.append(ndjson([{verb: target}, *([document] if document else [])]))
         size += len(parts[-1])
-        if size > _MOST_BYTES or end == len(actions):
+        if size > (_MOST_JOINED_BYTES if joined else _MOST_BYTES) or end == len(actions):
             yield actions[start:end], b"".join(parts)
             start, size, parts = end, 0, []

@@ -1,6 +1,7 @@
-"""Formulas, passages and occurrences as the documents that index_templates/ maps, and back."""
+"""Formulas, passages, occurrences and records as the documents that index_templates/ maps, and back."""
 
 import hashlib
+import json
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from itertools import pairwise
@@ -10,16 +11,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....encoders.compiled import kernel
-from ....encoders.fields import Fields
+from ....encoders.fields import Fields, Vector
 from ....encoders.paths import key_terms, terms_of
+from ....encoders.words import document_terms
 from ...ranking.paths import MAX_COUNT
-from ...records import Occurrence, Position, characters, positioned
+from ...records import Document, Occurrence, Position, characters, placed
+from ..documents import as_record
 from ..passages import Passage
 from ..protocol import Candidates
 
 Json = dict[str, Any]
 
 FORMULA_KEY, PASSAGE_KEY = "formula_key", "passage_key"  # the fields by which an occurrence refers to them
+DOCUMENT_KEY = "document_key"
 _LONGEST_ID = 500  # bytes; a server allows 512
 
 
@@ -78,6 +82,35 @@ def document_id(name: str) -> str:
     return name if short else f"sha256:{hashlib.sha256(encoded).hexdigest()}"
 
 
+def document_key(name: str) -> str:
+    """A hash of a document's id, as a signed 64-bit number that is never 0."""
+    digest = hashlib.blake2b(name.encode(), digest_size=8).digest()
+    return str(int.from_bytes(digest, "little", signed=True) or 1)
+
+
+def version_of(document: Document) -> str:
+    """What the occurrences that were written with this version of it are marked with."""
+    return document_key(f"{document.digest} {document.id}")
+
+
+def record_document(document: Document, vector: Vector | None, fields: Json, serial: int) -> Json:
+    """`fields` are its values as they are mapped."""
+    terms = document_terms(document.title, document.text)
+    stored = {
+        "id": document.id,
+        "record": as_record(document),
+        DOCUMENT_KEY: document_key(document.id),
+        "source": document.source,
+        "fields": fields,
+        "words": " ".join(terms),
+        "length": len(terms),
+        "serial": serial,
+        "kilobytes": characters(document) >> 9,
+    }
+    stored |= {"parent_key": document_key(document.parent)} if document.parent else {}
+    return stored if vector is None else stored | {"vector": vector}
+
+
 def occurrence_document(occurrence: Occurrence, formula: int, passage: int | None, serial: int) -> Json:
     """`formula` and `passage` are keys. Only the fields that have a value are stored."""
     start, end, _, displayed = occurrence.position
@@ -95,19 +128,28 @@ def occurrence_document(occurrence: Occurrence, formula: int, passage: int | Non
         "judged_as": f"v{document_id(occurrence.visual_id)}" if occurrence.visual_id else f"s{serial}",
         "kilobytes": characters(occurrence) >> 10,
     }
+    if occurrence.owner:
+        fields |= {"owner": occurrence.owner, DOCUMENT_KEY: document_key(occurrence.owner)}
+    elif occurrence.fields:
+        fields["columns"] = json.dumps(occurrence.fields)
     return {name: value for name, value in fields.items() if value}
 
 
-def passage_document(passage: Passage, serial: int) -> Json:
-    """`serial` is its first occurrence's, which puts the passages of a document in order."""
-    return {name: value for name, value in passage._asdict().items() if value} | {
-        "serial": serial,
-        "words": passage.words,
-    }
+def passage_document(passage: Passage, first: Json) -> Json:
+    """It takes the fields of its `first` occurrence, and the serial, which puts passages in order."""
+    stored = {name: value for name, value in passage._replace(scope="")._asdict().items() if value}
+    return (
+        stored
+        | {name: first[name] for name in ("serial", "fields") if name in first}
+        | {"words": passage.words}
+    )
 
 
 def read_occurrence(document: Json, passage: Json) -> Occurrence:
     own = {name: document[name] for name in Occurrence._fields if name in document}
     occurrence = Occurrence(**own, title=passage.get("title", ""), context=passage.get("text", ""))
     start, end, displayed = document.get("start", 0), document.get("end", 0), "displayed" in document
-    return positioned(occurrence, Position(start, end, passage.get("heading", ""), displayed))
+    position, columns = Position(start, end, passage.get("heading", ""), displayed), document.get("columns")
+    return placed(
+        occurrence, position, owner=document.get("owner", ""), fields=columns and json.loads(columns)
+    )

@@ -16,7 +16,7 @@ from .engines import engine_of
 from .queries import OPENSEARCH
 
 # What each index of a generation holds. The formulas come last, since their metadata describes the whole.
-PARTS = ("models", "passages", "occurrences", "formulas")
+PARTS = ("models", "passages", "occurrences", "documents", "formulas")
 
 
 class Generation(NamedTuple):
@@ -35,6 +35,7 @@ class Generation(NamedTuple):
     routings: list[str]  # one that leads to each shard of the formulas
     job: str = ""  # until it is finished, what it is being built from
     replaces: str = ""  # the id of the generation before it, until that has been deleted
+    text_encoder: dict[str, Any] | None = None
 
     @classmethod
     def read(cls, recorded: Json) -> "Generation":
@@ -59,14 +60,15 @@ def new_generation(client: Client, settings: Settings, layout: Layout) -> Genera
         raise ForteError("an index needs at least one shard, and zero or more replicas")
     encoders = [
         {"type": model.type, "dimension": model.dimension, "checksum": model.checksum}
-        for model in settings.models
+        for model in settings.all_models
     ]
     return Generation(
         format=FORMAT,
         name=client.address.name,
         id=secrets.token_hex(4),
         engine=engine_of(client),
-        encoders=encoders,
+        encoders=encoders[: len(settings.models)],
+        text_encoder=encoders[-1] if settings.text_model else None,
         weight=settings.weight,
         shares=settings.shares,
         tree_version=settings.tree_version,
@@ -145,18 +147,26 @@ def refresh(client: Client, generation: Generation, *parts: str) -> None:
     client.request("POST", f"/{names}/_refresh", patience=requests.WRITE_PATIENCE)
 
 
+def _template(name: str) -> Json:
+    return dict(json.loads((files("forte") / "index_templates" / f"{name}.json").read_bytes())["template"])
+
+
 def index_body(generation: Generation, part: str) -> Json:
     layout = Layout(*generation.layout)
-    name = f"{generation.engine}-{part}" if part == "formulas" else part
-    body: Json = json.loads((files("forte") / "index_templates" / f"{name}.json").read_bytes())["template"]
+    body = _template(f"{generation.engine}-{part}" if part == "formulas" else part)
     settings, mappings = body["settings"], body["mappings"]
     if layout.shards and part != "models":
         settings["number_of_shards"] = layout.shards
     if layout.replicas is not None:
         settings |= {"auto_expand_replicas": False, "number_of_replicas": layout.replicas}
+    width = "dimension" if generation.engine == OPENSEARCH else "dims"
+    if part == "documents" and generation.text_encoder:
+        formulas = _template(f"{generation.engine}-formulas")
+        vector = formulas["mappings"]["properties"]["vector_0"]
+        mappings["properties"]["vector"] = vector | {width: generation.text_encoder["dimension"]}
+        settings |= {name: own for name, own in formulas["settings"].items() if name == "knn"}
     if part == "formulas":
         vector = mappings["properties"].pop("vector_0")
-        width = "dimension" if generation.engine == OPENSEARCH else "dims"
         for field, encoder in enumerate(generation.encoders):
             mappings["properties"][f"vector_{field}"] = vector | {width: encoder["dimension"]}
         if not generation.encoders:

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from ...records import Occurrence
-from ..batches import BATCH_BYTES
 from ..protocol import MAX_DEPTH, Listing, Located
 from .client import Client, Json
-from .documents import FORMULA_KEY, PASSAGE_KEY, document_id, read_occurrence
+from .documents import DOCUMENT_KEY, FORMULA_KEY, PASSAGE_KEY, document_id, read_occurrence
 from .generation import Generation
-from .reading import by_id, pages
+from .reading import by_id, sized_pages
 
 _SHARING = 50  # formulas whose occurrences one search lists
 
@@ -39,26 +38,19 @@ class Occurrences:
         return {row.id: row for _, row in self.read(list(self.documents(ids).values()))}
 
     def scan(self) -> Iterator[Occurrence]:
-        """A page of ids and sizes comes first, so that the text which is fetched at once is bounded."""
-        search = {"sort": ["serial"], "_source": False, "docvalue_fields": ["kilobytes"]}
-        for hits in pages(self._client, self.index, search):
-            ids, size = [], 0
-            for number, hit in enumerate(hits, 1):
-                ids.append(hit["_id"])
-                size += hit.get("fields", {}).get("kilobytes", [0])[0] << 10
-                if size >= BATCH_BYTES or number == len(hits):
-                    found = by_id(self._client, self.index, ids, self._patience).values()
-                    yield from (row for _, row in self.read([own["_source"] for own in found]))
-                    ids, size = [], 0
+        for page in sized_pages(self._client, self.index, self._patience):
+            yield from (row for _, row in self.read(page))
 
     def ids_from(self, source: str, inside: str, limit: int) -> list[str]:
-        either = {"bool": {"should": [{"term": {"source": source}}, {"prefix": {"source": inside}}]}}
-        search = {"query": either, "size": limit, "_source": ["id"], "sort": ["_doc"]}
+        query = {
+            "bool": {"filter": from_source(source, inside), "must_not": {"exists": {"field": DOCUMENT_KEY}}}
+        }
+        search = {"query": query, "size": limit, "_source": ["id"], "sort": ["_doc"]}
         return [own["id"] for own in self.search([search])]
 
     def counts(self, field: str, keys: Sequence[str]) -> dict[str, int]:
-        """How many occurrences refer to each of these formulas or passages, if any do."""
-        return _counts_in(self._client.search(self.index, [_counting(field, keys, 0)])[0])
+        """How many occurrences have each of these keys in the field, if any do."""
+        return _counts_in(self._client.search(self.index, [_counting(field, keys, 0)])[0]) if keys else {}
 
     def listings(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]:
         """Most formulas have an occurrence or two, and then one search is enough."""
@@ -92,6 +84,10 @@ class Occurrences:
         """The documents that these searches find, one search after another."""
         responses = self._client.search(self.index, searches)
         return [hit["_source"] for response in responses for hit in response["hits"]["hits"]]
+
+
+def from_source(source: str, inside: str) -> Json:
+    return {"bool": {"should": [{"term": {"source": source}}, {"prefix": {"source": inside}}]}}
 
 
 def _listing(field: str, keys: Sequence[str], size: int) -> Json:

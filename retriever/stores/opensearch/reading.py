@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from ..batches import BATCH_BYTES
 from .client import Client, Json
 
 _MOST = 2000  # documents in a request
@@ -27,6 +28,20 @@ def pages(client: Client, index: str, search: Json) -> Iterator[list[Json]]:
         if len(hits) < _MOST:
             return
         search["search_after"] = hits[-1]["sort"]
+
+
+def sized_pages(client: Client, index: str, patience: float | None) -> Iterator[list[Json]]:
+    """Every `_source`, by serial. Ids and sizes come first, so that the text fetched at once is bounded."""
+    for hits in pages(
+        client, index, {"sort": ["serial"], "_source": False, "docvalue_fields": ["kilobytes"]}
+    ):
+        ids, size = [], 0
+        for number, hit in enumerate(hits, 1):
+            ids.append(hit["_id"])
+            size += hit.get("fields", {}).get("kilobytes", [0])[0] << 10
+            if size >= BATCH_BYTES or number == len(hits):
+                yield [own["_source"] for own in by_id(client, index, ids, patience).values()]
+                ids, size = [], 0
 
 
 def revision(client: Client, index: str) -> str:

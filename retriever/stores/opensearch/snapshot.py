@@ -6,15 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....errors import ForteError
-from ...records import Occurrence
+from ...records import Document, Occurrence
+from ...values import FieldType
 from ..protocol import MAX_DEPTH, Candidates, Layout, Listing, Located, Request, Settings, Totals
-from . import stamps, words
+from . import fields, stamps, words
 from .client import Client, Json, search_lines
 from .documents import FORMULA_KEY, PASSAGE_KEY, read_candidates, tokens
 from .generation import Generation
 from .occurrences import Occurrences
 from .queries import candidate_searches, fetching
 from .reading import pages, revision
+from .records import Records
 from .shared import Shared
 
 
@@ -26,19 +28,23 @@ class OpenSearchSnapshot:
         self._generation = generation
         self._formulas, self._passages = generation.index_name("formulas"), generation.index_name("passages")
         self._occurrences = Occurrences(client, generation)
+        self._records = Records(client, generation)
 
     @property
     def revision(self) -> str:
-        return revision(self._client, self._occurrences.index)
+        return " ".join(revision(self._client, own.index) for own in (self._occurrences, self._records))
 
     def totals(self) -> Totals:
         counts = [
             self._client.request("GET", f"/{index}/_count")["count"]
-            for index in (self._formulas, self._occurrences.index)
+            for index in (self._formulas, self._occurrences.index, self._records.index)
         ]
         stats = self._client.request("GET", f"/{self._generation.index_name('*')}/_stats/store")
         return Totals(
-            counts[0], counts[1], stats["_all"]["primaries"].get("store", {}).get("size_in_bytes", 0)
+            counts[0],
+            counts[1],
+            stats["_all"]["primaries"].get("store", {}).get("size_in_bytes", 0),
+            counts[2],
         )
 
     def frequencies(self, terms: NDArray[np.int64]) -> tuple[int, NDArray[np.int64]]:
@@ -90,17 +96,28 @@ class OpenSearchSnapshot:
     def scan(self) -> Iterator[Occurrence]:
         return self._occurrences.scan()
 
+    def get_documents(self, ids: Sequence[str]) -> dict[str, Document]:
+        return self._records.get(ids)
+
+    def scan_documents(self) -> Iterator[Document]:
+        return self._records.scan()
+
+    def field_types(self) -> dict[str, FieldType]:
+        return fields.read_types(self._client, self._generation)
+
     def stamps(self) -> dict[str, str]:
         return stamps.read(self._client, self._generation)
 
     def verify(self) -> None:
-        """Read every occurrence, and look for its formula and passage. A server checks its own files."""
-        if sum(1 for _ in self.scan()) != self.totals().occurrences:
+        """Read everything, and look for what each occurrence refers to. A server checks its own files."""
+        read, totals = [sum(1 for _ in scan) for scan in (self.scan(), self.scan_documents())], self.totals()
+        if read != [totals.occurrences, totals.documents]:
             raise ForteError(f"{self._client.address} changed while it was being read; try again")
         parts = {name: Shared(self._client, self._generation, f"{name}s") for name in ("formula", "passage")}
-        search = {"sort": ["serial"], "_source": ["id", FORMULA_KEY, PASSAGE_KEY]}
+        search = {"sort": ["serial"], "_source": ["id", "owner", "version", FORMULA_KEY, PASSAGE_KEY]}
         for hits in pages(self._client, self._occurrences.index, search):
             documents = [hit["_source"] for hit in hits]
+            self._records.verify_owners(documents)
             for name, part in parts.items():
                 lost = part.missing({own[part.link] for own in documents if part.link in own})
                 # One that was deleted since the page was read has lost nothing.

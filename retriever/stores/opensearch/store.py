@@ -90,7 +90,7 @@ class OpenSearchStore:
         try:
             if not unfinished:
                 generation = create(self._client, generation)
-                for model in settings.models:
+                for model in settings.all_models:
                     models.upload(self._client, generation.write_alias("models"), model)
             with closing(OpenSearchWriter(self._client, generation, settings)) as writer:
                 writer.after_first_write = after_first_write
@@ -166,6 +166,7 @@ class OpenSearchStore:
             generation = Generation.read(live.recorded)._replace(name=self._name, id=live.id)
             settings = read_settings(live.recorded)
             checksums = [str(encoder["checksum"]) for encoder in generation.encoders]
+            text = generation.text_encoder and str(generation.text_encoder["checksum"])
         except (KeyError, TypeError, ValueError) as error:
             raise DamagedManifest(
                 f"the metadata of {self.location} is damaged; build the index again with --replace"
@@ -174,10 +175,11 @@ class OpenSearchStore:
         if known is None:
             index = generation.index_name("models")
             known = settings._replace(
-                models=tuple(models.obtain(self._client, index, own) for own in checksums)
+                models=tuple(models.obtain(self._client, index, own) for own in checksums),
+                text_model=models.obtain(self._client, index, text) if text else None,
             )
             self._settings = {generation.id: known}
-        return generation, settings._replace(models=known.models)
+        return generation, settings._replace(models=known.models, text_model=known.text_model)
 
     def _publish(self, generation: Generation) -> Generation:
         """Move the alias in one step. It covers every index, so that a snapshot of it saves them all."""

@@ -1,16 +1,21 @@
 """Write to one generation in parallel bulks. Formulas and passages are stored before their occurrences."""
 
 import secrets
-from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import islice
 from typing import NamedTuple
 
-from ...records import Occurrence
+from ...records import Document, Occurrence, placed
+from ...values import FieldType
 from ..batches import Row, batches
+from ..documents import Encoded, Held, Removed
 from ..passages import Passage, passage_keys
 from ..protocol import Settings
 from . import client as requests
+from . import fields
 from . import stamps as stamping
 from .bulk import Action, send
 from .client import Client, Json
@@ -21,20 +26,25 @@ from .documents import (
     formula_document,
     occurrence_document,
     passage_document,
+    record_document,
+    version_of,
 )
 from .generation import Generation, amend, refresh
 from .occurrences import Occurrences
+from .records import Records
 from .shared import PRUNED_AT_ONCE, Shared
 
 _IN_FLIGHT = 3
 # A serial's low bits are random and the writer's own, so that writers who count alike do not collide.
 _WRITER_BITS = 24
-_LINKS_ONLY = f"id,serial,{FORMULA_KEY},{PASSAGE_KEY}"
+_LINKS_ONLY = f"id,owner,serial,{FORMULA_KEY},{PASSAGE_KEY}"
 
 
 class _Flight(NamedTuple):
     ids: set[str]
+    owners: set[str]  # the ids of the documents that it writes, or writes occurrences of
     replaced: Future[list[Json]]  # the documents of the occurrences that it replaced
+    is_counted: bool = True  # by `replaced()`
 
 
 class OpenSearchWriter:
@@ -44,6 +54,8 @@ class OpenSearchWriter:
         self._client = client
         self._generation = generation
         self._occurrences = Occurrences(client, generation, requests.WRITE_PATIENCE)
+        self._records = Records(client, generation, requests.WRITE_PATIENCE)
+        self._types = fields.read_types(client, generation)
         self._formulas, self._passages = (
             Shared(client, generation, part) for part in ("formulas", "passages")
         )
@@ -52,10 +64,12 @@ class OpenSearchWriter:
         # The keys of the formulas and passages that have lost an occurrence.
         self._vacated: dict[Shared, set[str]] = {self._formulas: set(), self._passages: set()}
         self._replaced = 0
-        refresh(client, generation, "occurrences")
-        last = self._occurrences.search([{"size": 1, "sort": [{"serial": "desc"}], "_source": ["serial"]}])
+        refresh(client, generation, "occurrences", "documents")
+        search = {"size": 1, "sort": [{"serial": "desc"}], "_source": False}
+        answers = [client.search(own.index, [search])[0] for own in (self._occurrences, self._records)]
+        last = [hit["sort"][0] for answer in answers for hit in answer["hits"]["hits"]]
         self._began_empty = not last
-        turn = (last[0]["serial"] >> _WRITER_BITS) + 1 if last else 1
+        turn = (max(last, default=0) >> _WRITER_BITS) + 1
         self._serial = turn << _WRITER_BITS | secrets.randbits(_WRITER_BITS)
 
     def get(self, ids: Sequence[str], *, own: bool = False) -> dict[str, Occurrence]:
@@ -72,13 +86,57 @@ class OpenSearchWriter:
         for batch, _ in batches(rows):
             latest = {row[0].id: row for row in batch}
             self._replaced += len(batch) - len(latest)
-            self._await(latest, room=1)
-            serials = range(self._serial, self._serial + (len(latest) << _WRITER_BITS), 1 << _WRITER_BITS)
-            self._serial = serials.stop
-            writing = self._threads.submit(self._write, list(latest.values()), serials)
-            self._flights.append(_Flight(set(latest), writing))
-            if sum(map(len, self._vacated.values())) >= PRUNED_AT_ONCE:
-                self._prune()
+            owners = {row.owner for row, _ in batch if row.owner}
+            self._await(latest, owners, room=1)
+            writing = self._threads.submit(self._write, list(latest.values()), self._serials(len(latest)))
+            self._launch(_Flight(set(latest), owners, writing))
+
+    def held(self, ids: Sequence[str]) -> dict[str, Held]:
+        self._await(owners=ids)
+        if stored := self._records.stored(ids, "record", "vector"):
+            refresh(self._client, self._generation, "occurrences")
+        return self._records.held(stored)
+
+    def put_documents(self, documents: Sequence[Encoded]) -> None:
+        ids, owners = (
+            {row.id for own in documents for row, _ in own.rows},
+            {own.document.id for own in documents},
+        )
+        self._await(ids, owners, room=1)
+        # A document's old occurrences are found by a search, so none may be changing hands meanwhile.
+        stored = list(self._records.stored(list(owners)))
+        earlier = self._occurrences_of(stored) if stored else []
+        serials = self._serials(len(documents) + sum(len(own.rows) for own in documents))
+        writing = self._threads.submit(self._write_documents, documents, earlier, serials)
+        self._launch(_Flight(ids | {own["id"] for own in earlier}, owners, writing, is_counted=False))
+
+    def delete_documents(self, ids: Sequence[str]) -> Removed:
+        if not ids:
+            return Removed(0, 0)
+        occurrences, found = self._occurrences_of(ids), self._records.stored(ids)
+        self._vacate(occurrences)
+        alias = self._generation.write_alias("documents")
+        deletions = _deletions(occurrences)
+        self._send(
+            [
+                action
+                for name in dict.fromkeys(ids)
+                for action in (*deletions[name], Action("delete", document_id(name), alias=alias))
+            ]
+        )
+        return Removed(len(found), len(occurrences))
+
+    def documents_from(self, source: str, inside: str) -> list[str]:
+        self._await(room=_IN_FLIGHT)
+        refresh(self._client, self._generation, "documents")
+        return self._records.ids_from(source, inside)
+
+    def field_types(self) -> dict[str, FieldType]:
+        return dict(self._types)
+
+    def add_fields(self, types: Mapping[str, FieldType]) -> None:
+        fields.add_types(self._client, self._generation, types)
+        self._types = self._types | dict(types)
 
     def replaced(self) -> int:
         self._await(room=_IN_FLIGHT)
@@ -111,31 +169,86 @@ class OpenSearchWriter:
     def finish(self) -> None:
         """Wait for every write, and make them all searchable."""
         self._prune()
-        refresh(self._client, self._generation, "formulas", "passages", "occurrences")
+        refresh(self._client, self._generation, "formulas", "passages", "occurrences", "documents")
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
 
+    def _serials(self, count: int) -> range:
+        serials = range(self._serial, self._serial + (count << _WRITER_BITS), 1 << _WRITER_BITS)
+        self._serial = serials.stop
+        return serials
+
+    def _launch(self, flight: _Flight) -> None:
+        self._flights.append(flight)
+        if sum(map(len, self._vacated.values())) >= PRUNED_AT_ONCE:
+            self._prune()
+
+    def _occurrences_of(self, owners: Sequence[str]) -> list[Json]:
+        self._await(room=_IN_FLIGHT)
+        refresh(self._client, self._generation, "occurrences")
+        return list(self._records.occurrences_of(owners, _LINKS_ONLY.split(",")))
+
     def _write(self, rows: Sequence[Row], serials: Sequence[int]) -> list[Json]:
         """Store rows with distinct ids, and return the documents of the occurrences that they replaced."""
-        formulas = {str(fields.key): fields for _, fields in rows}
-        passages: dict[int, Passage] = {}
-        links = passage_keys((row for row, _ in rows), passages)
-        documents = [
-            occurrence_document(row, fields.key, link, serial)
-            for (row, fields), link, serial in zip(rows, links, serials, strict=True)
+        owners = self._records.get(list({row.owner for row, _ in rows if row.owner}))
+        with self._referring(rows, serials, owners) as documents:
+            return self._write_occurrences({document["id"]: document for document in documents})
+
+    def _write_documents(
+        self, given: Sequence[Encoded], earlier: list[Json], serials: Sequence[int]
+    ) -> list[Json]:
+        """Each document goes in one request with its occurrences and the deletion of its `earlier` ones."""
+        rows, alias = [row for own in given for row in own.rows], self._generation.write_alias("documents")
+        ids, known = {row.id for row, _ in rows}, {own["id"] for own in earlier}
+        taken = self._occurrences.documents(list(ids - known), _source_includes=_LINKS_ONLY)
+        deletions = _deletions(own for own in earlier if own["id"] not in ids)
+        owners = {own.document.id: own.document for own in given}
+        with self._referring(rows, serials[len(given) :], owners) as documents:
+            occurrences, actions = iter(documents), []
+            for (document, own_rows, vector), serial in zip(given, serials, strict=False):
+                actions += deletions[document.id]
+                actions += [
+                    Action("index", document_id(own["id"]), own, joined=True)
+                    for own in islice(occurrences, len(own_rows))
+                ]
+                record = record_document(
+                    document, vector, fields.mapped_values(document.fields, self._types), serial
+                )
+                actions.append(Action("index", document_id(document.id), record, alias=alias))
+            self._send(actions)
+        return [*earlier, *taken.values()]
+
+    @contextmanager
+    def _referring(
+        self, rows: Sequence[Row], serials: Sequence[int], owners: Mapping[str, Document]
+    ) -> Iterator[list[Json]]:
+        """Gives the rows as documents to write, and sees to it that their formulas and passages are there."""
+        formulas = {str(own.key): own for _, own in rows}
+        marks = {
+            name: {"version": version_of(own), "fields": fields.mapped_values(own.fields, self._types)}
+            for name, own in owners.items()
+        }
+        # With its document's fields in its key, a passage never has to be changed.
+        occurrences = [
+            placed(row, fields=owners[row.owner].fields) if row.owner in owners else row for row, _ in rows
         ]
-        turns = {own[PASSAGE_KEY]: own["serial"] for own in reversed(documents) if PASSAGE_KEY in own}
+        passages: dict[int, Passage] = {}
+        links, documents = passage_keys(occurrences, passages), []
+        for row, (_, own), link, serial in zip(occurrences, rows, links, serials, strict=True):
+            documents.append(occurrence_document(row, own.key, link, serial) | marks.get(row.owner, {}))
+            if row.fields and not row.owner:
+                documents[-1]["fields"] = fields.mapped_values(row.fields, self._types)
+        firsts = {own[PASSAGE_KEY]: own for own in reversed(documents) if PASSAGE_KEY in own}
         shared: list[tuple[Shared, list[str], Callable[[str], Json]]] = [
             (self._formulas, list(formulas), lambda key: formula_document(formulas[key])),
-            (self._passages, list(turns), lambda key: passage_document(passages[int(key)], turns[key])),
+            (self._passages, list(firsts), lambda key: passage_document(passages[int(key)], firsts[key])),
         ]
         for part, keys, document in shared:
             part.before_referring(keys, document)
-        replaced = self._write_occurrences({document["id"]: document for document in documents})
+        yield documents
         for part, keys, document in shared:
             part.after_referring(keys, document)
-        return replaced
 
     def _write_occurrences(self, documents: dict[str, Json]) -> list[Json]:
         taken = self._send([Action("create", document_id(name), own) for name, own in documents.items()])
@@ -155,12 +268,15 @@ class OpenSearchWriter:
     def _send(self, actions: Sequence[Action]) -> list[Action]:
         return send(self._client, self._generation.write_alias("occurrences"), actions)
 
-    def _await(self, ids: Iterable[str] = (), room: int = 0) -> None:
-        """Wait until none of these ids is being written, and `room` more bulks may be."""
-        wanted = set(ids)
-        while len(self._flights) + room > _IN_FLIGHT or any(flight.ids & wanted for flight in self._flights):
-            replaced = self._flights.popleft().replaced.result()
-            self._replaced += len(replaced)
+    def _await(self, ids: Iterable[str] = (), owners: Iterable[str] = (), room: int = 0) -> None:
+        """Wait until none of these rows or documents is being written, and `room` more bulks may be."""
+        wanted, documents = set(ids), set(owners)
+        while len(self._flights) + room > _IN_FLIGHT or any(
+            flight.ids & wanted or flight.owners & documents for flight in self._flights
+        ):
+            flight = self._flights.popleft()
+            replaced = flight.replaced.result()
+            self._replaced += len(replaced) * flight.is_counted
             self._vacate(replaced)
             if self.after_first_write:
                 self.after_first_write()
@@ -178,3 +294,11 @@ class OpenSearchWriter:
         for part, keys in self._vacated.items():
             part.prune(list(keys))
             keys.clear()
+
+
+def _deletions(occurrences: Iterable[Json]) -> defaultdict[str, list[Action]]:
+    """The actions that delete these occurrences, by the id of their document."""
+    actions = defaultdict(list)
+    for own in occurrences:
+        actions[own["owner"]].append(Action("delete", document_id(own["id"]), joined=True))
+    return actions

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from ...lines import Line, extension, read_lines
 from ...rows import Origin, Row
 from ..macros import Definition, Macros
-from ..pieces import occurrences, whole
+from ..pieces import whole
+from ..sections import sections
 from .reader import Job, Reader
 
 _PLAIN_INPUT = re.compile(r"\\(?:input|include|subfile)(?:\s*\{|\s+)([^{}\s]+)")
@@ -92,7 +93,7 @@ class Project:
         job = self._job(origin.path, _Start(Macros(macros), base, in_preamble), {origin.path}, 0)
         reader = Reader(whole(lines), job)
         pieces = reader.pieces()
-        return occurrences(pieces, origin, reader.title, is_expanded=True, document=origin.name)
+        return sections(pieces, origin, reader.title, is_expanded=True, document=origin.name)
 
     def _start(self, path: Path, *, is_main: bool) -> None:
         """Go through a file that no other includes. A stray chapter has the macros of the book around it."""

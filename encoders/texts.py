@@ -1,0 +1,48 @@
+"""A document's text to one vector, with any encoder."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import FormulaError
+from .fields import Vector, open_encoder, quantise
+from .models import Model
+from .optree import Node, parse_searchable
+from .pretrained.text import TextEncoder
+
+_FORMULA = re.compile(r"(?<!\\)\$\$?((?:\\.|[^$\\])+)\$\$?")
+_MOST_FORMULAS = 32  # of a text; the longest are taken
+_LONGEST_TEXT = 50_000  # characters, which is more than any sentence encoder reads
+
+
+class DocumentEncoder:
+    """A sentence encoder reads the text. An encoder of formulas gives the mean of the text's `$formulas$`."""
+
+    def __init__(self, model: Model, device: str = "auto", threads: int = 1) -> None:
+        self._encoder = open_encoder(model, device, threads)
+        self._dimension = model.dimension
+
+    def encode(self, texts: Sequence[str], *, query: bool = False) -> Vector:
+        """A row of signed bytes for each text. It is zero if the encoder finds nothing to read."""
+        encoder = self._encoder
+        if texts and isinstance(encoder, TextEncoder):
+            tokens = encoder.tokenise([text[:_LONGEST_TEXT] for text in texts], query=query)
+            return quantise(encoder.run(tokens))
+        means = [self._mean_of_formulas(text) for text in texts]
+        return quantise(np.array(means, np.float32).reshape(-1, self._dimension))
+
+    def _mean_of_formulas(self, text: str) -> NDArray[np.float32]:
+        """Longer formulas count for more."""
+        trees: dict[str, Node] = {}
+        for latex in sorted(dict.fromkeys(_FORMULA.findall(text)), key=len, reverse=True)[:_MOST_FORMULAS]:
+            with suppress(FormulaError):
+                trees[latex] = parse_searchable(latex).tree
+        if not trees:
+            return np.zeros(self._dimension, np.float32)
+        vectors = self._encoder.run(self._encoder.prepare(list(trees.values())))
+        total = np.sqrt([len(latex) for latex in trees], dtype=np.float32) @ vectors
+        unit: NDArray[np.float32] = total / max(float(np.linalg.norm(total)), 1e-12)
+        return unit

@@ -1,0 +1,70 @@
+"""The documents that a program gives, as drafts."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from ...errors import ForteError
+from ..arguments import as_id, iterate, type_name
+from ..records import BadRow, Draft
+from ..stores.protocol import Writer
+from ..values import is_missing
+from .feed import Feed
+from .summary import Summary
+
+_OWN = ("id", "title", "body")  # Every other key is one of the user's fields.
+_SHOWN = 100  # characters of an id that name its document in a message
+
+
+class Drafts(Feed):
+    def __init__(self, documents: Iterable[Mapping[str, Any]] | Mapping[str, Any]) -> None:
+        """A single mapping stands for a list of one."""
+        if isinstance(documents, str | os.PathLike):
+            raise ForteError("documents must be mappings with an id and a body; for a file, use add_files")
+        self._given = (
+            [documents] if isinstance(documents, Mapping) else iterate(documents, "documents", "mappings")
+        )
+        self._refused = 0
+
+    def rows(self, writer: Writer) -> Iterator[Draft | BadRow]:
+        for number, given in enumerate(self._given, 1):
+            row = _checked(given, number)
+            self._refused += isinstance(row, BadRow)
+            yield row
+
+    def finish(self, writer: Writer, summary: Summary) -> None:
+        summary.records = summary.records._replace(skipped=summary.records.skipped + self._refused)
+
+
+def _checked(given: Any, number: int) -> Draft | BadRow:
+    given = given._asdict() if hasattr(given, "_asdict") else given
+    if not isinstance(given, Mapping):
+        return BadRow(f"document {number}", 0, f"{type_name(given)} is not a mapping with an id and a body")
+    id = as_id(given.get("id"))
+    try:
+        if id is None:
+            wrong = f"the id must be a string or an integer, not {type_name(given.get('id'))}"
+            raise ValueError(wrong if "id" in given else 'the mapping has no "id"')
+        return _draft(id, given)
+    except ValueError as error:
+        name = (id or "").strip()[:_SHOWN].encode(errors="backslashreplace").decode()
+        return BadRow(name or f"document {number}", 0, str(error))
+
+
+def _draft(id: str, given: Mapping[Any, Any]) -> Draft:
+    from ..sources.drafts import checked_draft  # Searching need not wait for the readers.
+
+    if "body" not in given and ("title" not in given or given.keys() & {"text", "content", "formula"}):
+        raise ValueError('the mapping has no "body"')
+    title, body = (_text(name, given.get(name)) for name in _OWN[1:])
+    fields = {name: value for name, value in given.items() if name not in _OWN}
+    if isinstance(fields.get("source"), os.PathLike):
+        fields["source"] = os.fsdecode(fields["source"])
+    source = fields.get("source")
+    return checked_draft(id, title, body, fields.items(), str(source) if isinstance(source, str) else "")
+
+
+def _text(name: str, value: object) -> str:
+    if not (isinstance(value, str) or is_missing(value)):
+        raise ValueError(f"the {name} must be a string, not {type_name(value)}")
+    return str(value) if isinstance(value, str) else ""

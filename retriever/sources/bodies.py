@@ -1,0 +1,98 @@
+"""A record's title and its body, in Markdown or HTML, as readable text and occurrences."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..records import BadRow, Document, Draft, changed, fault_of
+from .documents import delimiters
+from .documents.html import pieces_of_fragment
+from .documents.markdown import markdown_pieces, split_front_matter
+from .documents.passages import tidy
+from .documents.pieces import BlockEnd, BlockStart, Break, Heading, Piece, macros_of
+from .documents.sections import sections
+from .documents.titles import plain, title_paragraph
+from .posts import plain_title, well_formed
+from .rows import Origin, failure
+
+_MARKED_FORMULA = re.compile(r"<span\s[^<>]*math-container")
+_HTML = re.compile(
+    r"\s*<(?:!doctype|\?xml|html|body|main|article|section|div|p|h[1-6]|[uod]l|blockquote|pre|table|span)[\s>]",
+    re.IGNORECASE,
+)
+_ELEMENT = re.compile(r"<(?:math|mjx-container|span|script)[\s>]")
+_NO_TAG = re.compile(
+    r"""<(?![!?]|/?[A-Za-z][\w:-]*(?:\s+[\w:-]+(?:\s*=\s*(?:"[^"]*"|'[^']*'|[^\s<>]+))?)*\s*/?>)"""
+)
+
+
+def read_draft(draft: Draft) -> tuple[Document | None, list[BadRow]]:
+    """The document with its occurrences, or None if it cannot be read; and the faults that were met."""
+    try:
+        return _read(draft)
+    except Exception as error:  # A fault of ours in one document must not end a build.
+        return None, [fault_of(draft, failure(error, "document"))]
+
+
+def _read(draft: Draft) -> tuple[Document, list[BadRow]]:
+    heading, title = _title(draft.title)
+    preamble, pieces = _body(draft.body, is_post=bool(draft.post_id))
+    title, stem = title or draft.inherited_title, draft.stem or draft.id
+    # The title's formulas come first, in a section of their own that is no part of the text.
+    rows = sections(
+        (*title_paragraph(heading), Heading(""), *_in_one_section(pieces)),
+        Origin(Path()),
+        title,
+        macros=macros_of(preamble),
+        name=stem,
+    )
+    name = "" if draft.post_id else draft.id
+    shared = {"document": name, "url": draft.url, "post_id": draft.post_id, "thread_id": draft.thread_id}
+    text, occurrences, faults = "", [], []
+    for row in rows:
+        if isinstance(row, BadRow):
+            faults.append(fault_of(draft, row.reason))
+        elif isinstance(row, Document):
+            text = text if row.id == stem else row.text
+            for one in row.occurrences:
+                id = one.id if draft.stem else f"{stem}#{one.id.rpartition('.')[2]}"
+                occurrences.append(changed(one, id=id, source=draft.source, line=draft.line, **shared))
+    document = Document(
+        draft.id, title, text, draft.fields, draft.url, draft.parent, name, draft.source, draft.line
+    )
+    return (
+        (document._replace(occurrences=tuple(occurrences)), faults) if draft.has_formulas else (document, [])
+    )
+
+
+def _title(title: str) -> tuple[list[Piece], str]:
+    """Its pieces and its readable text. It is HTML only if it has an element that may hold a formula."""
+    if not _ELEMENT.search(title):
+        return list(delimiters.pieces(title)), tidy(title)
+    pieces = list(_html_pieces(title, is_post=False))
+    return pieces, plain_title(title) if _MARKED_FORMULA.search(title) else tidy(plain(pieces))
+
+
+def _body(body: str, *, is_post: bool) -> tuple[str, Iterator[Piece]]:
+    """LaTeX that defines its macros, and its pieces."""
+    if is_post or _HTML.match(body) or _MARKED_FORMULA.search(body):
+        return "", _html_pieces(body, is_post=is_post)
+    _, preamble, text = split_front_matter(body)
+    return preamble, markdown_pieces(text)
+
+
+def _html_pieces(markup: str, *, is_post: bool) -> Iterator[Piece]:
+    """Authors write `$a<b$` in HTML, where a parser would see a tag."""
+    from_exchange = is_post or _MARKED_FORMULA.search(markup)
+    return pieces_of_fragment(well_formed(markup) if from_exchange else _NO_TAG.sub("&lt;", markup))
+
+
+def _in_one_section(pieces: Iterator[Piece]) -> Iterator[Piece]:
+    """A heading names the passages under it, and stays in the text."""
+    for piece in pieces:
+        if isinstance(piece, Heading):
+            yield from (BlockEnd(), BlockStart("", piece.text))
+            if "$" not in piece.text:  # Otherwise it follows as a paragraph.
+                yield from (piece.text, Break())
+        else:
+            yield piece
