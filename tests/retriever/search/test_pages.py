@@ -9,7 +9,7 @@ from forte import ForteError, Index, Occurrence
 def index(new_location):
     shapes = ["x^{%d}+y", r"\frac{dy}{dx}=%dy", "y'=y+%d", r"\sqrt{x+%d}"]
     rows = [
-        Occurrence(f"{shape}/{n}", shape % n, title=f"note {n % 7}")
+        Occurrence(f"{shape}/{n}", shape % n, title=f"note {n % 7}", source=f"part-{n % 10}")
         for shape in shapes
         for n in range(2, 320)
     ]
@@ -18,14 +18,29 @@ def index(new_location):
         yield index
 
 
-@pytest.mark.parametrize("query", ["x^2+y", "y'=y", "note 3", "x^10+y"])
-def test_pages_never_repeat_or_skip_a_hit(index, query):
-    whole = index.search(query, 1000, syntax="auto", offset=0)
-    pages = [
-        index.search(query, k, syntax="auto", offset=at) for at, k in ((0, 7), (7, 23), (30, 600), (630, 600))
-    ]
-    assert len(whole) == 1000 and [hit for page in pages for hit in page] == whole
-    assert index.search(query, syntax="auto", offset=1000) == []
+@pytest.mark.parametrize(
+    ("query", "options", "count"),
+    [
+        ("x^2+y", {}, 1000),
+        ("y'=y", {}, 1000),  # also searched in Leibniz's notation
+        ("note 3", {}, 1000),
+        ("x^10+y", {}, 1000),  # typed, and as LaTeX
+        ("note 3 $y'=y$ $x^2+y$", {"where": "source!=part-3"}, 1000),
+        ("?a+y", {"where": "source!=part-3", "weight": 1}, 1000),
+        ("note 3", {"where": "source=part-3"}, 128),
+        ("x^2+y", {"where": "source=part-3", "match": "similar"}, 128),
+    ],
+)
+def test_pages_never_repeat_or_skip_a_hit(index, query, options, count):
+    def page(offset, k):
+        return index.search(query, k, syntax="auto", offset=offset, **options)
+
+    whole, pages = page(0, 1000), [page(0, 7), page(7, 23), page(30, 600), page(630, 600)]
+    assert len({hit.formula for hit in whole}) == count and [hit for own in pages for hit in own] == whole
+
+
+def test_a_page_past_the_window_is_empty(index):
+    assert index.search("x^2+y", offset=1000) == index.search("y'=y", offset=10**30) == []
 
 
 def test_a_negative_offset_is_refused(index):

@@ -1,0 +1,79 @@
+"""What a reader sees beside a cluster's hits: fields' values, sources, and more of a formula or a text."""
+
+from collections import Counter
+from collections.abc import Mapping
+from itertools import islice
+
+from ...values import FieldType, Scalar
+from ..passages import Passage
+from ..protocol import MAX_DEPTH, Listing
+from .client import Client, Json
+from .documents import DOCUMENT_KEY, FORMULA_KEY, PASSAGE_KEY
+from .fields import field_path
+from .filtering import Narrowed
+from .generation import Generation
+from .occurrences import Occurrences
+
+_LOOSE = {"bool": {"must_not": {"exists": {"field": DOCUMENT_KEY}}}}  # rows that have fields of their own
+
+
+class OpenSearchBrowser:
+    def __init__(
+        self, client: Client, generation: Generation, occurrences: Occurrences, types: Mapping[str, FieldType]
+    ) -> None:
+        self._occurrences, self._rows, self._types = occurrences, occurrences.visible, types
+        self._documents, self._passages = (
+            Narrowed(client, generation.index_name(part), self._rows.kept) for part in ("documents", "passages")
+        )
+
+    def common_values(self, field: str, limit: int) -> list[tuple[Scalar, int]]:
+        if field not in self._types:
+            return []
+        counting = {"terms": {"field": field_path(field, self._types[field]), "size": min(2 * limit, MAX_DEPTH)}}
+        search: Json = {"size": 0, "aggs": {"values": counting}}
+        counts: Counter[Scalar] = Counter()
+        for response in self._documents.search([search]) + self._rows.search([search | {"query": _LOOSE}]):
+            counts.update({own["key"]: own["doc_count"] for own in response["aggregations"]["values"]["buckets"]})
+        commonest = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:limit]
+        # A server keeps every number as a double.
+        return [(int(own) if isinstance(own, float) and own.is_integer() else own, n) for own, n in commonest]
+
+    def sources(self, limit: int) -> list[str]:
+        sources: set[str] = set()
+        for part in (self._documents, self._rows):
+            pages = part.distinct("source", min(limit + 1, MAX_DEPTH))
+            sources.update(islice((source for page in pages for source in page if source), limit))
+        return sorted(sources)[:limit]
+
+    def further_occurrences(self, id: str, offset: int, limit: int) -> Listing:
+        for own in self._occurrences.visible_documents([id]):
+            key = own[FORMULA_KEY]
+            search = {"query": {"term": {FORMULA_KEY: key}}, "sort": ["serial"]}
+            hits = islice((hit for page in self._rows.pages(search) for hit in page), offset, offset + limit)
+            rows = self._occurrences.read([hit["_source"] for hit in hits])
+            return Listing(tuple(row for _, row in rows), self._occurrences.counts(FORMULA_KEY, [key]).get(key, 0))
+        return Listing((), 0)
+
+    def passages_around(self, id: str, offset: int, count: int) -> list[Passage]:
+        for own in self._occurrences.visible_documents([id]):
+            keys = self._neighbours(own)
+            if own.get(PASSAGE_KEY) in keys:
+                start = keys.index(own[PASSAGE_KEY]) + offset
+                wanted = keys[max(start, 0) : max(start + count, 0)]
+                found = {hit["_id"]: hit["_source"] for hit in self._passages.having("_id", wanted, {})}
+                return [
+                    Passage._make(found[key].get(name, "") for name in Passage._fields) for key in wanted if key in found
+                ]
+        return []
+
+    def _neighbours(self, occurrence: Json) -> list[str]:
+        """The keys of the passages of its record or file. Rows with no name have nothing to do with each other."""
+        if "document" not in occurrence:
+            return [occurrence[PASSAGE_KEY]] if PASSAGE_KEY in occurrence else []
+        same: Json = {"filter": [{"term": {"document": occurrence["document"]}}]}
+        if "source" in occurrence:
+            same["filter"].append({"term": {"source": occurrence["source"]}})
+        else:
+            same["must_not"] = {"exists": {"field": "source"}}
+        search = {"query": {"bool": same}, "sort": ["serial"], "_source": False}
+        return [hit["_id"] for page in self._passages.pages(search) for hit in page]
