@@ -59,6 +59,25 @@ class WordParameters(NamedTuple):
     outside_statement: float = 0.8  # it is not in a theorem, a definition or the like
 
 
+class DocumentParameters(NamedTuple):
+    """The part of the record that ranks documents. The shares were chosen on ARQMath's Task 1."""
+
+    depth: int = 200  # how many documents each list proposes, at least
+    terms: int = 48  # of a long question, the heaviest that are searched for
+    formulas: int = 6  # likewise the largest formulas
+    # BM25's usual constants. `k3` damps the repeats of a term in the query.
+    k1: float = 1.2
+    b: float = 0.75
+    k3: float = 2.0
+    letter_share: float = 0.5  # the most that the letters of the query's formulas weigh, beside its words
+    formula_share: float = 0.6  # of the score, beside the words
+    slight_formulas: float = 2.0  # formulas that weigh this much together have half of that share
+    dense_weight: float = 0.5  # the share of the text's vector, in an index that has one
+    parent_text: float = 0.5  # the weight of a parent's words and vector, beside the document's own
+    parent_formula: float = 0.8  # what the score of a formula in the parent is multiplied by
+    post_share: float = 0.3  # of a formula's score for a topic with a question, what its post earns
+
+
 class Parameters(NamedTuple):
     """The defaults are forte's ranking. A gain `g` turns a score `s` into `s + g * (1 - s)`."""
 
@@ -106,6 +125,7 @@ class Parameters(NamedTuple):
     reordered_ceiling: float = 0.999
 
     words: WordParameters = WordParameters()
+    documents: DocumentParameters = DocumentParameters()
 
     dense_weight: float = 0.05  # the default of a new index with vectors
     # Enough for a formula in other letters that has the words to pass the query's own, which has none.

@@ -1,0 +1,1 @@
+"""A search for documents: the `question`, its formulas' `matches`, the `candidates`' scores, and `hits`."""

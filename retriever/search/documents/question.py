@@ -1,0 +1,87 @@
+"""What a search for documents is asked: some words, some formulas or both, up to a whole post."""
+
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from ....encoders.optree import parse_searchable
+from ....encoders.words import stems
+from ....errors import FormulaError, QueryError
+from ...ranking.parameters import Parameters
+from ...ranking.prose import content_stems
+from ...records import Draft
+from ..alternatives import Alternative, alternatives
+from ..options import choose_options
+from ..prose import split_delimited
+from ..syntax import Interpretation, read_query
+
+LONGEST_QUESTION = 100_000  # characters
+
+_HTML = re.compile(r"</(?:p|div|span|li)>", re.IGNORECASE)
+_WORD = re.compile(r"(?<!\S)[^\W\d_]{2,}[,.?:]?(?!\S)")
+_TEXT_COMMAND = re.compile(r"\\(?:text\w*|mbox)\s*\{[^{}]*\}")
+_PROSE = 12  # words that make a text prose, in which only delimiters mark a formula
+_PARSED = 3  # times as many formulas are parsed as are searched for
+
+
+class Question(NamedTuple):
+    reading: Interpretation
+    text: str  # as a text encoder reads it
+    words: list[str]  # stems, with repeats
+    letters: list[str]  # likewise, of the letters, numbers and words in its formulas
+    formulas: list[list[Alternative]]  # the searches that each stands for
+
+
+def read_question(text: str, syntax: str, parameters: Parameters) -> Question:
+    """Read a query as `read_query` does, but take prose, plain or in HTML, with any number of formulas."""
+    if not text.strip():
+        raise QueryError("the query has no words and no formula")
+    is_post = syntax in ("auto", "words") and not text.lstrip().startswith("<math") and _is_prose(text)
+    if is_post:
+        text = readable("", text) if _HTML.search(text) else text
+        words, formulas = split_delimited(text)
+        read = Interpretation("words", words, tuple((formula,) for formula in dict.fromkeys(formulas)))
+    else:
+        read = read_query(text, syntax)
+    # Letters that are likelier a word than a product are found as a word, in formulas too.
+    readings = () if read.either and read.syntax == "words" else read.formulas
+    words = content_stems(read.words) or ([] if readings else stems(read.words))
+    if not words and len(readings) == 1:
+        alone = read._replace(words="", either=False)
+        return Question(read, text, [], [], [alternatives(alone, choose_options(1), parameters)])
+    chosen = _largest(readings, parameters.documents.formulas, forgiving=is_post)
+    if not words and not chosen:
+        raise QueryError("the query has no words and no formula")
+    searches = [
+        alternatives(Interpretation("latex", formulas=(own,)), choose_options(1), parameters) for own in chosen
+    ]
+    letters = [stem for own in readings for stem in content_stems(own[0])] if words else []
+    return Question(read._replace(formulas=tuple(chosen)), text, words, letters, searches)
+
+
+def readable(title: str, body: str) -> str:
+    """A post's title and its HTML or Markdown as plain text, with `$formulas$` in place."""
+    from ...sources.bodies import read_draft  # Most searches need not wait for the readers.
+
+    document, faults = read_draft(Draft("the question", title, body))
+    if document is None:
+        raise QueryError(f"the question cannot be read: {faults[0].reason}")
+    return f"{document.title}\n{document.text}".strip()
+
+
+def _is_prose(text: str) -> bool:
+    if len(text) > LONGEST_QUESTION:
+        raise QueryError(f"the query has {len(text):,} characters, and the limit is {LONGEST_QUESTION:,}")
+    words = _TEXT_COMMAND.sub("", split_delimited(text).words)
+    return bool(_HTML.search(text)) or len(_WORD.findall(words)) >= _PROSE
+
+
+def _largest(formulas: tuple[tuple[str, ...], ...], most: int, *, forgiving: bool) -> list[tuple[str, ...]]:
+    """The formulas with the most nodes, in their order. `forgiving` passes over those that cannot be read."""
+    sizes = {}
+    for readings in sorted(formulas, key=lambda own: -len(own[0]))[: _PARSED * most]:
+        with suppress(FormulaError) if forgiving else suppress():
+            tree = parse_searchable(readings[0]).tree
+            sizes[readings] = sum(1 for _ in tree.walk())
+    kept = sorted(sizes, key=lambda own: -sizes[own])[:most]
+    return [readings for readings in formulas if readings in kept]

@@ -1,0 +1,77 @@
+"""The few lines of a document that best show why it was found."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from ....encoders.words import stems
+
+WIDTH = 240  # characters
+
+_UNIT = re.compile(r"(\$\$(?:\\.|[^$\\])+\$\$|\$(?:\\.|[^$\\])+\$)|(?:\\.|[^\s$]){1,40}|\$")
+_SENTENCE_END = re.compile(r"[.?!:]\s+$|\n")
+_READ = 200_000  # characters of a document
+_LEAD = 60  # characters that are shown before the first match, if its sentence starts no nearer
+_DOTS = "…"
+
+
+def snippet(text: str, terms: Mapping[str, float], formulas: Mapping[str, float]) -> str:
+    """The stretch of `text` whose distinct matches weigh most. It is never cut inside a formula.
+
+    Args:
+        text: prose with `$formulas$` in place.
+        terms: the weight of each stem of the query.
+        formulas: the weight of each formula that matched, by its spelling.
+    """
+    units = list(_UNIT.finditer(text, 0, _READ))
+    weights = {**terms, **{f"${formula}": weight for formula, weight in formulas.items()}}
+    matches = [
+        [f"${formula}" for formula in formulas if _holds(unit[1], formula)]
+        if unit[1]
+        else [stem for stem in stems(unit[0]) if stem in terms]
+        for unit in units
+    ]
+    first, last = _heaviest(units, matches, weights)
+    return _around(text, units, first, last) if units else ""
+
+
+def _holds(mathematics: str, formula: str) -> bool:
+    """A display may hold several formulas, but a short one inside another is a coincidence."""
+    whole, wanted = ("".join(own.strip("$").split()) for own in (mathematics, formula))
+    return wanted == whole or (len(wanted) > 8 and wanted in whole)
+
+
+def _heaviest(
+    units: list[re.Match[str]], matches: list[list[str]], weights: Mapping[str, float]
+) -> tuple[int, int]:
+    """The first and last unit of the best stretch that fits, or of the text's start if nothing matches."""
+    matching = [slot for slot, own in enumerate(matches) if own]
+    best, most, start, inside = (0, 0), 0.0, 0, Counter[str]()
+    for last in matching:
+        inside.update(matches[last])
+        while (first := matching[start]) < last and units[last].end() - units[first].start() > WIDTH:
+            inside -= Counter(matches[first])
+            start += 1
+        if (weight := sum(weights[match] for match in sorted(inside))) > most:
+            best, most = (first, last), weight
+    return best
+
+
+def _around(text: str, units: list[re.Match[str]], first: int, last: int) -> str:
+    """These units, after the start of their sentence if there is room, and then as much as fits."""
+
+    def fits(first: int, last: int) -> bool:
+        return units[last].end() - units[first].start() <= WIDTH
+
+    def starts_sentence(slot: int) -> bool:
+        return not slot or bool(_SENTENCE_END.search(text[units[slot - 1].end() - 1 : units[slot].start()]))
+
+    matched = units[first].start()
+    while not starts_sentence(first) and fits(first - 1, last) and matched - units[first].start() < _LEAD:
+        first -= 1
+    while last + 1 < len(units) and fits(first, last + 1):
+        last += 1
+    while last + 1 == len(units) and first and fits(first - 1, last):
+        first -= 1
+    start, end = units[first].start(), units[last].end()
+    return _DOTS * (first > 0) + " ".join(text[start:end].split()) + _DOTS * bool(text[end:].strip())
