@@ -74,6 +74,12 @@ def best_matches(documents: Integers, holders: Integers, scores: Scores) -> Scor
     return best
 
 
+def formula_scores(weights: Sequence[float], best: Sequence[Scores]) -> Scores:
+    """The mean of documents' `best` matches for each formula of the query, by those formulas' `weights`."""
+    scores: Scores = np.average(best, axis=0, weights=weights)
+    return scores
+
+
 def text_with_parent(own: Scores, parents: Scores, parameters: DocumentParameters) -> Scores:
     """A weighted mean of a text's score and its parent's. A document with no parent stands for its own."""
     return (own + parameters.parent_text * parents) / (1 + parameters.parent_text)
@@ -95,3 +101,10 @@ def document_scores(evidence: Evidence, parameters: DocumentParameters) -> Score
         share = parameters.formula_share * weight / (weight + parameters.slight_formulas)
         scores = (1 - share) * words + share * formulas
     return scores if dense is None else (1 - parameters.dense_weight) * scores + parameters.dense_weight * dense
+
+
+def best_first(evidence: Evidence, parameters: DocumentParameters) -> tuple[Integers, Scores]:
+    """The rows of the candidates that score above 0, and their scores. Ties go to the earlier row."""
+    scores = document_scores(evidence, parameters)
+    rows = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
+    return rows, scores[rows]
