@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ..errors import ForteError
-from .lines import FilePath, content_lines, read_text
+from .lines import FilePath
 
 Line = tuple[int, str]
 Row = tuple[int, list[str]]  # a line number, and the cells
@@ -30,12 +30,11 @@ class Layout(NamedTuple):
     optional: Mapping[str, Sequence[str]] = {}
 
 
-def read_columns(path: FilePath, layout: Layout) -> Iterator[tuple[int, list[str], float]]:
-    """Each row's line number, its cells in the layout's order, and the value of its numeric column.
+def read_columns(path: FilePath, lines: Sequence[Line], layout: Layout) -> Iterator[tuple[int, list[str], float]]:
+    """For each row of a file's `lines`: its line number, its cells in the layout's order, and its number.
 
     Under a header that names the needed columns, they may come in any order, and the others may be missing.
     """
-    lines = list(content_lines(read_text(path)))
     names, numeric, headings, _ = layout
     position = names.index(numeric)
     separator = max(" ;,", key=lambda one: _fit(path, lines[:HEAD_LINES], one, layout))

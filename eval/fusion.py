@@ -30,8 +30,8 @@ class Inputs(NamedTuple):
     formulas: dict[tuple[str, str], Ranked]  # a submitted row for each topic and visual id
 
     def as_written(self, row: Ranked) -> Ranked:
-        """A fused row, under a formula id if the result is a submission."""
-        if self.format == "trec":
+        """A fused row, under a formula id if the result is a submission to Task 2."""
+        if self.format != "arqmath":
             return row
         return self.formulas[canonical(row.topic), row.id]._replace(score=row.score)
 
@@ -60,7 +60,8 @@ def prepare(
         first, last = normalised[0], normalised[-1]
         if not any(first[topic].keys() & hits.keys() for topic, hits in last.items() if topic in first):
             warn(f"{path} has no hit in common with {runs[0].path}; check that they use the same ids")
-    return Inputs(normalised, "arqmath" if all(run.format == "arqmath" for run in runs) else "trec", formulas)
+    is_one_format = all(run.format == runs[0].format for run in runs)
+    return Inputs(normalised, runs[0].format if is_one_format else "trec", formulas)
 
 
 def normalise(rows: Iterable[Ranked], method: Normalisation) -> Normalised:

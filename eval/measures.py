@@ -1,4 +1,4 @@
-"""The measures of NTCIR-12 and ARQMath Task 2, computed by trec_eval.
+"""The measures of NTCIR-12 and ARQMath, computed by trec_eval.
 
 bpref is from Buckley and Voorhees (2004). A prime measure is taken after the unjudged hits are dropped.
 """
@@ -16,7 +16,7 @@ from ..errors import ForteError
 from .ids import canonical, spell
 from .qrels import Qrels
 from .runs import Ranked
-from .topics import ARQMATH_TOPIC
+from .topics import ANSWER_TOPIC, FORMULA_TOPIC
 
 ProtocolName = Literal["ntcir12", "arqmath"]
 
@@ -27,7 +27,8 @@ BPREFS, HARMONIC = ("bpref_full", "bpref_partial"), "bpref_harmonic"
 _LEAST_JUDGED = 0.05
 _SAME_IDS = {
     "ntcir12": "check that the run and the qrels are for one collection",
-    "arqmath": "check that the qrels use this collection's visual ids (ARQMath 2020's also come by "
+    "arqmath": "check that the qrels use this collection's post ids for Task 1, or its visual ids for Task 2 "
+    "(ARQMath 2020's also come by "
     "formula id, for --qrels-ids formula, and by visual ids of their own, which fit no index)",
 }
 
@@ -68,8 +69,9 @@ class Evaluation(NamedTuple):
 
 
 def guess_protocol(qrels: Mapping[str, object]) -> ProtocolName:
-    """`arqmath` when the topic ids look like `B.12`, and otherwise `ntcir12`."""
-    return "arqmath" if qrels and all(ARQMATH_TOPIC.fullmatch(topic) for topic in qrels) else "ntcir12"
+    """`arqmath` when the topic ids look like `A.12` or `B.12`, and otherwise `ntcir12`."""
+    is_arqmath = all(ANSWER_TOPIC.fullmatch(topic) or FORMULA_TOPIC.fullmatch(topic) for topic in qrels)
+    return "arqmath" if qrels and is_arqmath else "ntcir12"
 
 
 def measure_names(protocol: ProtocolName) -> list[str]:

@@ -1,18 +1,20 @@
 """Runs, in TREC's format and as ARQMath submissions."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ..errors import ForteError
-from .columns import ID_HEADINGS, TOPIC_HEADINGS, Layout, read_columns
+from .columns import HEAD_LINES, ID_HEADINGS, TOPIC_HEADINGS, Layout, Line, read_columns
 from .ids import escape, resolve, spell
-from .lines import FilePath, write_lines
-from .topics import ARQMATH_TOPIC
+from .lines import FilePath, content_lines, read_text, write_lines
+from .topics import ANSWER_TOPIC, FORMULA_TOPIC
 
-RunFormat = Literal["trec", "arqmath"]
+# The last two are submissions to ARQMath: of formulas for Task 2, and of answers for Task 1.
+RunFormat = Literal["trec", "arqmath", "answers"]
 # Maps formula ids to visual ids, and omits the formulas that it does not know.
 VisualIds = Callable[[Sequence[str]], Mapping[str, str]]
 
@@ -28,8 +30,10 @@ _LAYOUT = Layout(
     },
     {"Q0 or formula id": ("formulaid",)},
 )
+_ANSWERS_LAYOUT = Layout(("topic", "id or post id", "rank", "score", "run name"), "score", _LAYOUT.needed)
+_FIRST_CELL = re.compile(r'\s*"?([^\s,;"]+)"? *([\t,; ])')
 _NOT_OF_FORMAT = {
-    "trec": "this looks like an ARQMath submission, with formula and post ids; "
+    "trec": "this looks like an ARQMath submission, with post ids; "
     "pass --format arqmath, or write Q0 in the second column if it is a TREC run",
     "arqmath": "the second column holds no formula ids; for a TREC run pass --format trec",
 }
@@ -46,7 +50,7 @@ class Ranked(NamedTuple):
 
 
 class Run(NamedTuple):
-    """A run file. In a submission's rows, `id` is the formula id."""
+    """A run file. In the rows of a submission to Task 2, `id` is the formula id."""
 
     path: Path
     format: RunFormat
@@ -91,18 +95,21 @@ def read_runs(paths: Sequence[FilePath], format: RunFormat | None) -> list[Run]:
     """
     runs = []
     for path in paths:
-        table = list(read_columns(path, _LAYOUT))
+        lines = list(content_lines(read_text(path)))
+        has_answers = any(_is_answer(line, format) for line in lines[:HEAD_LINES])
+        table = list(read_columns(path, lines, _ANSWERS_LAYOUT if has_answers else _LAYOUT))
         if not table:
             raise ForteError(f"{path}: the run has no rows")
         cells = [cells for _, cells, _ in table]
-        submitted = not _is_trec(cells) if format == "arqmath" else _is_submission(cells)
-        if submitted:
+        if has_answers:
+            runs.append(Run(Path(path), "answers", [Ranked(c[0], c[1], score) for _, c, score in table]))
+        elif not _is_trec(cells) if format == "arqmath" else _is_submission(cells):
             runs.append(
                 Run(Path(path), "arqmath", [Ranked(c[0], c[1], score, c[2]) for _, c, score in table])
             )
         else:
             runs.append(Run(Path(path), "trec", [Ranked(c[0], c[2], score) for _, c, score in table]))
-    if format and all(run.format != format for run in runs):
+    if format and all((run.format == "trec") != (format == "trec") for run in runs):
         raise ForteError(f"{path}:{table[0][0]}: {_NOT_OF_FORMAT[format]}")
     return runs
 
@@ -148,12 +155,13 @@ def _lines(
         score = scores[topic] = _below(scores.get(topic, math.inf), float(row.score))
         if format == "trec":
             yield f"{topic} Q0 {id} {rank} {score:.6f} {name}"
-        elif not row.post_id:
+        elif format == "arqmath" and not row.post_id:
             raise ForteError(f"{id} has no post id for --format arqmath; index ARQMath, or use --format trec")
         elif rank > SUBMISSION_DEPTH:
             raise ForteError(f"topic {topic}: a submission has at most {SUBMISSION_DEPTH:,} rows; lower -k")
         else:
-            yield f"{topic}\t{id}\t{escape(row.post_id)}\t{rank}\t{score:.6f}\t{name}"
+            ids_of_row = id if format == "answers" else f"{id}\t{escape(row.post_id)}"
+            yield f"{topic}\t{ids_of_row}\t{rank}\t{score:.6f}\t{name}"
 
 
 def _below(previous: float, score: float) -> float:
@@ -163,9 +171,18 @@ def _below(previous: float, score: float) -> float:
     return round(score, 6) + 0.0  # The sum turns -0.0 into 0.0.
 
 
+def _is_answer(line: Line, format: RunFormat | None) -> bool:
+    """Whether this is a row of a submission to Task 1, with five cells, and not a longer row cut short."""
+    if not (found := _FIRST_CELL.match(line[1])):
+        return False
+    cells = [own for cell in line[1].split(found[2].strip() or None) if (own := cell.strip(' "'))]
+    is_of_task = ANSWER_TOPIC.fullmatch(found[1]) or (format == "arqmath" and not FORMULA_TOPIC.fullmatch(found[1]))
+    return bool(is_of_task) and len(cells) == 5 and cells[1].upper() != "Q0" and cells[2].isdecimal()
+
+
 def _is_submission(rows: list[list[str]]) -> bool:
     """Whether the topics are ARQMath's, and the second and third columns hold formula and post ids."""
-    numeric = all(ARQMATH_TOPIC.fullmatch(row[0]) and (row[1] + row[2]).isdecimal() for row in rows)
+    numeric = all(FORMULA_TOPIC.fullmatch(row[0]) and (row[1] + row[2]).isdecimal() for row in rows)
     # TREC runs fill the second column with 0, 1 or the topic's number as well as with Q0.
     return (
         numeric

@@ -1,4 +1,4 @@
-"""Topics: NTCIR-12 XML, ARQMath Task 2 XML, or a table of ids and formulas."""
+"""Topics: NTCIR-12 XML, ARQMath XML of Task 1 or 2, or a table of ids and formulas."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from .columns import HEAD_LINES, Line, Row, csv_rows, heading, unquote_cell, wit
 from .ids import canonical
 from .lines import FilePath, content_lines, read_text
 
-ARQMATH_TOPIC = re.compile(r"B\.\d+")
+ANSWER_TOPIC, FORMULA_TOPIC = re.compile(r"A\.\d+"), re.compile(r"B\.\d+")  # ARQMath's Tasks 1 and 2
 
 # In order of preference, for a header that has several.
 _ID_HEADINGS = ("topicid", "queryid", "qid", "id", "number", "num", "topic", "formulaid", "name")
@@ -30,11 +30,38 @@ class Topic(NamedTuple):
     id: str
     formula: str
 
+    @property
+    def question(self) -> str:
+        """An ARQMath topic's title, question and tags as plain text, with `$formulas$` in place."""
+        return ""
+
+    @property
+    def wants_answers(self) -> bool:
+        """Whether it is of ARQMath's Task 1, where the question is the query and there is no formula."""
+        return False
+
+
+class _Asked(Topic):
+    """Programs unpack a topic's two fields, so the rest is in attributes."""
+
+    post: tuple[str, str, str]  # the title and the question in HTML, and the tags
+    wants_answers = False
+
+    @property
+    def question(self) -> str:
+        from ..retriever.sources.bodies import readable  # Most topics' questions are never read.
+
+        title, body, tags = self.post
+        return f"{readable(title, body)}\n{tags}".strip()
+
+    def __repr__(self) -> str:
+        return repr(Topic(*self))
+
 
 def read_topics(path: FilePath) -> list[Topic]:
     """The topics of a file, in its order.
 
-    `path` holds NTCIR-12 XML, ARQMath Task 2 XML, or ids and formulas separated by tabs, commas or
+    `path` holds NTCIR-12 XML, ARQMath XML of Task 1 or 2, or ids and formulas separated by tabs, commas or
     semicolons. The content tells which, whatever the file is called.
     """
     if not isinstance(path, str | PathLike):
@@ -43,20 +70,24 @@ def read_topics(path: FilePath) -> list[Topic]:
     reader = _read_xml if text.lstrip().startswith("<") else _read_table
     topics = []
     first_lines: dict[str, int] = {}
-    for line, id, formula in reader(path, text):
-        if not id:
+    for line, topic in reader(path, text):
+        if not topic.id:
             raise ForteError(f"{path}:{line}: the topic has no id")
-        key = canonical(id)
+        key = canonical(topic.id)
         if key in first_lines:
             raise ForteError(f"{path}:{line}: the topic id {key} is already used on line {first_lines[key]}")
         first_lines[key] = line
-        topics.append(Topic(id, _trim(formula)))
+        if topics and topic.wants_answers != topics[0].wants_answers:
+            raise ForteError(
+                f"{path}:{line}: only some topics have a <Latex>; each of Task 2 needs one, and Task 1 has none"
+            )
+        topics.append(topic)
     if not topics:
-        raise ForteError(f"{path}: no topics; expected NTCIR-12 XML, ARQMath Task 2 XML or id<TAB>latex")
+        raise ForteError(f"{path}: no topics; expected NTCIR-12 XML, ARQMath XML or id<TAB>latex")
     return topics
 
 
-def _read_table(path: FilePath, text: str) -> Iterator[tuple[int, str, str]]:
+def _read_table(path: FilePath, text: str) -> Iterator[tuple[int, Topic]]:
     lines = list(content_lines(text))
     separator = _separator(path, lines[:HEAD_LINES])
     rows, name = _rows(path, lines, separator), _SEPARATORS[separator]
@@ -85,11 +116,9 @@ def _read_table(path: FilePath, text: str) -> Iterator[tuple[int, str, str]]:
         cells += [""] * len(header)
         if [heading(cell) for cell in cells[: len(header)]] != header:
             id, formula = cells[id_column].strip(), _trim(cells[formula_column])
-            yield (
-                (number, unquote_cell(id), unquote_cell(formula))
-                if separator == "\t"
-                else (number, id, formula)
-            )
+            if separator == "\t":
+                id, formula = unquote_cell(id), _trim(unquote_cell(formula))
+            yield number, Topic(id, formula)
 
 
 def _separator(path: FilePath, head: Sequence[Line]) -> str:
@@ -134,14 +163,15 @@ def _filled(cells: list[str]) -> list[str]:
     return [cells[0], *(cell for cell in cells[1:] if cell.strip())]
 
 
-def _read_xml(path: FilePath, text: str) -> Iterator[tuple[int, str, str]]:
+def _read_xml(path: FilePath, text: str) -> Iterator[tuple[int, Topic]]:
     # `{*}` is any namespace: the organisers' file has three, and copies of it have one or none.
     for topic in _parse_xml(path, text).iter("{*}topic", "{*}Topic"):
         line = _line(topic)
         if etree.QName(topic).localname == "Topic":
-            yield line, topic.get("number", "").strip(), _arqmath_formula(topic, f"{path}:{line}")
+            yield line, _arqmath_topic(topic, f"{path}:{line}")
         else:
-            yield line, (topic.findtext("{*}num") or "").strip(), _ntcir_formula(topic, f"{path}:{line}")
+            formula = _trim(_ntcir_formula(topic, f"{path}:{line}"))
+            yield line, Topic((topic.findtext("{*}num") or "").strip(), formula)
 
 
 def _parse_xml(path: FilePath, text: str) -> etree._Element:
@@ -157,12 +187,23 @@ def _parse_xml(path: FilePath, text: str) -> etree._Element:
     return root
 
 
-def _arqmath_formula(topic: etree._Element, where: str) -> str:
-    latex = topic.findtext("{*}Latex")
-    if latex is None:
-        raise ForteError(f"{where}: the topic has no <Latex>; only ARQMath Task 2 topics are formulas")
+def _arqmath_topic(element: etree._Element, where: str) -> Topic:
+    id, latex = element.get("number", "").strip(), element.findtext("{*}Latex")
+    title, body, tags = (_content(element.find(f"{{*}}{name}")) for name in ("Title", "Question", "Tags"))
+    if latex is None and (FORMULA_TOPIC.fullmatch(id) or not title + body):
+        raise ForteError(f"{where}: the topic has no <Latex>, as in Task 2, and is no question of Task 1")
     # Some topics are escaped twice. A full HTML unescape would also eat alignment marks, as in `a&pm`.
-    return re.sub("|".join(_ENTITIES), lambda found: _ENTITIES[found[0]], latex)
+    topic = _Asked(id, _trim(re.sub("|".join(_ENTITIES), lambda found: _ENTITIES[found[0]], latex or "")))
+    topic.post, topic.wants_answers = (title, body, tags.replace(",", ", ")), latex is None
+    return topic
+
+
+def _content(element: etree._Element | None) -> str:
+    """The HTML in an element, whether it is escaped, as the organisers have it, or not."""
+    if element is None:
+        return ""
+    inner = (etree.tostring(child, encoding="unicode") for child in element)
+    return "".join([element.text or "", *inner]).strip()
 
 
 def _ntcir_formula(topic: etree._Element, where: str) -> str:

@@ -7,7 +7,6 @@ import numpy as np
 
 from ....encoders.fields import FieldEncoder
 from ....encoders.texts import DocumentEncoder
-from ....errors import ForteError
 from ...ranking import documents as ranking
 from ...ranking.documents import Evidence
 from ...ranking.fusion import Scores, dense_scores
@@ -112,10 +111,6 @@ def _terms(
     """The weight of each stem to search for, and the mean length of a document."""
     stems = list(dict.fromkeys([*question.words, *question.letters]))
     count, mean_length, frequencies = documents.statistics(stems)
-    if not count:
-        raise ForteError(
-            "the index has no documents; index some files, Posts XML, or rows with a body and no formula"
-        )
     held = dict(zip(stems, frequencies.tolist(), strict=True))
     return ranking.term_weights(question.words, question.letters, count, held, parameters), mean_length
 
