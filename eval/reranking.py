@@ -9,6 +9,7 @@ from ..retriever.index import Index
 from ..retriever.records import Occurrence
 from .ids import canonical, resolve
 from .measures import in_trec_order
+from .posts import POST_SHARE, with_posts
 from .retrieval import judged_rows
 from .runs import Ranked, Run, RunFormat
 from .topics import Topic
@@ -26,6 +27,7 @@ def rerank_run(
     weight: float | None,
     format: RunFormat,
     warn: Callable[[str], None],
+    post_share: float = POST_SHARE,
 ) -> Iterator[Ranked]:
     """Each topic's rows of `run` in forte's order, up to `k`. Ties keep the order of the run.
 
@@ -39,6 +41,7 @@ def rerank_run(
         pool = find_pool(index, ids, run.format, warn)
     except ForteError as error:
         raise ForteError(f"{run.path}: {error}") from error
+    has_posts = bool(index.info().documents)
     for topic in topics:
         rows = in_trec_order(listed[canonical(topic.id)])
         if not rows:
@@ -51,6 +54,7 @@ def rerank_run(
             warn(f"topic {topic.id} gets no rows: {error}")
             continue
         ranked = sorted(zip(scores, occurrences, strict=True), key=lambda pair: -pair[0])
+        ranked = with_posts(index, topic, ranked, post_share) if has_posts else ranked
         lacking = [row for row in rows if row.id not in pool and format == run.format]
         last = (row._replace(topic=topic.id, score=-float(rank)) for rank, row in enumerate(lacking, 1))
         yield from islice([*judged_rows(topic, ranked, format), *last], k)

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from ..errors import FormulaError, ForteError
 from ..retriever.records import Occurrence
+from .answers import run_questions
+from .posts import POST_SHARE, with_posts
 from .runs import SUBMISSION_DEPTH, Ranked, RunFormat
 from .topics import Topic
 
@@ -14,6 +16,7 @@ if TYPE_CHECKING:  # Fusing runs imports this module, and need not wait for numb
     from ..retriever.index import Index
 
 _STEP = 1e-6
+_INSTANCES = 20  # of a formula, whose posts are scored
 
 
 def run_topics(
@@ -24,11 +27,20 @@ def run_topics(
     weight: float | None,
     format: RunFormat,
     warn: Callable[[str], None],
+    post_share: float = POST_SHARE,
 ) -> Iterator[Ranked]:
-    """Up to `k` rows a topic, best first. A topic that cannot be searched gets a warning and no rows."""
-    if format == "arqmath" and k > SUBMISSION_DEPTH:
+    """Up to `k` rows a topic, best first. A topic that cannot be searched gets a warning and no rows.
+
+    `post_share` is the part of a formula's score that its post earns, for a topic with a question.
+    """
+    if format != "trec" and k > SUBMISSION_DEPTH:
         raise ForteError(f"an ARQMath submission has at most {SUBMISSION_DEPTH:,} rows a topic, so lower -k")
+    topics = iter(topics)
+    has_posts = bool(post_share and index.info().documents)
     for topic in topics:
+        if topic.wants_answers:
+            yield from run_questions(index, chain([topic], topics), k=k, weight=weight, warn=warn)
+            return
         try:
             hits = index.search(topic.formula, k, weight, occurrences=k, per_visual_id=True)
         except FormulaError as error:
@@ -36,7 +48,13 @@ def run_topics(
             continue
         if not hits:
             warn(f"topic {topic.id} has no hits")
-        ranked = ((hit.score, occurrence) for hit in hits for occurrence in hit.occurrences)
+        ranked = [(hit.score, occurrence) for hit in hits for occurrence in hit.occurrences]
+        if has_posts and topic.question and any(row.post_id for _, row in ranked):
+            # A visual id is submitted as its instance in the best post, so further ones are listed.
+            hits = index.search(topic.formula, k, weight, occurrences=_INSTANCES)
+            further = [(hit.score, occurrence) for hit in hits for occurrence in hit.occurrences]
+            both = sorted(dict.fromkeys([*ranked, *further]), key=lambda pair: -pair[0])
+            ranked = with_posts(index, topic, both, post_share)
         yield from islice(judged_rows(topic, ranked, format), k)
 
 

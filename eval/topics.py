@@ -49,7 +49,7 @@ class _Asked(Topic):
 
     @property
     def question(self) -> str:
-        from ..retriever.sources.bodies import readable  # Most topics' questions are never read.
+        from ..retriever.search.documents.question import readable  # Scoring a run need not wait for numba.
 
         title, body, tags = self.post
         return f"{readable(title, body)}\n{tags}".strip()

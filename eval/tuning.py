@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from ..errors import ForteError
+from .answers import ranked_answers, weigh_answers
 from .ids import canonical
 from .measures import BPREFS, DEPTH, ProtocolName, evaluate, measure_names
 from .qrels import Qrels
@@ -19,8 +21,10 @@ from .topics import Topic
 
 if TYPE_CHECKING:
     from ..retriever.index import Index
+    from ..retriever.search.documents.weighing import Weighed
 
 WEIGHTS = tuple(step / 20 for step in (0, 1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 16, 18, 20))
+FORMULA_SHARES, TEXT_WEIGHTS = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0), (0.0, 0.25, 0.5, 0.75, 1.0)
 DEFAULT_MEASURES = {"ntcir12": BPREFS, "arqmath": ("ndcg_prime",)}
 
 Weight = TypeVar("Weight", float, tuple[float, ...])  # the vectors' share, or a weight for each of some runs
@@ -52,15 +56,67 @@ def tune(
     info = index.info()
     if not info.encoders:
         raise ForteError("this index has no vectors, so there is no weight to tune")
-    known = {canonical(topic): grades for topic, grades in qrels.items()}
-    judged = [topic for topic in topics if canonical(topic.id) in known]
+    judged, grades = judged_topics(topics, qrels)
     warn = cache(warn)  # Every weight repeats the warnings about topics.
 
     def run(weight: float) -> Iterable[Ranked]:
         return run_topics(index, judged, k=DEPTH, weight=weight, format="trec", warn=warn)
 
-    grades = {topic.id: known[canonical(topic.id)] for topic in judged}
     return cross_validate(run, weights, info.weight, grades, protocol, measures, folds, warn)
+
+
+def tune_answers(
+    index: "Index",
+    topics: Sequence[Topic],
+    qrels: Qrels,
+    protocol: ProtocolName,
+    measures: Sequence[str],
+    folds: int,
+    warn: Callable[[str], None],
+    track: Callable[[list[Topic]], Iterable[Topic]] = iter,
+) -> Tuning[tuple[float, ...]]:
+    """Cross-validate the formulas' share of an answer's score and, with a text encoder, the vector's weight.
+
+    Each judged topic is searched once, as `track` yields it. A result has the share, and then any weight.
+    """
+    judged, grades = judged_topics(topics, qrels)
+    check_folds(grades, folds)
+    return fit_answers(list(weigh_answers(index, track(judged), DEPTH, None, warn)), grades, protocol, measures, folds, warn)
+
+
+def fit_answers(
+    found: Sequence[tuple[Topic, "Weighed"]],
+    qrels: Qrels,
+    protocol: ProtocolName,
+    measures: Sequence[str],
+    folds: int,
+    warn: Callable[[str], None],
+) -> Tuning[tuple[float, ...]]:
+    """`tune_answers` for topics whose candidates are `found` already."""
+    if not any(weighed.ids for _, weighed in found):
+        raise ForteError("none of the judged topics has a hit, so there is nothing to tune")
+    has_vectors = any(weighed.evidence.dense is not None for _, weighed in found)
+    grid = list(product(FORMULA_SHARES, *[TEXT_WEIGHTS] * has_vectors))
+    parameters = found[0][1].parameters
+    current = (parameters.formula_share, parameters.dense_weight)[: 1 + has_vectors]
+
+    def run(shares: tuple[float, ...]) -> list[Ranked]:
+        own = parameters.with_shares(shares)
+        return [row for topic, weighed in found for row in ranked_answers(topic, weighed, own, DEPTH)]
+
+    return cross_validate(run, grid, current, qrels, protocol, measures, folds, warn)
+
+
+def judged_topics(topics: Sequence[Topic], qrels: Qrels) -> tuple[list[Topic], Qrels]:
+    """The topics that have judgments, and those judgments in the topics' order."""
+    known = {canonical(topic): grades for topic, grades in qrels.items()}
+    judged = [topic for topic in topics if canonical(topic.id) in known]
+    return judged, {topic.id: known[canonical(topic.id)] for topic in judged}
+
+
+def check_folds(qrels: Qrels, folds: int) -> None:
+    if len(qrels) < folds:
+        raise ForteError(f"{len(qrels)} of the topics have judgments, which is too few for {folds} folds")
 
 
 def cross_validate(
@@ -83,8 +139,7 @@ def cross_validate(
         raise ForteError(
             f"{protocol} has no measure {name} to tune; choose from {', '.join(measure_names(protocol))}"
         )
-    if len(qrels) < folds:
-        raise ForteError(f"{len(qrels)} of the topics have judgments, which is too few for {folds} folds")
+    check_folds(qrels, folds)
     sweep, warnings = {}, Counter[str]()
     for weight in weights:
         evaluation = evaluate(run(weight), qrels, protocol)

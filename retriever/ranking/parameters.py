@@ -3,6 +3,7 @@
 docs/ranking.md gives the method, and says on what the constants were chosen.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 
@@ -75,7 +76,11 @@ class DocumentParameters(NamedTuple):
     dense_weight: float = 0.5  # the share of the text's vector, in an index that has one
     parent_text: float = 0.5  # the weight of a parent's words and vector, beside the document's own
     parent_formula: float = 0.8  # what the score of a formula in the parent is multiplied by
-    post_share: float = 0.3  # of a formula's score for a topic with a question, what its post earns
+
+    def with_shares(self, shares: Sequence[float]) -> "DocumentParameters":
+        """With as many of `formula_share` and `dense_weight` as are given, in that order."""
+        given: dict[str, Any] = dict(zip(("formula_share", "dense_weight"), shares, strict=False))
+        return self._replace(**given)
 
 
 class Parameters(NamedTuple):

@@ -24,6 +24,7 @@ class Ranker(NamedTuple):
     """What a search for documents takes from the index, and from the caller."""
 
     snapshot: Snapshot
+    answers: Snapshot | None  # if only answers are wanted, the view of them; `snapshot` has their questions too
     options: Options  # its weight is that of the formulas' vectors
     parameters: DocumentParameters
     encoder: FieldEncoder
@@ -37,29 +38,27 @@ class Candidates(NamedTuple):
     matches: list[Matches]  # for each formula of the question
 
 
-def gather(
-    ranker: Ranker, question: Question, *, results: Documents | None = None, given: Handles | None = None
-) -> Candidates:
-    """The documents that may answer the question, with their scores.
-
-    Args:
-        results: only documents of this narrower view are candidates. The others still count as parents.
-        given: these are the candidates, in place of those that the question proposes.
-    """
+def gather(ranker: Ranker, question: Question, given: Handles | None = None) -> Candidates:
+    """The documents that the question proposes, or else the `given` ones, with their scores."""
     documents, parameters, options = ranker.snapshot.documents, ranker.parameters, ranker.options
     depth = max(options.least_depth, parameters.depth)
     terms, mean_length = _terms(documents, question, parameters)
     vector = None
-    if ranker.text_encoder and question.words and parameters.dense_weight:
+    if ranker.text_encoder and question.words:
         vector = ranker.text_encoder.encode([question.text], query=True)[0]
     matches = _matches(ranker, question, depth)
-    if given is None:
+    proposed = given
+    if proposed is None:
         lists = [_by_formulas(matches, depth)]
         lists += [documents.by_words(terms, depth, parameters.k1, parameters.b)] if terms else []
         lists += [documents.by_vector(vector, depth)] if vector is not None and vector.any() else []
         proposed = np.unique(np.concatenate(lists))
-        given = np.union1d(proposed, documents.children(proposed))
-    family = _Family(documents, results.features(given, ()).documents if results else given, list(terms))
+        proposed = np.union1d(proposed, documents.children(proposed))
+    if ranker.answers:
+        proposed = ranker.answers.documents.features(proposed, ()).documents
+    family = _Family(documents, proposed, list(terms))
+    if ranker.answers and not family.has_parents:  # These are no threads, and answers may be rare among them.
+        return gather(ranker._replace(snapshot=ranker.answers, answers=None), question, given)
     for one in matches:
         one.complete(family.features.documents)
     words = formulas = dense = None
@@ -88,7 +87,7 @@ class _Family:
 
     def __init__(self, documents: Documents, candidates: Handles, terms: Sequence[str]) -> None:
         self.features = own = documents.features(candidates, terms)
-        self.candidates = own.documents
+        self.candidates, self.has_parents = own.documents, bool(own.parents.any())
         if len(missing := np.setdiff1d(own.parents[own.parents != 0], own.documents)):
             self.features = documents.features(np.union1d(own.documents, missing), terms)
         members = self.features.documents

@@ -4,9 +4,9 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from ....encoders.optree import parse_searchable
+from ....encoders.optree import is_mathml, parse_searchable
 from ....encoders.words import stems
-from ....errors import FormulaError, QueryError
+from ....errors import FormulaError
 from ...ranking.parameters import Parameters
 from ...ranking.prose import content_stems
 from ...records import Draft
@@ -17,6 +17,7 @@ from ..syntax import Interpretation, read_query
 
 LONGEST_QUESTION = 100_000  # characters
 
+_EMPTY = "the query has no words and no formula"
 _HTML = re.compile(r"</(?:p|div|span|li)>", re.IGNORECASE)
 _WORD = re.compile(r"(?<!\S)[^\W\d_]{2,}[,.?:]?(?!\S)")
 _TEXT_COMMAND = re.compile(r"\\(?:text\w*|mbox)\s*\{[^{}]*\}")
@@ -32,11 +33,16 @@ class Question(NamedTuple):
     formulas: list[list[Alternative]]  # the searches that each stands for
 
 
-def read_question(text: str, syntax: str, parameters: Parameters) -> Question:
-    """Read a query as `read_query` does, but take prose, plain or in HTML, with any number of formulas."""
+def read_question(text: str, syntax: str, parameters: Parameters, *, is_post: bool = False) -> Question:
+    """Read a query as `read_query` does, but take prose, plain or in HTML, with any number of formulas.
+
+    `is_post` says that it is such prose, however short. A formula in it that cannot be read is passed over.
+    """
     if not text.strip():
-        raise QueryError("the query has no words and no formula")
-    is_post = syntax in ("auto", "words") and not text.lstrip().startswith("<math") and _is_prose(text)
+        raise FormulaError(_EMPTY)
+    if not is_mathml(text) and len(text) > LONGEST_QUESTION:
+        raise FormulaError(f"the query has {len(text):,} characters, and the limit is {LONGEST_QUESTION:,}")
+    is_post = is_post or (syntax in ("auto", "words") and not is_mathml(text) and _is_prose(text))
     if is_post:
         text = readable("", text) if _HTML.search(text) else text
         words, formulas = split_delimited(text)
@@ -51,7 +57,7 @@ def read_question(text: str, syntax: str, parameters: Parameters) -> Question:
         return Question(read, text, [], [], [alternatives(alone, choose_options(1), parameters)])
     chosen = _largest(readings, parameters.documents.formulas, forgiving=is_post)
     if not words and not chosen:
-        raise QueryError("the query has no words and no formula")
+        raise FormulaError(_EMPTY)
     searches = [
         alternatives(Interpretation("latex", formulas=(own,)), choose_options(1), parameters) for own in chosen
     ]
@@ -65,13 +71,11 @@ def readable(title: str, body: str) -> str:
 
     document, faults = read_draft(Draft("the question", title, body))
     if document is None:
-        raise QueryError(f"the question cannot be read: {faults[0].reason}")
+        raise FormulaError(f"the question cannot be read: {faults[0].reason}")
     return f"{document.title}\n{document.text}".strip()
 
 
 def _is_prose(text: str) -> bool:
-    if len(text) > LONGEST_QUESTION:
-        raise QueryError(f"the query has {len(text):,} characters, and the limit is {LONGEST_QUESTION:,}")
     words = _TEXT_COMMAND.sub("", split_delimited(text).words)
     return bool(_HTML.search(text)) or len(_WORD.findall(words)) >= _PROSE
 

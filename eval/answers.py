@@ -1,0 +1,81 @@
+"""ARQMath's Task 1: rank the answers in an index for each topic's question."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from ..errors import FormulaError, ForteError
+from .ids import canonical, resolve
+from .measures import in_trec_order
+from .runs import Ranked, Run
+from .topics import Topic
+
+if TYPE_CHECKING:
+    from ..retriever.index import Index
+    from ..retriever.ranking.parameters import DocumentParameters
+    from ..retriever.search.documents.weighing import Weighed
+
+Warn = Callable[[str], None]
+
+
+def run_questions(
+    index: "Index", topics: Iterable[Topic], *, k: int, weight: float | None, warn: Warn
+) -> Iterator[Ranked]:
+    """Up to `k` answers a topic, best first. A topic that cannot be searched gets a warning and no rows."""
+    for topic, weighed in weigh_answers(index, topics, k, weight, warn):
+        yield from ranked_answers(topic, weighed, weighed.parameters, k)
+
+
+def weigh_answers(
+    index: "Index", topics: Iterable[Topic], k: int, weight: float | None, warn: Warn
+) -> Iterator[tuple[Topic, "Weighed"]]:
+    """Each topic's candidates for its best `k` answers, with scores that are not yet fused."""
+    if not index.info().documents:
+        raise ForteError("Task 1 ranks answers, and the index has no documents; index the Posts XML")
+    where = {"type": "answer"} if "type" in index.fields() else None
+    if not where:
+        warn("the index has no field `type` to tell answers from questions, so any document is returned")
+    for topic in topics:
+        try:
+            weighed = index._weigh_documents(topic.question, k, weight, where=where)
+        except FormulaError as error:
+            warn(f"topic {topic.id} gets no rows: {error}")
+            continue
+        if not weighed.ids:
+            warn(f"topic {topic.id} has no hits")
+        yield topic, weighed
+
+
+def ranked_answers(topic: Topic, weighed: "Weighed", parameters: "DocumentParameters", k: int) -> list[Ranked]:
+    """The best `k` candidates under these parameters, by post id. A site's name may come before that id."""
+    return [Ranked(topic.id, id.rpartition("/")[2], score) for id, score in weighed.best(parameters, k)]
+
+
+def rerank_answers(
+    index: "Index", topics: Iterable[Topic], run: Run, *, k: int, weight: float | None, warn: Warn
+) -> Iterator[Ranked]:
+    """Each topic's rows of `run` in forte's order, up to `k`. Ties and unknown ids keep the run's order."""
+    listed: dict[str, list[Ranked]] = defaultdict(list)
+    for row in run.rows:
+        listed[canonical(row.topic)].append(row)
+    ids = {row.id for row in run.rows}
+    known = resolve(ids, index.get_documents)
+    if not known:
+        raise ForteError(f"{run.path}: the index has none of the posts to re-rank, such as {min(ids)}")
+    if lacking := sorted(ids - known.keys()):
+        warn(f"the index lacks {len(lacking):,} of the {len(ids):,} ids to re-rank, such as {lacking[0]}")
+    for topic in topics:
+        rows = in_trec_order(listed[canonical(topic.id)])
+        if not rows:
+            warn(f"topic {topic.id} is not in {run.path}")
+            continue
+        own = {row.id: known[row.id].id for row in rows if row.id in known}
+        try:
+            weighed = index._weigh_documents(topic.question, weight=weight, ids=list(own.values()))
+        except FormulaError as error:
+            warn(f"topic {topic.id} gets no rows: {error}")
+            continue
+        scores = dict.fromkeys(own.values(), 0.0) | dict(weighed.best(weighed.parameters))
+        rescored = [Ranked(topic.id, row.id, scores[own[row.id]] if row.id in own else -1.0) for row in rows]
+        yield from islice(sorted(rescored, key=lambda row: -row.score), k)
