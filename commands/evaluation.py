@@ -1,6 +1,7 @@
 """Commands for topics, runs and judgments."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -46,6 +47,12 @@ def run(
     rerank: Annotated[Path | None, Option(help="Re-rank the hits of this run, and do not search.")] = None,
     k: Depth = 1000,
     name: RunName = "forte",
+    formula_share: Annotated[
+        float | None, Option(min=0, max=1, help="For Task 1, the formulas' share of a score, beside the words'.")
+    ] = None,
+    post_share: Annotated[
+        float | None, Option(min=0, max=1, help="For Task 2, the share of a score that a formula's post gives.")
+    ] = None,
     without: Without = None,
     vector_field: VectorField = None,
     location: Location = None,
@@ -53,20 +60,33 @@ def run(
 ) -> None:
     """Search for every topic in a file, and write a run."""
     from .. import console, progress
+    from ..eval.answers import rerank_answers, run_questions
+    from ..eval.posts import POST_SHARE
     from ..eval.reranking import rerank_run
-    from ..eval.retrieval import run_topics
-    from ..eval.runs import read_runs, write_run
+    from ..eval.retrieval import check_depth, run_topics
+    from ..eval.runs import RunFormat, read_runs, write_run
     from ..eval.topics import read_topics
 
     wanted, pool = read_topics(topics), rerank and read_runs([rerank], None)[0]
+    is_task_1, warn = wanted[0].wants_answers, console.warn
+    if (post_share if is_task_1 else formula_share) is not None:
+        raise ForteError("--formula-share is for the topics of Task 1, and --post-share for those of Task 2")
+    if pool and pool.format == ("arqmath" if is_task_1 else "answers"):
+        raise ForteError(f"{rerank} is a submission to another task than that of {topics}")
+    check_depth(k, format)
+    written: RunFormat = "answers" if is_task_1 and format == "arqmath" else format
     with open_index(location, device) as whole:
         opened = whole.ablated(without or (), vector_field=vector_field)
         tracked = progress.track("Searching", wanted, len(wanted))
-        if pool:
-            rows = rerank_run(opened, tracked, pool, k=k, weight=weight, format=format, warn=console.warn)
+        if is_task_1:
+            answers = partial(rerank_answers, run=pool) if pool else run_questions
+            rows = answers(opened, tracked, k=k, weight=weight, formula_share=formula_share, warn=warn)
         else:
-            rows = run_topics(opened, tracked, k=k, weight=weight, format=format, warn=console.warn)
-        count = write_run(output, rows, format=format, name=name, lookup=opened.get)
+            formulas = partial(rerank_run, run=pool) if pool else run_topics
+            share = POST_SHARE if post_share is None else post_share
+            rows = formulas(opened, tracked, k=k, weight=weight, format=format, warn=warn, post_share=share)
+        lookup = opened.get_documents if is_task_1 else opened.get
+        count = write_run(output, rows, format=written, name=name, lookup=lookup)
     console.note(f"Wrote {count:,} rows for {len(wanted):,} topic{'s' * (len(wanted) != 1)} to {output}.")
 
 
@@ -116,11 +136,13 @@ def tune(
     folds: Folds = 5,
     plot: Annotated[Path | None, Option(help="Draw the curve here too. Needs the `plot` extra.")] = None,
     save: Annotated[bool, Option("--save", help="Make the best weight the index's default.")] = False,
+    without: Without = None,
+    vector_field: VectorField = None,
     as_json: AsJson = False,
     location: Location = None,
     device: Device = "auto",
 ) -> None:
-    """Fit the fusion weight to topics and judgments."""
+    """Fit the fusion weight to topics and judgments; for Task 1, the formulas' share too."""
     from .. import console, progress
     from ..eval import tuning
     from ..eval.measures import guess_protocol
@@ -133,16 +155,28 @@ def tune(
         check_picture(plot)
     wanted, judgments = read_topics(topics), _read_judgments(qrels, qrels_ids, location)
     chosen = protocol or guess_protocol(judgments)
-    weights = progress.track("Tuning", tuning.WEIGHTS, len(tuning.WEIGHTS))
-    with open_index(location, device) as opened:
-        fitted = tuning.tune(opened, wanted, judgments, chosen, measure or (), folds, console.warn, weights)
-        reports.show_tuning(fitted, as_json=as_json)
-        _note_protocol(chosen, protocol)
-        if save:
-            opened.set_weight(fitted.weight)
-            console.note(f"The index's default weight is now {fitted.weight:g}.")
+    if save and (without or vector_field is not None):
+        raise ForteError("--save would store a weight that was fitted to another ranking than the index's own")
+    with open_index(location, device) as whole:
+        opened = whole.ablated(without or (), vector_field=vector_field)
+        asked = opened, wanted, judgments, chosen, measure or (), folds, console.warn
+        if wanted[0].wants_answers:
+            shares = tuning.tune_answers(*asked, lambda judged: progress.track("Searching", judged, len(judged)))
+            reports.show_answer_tuning(shares, opened.info().weight, as_json=as_json)
+            if save:
+                opened.set_document_shares(*shares.weight)
+                console.note("The index now ranks documents by these shares.")
+            draw = partial(tuning.draw_answer_curves, shares)
+        else:
+            fitted = tuning.tune(*asked, progress.track("Tuning", tuning.WEIGHTS, len(tuning.WEIGHTS)))
+            reports.show_tuning(fitted, as_json=as_json)
+            if save:
+                opened.set_weight(fitted.weight)
+                console.note(f"The index's default weight is now {fitted.weight:g}.")
+            draw = partial(tuning.draw_curve, fitted)
+    _note_protocol(chosen, protocol)
     if plot:
-        tuning.draw_curve(fitted, plot)
+        draw(plot)
 
 
 def fuse(

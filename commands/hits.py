@@ -15,10 +15,12 @@ from ..retriever.records import Occurrence
 from ..retriever.search.excerpts import excerpt
 
 if TYPE_CHECKING:
+    from ..retriever.search.documents.hits import DocumentHit
     from ..retriever.search.hits import Hit
 
 _MATCHED, _ADDRESS, _MATH, _FAINT = "bold green", "cyan", "bold", "dim"
 _PIPED_EXCERPT = 160  # characters
+_SHOWN_FORMULAS = 3  # of a document
 _NARROWEST = 20  # columns; a title that would get fewer goes on a line of its own
 _MADE_UP_ID = re.compile(r"@[0-9a-f]{8}:\d+(\.\d+)?$")  # by a reader, from the file's name and the line
 
@@ -44,6 +46,36 @@ def show_hits(hits: Sequence["Hit"]) -> None:
         _show_stacked(hits, listed)
     else:
         _show_table(hits, listed, has_passages)
+
+
+def show_documents(hits: Sequence["DocumentHit"], offset: int = 0) -> None:
+    """On a terminal, each document above its snippet and formulas; otherwise a table with a line for each."""
+    if not sys.stdout.isatty():
+        rows = []
+        for rank, hit in enumerate(hits, offset + 1):
+            formulas = Text("; ").join(map(_highlighted, hit.formulas))
+            texts = (Text(visible(text)) for text in (hit.id, hit.title, _document_address(hit), hit.snippet))
+            rows.append([rank, f"{hit.score:.3f}", *texts, formulas])
+        return show_table(["#", "score", "id", "title", "where", "snippet", "formulas"], rows, numbers=(0, 1))
+    console, digits = Console(highlight=False), len(str(offset + len(hits)))
+    margin = Text(" " * (digits + 2))
+    width = max(console.width - len(margin), _NARROWEST)
+    lines: list[Text] = []
+    for rank, hit in enumerate(hits, offset + 1):
+        title = Text.assemble(f"{hit.score:.3f}  ", (visible(hit.title or hit.id), _MATH))
+        first, *rest = title.wrap(console, width)
+        names = [visible(hit.id)] * bool(hit.title and not _MADE_UP_ID.search(hit.id))
+        address = Text("  ".join(filter(None, [*names, _document_address(hit)])), _ADDRESS)
+        below = [*rest, address, *Text(visible(hit.snippet), _FAINT).wrap(console, width)]
+        for formula in hit.formulas[:_SHOWN_FORMULAS]:
+            below += Text.assemble(f"{formula.match}  ", _highlighted(formula)).wrap(console, width)
+        lines += [Text(""), Text(f"{rank:>{digits}}  ") + first, *(margin + line for line in below if line)]
+    return _print_lines(console, lines)
+
+
+def _document_address(hit: "DocumentHit") -> str:
+    path = short_path(hit.source) + (f":{hit.line}" if hit.line else "") if hit.source else ""
+    return escaped(hit.url or path)
 
 
 def _show_table(hits: Sequence["Hit"], listed: list[list[_Where]], has_passages: bool) -> None:
@@ -79,6 +111,11 @@ def _show_stacked(hits: Sequence["Hit"], listed: list[list[_Where]]) -> None:
         for where in occurrences:
             below = [*_heading(where, width), _passage(where.occurrence, width)]
             lines += [Text(margin) + line for line in below if line]
+    _print_lines(console, lines)
+
+
+def _print_lines(console: Console, lines: list[Text]) -> None:
+    """All but the first, which is the blank line above the first hit."""
     for line in lines[1:]:
         line.rstrip()
         # A path that is too long is left to the terminal, which keeps it in one piece for a click or a copy.

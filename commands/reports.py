@@ -1,6 +1,6 @@
 """What the commands for evaluation and for models print."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..console import note, show_json, show_table
@@ -59,19 +59,38 @@ def show_tuning(tuning: "Tuning[float]", *, as_json: bool) -> None:
     if as_json:
         curve = [{"weight": weight, "score": score} for weight, score in tuning.curve.items()]
         return show_json(tuning._asdict() | {"curve": curve})
+    return _show_curve(tuning, ["weight"], lambda weight: [weight])
+
+
+def show_answer_tuning(tuning: "Tuning[tuple[float, ...]]", weight: float, *, as_json: bool) -> None:
+    """`weight` is the index's, which is not fitted unless there is a text encoder."""
+    if not as_json:
+        return _show_curve(tuning, ["formula share", "weight"][: len(tuning.weight)], list)
+
+    def named(shares: tuple[float, ...]) -> dict[str, float]:
+        return {"formula_share": shares[0], "weight": (*shares, weight)[1]}
+
+    folds = {f"fold_{name}s": [named(own)[name] for own in tuning.fold_weights] for name in named(tuning.weight)}
+    curve = [named(shares) | {"score": score} for shares, score in tuning.curve.items()]
+    return show_json(tuning._asdict() | named(tuning.weight) | folds | {"curve": curve})
+
+
+def _show_curve(tuning: "Tuning[Any]", names: list[str], values: Callable[[Any], list[float]]) -> None:
+    """A point of the curve has the `values` with these `names`."""
     low, high = min(tuning.curve.values()), max(tuning.curve.values())
 
     def bar(score: float) -> str:
         return "#" * (1 + round((_LONGEST_BAR - 1) * (score - low) / (high - low or 1)))
 
-    show_table(
-        ["weight", "score", _objective(tuning)],
-        [[f"{weight:.2f}", f"{score:.4f}", bar(score)] for weight, score in tuning.curve.items()],
-        numbers=(0, 1),
-    )
-    folds = ", ".join(f"{weight:g}" for weight in tuning.fold_weights)
-    print(f"\nbest weight  {tuning.weight:g}\nin sample    {tuning.in_sample:.4f}")
-    return print(f"held out     {tuning.held_out:.4f} (the folds chose {folds})")
+    rows = [
+        [*(f"{value:.2f}" for value in values(point)), f"{score:.4f}", bar(score)]
+        for point, score in tuning.curve.items()
+    ]
+    show_table([*names, "score", _objective(tuning)], rows, numbers=range(len(names) + 1))
+    folds = ", ".join(" and ".join(f"{value:g}" for value in values(own)) for own in tuning.fold_weights)
+    lines = {f"best {name}": f"{value:g}" for name, value in zip(names, values(tuning.weight), strict=True)}
+    lines |= {"in sample": f"{tuning.in_sample:.4f}", "held out": f"{tuning.held_out:.4f} (the folds chose {folds})"}
+    print("", *(f"{label:<{max(map(len, lines))}}  {text}" for label, text in lines.items()), sep="\n")
 
 
 def note_fitted_weights(tuning: "Tuning[tuple[float, ...]]") -> None:

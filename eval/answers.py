@@ -20,11 +20,14 @@ Warn = Callable[[str], None]
 
 
 def run_questions(
-    index: "Index", topics: Iterable[Topic], *, k: int, weight: float | None, warn: Warn
+    index: "Index", topics: Iterable[Topic], *, k: int, weight: float | None = None, formula_share: float | None = None, warn: Warn
 ) -> Iterator[Ranked]:
-    """Up to `k` answers a topic, best first. A topic that cannot be searched gets a warning and no rows."""
+    """Up to `k` answers a topic, best first. A topic that cannot be searched gets a warning and no rows.
+
+    `weight` and `formula_share` are those of `Index.set_document_shares`. None takes the index's own.
+    """
     for topic, weighed in weigh_answers(index, topics, k, weight, warn):
-        yield from ranked_answers(topic, weighed, weighed.parameters, k)
+        yield from ranked_answers(topic, weighed, _with_share(weighed, formula_share), k)
 
 
 def weigh_answers(
@@ -53,7 +56,7 @@ def ranked_answers(topic: Topic, weighed: "Weighed", parameters: "DocumentParame
 
 
 def rerank_answers(
-    index: "Index", topics: Iterable[Topic], run: Run, *, k: int, weight: float | None, warn: Warn
+    index: "Index", topics: Iterable[Topic], run: Run, *, k: int, weight: float | None, formula_share: float | None, warn: Warn
 ) -> Iterator[Ranked]:
     """Each topic's rows of `run` in forte's order, up to `k`. Ties and unknown ids keep the run's order."""
     listed: dict[str, list[Ranked]] = defaultdict(list)
@@ -76,6 +79,10 @@ def rerank_answers(
         except FormulaError as error:
             warn(f"topic {topic.id} gets no rows: {error}")
             continue
-        scores = dict.fromkeys(own.values(), 0.0) | dict(weighed.best(weighed.parameters))
+        scores = dict.fromkeys(own.values(), 0.0) | dict(weighed.best(_with_share(weighed, formula_share)))
         rescored = [Ranked(topic.id, row.id, scores[own[row.id]] if row.id in own else -1.0) for row in rows]
         yield from islice(sorted(rescored, key=lambda row: -row.score), k)
+
+
+def _with_share(weighed: "Weighed", formula_share: float | None) -> "DocumentParameters":
+    return weighed.parameters.with_shares(() if formula_share is None else (formula_share,))

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from ..errors import FormulaError, ForteError
 from ..retriever.records import Occurrence
-from .answers import run_questions
 from .posts import POST_SHARE, with_posts
 from .runs import SUBMISSION_DEPTH, Ranked, RunFormat
 from .topics import Topic
@@ -33,14 +32,9 @@ def run_topics(
 
     `post_share` is the part of a formula's score that its post earns, for a topic with a question.
     """
-    if format != "trec" and k > SUBMISSION_DEPTH:
-        raise ForteError(f"an ARQMath submission has at most {SUBMISSION_DEPTH:,} rows a topic, so lower -k")
-    topics = iter(topics)
+    check_depth(k, format)
     has_posts = bool(post_share and index.info().documents)
     for topic in topics:
-        if topic.wants_answers:
-            yield from run_questions(index, chain([topic], topics), k=k, weight=weight, warn=warn)
-            return
         try:
             hits = index.search(topic.formula, k, weight, occurrences=k, per_visual_id=True)
         except FormulaError as error:
@@ -56,6 +50,11 @@ def run_topics(
             both = sorted(dict.fromkeys([*ranked, *further]), key=lambda pair: -pair[0])
             ranked = with_posts(index, topic, both, post_share)
         yield from islice(judged_rows(topic, ranked, format), k)
+
+
+def check_depth(k: int, format: RunFormat) -> None:
+    if format != "trec" and k > SUBMISSION_DEPTH:
+        raise ForteError(f"an ARQMath submission has at most {SUBMISSION_DEPTH:,} rows a topic, so lower -k")
 
 
 def judged_rows(

@@ -189,3 +189,18 @@ def draw_curve(tuning: Tuning[float], path: Path) -> None:
         axes.axhline(tuning.held_out, linestyle="--", color="grey", label="held out")
         axes.set(xlabel="weight of the vectors", ylabel=" and ".join(tuning.measures))
         axes.legend(frameon=False)
+
+
+def draw_answer_curves(tuning: Tuning[tuple[float, ...]], path: Path) -> None:
+    """A curve over the formulas' share, for each weight of the text's vector."""
+    from .figures import new_figure
+
+    with new_figure(path, 6.5, 4) as figure:
+        axes = figure.subplots()
+        for weight in dict.fromkeys(shares[1:] for shares in tuning.curve):
+            scores = [tuning.curve[(share, *weight)] for share in FORMULA_SHARES]
+            axes.plot(FORMULA_SHARES, scores, marker="o", label=f"weight {weight[0]:g}" if weight else "all topics")
+        axes.plot([tuning.weight[0]], [tuning.in_sample], "*", markersize=16, label="best")
+        axes.axhline(tuning.held_out, linestyle="--", color="grey", label="held out")
+        axes.set(xlabel="share of the formulas", ylabel=" and ".join(tuning.measures))
+        axes.legend(frameon=False)
