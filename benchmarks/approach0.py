@@ -87,8 +87,47 @@ class Approach0(NamedTuple):
         return list(self._ask("time", topics, k))
 
     def _ask(self, verb: str, topics: Sequence[Topic], depth: int) -> Any:
-        formulas = (_one_line(topic.formula) for topic in topics)
-        return _call(self.python, verb, self.folder / "index", depth, formulas, self.folder / "search.log")
+        queries = (_keywords(Mixed((), (topic.formula,))) for topic in topics)
+        return _call(self.python, verb, self.folder / "index", depth, queries, self.folder / "search.log")
+
+
+class Mixed(NamedTuple):
+    """A document or a query of words and formulas. The words come stemmed, as the peer expects."""
+
+    stems: Sequence[str]
+    formulas: Sequence[str]
+
+
+def search_documents(
+    work: Path, documents: Sequence[Mixed], queries: Sequence[Mixed], boost: float, staging: Path | None
+) -> list[list[tuple[int, float]]]:
+    """For each query, the places in `documents` of its best 1,000 hits, and their scores.
+
+    `boost` is what a formula weighs beside a word. The index is kept, in `staging` if that is given.
+    """
+    home = work.absolute() / "approach0"
+    home.mkdir(parents=True, exist_ok=True)
+    python = _install(home / "venv")
+    texts = [" ".join([*stems, *map(_marked, formulas)]) or "empty" for stems, formulas in documents]
+    folder = (staging or home) / f"approach0-{hashlib.sha256(repr(texts).encode()).hexdigest()[:12]}"
+    if not (folder / "whole").exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        _call(python, "index", folder / "index", 0, texts, folder / "index.log")
+        (folder / "whole").touch()
+    asked = (_keywords(query, boost) for query in queries)
+    found = _call(python, "search", folder / "index", 1000, asked, folder / "search.log")
+    return [[(number - 1, score) for number, score in hits] for hits in found]
+
+
+def _keywords(query: Mixed, boost: float = 1) -> str:
+    words = [{"type": "term", "str": stem} for stem in query.stems]
+    formulas = [{"type": "tex", "str": _one_line(own), "boost": float(boost)} for own in query.formulas]
+    return json.dumps([keyword | {"field": "content"} for keyword in [*words, *formulas]])
+
+
+def _marked(formula: str) -> str:
+    return f"[imath]{_one_line(formula)}[/imath]"
 
 
 def prepare(
@@ -187,7 +226,7 @@ def _fill(catalogue: sqlite3.Connection, sources: Sources) -> tuple[int, int]:
 def _spellings(catalogue: sqlite3.Connection, total: int, report: Report) -> Iterator[str]:
     start = time.perf_counter()
     for number, formula in catalogue.execute("SELECT rowid, formula FROM spellings ORDER BY rowid"):
-        yield formula
+        yield _marked(formula)
         if number % _FORMULAS_PER_PROGRESS == 0:
             report(f"Approach0: {number:,} of {total:,} formulas in {time.perf_counter() - start:,.0f} s")
 
@@ -217,7 +256,7 @@ def _sizes(folder: Path) -> tuple[int, int]:
     return length, allocated
 
 
-def _call(python: Path, verb: str, index: Path, depth: int, formulas: Iterable[str], log: Path) -> Any:
+def _call(python: Path, verb: str, index: Path, depth: int, lines: Iterable[str], log: Path) -> Any:
     with TemporaryDirectory() as scratch, log.open("wb") as output:
         answer = Path(scratch, "answer.json")
         command = [str(part) for part in (python, "-I", _WORKER, verb, index, depth, answer)]
@@ -226,7 +265,7 @@ def _call(python: Path, verb: str, index: Path, depth: int, formulas: Iterable[s
             subprocess.Popen(command, stdin=subprocess.PIPE, stdout=output, stderr=output) as worker,
         ):
             assert worker.stdin
-            worker.stdin.writelines(f"{formula}\n".encode() for formula in formulas)
+            worker.stdin.writelines(f"{line}\n".encode() for line in lines)
         if worker.wait():
             raise ForteError(f"Approach0 stopped with status {worker.returncode}; see {log}")
         return json.loads(answer.read_text())

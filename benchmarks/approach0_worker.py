@@ -1,8 +1,9 @@
 """The part of the Approach0 benchmark that runs in the peer's environment, where forte is not installed.
 
-python approach0_worker.py index|search|time FOLDER DEPTH ANSWER < FORMULAS
+python approach0_worker.py index|search|time FOLDER DEPTH ANSWER < LINES
 
-FORMULAS has one a line. The answer is JSON, in a file because the engine prints on both streams.
+A line is a document's text, with its formulas between [imath] and [/imath], or a query's keywords in JSON.
+The answer is JSON, in a file because the engine prints on both streams.
 """
 
 import json
@@ -35,13 +36,13 @@ def open_index(engine: Any, folder: str, mode: str) -> int:
     return handle
 
 
-def index(engine: Any, folder: str, formulas: Iterable[str]) -> tuple[float, int]:
-    """Make each formula a document, numbered from 1. Returns CPU seconds and peak bytes of memory."""
+def index(engine: Any, folder: str, texts: Iterable[str]) -> tuple[float, int]:
+    """Make each text a document, numbered from 1. Returns CPU seconds and peak bytes of memory."""
     handle = open_index(engine, folder, "w")
     writer = engine.index_writer(handle)
-    for number, formula in enumerate(formulas, 1):
-        if engine.writer_add_doc(writer, content=f"[imath]{formula}[/imath]", url="") != number:
-            sys.exit(f"Approach0 did not store formula {number}: {formula}")
+    for number, text in enumerate(texts, 1):
+        if engine.writer_add_doc(writer, content=text, url="") != number:
+            sys.exit(f"Approach0 did not store document {number}: {text}")
         engine.writer_maintain(writer)
     engine.writer_maintain(writer, force=True)
     engine.writer_flush(writer)
@@ -52,34 +53,34 @@ def index(engine: Any, folder: str, formulas: Iterable[str]) -> tuple[float, int
     return time.process_time(), 1024 * int(kibibytes)
 
 
-def search(engine: Any, handle: int, formula: str, depth: int) -> list[tuple[int, float]]:
-    reply = engine.search(handle, [{"type": "tex", "field": "content", "str": formula}], topk=depth)
+def search(engine: Any, handle: int, query: str, depth: int) -> list[tuple[int, float]]:
+    reply = engine.search(handle, json.loads(query), topk=depth)
     return [(hit["docid"], hit["score"]) for hit in json.loads(reply, strict=False).get("hits", [])]
 
 
-def time_searches(engine: Any, handle: int, formulas: Sequence[str], depth: int) -> list[float]:
-    """Milliseconds for each formula, on the second pass over them all."""
+def time_searches(engine: Any, handle: int, queries: Sequence[str], depth: int) -> list[float]:
+    """Milliseconds for each query, on the second pass over them all."""
     engine.index_memcache(handle, term_cache=0, math_cache=CACHE_MEBIBYTES)
     milliseconds = []
-    for formula in [*formulas, *formulas]:
+    for query in [*queries, *queries]:
         start = time.perf_counter()
-        search(engine, handle, formula, depth)
+        search(engine, handle, query, depth)
         milliseconds.append(1000 * (time.perf_counter() - start))
-    return milliseconds[len(formulas) :]
+    return milliseconds[len(queries) :]
 
 
 def main() -> None:
     verb, folder, depth, answer_path = sys.argv[1:]
     engine = load_engine()
-    formulas = (line.decode().removesuffix("\n") for line in sys.stdin.buffer)
+    lines = (line.decode().removesuffix("\n") for line in sys.stdin.buffer)
     answer: object
     if verb == "index":
-        answer = index(engine, folder, formulas)
+        answer = index(engine, folder, lines)
     elif verb == "search":
         handle = open_index(engine, folder, "r")
-        answer = [search(engine, handle, formula, int(depth)) for formula in formulas]
+        answer = [search(engine, handle, query, int(depth)) for query in lines]
     else:
-        answer = time_searches(engine, open_index(engine, folder, "r"), list(formulas), int(depth))
+        answer = time_searches(engine, open_index(engine, folder, "r"), list(lines), int(depth))
     Path(answer_path).write_text(json.dumps(answer))
 
 
