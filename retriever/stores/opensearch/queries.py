@@ -1,4 +1,4 @@
-"""The searches that propose candidates: one for paths, and one for each vector field."""
+"""The searches that propose candidates: one for paths, and one for each vector field. None runs a script."""
 
 import math
 from collections import Counter
@@ -20,8 +20,8 @@ _EQUALLY_RARE = 100
 # Only formulas that hold one of the rarest terms are scored; scoring all took four times as long.
 _POSTINGS_PER_HIT = 100
 _FETCH = {"stored_fields": "_none_", "docvalue_fields": ["packed"], "track_total_hits": False}
-# `ranking.paths.normalised`, for the server to run.
-_NORMALISED = "_score / (params.fixed + params.share * Math.max(_score, doc['length'].value * params.mean))"
+# With this `c`, `ln(1 + cx) / cx` is within 6% of `1 / (1 + x)` up to x = 2: a formula 11 times the query.
+_STEEPNESS = 2.6
 
 
 class _Token(NamedTuple):
@@ -49,23 +49,47 @@ def fetching(keys: Sequence[int]) -> Json:
 
 
 def _by_paths(paths: PathQuery, depth: int) -> Json:
-    """The field's similarity is `boolean`, so a term scores its boost: the idf over all shards."""
+    order = [{"_score": "desc"}, {"key": {"order": "asc", "unmapped_type": "long"}}]
+    return {"query": path_clause(paths, depth), "sort": order}
+
+
+def path_clause(paths: PathQuery, depth: int | None, prefix: str = "") -> Json:
+    """A query that scores formulas by about their path score.
+
+    The field's similarity is `boolean`, so a term scores its boost: the idf over all shards.
+
+    Args:
+        depth: how many formulas are wanted. With None, all that share a term are scored.
+        prefix: what precedes the names of the formulas' fields.
+    """
     rare, common = [], []
-    budget = _POSTINGS_PER_HIT * depth
+    budget = math.inf if depth is None else _POSTINGS_PER_HIT * depth
     for token in sorted(_useful_tokens(paths), key=lambda token: token.frequency):
-        clause = {"term": {"paths": {"value": token.text, "boost": round(token.weight, 5)}}}
+        clause = {"term": {f"{prefix}paths": {"value": token.text, "boost": round(token.weight, 5)}}}
         # A formula that holds a repeat holds the first occurrence too.
         if budget > 0 and not token.repeat:
             rare.append(clause)
             budget -= token.frequency
         else:
             common.append(clause)
-    shared = {"bool": {"must": {"bool": {"should": rare}}, "should": common}} if rare else {"match_none": {}}
-    params = paths.normaliser._asdict()
-    return {
-        "query": {"script_score": {"query": shared, "script": {"source": _NORMALISED, "params": params}}},
-        "sort": [{"_score": "desc"}, {"key": {"order": "asc", "unmapped_type": "long"}}],
-    }
+    if not rare:
+        return {"match_none": {}}
+    shared = {"bool": {"must": {"bool": {"should": rare}}, "should": common}}
+    return {"function_score": {"query": shared, "functions": _damping(paths, f"{prefix}length")}}
+
+
+def _damping(paths: PathQuery, field: str) -> list[Json]:
+    """Functions whose product is close to `1 / (fixed + share * mean * length)`, the path score's divisor.
+
+    Only a script can compute that itself. The difference moves only the last candidates of a list.
+    """
+    fixed, share, mean = paths.normaliser
+    scaled = {"field": field, "factor": _STEEPNESS * share * mean / fixed, "missing": 1}
+    return [
+        {"field_value_factor": scaled | {"modifier": "ln1p"}},
+        {"field_value_factor": scaled | {"modifier": "reciprocal"}},
+        {"weight": 1 / fixed},
+    ]
 
 
 def _useful_tokens(paths: PathQuery) -> list[_Token]:

@@ -80,7 +80,7 @@ def test_paths_and_vectors_share_an_index_and_a_round_trip(name, proxy, rest):
     index = Index.open(f"{relay.url}/{name}")
     index.search("x^2+y")
     [sent] = [request.body for request in relay.seen if "formulas/_msearch" in request.path]
-    assert b"script_score" in sent and b'"knn"' in sent
+    assert b"function_score" in sent and b"script" not in sent and b'"knn"' in sent
     assert sent.decode() == index.explain_query("x^2+y")
 
 
@@ -90,7 +90,7 @@ def test_a_long_query_keeps_its_rarest_terms_and_some_that_others_hold(server, n
         index.add([long])
         search = json.loads(index.explain_query(long, weight=0).splitlines()[1])
         assert len(index.search(long, k=100, weight=0)) == len(ROWS) + 1
-    shared = search["query"]["script_score"]["query"]["bool"]
+    shared = search["query"]["function_score"]["query"]["bool"]
     clauses = shared["must"]["bool"]["should"] + shared["should"]
     boosts = [clause["term"]["paths"]["boost"] for clause in clauses]
     assert len(boosts) == MAX_CLAUSES and boosts.count(max(boosts)) >= 100
