@@ -9,10 +9,13 @@ if TYPE_CHECKING:
     from .errors import FormulaError, ForteError
     from .eval.topics import read_topics
     from .retriever.index import Index
-    from .retriever.records import Occurrence
+    from .retriever.records import Document, Occurrence
+    from .retriever.search.documents.hits import DocumentHit
     from .retriever.search.hits import Hit
 
 __all__ = [
+    "Document",
+    "DocumentHit",
     "Formula",
     "FormulaError",
     "ForteError",
@@ -33,7 +36,8 @@ _HOMES = {
     ".errors": ("FormulaError", "ForteError"),
     ".retriever.index": ("Index",),
     ".retriever.search.hits": ("Hit",),
-    ".retriever.records": ("Occurrence",),
+    ".retriever.records": ("Document", "Occurrence"),
+    ".retriever.search.documents.hits": ("DocumentHit",),
 }
 
 

@@ -15,7 +15,7 @@ from rich.tree import Tree
 from .encoders.optree import Kind, Node
 
 if TYPE_CHECKING:
-    from .retriever.info import Info
+    from .retriever.info import EncoderInfo, Info
 
 _COLOURS = {Kind.NUMBER: "cyan", Kind.FUNCTION: "bold", Kind.VARIABLE: "green", Kind.TEXT: "yellow"}
 _UNBOUNDED = 100_000  # the width of output that goes to a file or a pipe
@@ -86,18 +86,23 @@ def show_tree(root: Node) -> None:
 
 
 def show_info(info: "Info") -> None:
-    encoders = [
-        f"{model.type} ({model.dimension} dimensions, {model.checksum[:12]})" for model in info.encoders
-    ]
+    def described(model: "EncoderInfo") -> str:
+        return f"{model.type} ({model.dimension} dimensions, {model.checksum[:12]})"
+
     facts = {
         "index": info.location,
         "formulas": f"{info.formulas:,}",
         "occurrences": f"{info.occurrences:,}",
         "size": f"{info.bytes / 1e6:,.1f} MB",
-        "encoders": ", ".join(encoders) or "none",
+        "encoders": ", ".join(map(described, info.encoders)) or "none",
         "weight": info.weight,
     }
-    for name, value in facts.items():
+    further = {
+        "documents": info.documents and f"{info.documents:,}",
+        "fields": ", ".join(f"{name} ({kind})" for name, kind in info.fields.items()),
+        "text encoder": info.text_encoder and described(info.text_encoder),
+    }
+    for name, value in (facts | {name: value for name, value in further.items() if value}).items():
         print(f"{name:<12} {visible(value)}")
 
 

@@ -48,10 +48,12 @@ def run(
     k: Depth = 1000,
     name: RunName = "forte",
     formula_share: Annotated[
-        float | None, Option(min=0, max=1, help="For Task 1, the formulas' share of a score, beside the words'.")
+        float | None,
+        Option(min=0, max=1, help="For Task 1, the formulas' share of a score, beside the words'."),
     ] = None,
     post_share: Annotated[
-        float | None, Option(min=0, max=1, help="For Task 2, the share of a score that a formula's post gives.")
+        float | None,
+        Option(min=0, max=1, help="For Task 2, the share of a score that a formula's post gives."),
     ] = None,
     without: Without = None,
     vector_field: VectorField = None,
@@ -156,12 +158,16 @@ def tune(
     wanted, judgments = read_topics(topics), _read_judgments(qrels, qrels_ids, location)
     chosen = protocol or guess_protocol(judgments)
     if save and (without or vector_field is not None):
-        raise ForteError("--save would store a weight that was fitted to another ranking than the index's own")
+        raise ForteError(
+            "--save would store a weight that was fitted to another ranking than the index's own"
+        )
     with open_index(location, device) as whole:
         opened = whole.ablated(without or (), vector_field=vector_field)
         asked = opened, wanted, judgments, chosen, measure or (), folds, console.warn
         if wanted[0].wants_answers:
-            shares = tuning.tune_answers(*asked, lambda judged: progress.track("Searching", judged, len(judged)))
+            shares = tuning.tune_answers(
+                *asked, lambda judged: progress.track("Searching", judged, len(judged))
+            )
             reports.show_answer_tuning(shares, opened.info().weight, as_json=as_json)
             if save:
                 opened.set_document_shares(*shares.weight)

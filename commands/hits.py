@@ -38,14 +38,14 @@ class _Where(NamedTuple):
         return Text(" ").join(part for part in parts if part)
 
 
-def show_hits(hits: Sequence["Hit"]) -> None:
+def show_hits(hits: Sequence["Hit"], offset: int = 0) -> None:
     """A table with a line for each occurrence. A terminal has no room in it for paths and passages."""
     listed = [_occurrences(hit) for hit in hits]
     has_passages = any(where.occurrence.context for own in listed for where in own)
     if sys.stdout.isatty() and (has_passages or any(where.address for own in listed for where in own)):
-        _show_stacked(hits, listed)
+        _show_stacked(hits, listed, offset)
     else:
-        _show_table(hits, listed, has_passages)
+        _show_table(hits, listed, has_passages, offset)
 
 
 def show_documents(hits: Sequence["DocumentHit"], offset: int = 0) -> None:
@@ -78,11 +78,11 @@ def _document_address(hit: "DocumentHit") -> str:
     return escaped(hit.url or path)
 
 
-def _show_table(hits: Sequence["Hit"], listed: list[list[_Where]], has_passages: bool) -> None:
+def _show_table(hits: Sequence["Hit"], listed: list[list[_Where]], has_passages: bool, offset: int) -> None:
     optional = {"renaming": any(map(_renaming, hits)), "passage": has_passages}
     names = ["formula", "where", *(name for name, shown in optional.items() if shown)]
     rows = []
-    for rank, (hit, occurrences) in enumerate(zip(hits, listed, strict=True), 1):
+    for rank, (hit, occurrences) in enumerate(zip(hits, listed, strict=True), offset + 1):
         for where in occurrences:
             cells = {
                 "formula": _highlighted(hit),
@@ -94,14 +94,14 @@ def _show_table(hits: Sequence["Hit"], listed: list[list[_Where]], has_passages:
     show_table(["#", "score", "match", *names], rows, numbers=(0, 1))
 
 
-def _show_stacked(hits: Sequence["Hit"], listed: list[list[_Where]]) -> None:
+def _show_stacked(hits: Sequence["Hit"], listed: list[list[_Where]], offset: int) -> None:
     """Each hit's formula, and below it the address, title and passage of each occurrence."""
     console = Console(highlight=False)
-    digits, kinds = len(str(len(hits))), max(len(hit.match) for hit in hits)
+    digits, kinds = len(str(offset + len(hits))), max(len(hit.match) for hit in hits)
     margin = " " * (digits + 2)
     width = max(console.width - len(margin), _NARROWEST)
     lines: list[Text] = []
-    for rank, (hit, occurrences) in enumerate(zip(hits, listed, strict=True), 1):
+    for rank, (hit, occurrences) in enumerate(zip(hits, listed, strict=True), offset + 1):
         facts = f"{rank:>{digits}}  {hit.score:.3f}  {hit.match:<{kinds}}  "
         formula = _highlighted(hit)
         if renaming := _renaming(hit):

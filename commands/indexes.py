@@ -11,6 +11,9 @@ Jobs = Annotated[int | None, Option(min=1, help="Worker processes.  [default: on
 AllWarnings = Annotated[
     bool, Option("--all-warnings", help="Print every warning, and not only the first of each kind.")
 ]
+TextEncoder = Annotated[
+    str | None, Option(help="Give each document a vector of its text, from any encoder; or none.")
+]
 _ENCODERS = "forte, bert, bpit, a model folder, a Hub name, or none. May be repeated."
 
 
@@ -18,6 +21,7 @@ def index(
     sources: Paths = None,
     corpus: Corpus = None,
     encoder: Annotated[list[str] | None, Option(help=f"{_ENCODERS}  [default: forte]")] = None,
+    text_encoder: TextEncoder = None,
     replace: Annotated[bool, Option("--replace", help="Build afresh, then swap out the old index.")] = False,
     location: Location = None,
     shards: Annotated[int | None, Option(min=1, help="For a new index on a server.  [default: 1]")] = None,
@@ -28,7 +32,7 @@ def index(
     jobs: Jobs = None,
     all_warnings: AllWarnings = False,
 ) -> None:
-    """Add formulas to an index, making it if need be."""
+    """Add formulas and documents to an index, making it if need be."""
     from .. import console, progress
     from ..encoders.pool import usable_cores
     from ..retriever.index import Index
@@ -43,6 +47,7 @@ def index(
                 *sources or (),
                 corpus=corpus,
                 encoders=_encoders(encoder),
+                text_encoder=text_encoder,
                 replace=replace,
                 shards=shards,
                 replicas=replicas,
@@ -59,9 +64,9 @@ def index(
     show_summary(summary)
     with open_index(location) as built:
         totals = built.info()
-    console.note(
-        f"{totals.location} holds {totals.formulas:,} formulas in {totals.occurrences:,} occurrences."
-    )
+    held = f"{totals.location} holds {totals.formulas:,} formulas in {totals.occurrences:,} occurrences"
+    documents = f", and {totals.documents:,} document{'s' * (totals.documents != 1)} to rank"
+    console.note(held + documents * bool(totals.documents) + ".")
 
 
 def _encoders(names: list[str] | None) -> list[str] | None:
@@ -73,25 +78,35 @@ def _encoders(names: list[str] | None) -> list[str] | None:
 
 def delete(
     ids: Annotated[list[str] | None, Argument(metavar="[ID]...", help="The ids of occurrences.")] = None,
+    documents: Annotated[
+        bool, Option("--documents", help="The ids are of documents, which go with all their formulas.")
+    ] = False,
     source: Annotated[
         list[str] | None, Option(help="Delete all that came from this file or folder. May be repeated.")
     ] = None,
     location: Location = None,
 ) -> None:
-    """Remove occurrences from an index, by id or by source."""
+    """Remove occurrences or documents from an index, by id or by source."""
     from .. import console
 
     if not ids and not source:
         raise ForteError("nothing to delete; give ids, or --source")
+    if documents and source:
+        raise ForteError("--documents is for ids; --source removes a file's documents without it")
+    names, noun = ids or [], "document" if documents else "occurrence"
     with open_index(location) as opened:
-        for name in sorted({*(ids or ())} - opened.get(ids or ()).keys()):
-            console.warn(f"no occurrence has the id {name}")
-        count = opened.delete(ids or (), sources=source or ())
-    console.note(f"Deleted {count:,} occurrence{'s' * (count != 1)}.")
+        absent = {*names} - (opened.get_documents if documents else opened.get)(names).keys()
+        others = {} if documents or not absent else opened.get_documents(absent)
+        for name in sorted(absent):
+            hint = "; it is a document's, so add --documents" * (name in others)
+            console.warn(f"no {noun} has the id {name}{hint}")
+        count = opened.delete_documents(names) if documents else opened.delete(names, sources=source or ())
+    console.note(f"Deleted {count:,} {noun}{'s' * (count != 1)}.")
 
 
 def upgrade(
     encoder: Annotated[list[str] | None, Option(help=f"{_ENCODERS}  [default: those that it has]")] = None,
+    text_encoder: TextEncoder = None,
     location: Location = None,
     device: Device = "auto",
     jobs: Jobs = None,
@@ -107,7 +122,11 @@ def upgrade(
         before = opened.info()
         with Warnings(every=all_warnings) as warn, progress.writing("Upgrading") as on_progress:
             changed = opened.upgrade(
-                encoders=encoders, on_skip=warn, on_progress=on_progress, jobs=jobs or usable_cores()
+                encoders=encoders,
+                text_encoder=text_encoder,
+                on_skip=warn,
+                on_progress=on_progress,
+                jobs=jobs or usable_cores(),
             )
         after = opened.info()
     console.note("The index is upgraded." if changed else "The index is up to date.")
@@ -131,6 +150,12 @@ def info(
             opened.verify()
             console.note("The index is sound.")
     if as_json:
-        console.show_json(facts._asdict() | {"encoders": [encoder._asdict() for encoder in facts.encoders]})
+        further = {
+            "encoders": [encoder._asdict() for encoder in facts.encoders],
+            "documents": facts.documents,
+            "fields": facts.fields,
+            "text_encoder": facts.text_encoder and facts.text_encoder._asdict(),
+        }
+        console.show_json(facts._asdict() | further)
     else:
         console.show_info(facts)

@@ -70,7 +70,9 @@ def show_answer_tuning(tuning: "Tuning[tuple[float, ...]]", weight: float, *, as
     def named(shares: tuple[float, ...]) -> dict[str, float]:
         return {"formula_share": shares[0], "weight": (*shares, weight)[1]}
 
-    folds = {f"fold_{name}s": [named(own)[name] for own in tuning.fold_weights] for name in named(tuning.weight)}
+    folds = {
+        f"fold_{name}s": [named(own)[name] for own in tuning.fold_weights] for name in named(tuning.weight)
+    }
     curve = [named(shares) | {"score": score} for shares, score in tuning.curve.items()]
     return show_json(tuning._asdict() | named(tuning.weight) | folds | {"curve": curve})
 
@@ -89,7 +91,10 @@ def _show_curve(tuning: "Tuning[Any]", names: list[str], values: Callable[[Any],
     show_table([*names, "score", _objective(tuning)], rows, numbers=range(len(names) + 1))
     folds = ", ".join(" and ".join(f"{value:g}" for value in values(own)) for own in tuning.fold_weights)
     lines = {f"best {name}": f"{value:g}" for name, value in zip(names, values(tuning.weight), strict=True)}
-    lines |= {"in sample": f"{tuning.in_sample:.4f}", "held out": f"{tuning.held_out:.4f} (the folds chose {folds})"}
+    lines |= {
+        "in sample": f"{tuning.in_sample:.4f}",
+        "held out": f"{tuning.held_out:.4f} (the folds chose {folds})",
+    }
     print("", *(f"{label:<{max(map(len, lines))}}  {text}" for label, text in lines.items()), sep="\n")
 
 

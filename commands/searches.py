@@ -2,12 +2,15 @@
 
 import atexit
 import gc
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
 from ..errors import ForteError
 from .options import AsJson, Device, Location, VectorField, Weight, Where, Without, open_index
+
+if TYPE_CHECKING:
+    from ..retriever.search.documents.hits import DocumentHits
 
 
 def search(
@@ -23,8 +26,11 @@ def search(
         list[str] | None,
         Option(help="Keep only exact, renamed, equivalent, contains, part or similar. May be repeated."),
     ] = None,
+    documents: Annotated[
+        bool, Option("--documents", help="Rank documents, by the query's words and formulas together.")
+    ] = False,
     where: Where = None,
-    k: Annotated[int, Option("-k", help="How many formulas to list.")] = 10,
+    k: Annotated[int, Option("-k", help="How many hits to list.")] = 10,
     offset: Annotated[
         int | None, Option(help="Skip this many hits. Pages agree over the first 1,000.")
     ] = None,
@@ -50,11 +56,21 @@ def search(
     from .hits import show_hits
 
     atexit.register(gc.freeze)  # A last search for cycles would take longer than the search for formulas.
+    if documents:
+        if text or match or occurrences or explain_query:
+            raise ForteError(
+                "--text, --match, --occurrences and --explain-query are for formula hits; "
+                "with --documents, put the words in the query"
+            )
+        with open_index(location, device) as whole:
+            opened = whole.ablated(without or (), vector_field=vector_field)
+            found = opened.search_documents(query, k, weight, syntax=syntax, where=where, offset=offset)
+            is_empty = not found and not opened.info().documents
+        return _show_documents(query, found, k, offset, as_json=as_json, is_empty=is_empty)
     if occurrences is None:
         occurrences = 100 if as_json else 1
-    choose_options(
-        k, text, match or (), occurrences, offset=offset
-    )  # A mistake is refused before a sample is built.
+    # A mistake is refused before a sample is built.
+    choose_options(k, text, match or (), occurrences, offset=offset)
     read, wanted = read_query(query, syntax), Filter.of(where)
     formulas = [readings[0] for readings in read.formulas if readings[0].strip() or not text.strip()]
     if explain_query and (text or match or where or len(formulas) != 1):
@@ -87,9 +103,38 @@ def search(
             {"query": query, **words, "reading": read.to_dict(), "hits": [hit.to_dict() for hit in hits]}
         )
     elif hits:
-        show_hits(hits)
+        show_hits(hits, offset or 0)
+    _note_end(len(hits), k, offset, as_json=as_json)
+
+
+def _show_documents(
+    query: str, hits: "DocumentHits", k: int, offset: int | None, *, as_json: bool, is_empty: bool
+) -> None:
+    from .. import console
+    from .hits import show_documents
+
+    if as_json:
+        listed = [hit.to_dict() for hit in hits]
+        console.show_json({"query": query, "reading": hits.reading.to_dict(), "hits": listed})
     else:
-        console.note("Nothing in the index matches.")
+        console.note(f"{hits.reading.sentence}.")
+    if hits and not as_json:
+        show_documents(hits, offset or 0)
+    if is_empty:
+        console.warn("the index has formulas but no documents; index files, posts, or rows that have a body")
+    else:
+        _note_end(len(hits), k, offset, as_json=as_json)
+
+
+def _note_end(count: int, k: int, offset: int | None, *, as_json: bool) -> None:
+    """Say why a page is empty, or was cut."""
+    from .. import console
+    from ..retriever.search.options import WINDOW
+
+    if offset is not None and offset + k > WINDOW and offset + count >= WINDOW:
+        console.note(f"Pages end at hit {WINDOW:,}. To go deeper, leave out --offset and raise -k.")
+    elif not count and not as_json:
+        console.note("There are no more hits." if offset else "Nothing in the index matches.")
 
 
 def parse(formula: Annotated[str, Argument(help="LaTeX or MathML.")], as_json: AsJson = False) -> None:

@@ -20,7 +20,13 @@ Warn = Callable[[str], None]
 
 
 def run_questions(
-    index: "Index", topics: Iterable[Topic], *, k: int, weight: float | None = None, formula_share: float | None = None, warn: Warn
+    index: "Index",
+    topics: Iterable[Topic],
+    *,
+    k: int,
+    weight: float | None = None,
+    formula_share: float | None = None,
+    warn: Warn,
 ) -> Iterator[Ranked]:
     """Up to `k` answers a topic, best first. A topic that cannot be searched gets a warning and no rows.
 
@@ -50,13 +56,22 @@ def weigh_answers(
         yield topic, weighed
 
 
-def ranked_answers(topic: Topic, weighed: "Weighed", parameters: "DocumentParameters", k: int) -> list[Ranked]:
+def ranked_answers(
+    topic: Topic, weighed: "Weighed", parameters: "DocumentParameters", k: int
+) -> list[Ranked]:
     """The best `k` candidates under these parameters, by post id. A site's name may come before that id."""
     return [Ranked(topic.id, id.rpartition("/")[2], score) for id, score in weighed.best(parameters, k)]
 
 
 def rerank_answers(
-    index: "Index", topics: Iterable[Topic], run: Run, *, k: int, weight: float | None, formula_share: float | None, warn: Warn
+    index: "Index",
+    topics: Iterable[Topic],
+    run: Run,
+    *,
+    k: int,
+    weight: float | None,
+    formula_share: float | None,
+    warn: Warn,
 ) -> Iterator[Ranked]:
     """Each topic's rows of `run` in forte's order, up to `k`. Ties and unknown ids keep the run's order."""
     listed: dict[str, list[Ranked]] = defaultdict(list)

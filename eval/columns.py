@@ -30,7 +30,9 @@ class Layout(NamedTuple):
     optional: Mapping[str, Sequence[str]] = {}
 
 
-def read_columns(path: FilePath, lines: Sequence[Line], layout: Layout) -> Iterator[tuple[int, list[str], float]]:
+def read_columns(
+    path: FilePath, lines: Sequence[Line], layout: Layout
+) -> Iterator[tuple[int, list[str], float]]:
     """For each row of a file's `lines`: its line number, its cells in the layout's order, and its number.
 
     Under a header that names the needed columns, they may come in any order, and the others may be missing.

@@ -32,5 +32,7 @@ def with_posts(index: "Index", topic: Topic, scored: Sequence[Scored], share: fl
     if not scores:
         return list(scored)
     usual = median(scores.values())
-    mixed = [((1 - share) * own + share * scores.get(posts.get(row.id, ""), usual), row) for own, row in scored]
+    mixed = [
+        ((1 - share) * own + share * scores.get(posts.get(row.id, ""), usual), row) for own, row in scored
+    ]
     return sorted(mixed, key=lambda pair: -pair[0])

@@ -176,7 +176,9 @@ def _is_answer(line: Line, format: RunFormat | None) -> bool:
     if not (found := _FIRST_CELL.match(line[1])):
         return False
     cells = [own for cell in line[1].split(found[2].strip() or None) if (own := cell.strip(' "'))]
-    is_of_task = ANSWER_TOPIC.fullmatch(found[1]) or (format == "arqmath" and not FORMULA_TOPIC.fullmatch(found[1]))
+    is_of_task = ANSWER_TOPIC.fullmatch(found[1]) or (
+        format == "arqmath" and not FORMULA_TOPIC.fullmatch(found[1])
+    )
     return bool(is_of_task) and len(cells) == 5 and cells[1].upper() != "Q0" and cells[2].isdecimal()
 
 

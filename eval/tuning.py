@@ -81,7 +81,9 @@ def tune_answers(
     """
     judged, grades = judged_topics(topics, qrels)
     check_folds(grades, folds)
-    return fit_answers(list(weigh_answers(index, track(judged), DEPTH, None, warn)), grades, protocol, measures, folds, warn)
+    return fit_answers(
+        list(weigh_answers(index, track(judged), DEPTH, None, warn)), grades, protocol, measures, folds, warn
+    )
 
 
 def fit_answers(
@@ -199,7 +201,9 @@ def draw_answer_curves(tuning: Tuning[tuple[float, ...]], path: Path) -> None:
         axes = figure.subplots()
         for weight in dict.fromkeys(shares[1:] for shares in tuning.curve):
             scores = [tuning.curve[(share, *weight)] for share in FORMULA_SHARES]
-            axes.plot(FORMULA_SHARES, scores, marker="o", label=f"weight {weight[0]:g}" if weight else "all topics")
+            axes.plot(
+                FORMULA_SHARES, scores, marker="o", label=f"weight {weight[0]:g}" if weight else "all topics"
+            )
         axes.plot([tuning.weight[0]], [tuning.in_sample], "*", markersize=16, label="best")
         axes.axhline(tuning.held_out, linestyle="--", color="grey", label="held out")
         axes.set(xlabel="share of the formulas", ylabel=" and ".join(tuning.measures))

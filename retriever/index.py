@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ..encoders.fields import FieldEncoder
 from ..encoders.optree import parse_searchable
+from ..encoders.texts import DocumentEncoder
 from ..errors import FormulaError, ForteError, QueryError
 from . import arguments
 from .filters import Filter, Where
@@ -27,6 +28,10 @@ from .ranking.query import prepare
 from .records import BadRow, Document, Occurrence, Report
 from .search import candidates, pipeline
 from .search.alternatives import alternatives
+from .search.documents.candidates import Ranker, gather
+from .search.documents.hits import DocumentHit, DocumentHits, collect
+from .search.documents.question import read_question
+from .search.documents.weighing import Weighed, weigh
 from .search.hits import Hit, Hits
 from .search.options import Options, check_weight, choose_options, with_weight
 from .search.scoring import score_formulas
@@ -62,6 +67,7 @@ class Index:
         self._vector_field: int | None = None
         self._filter = Filter()
         self._encoders: dict[tuple[str, ...], FieldEncoder] = {}
+        self._text_encoders: dict[str, DocumentEncoder] = {}
 
     @classmethod
     def create(
@@ -308,6 +314,35 @@ class Index:
 
         return Hits(self._read(find, where), read)
 
+    def search_documents(
+        self,
+        query: str,
+        k: int = 10,
+        weight: float | None = None,
+        *,
+        syntax: str = "auto",
+        where: Where = None,
+        offset: int | None = None,
+    ) -> DocumentHits:
+        """The best documents for words, for one or several formulas, or for both, up to a whole question.
+
+        Args:
+            query: words with any `$formulas$` among them, or a formula in any syntax.
+            k, weight, syntax, where, offset: as for `search`.
+        """
+        weight, syntax = arguments.optional_weight(weight), arguments.string(syntax, "the syntax")
+        options = choose_options(
+            arguments.integer(k, "k", QueryError),
+            offset=None if offset is None else arguments.integer(offset, "the offset", QueryError),
+        )
+        question = read_question(arguments.string(query, "the query"), syntax, self._parameters)
+
+        def find(snapshot: Snapshot) -> list[DocumentHit]:
+            ranker = self._ranker(snapshot, options, weight)
+            return collect(ranker, gather(ranker, question))
+
+        return DocumentHits(self._read(find, where), question.reading)
+
     def search_many(
         self,
         queries: Iterable[str],
@@ -414,6 +449,22 @@ class Index:
             check_weight(weight, writer.settings)
             writer.set_weight(weight)
 
+    def set_document_shares(self, formula_share: float, text_weight: float | None = None) -> None:
+        """Store how `search_documents` divides a score. `forte tune` fits both to Task 1 topics.
+
+        Args:
+            formula_share: the formulas' share beside the words', from 0 to 1.
+            text_weight: the share of the text's vector beside those two together. None takes the default.
+        """
+        shares = [formula_share] if text_weight is None else [formula_share, text_weight]
+        shares = [arguments.weight(share) for share in shares]
+        if not all(0 <= share <= 1 for share in shares):
+            raise QueryError(
+                f"a share must be from 0 to 1, not {max(shares, key=lambda own: abs(own - 0.5))}"
+            )
+        with self._store.writer() as writer:
+            writer.set_document_shares(shares)
+
     def info(self) -> Info:
         """The index's counts, size, default weight, encoders and location."""
         return self._read(lambda snapshot: describe(snapshot, self._store.location))
@@ -462,6 +513,40 @@ class Index:
             with suppress(Vanished):
                 return attempt()
         return attempt()
+
+    def _weigh_documents(
+        self,
+        post: str,
+        k: int = 1,
+        weight: float | None = None,
+        *,
+        where: Where = None,
+        ids: Sequence[str] | None = None,
+    ) -> Weighed:
+        """The candidates for a whole question, or the documents with `ids`, for runs and for tuning.
+
+        `where` chooses the candidates. Unlike a search's, it does not hide their parents.
+        """
+        question = read_question(post, "words", self._parameters, is_post=True)
+
+        def find(snapshot: Snapshot) -> Weighed:
+            answers = snapshot.restricted(Filter.of(where)) if where else None
+            return weigh(
+                self._ranker(snapshot, choose_options(k), weight)._replace(answers=answers), question, ids
+            )
+
+        return self._read(find)
+
+    def _ranker(self, snapshot: Snapshot, options: Options, weight: float | None) -> Ranker:
+        settings = snapshot.settings
+        encoder, model = self._encoder(settings), settings.text_model
+        if model and model.checksum not in self._text_encoders:
+            self._text_encoders = {model.checksum: DocumentEncoder(model, self._device)}
+        parameters = self._parameters.documents.with_shares(settings.document_shares)
+        text_encoder = self._text_encoders[model.checksum] if model else None
+        return Ranker(
+            snapshot, None, self._weighted(options, weight, settings), parameters, encoder, text_encoder
+        )
 
     def _weighted(self, options: Options, weight: float | None, settings: Settings) -> Options:
         fields, chosen = range(len(settings.models)), self._vector_field

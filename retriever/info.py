@@ -36,7 +36,7 @@ def describe(snapshot: Snapshot, location: str) -> Info:
     totals, settings = snapshot.totals(), snapshot.settings
     encoders = tuple(map(_encoder, settings.models))
     info = Info(totals.formulas, totals.occurrences, totals.bytes, settings.weight, encoders, location)
-    info.documents, info.fields = totals.documents, snapshot.field_types()
+    info.documents, info.fields = totals.documents, snapshot.fields()
     info.text_encoder = settings.text_model and _encoder(settings.text_model)
     return info
 

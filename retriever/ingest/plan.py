@@ -69,7 +69,8 @@ def plan_upgrade(
     outdated, fresh = is_outdated(settings), _carried_over(settings)
     wanted = fresh if encoders is None else new_settings(encoders)
     if _checksums(wanted.models) != _checksums(settings.models):
-        fresh = wanted  # with its default weight, since the old one was chosen for other vectors
+        # It has the default weight, since the old one was chosen for other vectors.
+        fresh = wanted._replace(document_shares=settings.document_shares)
     fresh = fresh._replace(
         text_model=settings.text_model if text_encoder is None else text_model(text_encoder)
     )

@@ -100,7 +100,9 @@ def document_scores(evidence: Evidence, parameters: DocumentParameters) -> Score
     if formulas is not None:
         share = parameters.formula_share * weight / (weight + parameters.slight_formulas)
         scores = (1 - share) * words + share * formulas
-    return scores if dense is None else (1 - parameters.dense_weight) * scores + parameters.dense_weight * dense
+    return (
+        scores if dense is None else (1 - parameters.dense_weight) * scores + parameters.dense_weight * dense
+    )
 
 
 def best_first(evidence: Evidence, parameters: DocumentParameters) -> tuple[Integers, Scores]:

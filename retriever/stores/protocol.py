@@ -28,6 +28,8 @@ class Settings(NamedTuple):
     terms_version: int
     shares: tuple[float, ...] = ()  # how the vector fields divide the dense weight; equally, if empty
     text_model: Model | None = None  # gives each document a vector of its text
+    # What `forte tune` chose for documents: the formulas' share of a score, then perhaps the text vector's.
+    document_shares: tuple[float, ...] = ()
 
     @property
     def all_models(self) -> tuple[Model, ...]:
@@ -314,6 +316,8 @@ class Writer(Protocol):
         """Record states, no sooner than the rows put so far. None forgets a document."""
 
     def set_weight(self, weight: float) -> None: ...
+
+    def set_document_shares(self, shares: Sequence[float]) -> None: ...
 
 
 class Store(Protocol):

@@ -31,9 +31,11 @@ def text_model(name: Location | None) -> Model | None:
 def read_settings(recorded: Mapping[str, Any]) -> Settings:
     """Stored settings, as yet without their models. Keys that this forte does not know are passed over."""
     weight, shares = float(recorded["weight"]), tuple(map(float, recorded["shares"]))
-    if not all(0 <= share <= 1 for share in (weight, *shares)):
+    for_documents = tuple(map(float, recorded.get("document_shares", ())))
+    if not all(0 <= share <= 1 for share in (weight, *shares, *for_documents)):
         raise ValueError("a weight is out of range")
-    return Settings((), weight, int(recorded["tree_version"]), int(recorded["terms_version"]), shares)
+    versions = int(recorded["tree_version"]), int(recorded["terms_version"])
+    return Settings((), weight, *versions, shares, document_shares=for_documents)
 
 
 def is_outdated(settings: Settings) -> bool:

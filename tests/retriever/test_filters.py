@@ -63,7 +63,9 @@ def test_a_mapping_and_strings_keep_the_same_documents(posts, mapping, strings, 
     assert owners(posts.search("x+1", where=mapping)) == owners(posts.search("x+1", where=strings)) == kept
 
 
-@pytest.mark.parametrize("where", [{"tags": []}, {"at": []}, {"source": []}, {"year": {"gte": 2021, "lte": 2019}}])
+@pytest.mark.parametrize(
+    "where", [{"tags": []}, {"at": []}, {"source": []}, {"year": {"gte": 2021, "lte": 2019}}]
+)
 def test_no_values_and_an_empty_range_keep_nothing(posts, where):
     assert posts.search("x+1", where=where) == posts.search(text="so", where=where) == []
 
@@ -77,7 +79,10 @@ def test_no_values_and_an_empty_range_keep_nothing(posts, where):
         *((text, "not a filter") for text in ["", "tags", "=x", "tags=", "tags==x", "year>=", "!=x", [7]]),
         *((where, "mapping of fields") for where in [7, False, b"tags=x"]),
         ({7: "x"}, "by strings"),
-        *(({"tags": value}, "compares") for value in [None, [None], [["x"]], float("nan"), b"x", {"ne": None}]),
+        *(
+            ({"tags": value}, "compares")
+            for value in [None, [None], [["x"]], float("nan"), b"x", {"ne": None}]
+        ),
         *(({"year": value}, "keys among") for value in [{}, {"from": 1}]),
         ({"year": {"gt": 1, "gte": 2}}, "two bounds"),
         *((text, "is not one") for text in ["year=soon", "year=>3", "year=inf", "at=2020-13", "open=maybe"]),
@@ -117,7 +122,9 @@ def test_a_source_is_a_file_or_a_folder(new_location, tmp_path, monkeypatch):
             hits = index.search("x+1", where=where)
             return "".join(sorted(Path(row.source).stem for hit in hits for row in hit.occurrences))
 
-        assert stems("source=notes") == stems("source=./notes/") == stems({"source": tmp_path / "notes"}) == "ab"
+        assert (
+            stems("source=notes") == stems("source=./notes/") == stems({"source": tmp_path / "notes"}) == "ab"
+        )
         assert stems(["source=notes/a.md", "source=notes-old"]) == "ac"
         assert stems(["source=notes", "source!=notes/deep"]) == "a"
         assert (stems("source=note"), stems("source=d.tsv"), stems("level=4")) == ("", "dd", "d")
@@ -154,21 +161,29 @@ def test_rows_that_share_a_text_are_filtered_apart(new_location):
 def crowd(new_location):
     """The open rows match far worse than the closed ones, by paths, keys, vectors and words."""
     closed = [
-        Occurrence(f"c{n}", f"(x+y)^2+{n}" if n % 2 else f"(x_{{{n}}}+y)^2", "Walrus", f"{n}", source="closed")
+        Occurrence(
+            f"c{n}", f"(x+y)^2+{n}" if n % 2 else f"(x_{{{n}}}+y)^2", "Walrus", f"{n}", source="closed"
+        )
         for n in range(700)
     ]
     opened = [
-        Occurrence(f"o{n}", rf"\sqrt{{\sin z}}+\frac{{y}}{{{n}}}", context=f"a walrus, {n} of many", source="open")
+        Occurrence(
+            f"o{n}", rf"\sqrt{{\sin z}}+\frac{{y}}{{{n}}}", context=f"a walrus, {n} of many", source="open"
+        )
         for n in range(2, 14)
     ]
     with Index.create(new_location()) as index:
         index.add([*closed, *opened, Occurrence("same", "x^2+2xy+y^2", source="open")])
-        index._parameters = index._parameters._replace(depth=20, words=index._parameters.words._replace(passages=20))
+        index._parameters = index._parameters._replace(
+            depth=20, words=index._parameters.words._replace(passages=20)
+        )
         yield index
 
 
 @pytest.mark.parametrize("way", ["named", "named in parts", "sifted", "sifted in vain"])
-@pytest.mark.parametrize("asked", [{"weight": 0}, {"weight": 1}, {"text": "walrus"}, {"query": "", "text": "walrus"}])
+@pytest.mark.parametrize(
+    "asked", [{"weight": 0}, {"weight": 1}, {"text": "walrus"}, {"query": "", "text": "walrus"}]
+)
 def test_a_narrow_filter_fills_the_page(crowd, monkeypatch, way, asked):
     monkeypatch.setattr(kept_formulas, "FEW", 0 if "sifted" in way else 100)
     monkeypatch.setattr(kept_formulas, "NAMED_AT_ONCE", 100 if way == "named" else 5)

@@ -63,7 +63,11 @@ def new_filter(rng):
     by_field = [
         [
             ({"tags": tag}, [f"tags={tag}"], lambda own: tag in own["tags"]),
-            ({"tags": [tag, other]}, [f"tags={tag}", f"tags={other}"], lambda own: {tag, other} & {*own["tags"]}),
+            (
+                {"tags": [tag, other]},
+                [f"tags={tag}", f"tags={other}"],
+                lambda own: {tag, other} & {*own["tags"]},
+            ),
             ({"tags": {"ne": tag}}, [f"tags!={tag}"], lambda own: tag not in own["tags"]),
         ],
         [
@@ -111,7 +115,9 @@ def check(index, model, word):
 
     worded = {id: own for id, own in model.items() if word in own["body"].split()}
     hits = index.search(text=word, k=50)
-    assert {hit.formula for hit in hits} == {formula for own in worded.values() for formula in formulas_of(own)}
+    assert {hit.formula for hit in hits} == {
+        formula for own in worded.values() for formula in formulas_of(own)
+    }
     assert all(hit.occurrences[0].owner in worded for hit in hits)
     assert {hit.id for hit in index.search_documents(word, 50, syntax="words")} == worded.keys()
     found = {hit.id for hit in index.search_documents("x^2+y", 50, syntax="latex")}
@@ -148,7 +154,9 @@ def test_an_index_agrees_with_a_dictionary(new_location, request):
             if step % 3 == 2:
                 kills += kill(location, method, given, step // 3)
                 if location.startswith("http"):  # A server does this by itself within a second.
-                    request.getfixturevalue("rest")("POST", f"/{location.rpartition('/')[2]}-forte-*/_refresh")
+                    request.getfixturevalue("rest")(
+                        "POST", f"/{location.rpartition('/')[2]}-forte-*/_refresh"
+                    )
                 # Each document is as it was or as it was to be, with all its formulas and no others.
                 stored = shown(index)
                 done = {id for id in ids if stored.get(id) == (as_shown(after[id]) if id in after else None)}

@@ -24,7 +24,9 @@ class Ranker(NamedTuple):
     """What a search for documents takes from the index, and from the caller."""
 
     snapshot: Snapshot
-    answers: Snapshot | None  # if only answers are wanted, the view of them; `snapshot` has their questions too
+    answers: (
+        Snapshot | None
+    )  # if only answers are wanted, the view of them; `snapshot` has their questions too
     options: Options  # its weight is that of the formulas' vectors
     parameters: DocumentParameters
     encoder: FieldEncoder
@@ -92,7 +94,9 @@ class _Family:
             self.features = documents.features(np.union1d(own.documents, missing), terms)
         members = self.features.documents
         self._rows = np.searchsorted(members, own.documents)
-        self._parents = np.where(np.isin(own.parents, members), np.searchsorted(members, own.parents), self._rows)
+        self._parents = np.where(
+            np.isin(own.parents, members), np.searchsorted(members, own.parents), self._rows
+        )
 
     def read(
         self,

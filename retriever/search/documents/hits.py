@@ -36,13 +36,17 @@ class DocumentHit:
     def to_dict(self) -> dict[str, Any]:
         """As `forte search --documents --json` prints it."""
         own = {name: getattr(self, name) for name in ("id", "score", "title", "fields", "snippet")}
-        return own | {"formulas": [hit.to_dict() for hit in self.formulas]} | ({"url": self.url} if self.url else {})
+        return (
+            own
+            | {"formulas": [hit.to_dict() for hit in self.formulas]}
+            | ({"url": self.url} if self.url else {})
+        )
 
 
 class DocumentHits(list[DocumentHit]):
     """A list that a notebook draws as a table. `reading` says how the query was read."""
 
-    def __init__(self, hits: Iterable[DocumentHit] = (), reading: Interpretation | None = None) -> None:
+    def __init__(self, hits: Iterable[DocumentHit], reading: Interpretation) -> None:
         super().__init__(hits)
         self.reading = reading
 

@@ -59,7 +59,8 @@ def read_question(text: str, syntax: str, parameters: Parameters, *, is_post: bo
     if not words and not chosen:
         raise FormulaError(_EMPTY)
     searches = [
-        alternatives(Interpretation("latex", formulas=(own,)), choose_options(1), parameters) for own in chosen
+        alternatives(Interpretation("latex", formulas=(own,)), choose_options(1), parameters)
+        for own in chosen
     ]
     letters = [stem for own in readings for stem in content_stems(own[0])] if words else []
     return Question(read._replace(formulas=tuple(chosen)), text, words, letters, searches)

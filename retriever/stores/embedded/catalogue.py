@@ -57,8 +57,11 @@ class Catalogue:
 
     def current(self, settings: Settings) -> Settings:
         """The settings that the index was made with, and what has been changed since."""
-        shares = tuple(self.state.get("shares", settings.shares))
-        return settings._replace(weight=self.state.get("weight", settings.weight), shares=shares)
+        return settings._replace(
+            weight=self.state.get("weight", settings.weight),
+            shares=tuple(self.state.get("shares", settings.shares)),
+            document_shares=tuple(self.state.get("document_shares", settings.document_shares)),
+        )
 
     def stamps(self) -> dict[str, str]:
         with self._db.checking():

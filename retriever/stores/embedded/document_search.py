@@ -34,6 +34,10 @@ class DocumentSearch:
         self._selection, self._dimension = selection, dimension
         self._read: dict[str, Postings] = {}
 
+    def count(self) -> int:
+        """How many documents the filter keeps."""
+        return int(np.count_nonzero(self._selection.documents & (self._lengths >= 0)))
+
     def statistics(self, terms: Sequence[str]) -> TermStatistics:
         frequencies = np.array([len(self._postings(term).documents) for term in terms], np.int64)
         return TermStatistics(*self._totals, frequencies)

@@ -137,7 +137,7 @@ class EmbeddedSnapshot:
         size += sum(path.stat().st_size for path in [self._folder / NAME, *self._folder.glob("model-*/*")])
         if isinstance(self._occurrences, KeptOccurrences):
             formulas = sum(int(live.kept.sum()) for live in self._segments if live.kept is not None)
-            return Totals(formulas, self._occurrences.count(), size)
+            return Totals(formulas, self._occurrences.count(), size, self.documents.count())
         return Totals(
             self._formulas, self._catalogue.state["occurrences"], size, self._catalogue.state["documents"]
         )
@@ -190,10 +190,12 @@ class EmbeddedSnapshot:
         return self._occurrences.scan()
 
     def get_documents(self, ids: Sequence[str]) -> dict[str, Document]:
-        return self._catalogue.documents.get(ids)
+        handles = np.array(list(self.documents.find(ids).values()), np.int64)
+        return {own.id: own for own in self.documents.read(handles).values()}
 
     def scan_documents(self) -> Iterator[Document]:
-        return self._catalogue.documents.scan()
+        every = self._catalogue.documents.scan()
+        return (own for own in every if self.documents.find([own.id])) if self._selection.clauses else every
 
     def field_types(self) -> dict[str, FieldType]:
         return self._catalogue.documents.field_types()

@@ -133,6 +133,10 @@ class EmbeddedWriter:
         self._catalogue.state["weight"] = weight
         self._changes += 1
 
+    def set_document_shares(self, shares: Sequence[float]) -> None:
+        self._catalogue.state["document_shares"] = list(shares)
+        self._changes += 1
+
     def commit(self) -> None:
         if not self._changes:
             return

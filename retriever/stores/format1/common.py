@@ -31,9 +31,11 @@ class Unsearchable:
     def field_types(self) -> dict[str, FieldType]:
         return {}
 
+    fields = field_types
+
     def _refuse(self, *_: object, **__: object) -> NoReturn:
         raise Outdated
 
     frequencies = candidates = fetch = explain = occurrences = word_frequencies = occurrences_near = _refuse
-    fields = restricted = _refuse
+    restricted = _refuse
     documents = browser = property(_refuse)

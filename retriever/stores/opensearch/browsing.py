@@ -23,17 +23,33 @@ class OpenSearchBrowser:
     ) -> None:
         self._occurrences, self._rows, self._types = occurrences, occurrences.visible, types
         self._documents, self._passages = (
-            Narrowed(client, generation.index_name(part), self._rows.kept) for part in ("documents", "passages")
+            Narrowed(client, generation.index_name(part), self._rows.kept)
+            for part in ("documents", "passages")
         )
+
+    def used_fields(self) -> dict[str, FieldType]:
+        """The fields for which a visible document or row has a value."""
+        searches = [
+            {"query": {"exists": {"field": field_path(*field)}}, "size": 1, "_source": False}
+            for field in self._types.items()
+        ]
+        answers = zip(self._types, self._documents.search(searches), self._rows.search(searches), strict=True)
+        return {
+            name: self._types[name] for name, *both in answers if any(own["hits"]["hits"] for own in both)
+        }
 
     def common_values(self, field: str, limit: int) -> list[tuple[Scalar, int]]:
         if field not in self._types:
             return []
-        counting = {"terms": {"field": field_path(field, self._types[field]), "size": min(2 * limit, MAX_DEPTH)}}
+        counting = {
+            "terms": {"field": field_path(field, self._types[field]), "size": min(2 * limit, MAX_DEPTH)}
+        }
         search: Json = {"size": 0, "aggs": {"values": counting}}
         counts: Counter[Scalar] = Counter()
         for response in self._documents.search([search]) + self._rows.search([search | {"query": _LOOSE}]):
-            counts.update({own["key"]: own["doc_count"] for own in response["aggregations"]["values"]["buckets"]})
+            counts.update(
+                {own["key"]: own["doc_count"] for own in response["aggregations"]["values"]["buckets"]}
+            )
         commonest = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:limit]
         # A server keeps every number as a double.
         return [(int(own) if isinstance(own, float) and own.is_integer() else own, n) for own, n in commonest]
@@ -51,7 +67,9 @@ class OpenSearchBrowser:
             search = {"query": {"term": {FORMULA_KEY: key}}, "sort": ["serial"]}
             hits = islice((hit for page in self._rows.pages(search) for hit in page), offset, offset + limit)
             rows = self._occurrences.read([hit["_source"] for hit in hits])
-            return Listing(tuple(row for _, row in rows), self._occurrences.counts(FORMULA_KEY, [key]).get(key, 0))
+            return Listing(
+                tuple(row for _, row in rows), self._occurrences.counts(FORMULA_KEY, [key]).get(key, 0)
+            )
         return Listing((), 0)
 
     def passages_around(self, id: str, offset: int, count: int) -> list[Passage]:
@@ -62,7 +80,9 @@ class OpenSearchBrowser:
                 wanted = keys[max(start, 0) : max(start + count, 0)]
                 found = {hit["_id"]: hit["_source"] for hit in self._passages.having("_id", wanted, {})}
                 return [
-                    Passage._make(found[key].get(name, "") for name in Passage._fields) for key in wanted if key in found
+                    Passage._make(found[key].get(name, "") for name in Passage._fields)
+                    for key in wanted
+                    if key in found
                 ]
         return []
 

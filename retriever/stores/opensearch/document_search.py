@@ -8,10 +8,11 @@ import numpy as np
 from ....encoders.fields import Vector
 from ...ranking.paths import idf
 from ...records import Document
+from ..documents import from_record
 from ..protocol import MAX_DEPTH, DocumentFeatures, Handles, Holdings, Located, TermStatistics
 from . import words
 from .client import Client, Json
-from .documents import DOCUMENT_KEY, FORMULA_KEY, PARENT_KEY, document_key, read_document
+from .documents import DOCUMENT_KEY, FORMULA_KEY, PARENT_KEY, document_key
 from .filtering import Narrowed
 from .generation import Generation
 from .occurrences import Occurrences
@@ -22,7 +23,9 @@ _MOST_TERMS = 700  # A server allows 1,024 clauses, and a filter takes some.
 
 
 class DocumentSearch:
-    def __init__(self, client: Client, generation: Generation, occurrences: Occurrences, dimension: int) -> None:
+    def __init__(
+        self, client: Client, generation: Generation, occurrences: Occurrences, dimension: int
+    ) -> None:
         """It sees the documents that pass the filter of `occurrences`. `dimension` is 0 with no text vectors."""
         index = generation.index_name("documents")
         self._all, self._visible = Narrowed(client, index), Narrowed(client, index, occurrences.visible.kept)
@@ -65,7 +68,9 @@ class DocumentSearch:
             owned = {"exists": {"field": DOCUMENT_KEY}} if among is None else _among(DOCUMENT_KEY, among)
             query = {"bool": {"must": words.by_rank(FORMULA_KEY, _names(keys)), "filter": owned}}
             search = {"query": query, "sort": ["_score", "serial"], "stored_fields": "_none_"}
-            for hits in self._occurrences.visible.pages(search | {"docvalue_fields": [FORMULA_KEY, DOCUMENT_KEY]}):
+            for hits in self._occurrences.visible.pages(
+                search | {"docvalue_fields": [FORMULA_KEY, DOCUMENT_KEY]}
+            ):
                 found = (hit["fields"] for hit in hits)
                 pairs |= dict.fromkeys((int(own[FORMULA_KEY][0]), int(own[DOCUMENT_KEY][0])) for own in found)
                 if len(pairs) >= limit:
@@ -94,8 +99,8 @@ class DocumentSearch:
         )
 
     def read(self, documents: Handles) -> dict[int, Document]:
-        found = self._sources(documents, {"excludes": ["words", "vector"]})
-        return {handle: read_document(own) for handle, own in found.items()}
+        found = self._sources(documents, [DOCUMENT_KEY, "record"])
+        return {handle: from_record(own["record"]) for handle, own in found.items()}
 
     def find(self, ids: Sequence[str]) -> dict[str, int]:
         handles = {int(document_key(id)): id for id in ids}
@@ -104,7 +109,9 @@ class DocumentSearch:
     def occurrences(self, documents: Handles, keys: Sequence[int] | None = None) -> dict[int, list[Located]]:
         found: dict[int, list[Located]] = {handle: [] for handle in self._kept(documents).tolist()}
         wanted = [_among(DOCUMENT_KEY, found), *([] if keys is None else [_among(FORMULA_KEY, keys)])]
-        for hits in self._occurrences.visible.pages({"query": {"bool": {"filter": wanted}}, "sort": ["serial"]}):
+        for hits in self._occurrences.visible.pages(
+            {"query": {"bool": {"filter": wanted}}, "sort": ["serial"]}
+        ):
             rows = [hit["_source"] for hit in hits]
             for row, located in zip(rows, self._occurrences.read(rows), strict=True):
                 found[int(row[DOCUMENT_KEY])].append(located)
@@ -113,7 +120,7 @@ class DocumentSearch:
     def _kept(self, documents: Iterable[int]) -> Handles:
         return _handles(self._visible.having(DOCUMENT_KEY, _names(documents), _KEYS_ONLY))
 
-    def _sources(self, documents: Handles, parts: Json | list[str]) -> dict[int, Json]:
+    def _sources(self, documents: Handles, parts: list[str]) -> dict[int, Json]:
         hits = self._visible.having(DOCUMENT_KEY, _names(documents), {"_source": parts})
         return {int(hit["_source"][DOCUMENT_KEY]): hit["_source"] for hit in hits}
 

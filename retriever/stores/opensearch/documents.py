@@ -23,7 +23,7 @@ from ..protocol import Candidates
 Json = dict[str, Any]
 
 FORMULA_KEY, PASSAGE_KEY = "formula_key", "passage_key"  # the fields by which an occurrence refers to them
-DOCUMENT_KEY = "document_key"
+DOCUMENT_KEY, PARENT_KEY = "document_key", "parent_key"
 _LONGEST_ID = 500  # bytes; a server allows 512
 
 
@@ -107,7 +107,7 @@ def record_document(document: Document, vector: Vector | None, fields: Json, ser
         "serial": serial,
         "kilobytes": characters(document) >> 9,
     }
-    stored |= {"parent_key": document_key(document.parent)} if document.parent else {}
+    stored |= {PARENT_KEY: document_key(document.parent)} if document.parent else {}
     return stored if vector is None else stored | {"vector": vector}
 
 

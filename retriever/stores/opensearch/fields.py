@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from urllib.parse import quote, unquote
 
+from ...filters import Condition
 from ...values import FieldType, Scalar, Values, filterable
 from . import client as requests
 from .client import Client, Json
@@ -20,6 +21,10 @@ _PARTS = ("occurrences", "passages", "documents")
 
 def field_path(name: str, type: FieldType) -> str:
     return f"fields.{type}.{_escaped(name)}"
+
+
+def condition_path(condition: Condition) -> str:
+    return "source" if condition.field is None else field_path(condition.field, condition.type)
 
 
 def _escaped(name: str) -> str:

@@ -36,6 +36,7 @@ class Generation(NamedTuple):
     job: str = ""  # until it is finished, what it is being built from
     replaces: str = ""  # the id of the generation before it, until that has been deleted
     text_encoder: dict[str, Any] | None = None
+    document_shares: Sequence[float] = ()
 
     @classmethod
     def read(cls, recorded: Json) -> "Generation":
@@ -71,6 +72,7 @@ def new_generation(client: Client, settings: Settings, layout: Layout) -> Genera
         text_encoder=encoders[-1] if settings.text_model else None,
         weight=settings.weight,
         shares=settings.shares,
+        document_shares=settings.document_shares,
         tree_version=settings.tree_version,
         terms_version=settings.terms_version,
         layout=layout,

@@ -8,6 +8,7 @@ from ...records import Occurrence
 from ..protocol import MAX_DEPTH, Listing, Located
 from .client import Client, Json
 from .documents import DOCUMENT_KEY, FORMULA_KEY, PASSAGE_KEY, document_id, read_occurrence
+from .filtering import Narrowed
 from .generation import Generation
 from .reading import by_id, sized_pages
 
@@ -15,14 +16,25 @@ _SHARING = 50  # formulas whose occurrences one search lists
 
 
 class Occurrences:
-    def __init__(self, client: Client, generation: Generation, patience: float | None = None) -> None:
+    """Its searches see only what the query `kept` matches, if there is one. Writers never give one."""
+
+    def __init__(
+        self, client: Client, generation: Generation, patience: float | None = None, kept: Json | None = None
+    ) -> None:
         self._client, self._patience = client, patience
         self.index, self._passages = generation.index_name("occurrences"), generation.index_name("passages")
+        self.visible = Narrowed(client, self.index, kept)
 
     def documents(self, ids: Sequence[str], **params: str) -> dict[str, Json]:
-        """The stored documents of the occurrences with these ids."""
+        """The stored documents of the occurrences with these ids, whatever the filter."""
         found = by_id(self._client, self.index, list(map(document_id, ids)), self._patience, **params)
         return {own["_source"]["id"]: own["_source"] for own in found.values()}
+
+    def visible_documents(self, ids: Sequence[str]) -> list[Json]:
+        """As `documents`, but only those that the filter keeps."""
+        if self.visible.kept is None:
+            return list(self.documents(ids).values())
+        return [hit["_source"] for hit in self.visible.having("_id", list({*map(document_id, ids)}), {})]
 
     def read(self, documents: Sequence[Json]) -> list[Located]:
         """Join each to its passage. One whose passage has just been deleted comes without its text."""
@@ -35,10 +47,10 @@ class Occurrences:
         ]
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
-        return {row.id: row for _, row in self.read(list(self.documents(ids).values()))}
+        return {row.id: row for _, row in self.read(self.visible_documents(ids))}
 
     def scan(self) -> Iterator[Occurrence]:
-        for page in sized_pages(self._client, self.index, self._patience):
+        for page in sized_pages(self._client, self.index, self._patience, self.visible.kept):
             yield from (row for _, row in self.read(page))
 
     def ids_from(self, source: str, inside: str, limit: int) -> list[str]:
@@ -50,14 +62,14 @@ class Occurrences:
 
     def counts(self, field: str, keys: Sequence[str]) -> dict[str, int]:
         """How many occurrences have each of these keys in the field, if any do."""
-        return _counts_in(self._client.search(self.index, [_counting(field, keys, 0)])[0]) if keys else {}
+        return _counts_in(self.visible.search([_counting(field, keys, 0)])[0]) if keys else {}
 
     def listings(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]:
         """Most formulas have an occurrence or two, and then one search is enough."""
         if not keys:
             return {}
         size = min(2 * len(keys) + 100, MAX_DEPTH)
-        [response] = self._client.search(self.index, [_counting(FORMULA_KEY, list(map(str, keys)), size)])
+        [response] = self.visible.search([_counting(FORMULA_KEY, list(map(str, keys)), size)])
         totals, documents = _counts_in(response), [hit["_source"] for hit in response["hits"]["hits"]]
         first, seen = (
             _grouped(documents, limit, per_visual_id),
@@ -82,8 +94,7 @@ class Occurrences:
 
     def search(self, searches: Sequence[Json]) -> list[Json]:
         """The documents that these searches find, one search after another."""
-        responses = self._client.search(self.index, searches)
-        return [hit["_source"] for response in responses for hit in response["hits"]["hits"]]
+        return [hit["_source"] for hit in self.visible.hits(*searches)]
 
 
 def from_source(source: str, inside: str) -> Json:

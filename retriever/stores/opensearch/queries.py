@@ -31,16 +31,22 @@ class _Token(NamedTuple):
     frequency: int
 
 
-def candidate_searches(request: Request, engine: str) -> list[Json]:
-    """They can also be sent to the alias, whose other indices lack the fields that they name."""
+def candidate_searches(request: Request, engine: str, kept: Json | None = None) -> list[Json]:
+    """They can also be sent to the alias, whose other indices lack the fields that they name.
+
+    With the query `kept`, each list is of the best among the formulas that match it.
+    """
     paths, vectors, depth = request.paths, request.vectors, request.depth
     searches = [
-        _nearest(f"vector_{field}", vector.tolist(), depth, engine)
+        nearest(f"vector_{field}", vector.tolist(), depth, engine, kept)
         for field, vector in enumerate(vectors)
         if vector is not None
     ]
     if paths is not None:
-        searches.insert(0, _by_paths(paths, depth))
+        # The rarest terms may be in no formula that is kept, so then any term will do.
+        search = _by_paths(paths, None if kept else depth)
+        narrowed = {"query": {"bool": {"must": search["query"], "filter": kept}}} if kept else {}
+        searches.insert(0, search | narrowed)
     return [search | {"size": depth} | _FETCH for search in searches]
 
 
@@ -48,7 +54,7 @@ def fetching(keys: Sequence[int]) -> Json:
     return {"query": {"ids": {"values": list(map(str, keys))}}, "size": len(keys)} | _FETCH
 
 
-def _by_paths(paths: PathQuery, depth: int) -> Json:
+def _by_paths(paths: PathQuery, depth: int | None) -> Json:
     order = [{"_score": "desc"}, {"key": {"order": "asc", "unmapped_type": "long"}}]
     return {"query": path_clause(paths, depth), "sort": order}
 
@@ -113,7 +119,9 @@ def _useful_tokens(paths: PathQuery) -> list[_Token]:
     return (first + spare)[:MAX_CLAUSES]
 
 
-def _nearest(field: str, vector: list[int], depth: int, engine: str) -> Json:
+def nearest(field: str, vector: list[int], depth: int, engine: str, kept: Json | None = None) -> Json:
+    """A search for the `depth` nearest vectors, among those that match the query `kept` if there is one."""
+    wanted = {"k": depth} | ({"filter": kept} if kept else {})
     if engine == ELASTICSEARCH:
-        return {"knn": {"field": field, "query_vector": vector, "k": depth, "num_candidates": depth}}
-    return {"query": {"knn": {field: {"vector": vector, "k": depth, "ignore_unmapped": True}}}}
+        return {"knn": {"field": field, "query_vector": vector, "num_candidates": depth} | wanted}
+    return {"query": {"knn": {field: {"vector": vector, "ignore_unmapped": True} | wanted}}}

@@ -1,18 +1,24 @@
 """Search one generation. A cluster has no commits, so new rows appear as they are refreshed."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ....errors import ForteError
+from ...filters import Filter
 from ...records import Document, Occurrence
 from ...values import FieldType
 from ..protocol import MAX_DEPTH, Candidates, Layout, Listing, Located, Request, Settings, Totals
 from . import fields, stamps, words
+from .browsing import OpenSearchBrowser
 from .client import Client, Json, search_lines
+from .document_search import DocumentSearch
 from .documents import FORMULA_KEY, PASSAGE_KEY, read_candidates, tokens
+from .filtering import Narrowed, filter_query
 from .generation import Generation
+from .kept_formulas import KeptFormulas
 from .occurrences import Occurrences
 from .queries import candidate_searches, fetching
 from .reading import pages, revision
@@ -21,30 +27,54 @@ from .shared import Shared
 
 
 class OpenSearchSnapshot:
-    def __init__(self, client: Client, generation: Generation, settings: Settings) -> None:
+    """With the query `kept`, it is a view of the documents that a filter keeps."""
+
+    def __init__(
+        self, client: Client, generation: Generation, settings: Settings, kept: Json | None = None
+    ) -> None:
         self.settings = settings
         self.layout = Layout(*generation.layout)
         self._client = client
         self._generation = generation
+        self._kept = kept
         self._formulas, self._passages = generation.index_name("formulas"), generation.index_name("passages")
-        self._occurrences = Occurrences(client, generation)
+        self._occurrences = Occurrences(client, generation, kept=kept)
         self._records = Records(client, generation)
+        self._kept_formulas = None
+        if kept:
+            formulas = Narrowed(client, self._formulas)
+            self._kept_formulas = KeptFormulas(formulas, self._occurrences, generation.engine)
+
+    @cached_property
+    def documents(self) -> DocumentSearch:
+        dimension = self.settings.text_model.dimension if self.settings.text_model else 0
+        return DocumentSearch(self._client, self._generation, self._occurrences, dimension)
+
+    @cached_property
+    def browser(self) -> OpenSearchBrowser:
+        return OpenSearchBrowser(self._client, self._generation, self._occurrences, self.field_types())
+
+    def fields(self) -> dict[str, FieldType]:
+        return self.browser.used_fields() if self._kept else self.field_types()
+
+    def restricted(self, filter: Filter) -> "OpenSearchSnapshot":
+        if not filter:
+            return self
+        kept = filter_query(filter.resolved(self.field_types(), hint=not self._kept), fields.condition_path)
+        both = {"bool": {"filter": [self._kept, kept]}} if self._kept else kept
+        return OpenSearchSnapshot(self._client, self._generation, self.settings, both)
 
     @property
     def revision(self) -> str:
         return " ".join(revision(self._client, own.index) for own in (self._occurrences, self._records))
 
     def totals(self) -> Totals:
-        counts = [
-            self._client.request("GET", f"/{index}/_count")["count"]
-            for index in (self._formulas, self._occurrences.index, self._records.index)
-        ]
         stats = self._client.request("GET", f"/{self._generation.index_name('*')}/_stats/store")
         return Totals(
-            counts[0],
-            counts[1],
+            (self._kept_formulas or Narrowed(self._client, self._formulas)).count(),
+            self._occurrences.visible.count(),
             stats["_all"]["primaries"].get("store", {}).get("size_in_bytes", 0),
-            counts[2],
+            Narrowed(self._client, self._records.index, self._kept).count(),
         )
 
     def frequencies(self, terms: NDArray[np.int64]) -> tuple[int, NDArray[np.int64]]:
@@ -62,9 +92,14 @@ class OpenSearchSnapshot:
         return formulas, frequencies
 
     def candidates(self, request: Request) -> Candidates:
+        if self._kept_formulas:
+            return self._fetch(self._kept_formulas.best(request))
         return self._fields(candidate_searches(request, self._generation.engine))
 
     def fetch(self, keys: Sequence[int]) -> Candidates:
+        return self._fetch(self._kept_formulas.among(list(keys)) if self._kept_formulas else keys)
+
+    def _fetch(self, keys: Sequence[int]) -> Candidates:
         return self._fields([fetching(keys[at : at + MAX_DEPTH]) for at in range(0, len(keys), MAX_DEPTH)])
 
     def word_frequencies(self, stems: Sequence[str]) -> tuple[int, list[int]]:
@@ -73,10 +108,9 @@ class OpenSearchSnapshot:
         return passages, frequencies
 
     def occurrences_near(self, stems: Sequence[str], depth: int, keys: Sequence[int]) -> list[Located]:
-        [best] = self._client.search(
-            self._passages, [words.best_passages(stems, MAX_DEPTH if keys else depth)]
-        )
-        searches = words.occurrences_in([hit["_id"] for hit in best["hits"]["hits"]], depth, keys)
+        passages = Narrowed(self._client, self._passages, self._kept)
+        best = passages.hits(words.best_passages(stems, MAX_DEPTH if keys else depth))
+        searches = words.occurrences_in([hit["_id"] for hit in best], depth, keys)
         return self._occurrences.read(self._occurrences.search(searches))
 
     def _fields(self, searches: Sequence[Json]) -> Candidates:
@@ -97,10 +131,10 @@ class OpenSearchSnapshot:
         return self._occurrences.scan()
 
     def get_documents(self, ids: Sequence[str]) -> dict[str, Document]:
-        return self._records.get(ids)
+        return self._records.get(list(self.documents.find(ids)) if self._kept else ids)
 
     def scan_documents(self) -> Iterator[Document]:
-        return self._records.scan()
+        return self._records.scan(self._kept)
 
     def field_types(self) -> dict[str, FieldType]:
         return fields.read_types(self._client, self._generation)

@@ -6,7 +6,7 @@ from ..protocol import MAX_DEPTH
 from .client import Json
 from .documents import FORMULA_KEY, PASSAGE_KEY
 
-_CLAUSES = 200  # With more passages than this, neighbours in rank share a clause.
+_CLAUSES = 200  # With more keys than this, neighbours in rank share a clause.
 
 
 def counting(stems: Sequence[str]) -> list[Json]:
@@ -28,24 +28,23 @@ def best_passages(stems: Sequence[str], depth: int) -> Json:
 def occurrences_in(passages: Sequence[str], depth: int, keys: Sequence[int]) -> list[Json]:
     """Searches for what `Snapshot.occurrences_near` returns, given the passages' keys in order of rank."""
     order = {"sort": ["_score", "serial"], "track_total_hits": False}
-    searches = [order | {"query": _by_rank(passages[:depth]), "size": MAX_DEPTH}] if passages else []
+    searches = (
+        [order | {"query": by_rank(PASSAGE_KEY, passages[:depth]), "size": MAX_DEPTH}] if passages else []
+    )
     for start in range(0, len(keys) if len(passages) > depth else 0, MAX_DEPTH):
         some = list(map(str, keys[start : start + MAX_DEPTH]))
-        among = {"bool": {"must": _by_rank(passages[depth:]), "filter": {"terms": {FORMULA_KEY: some}}}}
+        among = {
+            "bool": {"must": by_rank(PASSAGE_KEY, passages[depth:]), "filter": {"terms": {FORMULA_KEY: some}}}
+        }
         searches.append(order | {"query": among, "size": len(some), "collapse": {"field": FORMULA_KEY}})
     return searches
 
 
-def _by_rank(passages: Sequence[str]) -> Json:
-    """A query for the occurrences of these passages, which scores those of earlier passages higher."""
-    step = -(-len(passages) // _CLAUSES)
+def by_rank(field: str, keys: Sequence[str]) -> Json:
+    """A query for the occurrences with these keys in a field, which scores those with earlier keys higher."""
+    step = -(-len(keys) // _CLAUSES)
     clauses = [
-        {
-            "constant_score": {
-                "filter": {"terms": {PASSAGE_KEY: passages[at : at + step]}},
-                "boost": len(passages) - at,
-            }
-        }
-        for at in range(0, len(passages), step)
+        {"constant_score": {"filter": {"terms": {field: keys[at : at + step]}}, "boost": len(keys) - at}}
+        for at in range(0, len(keys), step)
     ]
     return {"bool": {"should": clauses}}

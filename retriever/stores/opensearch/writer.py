@@ -166,6 +166,9 @@ class OpenSearchWriter:
     def set_weight(self, weight: float) -> None:
         amend(self._client, self._generation, weight=weight)
 
+    def set_document_shares(self, shares: Sequence[float]) -> None:
+        amend(self._client, self._generation, document_shares=shares)
+
     def finish(self) -> None:
         """Wait for every write, and make them all searchable."""
         self._prune()

@@ -25,7 +25,10 @@ def index(new_location):
         body = " ".join([*rng.choices(WORDS, [8, 4, 2, 1], k=rng.randint(1, 12)), *formulas])
         return {"id": number, "body": body, "open": number % 3 > 0}
 
-    with pytest.MonkeyPatch.context() as patch, Index.create(new_location(), encoders=[], text_encoder="forte") as index:
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        Index.create(new_location(), encoders=[], text_encoder="forte") as index,
+    ):
         patch.setattr(inverted, "_BLOCK", 8)
         patch.setattr(links, "_BLOCK", 8)
         index.add(["x^2+y"])  # It is in no document.
@@ -41,7 +44,11 @@ def read(request, index):
     with index._store.snapshot() as snapshot:
         every = snapshot.documents.read(np.array([*snapshot.documents.find([*map(str, range(60))]).values()]))
         reader = snapshot.restricted(Filter.of(request.param)).documents
-        yield reader, {handle: own for handle, own in every.items() if not request.param or own.fields["open"]}, every
+        yield (
+            reader,
+            {handle: own for handle, own in every.items() if not request.param or own.fields["open"]},
+            every,
+        )
 
 
 def counts_of(documents):
@@ -97,7 +104,9 @@ def test_formulas_lead_to_their_documents(read):
     assert sorted(zip(*reader.holding([7, *keys], 1000), strict=True)) == sorted(pairs)
     assert reader.holding(keys, 15).keys.tolist() == sorted(key for key, _ in pairs)[:15]
     assert {*zip(*reader.holding(keys, 1000, some), strict=True)} == {own for own in pairs if own[1] in some}
-    assert {key for own in reader.occurrences(np.array([*every]), keys[:2]).values() for key, _ in own} == {*keys[:2]}
+    assert {key for own in reader.occurrences(np.array([*every]), keys[:2]).values() for key, _ in own} == {
+        *keys[:2]
+    }
 
 
 POSTS = """<posts>
@@ -108,7 +117,8 @@ POSTS = """<posts>
 
 
 @pytest.mark.parametrize(
-    ("where", "children", "parents"), [(None, "23", ["", "1", "1"]), ("score=1", "3", ["", "1"]), ("score=9", "", [""])]
+    ("where", "children", "parents"),
+    [(None, "23", ["", "1", "1"]), ("score=1", "3", ["", "1"]), ("score=9", "", [""])],
 )
 def test_a_hidden_parent_is_not_read_with_its_children(new_location, tmp_path, where, children, parents):
     (tmp_path / "Posts.xml").write_text(POSTS)
