@@ -9,7 +9,7 @@ from typer import Argument, Option
 from .options import AsJson, Corpus, Device, Paths
 
 if TYPE_CHECKING:
-    from ..encoders.training.corpus import Corpus as TrainingCorpus
+    from ..encoders.training.corpus import Row
     from ..retriever.records import Occurrence
 
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="Fixes every random choice.")]
@@ -39,18 +39,36 @@ def train(
         str | None,
         Option("--from", help="BERT's start: a Hub name, a folder, or scratch.  [default: the preset's]"),
     ] = None,
+    without: Annotated[
+        list[str] | None, Option(metavar="SIGNAL", help="Leave a signal, such as rewrites, out of the loss.")
+    ] = None,
+    links: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Pairs of ids of threads on one subject.")
+    ] = None,
+    exclude: Annotated[
+        list[Path] | None, Option(metavar="TOPICS", help="Never train on the formulas of these topics.")
+    ] = None,
     seed: Seed = 0,
     device: Device = "auto",
 ) -> None:
     """Train an encoder on your formulas. Needs the `train` extra."""
     from .. import console, progress
     from ..encoders.training import runs
+    from ..encoders.training.corpus import Corpus as TrainingCorpus
+    from ..eval.links import read_links
+    from ..eval.topics import read_topics
 
+    signals = tuple(sorted({name.strip().lower() for given in without or () for name in given.split(",")}))
     recipe = runs.choose_recipe(
-        model, preset, steps=steps, retrieval=retrieval, positions=positions, start=start, seed=seed
+        model, preset, steps=steps, retrieval=retrieval, positions=positions, start=start, seed=seed, without=signals
     )
     runs.check(model, recipe, output, device)
-    progress.track_training(runs.train(model, recipe, _corpus(sources, corpus), output, device), recipe.steps)
+    pairs = [pair for path in links or () for pair in read_links(path)]
+    excluded = [topic.formula for path in exclude or () for topic in read_topics(path)]
+    formulas = TrainingCorpus(_rows(sources, corpus), links=pairs, excluded=excluded)
+    if pairs and not formulas.training.links:
+        console.warn("no link joins two threads of these formulas, so --links has no effect")
+    progress.track_training(runs.train(model, recipe, formulas, output, device), recipe.steps)
     following = (
         f"reconstruct SOURCE --model {output}" if model == "seq2seq" else f"export {output} --output FOLDER"
     )
@@ -98,12 +116,12 @@ def reconstruct(
     from .. import progress
     from ..encoders.forte import reconstruction
     from ..encoders.forte.training import load_model
+    from ..encoders.training.corpus import Corpus as TrainingCorpus
     from . import reports
 
     loaded = load_model(model, device)
-    trees = reconstruction.choose(
-        _corpus(sources, corpus, training=False).held_out, min_nodes, max_nodes, count
-    )
+    formulas = TrainingCorpus(_rows(sources, corpus), training=False, normal=loaded.language.normal)
+    trees = reconstruction.choose(formulas.held_out, min_nodes, max_nodes, count)
     results = progress.track("Decoding", reconstruction.reconstruct(loaded, trees, beam), len(trees))
     outcomes, examples = zip(*results, strict=True)
     reports.show_reconstruction(
@@ -148,11 +166,14 @@ def plot(
     console.note(f"Drew {drawn:,} formulas in {output}.")
 
 
-def _corpus(paths: list[Path] | None, corpus: str | None, *, training: bool = True) -> "TrainingCorpus":
-    from ..encoders.training.corpus import Corpus as TrainingCorpus
+def _rows(paths: list[Path] | None, corpus: str | None) -> Iterator["Row"]:
+    from ..encoders.training.corpus import Row
     from ..retriever.records import group_name
 
-    return TrainingCorpus(((row.formula, group_name(row)) for row in _good(paths, corpus)), training=training)
+    for row in _good(paths, corpus):
+        # A title names the formula only in a row that stands alone. Elsewhere it is a document's.
+        name = "" if row.context or row.thread_id or row.post_id or row.document else row.title
+        yield Row(row.formula, name or group_name(row), row.source, name, f"{row.title} {row.context}".strip())
 
 
 def _good(paths: list[Path] | None, corpus: str | None) -> Iterator["Occurrence"]:

@@ -59,10 +59,10 @@ class Prepared(NamedTuple):
     inputs: list[Sequence[Any]]  # for each model, of the texts that have one
 
 
-def symbolic_fields(tree: Node) -> Fields:
-    """The fields of a formula with this tree as written, but for its vectors."""
+def symbolic_fields(tree: Node, normal: Node | None = None) -> Fields:
+    """The fields of a formula with this tree as written, but for its vectors. `normal` is its normal tree."""
     key, written = pack(tree)
-    normal = normalise(tree)
+    normal = normal or normalise(tree)
     equivalence = equivalence_keys(normal, tree)
     if normal is tree:
         return Fields(key, written, (), equivalence=equivalence)
@@ -76,10 +76,16 @@ def open_encoder(model: Model, device: str = "auto", threads: int = 1) -> Encode
         raise ForteError(f"the model in {model.folder} is damaged: {error}") from error
 
 
+def as_read_by(model: Model, tree: Node) -> Node:
+    """What the model's encoder is to be given for this tree as written."""
+    return normalise(tree) if model.reads_normal else tree
+
+
 class FieldEncoder:
     def __init__(self, models: Sequence[Model], device: str = "auto", threads: int = 1) -> None:
         if device not in DEVICES:
             raise ForteError(f"unknown device {device!r}; choose from {', '.join(DEVICES)}")
+        self._models = models
         self._encoders = [open_encoder(model, device, threads) for model in models]
 
     @property
@@ -87,25 +93,29 @@ class FieldEncoder:
         return any(encoder.on_gpu for encoder in self._encoders)
 
     def vectors(self, tree: Node) -> tuple[Vector, ...]:
-        return tuple(quantise(encoder.run(encoder.prepare([tree])))[0] for encoder in self._encoders)
+        """Each model's vector for a tree as written."""
+        pairs = zip(self._encoders, self._inputs([tree], [normalise(tree)]), strict=True)
+        return tuple(quantise(encoder.run(inputs))[0] for encoder, inputs in pairs)
 
     def encode_texts(self, texts: Sequence[str]) -> list[Fields | str]:
         """Each text's fields, or the reason that it has none."""
         return self.finish(self.prepare(texts))
 
     def prepare(self, texts: Sequence[str]) -> Prepared:
-        trees = []
+        trees, normals = [], []
         fields: list[Fields | str] = []
         for text in texts:
             try:
                 formula = parse_searchable(text)
-                fields.append(symbolic_fields(formula.tree)._replace(unknown=formula.unknown))
+                normal = normalise(formula.tree)
+                fields.append(symbolic_fields(formula.tree, normal)._replace(unknown=formula.unknown))
                 trees.append(formula.tree)
+                normals.append(normal)
             except FormulaError as error:
                 fields.append(str(error))
             except Exception as error:  # A fault of ours in one formula must not end a build.
                 fields.append(f"forte failed on this formula ({type(error).__name__}: {error})")
-        return Prepared(fields, [encoder.prepare(trees) for encoder in self._encoders])
+        return Prepared(fields, self._inputs(trees, normals))
 
     def finish(self, prepared: Prepared) -> list[Fields | str]:
         pairs = zip(self._encoders, prepared.inputs, strict=True)
@@ -114,6 +124,10 @@ class FieldEncoder:
             one if isinstance(one, str) else one._replace(vectors=tuple(map(next, vectors)))
             for one in prepared.fields
         ]
+
+    def _inputs(self, written: Sequence[Node], normal: Sequence[Node]) -> list[Sequence[Any]]:
+        pairs = zip(self._models, self._encoders, strict=True)
+        return [encoder.prepare(normal if model.reads_normal else written) for model, encoder in pairs]
 
 
 def quantise(vectors: NDArray[np.float32]) -> Vector:

@@ -15,7 +15,7 @@ from ..files import cache_folder
 from .pretrained import hub, layout
 from .pretrained.text import TextEncoder
 
-FORMAT = 1
+FORMAT = 2  # A model of format 1 reads the tree as written.
 DESCRIPTION, WEIGHTS = "model.json", "encoder.onnx"
 TRAINING = "training.json"  # marks a folder of `forte train`
 _HERE = Path(__file__).parent
@@ -35,6 +35,11 @@ class Model(NamedTuple):
     checksum: str  # of all its files
     inputs: dict[str, Any]  # how formulas are presented to it, which each type reads its own way
     files: tuple[str, ...]
+
+    @property
+    def reads_normal(self) -> bool:
+        """Whether it was trained on normal trees, and so must be given those in place of trees as written."""
+        return bool(self.inputs.get("normal"))
 
 
 def find_model(name: str | PathLike[str]) -> Model:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import FormulaError, ForteError
-from .fields import DEVICES, open_encoder
+from .fields import DEVICES, as_read_by, open_encoder
 from .models import find_model
 from .optree import Node, parse_searchable
 
@@ -36,7 +36,8 @@ def encode(
     if device not in DEVICES:
         raise ForteError(f"unknown device {device!r}; choose from {', '.join(DEVICES)}")
     model = find_model(encoder)
-    opened, trees = open_encoder(model, device), (_tree(*pair) for pair in enumerate(formulas))
+    opened = open_encoder(model, device)
+    trees = (as_read_by(model, _tree(*pair)) for pair in enumerate(formulas))
     vectors = [np.empty((0, model.dimension), np.float32)]
     while chunk := list(islice(trees, _CHUNK)):
         vectors.append(opened.run(opened.prepare(chunk)))

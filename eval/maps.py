@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.manifold import TSNE
 
-from ..encoders.fields import open_encoder
+from ..encoders.fields import as_read_by, open_encoder
 from ..encoders.models import Model
 from ..encoders.optree import Node, parse_searchable
 from ..errors import FormulaError, ForteError
@@ -33,7 +33,7 @@ def draw_map(
             continue
     if len(sources) < _LEAST:
         raise ForteError(f"a map needs at least {_LEAST} different formulas, and there are {len(sources)}")
-    vectors = encoder.run(encoder.prepare(list(sources)))
+    vectors = encoder.run(encoder.prepare([as_read_by(model, tree) for tree in sources]))
     tsne = TSNE(perplexity=min(30, (len(vectors) - 1) / 3), metric="cosine", random_state=seed)
     points = tsne.fit_transform(vectors)
     common = dict(Counter(sources.values()).most_common(_SOURCES))

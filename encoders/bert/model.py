@@ -27,17 +27,17 @@ class FormulaBert(nn.Module):
         states: Tensor = self.language_model.base_model(
             input_ids=tokens, attention_mask=attended
         ).last_hidden_state
-        return (states * attended[:, :, None]).sum(1) / lengths[:, None]
+        return _mean(states, attended)
 
     def predict(
         self, tokens: Tensor, lengths: Tensor, segments: Tensor, masked: Tensor
     ) -> tuple[Tensor, Tensor]:
         """The logits of the tokens where `masked` is true, and of each pair's being associated."""
-        firsts = []
+        states = []
 
         def narrow(module: nn.Module, arguments: object, output: Any) -> None:
             # The vocabulary-wide head then runs on the masked tokens alone, whatever the architecture.
-            firsts.append(output.last_hidden_state[:, 0])
+            states.append(output.last_hidden_state)
             output.last_hidden_state = output.last_hidden_state[masked][None]
 
         inputs = {"input_ids": tokens, "attention_mask": _attention_mask(tokens, lengths)}
@@ -45,7 +45,16 @@ class FormulaBert(nn.Module):
             inputs["token_type_ids"] = segments
         with self.language_model.base_model.register_forward_hook(narrow):
             logits = self.language_model(**inputs).logits[0]
-        return logits, self.association(firsts[0])
+        # Left to the first token alone, as in BERT, a small model does not learn to compare the two formulas.
+        first, second = (_mean(states[0], inputs["attention_mask"] * (segments == side)) for side in (0, 1))
+        return logits, self.association(states[0][:, 0] + _PRODUCT * first * second)
+
+
+_PRODUCT = 1
+
+
+def _mean(states: Tensor, chosen: Tensor) -> Tensor:
+    return (states * chosen[:, :, None]).sum(1) / chosen.sum(1, keepdim=True).clamp(min=1)
 
 
 def _attention_mask(tokens: Tensor, lengths: Tensor) -> Tensor:

@@ -14,6 +14,7 @@ class Recipe:
     retrieval: bool
     most_tokens: int = 128
     seed: int = 0
+    without: tuple[str, ...] = ()  # signals that the retrieval loss leaves out
 
 
 PRESETS = {

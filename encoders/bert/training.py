@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import cache
+from functools import cache, partial
 
 import torch
 from torch import Tensor, nn
@@ -33,7 +33,7 @@ def plan(recipe: Recipe, corpus: Corpus) -> Run:
     """The settings of a new run, with its architecture and tokenizer."""
     trees = corpus.training.trees
     sample = random.Random(recipe.seed).sample(trees, min(len(trees), _VOCABULARY_SAMPLE))
-    return Run("bert", asdict(recipe), corpus.digest, starts.describe(recipe, sample))
+    return Run("bert", asdict(recipe), corpus.digest, starts.describe(recipe, sample) | {"normal": True})
 
 
 def new_model(run: Run, *, pretrained: bool = False) -> FormulaBert:
@@ -61,7 +61,7 @@ class BertTask:
     def __init__(self, run: Run, *, resumed: bool) -> None:
         self.model = new_model(run, pretrained=not resumed)
         self._recipe, self._reader, self._mask = Recipe(**run.recipe), Reader(run.inputs), run.inputs["mask"]
-        self._sampler = cache(Sampler)
+        self._sampler = cache(partial(Sampler, without=self._recipe.without))
         self._batch_tokens = _BATCH_TOKENS if self.model.dimension <= 256 else _BATCH_TOKENS // 3
 
     def optimisers(self) -> list[torch.optim.Optimizer]:
@@ -84,10 +84,10 @@ class BertTask:
     def _pretraining(self, split: Split, rng: random.Random) -> tuple[Tensor, Tensor]:
         pairs, associated = [], []
         for _ in range(self._recipe.pairs):
-            first = rng.randrange(len(split))
+            first = split.draw(rng)
             second = split.associate(first, rng) if rng.random() < 0.5 else None
             associated.append(int(second is not None))
-            second = rng.randrange(len(split)) if second is None else second
+            second = split.draw(rng) if second is None else second
             pairs.append(self._reader.read_pair(split.trees[first], split.trees[second]))
         corrupted = [mask(pair, self._mask, self._reader.size, rng) for pair in pairs]
         token_losses, pair_losses = [], []

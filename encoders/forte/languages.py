@@ -38,6 +38,7 @@ class State(NamedTuple):
 class Language(Protocol):
     vocabulary: Vocabulary
     bounds: Bounds
+    normal: bool  # it is given normal trees, and not trees as written
 
     def fits(self, tree: Node) -> bool:
         """Whether the model sees all of the tree."""
@@ -64,6 +65,7 @@ class Language(Protocol):
 class Trees:
     def __init__(self, inputs: dict[str, Any], bounds: Bounds) -> None:
         self.vocabulary, self.bounds = Vocabulary(inputs["vocabulary"]), bounds
+        self.normal: bool = inputs.get("normal", False)
         self._grammar = Grammar(inputs["grammar"])
         self._roles = [role_of(*symbol) for symbol in self.vocabulary.symbols]
         self._roles[PAD], self._roles[START], self._roles[END] = "", "", FINISH
@@ -133,6 +135,7 @@ class Sequences:
     def __init__(self, inputs: dict[str, Any], bounds: Bounds) -> None:
         self.vocabulary = Vocabulary(inputs["vocabulary"])
         self.bounds = Bounds(depth=0, degree=1, nodes=_TOKENS_PER_NODE * bounds.nodes)
+        self.normal: bool = inputs.get("normal", False)
         self._any: Mask = np.arange(len(self.vocabulary)) >= END
         self._end: Mask = np.arange(len(self.vocabulary)) == END
 

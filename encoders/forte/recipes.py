@@ -26,6 +26,7 @@ class Recipe:
     positions: str = "binary"
     symbols_per_type: int = 250
     seed: int = 0
+    without: tuple[str, ...] = ()  # signals that the retrieval loss leaves out
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:

@@ -4,7 +4,7 @@ import random
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import torch
@@ -38,7 +38,7 @@ def plan(model_type: str, recipe: Recipe, corpus: Corpus) -> Run:
     trees = corpus.training.trees
     sample = random.Random(recipe.seed).sample(trees, min(len(trees), _VOCABULARY_SAMPLE))
     inputs = LANGUAGES[model_type].describe(sample, recipe.symbols_per_type)
-    return Run(model_type, asdict(recipe), corpus.digest, inputs)
+    return Run(model_type, asdict(recipe), corpus.digest, inputs | {"normal": True})
 
 
 def new_model(run: Run) -> Autoencoder:
@@ -64,7 +64,7 @@ class ForteTask:
     def __init__(self, run: Run) -> None:
         self.model = new_model(run)
         self._recipe = Recipe.from_json(run.recipe)
-        self._sampler = cache(Sampler)
+        self._sampler = cache(partial(Sampler, without=self._recipe.without))
 
     def optimisers(self) -> list[torch.optim.Optimizer]:
         return from_scratch(self.model, self._recipe.learning_rate)

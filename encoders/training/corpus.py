@@ -1,18 +1,35 @@
-"""The formulas to train on: each distinct tree once, with its neighbours, and a held-out part."""
+"""The formulas to train on: each distinct tree once, with what ties it to others, and a held-out part."""
 
 import hashlib
 import random
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
 from ...errors import FormulaError, ForteError
 from ..optree import Node, parse_searchable
+from ..optree.normal import normalise
+from ..optree.normal.equivalence import LETTERS, PART, equivalence_keys
 from ..packing import Packed, pack
 
 _HELD_OUT_ONE_IN = 20
 _NEAR = 4  # how far apart in reading order two associated formulas may be
+_FULL_SIZE = 16  # Smaller formulas are most of real text and teach little, so they are drawn less often.
+_LARGE = 40  # So are those with more nodes than this, which take most of a batch's time.
+
+
+class Row(NamedTuple):
+    """One occurrence of a formula."""
+
+    formula: str
+    group: str  # its thread or document
+    source: str = ""  # its file
+    name: str = ""  # what a table calls it
+    prose: str = ""  # the words around it
 
 
 def is_held_out(key: int) -> bool:
@@ -26,66 +43,123 @@ class Split:
     def __init__(self) -> None:
         self.trees: list[Node] = []
         self.packed: list[Packed] = []
-        self._groups: dict[str, list[int]] = {}
-        self._first_seen: list[tuple[list[int], int]] = []  # each formula's first group, and position in it
+        self.groups: dict[str, list[int]] = {}  # the formulas of each, in reading order
+        self.links: dict[str, list[str]] = {}  # the groups on the same subject as each
+        self.places: list[tuple[str, int]] = []  # each formula's first group, and its position there
+        self.names: dict[int, str] = {}
+        self.prose: dict[int, str] = {}
+        self.keys: dict[int, list[int]] = {}  # equivalence keys, without the bits that tell only of letters
+        self._sources: list[str] = []
 
     def __len__(self) -> int:
         return len(self.trees)
 
-    def add(self, tree: Node, packed: Packed, group: str) -> int:
-        """Add a formula from the thread or document `group`, and return its number."""
-        members = self._groups.setdefault(group, [])
-        self._first_seen.append((members, len(members)))
-        members.append(len(self.trees))
+    def add(self, tree: Node, packed: Packed, keys: list[int], row: Row) -> int:
+        """Add a new formula, and return its number."""
+        number = len(self.trees)
         self.trees.append(tree)
         self.packed.append(packed)
-        return members[-1]
+        self.places.append((row.group, len(self.groups.get(row.group, ()))))
+        self._sources.append(row.source)
+        if keys:
+            self.keys[number] = keys
+        self.repeat(number, row)
+        return number
 
-    def repeat(self, number: int, group: str) -> None:
-        """Record another occurrence of a formula, so that it is a neighbour there too."""
-        self._groups.setdefault(group, []).append(number)
+    def repeat(self, number: int, row: Row) -> None:
+        """Record an occurrence of a formula, so that it is a neighbour there too."""
+        self.groups.setdefault(row.group, []).append(number)
+        if row.name:
+            self.names.setdefault(number, row.name)
+        if row.prose:
+            self.prose.setdefault(number, row.prose)
 
     @cached_property
     def by_size(self) -> list[int]:
         numbers: list[int] = np.argsort([len(tree) for tree in self.packed], kind="stable").tolist()
         return numbers
 
+    def fullness(self, number: int) -> float:
+        """From near 0 for a lone symbol to 1 for a formula that is large enough to say something."""
+        return float(min(len(self.packed[number]) / _FULL_SIZE, 1) ** 1.5)
+
+    def draw(self, rng: random.Random) -> int:
+        """A random formula. A file's share goes with the root of its size, so that no book crowds out others."""
+        return rng.choices(range(len(self)), cum_weights=self._cumulative_weights)[0]
+
+    def choose(self, numbers: Iterable[int], but: int, rng: random.Random) -> int | None:
+        """One of these formulas other than `but`, seldom a small one."""
+        others = [number for number in numbers if number != but]
+        return rng.choices(others, list(map(self.fullness, others)))[0] if others else None
+
     def associate(self, number: int, rng: random.Random) -> int | None:
         """Another formula from near this one in its post, thread or document."""
-        members, position = self._first_seen[number]
-        near = [
-            other for other in members[max(position - _NEAR, 0) : position + _NEAR + 1] if other != number
-        ]
-        return rng.choice(near) if near else None
+        group, position = self.places[number]
+        return self.choose(self.groups[group][max(position - _NEAR, 0) : position + _NEAR + 1], number, rng)
+
+    @cached_property
+    def _cumulative_weights(self) -> list[float]:
+        sizes = Counter(self._sources)
+        weights = (
+            self.fullness(number) * min(_LARGE / len(self.packed[number]), 1) ** 2 / sizes[source] ** 0.5
+            for number, source in enumerate(self._sources)
+        )
+        return list(accumulate(weights))
 
 
 class Corpus:
-    def __init__(self, rows: Iterable[tuple[str, str]], *, training: bool = True) -> None:
-        """Each row is a formula and the name of its thread or document. Unreadable ones are passed over.
+    def __init__(
+        self,
+        rows: Iterable[Row | tuple[str, str]],
+        *,
+        training: bool = True,
+        normal: bool = True,
+        links: Iterable[tuple[str, str]] = (),
+        excluded: Iterable[str] = (),
+    ) -> None:
+        """Read the formulas of `rows`. Unreadable ones are passed over.
 
-        Without `training`, only the held-out side is kept.
+        Args:
+            training: if False, only the held-out side is kept.
+            normal: if False, the trees are kept as written, as the first release's models read them.
+            links: pairs of groups that are on one subject, such as duplicate questions.
+            excluded: formulas to leave out in any notation, such as a benchmark's topics.
         """
         self.training, self.held_out = Split(), Split()
+        banned = {pack(normalise(tree))[0] for tree in map(_tree, excluded) if tree}
         numbers: dict[int, int] = {}
         shared: dict[tuple[object, ...], Node] = {}
-        for text, group in rows:
-            try:
-                tree = parse_searchable(text).tree
-            except FormulaError:
+        for row in (Row(*fields) for fields in rows):
+            if not (written := _tree(row.formula)):
                 continue
+            tree = normalise(written) if normal else written
             key, packed = pack(tree)
             split = self.held_out if is_held_out(key) else self.training
-            if split is self.training and not training:
+            if key in banned or (split is self.training and not training):
                 continue
             if key in numbers:
-                split.repeat(numbers[key], group)
+                split.repeat(numbers[key], row)
             else:
-                numbers[key] = split.add(_share(tree, shared), packed, group)
-        self.digest = hashlib.sha256(np.array(list(numbers), "<i8").tobytes()).hexdigest()
+                keys = (equivalence_keys(tree, written) & ~(LETTERS | PART)).tolist() if training else []
+                numbers[key] = split.add(_share(tree, shared), packed, keys, row)
+        digest = hashlib.sha256(np.array(list(numbers), "<i8").tobytes())
+        for pair in links:
+            digest.update(ascii(pair).encode())
+            for split in (self.training, self.held_out):
+                for one, other in (pair, pair[::-1]) if all(map(split.groups.get, pair)) else ():
+                    split.links.setdefault(one, []).append(other)
+        self.digest = digest.hexdigest()
 
     def check_trainable(self) -> None:
         if len(self.training) < 2:
             raise ForteError("training needs at least two different formulas that are not held out")
+
+
+def _tree(formula: str) -> Node | None:
+    try:
+        return parse_searchable(formula).tree
+    except FormulaError:
+        return None
 
 
 def _share(node: Node, shared: dict[tuple[object, ...], Node]) -> Node:

@@ -40,7 +40,7 @@ def write_model(source: Path, run: Run, exportable: Exportable, output: Path) ->
         "type": run.type,
         "dimension": exportable.dimension,
         "training": {"recipe": run.recipe, "corpus": run.corpus, **progress._asdict()},
-        "inputs": exportable.inputs,
+        "inputs": exportable.inputs | {"normal": run.inputs.get("normal", False)},
     }
     weights = to_onnx(exportable.model, exportable.example, "vectors")
     output.mkdir(parents=True, exist_ok=True)

@@ -14,7 +14,7 @@ from ...errors import ForteError
 from ...files import write_atomically
 from ..models import DESCRIPTION, TRAINING
 
-FORMAT = 1
+FORMAT = 2  # A run of format 1 read trees as written.
 STATE = "checkpoint.safetensors"
 
 Losses = dict[str, float]

@@ -1,25 +1,25 @@
 """The retrieval objective: within a batch, cosines should order the formulas as the teacher does."""
 
+import os
 import random
+from collections.abc import Collection
+from itertools import combinations
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from ..optree import Node
-from ..packing import pack
+from ..optree.normal import normalise
+from ..packing import Packed, pack
 from .corpus import Split
-from .rewriting import rewrite
+from .relatives import Relative, Relatives
 from .teacher import Teacher
-from .variation import vary
 
-_NEIGHBOURS, _VARIATIONS = 4, 2  # in each group, with its anchor and a formula from the anchor's passage
-_FULL_SIZE = 16  # Smaller formulas are most of real text and teach little, so they are anchors less often.
-_REWRITTEN = 0.15
-# The similarity of an anchor to a variation, or to a formula of its passage, moves this far towards 1.
-_VARIATION_BONUS, _ASSOCIATION_BONUS = 0.3, 0.15
+_NEIGHBOURS = int(os.environ.get("NB", 3))  # by their paths, in each group
 # The softmax temperature of both the cosines and the teacher. It did better than 0.1 on the stand-ins.
-_TEMPERATURE = 0.15
+_TEMPERATURE = float(os.environ.get("TEMP", 0.15))
+_K = 1.0
 
 
 class Batch(NamedTuple):
@@ -28,36 +28,36 @@ class Batch(NamedTuple):
 
 
 class Sampler:
-    def __init__(self, split: Split) -> None:
+    """Draws batches from `split`, with all the signals but those in `without`."""
+
+    def __init__(self, split: Split, without: Collection[str] = ()) -> None:
         self._split = split
-        self._teacher = Teacher(split.packed)
+        self._teacher, self._relatives = Teacher(split.packed), Relatives(split, without)
 
     def draw(self, size: int, rng: random.Random) -> Batch:
         """At least `size` formulas, in groups around random anchors: unrelated ones teach little."""
-        split = self._split
-        trees: list[Node] = []
-        packed, bonuses = [], []
-        while len(trees) < size:
-            first = rng.randrange(len(split))
-            if rng.random() > (len(split.packed[first]) / _FULL_SIZE) ** 1.5:
-                continue
-            anchor, associate = len(trees), split.associate(first, rng)
-            numbers = [first] if associate is None else [first, associate]
-            bonuses += [(anchor, anchor + 1, _ASSOCIATION_BONUS)] * (len(numbers) - 1)
-            for number in dict.fromkeys(numbers + self._teacher.neighbours(first, _NEIGHBOURS, rng)):
-                trees.append(split.trees[number])
-                packed.append(split.packed[number])
-            for _ in range(_VARIATIONS):
-                bonuses.append((anchor, len(trees), _VARIATION_BONUS))
-                trees.append(vary(split.trees[first], rng.choice(split.trees), rng))
-                packed.append(pack(trees[-1])[1])
-        scores = self._teacher.similarities(packed)
-        for one, other, bonus in bonuses:
-            for pair in ((one, other), (other, one)):
-                scores[pair] += bonus * (1 - scores[pair])
-        # The teacher scored the originals, so a rewritten formula learns its original's vector.
-        shown = [rewrite(tree, rng) if rng.random() < _REWRITTEN else tree for tree in trees]
-        return Batch(shown, torch.from_numpy(scores))
+        members: list[Relative] = []
+        bonuses = []
+        while len(members) < size:
+            anchor = self._split.draw(rng)
+            group = [Relative(self._split.trees[anchor], 1, anchor), *self._relatives.of(anchor, rng)]
+            for (row, one), (column, other) in combinations(enumerate(group, len(members)), 2):
+                if max(one.closeness, other.closeness) > 0:
+                    bonuses.append((row, column, one.closeness * other.closeness * _K))
+            neighbours = {*self._teacher.neighbours(anchor, _NEIGHBOURS, rng)} - {one.number for one in group}
+            members += group + [Relative(self._split.trees[number], 0, number) for number in sorted(neighbours)]
+        trees, packed = zip(*map(self._normal, members), strict=True)
+        scores = self._teacher.similarities(list(packed))
+        for row, column, bonus in bonuses:
+            for pair in ((row, column), (column, row)):
+                scores[pair] += bonus * (1 - scores[pair] if bonus > 0 else scores[pair])
+        return Batch(list(trees), torch.from_numpy(scores))
+
+    def _normal(self, member: Relative) -> tuple[Node, Packed]:
+        if member.number is not None:
+            return member.tree, self._split.packed[member.number]
+        tree = normalise(member.tree)
+        return tree, pack(tree)[1]
 
 
 def retrieval_loss(centred: Tensor, similarities: Tensor) -> Tensor:

@@ -1,5 +1,6 @@
 """Start, resume and export a run of any type of model. transformers is imported only for a BERT."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from .devices import torch_device
 from .exporting import write_model
 from .folder import STATE, find_run, read_run, write_run
 from .loop import Step, Task, optimise
+from .relatives import SIGNALS
 
 Recipe = forte.Recipe | bert.Recipe
 
@@ -30,14 +32,19 @@ def choose_recipe(model_type: str, preset: str | None, **changes: Any) -> Recipe
     for name in changes:
         if not hasattr(presets[preset], name) or (model_type, name) == ("seq2seq", "positions"):
             raise ForteError(f"{_FLAGS.get(name, '--' + name)} does not apply to {model_type}")
-    return replace(presets[preset], **changes)
+    recipe = replace(presets[preset], **changes)
+    for name in {*recipe.without} - {*SIGNALS}:
+        raise ForteError(f"there is no signal {name}; choose from {', '.join(SIGNALS)}")
+    if recipe.without and not recipe.retrieval:
+        raise ForteError("--without applies only to the retrieval loss; add --retrieval")
+    return recipe
 
 
 def check(model_type: str, recipe: Recipe, folder: Path, device: str) -> None:
     """Check the device and the folder, before time is spent on reading a corpus."""
     torch_device(device)
     run = find_run(folder)
-    if run and (run.type, run.recipe) != (model_type, asdict(recipe)):
+    if run and (run.type, run.recipe) != (model_type, json.loads(json.dumps(asdict(recipe)))):
         raise ForteError(
             f"{folder} holds a run with other settings; repeat its command, or choose another folder"
         )

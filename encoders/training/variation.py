@@ -1,4 +1,4 @@
-"""Random variations of a formula that a search for it should still find."""
+"""Random changes to a formula: some that a search for it should still find, and some that make it wrong."""
 
 import random
 import string
@@ -6,6 +6,7 @@ import string
 from ..optree import Kind, Node
 from ..optree.notation import COMMUTATIVE, commands
 from ..optree.tree import FRACTION, NEGATION, OVER, PRODUCT, ROW, SUB, SUM, SUP, UNDER, branch
+from .rewriting.building import TWO, multiplied, negated, raised, shifted, substituted
 
 _ALPHABETS = (
     list(string.ascii_lowercase),
@@ -13,6 +14,8 @@ _ALPHABETS = (
     commands("alpha beta gamma delta epsilon theta lambda mu nu xi rho sigma tau phi psi omega"),
 )
 _PARTS_OF_OTHERS = (UNDER, OVER, ROW)
+_RIVALS = [("sin", "cos", "tan"), ("exp", "log"), (r"\sum", r"\prod"), ("max", "min"), (r"\cup", r"\cap"), ("=", r"\ne"), (r"\forall", r"\exists"), (SUM, PRODUCT)]
+_RIVALS_OF = {label: [other for other in rivals if other != label] for rivals in _RIVALS for label in rivals}
 
 
 def vary(tree: Node, unrelated: Node, rng: random.Random) -> Node:
@@ -29,6 +32,34 @@ def vary(tree: Node, unrelated: Node, rng: random.Random) -> Node:
     letters = sorted({node.label for node in tree.walk() if node.kind is Kind.VARIABLE})
     names = {letter: _other_letter(letter, rng) for letter in letters if rng.random() < share}
     return _edit(tree, names, rng.choice([0, 0.05, 0.15]), unrelated, rng)
+
+
+def instance(tree: Node, rng: random.Random) -> Node | None:
+    """A special or a more general case: a letter becomes a number or an expression, or a number a letter."""
+    nodes = list(tree.walk())
+    leaves = [node for node in nodes if node.kind in (Kind.VARIABLE, Kind.NUMBER)]
+    if not leaves or len(nodes) < 5:
+        return None
+    old, number = rng.choice(leaves), Node(Kind.NUMBER, str(int(2 * 50 ** (rng.random() ** 2))))
+    if old.kind is Kind.NUMBER:
+        return substituted(tree, old, rng.choice([number, Node(Kind.VARIABLE, rng.choice("abckmnp"))]))
+    cases = [number, number, shifted(old, rng.choice((1, -1))), multiplied([number, old]), raised(old, TWO)]
+    return substituted(tree, old, rng.choice(cases))
+
+
+def near_miss(tree: Node, rng: random.Random) -> Node | None:
+    """The formula with one fault that changes its meaning: an operator, a sign, or the order of two operands."""
+    nodes = [node for node in tree.walk() if node.head in _RIVALS_OF or node.head in (FRACTION, SUP)]
+    if not nodes:
+        return None
+    node = rng.choice(nodes)
+    if node.label == SUM and rng.random() < 0.7:
+        wrong = node._replace(children=(*node.children[:-1], negated(node.children[-1])))
+    elif node.label in _RIVALS_OF:
+        wrong = node._replace(label=rng.choice(_RIVALS_OF[node.label]))
+    else:
+        wrong = node._replace(children=node.children[::-1])
+    return substituted(tree, node, wrong)
 
 
 def _size(tree: Node) -> int:
