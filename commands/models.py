@@ -1,6 +1,7 @@
 """Commands that train and examine encoders."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -45,6 +46,9 @@ def train(
     links: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Pairs of ids of threads on one subject.")
     ] = None,
+    titles: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Ids of threads, each with a title that has $formulas$.")
+    ] = None,
     exclude: Annotated[
         list[Path] | None, Option(metavar="TOPICS", help="Never train on the formulas of these topics.")
     ] = None,
@@ -55,8 +59,7 @@ def train(
     from .. import console, progress
     from ..encoders.training import runs
     from ..encoders.training.corpus import Corpus as TrainingCorpus
-    from ..eval.links import read_links
-    from ..eval.topics import read_topics
+    from ..eval.links import read_links, title_rows, topic_formulas
 
     signals = tuple(sorted({name.strip().lower() for given in without or () for name in given.split(",")}))
     recipe = runs.choose_recipe(
@@ -64,8 +67,9 @@ def train(
     )
     runs.check(model, recipe, output, device)
     pairs = [pair for path in links or () for pair in read_links(path)]
-    excluded = [topic.formula for path in exclude or () for topic in read_topics(path)]
-    formulas = TrainingCorpus(_rows(sources, corpus), links=pairs, excluded=excluded)
+    excluded = [formula for path in exclude or () for formula in topic_formulas(path)]
+    rows = chain([row for path in titles or () for row in title_rows(path)], _rows(sources, corpus))
+    formulas = TrainingCorpus(rows, links=pairs, excluded=excluded)
     if pairs and not formulas.training.links:
         console.warn("no link joins two threads of these formulas, so --links has no effect")
     progress.track_training(runs.train(model, recipe, formulas, output, device), recipe.steps)
