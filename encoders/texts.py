@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import FormulaError
-from .fields import Vector, open_encoder, quantise
+from .fields import Vector, as_read_by, open_encoder, quantise
 from .models import Model
 from .optree import Node, parse_searchable
 from .pretrained.text import TextEncoder
@@ -23,7 +23,7 @@ class DocumentEncoder:
 
     def __init__(self, model: Model, device: str = "auto", threads: int = 1) -> None:
         self._encoder = open_encoder(model, device, threads)
-        self._dimension = model.dimension
+        self._model, self._dimension = model, model.dimension
 
     def encode(self, texts: Sequence[str], *, query: bool = False) -> Vector:
         """A row of signed bytes for each text. It is zero if the encoder finds nothing to read."""
@@ -39,7 +39,7 @@ class DocumentEncoder:
         trees: dict[str, Node] = {}
         for latex in sorted(dict.fromkeys(_FORMULA.findall(text)), key=len, reverse=True)[:_MOST_FORMULAS]:
             with suppress(FormulaError):
-                trees[latex] = parse_searchable(latex).tree
+                trees[latex] = as_read_by(self._model, parse_searchable(latex).tree)
         if not trees:
             return np.zeros(self._dimension, np.float32)
         vectors = self._encoder.run(self._encoder.prepare(list(trees.values())))

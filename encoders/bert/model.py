@@ -47,10 +47,7 @@ class FormulaBert(nn.Module):
             logits = self.language_model(**inputs).logits[0]
         # Left to the first token alone, as in BERT, a small model does not learn to compare the two formulas.
         first, second = (_mean(states[0], inputs["attention_mask"] * (segments == side)) for side in (0, 1))
-        return logits, self.association(states[0][:, 0] + _PRODUCT * first * second)
-
-
-_PRODUCT = 1
+        return logits, self.association(states[0][:, 0] + first * second)
 
 
 def _mean(states: Tensor, chosen: Tensor) -> Tensor:

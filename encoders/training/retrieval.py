@@ -1,6 +1,5 @@
 """The retrieval objective: within a batch, cosines should order the formulas as the teacher does."""
 
-import os
 import random
 from collections.abc import Collection
 from itertools import combinations
@@ -16,10 +15,9 @@ from .corpus import Split
 from .relatives import Relative, Relatives
 from .teacher import Teacher
 
-_NEIGHBOURS = int(os.environ.get("NB", 3))  # by their paths, in each group
+_NEIGHBOURS = 3  # by their paths, in each group
 # The softmax temperature of both the cosines and the teacher. It did better than 0.1 on the stand-ins.
-_TEMPERATURE = float(os.environ.get("TEMP", 0.15))
-_K = 1.0
+_TEMPERATURE = 0.15
 
 
 class Batch(NamedTuple):
@@ -43,7 +41,7 @@ class Sampler:
             group = [Relative(self._split.trees[anchor], 1, anchor), *self._relatives.of(anchor, rng)]
             for (row, one), (column, other) in combinations(enumerate(group, len(members)), 2):
                 if max(one.closeness, other.closeness) > 0:
-                    bonuses.append((row, column, one.closeness * other.closeness * _K))
+                    bonuses.append((row, column, one.closeness * other.closeness))
             neighbours = {*self._teacher.neighbours(anchor, _NEIGHBOURS, rng)} - {one.number for one in group}
             members += group + [Relative(self._split.trees[number], 0, number) for number in sorted(neighbours)]
         trees, packed = zip(*map(self._normal, members), strict=True)
