@@ -1,51 +1,95 @@
-"""The routes that search and parse."""
+"""The routes that search and parse. Each takes its parameters from the URL by GET, or from JSON by POST."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from ...encoders.optree import is_mathml, parse_searchable
 from ..rendering import to_mathml
+from ..search.hits import Hit
 from ..search.syntax import read_query
 from .answers import Found, Hits, Parsed, Reading
 from .served import Served
+from .turns import turn_in
 
 MOST_HITS, _MOST_OCCURRENCES = 1000, 100
 
-_Syntax = Annotated[Literal["auto", "latex", "typed", "words"], Query(description="How to read `q`.")]
+_Syntax = Literal["auto", "latex", "typed", "words"]
+_PARSING = [turn_in("parsing")]
 
 router = APIRouter()
 
 
+class Search(BaseModel):
+    q: str = Field("", description="A formula, or whatever `syntax` allows. `?a` is a wildcard.")
+    syntax: _Syntax = Field("latex", description="How to read `q`.")
+    text: str = Field("", description="Words of a title or of the text around a formula.")
+    k: int = Field(10, ge=1, le=MOST_HITS)
+    offset: int | None = Field(None, ge=0, description="Pages agree over the first 1,000 hits.")
+    weight: float | None = Field(None, ge=0, le=1, description="The vectors' share of the score.")
+    match: list[str] = Field([], description="exact, renamed, equivalent, contains, part or similar.")
+    where: list[str] = Field([], description="Filters such as `tags=algebra`, `year>=2020` or `source=PATH`.")
+    occurrences: int = Field(10, ge=1, le=_MOST_OCCURRENCES, description="To list for each hit.")
+
+
+class SearchBody(Search):
+    model_config = ConfigDict(extra="forbid")  # A misspelt `where` must not give unfiltered hits.
+
+    where: Any = Field(None, description='As for GET, or a mapping such as `{"year": {"gte": 2020}}`.')
+
+    @field_validator("match", mode="before")
+    @classmethod
+    def _listed(cls, match: Any) -> Any:
+        return [match] if isinstance(match, str) else match
+
+
+class Parse(BaseModel):
+    q: str = Field(description="A formula.")
+    syntax: _Syntax = Field("latex", description="How to read `q`.")
+
+
 @router.get("/api/search", response_model_exclude_unset=True)
-def search(
-    index: Served,
-    q: Annotated[str, Query(description="A formula, or whatever `syntax` allows. `?a` is a wildcard.")] = "",
-    syntax: _Syntax = "latex",
-    text: Annotated[str, Query(description="Words of a title or of the text around a formula.")] = "",
-    k: Annotated[int, Query(ge=1, le=MOST_HITS)] = 10,
-    offset: Annotated[int | None, Query(ge=0, description="Pages agree over the first 1,000 hits.")] = None,
-    weight: Annotated[float | None, Query(ge=0, le=1, description="The vectors' share of the score.")] = None,
-    match: Annotated[
-        list[str] | None, Query(description="exact, renamed, equivalent, contains, part or similar.")
-    ] = None,
-    occurrences: Annotated[int, Query(ge=1, le=_MOST_OCCURRENCES, description="To list for each hit.")] = 10,
-) -> Hits:
+def search(index: Served, asked: Annotated[Search, Query()]) -> Hits:
     """The best formulas for a query, for some words, or for both."""
     hits = index.search(
-        q, k, weight, syntax=syntax, text=text, match=match or (), occurrences=occurrences, offset=offset
+        asked.q,
+        asked.k,
+        asked.weight,
+        syntax=asked.syntax,
+        text=asked.text,
+        match=asked.match,
+        occurrences=asked.occurrences,
+        where=asked.where,
+        offset=asked.offset,
     )
-    found = [Found(**hit.to_dict(), mathml=to_mathml(hit.latex, hit.spans)) for hit in hits]
-    return Hits(query=q, text=text, reading=Reading(**read_query(q, syntax).to_dict()), hits=found)
+    reading = Reading(**read_query(asked.q, asked.syntax).to_dict())
+    return Hits(query=asked.q, text=asked.text, reading=reading, hits=list(map(_found, hits)))
 
 
-@router.get("/api/parse")
-def parse(q: Annotated[str, Query(description="A formula.")], syntax: _Syntax = "latex") -> Parsed:
+@router.post("/api/search", response_model_exclude_unset=True)
+def search_by_post(index: Served, asked: SearchBody) -> Hits:
+    """The same, for a query or a filter that is too long for a URL."""
+    return search(index, asked)
+
+
+@router.get("/api/parse", dependencies=_PARSING)
+def parse(asked: Annotated[Parse, Query()]) -> Parsed:
     """A formula's operator tree, its canonical LaTeX, and how it looks. Words give an empty tree."""
-    read = read_query(q, syntax)
+    read = read_query(asked.q, asked.syntax)
     if not read.formulas or (read.either and read.syntax == "words"):
         return Parsed(tree={}, latex="", warnings=[], mathml=None)
-    q = read.formulas[0][0]
-    parsed = parse_searchable(q)
-    mathml = to_mathml(parsed.latex if is_mathml(q) else q)
+    formula = read.formulas[0][0]
+    parsed = parse_searchable(formula)
+    mathml = to_mathml(parsed.latex if is_mathml(formula) else formula)
     return Parsed(tree=parsed.tree.to_dict(), latex=parsed.latex, warnings=parsed.warnings, mathml=mathml)
+
+
+@router.post("/api/parse", dependencies=_PARSING)
+def parse_by_post(asked: Parse) -> Parsed:
+    """The same, for a formula that is too long for a URL."""
+    return parse(asked)
+
+
+def _found(hit: Hit) -> Found:
+    return Found(**hit.to_dict(), mathml=to_mathml(hit.latex, hit.spans))

@@ -1,33 +1,47 @@
 """The application, put together from its routers, and the server that runs it."""
 
-import asyncio
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from importlib.metadata import version
 
 import uvicorn
-from fastapi import FastAPI, Request
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
+from starlette.middleware.cors import CORSMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
-from starlette.requests import ClientDisconnect
 
-from ...errors import ForteError, QueryError
+from ...errors import ForteError
 from ..index import Index
-from . import api, health, page
+from . import api, health, monitoring, page
 from .answers import Failure
+from .faults import answer_faults
+from .guards import Guards, read_origins
 from .served import ServedIndex
+from .turns import DEFAULT_THREADS, new_queues
 
-_ROUTERS = (api.router, health.router, page.router)
+_ROUTERS = (api.router, health.router, monitoring.router, page.router)
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _LONGEST_REQUEST = 1 << 18  # bytes of URL and headers; room for the longest LaTeX, percent-encoded
-_HEADERS = [("X-Content-Type-Options", "nosniff"), ("Referrer-Policy", "no-referrer")]
+_PARTING_SECONDS = 10  # for the requests in progress when the server is stopped
 
 
-def create_app(index: Index | ServedIndex) -> FastAPI:
+def create_app(
+    index: Index | ServedIndex,
+    *,
+    hosts: Iterable[str] = ("*",),
+    origins: Iterable[str] = (),
+    threads: int = DEFAULT_THREADS,
+) -> FastAPI:
+    """The page and the API, as an ASGI application.
+
+    Args:
+        index: what to search.
+        hosts: the names by which requests may address it.
+        origins: those whose pages may call it from a browser.
+        threads: how many searches run at once.
+    """
     app: FastAPI = FastAPIOffline(
         title="forte",
         summary="Search for mathematics by formula.",
@@ -38,33 +52,34 @@ def create_app(index: Index | ServedIndex) -> FastAPI:
     )
     app.state.served = index if isinstance(index, ServedIndex) else ServedIndex(lambda: nullcontext(index))
     app.state.health = health.HealthCheck(app.state.served)
-    app.state.turns = asyncio.Semaphore(4)
+    app.state.metrics = monitoring.Metrics()
+    app.state.queues = new_queues(threads)
     for router in _ROUTERS:
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=page.STATIC))
-
-    @app.exception_handler(ForteError)
-    async def refuse(request: Request, error: ForteError) -> JSONResponse:
-        return JSONResponse({"detail": str(error)}, 400 if isinstance(error, QueryError) else 503)
-
-    @app.exception_handler(RequestValidationError)
-    async def refuse_parameters(request: Request, error: RequestValidationError) -> JSONResponse:
-        return JSONResponse(
-            {"detail": "; ".join(f"{one['loc'][-1]}: {one['msg']}" for one in error.errors())}, 422
-        )
-
-    @app.exception_handler(ClientDisconnect)
-    async def drop(request: Request, error: ClientDisconnect) -> JSONResponse:
-        return JSONResponse({"detail": "the client left before its turn"}, 499)
-
+    answer_faults(app)
+    # The last to be added is the first to see a request.
+    if allowed := read_origins(origins):
+        app.add_middleware(CORSMiddleware, allow_origins=allowed, allow_methods=["GET", "POST"])
+    app.add_middleware(TrustedHostMiddleware, allowed_hosts=list(hosts), www_redirect=False)
+    app.add_middleware(Guards)
+    app.add_middleware(monitoring.Monitoring, metrics=app.state.metrics)
     return app
 
 
-def serve(index: Index | ServedIndex, host: str, port: int, ready: Callable[[str], None]) -> None:
-    """Until interrupted. `ready` is given the page's address."""
-    app = create_app(index)
-    if host in _LOOPBACK:  # Or another site could point its own name here, and read the index from a browser.
-        app.add_middleware(TrustedHostMiddleware, allowed_hosts=[*_LOOPBACK, "[::1]"], www_redirect=False)
+def serve(
+    index: Index | ServedIndex,
+    host: str,
+    port: int,
+    ready: Callable[[str], None],
+    *,
+    origins: Iterable[str] = (),
+    threads: int = DEFAULT_THREADS,
+) -> None:
+    """Until interrupted. `ready` is given the page's address; the other arguments are as for `create_app`."""
+    # On loopback, another site could otherwise point its own name here, and read the index from a browser.
+    hosts = [*_LOOPBACK, "[::1]"] if host in _LOOPBACK else ["*"]
+    app = create_app(index, hosts=hosts, origins=origins, threads=threads)
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -72,13 +87,15 @@ def serve(index: Index | ServedIndex, host: str, port: int, ready: Callable[[str
     except OSError as error:
         raise ForteError(f"cannot listen on {host}, port {port}: {error.strerror}") from error
     with listener:
-        # The first search loads the encoders and the compiled loops.
-        app.state.served.current().index.search("x+1", 1)
+        fault = app.state.served.warm_up()
         ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
+        if fault:
+            monitoring.ERROR_LOG.warning("searches will fail until the index can be read: %s", fault)
         config = uvicorn.Config(
             app,
-            log_level="warning",
-            headers=_HEADERS,
+            log_config=None,
+            access_log=False,
+            timeout_graceful_shutdown=_PARTING_SECONDS,
             http="h11",
             h11_max_incomplete_event_size=_LONGEST_REQUEST,
         )

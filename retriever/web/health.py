@@ -1,38 +1,18 @@
 """The health check, which answers in time whatever the index does."""
 
 import asyncio
-import threading
 import time
-from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TypeVar
 
 from fastapi import APIRouter, Request
 
-from ...errors import Unavailable
+from ...errors import ForteError, QueryError, Unavailable
 from .answers import Health
-from .served import ServedIndex
-
-T = TypeVar("T")
+from .served import ServedIndex, in_background
 
 _SECONDS = 1.5  # Callers are promised an answer within two.
 
 router = APIRouter()
-
-
-def in_background(work: Callable[[], T]) -> Future[T]:
-    """Run `work` in a thread of its own. Unlike a pool's, one that hangs does not keep the process alive."""
-    future: Future[T] = Future()
-    future.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
 
 
 class HealthCheck:
@@ -50,6 +30,8 @@ class HealthCheck:
             return await asyncio.wait_for(asyncio.wrap_future(self._reading), _SECONDS)
         except TimeoutError:
             raise Unavailable(f"the index did not answer within {_SECONDS} s") from None
+        except QueryError as error:  # The index was replaced by one that the server's filter does not fit.
+            raise ForteError(str(error)) from error
 
     def _read(self) -> Health:
         index, is_sample = self._served.current()

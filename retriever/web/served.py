@@ -1,14 +1,21 @@
 """The index that a server answers from. Every route gets it here, by a parameter of the type `Served`."""
 
 import threading
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import AbstractContextManager, ExitStack
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, TypeVar
 
 from fastapi import Depends, Request
-from starlette.requests import ClientDisconnect
 
+from ...errors import ForteError, QueryError, Unavailable
+from ..filters import Where
 from ..index import Index
+from .turns import turn_in
+
+T = TypeVar("T")
+
+_OPENING_SECONDS = 3  # how long a server that is starting waits for a cluster
 
 
 class Sample(NamedTuple):
@@ -28,16 +35,34 @@ class ServedIndex:
 
     Args:
         open_index: opens it. What it opened is closed with this object.
+        where: the filter that no request can lift.
         sample: what to serve meanwhile, if the index may not have been built yet.
+        is_remote: whether it is on a cluster, which may hang.
     """
 
     def __init__(
-        self, open_index: Callable[[], AbstractContextManager[Index]], sample: Sample | None = None
+        self,
+        open_index: Callable[[], AbstractContextManager[Index]],
+        where: Where = None,
+        *,
+        sample: Sample | None = None,
+        is_remote: bool = False,
     ) -> None:
-        self._open_index, self._sample = open_index, sample
+        self._open_index, self._where, self._sample = open_index, where, sample
+        self._patience = _OPENING_SECONDS if is_remote else None
         self._current: Current | None = None
         self._opened = ExitStack()
         self._lock = threading.Lock()
+
+    def warm_up(self) -> Unavailable | None:
+        """Open the index, and load what the first search needs. A fault that may pass is returned."""
+        try:
+            in_background(self.current).result(self._patience).index.search("x+1", 1)
+        except TimeoutError:
+            return Unavailable(f"the index did not answer within {self._patience} s")
+        except Unavailable as fault:
+            return fault
+        return None
 
     def current(self) -> Current:
         """The index as requests may see it. Raises `ForteError` while it cannot be opened."""
@@ -53,7 +78,10 @@ class ServedIndex:
     def _take_up(self, opening: Callable[[], AbstractContextManager[Index]], *, is_sample: bool) -> Current:
         # Opening may hang, so it holds no lock. Of several threads that open at once, the first to end wins.
         with ExitStack() as stack:
-            opened = Current(stack.enter_context(opening()), is_sample)
+            try:
+                opened = Current(stack.enter_context(opening()).restricted(self._where), is_sample)
+            except QueryError as error:  # It is no fault of the request that came upon it.
+                raise ForteError(f"the server's filter does not fit its index: {error}") from error
             with self._lock:
                 if self._current is None or self._current.is_sample > is_sample:
                     self._current = opened
@@ -61,15 +89,22 @@ class ServedIndex:
                 return self._current
 
 
-async def _turn(request: Request) -> AsyncIterator[None]:
-    """Wait for a thread to search in, and drop the request if its client has left meanwhile."""
-    async with request.app.state.turns:
-        if await request.is_disconnected():
-            raise ClientDisconnect
-        yield
+def in_background(work: Callable[[], T]) -> Future[T]:
+    """Run `work` in a thread of its own. Unlike a pool's, one that hangs does not keep the process alive."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
 
 
-def _index(request: Request, turn: Annotated[None, Depends(_turn, scope="function")]) -> Index:
+def _index(request: Request, turn: Annotated[None, turn_in("index")]) -> Index:
     served: ServedIndex = request.app.state.served
     return served.current().index
 

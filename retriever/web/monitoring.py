@@ -1,0 +1,73 @@
+"""A line of the log and Prometheus metrics for each request."""
+
+import logging
+import time
+
+from fastapi import APIRouter, Request, Response
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from prometheus_client.exposition import choose_encoder
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+REQUEST_LOG, ERROR_LOG = logging.getLogger("forte.serve.requests"), logging.getLogger("forte.serve.errors")
+
+_LONGEST_TARGET = 500  # characters of a path and its query in the log
+_METHODS = ("GET", "HEAD", "POST", "OPTIONS")
+
+router = APIRouter(include_in_schema=False)
+
+
+class Metrics:
+    """They have a registry of their own, so that one process can make several applications."""
+
+    def __init__(self) -> None:
+        self.registry = own = CollectorRegistry()
+        ProcessCollector(registry=own)
+        self.requests = Counter(
+            "forte_requests", "Requests that have ended.", ["route", "method", "status"], registry=own
+        )
+        self.seconds = Histogram(
+            "forte_request_duration_seconds", "From arrival to answer.", ["route"], registry=own
+        )
+        self.in_progress = Gauge("forte_requests_in_progress", "Requests waiting or running.", registry=own)
+
+
+class Monitoring:
+    def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
+        self._app, self._metrics = app, metrics
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started, status = time.perf_counter(), 500
+
+        async def noting_status(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            with self._metrics.in_progress.track_inprogress():
+                await self._app(scope, receive, noting_status)
+        finally:
+            self._record(scope, status, time.perf_counter() - started)
+
+    def _record(self, scope: Scope, status: int, seconds: float) -> None:
+        # No label is a client's own text, which could make series without end.
+        route = getattr(scope.get("route"), "path", "other")
+        method = scope["method"] if scope["method"] in _METHODS else "other"
+        self._metrics.requests.labels(route, method, status).inc()
+        self._metrics.seconds.labels(route).observe(seconds)
+        client = (scope.get("client") or "-")[0]
+        REQUEST_LOG.info("%s %s %d %.1fms", client, request_line(scope), status, 1000 * seconds)
+
+
+def request_line(scope: Scope) -> str:
+    """The method, path and query, still percent-encoded."""
+    target = b"?".join(filter(None, [scope["raw_path"], scope["query_string"]])).decode("latin-1")
+    return f"{scope['method']:.20} {target[:_LONGEST_TARGET]}"
+
+
+@router.get("/metrics")
+async def metrics(request: Request) -> Response:
+    encode, content_type = choose_encoder(request.headers.get("accept", ""))
+    return Response(encode(request.app.state.metrics.registry), media_type=content_type)
