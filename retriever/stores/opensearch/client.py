@@ -170,7 +170,7 @@ class Client:
             if missing:
                 raise Transient(f"{missing} of {shards['total']} shards of {self.address} failed to answer")
             if part.get("timed_out"):
-                raise ForteError(f"{self.address} timed out on the server before every shard had answered")
+                raise Unavailable(f"{self.address} timed out on the server before every shard had answered")
         return answer
 
 

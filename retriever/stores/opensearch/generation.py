@@ -127,22 +127,6 @@ def amend(client: Client, generation: Generation, **changes: Any) -> Generation:
     return generation._replace(**changes)
 
 
-def adopt(client: Client, generation: Generation) -> None:
-    """Make a copy that was restored under another name writable under that name."""
-    actions = [
-        {
-            "add": {
-                "index": generation.index_name(part),
-                "alias": generation.write_alias(part),
-                "is_write_index": True,
-            }
-        }
-        for part in PARTS
-    ]
-    client.request("POST", "/_aliases", {"actions": actions})
-    amend(client, generation, name=generation.name)
-
-
 def refresh(client: Client, generation: Generation, *parts: str) -> None:
     """Make what was written searchable. A refresh that missed a shard is an error."""
     names = ",".join(map(generation.index_name, parts))

@@ -1,28 +1,19 @@
 """An index on a cluster: an alias that points at the indices of the live generation."""
 
-import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import NamedTuple
 
 from ....errors import ForteError
 from ..format1.cluster import ClusterSnapshot
-from ..protocol import DEFAULT_LAYOUT, FORMAT, DamagedManifest, Layout, Outdated, Settings, Snapshot, Vanished
+from ..protocol import DEFAULT_LAYOUT, FORMAT, DamagedManifest, Layout, Outdated, Settings, Snapshot
 from ..settings import read_settings
 from . import models
 from .address import parse_address
-from .client import Client, Json
-from .generation import PARTS, Generation, adopt, amend, create, new_generation
+from .aliases import INDEX_NAME, Live, adopt, find_live, metadata, move_alias
+from .client import Client
+from .generation import PARTS, Generation, amend, create, new_generation
 from .snapshot import OpenSearchSnapshot
 from .writer import OpenSearchWriter
-
-
-class _Published(NamedTuple):
-    """What the alias points at."""
-
-    id: str
-    indices: list[str]
-    recorded: Json  # the metadata of the formulas; empty if that is lost
 
 
 class OpenSearchStore:
@@ -31,17 +22,16 @@ class OpenSearchStore:
         self.location = str(self._address)
         self._client = Client(self._address)
         self._name = self._address.name
-        self._own_index = re.compile(rf"{re.escape(self._name)}-forte-([0-9a-f]{{8}})-[a-z]+")
         self._settings: dict[str, Settings] = {}  # by generation
 
     def exists(self) -> bool:
-        return self._published() is not None
+        return find_live(self._client) is not None
 
     @contextmanager
     def snapshot(self) -> Iterator[Snapshot]:
-        live = self._published()
+        live = find_live(self._client)
         if live and live.recorded.get("format") == 1:
-            yield ClusterSnapshot(self._client, f"{self._name}-forte-{live.id}", live.recorded)
+            yield ClusterSnapshot(self._client, f"{live.name}-forte-{live.id}", live.recorded)
         else:
             yield OpenSearchSnapshot(self._client, *self._opened(live))
 
@@ -49,7 +39,7 @@ class OpenSearchStore:
     def writer(
         self, fresh: Settings | None = None, layout: Layout = DEFAULT_LAYOUT, job: str = ""
     ) -> Iterator[OpenSearchWriter]:
-        live = self._published()
+        live = find_live(self._client)
         with (
             self._adding(live, layout)
             if fresh is None
@@ -61,12 +51,11 @@ class OpenSearchStore:
         self._client.close()
 
     @contextmanager
-    def _adding(self, live: _Published | None, layout: Layout) -> Iterator[OpenSearchWriter]:
+    def _adding(self, live: Live | None, layout: Layout) -> Iterator[OpenSearchWriter]:
         generation, settings = self._opened(live)
         if not generation.fits(layout):
             raise ForteError(f"{self.location} was made with other shards or replicas; add --replace")
-        if live and live.recorded["name"] != self._name:
-            adopt(self._client, generation)
+        adopt(self._client, generation)
         self._conclude(generation)  # From here on it is no longer what its job alone made.
         with closing(OpenSearchWriter(self._client, generation, settings)) as writer:
             yield writer
@@ -74,7 +63,7 @@ class OpenSearchStore:
 
     @contextmanager
     def _replacing(
-        self, live: _Published | None, settings: Settings, layout: Layout, job: str
+        self, live: Live | None, settings: Settings, layout: Layout, job: str
     ) -> Iterator[OpenSearchWriter]:
         unfinished = self._unfinished(job)
         self._sweep(spared=unfinished.id if unfinished else "")
@@ -113,7 +102,7 @@ class OpenSearchStore:
 
     def _unfinished(self, job: str) -> Generation | None:
         """The generation that this job began, if all its indices are still there."""
-        indices = self._metadata(f"{self._name}-forte-*") if job else {}
+        indices = metadata(self._client, f"{self._name}-forte-*") if job else {}
         for recorded in indices.values():
             if [recorded.get(key) for key in ("job", "name", "format")] == [job, self._name, FORMAT]:
                 generation = Generation.read(recorded)
@@ -121,49 +110,14 @@ class OpenSearchStore:
                     return generation
         return None
 
-    def _metadata(self, pattern: str) -> dict[str, Json]:
-        """What each matching index holds under `_meta.forte`; empty for one that is not forte's."""
-        try:
-            indices = self._client.request("GET", f"/{pattern}/_mapping")
-        except Vanished:
-            return {}
-        try:
-            return {
-                name: dict(index["mappings"].get("_meta", {}).get("forte", {}))
-                for name, index in indices.items()
-            }
-        except (KeyError, TypeError, ValueError) as error:
-            raise ForteError(f"{self.location} is not a forte index") from error
-
-    def _published(self) -> _Published | None:
-        """None where an index could be made. A name that stands for anything else is an error."""
-        indices = self._metadata(self._name)
-        if not indices:
-            return None
-        ids = {name: found[1] for name in indices if (found := self._own_index.fullmatch(name))}
-        if not ids and all(indices.values()):
-            original = next(iter(indices.values())).get("name")
-            raise ForteError(
-                f"{self.location} is a part or a copy of the forte index {original}; use that name"
-            )
-        if len({*ids.values()}) != 1 or len(ids) < len(indices) or not any(indices.values()):
-            raise ForteError(
-                f"{self.location} is not a forte index; forte leaves it alone, so choose another name"
-            )
-        [own] = {*ids.values()}
-        recorded = indices.get(f"{self._name}-forte-{own}-formulas", {})
-        if isinstance(recorded.get("format"), int) and recorded["format"] > FORMAT:
-            raise ForteError(f"{self.location} has a newer index format; upgrade forte to use it")
-        return _Published(own, list(ids), recorded)
-
-    def _opened(self, live: _Published | None) -> tuple[Generation, Settings]:
+    def _opened(self, live: Live | None) -> tuple[Generation, Settings]:
         if live is None:
             raise ForteError(f"there is no index at {self.location}; build one with `forte index`")
         if live.recorded.get("format") == 1:
             raise Outdated
         try:
             # The indices' names say where they are, since a restored copy's metadata names the original.
-            generation = Generation.read(live.recorded)._replace(name=self._name, id=live.id)
+            generation = Generation.read(live.recorded)._replace(name=live.name, id=live.id)
             settings = read_settings(live.recorded)
             checksums = [str(encoder["checksum"]) for encoder in generation.encoders]
             text = generation.text_encoder and str(generation.text_encoder["checksum"])
@@ -182,27 +136,22 @@ class OpenSearchStore:
         return generation, settings._replace(models=known.models, text_model=known.text_model)
 
     def _publish(self, generation: Generation) -> Generation:
-        """Move the alias in one step. It covers every index, so that a snapshot of it saves them all."""
-        live = self._published()
+        """Make it the live generation."""
+        live = find_live(self._client)
         if live and live.id == generation.id:
             return generation
         if live:
             generation = amend(self._client, generation, replaces=live.id)
-        actions: list[Json] = [{"remove": {"indices": live.indices, "alias": self._name}}] if live else []
-        for part in PARTS:
-            # A search of the alias finds only formulas.
-            hidden = {} if part == "formulas" else {"filter": {"match_none": {}}}
-            actions.append({"add": {"index": generation.index_name(part), "alias": self._name} | hidden})
-        self._client.request("POST", "/_aliases", {"actions": actions})
+        move_alias(self._client, live, generation)
         return generation
 
     def _sweep(self, only: str = "", spared: str = "") -> None:
         """Delete the generation `only`, or else all but `spared` that were made here. The live one stays."""
-        live = self._published()
-        for index, recorded in self._metadata(f"{self._name}-forte-*").items():
-            found = self._own_index.fullmatch(index)
-            if not found or found[1] == spared or (live and found[1] == live.id):
+        live = find_live(self._client)
+        for index, recorded in metadata(self._client, f"{self._name}-forte-*").items():
+            found = INDEX_NAME.fullmatch(index)
+            if not found or found["name"] != self._name or found["id"] in (spared, live and live.id):
                 continue
-            made_here = (recorded.get("name"), recorded.get("id")) == (self._name, found[1])
-            if found[1] == only if only else made_here:
+            made_here = (recorded.get("name"), recorded.get("id")) == (self._name, found["id"])
+            if found["id"] == only if only else made_here:
                 self._client.request("DELETE", f"/{index}", ignore_unavailable="true")

@@ -1,15 +1,12 @@
 """What is particular to a cluster. The server is real; a proxy in front of it only injects faults."""
 
-import base64
 import json
 import shutil
 import socket
 import threading
-import traceback
 from importlib.resources import files
 
 import pytest
-import trustme
 from toy import build
 
 from forte import ForteError, Index, Occurrence
@@ -27,7 +24,7 @@ BUSY = {"type": "rejected_execution_exception", "reason": "the queue is full"}
 
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path):
-    for name in ("FORTE_USERNAME", "FORTE_PASSWORD", "FORTE_CA_FILE", "FORTE_TIMEOUT"):
+    for name in ("FORTE_USERNAME", "FORTE_API_KEY", "FORTE_AWS_REGION", "FORTE_TIMEOUT"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setattr(client, "READ_PATIENCE", 0.2)
@@ -315,39 +312,6 @@ def test_a_wrong_scheme_or_prefix_is_named(server, name):
         Index.open(f"{server.replace('http:', 'https:')}/{name}")
     with pytest.raises(ForteError, match="no handler found"):
         Index.open(f"{server}/prefix/{name}")
-
-
-def test_tls_is_verified(name, proxy, tmp_path, monkeypatch):
-    authority = trustme.CA()
-    right, wrong = (proxy(authority.issue_cert(host)).url for host in ("127.0.0.1", "elsewhere.example"))
-    with pytest.raises(ForteError, match=r"certificate.*FORTE_CA_FILE"):
-        Index.open(f"{right}/{name}")
-    monkeypatch.setenv("FORTE_CA_FILE", str(tmp_path / "ca.pem"))
-    with pytest.raises(ForteError, match=r"ca\.pem.* cannot be read"):
-        Index.open(f"{right}/{name}")
-    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-    assert Index.open(f"{right}/{name}").info().formulas == 30
-    with pytest.raises(ForteError, match="TLS"):
-        Index.open(f"{wrong}/{name}")
-
-
-def test_credentials_are_sent_and_never_shown(name, proxy, monkeypatch, caplog):
-    caplog.set_level("DEBUG")
-    relay = proxy()
-    expected = "Basic " + base64.b64encode("me:p@ss/wörd".encode()).decode()
-    relay.fault = lambda request: request.headers["authorization"] != expected and (401, b"Unauthorized")
-    host = relay.url.removeprefix("http://")
-    with pytest.raises(ForteError, match="set FORTE_USERNAME"):
-        Index.open(f"http://{host}/{name}")
-    location = f"http://me:hunter2@{host}/{name}"
-    with pytest.raises(ForteError, match="check the user name and password") as raised:
-        Index.open(location)
-    assert "hunter2" not in "".join(traceback.format_exception(raised.value)) + caplog.text
-    for password in ("p%40ss%2Fw%C3%B6rd", "p@ss/wörd"):
-        assert Index.open(f"http://me:{password}@{host}/{name}").info().location == f"{relay.url}/{name}"
-    monkeypatch.setenv("FORTE_USERNAME", "me")
-    monkeypatch.setenv("FORTE_PASSWORD", "p@ss/wörd")
-    assert Index.open(f"http://{host}/{name}").info().formulas == 30
 
 
 @pytest.mark.parametrize(

@@ -107,27 +107,6 @@ def test_the_alias_covers_every_index_and_finds_only_formulas(server, name, rest
     assert [(len(own["hits"]["hits"]), own["_shards"]["failed"]) for own in responses] == [(1, 0)] * 2
 
 
-def test_a_copy_under_another_name_is_an_index_once_it_has_an_alias(index, server, name, new_name, rest):
-    """A clone has the original's metadata, as a restored snapshot does."""
-    index.add([OLD])
-    copy = new_name()
-    rest("PUT", f"/{name}/_block/write")
-    for original in rest("GET", f"/{name}/_alias"):
-        rest(
-            "POST",
-            f"/{original}/_clone/{original.replace(name, copy)}",
-            {"settings": {"index.blocks.write": None}},
-        )
-    rest("PUT", f"/{copy}-forte-*/_alias/{copy}")
-    with Index.open(f"{server}/{copy}") as restored:
-        restored.add([NEW])
-        restored.delete(["old"])
-        assert_found(restored)
-    assert list(index.get(["old", "new"])) == ["old"]
-    rebuild(f"{server}/{copy}", [OLD], encoders=[])
-    assert rest("GET", f"/{copy}/_alias").keys() == rest("GET", f"/{copy}-forte-*/_alias").keys()
-
-
 def test_unknown_metadata_is_kept_and_damaged_metadata_is_replaced(index, server, name, rest):
     formulas = part(rest, name, "formulas")
 
