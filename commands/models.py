@@ -47,7 +47,8 @@ def train(
         list[Path] | None, Option(metavar="FILE", help="Pairs of ids of threads on one subject.")
     ] = None,
     titles: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Ids of threads, each with a title that has $formulas$.")
+        list[Path] | None,
+        Option(metavar="FILE", help="Ids of threads, each with a title that has $formulas$."),
     ] = None,
     exclude: Annotated[
         list[Path] | None, Option(metavar="TOPICS", help="Never train on the formulas of these topics.")
@@ -63,7 +64,14 @@ def train(
 
     signals = tuple(sorted({name.strip().lower() for given in without or () for name in given.split(",")}))
     recipe = runs.choose_recipe(
-        model, preset, steps=steps, retrieval=retrieval, positions=positions, start=start, seed=seed, without=signals
+        model,
+        preset,
+        steps=steps,
+        retrieval=retrieval,
+        positions=positions,
+        start=start,
+        seed=seed,
+        without=signals,
     )
     runs.check(model, recipe, output, device)
     pairs = [pair for path in links or () for pair in read_links(path)]
@@ -177,7 +185,9 @@ def _rows(paths: list[Path] | None, corpus: str | None) -> Iterator["Row"]:
     for row in _good(paths, corpus):
         # A title names the formula only in a row that stands alone. Elsewhere it is a document's.
         name = "" if row.context or row.thread_id or row.post_id or row.document else row.title
-        yield Row(row.formula, name or group_name(row), row.source, name, f"{row.title} {row.context}".strip())
+        yield Row(
+            row.formula, name or group_name(row), row.source, name, f"{row.title} {row.context}".strip()
+        )
 
 
 def _good(paths: list[Path] | None, corpus: str | None) -> Iterator["Occurrence"]:

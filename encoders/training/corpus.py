@@ -84,7 +84,7 @@ class Split:
         return float(min(len(self.packed[number]) / _FULL_SIZE, 1) ** 1.5)
 
     def draw(self, rng: random.Random) -> int:
-        """A random formula. A file's share goes with the root of its size, so that no book crowds out others."""
+        """A random formula. A file's share goes with the root of its size, so no book crowds others out."""
         return rng.choices(range(len(self)), cum_weights=self._cumulative_weights)[0]
 
     def choose(self, numbers: Iterable[int], but: int, rng: random.Random) -> int | None:

@@ -20,7 +20,11 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     """Half precision on a GPU. On a CPU, bfloat16 only where it is native, since it is slow elsewhere."""
     if device.type == "cuda":
         return torch.autocast("cuda", torch.float16)
-    return torch.autocast("cpu", torch.bfloat16, bool(torch.cpu.get_capabilities().get("avx512_bf16")))
+    return torch.autocast("cpu", torch.bfloat16, has_bfloat16())
+
+
+def has_bfloat16() -> bool:
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def loss_scaler(device: torch.device) -> torch.GradScaler:

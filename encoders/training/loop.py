@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from .corpus import Corpus, Split
 from .devices import loss_scaler, mixed_precision
 from .folder import STATE, Losses, Progress, load_state, save_state
+from .muon import Muon
 
 CHECKPOINT_SECONDS = 60
 _TESTS, _TEST_BATCHES = 10, 8  # how often the held-out loss is taken in a run, and on how much
@@ -87,7 +88,7 @@ def from_scratch(model: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
     }
     rest = [parameter for parameter in model.parameters() if id(parameter) not in hidden]
     return [
-        torch.optim.Muon(list(hidden.values()), rate, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
+        Muon(list(hidden.values()), rate, weight_decay=0.03),
         torch.optim.AdamW(rest, 2 * rate, betas=(0.9, 0.98), weight_decay=0),
     ]
 

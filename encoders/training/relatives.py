@@ -54,7 +54,12 @@ class Relatives:
         self._signals = [signal for name, signal in SIGNALS.items() if name not in without]
 
     def of(self, number: int, rng: random.Random) -> list[Relative]:
-        return [one for signal, chance in self._signals if rng.random() < chance for one in signal(self, number, rng)]
+        return [
+            one
+            for signal, chance in self._signals
+            if rng.random() < chance
+            for one in signal(self, number, rng)
+        ]
 
     def _variation(self, number: int, rng: random.Random) -> Iterator[Relative]:
         trees = self._split.trees
@@ -74,7 +79,7 @@ class Relatives:
             yield Relative(wrong, -0.25)
 
     def _sides(self, number: int, rng: random.Random) -> Iterator[Relative]:
-        """Two sides of its chain of relations. For a step such as `=x+1`, also the line that it goes on from."""
+        """Two sides of its chain of relations and, for a step such as `=x+1`, the line before it."""
         sides = rng.choice(clauses(self._split.trees[number])).sides
         group, position = self._split.places[number]
         if sides[0].is_empty and position:

@@ -43,7 +43,9 @@ class Sampler:
                 if max(one.closeness, other.closeness) > 0:
                     bonuses.append((row, column, one.closeness * other.closeness))
             neighbours = {*self._teacher.neighbours(anchor, _NEIGHBOURS, rng)} - {one.number for one in group}
-            members += group + [Relative(self._split.trees[number], 0, number) for number in sorted(neighbours)]
+            members += group + [
+                Relative(self._split.trees[number], 0, number) for number in sorted(neighbours)
+            ]
         trees, packed = zip(*map(self._normal, members), strict=True)
         scores = self._teacher.similarities(list(packed))
         for row, column, bonus in bonuses:

@@ -14,7 +14,16 @@ _ALPHABETS = (
     commands("alpha beta gamma delta epsilon theta lambda mu nu xi rho sigma tau phi psi omega"),
 )
 _PARTS_OF_OTHERS = (UNDER, OVER, ROW)
-_RIVALS = [("sin", "cos", "tan"), ("exp", "log"), (r"\sum", r"\prod"), ("max", "min"), (r"\cup", r"\cap"), ("=", r"\ne"), (r"\forall", r"\exists"), (SUM, PRODUCT)]
+_RIVALS = [
+    ("sin", "cos", "tan"),
+    ("exp", "log"),
+    (r"\sum", r"\prod"),
+    ("max", "min"),
+    (r"\cup", r"\cap"),
+    ("=", r"\ne"),
+    (r"\forall", r"\exists"),
+    (SUM, PRODUCT),
+]
 _RIVALS_OF = {label: [other for other in rivals if other != label] for rivals in _RIVALS for label in rivals}
 
 
@@ -48,7 +57,7 @@ def instance(tree: Node, rng: random.Random) -> Node | None:
 
 
 def near_miss(tree: Node, rng: random.Random) -> Node | None:
-    """The formula with one fault that changes its meaning: an operator, a sign, or the order of two operands."""
+    """The formula with its meaning changed by one operator or sign, or by the order of two operands."""
     nodes = [node for node in tree.walk() if node.head in _RIVALS_OF or node.head in (FRACTION, SUP)]
     if not nodes:
         return None

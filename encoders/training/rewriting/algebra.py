@@ -5,7 +5,19 @@ from random import Random
 from ...optree import Node
 from ...optree.shapes import factors_of
 from ...optree.tree import FRACTION, NEGATION, PRODUCT, ROOT, SUM, SUP
-from .building import ONE, TWO, added, call, difference, divided, multiplied, negated, operands_of, raised, without
+from .building import (
+    ONE,
+    TWO,
+    added,
+    call,
+    difference,
+    divided,
+    multiplied,
+    negated,
+    operands_of,
+    raised,
+    without,
+)
 
 
 def quotient_of(term: Node) -> tuple[Node, Node]:
@@ -28,7 +40,9 @@ def _expand_product(node: Node, rng: Random) -> Node | None:
 def _take_out_factor(node: Node, rng: Random) -> Node | None:
     """`ab-ac+d` is `a(b-c)+d`."""
     signed = [bool(operands_of(term, NEGATION, 1)) for term in node.children]
-    factors = [factors_of(negated(term) if sign else term) for term, sign in zip(node.children, signed, strict=True)]
+    factors = [
+        factors_of(negated(term) if sign else term) for term, sign in zip(node.children, signed, strict=True)
+    ]
     for common in rng.choice(factors):
         inside, outside = [], []
         for term, sign, own in zip(node.children, signed, factors, strict=True):
@@ -102,7 +116,8 @@ def _split_exponent(node: Node, rng: Random) -> Node | None:
     if not terms:
         return None
     return multiplied(
-        base if term == ONE else divided(ONE, base) if term == negated(ONE) else raised(base, term) for term in terms
+        base if term == ONE else divided(ONE, base) if term == negated(ONE) else raised(base, term)
+        for term in terms
     )
 
 

@@ -15,12 +15,12 @@ _SUM, _PRODUCT, _INTEGRAL, _INFINITY = r"\sum", r"\prod", r"\int", r"\infty"
 
 class _Series(NamedTuple):
     term: Node
-    index: Node
+    variable: Node
     first: Node
     last: Node
 
     def term_at(self, value: Node) -> Node:
-        return replaced(substituted(self.term, self.index, value), _simplified)
+        return replaced(substituted(self.term, self.variable, value), _simplified)
 
 
 def _series(node: Node) -> _Series | None:
@@ -61,8 +61,10 @@ def _shift_index(node: Node, rng: Random) -> Node | None:
         return None
     step = 1 if series.first == ZERO else -1
     last = series.last if series.last.label == _INFINITY else shifted(series.last, step)
-    start = call("=", series.index, shifted(series.first, step))
-    return call(node.label, series.term_at(shifted(series.index, -step)), call(UNDER, start), call(OVER, last))
+    start = call("=", series.variable, shifted(series.first, step))
+    return call(
+        node.label, series.term_at(shifted(series.variable, -step)), call(UNDER, start), call(OVER, last)
+    )
 
 
 def _split_terms(node: Node, rng: Random) -> Node | None:
@@ -74,7 +76,7 @@ def _split_terms(node: Node, rng: Random) -> Node | None:
 def _take_out_constants(node: Node, rng: Random) -> Node | None:
     """The factors that do not depend on the variable may stand before a sum or an integral."""
     series, rest = _series(node), node.children[1:]
-    variables = [series.index] if series else [one.children[0] for one in rest if one.head == DIFFERENTIAL]
+    variables = [series.variable] if series else [one.children[0] for one in rest if one.head == DIFFERENTIAL]
     constant: tuple[list[Node], list[Node]] = [], []
     varying: tuple[list[Node], list[Node]] = [], []
     for side, part in enumerate(quotient_of(node.children[0])):

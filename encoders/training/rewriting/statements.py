@@ -6,8 +6,21 @@ from ...optree import Node
 from ...optree.shapes import factors_of, is_statement
 from ...optree.tree import ROOT, SUP, UNDER
 from .algebra import quotient_of
-from .building import ONE, TWO, ZERO, call, difference, divided, multiplied, negated, operands_of, raised
-from .building import added, terms_of, without
+from .building import (
+    ONE,
+    TWO,
+    ZERO,
+    added,
+    call,
+    difference,
+    divided,
+    multiplied,
+    negated,
+    operands_of,
+    raised,
+    terms_of,
+    without,
+)
 
 _RELATIONS = ["=", "<", r"\le"]
 
@@ -50,7 +63,9 @@ def _divide(node: Node, rng: Random) -> Node | None:
     if len(factors := factors_of(source)) < 2:
         return None
     position = rng.randrange(len(factors))
-    return call(node.label, *(multiplied(without(factors, position)), divided(target, factors[position]))[::turn])
+    return call(
+        node.label, *(multiplied(without(factors, position)), divided(target, factors[position]))[::turn]
+    )
 
 
 def _invert(node: Node, rng: Random) -> Node | None:
