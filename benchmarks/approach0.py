@@ -121,9 +121,9 @@ def search_documents(
 
 
 def _keywords(query: Mixed, boost: float = 1) -> str:
-    words = [{"type": "term", "str": stem} for stem in query.stems]
-    formulas = [{"type": "tex", "str": _one_line(own), "boost": float(boost)} for own in query.formulas]
-    return json.dumps([keyword | {"field": "content"} for keyword in [*words, *formulas]])
+    words: list[dict[str, Any]] = [{"type": "term", "str": stem} for stem in query.stems]
+    words += [{"type": "tex", "str": _one_line(own), "boost": float(boost)} for own in query.formulas]
+    return json.dumps([keyword | {"field": "content"} for keyword in words])
 
 
 def _marked(formula: str) -> str:

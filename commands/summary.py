@@ -49,6 +49,8 @@ def show_summary(summary: Summary) -> None:
     if any(summary.documents):
         counts = summary.documents._asdict()
         note(f"Documents: {_counted({name: n for name, n in counts.items() if n or name != 'failed'})}.")
+    if any(summary.records) and not any(summary.documents):
+        note(f"Documents: {_counted(summary.records._asdict())}.")
     note(f"Rows: {_counted(summary._asdict())}.")
     _show_unread(summary.unread)
     _show_failures(summary.failures)

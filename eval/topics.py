@@ -68,7 +68,7 @@ def read_topics(path: FilePath) -> list[Topic]:
         raise ForteError(f"the topics must be given as a path, not {type(path).__name__}")
     text = read_text(path)
     reader = _read_xml if text.lstrip().startswith("<") else _read_table
-    topics = []
+    topics: list[Topic] = []
     first_lines: dict[str, int] = {}
     for line, topic in reader(path, text):
         if not topic.id:
@@ -79,7 +79,7 @@ def read_topics(path: FilePath) -> list[Topic]:
         first_lines[key] = line
         if topics and topic.wants_answers != topics[0].wants_answers:
             raise ForteError(
-                f"{path}:{line}: only some topics have a <Latex>; each of Task 2 needs one, and Task 1 has none"
+                f"{path}:{line}: only some topics have a <Latex>; in Task 2 all do, and in Task 1 none"
             )
         topics.append(topic)
     if not topics:

@@ -171,7 +171,7 @@ def _text(field: str, value: object) -> str:
         raise QueryError(f"a filter compares {field!r:.80} with strings, numbers, dates or booleans")
     if field != SOURCE and (len(text) > LONGEST_VALUE or _UNSTORABLE.search(text)):
         raise QueryError(
-            f"a value for {field!r:.80} in a filter must be valid text of at most {LONGEST_VALUE:,} characters"
+            f"a filter's value for {field!r:.80} must be valid text of at most {LONGEST_VALUE:,} characters"
         )
     return text
 

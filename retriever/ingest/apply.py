@@ -13,7 +13,7 @@ from ...encoders.fields import Fields, Vector
 from ...encoders.texts import DocumentEncoder
 from ..records import BadRow, Document, Occurrence, Record, Report, fault_of, placed
 from ..stores.batches import Row
-from ..stores.documents import Encoded
+from ..stores.documents import Encoded, Held
 from ..stores.protocol import Store, Writer
 from ..stores.settings import check_versions
 from .batches import Batch, SpellingCache, batched
@@ -119,7 +119,7 @@ class _Write:
         """The rows with their fields' types applied, and with no owner that this index lacks."""
         special = [at for at, row in enumerate(rows) if row.owner or row.fields]
         ids = list({rows[at].owner for at in special} - {""} - unwritten.keys())
-        owners = {**(self._writer.held(ids) if ids else {}), **unwritten}
+        owners: dict[str, Held | Document] = {**(self._writer.held(ids) if ids else {}), **unwritten}
         self._types.learn(rows[at].fields for at in special)
         for at in special:
             row = rows[at]

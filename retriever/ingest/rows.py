@@ -7,9 +7,9 @@ from itertools import islice
 from typing import Any
 
 from ...errors import ForteError
-from ..arguments import BYTES, as_id, is_integer, is_missing, iterate, type_name
+from ..arguments import BYTES, as_id, is_integer, iterate, type_name
 from ..records import ROW_LIMIT, BadRow, Occurrence, characters, placed
-from ..values import usable
+from ..values import is_missing, usable
 
 Row = str | tuple[str | int, str] | Mapping[str, Any] | Occurrence | BadRow
 
@@ -76,7 +76,7 @@ def _unchecked(row: Any) -> Occurrence:
         further = usable(pair for pair in row.items() if pair[0] not in Occurrence._fields)
         return placed(Occurrence(**fields), fields=further) if further else Occurrence(**fields)
     try:
-        name, formula = () if isinstance(row, (*BYTES, Set)) else islice(row, 3)
+        name, formula = islice(() if isinstance(row, (*BYTES, Set)) else row, 3)
     except (TypeError, ValueError):
         raise _Refused(f"{type_name(row)} is not a formula, an (id, formula) pair or a mapping") from None
     return Occurrence(name, formula)

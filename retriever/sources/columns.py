@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 # In the order of `Origin.row`. Where a file has several names for one field, the earliest here wins.
 ALIASES = {
@@ -16,6 +17,9 @@ ALIASES = {
     "context": ("context", "text", "description", "caption"),
 }
 FORMULA_NAMES = "formula, latex, tex or mathml"
+# A row with a body and no formula is a document, and has these. `url` and `parent` are also fields.
+DOCUMENT_NAMES = ("id", "title", "body")
+_DOCUMENT_FIELDS = ("url", "parent")
 
 _WORD_BREAKS = re.compile(r"[\s_-]")
 
@@ -34,3 +38,34 @@ def locate(names: Sequence[str]) -> dict[str, int]:
             if alias in folded:
                 positions.setdefault(field, folded.index(alias))
     return positions
+
+
+class Columns(NamedTuple):
+    """Where a file has each part of a row, by the positions of its names."""
+
+    of_formula: dict[str, int]  # by the keys of `ALIASES`
+    of_document: dict[str, int]  # by `DOCUMENT_NAMES`; empty if there is no body
+    formula_fields: dict[str, int]  # the user's own, by their names
+    document_fields: dict[str, int]
+
+
+def columns_of(names: Sequence[str]) -> Columns:
+    """A field's name is kept as it is written, but for `url` and `parent`."""
+    folded, of_formula = [fold(name) for name in names], locate(names)
+    of_document = {name: folded.index(name) for name in DOCUMENT_NAMES if {name, "body"} <= {*folded}}
+    not_fields = {*ALIASES["formula"], "body"}  # A second form of the formula is no field.
+    taken = {*of_document.values(), of_formula.get("formula")}
+    return Columns(
+        of_formula,
+        of_document,
+        {
+            name: at
+            for at, name in enumerate(names)
+            if name and at not in of_formula.values() and folded[at] not in not_fields
+        },
+        {
+            folded[at] if folded[at] in _DOCUMENT_FIELDS else name: at
+            for at, name in enumerate(names)
+            if name and at not in taken
+        },
+    )

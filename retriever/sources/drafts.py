@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from ..records import ROW_LIMIT, Draft
-from ..values import Value, checked
-from .rows import text_fault
+from ..records import ROW_LIMIT, BadRow, Draft, Occurrence, placed
+from ..values import Value, checked, usable
+from .rows import Origin, Row, text_fault
 
 _LONGEST_ID, _LONGEST_TITLE = 1000, 10_000
 _FIELD_CHARACTERS = 200_000
@@ -34,3 +34,20 @@ def checked_draft(
         own if isinstance(own := fields.get(name), str | int) else "" for name in ("url", "parent")
     )
     return Draft(id, title, body, fields, str(url), str(parent), source, line)
+
+
+def draft_of_row(
+    origin: Origin, line: int, id: str, title: str, body: str, given: Iterable[tuple[object, object]]
+) -> Row:
+    """The document that a row of a file holds, or what is wrong with it."""
+    if not title and not body:
+        return origin.bad(line, "the row has neither a formula nor a body")
+    try:
+        return checked_draft(id or f"{origin.unique_name}:{line}", title, body, given, origin.source, line)
+    except ValueError as error:
+        return origin.bad(line, str(error))
+
+
+def with_fields(row: Occurrence | BadRow, given: Iterable[tuple[object, object]]) -> Row:
+    """A formula's row, with its further columns as fields."""
+    return placed(row, fields=fields) if isinstance(row, Occurrence) and (fields := usable(given)) else row

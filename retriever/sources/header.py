@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .columns import locate
+from .columns import fold, locate
 from .lines import Line
 
 # Room for a title, a few notes and empty rows.
@@ -23,7 +23,7 @@ class Header(NamedTuple):
 
 
 def find_header(head: Sequence[Line], usual_separator: str) -> Header | None:
-    """The line and separator that name a formula column and the most other fields.
+    """The line and separator that name a formula or a body, and the most other fields.
 
     Ties go to the earlier line, and to the usual separator when there is only one column.
     """
@@ -34,7 +34,11 @@ def find_header(head: Sequence[Line], usual_separator: str) -> Header | None:
         for separator in dict.fromkeys(usual_separator + "\t,;"):
             cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
             positions = locate(cells)
-            if "formula" in positions and (len(positions) > 1 or not _MATHEMATICS.search(text)):
+            if "body" in (folded := list(map(fold, cells))):
+                positions["body"] = folded.index("body")
+            if positions.keys() & {"formula", "body"} and (
+                len(positions) > 1 or not _MATHEMATICS.search(text)
+            ):
                 candidates.append(Header(number, separator, [cell.strip() for cell in cells], positions))
     return max(candidates, key=_evidence, default=None)
 

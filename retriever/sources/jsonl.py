@@ -2,15 +2,25 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from typing import Any
 
-from .columns import ALIASES, FORMULA_NAMES, locate
+from .columns import ALIASES, DOCUMENT_NAMES, FORMULA_NAMES, Columns, columns_of
+from .drafts import draft_of_row, with_fields
 from .lines import TOO_LONG, Line
 from .rows import Origin, Row, text_fault
 
-# Numbers stay as they were written, since they are ids. NaN is how pandas writes a missing value.
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+
+class _Number(str):
+    """A number as it was written, since it may be an id."""
+
+    __slots__ = ()
+
+
+# NaN is how pandas writes a missing value.
+_DECODER = json.JSONDecoder(parse_int=_Number, parse_float=_Number, parse_constant=lambda _: None)
+_EXACT_DIGITS = 15
 _DOUBLE_IT = "write each LaTeX backslash twice in JSON"
 
 # `\beta`, `\frac`, `\theta`, `\rho` and `\nabla` are valid JSON, for a control character and some letters.
@@ -30,39 +40,78 @@ def read_jsonl(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
         if text is None:
             yield origin.bad(number, TOO_LONG)
         elif not text.isspace():
-            fields = _fields(text)
-            yield origin.bad(number, fields) if isinstance(fields, str) else origin.row(number, *fields)
+            try:
+                yield _row(_object(text), origin, number)
+            except ValueError as error:
+                yield origin.bad(number, str(error))
 
 
-def _fields(text: str) -> list[str] | str:
-    """The fields in the order of `ALIASES`, or what is wrong with the line."""
+def _object(text: str) -> dict[str, Any]:
     try:
         record = _DECODER.decode(text)
     except json.JSONDecodeError as error:
         advice = _DOUBLE_IT if "escape" in error.msg else "each line must be one whole object"
-        return text_fault(text) or f"not JSON ({error.msg}, column {error.pos + 1}); {advice}"
+        raise ValueError(
+            text_fault(text) or f"not JSON ({error.msg}, column {error.pos + 1}); {advice}"
+        ) from None
     except RecursionError:
-        return "the JSON is nested too deeply"
+        raise ValueError("the JSON is nested too deeply") from None
     if not isinstance(record, dict):
-        return "the line is not a JSON object"
-    keys = _keys(tuple(record))
-    if "formula" not in keys:
-        return f"the object has no formula key ({FORMULA_NAMES})"
-    fields = dict.fromkeys(ALIASES, "")
-    for field, key in keys.items():
-        if isinstance(record[key], str):
-            fields[field] = record[key]
-        elif record[key] is not None:
-            return f"the value of {key!r} is neither a string nor a number"
-    # Before stripping, which would take the first letter of a leading `\frac` with it.
-    if command := _eaten_command(fields["formula"]):
-        return f"{command} reads as a control character; {_DOUBLE_IT}"
-    return [value.strip() for value in fields.values()]
+        raise ValueError("the line is not a JSON object")
+    return record
+
+
+def _row(record: dict[str, Any], origin: Origin, line: int) -> Row:
+    columns, items = _columns(tuple(record)), list(record.items())
+    formula = items[columns.of_formula["formula"]][1] if "formula" in columns.of_formula else None
+    if columns.of_document and not formula:
+        id, title, body = _texts(items, columns.of_document, DOCUMENT_NAMES)
+        # A line break or a tab before letters is ordinary in a body, but the other two are not.
+        if eaten := re.search(r"[\b\f][a-z]+", f"{title} {body}"):
+            _check_backslashes(eaten[0])
+        fields = _values(items, columns.document_fields)
+        return draft_of_row(origin, line, id.strip(), title.strip(), body, fields)
+    if "formula" not in columns.of_formula:
+        raise ValueError(f"the object has no formula key ({FORMULA_NAMES}) and no body")
+    texts = _texts(items, columns.of_formula, ALIASES)
+    _check_backslashes(texts[1])  # before stripping, which would take the first letter of a leading `\frac`
+    return with_fields(origin.row(line, *map(str.strip, texts)), _values(items, columns.formula_fields))
 
 
 @lru_cache(maxsize=16)
-def _keys(names: tuple[str, ...]) -> dict[str, str]:
-    return {field: names[at] for field, at in locate(names).items()}
+def _columns(names: tuple[str, ...]) -> Columns:
+    return columns_of(names)
+
+
+def _texts(items: list[tuple[str, Any]], positions: Mapping[str, int], names: Iterable[str]) -> list[str]:
+    texts = []
+    for name in names:
+        key, value = items[positions[name]] if name in positions else (name, None)
+        if not isinstance(value, str | None):
+            raise ValueError(f"the value of {key!r} is neither a string nor a number")
+        texts.append(str(value or ""))
+    return texts
+
+
+def _values(items: list[tuple[str, Any]], positions: Mapping[str, int]) -> Iterator[tuple[str, object]]:
+    for name, at in positions.items():
+        value = items[at][1]
+        yield name, list(map(_typed, value)) if isinstance(value, list) else _typed(value)
+
+
+def _typed(value: object) -> object:
+    """An integer that is too long to compare as a number is an id, and stays text."""
+    if not isinstance(value, _Number):
+        return value
+    digits = value.removeprefix("-")
+    return (
+        float(value) if not digits.isdigit() else int(value) if len(digits) <= _EXACT_DIGITS else str(value)
+    )
+
+
+def _check_backslashes(formula: str) -> None:
+    if command := _eaten_command(formula):
+        raise ValueError(f"{command} reads as a control character; {_DOUBLE_IT}")
 
 
 def _eaten_command(formula: str) -> str | None:

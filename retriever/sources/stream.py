@@ -5,6 +5,7 @@ import os
 from collections.abc import Container, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
 
 from ..records import BadRow, Document, Draft, Occurrence, source_name
 from .archives import Unpacked, unpacked
@@ -31,6 +32,8 @@ class Sources:
         unread: The files passed over in folders and archives, by extension ("" if they have none).
         without_formulas: The documents that have been read and gave no formula.
     """
+
+    done_bytes: int
 
     def __init__(self, paths: Sequence[Path], corpus: str | None = None) -> None:
         unread: list[Path] = []
@@ -64,8 +67,10 @@ class Sources:
             if isinstance(row, Draft):
                 document, faults = read_draft(row) if row.has_formulas else (None, [])
                 yield from (*faults, *(document.occurrences if document else ()))
+            elif isinstance(row, Document):
+                yield from row.occurrences
             else:
-                yield from row.occurrences if isinstance(row, Document) else [row]
+                yield row
 
     def records(self) -> Iterator[Row]:
         """The documents, and the formulas that come on their own."""
@@ -77,7 +82,7 @@ class Sources:
                 self.done_bytes = end
 
     def _start(self) -> None:
-        self.done_bytes: int = 0
+        self.done_bytes = 0
         self.without_formulas: list[str] = []
         self.unread: dict[str, list[str]] = {}
         self._note_unread(self._unread)
@@ -138,7 +143,7 @@ class Sources:
         start, format, check = self.done_bytes, file.format, EncodingCheck(origin)
         if isinstance(project := projects.get(format), Exception):
             raise project
-        reader = posts.read if format.name == "posts" else project.read if project else format.load()
+        reader: Any = posts.read if format.name == "posts" else project.read if project else format.load()
         with file.path.open("rb") as raw:
             if not raw.peek(1):
                 yield from [] if format.document else [origin.bad(0, "the file is empty")]

@@ -41,6 +41,22 @@ class Hits(BaseModel):
     hits: list[Found]
 
 
+class FoundDocument(BaseModel):
+    id: str
+    score: float
+    title: str
+    fields: dict[str, Any] = Field(description="The user's own.")
+    snippet: str = Field(description="Plain text with whole `$formulas$`, where the query matches best.")
+    formulas: list[Found] = Field(description="Its best match of each formula of the query.")
+    url: str | None = None
+
+
+class DocumentHits(BaseModel):
+    query: str
+    reading: Reading
+    hits: list[FoundDocument]
+
+
 class Parsed(BaseModel):
     tree: dict[str, Any]
     latex: str

@@ -9,7 +9,7 @@ from ...encoders.optree import is_mathml, parse_searchable
 from ..rendering import to_mathml
 from ..search.hits import Hit
 from ..search.syntax import read_query
-from .answers import Found, Hits, Parsed, Reading
+from .answers import DocumentHits, Found, FoundDocument, Hits, Parsed, Reading
 from .served import Served
 from .turns import turn_in
 
@@ -21,23 +21,37 @@ _PARSING = [turn_in("parsing")]
 router = APIRouter()
 
 
-class Search(BaseModel):
-    q: str = Field("", description="A formula, or whatever `syntax` allows. `?a` is a wildcard.")
-    syntax: _Syntax = Field("latex", description="How to read `q`.")
-    text: str = Field("", description="Words of a title or of the text around a formula.")
+class _Paged(BaseModel):
     k: int = Field(10, ge=1, le=MOST_HITS)
     offset: int | None = Field(None, ge=0, description="Pages agree over the first 1,000 hits.")
-    weight: float | None = Field(None, ge=0, le=1, description="The vectors' share of the score.")
-    match: list[str] = Field([], description="exact, renamed, equivalent, contains, part or similar.")
+    weight: float | None = Field(None, ge=0, le=1, description="The vectors' share of a formula's score.")
     where: list[str] = Field([], description="Filters such as `tags=algebra`, `year>=2020` or `source=PATH`.")
-    occurrences: int = Field(10, ge=1, le=_MOST_OCCURRENCES, description="To list for each hit.")
 
 
-class SearchBody(Search):
+class _Posted(BaseModel):
     model_config = ConfigDict(extra="forbid")  # A misspelt `where` must not give unfiltered hits.
 
     where: Any = Field(None, description='As for GET, or a mapping such as `{"year": {"gte": 2020}}`.')
 
+
+class Search(_Paged):
+    q: str = Field("", description="A formula, or whatever `syntax` allows. `?a` is a wildcard.")
+    syntax: _Syntax = Field("latex", description="How to read `q`.")
+    text: str = Field("", description="Words of a title or of the text around a formula.")
+    match: list[str] = Field([], description="exact, renamed, equivalent, contains, part or similar.")
+    occurrences: int = Field(10, ge=1, le=_MOST_OCCURRENCES, description="To list for each hit.")
+
+
+class DocumentSearch(_Paged):
+    q: str = Field(description="Words, formulas or both, up to a whole question.")
+    syntax: _Syntax = Field("auto", description="How to read `q`.")
+
+
+class DocumentSearchBody(_Posted, DocumentSearch):
+    pass
+
+
+class SearchBody(_Posted, Search):
     @field_validator("match", mode="before")
     @classmethod
     def _listed(cls, match: Any) -> Any:
@@ -71,6 +85,25 @@ def search(index: Served, asked: Annotated[Search, Query()]) -> Hits:
 def search_by_post(index: Served, asked: SearchBody) -> Hits:
     """The same, for a query or a filter that is too long for a URL."""
     return search(index, asked)
+
+
+@router.get("/api/documents", response_model_exclude_unset=True)
+def search_documents(index: Served, asked: Annotated[DocumentSearch, Query()]) -> DocumentHits:
+    """The best documents for words, for one or several formulas, or for both."""
+    hits = index.search_documents(
+        asked.q, asked.k, asked.weight, syntax=asked.syntax, where=asked.where, offset=asked.offset
+    )
+    found = [
+        FoundDocument.model_validate(hit.to_dict() | {"formulas": list(map(_found, hit.formulas))})
+        for hit in hits
+    ]
+    return DocumentHits(query=asked.q, reading=Reading(**hits.reading.to_dict()), hits=found)
+
+
+@router.post("/api/documents", response_model_exclude_unset=True)
+def search_documents_by_post(index: Served, asked: DocumentSearchBody) -> DocumentHits:
+    """The same, for a question or a filter that is too long for a URL."""
+    return search_documents(index, asked)
 
 
 @router.get("/api/parse", dependencies=_PARSING)

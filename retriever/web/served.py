@@ -26,7 +26,7 @@ class Sample(NamedTuple):
 
 
 class Current(NamedTuple):
-    index: Index
+    view: Index
     is_sample: bool
 
 
@@ -57,7 +57,7 @@ class ServedIndex:
     def warm_up(self) -> Unavailable | None:
         """Open the index, and load what the first search needs. A fault that may pass is returned."""
         try:
-            in_background(self.current).result(self._patience).index.search("x+1", 1)
+            in_background(self.current).result(self._patience).view.search("x+1", 1)
         except TimeoutError:
             return Unavailable(f"the index did not answer within {self._patience} s")
         except Unavailable as fault:
@@ -106,7 +106,7 @@ def in_background(work: Callable[[], T]) -> Future[T]:
 
 def _index(request: Request, turn: Annotated[None, turn_in("index")]) -> Index:
     served: ServedIndex = request.app.state.served
-    return served.current().index
+    return served.current().view
 
 
 Served = Annotated[Index, Depends(_index)]

@@ -104,7 +104,7 @@ class _Family:
         with_parent: Callable[[Scores, Scores, DocumentParameters], Scores],
         parameters: DocumentParameters,
     ) -> Scores:
-        """Each candidate's score when it is read with its parent. `scores` has one for each row of features."""
+        """Each candidate's score when read with its parent. `scores` has one for each row of features."""
         return with_parent(scores[self._rows], scores[self._parents], parameters)
 
 

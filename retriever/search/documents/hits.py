@@ -63,7 +63,7 @@ def collect(ranker: Ranker, candidates: Candidates) -> list[DocumentHit]:
     """The hits that the ranker's options ask for. Only those are read."""
     documents, options = ranker.snapshot.documents, ranker.options
     rows, scores = best_first(candidates.evidence, ranker.parameters)
-    rows, scores = (column[options.offset : options.end] for column in (rows, scores))
+    rows, scores = rows[options.offset : options.end], scores[options.offset : options.end]
     shown = candidates.documents[rows]
     records, best = documents.read(shown), [one.best_keys(shown) for one in candidates.matches]
     keys = sorted({key for own in best for key in own.values()})

@@ -1,7 +1,6 @@
 """What a search for documents is asked: some words, some formulas or both, up to a whole post."""
 
 import re
-from contextlib import suppress
 from typing import NamedTuple
 
 from ....encoders.optree import is_mathml, parse_searchable
@@ -45,8 +44,8 @@ def read_question(text: str, syntax: str, parameters: Parameters, *, is_post: bo
     is_post = is_post or (syntax in ("auto", "words") and not is_mathml(text) and _is_prose(text))
     if is_post:
         text = readable("", text) if _HTML.search(text) else text
-        words, formulas = split_delimited(text)
-        read = Interpretation("words", words, tuple((formula,) for formula in dict.fromkeys(formulas)))
+        prose, formulas = split_delimited(text)
+        read = Interpretation("words", prose, tuple((formula,) for formula in dict.fromkeys(formulas)))
     else:
         read = read_query(text, syntax)
     # Letters that are likelier a word than a product are found as a word, in formulas too.
@@ -85,8 +84,10 @@ def _largest(formulas: tuple[tuple[str, ...], ...], most: int, *, forgiving: boo
     """The formulas with the most nodes, in their order. `forgiving` passes over those that cannot be read."""
     sizes = {}
     for readings in sorted(formulas, key=lambda own: -len(own[0]))[: _PARSED * most]:
-        with suppress(FormulaError) if forgiving else suppress():
-            tree = parse_searchable(readings[0]).tree
-            sizes[readings] = sum(1 for _ in tree.walk())
+        try:
+            sizes[readings] = sum(1 for _ in parse_searchable(readings[0]).tree.walk())
+        except FormulaError:
+            if not forgiving:
+                raise
     kept = sorted(sizes, key=lambda own: -sizes[own])[:most]
     return [readings for readings in formulas if readings in kept]

@@ -30,6 +30,6 @@ def weigh(ranker: Ranker, question: Question, ids: Sequence[str] | None) -> Weig
     records = documents.read(handles)
     # On a cluster, a document may have been deleted since it was proposed.
     held = np.isin(handles, list(records))
-    columns = (None if scores is None else scores[held] for scores in evidence[:3])
+    words, formulas, dense = (None if scores is None else scores[held] for scores in evidence[:3])
     names = [records[handle].id for handle in handles[held].tolist()]
-    return Weighed(names, evidence._make([*columns, evidence.formula_weight]), ranker.parameters)
+    return Weighed(names, Evidence(words, formulas, dense, evidence.formula_weight), ranker.parameters)

@@ -82,8 +82,8 @@ class Documents:
             self._db.execute("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?)", row)
             self._db.execute("INSERT INTO records VALUES (?, ?, ?)", (number, record, crc32(record.encode())))
             if vector is not None:
-                row = number, vector.tobytes(), crc32(vector.tobytes())
-                self._db.execute("INSERT INTO vectors VALUES (?, ?, ?)", row)
+                stored = vector.tobytes()
+                self._db.execute("INSERT INTO vectors VALUES (?, ?, ?)", (number, stored, crc32(stored)))
             self._add_values(number, own.fields, types)
             self._terms.add(number, document_terms(own.title, own.text))
         self._state["documents"] += len(given)

@@ -64,7 +64,7 @@ def adopt(client: Client, generation: Generation) -> None:
 
 def _covering(generation: Generation, alias: str) -> list[Json]:
     """The alias covers every index, so that a snapshot of it saves them all. A search finds only formulas."""
-    hidden = {"filter": {"match_none": {}}}
+    hidden: Json = {"filter": {"match_none": {}}}
     return [
         {
             "add": {

@@ -87,7 +87,7 @@ class OpenSearchBrowser:
         return []
 
     def _neighbours(self, occurrence: Json) -> list[str]:
-        """The keys of the passages of its record or file. Rows with no name have nothing to do with each other."""
+        """The keys of the passages of its record or file. Rows with no name are unrelated."""
         if "document" not in occurrence:
             return [occurrence[PASSAGE_KEY]] if PASSAGE_KEY in occurrence else []
         same: Json = {"filter": [{"term": {"document": occurrence["document"]}}]}

@@ -26,7 +26,7 @@ class DocumentSearch:
     def __init__(
         self, client: Client, generation: Generation, occurrences: Occurrences, dimension: int
     ) -> None:
-        """It sees the documents that pass the filter of `occurrences`. `dimension` is 0 with no text vectors."""
+        """It shares the filter of `occurrences`. `dimension` is 0 in an index with no text vectors."""
         index = generation.index_name("documents")
         self._all, self._visible = Narrowed(client, index), Narrowed(client, index, occurrences.visible.kept)
         self._occurrences, self._engine, self._dimension = occurrences, generation.engine, dimension

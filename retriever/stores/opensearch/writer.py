@@ -228,7 +228,7 @@ class OpenSearchWriter:
     ) -> Iterator[list[Json]]:
         """Gives the rows as documents to write, and sees to it that their formulas and passages are there."""
         formulas = {str(own.key): own for _, own in rows}
-        marks = {
+        marks: dict[str, Json] = {
             name: {"version": version_of(own), "fields": fields.mapped_values(own.fields, self._types)}
             for name, own in owners.items()
         }
@@ -237,7 +237,7 @@ class OpenSearchWriter:
             placed(row, fields=owners[row.owner].fields) if row.owner in owners else row for row, _ in rows
         ]
         passages: dict[int, Passage] = {}
-        links, documents = passage_keys(occurrences, passages), []
+        links, documents = passage_keys(occurrences, passages), list[Json]()
         for row, (_, own), link, serial in zip(occurrences, rows, links, serials, strict=True):
             documents.append(occurrence_document(row, own.key, link, serial) | marks.get(row.owner, {}))
             if row.fields and not row.owner:

@@ -1,4 +1,4 @@
-"""`forte serve` as something that runs unattended. A proxy in front of the real cluster injects its faults."""
+"""`forte serve` as it runs unattended. A proxy in front of the real cluster injects its faults."""
 
 import re
 import socket
