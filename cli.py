@@ -12,7 +12,7 @@ import typer
 from typer import Option
 from typer.core import TyperGroup
 
-from .commands import evaluation, indexes, models, searches, serve
+from .commands import attach, evaluation, indexes, models, searches, serve
 from .commands.options import FormulaCommand
 from .errors import ForteError
 
@@ -42,6 +42,7 @@ app = typer.Typer(
 
 app.command()(indexes.index)
 app.command(cls=FormulaCommand)(searches.search)
+app.command()(attach.attach)
 app.command()(serve.serve)
 app.command(cls=FormulaCommand)(searches.parse)
 app.command()(indexes.info)
@@ -107,7 +108,8 @@ def main() -> None:
 def _refuse_stray_passwords(arguments: Sequence[str]) -> None:
     """Anywhere but after --index, such a URL would be repeated in a message about a file or an argument."""
     for before, argument in zip(["", *arguments], arguments, strict=False):
-        expected = before == "--index" or argument.startswith("--index=")
+        is_attached = arguments[0] == "attach" and before not in ("--field", "--into", "--encoder")
+        expected = before == "--index" or argument.startswith("--index=") or (is_attached and argument[:1] != "-")
         if not expected and re.match(r"(-[\w-]+=)?[A-Za-z]+://[^/\s]*:\S*@", argument):
             raise ForteError("a URL with a password can only follow --index, or be in FORTE_INDEX")
 

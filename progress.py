@@ -48,10 +48,10 @@ def _progress(title: str, total: int) -> Iterator[Callable[[float, str], None]]:
 
 
 @contextmanager
-def writing(title: str) -> Iterator[Callable[[float, int], None]]:
+def writing(title: str, unit: str = "rows") -> Iterator[Callable[[float, int], None]]:
     """An `on_progress` for the methods of `Index` that write."""
     with _progress(title, 1) as update:
-        yield lambda share, rows: update(share, f"{rows:,} rows")
+        yield lambda share, rows: update(share, f"{rows:,} {unit}")
 
 
 def track(title: str, items: Iterable[T], total: int) -> Iterator[T]:

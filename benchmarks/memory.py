@@ -64,7 +64,7 @@ def read_recalls(library: Path) -> list[Recall]:
 def outcomes(
     index: Index, recalls: Sequence[Recall], parameters: Parameters, syntax: str
 ) -> Iterator[Outcome]:
-    index._parameters = parameters
+    index = index._with(parameters=parameters)
     for recall in recalls:
         try:
             hits = index.search(recall.query, _DEPTH, syntax=syntax)

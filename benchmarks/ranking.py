@@ -90,8 +90,7 @@ def main() -> None:
         return line(f"*p*, default against {label}", *(p if p >= 0.001 else "<.001" for p in cells))
 
     def without(parameters: Parameters) -> list[float]:
-        for index in indexes.values():
-            index._parameters = parameters
+        indexes.update({corpus: index._with(parameters=parameters) for corpus, index in indexes.items()})
         return means(tasks, [task.evaluate(run(task, DEFAULT_WEIGHT)) for task in tasks])
 
     table = [

@@ -14,13 +14,13 @@ AllWarnings = Annotated[
 TextEncoder = Annotated[
     str | None, Option(help="Give each document a vector of its text, from any encoder; or none.")
 ]
-_ENCODERS = "forte, bert, bpit, a model folder, a Hub name, or none. May be repeated."
+ENCODERS = "forte, bert, bpit, a model folder, a Hub name, or none. May be repeated."
 
 
 def index(
     sources: Paths = None,
     corpus: Corpus = None,
-    encoder: Annotated[list[str] | None, Option(help=f"{_ENCODERS}  [default: forte]")] = None,
+    encoder: Annotated[list[str] | None, Option(help=f"{ENCODERS}  [default: forte]")] = None,
     text_encoder: TextEncoder = None,
     replace: Annotated[bool, Option("--replace", help="Build afresh, then swap out the old index.")] = False,
     location: Location = None,
@@ -46,7 +46,7 @@ def index(
                 location,
                 *sources or (),
                 corpus=corpus,
-                encoders=_encoders(encoder),
+                encoders=chosen_encoders(encoder),
                 text_encoder=text_encoder,
                 replace=replace,
                 shards=shards,
@@ -69,7 +69,7 @@ def index(
     console.note(held + documents * bool(totals.documents) + ".")
 
 
-def _encoders(names: list[str] | None) -> list[str] | None:
+def chosen_encoders(names: list[str] | None) -> list[str] | None:
     """What the --encoder options ask for; None if there are none."""
     if names and "none" in names and set(names) != {"none"}:
         raise ForteError("--encoder none cannot be given with another encoder")
@@ -105,7 +105,7 @@ def delete(
 
 
 def upgrade(
-    encoder: Annotated[list[str] | None, Option(help=f"{_ENCODERS}  [default: those that it has]")] = None,
+    encoder: Annotated[list[str] | None, Option(help=f"{ENCODERS}  [default: those that it has]")] = None,
     text_encoder: TextEncoder = None,
     location: Location = None,
     device: Device = "auto",
@@ -117,7 +117,7 @@ def upgrade(
     from ..encoders.pool import usable_cores
     from .summary import Warnings
 
-    encoders = _encoders(encoder)
+    encoders = chosen_encoders(encoder)
     with open_index(location, device) as opened:
         before = opened.info()
         with Warnings(every=all_warnings) as warn, progress.writing("Upgrading") as on_progress:

@@ -42,6 +42,8 @@ SIDED = 1 << 16  # paths record whether they come through its first operand
 RELATION = 1 << 17  # its operands are the sides of a statement
 CONNECTIVE = 1 << 18  # its operands are clauses
 LIMIT = 1 << 19  # it holds what is written under or over its parent
+_OPERATOR_FLAGS = UNORDERED | WRAPPER | SIDED | RELATION | CONNECTIVE | LIMIT
+_MOST_NODES = 2 * ARITY  # A normal tree may be larger than the parser allows one as written to be.
 _FAMILY_SHIFT, _FAMILY_MASK = 20, (1 << 11) - 1
 SYMBOL_SHIFT = 31
 WILD = -1 << 63
@@ -129,6 +131,20 @@ class Ragged(NamedTuple):
 def concatenate(rows: Sequence[NDArray[np.int64]]) -> Ragged:
     offsets = np.cumsum([0, *map(len, rows)], dtype=np.int64)
     return Ragged(np.concatenate(rows) if rows else np.empty(0, np.int64), offsets)
+
+
+@kernel
+def are_trees(trees: Packed, offsets: NDArray[np.int64]) -> bool:
+    """Whether each row is one whole tree. Other kernels trust that, so codes from outside are checked."""
+    for row in range(len(offsets) - 1):
+        wanted = 1
+        for code in trees[offsets[row] : offsets[row + 1]]:
+            if not wanted or (not code & ARITY and code & _OPERATOR_FLAGS):
+                return False
+            wanted += (code & ARITY) - 1
+        if wanted or offsets[row + 1] - offsets[row] > _MOST_NODES:
+            return False
+    return True
 
 
 @inner_kernel

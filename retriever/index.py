@@ -1,5 +1,6 @@
 """The index: the one class that programs use."""
 
+import dataclasses
 import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -35,9 +36,10 @@ from .search.documents.weighing import Weighed, weigh
 from .search.hits import Hit, Hits
 from .search.options import Options, check_weight, choose_options, with_weight
 from .search.scoring import score_formulas
+from .search.searcher import Searcher
 from .search.syntax import read_query
 from .stores import store_at
-from .stores.protocol import Settings, Snapshot, Store, Vanished
+from .stores.protocol import Attached, Settings, Snapshot, Store, Vanished
 from .stores.settings import DEFAULT_ENCODERS, Location, check_versions, new_settings
 from .threads import on_every_core
 
@@ -63,11 +65,8 @@ class Index:
             raise ForteError("an index comes from Index.create(location) or Index.open(location)")
         self._store = store
         self._device = arguments.device(device)
-        self._parameters = DEFAULTS
-        self._vector_field: int | None = None
+        self._searcher = Searcher(self._device)
         self._filter = Filter()
-        self._encoders: dict[tuple[str, ...], FieldEncoder] = {}
-        self._text_encoders: dict[str, DocumentEncoder] = {}
 
     @classmethod
     def create(
@@ -99,9 +98,19 @@ class Index:
 
     @classmethod
     def open(cls, location: Location, *, device: str = "auto") -> Self:
-        """Open the index in the folder or at the URL `location`. `device` is as for `create`."""
+        """Open the index in the folder or at the URL `location`. `device` is as for `create`.
+
+        A site's own index that `forte attach` has filled opens too, for searching.
+        """
         index = cls(store_at(arguments.location(location)), device)
-        index._read(lambda snapshot: snapshot.settings)
+        try:
+            index._read(lambda snapshot: snapshot.settings)
+        except Attached:
+            from .plugin.site import SiteStore
+
+            index.close()
+            index._store = SiteStore(os.fspath(location))
+            index._read(lambda snapshot: snapshot.settings)
         return index
 
     @classmethod
@@ -303,16 +312,8 @@ class Index:
             None if offset is None else arguments.integer(offset, "the offset", QueryError),
         )
         read = read_query(query, arguments.string(syntax, "the syntax"))
-        searches = alternatives(read, options, self._parameters)
-
-        def find(snapshot: Snapshot) -> list[Hit]:
-            settings = snapshot.settings
-            weighted = [
-                one._replace(options=self._weighted(one.options, weight, settings)) for one in searches
-            ]
-            return pipeline.search(snapshot, weighted, self._encoder(settings))
-
-        return Hits(self._read(find, where), read)
+        searches = alternatives(read, options, self._searcher.parameters)
+        return Hits(self._read(lambda own: self._searcher.formulas(own, searches, weight), where), read)
 
     def search_documents(
         self,
@@ -335,13 +336,9 @@ class Index:
             arguments.integer(k, "k", QueryError),
             offset=None if offset is None else arguments.integer(offset, "the offset", QueryError),
         )
-        question = read_question(arguments.string(query, "the query"), syntax, self._parameters)
-
-        def find(snapshot: Snapshot) -> list[DocumentHit]:
-            ranker = self._ranker(snapshot, options, weight)
-            return collect(ranker, gather(ranker, question))
-
-        return DocumentHits(self._read(find, where), question.reading)
+        question = read_question(arguments.string(query, "the query"), syntax, self._searcher.parameters)
+        hits = self._read(lambda snapshot: self._searcher.documents(snapshot, question, options, weight), where)
+        return DocumentHits(hits, question.reading)
 
     def search_many(
         self,
@@ -385,32 +382,18 @@ class Index:
         """
         query, weight = arguments.string(query, "the query"), arguments.optional_weight(weight)
         texts = arguments.strings(formulas, "the formulas")
-        searches = alternatives(read_query(query, "latex"), choose_options(1), self._parameters)
+        searches = alternatives(read_query(query, "latex"), choose_options(1), self._searcher.parameters)
 
         def warn(position: int, reason: str) -> None:
             warnings.warn(f"formula {position} scores zero: {reason}", stacklevel=2)
 
-        def score(snapshot: Snapshot) -> list[float]:
-            settings = snapshot.settings
-            weighted = [
-                one._replace(options=self._weighted(one.options, weight, settings)) for one in searches
-            ]
-            return score_formulas(snapshot, weighted, self._encoder(settings), texts, warn)
-
-        return self._read(score)
+        return self._read(lambda snapshot: self._searcher.scores(snapshot, searches, texts, weight, warn))
 
     def explain_query(self, query: str, k: int = 10, weight: float | None = None) -> str:
         """The body of the `_msearch` request that `search`, with these arguments, would send to a cluster."""
         query, weight = arguments.string(query, "the query"), arguments.optional_weight(weight)
-        k = arguments.integer(k, "k", QueryError)
-
-        def explain(snapshot: Snapshot) -> str:
-            options = self._weighted(choose_options(k), weight, snapshot.settings)
-            tree, encoder = parse_searchable(query).tree, self._encoder(snapshot.settings)
-            prepared = prepare(tree, encoder, snapshot.frequencies, self._parameters)
-            return snapshot.explain(candidates.request(prepared, options))
-
-        return self._read(explain)
+        options = choose_options(arguments.integer(k, "k", QueryError))
+        return self._read(lambda snapshot: self._searcher.explain(snapshot, query, options, weight))
 
     def ablated(self, without: str | Iterable[str] = (), *, vector_field: int | None = None) -> Self:
         """A view of this index that ranks with some parts switched off. It closes with the index.
@@ -419,14 +402,14 @@ class Index:
             without: any of `alignment`, `sides`, `equivalence` and `names`.
             vector_field: use only this vector field, counted from 0 in the order of `info().encoders`.
         """
-        view = copy(self)
+        parameters, field = self._searcher.parameters, self._searcher.vector_field
         for part in arguments.strings(without, "the parts"):
             if part not in PARTS:
                 raise QueryError(f"{part!r} is no part of the ranking; choose from {', '.join(PARTS)}")
-            view._parameters = view._parameters._replace(**PARTS[part])
+            parameters = parameters._replace(**PARTS[part])
         if vector_field is not None:
-            view._vector_field = arguments.integer(vector_field, "the vector field", QueryError)
-        return view
+            field = arguments.integer(vector_field, "the vector field", QueryError)
+        return self._with(parameters=parameters, vector_field=field)
 
     def restricted(self, where: Where) -> Self:
         """A view that reads only the documents which the filter `where` keeps. It closes with the index.
@@ -527,47 +510,20 @@ class Index:
 
         `where` chooses the candidates. Unlike a search's, it does not hide their parents.
         """
-        question = read_question(post, "words", self._parameters, is_post=True)
+        question = read_question(post, "words", self._searcher.parameters, is_post=True)
 
         def find(snapshot: Snapshot) -> Weighed:
+            ranker = self._searcher.ranker(snapshot, choose_options(k), weight)
             answers = snapshot.restricted(Filter.of(where)) if where else None
-            return weigh(
-                self._ranker(snapshot, choose_options(k), weight)._replace(answers=answers), question, ids
-            )
+            return self._searcher.weigh(ranker._replace(answers=answers), question, ids)
 
         return self._read(find)
 
-    def _ranker(self, snapshot: Snapshot, options: Options, weight: float | None) -> Ranker:
-        settings = snapshot.settings
-        encoder, model = self._encoder(settings), settings.text_model
-        if model and model.checksum not in self._text_encoders:
-            self._text_encoders = {model.checksum: DocumentEncoder(model, self._device)}
-        parameters = self._parameters.documents.with_shares(settings.document_shares)
-        text_encoder = self._text_encoders[model.checksum] if model else None
-        return Ranker(
-            snapshot, None, self._weighted(options, weight, settings), parameters, encoder, text_encoder
-        )
-
-    def _weighted(self, options: Options, weight: float | None, settings: Settings) -> Options:
-        fields, chosen = range(len(settings.models)), self._vector_field
-        if chosen is not None:
-            if chosen not in fields:
-                raise QueryError(
-                    f"the index has no vector field {chosen}; it has {len(fields)}, counted from 0"
-                )
-            options = options._replace(shares=tuple(float(field == chosen) for field in fields))
-        return with_weight(options, weight, settings)
-
-    def _encoder(self, settings: Settings) -> FieldEncoder:
-        check_versions(settings)
-        models = settings.models
-        # The models can change under an open index, when another process replaces it.
-        checksums = tuple(model.checksum for model in models)
-        encoder = self._encoders.get(checksums)
-        if encoder is None:
-            encoder = FieldEncoder(models, self._device)
-            self._encoders = {checksums: encoder}
-        return encoder
+    def _with(self, **changes: Any) -> Self:
+        """A view whose `Searcher` differs in these fields."""
+        view = copy(self)
+        view._searcher = dataclasses.replace(self._searcher, **changes)
+        return view
 
 
 def _text_encoder(name: Location | None) -> Location | None:

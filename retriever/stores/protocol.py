@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...encoders.fields import Fields, Vector
+from ...encoders.fields import FieldEncoder, Fields, Vector
 from ...encoders.models import Model
+from ...encoders.optree import Node
 from ...encoders.packing import Ragged, concatenate
 from ...errors import ForteError
 from ..filters import Filter
@@ -77,6 +78,10 @@ class Outdated(ForteError):
         super().__init__(
             "the index was built by an older forte; run `forte upgrade` on it, which loses nothing"
         )
+
+
+class Attached(ForteError):
+    """The index is a site's own, with the field that `forte attach` adds. Only the plugin writes to it."""
 
 
 class DamagedManifest(ForteError):
@@ -158,6 +163,7 @@ class DocumentFeatures(NamedTuple):
     lengths: NDArray[np.int64]  # in terms
     counts: NDArray[np.int64]  # a column for each term that was asked for
     vectors: Vector | None  # None in an index with no text encoder; zeros for a document with no vector
+    word_scores: NDArray[np.float64] | None = None  # a site's server scores the words itself
 
 
 class Documents(Protocol):
@@ -271,6 +277,23 @@ class Snapshot(Protocol):
 
     def verify(self) -> None:
         """Read everything, and raise an error that names what is damaged."""
+
+
+class Interest(NamedTuple):
+    """What a query is about, in enough detail to choose the documents worth ranking."""
+
+    words: str
+    formulas: Sequence[Sequence[tuple[Node, Node | None]]]  # each one's trees, with any stand-in normal form
+    weight: float  # of the vectors
+    depth: int  # how many hits must be ranked
+
+
+@runtime_checkable
+class Site(Protocol):
+    """A snapshot of a site's own index, which has no table of formulas. A search ranks a window of it."""
+
+    def window(self, interest: Interest, encoder: FieldEncoder, ids: Sequence[str] | None = None) -> Snapshot:
+        """The documents that the server ranks best, or those with `ids`, as an index of their own."""
 
 
 class Writer(Protocol):

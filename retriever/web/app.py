@@ -14,14 +14,14 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from ...errors import ForteError
 from ..index import Index
-from . import api, health, monitoring, page
+from . import api, health, monitoring, page, plugin
 from .answers import Failure
 from .faults import answer_faults
 from .guards import Guards, read_origins
 from .served import ServedIndex
 from .turns import DEFAULT_THREADS, new_queues
 
-_ROUTERS = (api.router, health.router, monitoring.router, page.router)
+_ROUTERS = (api.router, plugin.router, health.router, monitoring.router, page.router)
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _LONGEST_REQUEST = 1 << 18  # bytes of URL and headers; room for the longest LaTeX, percent-encoded
 _PARTING_SECONDS = 10  # for the requests in progress when the server is stopped

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from forte import ForteError, Index, Occurrence
+from forte.retriever.ranking.parameters import DEFAULTS
 from forte.retriever.stores.opensearch import kept_formulas
 
 POSTS = {
@@ -174,10 +175,7 @@ def crowd(new_location):
     ]
     with Index.create(new_location()) as index:
         index.add([*closed, *opened, Occurrence("same", "x^2+2xy+y^2", source="open")])
-        index._parameters = index._parameters._replace(
-            depth=20, words=index._parameters.words._replace(passages=20)
-        )
-        yield index
+        yield index._with(parameters=DEFAULTS._replace(depth=20, words=DEFAULTS.words._replace(passages=20)))
 
 
 @pytest.mark.parametrize("way", ["named", "named in parts", "sifted", "sifted in vain"])

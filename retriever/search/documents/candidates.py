@@ -65,8 +65,9 @@ def gather(ranker: Ranker, question: Question, given: Handles | None = None) -> 
         one.complete(family.features.documents)
     words = formulas = dense = None
     if question.words:
-        _, _, lengths, counts, _ = family.features
-        own = ranking.bm25(np.array(list(terms.values())), counts, lengths, mean_length, parameters)
+        _, _, lengths, counts, _, own = family.features
+        if own is None:
+            own = ranking.bm25(np.array(list(terms.values())), counts, lengths, mean_length, parameters)
         words = family.read(own, ranking.text_with_parent, parameters)
         words /= words.max(initial=0) or 1
     if matches:

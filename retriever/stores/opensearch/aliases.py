@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ....errors import ForteError
-from ..protocol import FORMAT, Vanished
+from ..protocol import FORMAT, Attached, Vanished
 from .client import Client, Json
 from .generation import PARTS, Generation
 
@@ -37,6 +37,8 @@ def metadata(client: Client, pattern: str) -> dict[str, Json]:
 def find_live(client: Client) -> Live | None:
     """None where an index could be made. A name that stands for anything else is an error."""
     indices = metadata(client, client.address.name)
+    if any("attached" in recorded for recorded in indices.values()):
+        raise Attached(f"{client.address} is a site's own index; only `forte attach` changes it")
     live = _under_alias(client, indices) if indices else _restored(client)
     if live and isinstance(live.recorded.get("format"), int) and live.recorded["format"] > FORMAT:
         raise ForteError(f"{client.address} has a newer index format; upgrade forte to use it")
@@ -83,7 +85,7 @@ def _under_alias(client: Client, indices: dict[str, Json]) -> Live:
     generations = sorted({(found["name"], found["id"]) for found in matches if found})
     originals = {recorded.get("name") for recorded in indices.values() if recorded}
     if not originals or (not all(matches) and not all(indices.values())):
-        raise ForteError(f"{address} is not a forte index; forte leaves it alone, so choose another name")
+        raise ForteError(f"{address} is not a forte index; forte leaves it alone, so choose another name, or use `forte attach`")
     if address.name not in originals | {name for name, _ in generations}:
         raise ForteError(f"{address} is a part or a copy of the forte index {originals.pop()}; use that name")
     if not all(matches):

@@ -1,18 +1,18 @@
 """Bulk writes in which every item is checked, and those that the server was too busy for are sent again."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from . import client as requests
-from .client import Client, Json, Transient, ndjson, pauses
+from .client import Client, Json, Refused, Transient, ndjson, pauses
 
 _MOST_BYTES = 8 << 20  # in a request
 _MOST_JOINED_BYTES = 64 << 20  # A server takes 100 MB.
 
 
 class Action(NamedTuple):
-    verb: str  # create, index or delete
+    verb: str  # create, index, update or delete
     id: str
     document: Json | None = None
     condition: Json | None = None  # if the stored document no longer meets it, nothing is done
@@ -20,8 +20,14 @@ class Action(NamedTuple):
     joined: bool = False  # it goes in one request with the next, so that no kill comes between them
 
 
-def send(client: Client, alias: str, actions: Sequence[Action]) -> list[Action]:
-    """Return once every action is acknowledged, with those that found their id taken or changed."""
+def send(
+    client: Client, alias: str, actions: Sequence[Action], refused: Callable[[Action, Refused], None] | None = None
+) -> list[Action]:
+    """Return once every action is acknowledged, with those that found their id taken, changed or deleted.
+
+    `refused` is for a site's own index, which need not have an alias. It gets each document that the server
+    finds fault with, and the rest go on.
+    """
     taken: list[Action] = []
     waits = pauses(requests.WRITE_PATIENCE)
     while actions:
@@ -32,18 +38,21 @@ def send(client: Client, alias: str, actions: Sequence[Action]) -> list[Action]:
                 f"/{alias}/_bulk",
                 body,
                 patience=requests.WRITE_PATIENCE,
-                require_alias="true",
+                require_alias="false" if refused else "true",
                 filter_path="items.*.status,items.*.error",
             )
             for action, item in zip(some, answer["items"], strict=True):
                 result = item[action.verb]
-                if result["status"] == 409:
+                if result["status"] == 409 or result.get("error", {}).get("type") == "document_missing_exception":
                     taken.append(action)
                 elif "error" in result:
                     fault = client.error(result["status"], result["error"])
-                    if not isinstance(fault, Transient):
+                    if isinstance(fault, Transient):
+                        again.append(action)
+                    elif refused and isinstance(fault, Refused) and fault.status == 400:
+                        refused(action, fault)
+                    else:
                         raise fault
-                    again.append(action)
         if again:
             pause = next(waits, None)
             if pause is None:
@@ -57,7 +66,7 @@ def _requests(actions: Sequence[Action]) -> Iterator[tuple[Sequence[Action], byt
     start, size, parts = 0, 0, []
     for end, (verb, name, document, condition, alias, joined) in enumerate(actions, 1):
         target = {"_id": name, **({"_index": alias} if alias else {}), **(condition or {})}
-        parts.append(ndjson([{verb: target}, *([document] if document else [])]))
+        parts.append(ndjson([{verb: target}, *([] if document is None else [document])]))
         size += len(parts[-1])
         if size > (_MOST_JOINED_BYTES if joined else _MOST_BYTES) or end == len(actions):
             yield actions[start:end], b"".join(parts)

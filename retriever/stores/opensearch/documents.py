@@ -3,7 +3,7 @@
 import hashlib
 import json
 from base64 import b64decode, b64encode
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -62,14 +62,15 @@ def formula_document(fields: Fields) -> Json:
     return document | {f"vector_{field}": vector for field, vector in enumerate(fields.vectors)}
 
 
-def read_candidates(hits: Sequence[Json], dimensions: Sequence[int]) -> Candidates:
+def read_candidates(values: Iterable[str], dimensions: Sequence[int]) -> Candidates:
+    """The formulas whose `packed` fields have these values. Repeats are passed over."""
     ends = np.cumsum([0, *dimensions]).tolist()
     formulas = []
-    for packed in dict.fromkeys(hit["fields"]["packed"][0] for hit in hits):
+    for packed in dict.fromkeys(values):
         row = b64decode(packed + "==")  # Some servers leave the padding off, and extra padding does no harm.
         vectors = tuple(np.frombuffer(row, np.int8, stop - start, start) for start, stop in pairwise(ends))
-        values = np.frombuffer(row, "<i8", offset=ends[-1])
-        (key, tree, written), rest = values[:3].tolist(), values[3:]
+        numbers = np.frombuffer(row, "<i8", offset=ends[-1])
+        (key, tree, written), rest = numbers[:3].tolist(), numbers[3:]
         formulas.append(
             Fields(key, rest[:tree], vectors, rest[tree : tree + written], rest[tree + written :])
         )

@@ -133,13 +133,13 @@ def refresh(client: Client, generation: Generation, *parts: str) -> None:
     client.request("POST", f"/{names}/_refresh", patience=requests.WRITE_PATIENCE)
 
 
-def _template(name: str) -> Json:
+def read_template(name: str) -> Json:
     return dict(json.loads((files("forte") / "index_templates" / f"{name}.json").read_bytes())["template"])
 
 
 def index_body(generation: Generation, part: str) -> Json:
     layout = Layout(*generation.layout)
-    body = _template(f"{generation.engine}-{part}" if part == "formulas" else part)
+    body = read_template(f"{generation.engine}-{part}" if part == "formulas" else part)
     settings, mappings = body["settings"], body["mappings"]
     if layout.shards and part != "models":
         settings["number_of_shards"] = layout.shards
@@ -147,7 +147,7 @@ def index_body(generation: Generation, part: str) -> Json:
         settings |= {"auto_expand_replicas": False, "number_of_replicas": layout.replicas}
     width = "dimension" if generation.engine == OPENSEARCH else "dims"
     if part == "documents" and generation.text_encoder:
-        formulas = _template(f"{generation.engine}-formulas")
+        formulas = read_template(f"{generation.engine}-formulas")
         vector = formulas["mappings"]["properties"]["vector_0"]
         mappings["properties"]["vector"] = vector | {width: generation.text_encoder["dimension"]}
         settings |= {name: own for name, own in formulas["settings"].items() if name == "knn"}

@@ -35,15 +35,22 @@ def upload(client: Client, alias: str, model: Model) -> None:
                 send(client, alias, [action])
 
 
-def obtain(client: Client, index: str, checksum: str) -> Model:
-    """The model with this checksum: a shipped one, one fetched before, or the copy in `index`."""
-    if not checksum.isalnum():
-        raise ForteError(f"the metadata of {client.address} is damaged")
-    cache = cached_models()
-    for folder in (*SHIPPED.values(), cache / checksum):
+def at_hand(checksum: str) -> Model | None:
+    """The model with this checksum, if it is a shipped one or this machine has used it before."""
+    for folder in (*SHIPPED.values(), *[cached_models() / checksum] * checksum.isalnum()):
         with suppress(ForteError):
             if (model := read_model(folder)).checksum == checksum:
                 return model
+    return None
+
+
+def obtain(client: Client, index: str, checksum: str) -> Model:
+    """The model with this checksum: one that is at hand, or the copy in `index`."""
+    if not checksum.isalnum():
+        raise ForteError(f"the metadata of {client.address} is damaged")
+    if model := at_hand(checksum):
+        return model
+    cache = cached_models()
     needs = f"{client.address} needs the encoder with checksum {checksum[:12]}, which this machine lacks"
     try:
         cache.mkdir(parents=True, exist_ok=True)

@@ -59,18 +59,19 @@ def _by_paths(paths: PathQuery, depth: int | None) -> Json:
     return {"query": path_clause(paths, depth), "sort": order}
 
 
-def path_clause(paths: PathQuery, depth: int | None, prefix: str = "") -> Json:
+def path_clause(paths: PathQuery, depth: int | None, prefix: str = "", most: int = MAX_CLAUSES) -> Json:
     """A query that scores formulas by about their path score.
 
-    The field's similarity is `boolean`, so a term scores its boost: the idf over all shards.
+    In forte's own index the field's similarity is `boolean`, so a term scores its boost, which holds the idf.
 
     Args:
         depth: how many formulas are wanted. With None, all that share a term are scored.
         prefix: what precedes the names of the formulas' fields.
+        most: how many terms it may name.
     """
     rare, common = [], []
     budget = math.inf if depth is None else _POSTINGS_PER_HIT * depth
-    for token in sorted(_useful_tokens(paths), key=lambda token: token.frequency):
+    for token in sorted(_useful_tokens(paths)[:most], key=lambda token: token.frequency):
         clause = {"term": {f"{prefix}paths": {"value": token.text, "boost": round(token.weight, 5)}}}
         # A formula that holds a repeat holds the first occurrence too.
         if budget > 0 and not token.repeat:
@@ -116,7 +117,7 @@ def _useful_tokens(paths: PathQuery) -> list[_Token]:
     for token in sorted(held, key=lambda token: -token.weight / math.sqrt(token.repeat + 1)):
         taken[token.frequency] += 1
         (first if taken[token.frequency] <= _EQUALLY_RARE else spare).append(token)
-    return (first + spare)[:MAX_CLAUSES]
+    return first + spare
 
 
 def nearest(field: str, vector: list[int], depth: int, engine: str, kept: Json | None = None) -> Json:

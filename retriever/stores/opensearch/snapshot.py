@@ -115,8 +115,8 @@ class OpenSearchSnapshot:
 
     def _fields(self, searches: Sequence[Json]) -> Candidates:
         responses = self._client.search(self._formulas, searches)
-        hits = [hit for response in responses for hit in response["hits"]["hits"]]
-        return read_candidates(hits, [model.dimension for model in self.settings.models])
+        packed = (hit["fields"]["packed"][0] for response in responses for hit in response["hits"]["hits"])
+        return read_candidates(packed, [model.dimension for model in self.settings.models])
 
     def explain(self, request: Request) -> str:
         return search_lines(candidate_searches(request, self._generation.engine)).decode()

@@ -1,0 +1,210 @@
+"""Fill forte's field in a site's documents, or empty it, while the site's own writers go on."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+
+from ...encoders.fields import Fields
+from ...encoders.pool import EncoderPool
+from ..ingest.apply import WriteOptions
+from ..ingest.batches import SpellingCache
+from ..records import BadRow
+from ..stores.opensearch.bulk import Action, send
+from ..stores.opensearch.client import WRITE_PATIENCE, Client, Json, Refused
+from .attachment import FIELD, Attachment
+from .planning import Plan
+from .scanning import if_unchanged, read_again, routing_of, scan
+from .values import digest_of, field_value, read_document, spellings_of, stored_digest
+
+Write = tuple[Json, Action]  # a hit, and what is to be done to its document
+Pending = Callable[[], list[Write]]  # waits for the formulas of a page to be encoded
+
+_ROUNDS = 5  # how often a document that keeps being edited is tried
+_IN_FLIGHT = 2
+# A copy's version is a multiple of this, made from the original's sequence number. An edit there adds 1.
+_VERSION_STEP = 1 << 16
+
+
+class Filler:
+    """`counts` says how many documents were written, unchanged, busy, refused, deleted or edited in the copy."""
+
+    def __init__(self, client: Client, options: WriteOptions) -> None:
+        self._client, self._options, self._name = client, options, client.address.name
+        self._cache = SpellingCache()
+        self.counts: Counter[str] = Counter()
+
+    def count_stale(self, plan: Plan) -> int:
+        """How many documents `fill` would write. It changes nothing."""
+        if plan.into and not plan.copy_exists:
+            return self._total()
+        if plan.into:
+            return sum(len(self._to_copy(hits, plan.into)) for hits in scan(self._client, self._name, False))
+        stale = (
+            hit
+            for hits in self._pages(_text_and_digest(plan.attachment))
+            for hit in hits
+            if stored_digest(hit["_source"]) != digest_of(hit["_source"], plan.attachment)
+        )
+        return sum(
+            bool(stored_digest(hit["_source"]) or read_document(hit["_id"], hit["_source"], plan.attachment)[0].occurrences)
+            for hit in stale
+        )
+
+    def fill(self, plan: Plan) -> None:
+        attachment = plan.attachment
+        models = attachment.settings().models
+        with closing(EncoderPool(models, self._options.device, self._options.jobs)) as pool:
+            if plan.into:
+                self._copy(plan, pool)
+            else:
+                self._until_settled(_text_and_digest(attachment), lambda hits: self._updates(hits, attachment, pool))
+
+    def empty(self) -> None:
+        """Only a script or a whole new document can remove a key, so each is written again without it."""
+
+        def removals(hits: list[Json]) -> Pending:
+            having = [hit for hit in hits if FIELD in hit["_source"]]
+            self.counts["unchanged"] += len(hits) - len(having)
+            return lambda: [(hit, _rewriting(hit, [], hit["_index"], if_unchanged(hit))) for hit in having]
+
+        self._until_settled(True, removals)
+
+    def _until_settled(self, source: Sequence[str] | bool, writes: Callable[[list[Json]], Pending]) -> None:
+        """A write that meets an edit is made again, from the edited document."""
+        pages: Iterable[list[Json]] = self._pages(source)
+        for _ in range(_ROUNDS):
+            edited = self._send(map(writes, pages))
+            pages = [read_again(self._client, edited[at : at + 100], source) for at in range(0, len(edited), 100)]
+        self.counts["busy"] += sum(map(len, pages))
+        self._client.request("POST", f"/{self._name}/_refresh", patience=WRITE_PATIENCE)
+
+    def _updates(self, hits: list[Json], attachment: Attachment, pool: EncoderPool) -> Pending:
+        stale = [hit for hit in hits if stored_digest(hit["_source"]) != digest_of(hit["_source"], attachment)]
+        values = self._values(stale, attachment, pool)
+
+        def writes() -> list[Write]:
+            # A document with no formula, now or before, is left alone.
+            changed = [(hit, value) for hit, value in values() if value or stored_digest(hit["_source"])]
+            self.counts["unchanged"] += len(hits) - len(changed)
+            return [
+                (hit, Action("update", hit["_id"], {"doc": {FIELD: value}}, if_unchanged(hit), hit["_index"]))
+                for hit, value in changed
+            ]
+
+        return writes
+
+    def _copy(self, plan: Plan, pool: EncoderPool) -> None:
+        def copies(hits: list[Json]) -> Pending:
+            values = self._values(self._to_copy(hits, plan.into), plan.attachment, pool)
+            return lambda: [(hit, _rewriting(hit, value, plan.into, _as_copy(hit))) for hit, value in values()]
+
+        self.counts["busy"] += len(self._send(map(copies, self._pages({"excludes": [FIELD]}))))
+        for hits in scan(self._client, plan.into, False):
+            kept = {own["_id"] for own in read_again(self._client, hits, False, next(iter(plan.indices)))}
+            gone = [hit for hit in hits if hit["_id"] not in kept and _is_untouched(hit)]
+            actions = [Action("delete", hit["_id"], None, if_unchanged(hit)) for hit in gone]
+            self.counts["deleted"] += len(gone) - len(send(self._client, plan.into, actions, self._refused))
+        self._client.request("POST", f"/{plan.into}/_refresh", patience=WRITE_PATIENCE)
+
+    def _to_copy(self, hits: list[Json], into: str) -> list[Json]:
+        """The documents that the copy lacks or has an older form of, less those that were edited there."""
+        copies, wanted = {own["_id"]: own for own in read_again(self._client, hits, False, into)}, []
+        for hit in hits:
+            copy = copies.get(hit["_id"])
+            if copy and copy["_version"] >= _as_copy(hit)["version"]:
+                self.counts["unchanged"] += 1
+            elif copy and not _is_untouched(copy):
+                self.counts["edited in the copy"] += 1
+            else:
+                wanted.append(hit)
+        return wanted
+
+    def _values(
+        self, hits: list[Json], attachment: Attachment, pool: EncoderPool
+    ) -> Callable[[], Iterator[tuple[Json, list[Json]]]]:
+        """Start to encode the documents' formulas. The result waits, and gives each hit with its field."""
+        read = [read_document(hit["_id"], hit["_source"], attachment) for hit in hits]
+        spellings = spellings_of([row for document, _ in read for row in document.occurrences])
+        cached = self._cache.among(spellings)
+        new = [spelling for spelling in spellings if spelling not in cached]
+        waiting = pool.submit(new)
+
+        def values() -> Iterator[tuple[Json, list[Json]]]:
+            encoded = dict(zip(new, waiting(), strict=True))
+            self._cache.update((text, own) for text, own in encoded.items() if isinstance(own, Fields))
+            encoded |= cached
+            for hit, (document, faults) in zip(hits, read, strict=True):
+                value, more = field_value(document, digest_of(hit["_source"], attachment), encoded, attachment)
+                for fault in (*faults, *more):
+                    self._options.on_skip(fault)
+                yield hit, value
+
+        return values
+
+    def _send(self, pages: Iterable[Pending]) -> list[Json]:
+        """Read, encode and write successive pages at once. It returns the hits that were edited meanwhile."""
+        edited: list[Json] = []
+        encoding: deque[Pending] = deque()
+        flights: deque[tuple[list[Write], Future[list[Action]]]] = deque()
+
+        def land(room: int) -> None:
+            while len(flights) > room:
+                writes, sending = flights.popleft()
+                conflicts = set(map(id, sending.result()))
+                edited.extend(hit for hit, action in writes if id(action) in conflicts)
+                self.counts["written"] += len(writes) - len(conflicts)
+
+        def launch(room: int) -> None:
+            while len(encoding) > room:
+                writes = encoding.popleft()()
+                land(_IN_FLIGHT - 1)
+                actions = [action for _, action in writes]
+                flights.append((writes, threads.submit(send, self._client, self._name, actions, refusing)))
+
+        def refusing(action: Action, fault: Refused) -> None:
+            refusals.append((action, fault))
+
+        refusals: list[tuple[Action, Refused]] = []
+        with ThreadPoolExecutor(_IN_FLIGHT) as threads:
+            for page in pages:
+                encoding.append(page)
+                launch(self._options.jobs)
+            launch(0)
+            land(0)
+        for refusal in refusals:
+            self.counts["written"] -= 1
+            self._refused(*refusal)
+        return edited
+
+    def _refused(self, action: Action, fault: Refused) -> None:
+        self.counts["refused"] += 1
+        self._options.on_skip(BadRow(action.id, 0, str(fault)))
+
+    def _pages(self, source: Sequence[str] | Json | bool) -> Iterator[list[Json]]:
+        done, total = 0, self._total()
+        for hits in scan(self._client, self._name, source):
+            yield hits
+            if self._options.on_progress:
+                self._options.on_progress((done := done + len(hits)) / max(total, done), done)
+
+    def _total(self) -> int:
+        return int(self._client.request("GET", f"/{self._name}/_count")["count"])
+
+
+def _text_and_digest(attachment: Attachment) -> list[str]:
+    return [*attachment.fields, f"{FIELD}.digest"]
+
+
+def _rewriting(hit: Json, value: list[Json], index: str, condition: Json) -> Action:
+    """The whole document, with this value of the field. It has been through the site's pipeline already."""
+    source = {name: own for name, own in hit["_source"].items() if name != FIELD}
+    return Action("index", hit["_id"], source | ({FIELD: value} if value else {}), condition | {"pipeline": "_none"}, index)
+
+
+def _as_copy(hit: Json) -> Json:
+    return {"version": (hit["_seq_no"] + 1) * _VERSION_STEP, "version_type": "external"} | routing_of(hit)
+
+
+def _is_untouched(copy: Json) -> bool:
+    return not copy["_version"] % _VERSION_STEP

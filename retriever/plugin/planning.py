@@ -1,0 +1,127 @@
+"""Decide what attaching to a site's index takes, and make the changes to its mapping."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...errors import ForteError
+from ..stores.opensearch.address import parse_address
+from ..stores.opensearch.client import Client, Json
+from ..stores.opensearch.engines import engine_of
+from ..stores.opensearch.generation import create_index
+from ..stores.opensearch.queries import ELASTICSEARCH, OPENSEARCH
+from ..stores.protocol import Vanished
+from ..stores.settings import DEFAULT_ENCODERS, Location, new_settings
+from .attachment import FIELD, Attachment
+
+# What a copy takes from the original's settings. The rest describe where and when that was made.
+_COPIED_SETTINGS = (
+    "number_of_shards", "number_of_replicas", "auto_expand_replicas", "routing_partition_size", "analysis",
+    "similarity", "mapping", "max_result_window", "max_ngram_diff", "max_shingle_diff", "refresh_interval",
+)  # fmt: skip
+
+
+class Plan(NamedTuple):
+    attachment: Attachment
+    indices: dict[str, Json]  # the settings and mappings of each index that the name stands for
+    into: str  # the name of the copy, if the documents are to be copied
+    copy_exists: bool
+
+    @property
+    def is_new(self) -> bool:
+        """Whether the field has still to be added to a mapping."""
+        lacking = any(FIELD not in own["mappings"].get("properties", {}) for own in self.indices.values())
+        return not self.copy_exists if self.into else lacking
+
+
+def read_indices(client: Client, name: str) -> dict[str, Json]:
+    """Empty if there is no such index. One whose documents cannot be written back whole is refused."""
+    try:
+        indices: dict[str, Json] = client.request("GET", f"/{name}")
+    except Vanished:
+        return {}
+    for index, own in indices.items():
+        mappings, place = own["mappings"], f"{client.address.server}/{index}"
+        if mappings.get("_meta", {}).get("forte", {}).keys() - {"attached"}:
+            raise ForteError(f"{place} is one of forte's own indices; fill it with `forte index`")
+        if mappings.get("_source", {}) not in ({}, {"enabled": True}):
+            raise ForteError(f"{place} does not keep its documents' whole _source, so an update would lose fields")
+        field = mappings.get("properties", {}).get(FIELD)
+        if field and not (field.get("type") == "nested" and "packed" in field.get("properties", {})):
+            raise ForteError(f"{place} has a field named {FIELD} of its own")
+    return indices
+
+
+def plan(client: Client, fields: Sequence[str], encoders: Sequence[Location] | None, into: str = "") -> Plan:
+    """With no `fields` or `encoders`, those of the earlier attachment stay."""
+    name = client.address.name
+    if not (indices := read_indices(client, name)):
+        raise ForteError(f"there is no index at {client.address}")
+    copies = read_indices(client, parse_address(f"{client.address.server}/{into}").name) if into else {}
+    earlier = next(filter(None, (Attachment.read(own["mappings"]) for own in (copies or indices).values())), None)
+    if copies and not (earlier and earlier.copy_of == name):
+        raise ForteError(f"{into} exists and is not a copy of {name}; choose another name")
+    if into and len(indices) > 1:
+        raise ForteError(f"{client.address} stands for {len(indices)} indices; copy one at a time")
+    if not fields and not earlier:
+        raise ForteError("say which fields hold the text, as in --field title --field body")
+    engine = engine_of(client)
+    if encoders is None and earlier:
+        # Its versions may be older than this forte's. The documents are then all encoded again.
+        blank = Attachment.new(earlier.fields, new_settings([]), engine, knn=False)
+        settings = blank._replace(encoders=earlier.encoders, weight=earlier.weight).settings()
+    else:
+        settings = new_settings(DEFAULT_ENCODERS if encoders is None else encoders)
+    knn = bool(into) or engine == ELASTICSEARCH or all(map(_has_knn, indices.values()))
+    attachment = Attachment.new(fields or (earlier.fields if earlier else ()), settings, engine, knn=knn)
+    _check_fields(attachment, indices, client)
+    if copies and earlier != attachment._replace(copy_of=name):
+        raise ForteError(f"{into} was filled in another way; to change that, attach to {into} itself")
+    copy_of = name if into else earlier.copy_of if earlier else ""
+    return Plan(attachment._replace(copy_of=copy_of), indices, into, bool(copies))
+
+
+def prepare_mapping(client: Client, plan: Plan) -> None:
+    """Add the field and record the attachment, or make the copy. The site's own `_meta` stays."""
+    for index, own in ({} if plan.copy_exists else plan.indices).items():
+        mappings, ours = own["mappings"], plan.attachment.mapping()
+        ours["_meta"] = mappings.get("_meta", {}) | ours["_meta"]
+        if plan.into:
+            given = own["settings"]["index"]
+            settings = {name: given[name] for name in _COPIED_SETTINGS if name in given}
+            settings |= {"knn": True} if plan.attachment.knn and plan.attachment.engine == OPENSEARCH else {}
+            ours["properties"] = mappings.get("properties", {}) | ours["properties"]
+            create_index(client, plan.into, {"settings": settings, "mappings": mappings | ours})
+        else:
+            client.request("PUT", f"/{index}/_mapping", ours)
+
+
+def forget(client: Client, indices: dict[str, Json]) -> None:
+    """Remove the record of the attachment. A server cannot take a field out of a mapping."""
+    for index, own in indices.items():
+        rest = {name: value for name, value in own["mappings"].get("_meta", {}).items() if name != "forte"}
+        client.request("PUT", f"/{index}/_mapping", {"_meta": rest})
+
+
+def _has_knn(index: Json) -> bool:
+    return str(index["settings"]["index"].get("knn")).lower() == "true"
+
+
+def _check_fields(attachment: Attachment, indices: dict[str, Json], client: Client) -> None:
+    """A mistyped name would index nothing, in silence. An index with no fields yet may get any."""
+    mappings = [own["mappings"] for own in indices.values()]
+    texts = {name for own in mappings for name in _text_fields(own)}
+    has_fields = any(own.get("properties", {}).keys() - {FIELD} for own in mappings)
+    for name in (name for name in attachment.fields if has_fields and name not in texts):
+        raise ForteError(
+            f"{client.address} has no field of text named {name!r:.80}; it has {', '.join(sorted(texts)) or 'none':.400}"
+        )
+
+
+def _text_fields(mapping: Json, prefix: str = "") -> list[str]:
+    names = []
+    for name, own in mapping.get("properties", {}).items():
+        if own.get("type", "object") == "object":
+            names += _text_fields(own, f"{prefix}{name}.")
+        elif own["type"] in ("text", "match_only_text", "keyword", "wildcard", "search_as_you_type"):
+            names.append(prefix + name)
+    return names

@@ -1,0 +1,205 @@
+"""Search a site's own index, which `forte attach` has filled, as any other index is searched."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import NamedTuple, NoReturn, cast
+
+from ...encoders.fields import FieldEncoder
+from ...errors import ForteError, QueryError
+from ..filters import SOURCE, Condition, Filter
+from ..records import Document, Occurrence
+from ..stores.opensearch.address import parse_address
+from ..stores.opensearch.client import Client, Json
+from ..stores.opensearch.filtering import Narrowed, filter_query
+from ..stores.passages import Passage
+from ..stores.protocol import (
+    DEFAULT_LAYOUT,
+    MAX_DEPTH,
+    Attached,
+    Interest,
+    Layout,
+    Listing,
+    Settings,
+    Snapshot,
+    Totals,
+    Writer,
+)
+from ..values import FieldType, Scalar
+from .attachment import FIELD, Attachment
+from .clauses import query_clause
+from .scanning import scan
+from .values import digest_of, read_document, stored_digest
+from .window import Window, shown_document
+
+LEAST_WINDOW = 50  # documents that are ranked, however few hits are wanted
+RANKED_PARTS = [f"{FIELD}.{part}" for part in ("formula", "key", "packed", "digest")]
+
+_TYPES: dict[str, FieldType] = {"boolean": "boolean", "date": "date", "date_nanos": "date"}
+_TYPES |= dict.fromkeys(["keyword", "constant_keyword", "wildcard"], "string")
+_TYPES |= dict.fromkeys(
+    ["long", "integer", "short", "byte", "double", "float", "half_float", "scaled_float", "unsigned_long"], "number"
+)
+
+
+class _Mapped(NamedTuple):
+    """A field of the site's that a filter can use."""
+
+    type: FieldType
+    path: str  # where the server has its whole values
+
+
+class SiteStore:
+    def __init__(self, location: str) -> None:
+        self._client = Client(parse_address(location))
+        self.location = str(self._client.address)
+
+    def exists(self) -> bool:
+        return True
+
+    def attachment(self) -> tuple[Attachment, dict[str, _Mapped]]:
+        """An alias may stand for several indices, which must all have been filled in one way."""
+        indices = self._client.request("GET", f"/{self._client.address.name}/_mapping").values()
+        attachments = {Attachment.read(index["mappings"]) for index in indices}
+        if len(attachments) != 1 or (attachment := attachments.pop()) is None:
+            raise ForteError(f"{self.location} is not attached, or only in part; run `forte attach` on it")
+        return attachment, dict(sorted(pair for index in indices for pair in _mapped(index["mappings"])))
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Snapshot]:
+        yield cast(Snapshot, SiteSnapshot(self._client, *self.attachment()))
+
+    def writer(
+        self, fresh: Settings | None = None, layout: Layout = DEFAULT_LAYOUT, job: str = ""
+    ) -> AbstractContextManager[Writer]:
+        raise Attached(f"{self.location} is a site's own index; only `forte attach` changes it")
+
+    def close(self) -> None:
+        self._client.close()
+
+
+class SiteSnapshot:
+    """What the query `kept` lets be seen of a site's index. It is its own `browser`."""
+
+    def __init__(
+        self, client: Client, attachment: Attachment, mapped: dict[str, _Mapped], kept: Json | None = None
+    ) -> None:
+        self.settings, self.layout, self.browser = attachment.settings(), DEFAULT_LAYOUT, self
+        self._client, self._attachment, self._mapped, self._kept = client, attachment, mapped, kept
+        self._visible = Narrowed(client, client.address.name, kept)
+        self._shown = [name for name in mapped if name not in attachment.fields]
+        self._source = [*attachment.fields, *self._shown, *RANKED_PARTS]
+
+    def window(self, interest: Interest, encoder: FieldEncoder, ids: Sequence[str] | None = None) -> Snapshot:
+        interest = interest._replace(depth=min(max(interest.depth, LEAST_WINDOW), MAX_DEPTH))
+        query = query_clause(interest, self._attachment, encoder, self._kept)
+        if ids is not None:
+            query = {"bool": {"should": query, "filter": {"ids": {"values": list(ids)}}}}
+        return self._window(query, interest.depth if ids is None else len(ids)).as_snapshot()
+
+    def restricted(self, filter: Filter) -> "SiteSnapshot":
+        kept = filter_query(filter.resolved(self.field_types(), hint=not self._kept), self._path)
+        both = {"bool": {"filter": [self._kept, kept]}} if self._kept else kept
+        return SiteSnapshot(self._client, self._attachment, self._mapped, both)
+
+    def field_types(self) -> dict[str, FieldType]:
+        return {name: own.type for name, own in self._mapped.items()}
+
+    def fields(self) -> dict[str, FieldType]:
+        types = self.field_types()
+        if not self._kept:
+            return types
+        searches = [{"query": {"exists": {"field": self._mapped[name].path}}, "size": 0} for name in types]
+        counts = (own["hits"]["total"]["value"] for own in self._visible.search(searches))
+        return {name: types[name] for name, count in zip(types, counts, strict=True) if count}
+
+    def totals(self) -> Totals:
+        """A formula counts once for each document that holds it."""
+        counting = {"size": 0, "track_total_hits": True, "aggs": {"formulas": {"nested": {"path": FIELD}}}}
+        [answer] = self._visible.search([counting])
+        stats = self._client.request("GET", f"/{self._client.address.name}/_stats/store")["_all"]["primaries"]
+        formulas, size = answer["aggregations"]["formulas"]["doc_count"], stats["store"]["size_in_bytes"]
+        return Totals(formulas, formulas, size, answer["hits"]["total"]["value"])
+
+    def get_documents(self, ids: Sequence[str]) -> dict[str, Document]:
+        return {id: own._replace(occurrences=()) for id, own in self._documents(ids).items()}
+
+    def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
+        documents, wanted = self._documents([id.rpartition("#")[0] for id in ids]).values(), set(ids)
+        return {row.id: row for own in documents for row in own.occurrences if row.id in wanted}
+
+    def verify(self) -> None:
+        for hits in scan(self._client, self._client.address.name, [*self._attachment.fields, f"{FIELD}.digest"]):
+            for hit in hits:
+                source = hit.get("_source", {})
+                stored = stored_digest(source)
+                if stored and stored == digest_of(source, self._attachment):
+                    continue
+                if stored or self._has_formulas(hit["_id"], source):
+                    raise ForteError(
+                        f"the formulas of the document {hit['_id']!r:.80} are out of date; run `forte attach`"
+                    )
+
+    def common_values(self, field: str, limit: int) -> list[tuple[Scalar, int]]:
+        counting = {"size": 0, "aggs": {"values": {"terms": {"field": self._mapped[field].path, "size": limit}}}}
+        buckets = self._visible.search([counting])[0]["aggregations"]["values"]["buckets"]
+        is_boolean = self._mapped[field].type == "boolean"
+        return [(bool(own["key"]) if is_boolean else own["key"], own["doc_count"]) for own in buckets]
+
+    def sources(self, limit: int) -> list[str]:
+        return []
+
+    def further_occurrences(self, id: str, offset: int, limit: int) -> Listing:
+        own = self._window({"ids": {"values": [id.rpartition("#")[0]]}}, 1).documents
+        for key in (key for handle in own.handles.tolist() for key, row in own.located(handle) if row.id == id):
+            holding = {"nested": {"path": FIELD, "query": {"term": {f"{FIELD}.key": str(key)}}}}
+            window = self._window(holding, min(offset + limit + LEAST_WINDOW, MAX_DEPTH))
+            rows, total = window.occurrences([key], offset + limit, per_visual_id=False)[key]
+            return Listing(rows[offset:], total)
+        return Listing((), 0)
+
+    def passages_around(self, id: str, offset: int, count: int) -> list[Passage]:
+        for document in self._documents([id.rpartition("#")[0]]).values():
+            for row in (row for row in document.occurrences if row.id == id):
+                lines = document.text.split("\n")
+                lines = lines if row.context in lines else [row.context, *lines]
+                start = lines.index(row.context) + offset
+                wanted = lines[max(start, 0) : max(start + count, 0)]
+                return [Passage("", document.id, document.title, "", text) for text in wanted]
+        return []
+
+    def frequencies(self, *_: object) -> NoReturn:
+        raise QueryError(f"{self._client.address} is a site's own index, which can only be searched")
+
+    scan = explain = frequencies
+
+    def _has_formulas(self, id: str, source: Json) -> bool:
+        spellings = [row.formula for row in read_document(id, source, self._attachment)[0].occurrences]
+        return any(not isinstance(own, str) for own in FieldEncoder([]).encode_texts(spellings))
+
+    def _window(self, query: Json, size: int) -> Window:
+        search = {"query": query, "size": min(size, MAX_DEPTH), "_source": self._source, "track_total_hits": False}
+        return Window(self._visible.hits(search), self._attachment, self.settings, self._shown)
+
+    def _documents(self, ids: Sequence[str]) -> dict[str, Document]:
+        wanted = [id for id in dict.fromkeys(ids) if id]
+        hits = self._visible.having("_id", wanted, {"_source": [*self._attachment.fields, *self._shown]})
+        return {hit["_id"]: shown_document(hit, self._attachment, self._shown) for hit in hits}
+
+    def _path(self, condition: Condition) -> str:
+        """A site's documents come from no file, so `source` is a field like any other."""
+        if (name := condition.field or SOURCE) not in self._mapped:
+            raise QueryError(f"the index has no field {name!r} to filter by")
+        return self._mapped[name].path
+
+
+def _mapped(mapping: Json, prefix: str = "") -> Iterator[tuple[str, _Mapped]]:
+    """A field of text can be filtered by if it has a keyword sub-field, as dynamic mapping gives it."""
+    for name, own in mapping.get("properties", {}).items():
+        path = prefix + name
+        if own.get("type", "object") == "object":
+            yield from _mapped(own, f"{path}.")
+            continue
+        forms = [(path, own), *((f"{path}.{part}", form) for part, form in own.get("fields", {}).items())]
+        usable = (_Mapped(_TYPES[form["type"]], at) for at, form in forms if form.get("type") in _TYPES)
+        if first := next(usable, None):
+            yield path, first
