@@ -7,7 +7,6 @@ from importlib.metadata import version
 
 import uvicorn
 from fastapi import FastAPI
-from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from starlette.middleware.cors import CORSMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
@@ -56,7 +55,6 @@ def create_app(
     app.state.queues = new_queues(threads)
     for router in _ROUTERS:
         app.include_router(router)
-    app.mount("/static", StaticFiles(directory=page.STATIC))
     answer_faults(app)
     # The last to be added is the first to see a request.
     if allowed := read_origins(origins):

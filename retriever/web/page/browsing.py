@@ -1,0 +1,122 @@
+"""The routes by which the page reads around a hit, and learns what there is to filter by."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from ....errors import QueryError
+from ...index import Index
+from ...stores.protocol import Snapshot
+from ...values import Scalar
+from . import views
+from .prose import Prose, passage, prose
+from ..served import Served
+
+Filters = Annotated[list[str] | None, Query()]
+
+_MOST_SOURCES, _MOST_VALUES, _PLACES, _MOST_PASSAGES = 10_000, 100, 10, 20
+_GONE = "the index has changed, and no longer holds this; search again"
+_Number = Annotated[int, Query(ge=-1_000_000, le=1_000_000)]
+
+router = APIRouter()
+
+
+@dataclass(frozen=True)
+class Choices:
+    folders: list[tuple[str, str]]  # as they are shown, and in full
+    fields: dict[str, str]  # their types
+
+
+@dataclass(frozen=True)
+class Places:
+    places: list[views.Place]
+    total: int
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    heading: Prose
+    text: Prose
+
+
+@dataclass(frozen=True)
+class Passages:
+    passages: list[Paragraph]
+    earlier: bool  # the text has passages before these
+    later: bool
+
+
+def paths_of(index: Index) -> views.Paths:
+    """A request's own filter has no part in this, so a file's path looks the same in every search."""
+    return views.Paths(index._read(lambda snapshot: snapshot.browser.sources(_MOST_SOURCES)))
+
+
+@router.get("/choices")
+def choices(index: Served) -> Choices:
+    paths = paths_of(index)
+    return Choices([(paths.short(folder), folder) for folder in paths.folders()], index.fields())
+
+
+@router.get("/values")
+def values(index: Served, field: str) -> list[str]:
+    """A field's commonest values, as a filter writes them."""
+    if (type := index.fields().get(field)) is None:
+        raise QueryError(f"the index has no field {field!r:.80}")
+    common = index._read(lambda snapshot: snapshot.browser.common_values(field, _MOST_VALUES))
+    return list(dict.fromkeys(_written(value, type) for value, _ in common))
+
+
+@router.get("/places")
+def places(index: Served, id: str, offset: Annotated[_Number, Query(ge=0)], where: Filters = None) -> Places:
+    """The occurrences of the formula that has one with this `id`."""
+    rows, total = index._read(lambda snapshot: snapshot.browser.further_occurrences(id, offset, _PLACES), where)
+    if not total:
+        raise QueryError(_GONE)
+    paths = paths_of(index)
+    return Places([views.place(row, paths) for row in rows], total)
+
+
+@router.get("/passages")
+def passages(
+    index: Served, start: _Number, end: _Number, id: str = "", document: str = "", where: Filters = None
+) -> Passages:
+    """Passages from `start` to `end`, where 0 is that of the occurrence `id`, or the first of a `document`."""
+    if not 0 < end - start <= _MOST_PASSAGES:
+        raise QueryError(f"ask for 1 to {_MOST_PASSAGES} passages")
+
+    def read(snapshot: Snapshot) -> Passages:
+        between = _of_document(snapshot, document) if document else _around(snapshot, id)
+        earlier, later = between(start - 1, start), between(end, end + 1)
+        return Passages(between(start, end), bool(earlier), bool(later))
+
+    return index._read(read, where)
+
+
+def _around(snapshot: Snapshot, id: str) -> Callable[[int, int], list[Paragraph]]:
+    if (row := snapshot.get([id]).get(id)) is None:
+        raise QueryError(_GONE)
+
+    def between(start: int, end: int) -> list[Paragraph]:
+        found = snapshot.browser.passages_around(id, start, end - start)
+        return [
+            Paragraph(prose(one.heading), passage(row) if one.text == row.context else prose(one.text))
+            for one in found
+        ]
+
+    return between
+
+
+def _of_document(snapshot: Snapshot, id: str) -> Callable[[int, int], list[Paragraph]]:
+    lines = [line for one in snapshot.get_documents([id]).values() for line in one.text.split("\n")]
+    if not lines:
+        raise QueryError(_GONE)
+    return lambda start, end: [Paragraph([], prose(line)) for line in lines[max(start, 0) : max(end, 0)]]
+
+
+def _written(value: Scalar, type: str) -> str:
+    if type == "date":
+        return (date(1970, 1, 1) + timedelta(milliseconds=int(value))).isoformat()
+    return str(value).lower() if type == "boolean" else str(value)

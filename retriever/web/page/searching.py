@@ -1,0 +1,117 @@
+"""The routes by which the page searches. They are its own, and no part of the API."""
+
+from dataclasses import dataclass
+from typing import Annotated, Generic, TypeVar
+
+from fastapi import APIRouter, Query
+
+from ....encoders.optree import parse_searchable
+from ...search.options import WINDOW
+from ...search.syntax import read_query
+from . import views
+from .browsing import Filters, paths_of
+from .prose import Prose, prose
+from ..served import Served
+
+T = TypeVar("T")
+
+# To a reader, a formula also contains itself, and is a part of itself.
+_SAME = "exact,renamed,equivalent"
+_MATCHES = {"contains": f"{_SAME},contains", "part": f"{_SAME},part"}
+_SHOWN_FORMULAS = 2  # under a document
+_Count = Annotated[int, Query(ge=1, le=WINDOW)]
+
+router = APIRouter()
+
+
+@dataclass(frozen=True)
+class Reading:
+    syntax: str
+    reading: Prose
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class FormulaResult:
+    id: str
+    match: views.Match
+    place: views.Place
+    places: int
+
+
+@dataclass(frozen=True)
+class DocumentResult:
+    id: str
+    heading: views.Heading
+    fields: dict[str, str]
+    snippet: Prose
+    formulas: list[views.Match]
+
+
+@dataclass(frozen=True)
+class Results(Generic[T]):
+    hits: list[T]
+    more: bool  # there is a further page
+    note: str = ""
+
+
+@router.get("/reading")
+def reading(q: str, syntax: str = "auto") -> Reading:
+    read = read_query(q, syntax)
+    formulas = read.formulas if views.has_formula(read) else ()
+    warnings = [warning for readings in formulas for warning in parse_searchable(readings[0]).warnings]
+    return Reading(read.syntax, views.reading(read), warnings)
+
+
+@router.get("/formulas")
+def formulas(
+    index: Served,
+    q: str,
+    k: _Count,
+    offset: int,
+    where: Filters = None,
+    syntax: str = "auto",
+    match: str = "",
+    weight: float | None = None,
+) -> Results[FormulaResult]:
+    read = read_query(q, syntax)
+    kinds = _MATCHES.get(match, match) if views.has_formula(read) else ""
+    hits = index.search(q, k + 1, weight, syntax=syntax, match=kinds, occurrences=1, where=where, offset=offset)
+    paths = paths_of(index)
+    results = [
+        FormulaResult(
+            hit.occurrences[0].id,
+            views.match(hit, read),
+            views.place(hit.occurrences[0], paths, hit.spans),
+            hit.occurrence_count,
+        )
+        for hit in hits[:k]
+    ]
+    note = "“Match” is for formulas, so it does not apply to these words." if match and not kinds else ""
+    return Results(results, len(hits) > k, note)
+
+
+@router.get("/documents")
+def documents(
+    index: Served,
+    q: str,
+    k: _Count,
+    offset: int,
+    where: Filters = None,
+    syntax: str = "auto",
+    weight: float | None = None,
+) -> Results[DocumentResult]:
+    hits = index.search_documents(q, k + 1, weight, syntax=syntax, where=where, offset=offset)
+    paths = paths_of(index)
+    results = [
+        DocumentResult(
+            hit.id,
+            paths.heading(hit.title or ("" if hit.source else hit.id), hit.url, hit.source, hit.line),
+            views.fields(hit.fields),
+            prose(hit.snippet, [(own.formula, own.spans) for own in hit.formulas]),
+            [views.match(own, hits.reading) for own in hit.formulas[:_SHOWN_FORMULAS]],
+        )
+        for hit in hits[:k]
+    ]
+    note = "" if hits or index.info().documents else "This index has formulas, but no documents."
+    return Results(results, len(hits) > k, note)

@@ -1,0 +1,55 @@
+// One result: a formula or a document.
+import { button, element } from "./dom.js";
+import { formula, prose } from "./drawing.js";
+import { excerpt, heading, places } from "./places.js";
+import { toUrl } from "./state.js";
+
+const KINDS = {
+  exact: ["exact", "The formula of the query"],
+  renamed: ["renamed", "The formula of the query, in other letters"],
+  equivalent: ["equivalent", "The same mathematics, in another notation or arrangement"],
+  contains: ["contains the query", "The query is a part of this formula"],
+  part: ["part of the query", "This formula is a part of the query"],
+  similar: ["similar", "It shares some structure with the query"],
+};
+
+async function copy(latex, pressed) {
+  try {
+    await navigator.clipboard.writeText(latex);
+    pressed.textContent = "Copied";
+    setTimeout(() => (pressed.textContent = "Copy LaTeX"), 2000);
+  } catch {
+    // Browsers keep the clipboard from a page that comes from another machine without HTTPS.
+    const facts = pressed.closest(".facts"), source = element("code", "source", latex);
+    facts.querySelector(".source")?.remove();
+    facts.append(source);
+    getSelection().selectAllChildren(source);
+  }
+}
+
+function match(hit, state) {
+  const [name, meaning] = KINDS[hit.kind] ?? [];
+  const kind = name && Object.assign(element("span", `kind ${hit.kind}`, name), { title: meaning });
+  const search = Object.assign(element("a", "", "Search for this"), {
+    href: toUrl({ ...state, q: hit.formula.latex, syntax: hit.syntax, match: "", shown: 0 }),
+  });
+  search.dataset.search = "";
+  const copier = Object.assign(button("Copy LaTeX", (pressed) => copy(hit.formula.latex, pressed)), { ariaLive: "polite" });
+  const facts = element("div", "facts", kind,
+    hit.renaming.length > 0 && element("div", "renaming prose", ...prose(hit.renaming)),
+    hit.reason && element("span", "", hit.reason),
+    Object.assign(element("span", "score", hit.score.toFixed(3)), { title: "The score, from 0 to 1" }),
+    element("span", "actions", copier, search));
+  return [element("div", "formula", formula(hit.formula)), facts];
+}
+
+const filtersOf = (state) => state.where.map((filter) => ["where", filter]);
+
+export const formulaHit = (hit, state) => element("li", "", ...match(hit.match, state), ...places(hit, filtersOf(state)));
+
+export function documentHit(hit, state) {
+  const [snippet, readOn] = excerpt(hit.snippet, [["document", hit.id], ...filtersOf(state)]);
+  const fields = Object.entries(hit.fields).map(([name, value]) => element("li", "", element("span", "", `${name} `), value));
+  return element("li", "document", heading(hit.heading), fields.length > 0 && element("ul", "fields", ...fields), snippet,
+    element("div", "actions", readOn), ...hit.formulas.map((one) => element("div", "held", ...match(one, state))));
+}

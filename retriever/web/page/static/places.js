@@ -1,0 +1,95 @@
+// Where a formula stands: its passage, the document around that, and the formula's other places.
+import { button, counted, element, focus, report } from "./dom.js";
+import { fitFormulas, prose } from "./drawing.js";
+import { channel } from "./server.js";
+
+const FIRST = [-1, 3], STEP = 3; // the passages that are read at first, and how many more at a time
+
+export function heading({ title, url, path, source }) {
+  const name = element(url ? "a" : "span", "title", ...prose(title));
+  if (url) Object.assign(name, { href: url, rel: "noreferrer" });
+  const file = path && Object.assign(element("span", "path", path), { title: source });
+  return element("div", "heading", title.length > 0 && name, file);
+}
+
+const passages = (anchor, start, end) => ["page/passages", [...anchor, ["start", start], ["end", end]]];
+
+// A button that fetches something. If that fails, it says why and can be pressed again.
+function fetching(label, request, show) {
+  const ask = channel();
+  return button(label, async (pressed) => {
+    const answer = await ask(...request());
+    if (!answer) return;
+    report(pressed, answer.fault);
+    if (!answer.fault) show(answer, pressed), fitFormulas();
+  });
+}
+
+// Passages are numbered from that of the hit. A heading is shown where it changes.
+function reader(anchor, first) {
+  const text = element("div", "prose");
+  let [start, end] = FIRST;
+
+  function add(answer, side) {
+    const added = answer.passages.map((passage) =>
+      element("section", "", element("h3", "", ...prose(passage.heading)), element("p", "", ...prose(passage.text))));
+    text[side](...added);
+    const headings = [...text.querySelectorAll("h3")];
+    headings.forEach((one, at) => (one.hidden = one.textContent === (headings[at - 1]?.textContent ?? "")));
+    return added[0] ?? text;
+  }
+
+  const earlier = fetching("↑ Earlier", () => passages(anchor, start - STEP, start), (answer) => {
+    start -= STEP;
+    const added = add(answer, "prepend");
+    if ((earlier.hidden = !answer.earlier)) focus(added);
+  });
+  const later = fetching("↓ Later", () => passages(anchor, end, end + STEP), (answer) => {
+    end += STEP;
+    const added = add(answer, "append");
+    if ((later.hidden = !answer.later)) focus(added);
+  });
+  add(first, "append");
+  earlier.hidden = !first.earlier;
+  later.hidden = !first.later;
+  return element("div", "reader", earlier, text, later);
+}
+
+// An excerpt, and the button that opens the text around it in its place. `anchor` names it to the server.
+export function excerpt(pieces, anchor) {
+  const short = element("p", "prose excerpt", ...prose(pieces));
+  const open = fetching("Read on", () => passages(anchor, ...FIRST), (answer) => {
+    const long = reader(anchor, answer);
+    const close = button("Show less", () => {
+      long.replaceWith(short);
+      close.replaceWith(open);
+      open.focus();
+    });
+    short.replaceWith(long);
+    open.replaceWith(close);
+    focus(long);
+  });
+  return [short, open];
+}
+
+// `filters` are the search's, as pairs for a request. `further` goes beside the button to read on.
+export function place(occurrence, filters, ...further) {
+  const [passage, readOn] = excerpt(occurrence.excerpt, [["id", occurrence.id], ...filters]);
+  return element("div", "place", heading(occurrence.heading), passage, element("div", "actions", occurrence.readable && readOn, ...further));
+}
+
+// The first place of a hit, and then the others as they are asked for.
+export function places({ place: first, places: total }, filters) {
+  const others = element("div", "others"), label = (count) => counted(count, "more place");
+  let offset = 0;
+  const more = fetching(label(total - 1), () => ["page/places", [["id", first.id], ["offset", offset], ...filters]], (answer) => {
+    offset += answer.places.length;
+    const added = answer.places.filter(({ id }) => id !== first.id).map((one) => place(one, filters));
+    others.append(...added);
+    const left = offset < answer.total ? answer.total - 1 - others.querySelectorAll(".place").length : 0;
+    if (left > 0) others.append(Object.assign(more, { textContent: label(left) }));
+    else more.remove();
+    focus(added[0] ?? others);
+  });
+  return [place(first, filters, total > 1 && more), others];
+}
