@@ -109,7 +109,9 @@ def _refuse_stray_passwords(arguments: Sequence[str]) -> None:
     """Anywhere but after --index, such a URL would be repeated in a message about a file or an argument."""
     for before, argument in zip(["", *arguments], arguments, strict=False):
         is_attached = arguments[0] == "attach" and before not in ("--field", "--into", "--encoder")
-        expected = before == "--index" or argument.startswith("--index=") or (is_attached and argument[:1] != "-")
+        expected = (
+            before == "--index" or argument.startswith("--index=") or (is_attached and argument[:1] != "-")
+        )
         if not expected and re.match(r"(-[\w-]+=)?[A-Za-z]+://[^/\s]*:\S*@", argument):
             raise ForteError("a URL with a password can only follow --index, or be in FORTE_INDEX")
 

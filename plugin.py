@@ -48,7 +48,10 @@ def mapping(
 
 
 def field_value(
-    document: Mapping[str, Any], mapping: Mapping[str, Any], *, on_skip: Callable[[BadRow], object] | None = None
+    document: Mapping[str, Any],
+    mapping: Mapping[str, Any],
+    *,
+    on_skip: Callable[[BadRow], object] | None = None,
 ) -> list[dict[str, Any]]:
     """What to store in the field `forte` of this document.
 
@@ -57,7 +60,9 @@ def field_value(
     attachment = _attachment(mapping)
     read, faults = values.read_document("the document", _checked(document, "the document"), attachment)
     spellings = values.spellings_of(read.occurrences)
-    encoded = dict(zip(spellings, _SEARCHER.encoder(attachment.settings()).encode_texts(spellings), strict=True))
+    encoded = dict(
+        zip(spellings, _SEARCHER.encoder(attachment.settings()).encode_texts(spellings), strict=True)
+    )
     value, more = values.field_value(read, values.digest_of(document, attachment), encoded, attachment)
     for fault in (*faults, *more):
         if on_skip is None:
@@ -111,18 +116,24 @@ def rerank(
         for hit in hits:
             hit["_score"] = max(float(hit.get("_score") or 0), 0)
     except (AttributeError, KeyError, TypeError, ValueError) as error:
-        raise QueryError(f"the response must be that of a search, with the field {FIELD} in _source") from error
+        raise QueryError(
+            f"the response must be that of a search, with the field {FIELD} in _source"
+        ) from error
     window = Window(hits, attachment, settings)
-    ranker = _SEARCHER.ranker(window.as_snapshot(), choose_options(max(len(hits), 1)), arguments.optional_weight(weight))
+    ranker = _SEARCHER.ranker(
+        window.as_snapshot(), choose_options(max(len(hits), 1)), arguments.optional_weight(weight)
+    )
     found = gather(ranker, question, window.documents.handles)
-    ranked = []
+    ranked: list[dict[str, Any]] = []
     for handle, score in enumerate(document_scores(found.evidence, ranker.parameters).tolist(), 1):
         hit = hits[handle - 1]
         source = {name: own for name, own in hit["_source"].items() if name != FIELD}
         ranked.append(hit | {"_score": score, "_source": source, "formulas": []})
     for matches in found.matches:
         for handle, key in matches.best_keys(found.documents).items():
-            ranked[handle - 1]["formulas"].append(_described(matches.hit(key, window.documents.spellings(handle, key))))
+            ranked[handle - 1]["formulas"].append(
+                _described(matches.hit(key, window.documents.spellings(handle, key)))
+            )
     ranked.sort(key=lambda hit: -hit["_score"])
     best = ranked[0]["_score"] if ranked else None
     return {**response, "hits": {**response["hits"], "max_score": best, "hits": ranked}}

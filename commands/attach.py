@@ -20,7 +20,9 @@ def attach(
     field: Annotated[
         list[str] | None, Option(help="A field of text with formulas. May be repeated.  [default: as before]")
     ] = None,
-    into: Annotated[str, Option(metavar="NAME", help="Fill a copy with k-NN, and leave the index alone.")] = "",
+    into: Annotated[
+        str, Option(metavar="NAME", help="Fill a copy with k-NN, and leave the index alone.")
+    ] = "",
     encoder: Annotated[list[str] | None, Option(help=f"{ENCODERS}  [default: as before, or forte]")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Show the plan, and change nothing.")] = False,
     undo: Annotated[bool, Option("--undo", help="Take the field out of every document.")] = False,
@@ -69,7 +71,9 @@ def _show_plan(plan: "Plan", address: "Address") -> None:
     attachment, target = plan.attachment, f"{address.server}/{plan.into or address.name}"
     steps = [f"copy {address.name} to {target}" if plan.into else ""]
     steps += [f"add the nested field forte to {'the copy' if plan.into else target}" * plan.is_new]
-    steps += [f"fill {'it' if plan.is_new else f'the field forte of {target}'} from {', '.join(attachment.fields)}"]
+    steps += [
+        f"fill {'it' if plan.is_new else f'the field forte of {target}'} from {', '.join(attachment.fields)}"
+    ]
     console.note(f"Plan: {'; '.join(filter(None, steps))}.")
     if attachment.encoders and not attachment.knn:
         console.note(
@@ -82,6 +86,8 @@ def _show_counts(counts: Counter[str]) -> None:
     from .. import console
 
     others = [name for name, count in counts.items() if count and name not in ("written", "unchanged")]
-    console.note(f"Documents: {', '.join(f'{counts[name]:,} {name}' for name in ('written', 'unchanged', *others))}.")
+    console.note(
+        f"Documents: {', '.join(f'{counts[name]:,} {name}' for name in ('written', 'unchanged', *others))}."
+    )
     if counts["busy"]:
         console.warn("the busy documents kept being edited, and were left alone; run the command again")

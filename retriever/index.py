@@ -9,9 +9,6 @@ from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from ..encoders.fields import FieldEncoder
-from ..encoders.optree import parse_searchable
-from ..encoders.texts import DocumentEncoder
 from ..errors import FormulaError, ForteError, QueryError
 from . import arguments
 from .filters import Filter, Where
@@ -24,23 +21,19 @@ from .ingest.feed import Feed
 from .ingest.plan import Plan, plan_build, plan_replacement, plan_upgrade
 from .ingest.rows import Row, as_occurrences
 from .ingest.summary import Summary
-from .ranking.parameters import DEFAULTS, PARTS
-from .ranking.query import prepare
+from .ranking.parameters import PARTS
 from .records import BadRow, Document, Occurrence, Report
-from .search import candidates, pipeline
 from .search.alternatives import alternatives
-from .search.documents.candidates import Ranker, gather
-from .search.documents.hits import DocumentHit, DocumentHits, collect
+from .search.documents.hits import DocumentHits
 from .search.documents.question import read_question
-from .search.documents.weighing import Weighed, weigh
+from .search.documents.weighing import Weighed
 from .search.hits import Hit, Hits
-from .search.options import Options, check_weight, choose_options, with_weight
-from .search.scoring import score_formulas
+from .search.options import check_weight, choose_options
 from .search.searcher import Searcher
 from .search.syntax import read_query
 from .stores import store_at
-from .stores.protocol import Attached, Settings, Snapshot, Store, Vanished
-from .stores.settings import DEFAULT_ENCODERS, Location, check_versions, new_settings
+from .stores.protocol import Attached, Snapshot, Store, Vanished
+from .stores.settings import DEFAULT_ENCODERS, Location, new_settings
 from .threads import on_every_core
 
 if TYPE_CHECKING:
@@ -337,7 +330,9 @@ class Index:
             offset=None if offset is None else arguments.integer(offset, "the offset", QueryError),
         )
         question = read_question(arguments.string(query, "the query"), syntax, self._searcher.parameters)
-        hits = self._read(lambda snapshot: self._searcher.documents(snapshot, question, options, weight), where)
+        hits = self._read(
+            lambda snapshot: self._searcher.documents(snapshot, question, options, weight), where
+        )
         return DocumentHits(hits, question.reading)
 
     def search_many(

@@ -50,7 +50,8 @@ def _names(rest):
     prefix = f"test-{secrets.token_hex(4)}-"
     numbers = count()
     yield lambda: f"{prefix}{next(numbers)}"
-    rest("DELETE", f"/{prefix}*")
+    for name in rest("GET", f"/{prefix}*/_alias"):  # Elasticsearch deletes nothing by a wildcard.
+        rest("DELETE", f"/{name}")
 
 
 @pytest.fixture

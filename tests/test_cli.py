@@ -227,3 +227,29 @@ def test_a_build_ends_with_what_it_did_not_read_and_a_hit_says_where_it_is(forte
     assert "is upgraded" in forte("upgrade", "--encoder", "bpit").stderr
     [_, row] = forte("search", "\\mine(y)+1").stdout.splitlines()
     assert "notes/b.md:2 Maps" in row and row.endswith("Take $\\mine(x)+1$ for one.")
+
+
+def test_documents_filters_and_pages(forte, tmp_path):
+    posts = [
+        {"id": n, "title": f"Post {n}", "body": f"A walrus has $x^{n}+1$.", "year": 2018 + n}
+        for n in (2, 3, 4)
+    ]
+    (tmp_path / "posts.jsonl").write_text("".join(json.dumps(post) + "\n" for post in posts))
+    assert "Documents: 3 added" in forte("index", "posts.jsonl").stderr
+    asked = "search", "walrus $y^3+1$", "--documents", "--where", "year>2020"
+    hits = json.loads(forte(*asked, "--json").stdout)["hits"]
+    assert [(hit["id"], hit["fields"]) for hit in hits] == [("3", {"year": 2021}), ("4", {"year": 2022})]
+    second = forte(*asked, "--offset", "1").stdout
+    assert "Post 4" in second and "Post 3" not in second
+    assert "no field 'yaer'" in forte("search", "x", "--where", "yaer=1", ok=False).stderr
+    assert "Deleted 1 document" in forte("delete", "--documents", "3").stderr
+
+
+def test_the_syntax_is_guessed_unless_it_is_given_and_parts_can_be_switched_off(forte):
+    def first(*arguments):
+        answer = json.loads(forte("search", *arguments, "--json").stdout)
+        return answer["reading"]["syntax"], answer["hits"][0]["match"]
+
+    assert first("E/c**2 = m") == ("typed", "equivalent")
+    assert first("m=E/c^2", "--syntax", "latex", "--without", "equivalence")[1] != "equivalent"
+    assert "no vector field 1" in forte("search", "x", "--vector-field", "1", ok=False).stderr

@@ -38,7 +38,7 @@ def _orthogonal(update: Tensor) -> Tensor:
     """By Newton-Schulz iteration, on the matrix or its transpose, whichever is wide."""
     if len(update) > update.shape[1]:
         return _orthogonal(update.T).T
-    wide = update.bfloat16() if update.is_cpu and has_bfloat16() else update
+    wide: Tensor = update.bfloat16() if update.is_cpu and has_bfloat16() else update
     wide = wide / wide.norm().clamp(min=1e-7)
     linear, cubic, quintic = _POLYNOMIAL
     for _ in range(_ITERATIONS):

@@ -1,1 +1,1 @@
-"""forte's field on a site's own index: its `attachment`, `values`, query `clauses`, and the `window` ranked."""
+"""forte's field on a site's own index: how it is filled, queried and ranked."""

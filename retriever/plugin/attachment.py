@@ -34,7 +34,11 @@ class Attachment(NamedTuple):
 
     @classmethod
     def new(cls, fields: Sequence[str], settings: Settings, engine: str, *, knn: bool) -> "Attachment":
-        if not fields or not all(fields) or any(name.split(".")[0] == FIELD or "*" in name for name in fields):
+        if (
+            not fields
+            or not all(fields)
+            or any(name.split(".")[0] == FIELD or "*" in name for name in fields)
+        ):
             raise QueryError(f"name one or more fields of text, other than {FIELD!r}, with no wildcards")
         if engine not in (OPENSEARCH, ELASTICSEARCH):
             raise QueryError(f"the engine must be {OPENSEARCH} or {ELASTICSEARCH}")

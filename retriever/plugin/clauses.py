@@ -68,7 +68,9 @@ def _for_formula(
         yield from _by_vectors(query.vectors, min(interest.depth, _MOST_NEIGHBOURS), attachment, kept)
 
 
-def _by_vectors(vectors: Sequence[Vector], depth: int, attachment: Attachment, kept: Json | None) -> Iterator[Json]:
+def _by_vectors(
+    vectors: Sequence[Vector], depth: int, attachment: Attachment, kept: Json | None
+) -> Iterator[Json]:
     for number, vector in enumerate(vectors):
         search = nearest(f"{FIELD}.vector_{number}", vector.tolist(), depth, attachment.engine, kept)
         if attachment.engine == ELASTICSEARCH:
@@ -90,7 +92,9 @@ def _equally_rare(terms: NDArray[np.int64]) -> tuple[int, NDArray[np.int64]]:
 def _words(text: str, most: int) -> str:
     """The words of the prose, and then no more of its formulas' letters, numbers and commands than those."""
     prose, formulas = split_delimited(text)
-    words = _without_repeats([word for word in _WORD.findall(prose) if content_stems(word)] or _WORD.findall(prose))
+    words = _without_repeats(
+        [word for word in _WORD.findall(prose) if content_stems(word)] or _WORD.findall(prose)
+    )
     letters = _without_repeats(_WORD.findall(" ".join(formulas)))
     return " ".join([*words, *letters[: len(words)]][:most])
 

@@ -27,7 +27,7 @@ _VERSION_STEP = 1 << 16
 
 
 class Filler:
-    """`counts` says how many documents were written, unchanged, busy, refused, deleted or edited in the copy."""
+    """`counts` has the documents written, unchanged, busy, refused, deleted, and edited in the copy."""
 
     def __init__(self, client: Client, options: WriteOptions) -> None:
         self._client, self._options, self._name = client, options, client.address.name
@@ -47,7 +47,10 @@ class Filler:
             if stored_digest(hit["_source"]) != digest_of(hit["_source"], plan.attachment)
         )
         return sum(
-            bool(stored_digest(hit["_source"]) or read_document(hit["_id"], hit["_source"], plan.attachment)[0].occurrences)
+            bool(
+                stored_digest(hit["_source"])
+                or read_document(hit["_id"], hit["_source"], plan.attachment)[0].occurrences
+            )
             for hit in stale
         )
 
@@ -58,7 +61,9 @@ class Filler:
             if plan.into:
                 self._copy(plan, pool)
             else:
-                self._until_settled(_text_and_digest(attachment), lambda hits: self._updates(hits, attachment, pool))
+                self._until_settled(
+                    _text_and_digest(attachment), lambda hits: self._updates(hits, attachment, pool)
+                )
 
     def empty(self) -> None:
         """Only a script or a whole new document can remove a key, so each is written again without it."""
@@ -75,12 +80,16 @@ class Filler:
         pages: Iterable[list[Json]] = self._pages(source)
         for _ in range(_ROUNDS):
             edited = self._send(map(writes, pages))
-            pages = [read_again(self._client, edited[at : at + 100], source) for at in range(0, len(edited), 100)]
+            pages = [
+                read_again(self._client, edited[at : at + 100], source) for at in range(0, len(edited), 100)
+            ]
         self.counts["busy"] += sum(map(len, pages))
         self._client.request("POST", f"/{self._name}/_refresh", patience=WRITE_PATIENCE)
 
     def _updates(self, hits: list[Json], attachment: Attachment, pool: EncoderPool) -> Pending:
-        stale = [hit for hit in hits if stored_digest(hit["_source"]) != digest_of(hit["_source"], attachment)]
+        stale = [
+            hit for hit in hits if stored_digest(hit["_source"]) != digest_of(hit["_source"], attachment)
+        ]
         values = self._values(stale, attachment, pool)
 
         def writes() -> list[Write]:
@@ -97,7 +106,9 @@ class Filler:
     def _copy(self, plan: Plan, pool: EncoderPool) -> None:
         def copies(hits: list[Json]) -> Pending:
             values = self._values(self._to_copy(hits, plan.into), plan.attachment, pool)
-            return lambda: [(hit, _rewriting(hit, value, plan.into, _as_copy(hit))) for hit, value in values()]
+            return lambda: [
+                (hit, _rewriting(hit, value, plan.into, _as_copy(hit))) for hit, value in values()
+            ]
 
         self.counts["busy"] += len(self._send(map(copies, self._pages({"excludes": [FIELD]}))))
         for hits in scan(self._client, plan.into, False):
@@ -135,7 +146,9 @@ class Filler:
             self._cache.update((text, own) for text, own in encoded.items() if isinstance(own, Fields))
             encoded |= cached
             for hit, (document, faults) in zip(hits, read, strict=True):
-                value, more = field_value(document, digest_of(hit["_source"], attachment), encoded, attachment)
+                value, more = field_value(
+                    document, digest_of(hit["_source"], attachment), encoded, attachment
+                )
                 for fault in (*faults, *more):
                     self._options.on_skip(fault)
                 yield hit, value
@@ -199,7 +212,13 @@ def _text_and_digest(attachment: Attachment) -> list[str]:
 def _rewriting(hit: Json, value: list[Json], index: str, condition: Json) -> Action:
     """The whole document, with this value of the field. It has been through the site's pipeline already."""
     source = {name: own for name, own in hit["_source"].items() if name != FIELD}
-    return Action("index", hit["_id"], source | ({FIELD: value} if value else {}), condition | {"pipeline": "_none"}, index)
+    return Action(
+        "index",
+        hit["_id"],
+        source | ({FIELD: value} if value else {}),
+        condition | {"pipeline": "_none"},
+        index,
+    )
 
 
 def _as_copy(hit: Json) -> Json:

@@ -44,7 +44,9 @@ def read_indices(client: Client, name: str) -> dict[str, Json]:
         if mappings.get("_meta", {}).get("forte", {}).keys() - {"attached"}:
             raise ForteError(f"{place} is one of forte's own indices; fill it with `forte index`")
         if mappings.get("_source", {}) not in ({}, {"enabled": True}):
-            raise ForteError(f"{place} does not keep its documents' whole _source, so an update would lose fields")
+            raise ForteError(
+                f"{place} does not keep its documents' whole _source, so an update would lose fields"
+            )
         field = mappings.get("properties", {}).get(FIELD)
         if field and not (field.get("type") == "nested" and "packed" in field.get("properties", {})):
             raise ForteError(f"{place} has a field named {FIELD} of its own")
@@ -57,7 +59,9 @@ def plan(client: Client, fields: Sequence[str], encoders: Sequence[Location] | N
     if not (indices := read_indices(client, name)):
         raise ForteError(f"there is no index at {client.address}")
     copies = read_indices(client, parse_address(f"{client.address.server}/{into}").name) if into else {}
-    earlier = next(filter(None, (Attachment.read(own["mappings"]) for own in (copies or indices).values())), None)
+    earlier = next(
+        filter(None, (Attachment.read(own["mappings"]) for own in (copies or indices).values())), None
+    )
     if copies and not (earlier and earlier.copy_of == name):
         raise ForteError(f"{into} exists and is not a copy of {name}; choose another name")
     if into and len(indices) > 1:
@@ -112,9 +116,8 @@ def _check_fields(attachment: Attachment, indices: dict[str, Json], client: Clie
     texts = {name for own in mappings for name in _text_fields(own)}
     has_fields = any(own.get("properties", {}).keys() - {FIELD} for own in mappings)
     for name in (name for name in attachment.fields if has_fields and name not in texts):
-        raise ForteError(
-            f"{client.address} has no field of text named {name!r:.80}; it has {', '.join(sorted(texts)) or 'none':.400}"
-        )
+        choices = ", ".join(sorted(texts)) or "none"
+        raise ForteError(f"{client.address} has no field of text named {name!r:.80}; it has {choices:.400}")
 
 
 def _text_fields(mapping: Json, prefix: str = "") -> list[str]:

@@ -12,7 +12,13 @@ _PAGE, _KEPT_FOR = 200, "10m"
 def scan(client: Client, index: str, source: Sequence[str] | Json | bool) -> Iterator[list[Json]]:
     """Pages of hits with these parts of their `_source`, as the index was when the scan began."""
     client.request("POST", f"/{index}/_refresh", patience=WRITE_PATIENCE)
-    search = {"size": _PAGE, "sort": ["_doc"], "_source": source, "seq_no_primary_term": True, "version": True}
+    search = {
+        "size": _PAGE,
+        "sort": ["_doc"],
+        "_source": source,
+        "seq_no_primary_term": True,
+        "version": True,
+    }
     answer = client.request("POST", f"/{index}/_search", search, patience=WRITE_PATIENCE, scroll=_KEPT_FOR)
     try:
         while hits := answer["hits"]["hits"]:
@@ -25,12 +31,17 @@ def scan(client: Client, index: str, source: Sequence[str] | Json | bool) -> Ite
             client.request("DELETE", "/_search/scroll", {"scroll_id": answer["_scroll_id"]}, patience=0)
 
 
-def read_again(client: Client, hits: Sequence[Json], source: Sequence[str] | bool, index: str = "") -> list[Json]:
+def read_again(
+    client: Client, hits: Sequence[Json], source: Sequence[str] | bool, index: str = ""
+) -> list[Json]:
     """These documents as they are this moment, less those that are gone. `index` stands in for their own."""
     wanted = [
-        {"_index": index or hit["_index"], "_id": hit["_id"], "_source": source} | routing_of(hit) for hit in hits
+        {"_index": index or hit["_index"], "_id": hit["_id"], "_source": source} | routing_of(hit)
+        for hit in hits
     ]
-    found = client.request("POST", "/_mget", {"docs": wanted}, patience=WRITE_PATIENCE)["docs"] if hits else []
+    found = (
+        client.request("POST", "/_mget", {"docs": wanted}, patience=WRITE_PATIENCE)["docs"] if hits else []
+    )
     return [{"_source": {}} | own for own in found if own["found"]]
 
 

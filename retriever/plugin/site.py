@@ -37,7 +37,8 @@ RANKED_PARTS = [f"{FIELD}.{part}" for part in ("formula", "key", "packed", "dige
 _TYPES: dict[str, FieldType] = {"boolean": "boolean", "date": "date", "date_nanos": "date"}
 _TYPES |= dict.fromkeys(["keyword", "constant_keyword", "wildcard"], "string")
 _TYPES |= dict.fromkeys(
-    ["long", "integer", "short", "byte", "double", "float", "half_float", "scaled_float", "unsigned_long"], "number"
+    ["long", "integer", "short", "byte", "double", "float", "half_float", "scaled_float", "unsigned_long"],
+    "number",
 )
 
 
@@ -128,7 +129,9 @@ class SiteSnapshot:
         return {row.id: row for own in documents for row in own.occurrences if row.id in wanted}
 
     def verify(self) -> None:
-        for hits in scan(self._client, self._client.address.name, [*self._attachment.fields, f"{FIELD}.digest"]):
+        for hits in scan(
+            self._client, self._client.address.name, [*self._attachment.fields, f"{FIELD}.digest"]
+        ):
             for hit in hits:
                 source = hit.get("_source", {})
                 stored = stored_digest(source)
@@ -140,7 +143,10 @@ class SiteSnapshot:
                     )
 
     def common_values(self, field: str, limit: int) -> list[tuple[Scalar, int]]:
-        counting = {"size": 0, "aggs": {"values": {"terms": {"field": self._mapped[field].path, "size": limit}}}}
+        counting = {
+            "size": 0,
+            "aggs": {"values": {"terms": {"field": self._mapped[field].path, "size": limit}}},
+        }
         buckets = self._visible.search([counting])[0]["aggregations"]["values"]["buckets"]
         is_boolean = self._mapped[field].type == "boolean"
         return [(bool(own["key"]) if is_boolean else own["key"], own["doc_count"]) for own in buckets]
@@ -150,7 +156,9 @@ class SiteSnapshot:
 
     def further_occurrences(self, id: str, offset: int, limit: int) -> Listing:
         own = self._window({"ids": {"values": [id.rpartition("#")[0]]}}, 1).documents
-        for key in (key for handle in own.handles.tolist() for key, row in own.located(handle) if row.id == id):
+        for key in (
+            key for handle in own.handles.tolist() for key, row in own.located(handle) if row.id == id
+        ):
             holding = {"nested": {"path": FIELD, "query": {"term": {f"{FIELD}.key": str(key)}}}}
             window = self._window(holding, min(offset + limit + LEAST_WINDOW, MAX_DEPTH))
             rows, total = window.occurrences([key], offset + limit, per_visual_id=False)[key]
@@ -177,7 +185,12 @@ class SiteSnapshot:
         return any(not isinstance(own, str) for own in FieldEncoder([]).encode_texts(spellings))
 
     def _window(self, query: Json, size: int) -> Window:
-        search = {"query": query, "size": min(size, MAX_DEPTH), "_source": self._source, "track_total_hits": False}
+        search = {
+            "query": query,
+            "size": min(size, MAX_DEPTH),
+            "_source": self._source,
+            "track_total_hits": False,
+        }
         return Window(self._visible.hits(search), self._attachment, self.settings, self._shown)
 
     def _documents(self, ids: Sequence[str]) -> dict[str, Document]:

@@ -50,7 +50,9 @@ def stored_digest(source: Mapping[str, Any]) -> str:
     return str(next(iter(values_at(source.get(FIELD), "digest")), ""))
 
 
-def read_document(id: str, source: Mapping[str, Any], attachment: Attachment) -> tuple[Document, list[BadRow]]:
+def read_document(
+    id: str, source: Mapping[str, Any], attachment: Attachment
+) -> tuple[Document, list[BadRow]]:
     """Its readable text and its occurrences, and the faults that were met."""
     from ..sources.bodies import read_draft  # Building a query need not wait for the readers.
     from ..sources.drafts import checked_draft
@@ -87,7 +89,9 @@ def field_value(
             objects[fields.key] = {"formula": [spelling]} | dict(_parts(fields, attachment))
     value = list(objects.values())
     if len(value) > MOST_FORMULAS:
-        faults.append(BadRow(document.id, 0, f"only the {MOST_FORMULAS:,} largest of its formulas are indexed"))
+        faults.append(
+            BadRow(document.id, 0, f"only the {MOST_FORMULAS:,} largest of its formulas are indexed")
+        )
         value = sorted(value, key=lambda own: -own["length"])[:MOST_FORMULAS]
     if value:
         value[0]["digest"] = digest

@@ -55,7 +55,9 @@ class Window:
             self._formulas = found = read_candidates(packed, [model.dimension for model in settings.models])
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise QueryError(_DAMAGED) from error
-        if not are_trees(*found.trees) or not are_trees(found.written.values, np.unique(found.written.offsets)):
+        if not are_trees(*found.trees) or not are_trees(
+            found.written.values, np.unique(found.written.offsets)
+        ):
             raise QueryError(_DAMAGED)
 
     def as_snapshot(self) -> Snapshot:
@@ -75,7 +77,9 @@ class Window:
         listings = {}
         for key in keys:
             holders = self.documents.holders.get(key, ())
-            rows = [row for handle in holders[:limit] for own, row in self.documents.located(handle) if own == key]
+            rows = [
+                row for handle in holders[:limit] for own, row in self.documents.located(handle) if own == key
+            ]
             listings[key] = Listing(tuple(rows[:limit]), len(rows) + len(holders[limit:]))
         return listings
 
@@ -180,7 +184,9 @@ def shown_document(hit: Json, attachment: Attachment, shown: Sequence[str]) -> D
         if values := values_at(source, name):
             fields[name] = values if len(values) > 1 or isinstance(source.get(name), list) else values[0]
     url = own if isinstance(own := fields.get("url"), str) else ""
-    occurrences = tuple(changed(row, url=url) for row in document.occurrences) if url else document.occurrences
+    occurrences = (
+        tuple(changed(row, url=url) for row in document.occurrences) if url else document.occurrences
+    )
     return document._replace(fields=fields, url=url, occurrences=occurrences, formula_count=len(occurrences))
 
 

@@ -32,7 +32,9 @@ class Searcher:
     _encoders: dict[tuple[str, ...], FieldEncoder] = field(default_factory=dict)
     _text_encoders: dict[str, DocumentEncoder] = field(default_factory=dict)
 
-    def formulas(self, snapshot: Snapshot, searches: Sequence[Alternative], weight: float | None) -> list[Hit]:
+    def formulas(
+        self, snapshot: Snapshot, searches: Sequence[Alternative], weight: float | None
+    ) -> list[Hit]:
         settings = snapshot.settings
         searches, encoder = self._all_weighted(searches, weight, settings), self.encoder(settings)
         if isinstance(snapshot, Site):
@@ -79,7 +81,9 @@ class Searcher:
         fields, chosen = range(len(settings.models)), self.vector_field
         if chosen is not None:
             if chosen not in fields:
-                raise QueryError(f"the index has no vector field {chosen}; it has {len(fields)}, counted from 0")
+                raise QueryError(
+                    f"the index has no vector field {chosen}; it has {len(fields)}, counted from 0"
+                )
             options = options._replace(shares=tuple(float(number == chosen) for number in fields))
         return with_weight(options, weight, settings)
 

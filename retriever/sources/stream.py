@@ -66,7 +66,8 @@ class Sources:
         for row in self.records():
             if isinstance(row, Draft):
                 document, faults = read_draft(row) if row.has_formulas else (None, [])
-                yield from (*faults, *(document.occurrences if document else ()))
+                yield from faults
+                yield from document.occurrences if document else ()
             elif isinstance(row, Document):
                 yield from row.occurrences
             else:

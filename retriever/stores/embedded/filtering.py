@@ -6,7 +6,7 @@ A field's values are read once for a commit, so that a new filter costs a binary
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable
 from threading import Lock
-from typing import Any, Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -97,7 +97,7 @@ class Selection:
     def links(self) -> Links:
         return self.shared.get("links", LinkTable(self._db).read)
 
-    def keeps(self, documents: NDArray[np.integer[Any]]) -> Marks:
+    def keeps(self, documents: Integers) -> Marks:
         """Whether it keeps each of these documents."""
         return self.documents.take(documents, mode="clip")
 

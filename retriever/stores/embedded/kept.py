@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, cast
 
 import numpy as np
 
@@ -56,4 +57,4 @@ class KeptOccurrences:
 
     def _serials(self) -> Integers:
         links = self._selection.links
-        return links.serials(np.flatnonzero(self._selection.keeps(links.pairs[:, 1])))
+        return links.serials(np.flatnonzero(self._selection.keeps(cast(Any, links.pairs[:, 1]))))

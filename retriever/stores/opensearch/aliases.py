@@ -85,7 +85,7 @@ def _under_alias(client: Client, indices: dict[str, Json]) -> Live:
     generations = sorted({(found["name"], found["id"]) for found in matches if found})
     originals = {recorded.get("name") for recorded in indices.values() if recorded}
     if not originals or (not all(matches) and not all(indices.values())):
-        raise ForteError(f"{address} is not a forte index; forte leaves it alone, so choose another name, or use `forte attach`")
+        raise ForteError(f"{address} is not a forte index; choose another name, or use `forte attach` on it")
     if address.name not in originals | {name for name, _ in generations}:
         raise ForteError(f"{address} is a part or a copy of the forte index {originals.pop()}; use that name")
     if not all(matches):

@@ -21,7 +21,10 @@ class Action(NamedTuple):
 
 
 def send(
-    client: Client, alias: str, actions: Sequence[Action], refused: Callable[[Action, Refused], None] | None = None
+    client: Client,
+    alias: str,
+    actions: Sequence[Action],
+    refused: Callable[[Action, Refused], None] | None = None,
 ) -> list[Action]:
     """Return once every action is acknowledged, with those that found their id taken, changed or deleted.
 
@@ -43,7 +46,10 @@ def send(
             )
             for action, item in zip(some, answer["items"], strict=True):
                 result = item[action.verb]
-                if result["status"] == 409 or result.get("error", {}).get("type") == "document_missing_exception":
+                if (
+                    result["status"] == 409
+                    or result.get("error", {}).get("type") == "document_missing_exception"
+                ):
                     taken.append(action)
                 elif "error" in result:
                     fault = client.error(result["status"], result["error"])

@@ -48,8 +48,8 @@ def obtain(client: Client, index: str, checksum: str) -> Model:
     """The model with this checksum: one that is at hand, or the copy in `index`."""
     if not checksum.isalnum():
         raise ForteError(f"the metadata of {client.address} is damaged")
-    if model := at_hand(checksum):
-        return model
+    if held := at_hand(checksum):
+        return held
     cache = cached_models()
     needs = f"{client.address} needs the encoder with checksum {checksum[:12]}, which this machine lacks"
     try:

@@ -1,4 +1,4 @@
-"""The search page: its `files`, and the routes for `searching` and `browsing`, which are no part of the API."""
+"""The search page: its `files`, and the routes for `searching` and `browsing`, which are not public."""
 
 from fastapi import APIRouter
 

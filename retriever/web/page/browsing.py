@@ -11,9 +11,9 @@ from ....errors import QueryError
 from ...index import Index
 from ...stores.protocol import Snapshot
 from ...values import Scalar
+from ..served import Served
 from . import views
 from .prose import Prose, passage, prose
-from ..served import Served
 
 Filters = Annotated[list[str] | None, Query()]
 
@@ -72,7 +72,9 @@ def values(index: Served, field: str) -> list[str]:
 @router.get("/places")
 def places(index: Served, id: str, offset: Annotated[_Number, Query(ge=0)], where: Filters = None) -> Places:
     """The occurrences of the formula that has one with this `id`."""
-    rows, total = index._read(lambda snapshot: snapshot.browser.further_occurrences(id, offset, _PLACES), where)
+    rows, total = index._read(
+        lambda snapshot: snapshot.browser.further_occurrences(id, offset, _PLACES), where
+    )
     if not total:
         raise QueryError(_GONE)
     paths = paths_of(index)
@@ -83,7 +85,7 @@ def places(index: Served, id: str, offset: Annotated[_Number, Query(ge=0)], wher
 def passages(
     index: Served, start: _Number, end: _Number, id: str = "", document: str = "", where: Filters = None
 ) -> Passages:
-    """Passages from `start` to `end`, where 0 is that of the occurrence `id`, or the first of a `document`."""
+    """Passages from `start` to `end`, where 0 is that of the occurrence `id`, or a `document`'s first."""
     if not 0 < end - start <= _MOST_PASSAGES:
         raise QueryError(f"ask for 1 to {_MOST_PASSAGES} passages")
 

@@ -8,10 +8,10 @@ from fastapi import APIRouter, Query
 from ....encoders.optree import parse_searchable
 from ...search.options import WINDOW
 from ...search.syntax import read_query
+from ..served import Served
 from . import views
 from .browsing import Filters, paths_of
 from .prose import Prose, prose
-from ..served import Served
 
 T = TypeVar("T")
 
@@ -76,7 +76,9 @@ def formulas(
 ) -> Results[FormulaResult]:
     read = read_query(q, syntax)
     kinds = _MATCHES.get(match, match) if views.has_formula(read) else ""
-    hits = index.search(q, k + 1, weight, syntax=syntax, match=kinds, occurrences=1, where=where, offset=offset)
+    hits = index.search(
+        q, k + 1, weight, syntax=syntax, match=kinds, occurrences=1, where=where, offset=offset
+    )
     paths = paths_of(index)
     results = [
         FormulaResult(

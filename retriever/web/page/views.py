@@ -52,7 +52,7 @@ class Paths:
     """Shortens the paths of these sources by the folder that holds them all, so that they stay distinct."""
 
     def __init__(self, sources: Sequence[str]) -> None:
-        common = os.path.commonprefix(sources)
+        common = os.path.commonprefix(sources)  # noqa: RUF071 (it is cut back to a whole folder below)
         self._sources, self._root = sources, common[: common.rfind(os.sep) + 1]
 
     def short(self, source: str) -> str:
@@ -61,7 +61,9 @@ class Paths:
     def folders(self) -> list[str]:
         """The folders below that one, in the order of a tree. Of too many, the deepest are left out."""
         parts = (source.removeprefix(self._root).split(os.sep) for source in self._sources)  # noqa: PTH206
-        folders = {tuple(names[:depth]) for names in parts for depth in range(1, len(names)) if any(names[:depth])}
+        folders = {
+            tuple(names[:depth]) for names in parts for depth in range(1, len(names)) if any(names[:depth])
+        }
         kept = sorted(folders, key=lambda names: (len(names), names))[:_MOST_FOLDERS]
         return [self._root + os.sep.join(names) for names in sorted(kept)]  # noqa: PTH118
 
@@ -86,7 +88,7 @@ def place(occurrence: Occurrence, paths: Paths, spans: Spans = ()) -> Place:
 
 
 def match(hit: Hit, read: Interpretation) -> Match:
-    pairs = ([_symbol(ours), " → ", _symbol(theirs)] for ours, theirs in hit.renaming.items())
+    pairs: list[Prose] = [[_symbol(ours), " → ", _symbol(theirs)] for ours, theirs in hit.renaming.items()]
     return Match(
         drawn(hit.latex, hit.spans, displayed=True),
         hit.match if has_formula(read) else "",

@@ -85,7 +85,6 @@ def test_a_query_too_long_for_a_url_is_posted(api):
         ({"q": "x", "weight": "nan"}, 422, "weight"),
         ({"q": "x", "syntax": "tex"}, 422, "syntax"),
         ({"q": "x", "offset": -1}, 422, "offset"),
-        ({"q": "x", "offset": 1000}, 400, "1,000"),
         ({"q": "x", "where": "tags"}, 400, "not a filter"),
         ({"q": "x", "where": "colour=red"}, 400, "no field 'colour'"),
     ],
@@ -125,3 +124,36 @@ def test_by_default_no_other_site_can_read_an_answer(api):
     assert api.send("GET", "/api/health", headers={"Host": "example.org"}).status == 400
     headers = api.send("GET", "/api/health", headers={"Origin": "https://example.org"}).headers
     assert "access-control-allow-origin" not in headers and headers["x-content-type-options"] == "nosniff"
+
+
+def test_documents_under_a_filter_that_no_request_can_lift(serving, new_location):
+    posts = [
+        {
+            "id": 1,
+            "title": "Open",
+            "body": "A walrus shows that $a^2+b^2=c^2$.",
+            "group": "public",
+            "year": 2020,
+        },
+        {"id": 2, "title": "Old", "body": "A walrus and $x+1$.", "group": "public", "year": 1999},
+        {"id": 3, "title": "Secret", "body": "The walrus exam: $a^{2}+b^{2}=c^{2}$.", "group": "staff"},
+    ]
+    with Index.create(location := new_location()) as index:
+        index.add_documents(posts)
+    with serving("--index", location, "--where", "group=public") as server:
+        answer = server.get("/api/documents", q="walrus $x^2+y^2=z^2$").body
+        first = answer["hits"][0]
+        assert [hit["id"] for hit in answer["hits"]] == ["1", "2"] and answer["reading"]["words"] == "walrus"
+        assert (first["title"], first["snippet"]) == ("Open", posts[0]["body"])
+        assert (first["fields"], first["formulas"][0]["match"]) == (
+            {"group": "public", "year": 2020},
+            "renamed",
+        )
+        older = server.post("/api/documents", q="walrus", where={"year": {"lt": 2000}}).body
+        assert [hit["id"] for hit in older["hits"]] == ["2"]
+        for route in ("/api/documents", "/api/search", "/api/page/documents", "/api/page/formulas"):
+            asked = {"q": "a^{2}+b^{2}=c^{2}", "k": 10, "offset": 0}
+            assert server.get(route, **asked, where="group=staff").body["hits"] == []
+            assert "Secret" not in str(server.get(route, **asked).body)
+        assert server.get("/api/page/passages", document="3", start=0, end=1).status == 400
+        assert server.get("/api/page/values", field="group").body == ["public"]

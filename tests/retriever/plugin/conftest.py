@@ -1,0 +1,100 @@
+from typing import NamedTuple
+
+import pytest
+from typer.testing import CliRunner
+
+from forte.cli import app
+from forte.retriever.stores.opensearch.address import parse_address
+from forte.retriever.stores.opensearch.client import Client
+from forte.retriever.stores.opensearch.engines import engine_of
+
+PROPERTIES = {
+    "title": {"type": "text"},
+    "body": {"type": "text"},
+    "tags": {"type": "keyword"},
+    "votes": {"type": "integer"},
+    "author": {"properties": {"name": {"type": "text", "fields": {"raw": {"type": "keyword"}}}}},
+}
+POSTS = {
+    "basel": {
+        "title": "The Basel problem",
+        "body": r"<p>Euler proved the convergence of $\sum_{k=1}^\infty \frac1{k^2}$.</p><p>So $k>0$.</p>",
+        "tags": ["calculus", "series"],
+        "votes": 7,
+        "author": {"name": "A B"},
+    },
+    "geometric": {
+        "title": r"Convergence of $\sum q^n$",
+        "body": "It needs $|q|<1$.",
+        "tags": ["calculus"],
+        "votes": 2,
+    },
+    "cubes": {
+        "title": "Cubes",
+        "body": "Factor $x^3+y^3+z^3-3xyz$, given $k>0$.",
+        "tags": ["algebra"],
+        "votes": 1,
+    },
+    "prose": {"title": "Convergence", "body": "No mathematics.", "tags": ["history"]},
+}
+
+
+class Site(NamedTuple):
+    """An index as a site has it."""
+
+    url: str
+    name: str
+    rest: object
+
+    def put(self, id, source, **params):
+        self.rest("PUT", f"/{self.name}/_doc/{id}", source, refresh="true", **params)
+
+    def hits(self, name=None):
+        self.rest("POST", f"/{name or self.name}/_refresh")
+        search = {"size": 1000, "seq_no_primary_term": True}
+        return {
+            hit["_id"]: hit
+            for hit in self.rest("POST", f"/{name or self.name}/_search", search)["hits"]["hits"]
+        }
+
+    def without_field(self, name=None):
+        return {
+            id: {k: v for k, v in hit["_source"].items() if k != "forte"}
+            for id, hit in self.hits(name).items()
+        }
+
+    def mapping(self):
+        return self.rest("GET", f"/{self.name}/_mapping")
+
+    def attach(self, *arguments):
+        """What the command printed."""
+        done = CliRunner().invoke(
+            app, ["attach", self.url, "--jobs", "1", *arguments], catch_exceptions=False
+        )
+        return " ".join(done.output.split())
+
+
+@pytest.fixture(scope="session")
+def engine(server):
+    return engine_of(Client(parse_address(f"{server}/any")))
+
+
+@pytest.fixture
+def new_site(server, engine, rest, new_name):
+    def make(posts=POSTS, *, knn=True, **mappings):
+        site = Site(f"{server}/{(name := new_name())}", name, rest)
+        settings = {"knn": True} if knn and engine == "opensearch" else {}
+        mappings = {"properties": PROPERTIES, "_meta": {"ours": 1}} | mappings
+        rest("PUT", f"/{name}", {"settings": settings, "mappings": mappings})
+        for id, source in posts.items():
+            site.put(id, source)
+        return site
+
+    return make
+
+
+@pytest.fixture
+def site(new_site):
+    site = new_site()
+    site.attach("--field", "title", "--field", "body")
+    return site

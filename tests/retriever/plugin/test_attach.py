@@ -1,0 +1,160 @@
+"""`forte attach` on a real server."""
+
+import pytest
+
+from forte import ForteError, Index
+from forte.retriever.plugin import filling, values
+
+FIELDS = "--field", "title", "--field", "body"
+
+
+def formulas(site, name=None):
+    sources = ((id, hit["_source"]) for id, hit in site.hits(name).items())
+    return {id: [one for own in source.get("forte", []) for one in own["formula"]] for id, source in sources}
+
+
+def test_it_adds_one_nested_field_and_can_be_undone(new_site):
+    site = new_site()
+    before, mapping = site.without_field(), site.mapping()
+    assert "Documents to write: 3" in site.attach(*FIELDS, "--dry-run") and site.mapping() == mapping
+    assert "3 written, 1 unchanged" in site.attach(*FIELDS)
+    after = site.mapping()[site.name]["mappings"]
+    assert after["properties"].pop("forte")["type"] == "nested" and after["_meta"].pop("forte")
+    assert after == mapping[site.name]["mappings"] and site.without_field() == before
+    assert formulas(site)["geometric"] == [r"\sum q^n", "|q|<1"]
+    site.attach("--undo")
+    assert {id: hit["_source"] for id, hit in site.hits().items()} == before
+    assert site.mapping()[site.name]["mappings"]["_meta"] == {"ours": 1}
+    assert "3 written" in site.attach(*FIELDS)
+
+
+def test_again_it_writes_only_documents_whose_text_has_changed(site):
+    for id, change in {
+        "basel": {"votes": 8},
+        "cubes": {"body": "Now $u+v$."},
+        "geometric": {"title": "", "body": ""},
+    }.items():
+        site.rest("POST", f"/{site.name}/_update/{id}", {"doc": change})
+    before = site.hits()
+    with Index.open(site.url) as index:
+        assert "x^3" not in str(
+            index.search("x^3+y^3+z^3-3xyz")
+        )  # A formula that was edited away is not shown.
+        with pytest.raises(ForteError, match="out of date"):
+            index.verify()
+        assert "2 written, 2 unchanged" in site.attach()
+        index.verify()
+    assert {id for id, hit in site.hits().items() if hit["_seq_no"] != before[id]["_seq_no"]} == {
+        "cubes",
+        "geometric",
+    }
+    assert (formulas(site)["cubes"], formulas(site)["geometric"]) == (["u+v"], [])
+
+
+def test_an_edit_or_a_deletion_just_before_the_write_wins(new_site, monkeypatch):
+    site, send, races = new_site(), filling.send, [1, 2]
+
+    def late(*arguments):
+        if races:
+            site.put("cubes", {"body": f"Edit $w^{races.pop()}$."})
+            site.rest("DELETE", f"/{site.name}/_doc/basel", ignore=404)
+        return send(*arguments)
+
+    monkeypatch.setattr(filling, "send", late)
+    site.attach(*FIELDS)
+    assert site.without_field()["cubes"] == {"body": "Edit $w^1$."}
+    assert formulas(site) == {"cubes": ["w^1"], "geometric": [r"\sum q^n", "|q|<1"], "prose": []}
+
+
+def test_an_interrupted_run_resumes(new_site, monkeypatch):
+    site, send, calls = new_site(), filling.send, []
+
+    def failing(*arguments):
+        if calls:
+            raise ForteError("the network went away")
+        calls.append(1)
+        return send(*arguments)
+
+    with monkeypatch.context() as patch, pytest.raises(ForteError, match="went away"):
+        patch.setattr("forte.retriever.plugin.scanning._PAGE", 1)
+        patch.setattr(filling, "send", failing)
+        site.attach(*FIELDS)
+    assert "2 written, 2 unchanged" in site.attach()
+
+
+def test_an_alias_of_routed_indices(new_site, new_name, rest, server):
+    sites, alias = [new_site({}, _routing={"required": True}) for _ in range(2)], new_name()
+    for number, site in enumerate(sites):
+        site.put(f"n{number}", {"body": f"$x^{number}+y$", "author": {"name": "$z_1$"}}, routing="r")
+        rest("PUT", f"/{site.name}/_alias/{alias}")
+    both = site._replace(url=f"{server}/{alias}", name=alias)
+    both.attach("--field", "body", "--field", "author.name")
+    assert formulas(both) == {"n0": ["x^0+y", "z_1"], "n1": ["x^1+y", "z_1"]}
+    with Index.open(both.url) as index:
+        assert [hit.id for hit in index.search_documents("a^1+b")] == ["n1", "n0"]
+    both.attach("--undo")
+    assert formulas(both) == {"n0": [], "n1": []}
+
+
+def test_without_knn_paths_propose_and_a_copy_has_knn(new_site, new_name, engine, server):
+    site, copy = new_site(knn=False), new_name()
+    assert ("--into" in site.attach(*FIELDS)) == (engine == "opensearch")
+    assert "4 written" in site.attach("--into", copy) and site.without_field(copy) == site.without_field()
+    assert "vector_0" in str(site.rest("GET", f"/{copy}/_mapping"))
+    for url in (site.url, f"{server}/{copy}"):
+        with Index.open(url) as index:
+            first = index.search_documents("a^3+b^3+c^3-3abc", weight=1)[0]
+            assert first.id == "cubes" and first.formulas[0].dense > 0.5
+    # The copy follows the original, but for what was edited in the copy itself.
+    site.put("cubes", {"body": "$u$"})
+    site.put("basel", {"body": "$v$"})
+    site.rest("DELETE", f"/{site.name}/_doc/prose")
+    site._replace(name=copy).put("basel", {"body": "ours"})
+    site._replace(name=copy).put("new", {"body": "ours"})
+    assert "1 written, 1 unchanged, 1 edited in the copy, 1 deleted" in site.attach("--into", copy)
+    assert formulas(site, copy) == {
+        "cubes": ["u"],
+        "basel": [],
+        "new": [],
+        "geometric": [r"\sum q^n", "|q|<1"],
+    }
+
+
+def test_another_encoder_fills_every_document_again(site):
+    assert "3 written" in site.attach("--encoder", "none")
+    with Index.open(site.url) as index:
+        assert index.info().encoders == () and index.search("a^3+b^3+c^3-3abc")[0].match == "renamed"
+
+
+def test_a_document_with_too_many_formulas_keeps_the_largest(new_site, monkeypatch):
+    monkeypatch.setattr(values, "MOST_FORMULAS", 2)
+    site = new_site({"many": {"body": "$a$ $b+c$ $d$ $e^2+f^2$"}})
+    assert "many: only the 2 largest" in site.attach("--field", "body")
+    assert formulas(site) == {"many": ["e^2+f^2", "b+c"]}
+
+
+@pytest.mark.parametrize(
+    ("mappings", "arguments", "cause"),
+    [
+        ({}, (), "say which fields"),
+        ({}, ("--field", "bdoy"), "no field of text named 'bdoy'; it has author.name, body"),
+        ({"_source": {"excludes": ["tags"]}}, FIELDS, "would lose fields"),
+        ({"properties": {"forte": {"type": "keyword"}}}, FIELDS, "a field named forte of its own"),
+        ({}, (*FIELDS, "--into", "ITSELF"), "is not a copy"),
+    ],
+)
+def test_a_mistake_changes_nothing(new_site, mappings, arguments, cause):
+    site = new_site({}, **mappings)
+    before = site.mapping()
+    with pytest.raises(ForteError, match=cause):
+        site.attach(*(own.replace("ITSELF", site.name) for own in arguments))
+    assert site.mapping() == before
+
+
+def test_only_attach_writes_to_a_site(site):
+    before = site.hits()
+    with Index.open(site.url) as index:
+        for write in (lambda: index.add(["x"]), lambda: Index.build(site.url, corpus="sample", replace=True)):
+            with pytest.raises(ForteError, match="only `forte attach` changes it"):
+                write()
+    assert site.hits() == before

@@ -1,0 +1,158 @@
+"""Searching a site's index: through `Index`, with the four functions, and by their routes."""
+
+import json
+from base64 import b64decode, b64encode
+from importlib.resources import files
+
+import pytest
+
+from forte import ForteError, Index, plugin
+
+QUERY = r"convergence of $\sum_{n=1}^\infty 1/n^2$"
+
+
+@pytest.fixture
+def index(site):
+    with Index.open(site.url) as index:
+        yield index
+
+
+def ids(hits):
+    return [hit.id for hit in hits]
+
+
+def test_documents_are_ranked_and_filtered_by_the_sites_own_fields(index):
+    first, *_ = hits = index.search_documents(QUERY)
+    assert (first.id, first.title, first.formulas[0].match) == ("basel", "The Basel problem", "renamed")
+    assert first.fields == {"author.name": "A B", "tags": ["calculus", "series"], "votes": 7}
+    assert first.snippet.startswith(r"Euler proved the convergence of $\sum") and "prose" in ids(hits)
+    for where, wanted in [
+        ("tags=calculus", ["basel", "geometric"]),
+        (["tags=calculus", "votes<5"], ["geometric"]),
+        ({"author.name": "A B"}, ["basel"]),
+    ]:
+        assert ids(index.search_documents(QUERY, where=where)) == wanted
+    assert (
+        ids(index.search_documents(QUERY, 2, offset=1)) == ids(index.search_documents(QUERY, 3, offset=0))[1:]
+    )
+    for where in ("body=x", "source=notes"):
+        with pytest.raises(ForteError, match="no field"):
+            index.search_documents(QUERY, where=where)
+
+
+def test_formulas_are_found_too(index):
+    factored = "(a+b+c)(a^2+b^2+c^2-ab-bc-ca)"
+    first = index.search(factored)[0]
+    assert (first.match, first.occurrences[0].title) == ("equivalent", "Cubes")
+    assert index.get([first.occurrences[0].id]) == {"cubes#1": first.occurrences[0]}
+    assert index.search("k>0")[0].occurrence_count == 2
+    assert index.search(text="Euler")[0].occurrences[0].owner == "basel"
+    view = index.restricted("tags=calculus")
+    assert view.search("k>0")[0].occurrence_count == 1 and "x^3" not in str(view.search(factored))
+    assert view.get_documents(["cubes", "basel"]).keys() == {"basel"} and view.info().documents == 2
+
+
+def test_a_narrow_filter_fills_the_page(new_site):
+    site = new_site({})
+    posts = [{"body": f"$x^2+y^2+{n}z$", "tags": "near"} for n in range(150)]
+    posts += [{"body": rf"$\sqrt{{\sin y}}+\frac{{x}}{{{n}}}$", "tags": "far"} for n in range(10)]
+    site.rest(
+        "POST", f"/{site.name}/_bulk", "".join(f'{{"index":{{}}}}\n{json.dumps(own)}\n' for own in posts)
+    )
+    site.attach("--field", "body")
+    with Index.open(site.url) as index:
+        assert [hit.fields for hit in index.search_documents("x^2+y^2+z", where="tags=far")] == [
+            {"tags": "far"}
+        ] * 10
+
+
+def test_the_functions_agree_with_attach(site, index, engine):
+    mapping = plugin.mapping(["title", "body"], engine=engine)
+    source = site.hits()["basel"]["_source"]
+    assert (
+        plugin.field_value(source, mapping) == plugin.field_value(source, site.mapping()) == source["forte"]
+    )
+    clause = plugin.query_clause(QUERY, mapping)
+    search = {"query": {"bool": {"must": clause}}, "aggs": {"tags": {"terms": {"field": "tags"}}}}
+    response = site.rest("POST", f"/{site.name}/_search", search)
+    ranked = plugin.rerank(QUERY, response, mapping)
+    assert "script" not in json.dumps(clause) and ranked["aggregations"] == response["aggregations"]
+    hits = [hit for hit in ranked["hits"]["hits"] if hit["_score"]]
+    assert [(hit["_id"], pytest.approx(hit["_score"])) for hit in hits] == [
+        (hit.id, hit.score) for hit in index.search_documents(QUERY)
+    ]
+    assert hits[0]["formulas"][0]["renaming"] == {"n": "k"} and "forte" not in hits[0]["_source"]
+
+
+def test_a_long_question_stays_within_the_servers_clauses(site, engine):
+    terms = ("+".join(f"x_{{{n}}}^{{{m}}}" for n in range(150)) + "=y'" for m in range(9))
+    question = " ".join(
+        [*(f"word{n}s" for n in range(2000)), "many more plain words " * 4, *map("${}$".format, terms)]
+    )
+    clause = plugin.query_clause(question, site.mapping())
+    assert site.rest("POST", f"/{site.name}/_search", {"query": clause})["hits"]["hits"]
+
+
+def test_the_component_template_is_the_default_mapping(engine, rest, new_name, server):
+    template = json.loads((files("forte") / "index_templates" / f"{engine}-component.json").read_text())
+    assert (
+        template["template"]["mappings"]["properties"] == plugin.mapping("body", engine=engine)["properties"]
+    )
+    rest("PUT", f"/_component_template/{(name := new_name())}", template)
+    try:
+        rest(
+            "PUT",
+            f"/_index_template/{name}",
+            {"index_patterns": [name], "composed_of": [name], "priority": 900},
+        )
+        source = {"body": "$a^2+b^2=c^2$"}
+        source["forte"] = plugin.field_value(source, plugin.mapping("body", engine=engine))
+        assert rest("PUT", f"/{name}/_doc/1", source)["result"] == "created"
+        assert rest("GET", f"/{name}/_mapping")[name]["mappings"]["properties"]["forte"]["type"] == "nested"
+    finally:
+        rest("DELETE", f"/_index_template/{name}", ignore=404)
+        rest("DELETE", f"/_component_template/{name}")
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda row: row[:-1], lambda row: row[:152] + b"\x09" + row[153:], lambda row: b""]
+)
+def test_a_damaged_value_is_refused(damage):
+    mapping = plugin.mapping("body")
+    [value] = plugin.field_value({"body": "$a+b$"}, mapping)
+    value["packed"] = b64encode(damage(b64decode(value["packed"]))).decode()
+    with pytest.raises(ForteError, match="damaged"):
+        plugin.rerank(
+            "a+b", {"hits": {"hits": [{"_id": "1", "_score": 1, "_source": {"forte": [value]}}]}}, mapping
+        )
+
+
+def test_mistakes_in_the_arguments_are_named():
+    mapping = plugin.mapping("body", encoders=[])
+    assert plugin.rerank("x", {"hits": {"hits": []}}, mapping)["hits"]["hits"] == []
+    for call, cause in [
+        (lambda: plugin.mapping([]), "one or more fields"),
+        (lambda: plugin.field_value("text", mapping), "must be a mapping"),
+        (lambda: plugin.query_clause("x", {"properties": {}}), "no `_meta.forte`"),
+        (lambda: plugin.rerank("x", {"hits": {"hits": [{"_id": "1"}]}}, mapping), "in _source"),
+    ]:
+        with pytest.raises(ForteError, match=cause):
+            call()
+
+
+def test_other_languages_get_the_same_from_the_server(site, serving, engine):
+    mapping, source = plugin.mapping(["title", "body"], engine=engine), site.hits()["basel"]["_source"]
+    with serving("--index", site.url) as api:
+        assert api.get("/api/plugin/mapping", field=["title", "body"], engine=engine).body == mapping
+        assert api.post("/api/plugin/field-value", document=source).body == source["forte"]
+        clause = api.post("/api/plugin/query-clause", q=QUERY, mapping=mapping).body
+        response = site.rest("POST", f"/{site.name}/_search", {"query": clause})
+        ranked = api.post("/api/plugin/rerank", q=QUERY, response=response).body
+        assert ranked == json.loads(json.dumps(plugin.rerank(QUERY, response, mapping)))
+        assert api.post("/api/plugin/rerank", q=QUERY, response={}).status == 400
+        # The API and the page search the site too.
+        assert api.get("/api/documents", q=QUERY).body["hits"][0]["id"] == "basel"
+        assert api.get("/api/health").body["occurrences"] == 6
+        assert api.get("/api/page/values", field="tags").body[0] == "calculus"
+        assert api.get("/api/page/places", id="basel#2", offset=0).body["total"] == 2
+        assert len(api.get("/api/page/passages", id="basel#2", start=-1, end=3).body["passages"]) == 2
