@@ -15,7 +15,7 @@ def span(formula):
 
 
 def question(id, title, body):
-    return f'<row Id="{id}" PostTypeId="1" Title={quoteattr(title)} Body={quoteattr(body)} Tags="&lt;t{id}&gt;"/>'
+    return f'<row Id="{id}" PostTypeId="1" Title={quoteattr(title)} Body={quoteattr(body)} Tags="|t|"/>'
 
 
 def answer(id, parent, body):

@@ -6,7 +6,7 @@ A field's values are read once for a commit, so that a new filter costs a binary
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable
 from threading import Lock
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 

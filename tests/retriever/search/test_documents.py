@@ -14,7 +14,8 @@ POSTS = [
     {
         "id": "basel",
         "title": "The Basel problem",
-        "body": "Euler proved the **convergence** of the series:\n\n$$\\sum_{k=1}^\\infty \\frac1{k^2}=\\frac{\\pi^2}6$$",
+        "body": "Euler proved the **convergence** of the series:\n\n"
+        "$$\\sum_{k=1}^\\infty \\frac1{k^2}=\\frac{\\pi^2}6$$",
         "tags": ["series", "euler"],
     },
     {"id": "both", "body": r"Here $e^{i\pi}+1=0$, and also $a^2+b^2=c^2$.", "tags": ["euler"]},

@@ -34,7 +34,8 @@ Then $c$.";"[""x"", ""y z""]";2020;TRUE\r
 ;;;;;\r
 2;;No formula.;<x>;1999;FALSE\r
 """,
-    "a.tsv": "year\tbody\topen\tid\ttags\ttitle\n2020\t\"First, $a+b$.\n\nThen $c$.\"\ttrue\t1\t['x' 'y z']\tOne\n"
+    "a.tsv": "year\tbody\topen\tid\ttags\ttitle\n"
+    "2020\t\"First, $a+b$.\n\nThen $c$.\"\ttrue\t1\t['x' 'y z']\tOne\n"
     "1999\tNo formula.\tfalse\t2\t|x|\n",
 }
 
