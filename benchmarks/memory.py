@@ -61,13 +61,24 @@ def read_recalls(library: Path) -> list[Recall]:
     return [Recall(row["kind"], row["query"], targets[row["item"]]) for row in table("queries.tsv")]
 
 
+def open_library(library: Path, work: Path) -> Index:
+    location = str(work / "forte" / "library")
+    if not store_at(location).exists():
+        print(build(location, library / "books"))
+    return Index.open(location)
+
+
 def outcomes(
-    index: Index, recalls: Sequence[Recall], parameters: Parameters, syntax: str
+    index: Index,
+    recalls: Sequence[Recall],
+    parameters: Parameters = DEFAULTS,
+    syntax: str = "auto",
+    weight: float | None = None,
 ) -> Iterator[Outcome]:
     index = index._with(parameters=parameters)
     for recall in recalls:
         try:
-            hits = index.search(recall.query, _DEPTH, syntax=syntax)
+            hits = index.search(recall.query, _DEPTH, weight, syntax=syntax)
         except ForteError:
             hits = []
         right = (
@@ -95,15 +106,13 @@ def main() -> None:
     parser.add_argument("--ablate", action="store_true", help="also switch off each part in turn")
     parser.add_argument("--misses", action="store_true", help="list the queries that are not answered first")
     arguments = parser.parse_args()
-    location = str(arguments.work / "forte" / "library")
-    if not store_at(location).exists():
-        print(build(location, arguments.library / "books"))
     recalls = read_recalls(arguments.library)
     kinds = sorted({recall.kind for recall in recalls})
     print(line("ranking", "first", "top ten", *kinds), "|---" * (len(kinds) + 3) + "|", sep="\n")
-    with Index.open(location) as index:
+    with open_library(arguments.library, arguments.work) as index:
         usual = list(outcomes(index, recalls, DEFAULTS, "auto"))
         print(line("**forte**", *shares(usual, kinds)))
+        print(line("no vectors", *shares(list(outcomes(index, recalls, weight=0)), kinds)))
         others = [(label, parameters, "auto") for label, parameters in (SYMBOLIC | WORDS).items()]
         for label, parameters, syntax in [
             *others,

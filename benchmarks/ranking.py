@@ -1,6 +1,6 @@
 """Rank with forte and with Approach0 on the same files, and make the table in docs/benchmarks.md.
 
-python benchmarks/ranking.py DATA WORK [--write]
+python benchmarks/ranking.py DATA WORK [--write] [--without-peer]
 
 Both systems' indexes go in WORK, and are kept for the next run.
 """
@@ -11,6 +11,8 @@ from pathlib import Path
 from statistics import fmean
 
 import approach0
+import memory
+import numpy as np
 from ablations import SYMBOLIC
 from tasks import Task, build, index_arguments, line, means, new_parser, read_suite, titles
 
@@ -25,6 +27,7 @@ from forte.retriever.ranking.parameters import DEFAULTS, Parameters
 from forte.retriever.stores import store_at
 
 FOLDS = 5
+_WEIGHTS = (0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 1)
 DEFAULT_WEIGHT = DEFAULTS.dense_weight
 _DOCS = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 _DEEP = 10_000  # FORTE-App takes a formula past this rank by vectors to score zero
@@ -49,11 +52,42 @@ def cross_validated(
     )
 
 
+def gain_from_vectors(
+    tasks: Sequence[Task], ours: Mapping[float, Sequence[Evaluation]], library: Index, data: Path
+) -> str:
+    """The default less weight 0, as a mean of five columns, with a randomisation test over all topics."""
+    columns = {
+        "NTCIR": ("bpref_full", "bpref_partial"),
+        "2020 pool": ("map_prime",),
+        "ARQMath 2022": ("ndcg_prime",),
+    }
+    gains = []  # for each task, each topic's gain in all its columns
+    for task, fused, plain in zip(tasks, ours[DEFAULT_WEIGHT], ours[0], strict=True):
+        names = columns.get(task.name, ())
+        gains.append(
+            [
+                sum(own[name] - plain.per_topic[topic][name] for name in names)
+                for topic, own in fused.per_topic.items()
+            ]
+        )
+    recalls = memory.read_recalls(data / "library")
+    firsts = [
+        [one.rank == 1 for one in memory.outcomes(library, recalls, weight=weight)]
+        for weight in (DEFAULT_WEIGHT, 0)
+    ]
+    gains.append(np.subtract(*firsts, dtype=float).tolist())
+    parts = np.concatenate([np.array(own) / len(own) / 5 for own in gains])
+    signs = np.random.default_rng(0).choice([-1, 1], (9999, len(parts)))
+    p = (1 + (abs(signs @ parts) >= abs(parts.sum()) - 1e-12).sum()) / 10_000
+    return f"gain from vectors: {parts.sum():.4f}, p = {p:.3f}"
+
+
 def main() -> None:
     parser = new_parser(__doc__)
     parser.add_argument("work", type=Path)
     parser.add_argument("--staging", type=Path, help="a RAM disk, on which Approach0 builds much faster")
     parser.add_argument("--write", action="store_true", help="put the table in docs/benchmarks.md")
+    parser.add_argument("--without-peer", action="store_true", help="leave Approach0 out")
     arguments = parser.parse_args()
     collections, tasks = read_suite(arguments)
     indexes, peers = {}, {}
@@ -63,25 +97,15 @@ def main() -> None:
         if unfinished or not store_at(location).exists():
             print(f"{corpus}:", build(location, *index_arguments(corpus, sources)))
         indexes[corpus] = Index.open(location)
-        peers[corpus] = approach0.prepare(arguments.work, sources, corpus, staging=arguments.staging)
+        if not arguments.without_peer:
+            peers[corpus] = approach0.prepare(arguments.work, sources, corpus, staging=arguments.staging)
 
-    def run(task: Task, weight: float, depth: int = DEPTH) -> list[Ranked]:
-        return list(
-            run_topics(indexes[task.corpus], task.topics, k=depth, weight=weight, format="trec", warn=print)
-        )
+    def run(task: Task, weight: float, depth: int = DEPTH, parameters: Parameters = DEFAULTS) -> list[Ranked]:
+        index = indexes[task.corpus]._with(parameters=parameters)
+        return list(run_topics(index, task.topics, k=depth, weight=weight, format="trec", warn=print))
 
     ours = {
-        weight: [task.evaluate(run(task, weight)) for task in tasks] for weight in {*WEIGHTS, DEFAULT_WEIGHT}
-    }
-    halves = [(run(task, 1, _DEEP), peers[task.corpus].run(task.topics)) for task in tasks]
-    theirs = [task.evaluate(peer) for task, (_, peer) in zip(tasks, halves, strict=True)]
-    # FORTE-App is the paper's linear combination of cosines and Approach0's scores.
-    scaled = [[normalise(vectors, "none"), normalise(peer, "max")] for vectors, peer in halves]
-    app = {
-        weight: [
-            task.evaluate(fuse(own, (weight, 1 - weight))) for task, own in zip(tasks, scaled, strict=True)
-        ]
-        for weight in WEIGHTS[::2]
+        weight: [task.evaluate(run(task, weight)) for task in tasks] for weight in {*_WEIGHTS, DEFAULT_WEIGHT}
     }
 
     def tested(label: str, baselines: Sequence[Evaluation]) -> str:
@@ -90,8 +114,25 @@ def main() -> None:
         return line(f"*p*, default against {label}", *(p if p >= 0.001 else "<.001" for p in cells))
 
     def without(parameters: Parameters) -> list[float]:
-        indexes.update({corpus: index._with(parameters=parameters) for corpus, index in indexes.items()})
-        return means(tasks, [task.evaluate(run(task, DEFAULT_WEIGHT)) for task in tasks])
+        return means(tasks, [task.evaluate(run(task, DEFAULT_WEIGHT, DEPTH, parameters)) for task in tasks])
+
+    def beside_peer() -> list[str]:
+        halves = [(run(task, 1, _DEEP), peers[task.corpus].run(task.topics)) for task in tasks]
+        theirs = [task.evaluate(peer) for task, (_, peer) in zip(tasks, halves, strict=True)]
+        # FORTE-App is the paper's linear combination of cosines and Approach0's scores.
+        scaled = [[normalise(vectors, "none"), normalise(peer, "max")] for vectors, peer in halves]
+        app = {
+            weight: [
+                task.evaluate(fuse(own, (weight, 1 - weight)))
+                for task, own in zip(tasks, scaled, strict=True)
+            ]
+            for weight in WEIGHTS[::2]
+        }
+        return [
+            line("Approach0", *means(tasks, theirs)),
+            cross_validated("FORTE-App", tasks, app),
+            tested("Approach0", theirs),
+        ]
 
     table = [
         line("ranking", *titles(tasks)),
@@ -101,14 +142,18 @@ def main() -> None:
         line("forte, paths and alignment alone (weight 0)", *means(tasks, ours[0])),
         line("forte, vectors alone (weight 1)", *means(tasks, ours[1])),
         *(line(f"forte, {label}", *without(parameters)) for label, parameters in SYMBOLIC.items()),
-        line("Approach0", *means(tasks, theirs)),
-        cross_validated("FORTE-App", tasks, app),
-        tested("Approach0", theirs),
         tested("weight 0", ours[0]),
+        *(beside_peer() if peers else []),
     ]
     for weight in sorted(ours):
         print(line(weight, *means(tasks, ours[weight]), fmean(means(tasks, ours[weight]))))
     print("", *table, sep="\n")
+    if not arguments.collection:
+        print(
+            gain_from_vectors(
+                tasks, ours, memory.open_library(arguments.data / "library", arguments.work), arguments.data
+            )
+        )
     if arguments.write:
         place = re.compile(r"^\| ranking \|.*\n(?:\|.*\n)+", re.MULTILINE)
         _DOCS.write_text(place.sub(lambda _: "\n".join(table) + "\n", _DOCS.read_text("utf-8"), 1), "utf-8")

@@ -35,6 +35,13 @@ _SPARE = 1.03  # Some spellings turn out to be one tree.
 _REPEATS = 2
 
 
+def with_other_letters(formula: str, rng: random.Random) -> str:
+    tokens = _TOKEN.findall(formula)
+    symbols = sorted(_ALPHABETS.keys() & tokens)
+    names = {symbol: rng.choice(_ALPHABETS[symbol]) for symbol in symbols if rng.random() < _CHANGED}
+    return "".join(names.get(token, token) for token in tokens)
+
+
 def synthetic(real: Sequence[str], count: int, rng: random.Random) -> Iterator[str]:
     made: dict[str, None] = {}
     earlier: list[str] = []
@@ -42,10 +49,7 @@ def synthetic(real: Sequence[str], count: int, rng: random.Random) -> Iterator[s
         formula = rng.choice(real)
         if rng.random() < _JOINED:
             formula += rng.choice(["=", "+", r"\le "]) + rng.choice(real)
-        tokens = _TOKEN.findall(formula)
-        symbols = sorted(_ALPHABETS.keys() & tokens)
-        names = {symbol: rng.choice(_ALPHABETS[symbol]) for symbol in symbols if rng.random() < _CHANGED}
-        formula = "".join(names.get(token, token) for token in tokens)
+        formula = with_other_letters(formula, rng)
         if formula not in made:
             made[formula] = None
             earlier.append(formula)

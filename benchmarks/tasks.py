@@ -34,6 +34,7 @@ _TITLES = {
     "bpref_partial": "bpref partial",
     "ndcg_prime": "nDCG'",
     "map_prime": "MAP'",
+    "p10_prime": "P'@10",
 }
 
 
@@ -45,7 +46,9 @@ class Task(NamedTuple):
 
     @property
     def measures(self) -> tuple[str, ...]:
-        return DEFAULT_MEASURES[guess_protocol(self.qrels)] + ("map_prime",) * (self.corpus == "pool")
+        return DEFAULT_MEASURES[guess_protocol(self.qrels)] + ("map_prime", "p10_prime") * (
+            self.corpus == "pool"
+        )
 
     def evaluate(self, rows: Iterable[Ranked]) -> Evaluation:
         return evaluate(rows, self.qrels, guess_protocol(self.qrels))

@@ -175,9 +175,14 @@ def tune(
             draw = partial(tuning.draw_answer_curves, shares)
         else:
             fitted = tuning.tune(*asked, progress.track("Tuning", tuning.WEIGHTS, len(tuning.WEIGHTS)))
-            reports.show_tuning(fitted, as_json=as_json)
+            divided = None
+            if len(opened.info().encoders) > 1 and fitted.weight and vector_field is None:
+                divided = tuning.tune_shares(
+                    *asked[:-1], fitted.weight, lambda grid: progress.track("Dividing", grid, len(grid))
+                )
+            reports.show_tuning(fitted, divided, as_json=as_json)
             if save:
-                opened.set_weight(fitted.weight)
+                opened.set_weight(fitted.weight, divided and divided.weight)
                 console.note(f"The index's default weight is now {fitted.weight:g}.")
             draw = partial(tuning.draw_curve, fitted)
     _note_protocol(chosen, protocol)

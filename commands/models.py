@@ -60,6 +60,7 @@ def train(
     from .. import console, progress
     from ..encoders.training import runs
     from ..encoders.training.corpus import Corpus as TrainingCorpus
+    from ..encoders.training.folder import find_run
     from ..eval.links import read_links, title_rows, topic_formulas
 
     signals = tuple(sorted({name.strip().lower() for given in without or () for name in given.split(",")}))
@@ -77,10 +78,16 @@ def train(
     pairs = [pair for path in links or () for pair in read_links(path)]
     excluded = [formula for path in exclude or () for formula in topic_formulas(path)]
     rows = chain([row for path in titles or () for row in title_rows(path)], _rows(sources, corpus))
-    formulas = TrainingCorpus(rows, links=pairs, excluded=excluded)
+    earlier = find_run(output)
+    formulas = TrainingCorpus(
+        rows, normal=not earlier or runs.is_current(earlier), links=pairs, excluded=excluded
+    )
     if pairs and not formulas.training.links:
         console.warn("no link joins two threads of these formulas, so --links has no effect")
-    progress.track_training(runs.train(model, recipe, formulas, output, device), recipe.steps)
+    progress.track_training(
+        runs.train(model, recipe, formulas, output, device),
+        earlier.recipe["steps"] if earlier else recipe.steps,
+    )
     following = (
         f"reconstruct SOURCE --model {output}" if model == "seq2seq" else f"export {output} --output FOLDER"
     )

@@ -55,15 +55,23 @@ def _evaluation_json(run: "Scored", protocol: str, per_topic: bool) -> dict[str,
     return {name: value for name, value in fields.items() if value}
 
 
-def show_tuning(tuning: "Tuning[float]", *, as_json: bool) -> None:
+def show_tuning(
+    tuning: "Tuning[float]", divided: "Tuning[tuple[float, ...]] | None", *, as_json: bool
+) -> None:
+    """`divided` has the shares of several vector fields, as fitted at the best weight."""
     if as_json:
         curve = [{"weight": weight, "score": score} for weight, score in tuning.curve.items()]
-        return show_json(tuning._asdict() | {"curve": curve})
-    return _show_curve(tuning, ["weight"], lambda weight: [weight])
+        shares = divided and {"shares": divided.weight, "shares_held_out": divided.held_out}
+        return show_json(tuning._asdict() | {"curve": curve} | (shares or {}))
+    _show_curve(tuning, ["weight"], lambda weight: [weight])
+    if divided:
+        print()
+        _show_curve(divided, [f"share of field {field}" for field in range(len(divided.weight))], list)
+    return None
 
 
 def show_answer_tuning(tuning: "Tuning[tuple[float, ...]]", weight: float, *, as_json: bool) -> None:
-    """`weight` is the index's, which is not fitted unless there is a text encoder."""
+    """`weight` is the index's, which is reported unless a text encoder's was fitted."""
     if not as_json:
         return _show_curve(tuning, ["formula share", "weight"][: len(tuning.weight)], list)
 

@@ -65,6 +65,29 @@ def tune(
     return cross_validate(run, weights, info.weight, grades, protocol, measures, folds, warn)
 
 
+def tune_shares(
+    index: "Index",
+    topics: Sequence[Topic],
+    qrels: Qrels,
+    protocol: ProtocolName,
+    measures: Sequence[str],
+    folds: int,
+    weight: float,
+    track: Callable[[list[tuple[float, ...]]], Iterable[tuple[float, ...]]] = iter,
+) -> Tuning[tuple[float, ...]]:
+    """Cross-validate how the vector fields divide this `weight`. `tune` has given the warnings already."""
+    (judged, grades), fields = judged_topics(topics, qrels), len(index.info().encoders)
+    equal = (1 / fields,) * fields
+    quarters = (own for own in product(range(5), repeat=fields) if sum(own) == 4)
+    grid = list(dict.fromkeys([equal, *(tuple(part / 4 for part in own) for own in quarters)]))
+
+    def run(shares: tuple[float, ...]) -> Iterable[Ranked]:
+        view = index._with(shares=shares)
+        return run_topics(view, judged, k=DEPTH, weight=weight, format="trec", warn=lambda _: None)
+
+    return cross_validate(run, track(grid), equal, grades, protocol, measures, folds, lambda _: None)
+
+
 def tune_answers(
     index: "Index",
     topics: Sequence[Topic],

@@ -28,7 +28,7 @@ from .search.documents.hits import DocumentHits
 from .search.documents.question import read_question
 from .search.documents.weighing import Weighed
 from .search.hits import Hit, Hits
-from .search.options import check_weight, choose_options
+from .search.options import as_shares, check_weight, choose_options
 from .search.searcher import Searcher
 from .search.syntax import read_query
 from .stores import store_at
@@ -420,12 +420,22 @@ class Index:
         """The user's fields by name, each with its type: `string`, `number`, `date` or `boolean`."""
         return {**self._read(lambda snapshot: snapshot.fields())}
 
-    def set_weight(self, weight: float) -> None:
-        """Store the `weight`, from 0 to 1, that searches use when they are given none."""
+    def set_weight(self, weight: float, shares: Iterable[float] | None = None) -> None:
+        """Store the `weight`, from 0 to 1, that searches use when they are given none.
+
+        `shares` says how several vector fields divide it, in the order of `info().encoders`.
+        """
         weight = arguments.weight(weight)
+        given = (
+            None
+            if shares is None
+            else list(map(arguments.weight, arguments.iterate(shares, "shares", "numbers")))
+        )
         with self._store.writer() as writer:
             check_weight(weight, writer.settings)
-            writer.set_weight(weight)
+            writer.set_weight(
+                weight, writer.settings.shares if given is None else as_shares(given, writer.settings)
+            )
 
     def set_document_shares(self, formula_share: float, text_weight: float | None = None) -> None:
         """Store how `search_documents` divides a score. `forte tune` fits both to Task 1 topics.

@@ -13,7 +13,7 @@ from ..forte.training import ForteTask, plan
 from .corpus import Corpus
 from .devices import torch_device
 from .exporting import write_model
-from .folder import STATE, find_run, read_run, write_run
+from .folder import STATE, Run, find_run, read_run, write_run
 from .loop import Step, Task, optimise
 from .relatives import SIGNALS
 
@@ -40,11 +40,18 @@ def choose_recipe(model_type: str, preset: str | None, **changes: Any) -> Recipe
     return recipe
 
 
+def is_current(run: Run) -> bool:
+    """A run of format 1 goes on with its own settings, on trees as written. Its digest no longer holds."""
+    return bool(run.inputs.get("normal"))
+
+
 def check(model_type: str, recipe: Recipe, folder: Path, device: str) -> None:
     """Check the device and the folder, before time is spent on reading a corpus."""
     torch_device(device)
     run = find_run(folder)
-    if run and (run.type, run.recipe) != (model_type, json.loads(json.dumps(asdict(recipe)))):
+    if run and (
+        run.type != model_type or (is_current(run) and run.recipe != json.loads(json.dumps(asdict(recipe))))
+    ):
         raise ForteError(
             f"{folder} holds a run with other settings; repeat its command, or choose another folder"
         )
@@ -57,7 +64,7 @@ def train(
     check(model_type, recipe, folder, device)
     corpus.check_trainable()
     run = find_run(folder)
-    if run and run.corpus != corpus.digest:
+    if run and is_current(run) and run.corpus != corpus.digest:
         raise ForteError(
             f"{folder} holds a run on other formulas; repeat its command, or choose another folder"
         )
@@ -71,7 +78,7 @@ def train(
         run = run or plan(model_type, recipe, corpus)
         task = ForteTask(run)
     write_run(folder, run)
-    return optimise(task, corpus, folder, recipe.steps, recipe.seed, torch_device(device))
+    return optimise(task, corpus, folder, run.recipe["steps"], run.recipe["seed"], torch_device(device))
 
 
 def export(source: Path, output: Path) -> int:

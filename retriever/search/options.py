@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ...errors import QueryError
@@ -77,6 +77,15 @@ def check_weight(weight: float, settings: Settings) -> None:
         raise QueryError(f"the weight must be from 0 to 1, not {weight}")
     if weight and not settings.models:
         raise QueryError("this index has no vectors, so the weight must be 0")
+
+
+def as_shares(given: Sequence[float], settings: Settings) -> list[float]:
+    """The vector fields' shares of the weight, scaled to sum to 1."""
+    if len(given) != len(settings.models) or not all(0 <= share <= 1 for share in given) or not any(given):
+        raise QueryError(
+            f"give a share from 0 to 1 for each of the {len(settings.models)} vector fields, not all 0"
+        )
+    return [share / sum(given) for share in given]
 
 
 def _words(text: str) -> str:

@@ -29,6 +29,7 @@ class Searcher:
     device: str = "auto"
     parameters: Parameters = DEFAULTS
     vector_field: int | None = None  # the only one that counts, for an ablation
+    shares: tuple[float, ...] = ()  # in place of those that the index stores for its vector fields
     _encoders: dict[tuple[str, ...], FieldEncoder] = field(default_factory=dict)
     _text_encoders: dict[str, DocumentEncoder] = field(default_factory=dict)
 
@@ -79,6 +80,7 @@ class Searcher:
 
     def weighted(self, options: Options, weight: float | None, settings: Settings) -> Options:
         fields, chosen = range(len(settings.models)), self.vector_field
+        options = options._replace(shares=self.shares)
         if chosen is not None:
             if chosen not in fields:
                 raise QueryError(

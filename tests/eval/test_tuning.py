@@ -34,6 +34,23 @@ def test_tuning_finds_that_only_vectors_reach_the_answers(tmp_path):
             tuning.tune(index, topics, qrels, "ntcir12", ["ndcg_prime"], 2, print)
 
 
+def test_several_fields_divide_the_weight_by_stored_shares(new_location):
+    with Index.create(new_location(), encoders=["forte", "bpit"]) as index:
+        index.add([("a", "x^2+y"), ("b", r"\sin x+y"), ("c", "y+x^3")])
+        alone = [index.ablated(vector_field=field).score("x^2+z", ["y+x^3"], 1)[0] for field in (0, 1)]
+        index.set_weight(1, [0.1, 0.3])
+        index.set_weight(1)
+        assert index.score("x^2+z", ["y+x^3"]) == [pytest.approx(0.25 * alone[0] + 0.75 * alone[1])]
+        with pytest.raises(ForteError, match="each of the 2 vector fields"):
+            index.set_weight(1, [1])
+        # Only the second field ranks the same symbols above the same shape.
+        index.add([("shape", r"\frac{a+b}{c}"), ("symbols", "x/y+z")])
+        topics = [Topic(name, r"\frac{x+y}{z}") for name in "12"]
+        qrels = {name: {"shape": 0, "symbols": 4} for name in "12"}
+        fitted = tuning.tune_shares(index, topics, qrels, "ntcir12", [], 2, weight=1)
+        assert (fitted.curve[1, 0], fitted.curve[0, 1], fitted.held_out) == (0, 1, 1)
+
+
 def evaluation(scores):
     return Evaluation({"map": 0, "judged": 0}, {str(at): {"map": one} for at, one in enumerate(scores)}, [])
 

@@ -129,8 +129,8 @@ class EmbeddedWriter:
         self._catalogue.stamp(stamps)
         self._changes += len(stamps)
 
-    def set_weight(self, weight: float) -> None:
-        self._catalogue.state["weight"] = weight
+    def set_weight(self, weight: float, shares: Sequence[float]) -> None:
+        self._catalogue.state.update(weight=weight, shares=list(shares))
         self._changes += 1
 
     def set_document_shares(self, shares: Sequence[float]) -> None:

@@ -163,8 +163,8 @@ class OpenSearchWriter:
             stamping.write(self._client, self._generation, stamps)
             refresh(self._client, self._generation, "models")
 
-    def set_weight(self, weight: float) -> None:
-        amend(self._client, self._generation, weight=weight)
+    def set_weight(self, weight: float, shares: Sequence[float]) -> None:
+        amend(self._client, self._generation, weight=weight, shares=list(shares))
 
     def set_document_shares(self, shares: Sequence[float]) -> None:
         amend(self._client, self._generation, document_shares=shares)

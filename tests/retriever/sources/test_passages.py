@@ -4,14 +4,15 @@ from pathlib import Path
 import pytest
 
 from forte.retriever.sources.documents.passages import LONGEST_PASSAGE, Passages
-from forte.retriever.sources.documents.pieces import BlockEnd, BlockStart, Break, Heading, Math, occurrences
+from forte.retriever.sources.documents.pieces import BlockEnd, BlockStart, Break, Heading, Math
+from forte.retriever.sources.documents.sections import sections
 from forte.retriever.sources.rows import Origin
 
 X, SHOWN = Math(1, "x"), Math(1, "y", displayed=True)
 
 
 def rows(*pieces):
-    return list(occurrences(pieces, Origin(Path("a.md")), ""))
+    return [row for section in sections(pieces, Origin(Path("a.md")), "") for row in section.occurrences]
 
 
 @pytest.mark.parametrize(
