@@ -115,7 +115,7 @@ class Filter:
 
 
 def _from_strings(where: object) -> Iterator[_Demand]:
-    if isinstance(where, bytes) or not isinstance(where, Iterable):
+    if isinstance(where, bytes) or not isinstance(where, Iterable) or _is_scalar_array(where):
         raise QueryError("a filter must be a mapping of fields to values, or strings such as FIELD=VALUE")
     by_field: dict[str, list[tuple[str, object]]] = {}
     for text in [where] if isinstance(where, str) else where:
@@ -144,7 +144,13 @@ def _from_mapping(where: Mapping[str, Any]) -> Iterator[_Demand]:
 
 
 def _listed(wanted: object) -> Iterable[object]:
-    return wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str | bytes) else [wanted]
+    is_single = isinstance(wanted, str | bytes) or _is_scalar_array(wanted)
+    return wanted if isinstance(wanted, Iterable) and not is_single else [wanted]
+
+
+def _is_scalar_array(value: object) -> bool:
+    """It claims to be iterable, and is not."""
+    return isinstance(value, np.ndarray) and not value.ndim
 
 
 def _demands(field: str, comparisons: Iterable[tuple[str, object]]) -> Iterator[_Demand]:

@@ -359,12 +359,13 @@ class Index:
             except FormulaError as error:
                 return error
 
+        on_error = None if on_error is None else arguments.callback(on_error, "on_error")
         results = on_every_core(search, arguments.strings(queries, "the queries"))
         for position, result in enumerate(results):
             if isinstance(result, FormulaError):
                 if on_error is None:
                     raise FormulaError(f"query {position}: {result}") from result
-                arguments.callback(on_error, "on_error")(position, result)
+                on_error(position, result)
         return [Hits() if isinstance(result, FormulaError) else result for result in results]
 
     def score(self, query: str, formulas: Iterable[str], weight: float | None = None) -> list[float]:

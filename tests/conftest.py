@@ -2,6 +2,7 @@ import http.client
 import json
 import os
 import secrets
+import signal
 import ssl
 import threading
 from contextlib import contextmanager, suppress
@@ -16,6 +17,8 @@ from opensearchpy import OpenSearch
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 settings.load_profile("seeded")
+# A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 DATA = Path(os.environ.get("FORTE_TEST_DATA") or Path(__file__).parents[2] / "shared" / "data")
 

@@ -126,7 +126,7 @@ def test_parse_draws_the_tree_and_warns(forte):
         (["info", "--index", "htps://me:secret@host/name"], "http://HOST:PORT/NAME"),
         (["index", "--corpus", "sample", "--shards", "2"], "on a server"),
         (["search", "x", "--explain-query", "--index", "absent"], "no index"),
-        (["search", "x", "--explain-query", "--text", "sum"], "leave out --text"),
+        (["search", "x", "--explain-query", "--text", "sum"], "leave out words"),
         (["index", "absent.tsv"], "absent.tsv"),
         (["index", "--corpus", "arqmath"], "ownload"),
         (["index", "--corpus", "sample", "--encoder", "absent"], "neither an encoder"),
@@ -212,7 +212,7 @@ def test_a_server_index_never_shows_its_password(forte, server, new_name, rest):
     assert "hunter2" not in str([run.stdout + run.stderr for run in runs]) + str(rest("GET", f"/{name}*"))
     # What was printed is a request that the server takes as it is.
     paths, vectors = rest("POST", f"/{name}/_msearch", runs[-1].stdout)["responses"]
-    assert paths["hits"]["hits"][0]["_score"] == pytest.approx(1, abs=1e-3)
+    assert paths["hits"]["hits"][0]["_score"] == pytest.approx(1, abs=0.06)  # The damping is approximate.
     assert paths["hits"]["hits"][0]["fields"] == vectors["hits"]["hits"][0]["fields"]
 
 

@@ -16,6 +16,7 @@ Row = str | tuple[str | int, str] | Mapping[str, Any] | Occurrence | BadRow
 _FORMS = "formulas, (id, formula) pairs, mappings or Occurrences"
 _IDS = frozenset(["document", "visual_id", "post_id", "thread_id"])  # may be integers, like `id`
 _SHOWN = 100  # characters of an id that name its row in a message
+_NOT_FIELDS = {*Occurrence._fields, "Index"}  # `itertuples` of pandas adds that one.
 
 
 class _Refused(Exception):
@@ -73,7 +74,7 @@ def _unchecked(row: Any) -> Occurrence:
         fields = {name: row[name] for name in Occurrence._fields if name in row}
         if "id" not in fields:
             fields["id"] = _content_id(map(str, fields.values()))
-        further = usable(pair for pair in row.items() if pair[0] not in Occurrence._fields)
+        further = usable(pair for pair in row.items() if pair[0] not in _NOT_FIELDS)
         return placed(Occurrence(**fields), fields=further) if further else Occurrence(**fields)
     try:
         name, formula = islice(() if isinstance(row, (*BYTES, Set)) else row, 3)

@@ -34,9 +34,7 @@ class Summary(Report):
     """A `Report` that says more. Programs unpack a report's four counts, so the rest are attributes."""
 
     documents: DocumentCounts = DocumentCounts()
-    records: Report = (
-        Report()
-    )  # what became of the records, posts and sections, where the rest count formulas
+    records: Report = Report()  # what became of the records, posts and sections
     unread: Mapping[str, Sequence[str]] = _NONE  # files passed over in folders, by extension
     failures: Mapping[str, str] = _NONE  # why each file that could not be read to its end was not
     without_formulas: Sequence[str] = ()  # documents that were read and gave no formula
@@ -44,7 +42,8 @@ class Summary(Report):
 
     @property
     def good_rows(self) -> int:
-        return sum(self[:3]) + sum(self.records[:3])
+        """Records count, but files in which no formula was found are more likely a mistake."""
+        return sum(self[:3]) + (0 if any(self.documents) else sum(self.records[:3]))
 
     def __repr__(self) -> str:
         return repr(Report(*self))

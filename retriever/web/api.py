@@ -21,7 +21,17 @@ _PARSING = [turn_in("parsing")]
 router = APIRouter()
 
 
-class _Paged(BaseModel):
+class _Texts(BaseModel):
+    @field_validator("q", "text", check_fields=False)
+    @classmethod
+    def _is_unicode(cls, text: str) -> str:
+        """JSON can spell a lone surrogate, which no answer could repeat."""
+        if text.encode(errors="replace").decode() != text:
+            raise ValueError("the text is not valid Unicode")
+        return text
+
+
+class _Paged(_Texts):
     k: int = Field(10, ge=1, le=MOST_HITS)
     offset: int | None = Field(None, ge=0, description="Pages agree over the first 1,000 hits.")
     weight: float | None = Field(None, ge=0, le=1, description="The vectors' share of a formula's score.")
@@ -58,7 +68,7 @@ class SearchBody(_Posted, Search):
         return [match] if isinstance(match, str) else match
 
 
-class Parse(BaseModel):
+class Parse(_Texts):
     q: str = Field(description="A formula.")
     syntax: _Syntax = Field("latex", description="How to read `q`.")
 

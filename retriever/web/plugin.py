@@ -1,9 +1,10 @@
 """The four functions of `forte.plugin` as routes, for programs in other languages. None reads a document."""
 
+import json
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ... import plugin
 from ...errors import QueryError
@@ -19,6 +20,13 @@ class _Mapped(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     mapping: Json | None = Field(None, description="That of your index. The default is the served index's.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _can_be_answered(cls, body: Any) -> Any:
+        """An answer repeats parts of the request, so that must have no NaN and no lone surrogate."""
+        json.dumps(body, ensure_ascii=False, allow_nan=False, default=str).encode()
+        return body
 
 
 class ValueRequest(_Mapped):

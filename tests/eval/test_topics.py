@@ -95,7 +95,10 @@ def test_a_header_names_the_columns(read, text):
         ("a\ttitle\tx\n", "topics:1: expected 2 columns, found 3; .* needs a header"),
         (NTCIR.format(FORMULA * 2), "topics:4: the topic has 2 formulas"),
         (NTCIR.format("<keyword>sum</keyword>"), "topics:4: the topic has 0 formulas"),
-        ('<Topics><Topic number="A.1"><Title>t</Title></Topic></Topics>', "topics:1: .* Task 2"),
+        (
+            arqmath("x").replace("</Topics>", '<Topic number="A.1"/></Topics>'),
+            "topics:2: the topic has no <Latex>",
+        ),
         (arqmath("x", "a < b"), "topics:3: malformed XML"),
         ("<html><body/></html>", "topics: no topics"),
     ],

@@ -47,6 +47,11 @@ CALLS = {
     "replace": {"formulas": ["x"]},
     "search": {"query": "x"},
     "explain_query": {"query": "x"},
+    "add_documents": {"documents": [{"id": 1, "body": "$x$"}]},
+    "search_documents": {"query": "x"},
+    "search_many": {"queries": ["x"]},
+    "score": {"query": "x", "formulas": ["x"]},
+    "set_document_shares": {"formula_share": 0.5},
     "get": {"ids": ["a"]},
     "set_weight": {"weight": 0},
 }
@@ -55,7 +60,7 @@ PARAMETERS = [
     for method in dir(Index)
     if not method.startswith("_")
     for name in inspect.signature(getattr(Index, method)).parameters
-    if name != "self"
+    if name not in ("self", "options")
 ]
 
 

@@ -30,7 +30,9 @@ def build(
     feed = Feed(formulas)
     feed.fingerprint = sources.fingerprint() if sources else ""
     with closing(store_at(location)) as store:
-        return apply(plan_build(store, feed, encoders, layout, replace=replace), store, WriteOptions(on_skip))
+        return apply(
+            plan_build(store, feed, encoders, None, layout, replace=replace), store, WriteOptions(on_skip)
+        )
 
 
 def rebuild(location, formulas, **options):

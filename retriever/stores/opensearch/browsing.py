@@ -95,5 +95,8 @@ class OpenSearchBrowser:
             same["filter"].append({"term": {"source": occurrence["source"]}})
         else:
             same["must_not"] = {"exists": {"field": "source"}}
-        search = {"query": {"bool": same}, "sort": ["serial"], "_source": False}
-        return [hit["_id"] for page in self._passages.pages(search) for hit in page]
+        # An edited section is stored after the others, so the lines give the order.
+        search = {"query": {"bool": same}, "sort": ["serial"], "_source": ["line", PASSAGE_KEY]}
+        rows = [hit["_source"] for page in self._rows.pages(search) for hit in page]
+        rows.sort(key=lambda row: row.get("line", 0))
+        return list(dict.fromkeys(row[PASSAGE_KEY] for row in rows if PASSAGE_KEY in row))

@@ -12,7 +12,7 @@ from .generation import Generation
 _MAPPED: dict[FieldType, str] = {
     "string": "keyword",
     "number": "double",
-    "date": "date",
+    "date": "long",  # As a date, the server would take 2,020 milliseconds for a year.
     "boolean": "boolean",
 }
 # The documents come last, since their mapping is the list of fields.

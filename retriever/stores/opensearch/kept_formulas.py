@@ -56,9 +56,10 @@ class KeptFormulas:
             depth = min(depth, MAX_DEPTH)
             ranked = [key for _, key in self._ranked(request._replace(depth=depth))]
             kept = self.among(ranked)
-            if len(kept) >= request.depth or len(ranked) < depth:
+            # A short list by paths is complete. A graph of vectors may have parts that no search reaches.
+            if len(kept) >= request.depth or (len(ranked) < depth and request.paths):
                 return kept[: request.depth]
-            if depth == MAX_DEPTH:
+            if depth == MAX_DEPTH or len(ranked) < depth:
                 return None
             depth *= _GROWTH
 

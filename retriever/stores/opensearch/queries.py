@@ -91,7 +91,7 @@ def _damping(paths: PathQuery, field: str) -> list[Json]:
     Only a script can compute that itself. The difference moves only the last candidates of a list.
     """
     fixed, share, mean = paths.normaliser
-    scaled = {"field": field, "factor": _STEEPNESS * share * mean / fixed, "missing": 1}
+    scaled = {"field": field, "factor": max(_STEEPNESS * share * mean / fixed, 1e-9), "missing": 1}
     return [
         {"field_value_factor": scaled | {"modifier": "ln1p"}},
         {"field_value_factor": scaled | {"modifier": "reciprocal"}},

@@ -281,7 +281,7 @@ class OpenSearchWriter:
             replaced = flight.replaced.result()
             self._replaced += len(replaced) * flight.is_counted
             self._vacate(replaced)
-            if self.after_first_write:
+            if self.after_first_write and flight.ids:  # An index is not made for prose alone, until the end.
                 self.after_first_write()
                 self.after_first_write = None
 

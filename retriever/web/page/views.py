@@ -1,6 +1,7 @@
 """What the page shows of a query, a hit and a place."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from ...search.syntax import Interpretation, read_query
 from ...values import Values, items_of
 from .prose import Formula, Prose, Spans, drawn, excerpt, passage, prose
 
+_BARE_CALL = re.compile(r"(?<![\\A-Za-z])[a-z]{2,}\(")
 _MOST_FOLDERS, _MOST_FIELDS, _LONGEST_FIELD = 500, 6, 100
 
 
@@ -119,7 +121,9 @@ def reading(read: Interpretation) -> Prose:
 
 
 def _query(formula: str) -> Formula:
-    return drawn(parse_searchable(formula).latex if is_mathml(formula) else formula)
+    """As it was written, unless that would hide how it is read, as with `sqrt(x)`."""
+    is_drawable = not is_mathml(formula) and not _BARE_CALL.search(formula)
+    return drawn(formula if is_drawable else parse_searchable(formula).latex)
 
 
 def _symbol(latex: str) -> Formula:

@@ -5,6 +5,7 @@ import pytest
 
 from forte import parse
 from forte.encoders.optree import to_latex
+from forte.encoders.optree.normal import normalise
 from forte.encoders.packing import pack
 from forte.encoders.training.corpus import Corpus
 from forte.encoders.training.rewriting import rewrite
@@ -55,7 +56,7 @@ def value(node):
 
 
 def test_rewriting_keeps_a_formulas_value():
-    tree = parse(r"\frac{xy}{3}-\sqrt[3]{x+\frac1y}+e^{\sqrt x}\exp(y)").tree
+    tree = normalise(parse(r"\frac{x(y+2)}{3}-\sqrt[3]{x+\frac1y}+e^{\sqrt x}\exp(y)+(x-y)^2+y^{x+1}").tree)
     rewritten = {rewrite(tree, random.Random(seed)) for seed in range(50)}
     assert len(rewritten) > 20
     assert [value(one) for one in rewritten] == pytest.approx([value(tree)] * len(rewritten))

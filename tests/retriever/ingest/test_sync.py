@@ -195,7 +195,7 @@ def test_a_document_too_large_to_hold_says_that_it_was_replaced_in_part(local, t
 
 def test_an_interrupted_sync_is_completed_by_the_next(book, tmp_path, monkeypatch):
     monkeypatch.setattr(batches, "BATCH_ROWS", 1)
-    write(tmp_path / "notes.md", "\n\n".join(f"$x+{number}$" for number in range(10, 20)))
+    write(tmp_path / "notes.md", "".join(f"# {number}\n\n$x+{number}$\n\n" for number in range(10, 20)))
 
     def interrupt(share, rows):
         if rows == 8:

@@ -50,7 +50,7 @@ def test_the_syntax_is_latex_unless_another_is_asked_for(api):
         return api.get("/api/search", **asked).body["reading"]
 
     assert reading(q="sqrt(x)")["syntax"] == "latex"
-    assert reading(q="sqrt(x)", syntax="auto")["syntax"] == "typed"
+    assert reading(q="x**10", syntax="auto")["syntax"] == "typed"
     mixed = reading(q="sum of cubes $x^3$", syntax="auto")
     assert (mixed["words"], mixed["formulas"]) == ("sum of cubes", [["x^3"]])
     assert api.get("/api/parse", q="sqrt(x)", syntax="typed").body["latex"] == r"\sqrt{x}"

@@ -142,11 +142,11 @@ def test_a_hit_is_copied_and_searched_for(page, visit):
 
 
 def test_the_reading_is_shown_and_can_be_changed(page, visit):
-    visit("sqrt(x)")
+    visit("sqrt(x)**2")
     says(page, "typed mathematics (guessed)", "#syntax")
-    page.wait_for_selector("#preview msqrt")
+    page.wait_for_selector("#preview msup msqrt")
     page.select_option("#syntax", "latex")
-    page.wait_for_selector("#preview msqrt", state="detached")
+    page.wait_for_selector("#preview msup", state="detached")
     page.fill("#q", "?alpha+1")
     assert says(page, "wildcard", "#warnings")
 
@@ -167,11 +167,13 @@ def test_documents_and_filters(page, visit):
     assert {path[:4] for path in hits.locator(".path").all_inner_texts()} == {"2024"}
 
 
-def test_the_served_font_stretches_a_bar(page, visit):
-    formula = visit(r"\overline{z+w}=\zeta^5").first.locator(".formula mover")
+def test_the_served_font_stretches_brackets(page, url):
+    page.goto(url)
+    page.fill("#q", r"\begin{pmatrix}a\\b\\c\end{pmatrix}")
+    page.wait_for_selector("#preview mtable")
     page.evaluate("document.fonts.ready")
-    base, bar = (formula.locator("> *").nth(at).bounding_box() for at in (0, 1))
-    assert bar["width"] > 0.9 * base["width"]
+    bracket, rows = (page.locator(f"#preview {part}").first.bounding_box() for part in ("mo", "mtable"))
+    assert bracket["height"] > 0.8 * rows["height"]
 
 
 def test_the_marked_part_of_a_long_formula_is_in_view(page, visit):

@@ -113,7 +113,7 @@ def test_while_the_cluster_hangs_health_answers_and_abandoned_requests_are_dropp
             released.set()
         assert waiting.result().body["hits"][0]["formula"] == "x^2"
         until(lambda: metric(service, "forte_requests_total", status="499") == 5)
-        assert sum("formulas/_msearch" in request.path for request in relay.seen) == 1
+        assert sum("_mtermvectors" in request.path for request in relay.seen) == 1
         assert healthy(service)["formulas"] == 2
     assert service.log.read_text() == ""
 

@@ -106,7 +106,7 @@ def test_replacing_leaves_one_generation(server, name, rest):
     old = indices(rest, name)
     build(f"{server}/{name}", ROWS[:3], on_skip=print, replace=True)
     new = indices(rest, name)
-    assert len(new) == 4 and set(new).isdisjoint(old)
+    assert len(new) == 5 and set(new).isdisjoint(old)
     with pytest.raises(ForteError, match="left as it was"):
         build(f"{server}/{name}", [], on_skip=print, replace=True)
     assert indices(rest, name) == new
@@ -134,7 +134,7 @@ def test_a_killed_builds_leftovers_go_with_the_next_replacement(name, proxy, res
 
     with pytest.raises(ForteError, match="unplugged"):
         build(f"{relay.url}/{name}", dying(), on_skip=print, replace=True)
-    assert len(indices(rest, name)) == 8
+    assert len(indices(rest, name)) == 10
     relay.fault = lambda request: None
     build(f"{relay.url}/{name}", ROWS, on_skip=print, replace=True)
     assert len(indices(rest, name)) == 4
