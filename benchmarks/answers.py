@@ -97,7 +97,7 @@ def words_and_tokens(text: str) -> list[str]:
 
 def cross_validated(label: str, sweeps: Sequence[dict[Weight, list[float]]], current: Weight) -> str:
     chosen = fold_weights(sweeps, _FOLDS, current)
-    choices = "; ".join(map(str, dict.fromkeys(chosen)))
+    choices = "; ".join(dict.fromkeys(str(own).strip("(,)") for own in chosen))
     return line(f"{label}, cross-validated ({choices})", *(held_out(sweep, chosen) for sweep in sweeps))
 
 

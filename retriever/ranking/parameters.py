@@ -71,7 +71,7 @@ class DocumentParameters(NamedTuple):
     b: float = 0.75
     k3: float = 2.0
     letter_share: float = 0.5  # the most that the letters of the query's formulas weigh, beside its words
-    formula_share: float = 0.6  # of the score, beside the words
+    formula_share: float = 0.5  # of the score, beside the words
     slight_formulas: float = 2.0  # formulas that weigh this much together have half of that share
     dense_weight: float = 0.5  # the share of the text's vector, in an index that has one
     parent_text: float = 0.5  # the weight of a parent's words and vector, beside the document's own

@@ -29,18 +29,13 @@ def request(query: Query, options: Options) -> Request:
             for vector, part in zip(query.vectors, options.shares, strict=True)
         ],
         depth(query, options),
+        [own for own in (query.other_paths, query.equivalence.paths) if own and options.weight < 1],
     )
 
 
 def gather(snapshot: Snapshot, query: Query, options: Options) -> Candidates:
     """The formulas on all of the query's lists."""
-    wanted = request(query, options)
-    found = snapshot.candidates(wanted)
-    for paths in (query.other_paths, query.equivalence.paths):
-        if paths and wanted.paths:
-            more = snapshot.candidates(Request(paths, (), wanted.depth))
-            found = including(snapshot, found, more.keys.tolist())
-    return found
+    return snapshot.candidates(request(query, options))
 
 
 def including(snapshot: Snapshot, found: Candidates, keys: Iterable[int]) -> Candidates:

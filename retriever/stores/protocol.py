@@ -65,6 +65,7 @@ class Request(NamedTuple):
     paths: PathQuery | None
     vectors: Sequence[Vector | None]  # None leaves that field's list out
     depth: int
+    further: Sequence[PathQuery] = ()  # more lists by terms: for equivalence keys, and a wildcard's readings
 
 
 class Vanished(ForteError):

@@ -148,9 +148,9 @@ class EmbeddedSnapshot:
     def candidates(self, request: Request) -> Candidates:
         if not self._segments:
             return self._fields([])
-        paths, vectors, depth = request.paths, request.vectors, request.depth
+        paths, vectors, depth, further = request
         by_paths, by_vectors = side_by_side(
-            lambda: [self._by_paths(paths, depth)] if paths else [],
+            lambda: [self._by_paths(own, depth) for own in (paths, *further) if own],
             lambda: [
                 self._by_vector(field, vector, depth)
                 for field, vector in enumerate(vectors)

@@ -75,8 +75,7 @@ class KeptFormulas:
 
 
 def _single_lists(request: Request) -> Iterator[Request]:
-    if request.paths:
-        yield request._replace(vectors=())
+    yield from (Request(own, (), request.depth) for own in (request.paths, *request.further) if own)
     for field, vector in enumerate(request.vectors):
         if vector is not None:
             yield Request(None, [*[None] * field, vector], request.depth)

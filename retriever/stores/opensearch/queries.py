@@ -36,17 +36,14 @@ def candidate_searches(request: Request, engine: str, kept: Json | None = None) 
 
     With the query `kept`, each list is of the best among the formulas that match it.
     """
-    paths, vectors, depth = request.paths, request.vectors, request.depth
-    searches = [
+    paths, vectors, depth, further = request
+    searches = [_by_paths(paths, depth, kept)] if paths else []
+    searches += [
         nearest(f"vector_{field}", vector.tolist(), depth, engine, kept)
         for field, vector in enumerate(vectors)
         if vector is not None
     ]
-    if paths is not None:
-        # The rarest terms may be in no formula that is kept, so then any term will do.
-        search = _by_paths(paths, None if kept else depth)
-        narrowed = {"query": {"bool": {"must": search["query"], "filter": kept}}} if kept else {}
-        searches.insert(0, search | narrowed)
+    searches += [_by_paths(own, depth, kept) for own in further]
     return [search | {"size": depth} | _FETCH for search in searches]
 
 
@@ -54,9 +51,10 @@ def fetching(keys: Sequence[int]) -> Json:
     return {"query": {"ids": {"values": list(map(str, keys))}}, "size": len(keys)} | _FETCH
 
 
-def _by_paths(paths: PathQuery, depth: int | None) -> Json:
-    order = [{"_score": "desc"}, {"key": {"order": "asc", "unmapped_type": "long"}}]
-    return {"query": path_clause(paths, depth), "sort": order}
+def _by_paths(paths: PathQuery, depth: int, kept: Json | None) -> Json:
+    # The rarest terms may be in no formula that is kept, so then any term will do.
+    query = {"bool": {"must": path_clause(paths, None), "filter": kept}} if kept else path_clause(paths, depth)
+    return {"query": query, "sort": [{"_score": "desc"}, {"key": {"order": "asc", "unmapped_type": "long"}}]}
 
 
 def path_clause(paths: PathQuery, depth: int | None, prefix: str = "", most: int = MAX_CLAUSES) -> Json:

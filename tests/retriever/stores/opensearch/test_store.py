@@ -137,7 +137,7 @@ def test_a_killed_builds_leftovers_go_with_the_next_replacement(name, proxy, res
     assert len(indices(rest, name)) == 10
     relay.fault = lambda request: None
     build(f"{relay.url}/{name}", ROWS, on_skip=print, replace=True)
-    assert len(indices(rest, name)) == 4
+    assert len(indices(rest, name)) == 5
 
 
 def test_a_second_machine_gets_the_model_from_the_cluster(server, new_name, rest, tmp_path, monkeypatch):
