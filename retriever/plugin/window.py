@@ -149,6 +149,9 @@ class _Documents:
     def read(self, documents: Handles) -> dict[int, Document]:
         return {handle: self._document(handle)._replace(occurrences=()) for handle in documents.tolist()}
 
+    def ids(self, documents: Handles) -> dict[int, str]:
+        return {handle: self._hits[handle - 1]["_id"] for handle in documents.tolist()}
+
     def find(self, ids: Sequence[str]) -> dict[str, int]:
         wanted = set(ids)
         return {hit["_id"]: handle for handle, hit in enumerate(self._hits, 1) if hit["_id"] in wanted}

@@ -188,6 +188,8 @@ class Documents(Protocol):
 
     def read(self, documents: Handles) -> dict[int, Document]: ...
 
+    def ids(self, documents: Handles) -> dict[int, str]: ...
+
     def find(self, ids: Sequence[str]) -> dict[str, int]:
         """The handles of the documents with these ids."""
 

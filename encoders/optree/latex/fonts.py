@@ -57,6 +57,8 @@ def read_text(stream: Stream, token: Token, items: list[Item]) -> None:
             math = [(text, offset + first, offset + last) for text, first, last in tokenise(inner[group])]
             stream.tokens += reversed([*math, *text_tokens(inner.end(), end, stream.end)])
     text = prose(source)
+    if text == ")" and any(map(_opens_remark, items)):
+        return
     if text == ")" or (text[:1] == "(" and (text == "(" or text[1:].strip() in CONNECTIVES)):
         # A bracket round a remark is often typed with its words: `\text{(since }x>0\text{)}`.
         stream.atom((text[0], token[1], stream.end), items)
@@ -65,3 +67,8 @@ def read_text(stream: Stream, token: Token, items: list[Item]) -> None:
         items.append(operand(Node(VARIABLE, rf"\mathbf{{{text}}}", (), token[1], stream.end)))
     elif text:
         items.append(named(text, token[1], stream.end))
+
+
+def _opens_remark(item: Item) -> bool:
+    """Whether it is words with a bracket of their own, as in `\\text{(note that }`."""
+    return item.node.kind is TEXT and item.node.label.count("(") > item.node.label.count(")")

@@ -27,9 +27,9 @@ def weigh(ranker: Ranker, question: Question, ids: Sequence[str] | None) -> Weig
     documents = ranker.snapshot.documents
     given = None if ids is None else np.array(list(documents.find(ids).values()), np.int64)
     handles, evidence, *_ = gather(ranker, question, given)
-    records = documents.read(handles)
+    known = documents.ids(handles)
     # On a cluster, a document may have been deleted since it was proposed.
-    held = np.isin(handles, list(records))
+    held = np.isin(handles, list(known))
     words, formulas, dense = (None if scores is None else scores[held] for scores in evidence[:3])
-    names = [records[handle].id for handle in handles[held].tolist()]
+    names = [known[handle] for handle in handles[held].tolist()]
     return Weighed(names, Evidence(words, formulas, dense, evidence.formula_weight), ranker.parameters)

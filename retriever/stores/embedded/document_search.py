@@ -87,6 +87,11 @@ class DocumentSearch:
     def read(self, documents: Integers) -> dict[int, Document]:
         return self._catalogue.documents.read(self._kept(documents).tolist())
 
+    def ids(self, documents: Integers) -> dict[int, str]:
+        statement = "SELECT document, id FROM documents WHERE document"
+        with self._db.checking():
+            return dict(self._db.among(statement, self._kept(documents).tolist()))
+
     def find(self, ids: Sequence[str]) -> dict[str, int]:
         marks = self._selection.documents
         return {id: number for id, number in self._catalogue.documents.numbers(ids).items() if marks[number]}

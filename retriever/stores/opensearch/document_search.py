@@ -102,6 +102,9 @@ class DocumentSearch:
         found = self._sources(documents, [DOCUMENT_KEY, "record"])
         return {handle: from_record(own["record"]) for handle, own in found.items()}
 
+    def ids(self, documents: Handles) -> dict[int, str]:
+        return {handle: own["id"] for handle, own in self._sources(documents, [DOCUMENT_KEY, "id"]).items()}
+
     def find(self, ids: Sequence[str]) -> dict[str, int]:
         handles = {int(document_key(id)): id for id in ids}
         return {handles[handle]: handle for handle in self._kept(list(handles)).tolist()}
