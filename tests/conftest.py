@@ -48,18 +48,23 @@ def rest(server):
     return lambda method, path, body=None, **params: transport.perform_request(method, path, params, body)
 
 
+@pytest.fixture(scope="session")
+def delete(rest):
+    """Deletes the indices that match a pattern, one by one, since Elasticsearch takes no wildcard there."""
+    return lambda pattern: [rest("DELETE", f"/{name}") for name in rest("GET", f"/{pattern}/_alias")]
+
+
 @contextmanager
-def _names(rest):
+def _names(delete):
     prefix = f"test-{secrets.token_hex(4)}-"
     numbers = count()
     yield lambda: f"{prefix}{next(numbers)}"
-    for name in rest("GET", f"/{prefix}*/_alias"):  # Elasticsearch deletes nothing by a wildcard.
-        rest("DELETE", f"/{name}")
+    delete(f"{prefix}*")
 
 
 @pytest.fixture
-def new_name(rest):
-    with _names(rest) as new:
+def new_name(delete):
+    with _names(delete) as new:
         yield new
 
 
@@ -70,7 +75,7 @@ def new_location(request, tmp_path_factory):
         yield lambda: str(tmp_path_factory.mktemp("store") / "index")
     else:
         server = request.getfixturevalue("server")
-        with _names(request.getfixturevalue("rest")) as new:
+        with _names(request.getfixturevalue("delete")) as new:
             yield lambda: f"{server}/{new()}"
 
 

@@ -2,13 +2,24 @@ import doctest
 import re
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
 
 
-def test_the_python_examples_run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    result = doctest.testfile(str(ROOT / "docs" / "python.md"), module_relative=False, encoding="utf-8")
+def run_examples(page, **names):
+    result = doctest.testfile(str(ROOT / "docs" / page), module_relative=False, globs=names, encoding="utf-8")
     assert result.attempted and not result.failed
+
+
+@pytest.mark.parametrize("page", ["python.md", "document-search.md", "filters.md"])
+def test_the_python_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_examples(page)
+
+
+def test_the_plugins_example_runs(server, new_name):
+    run_examples("plugin.md", SERVER=server, INDEX=new_name())
 
 
 def test_links_between_pages_lead_somewhere():

@@ -2,11 +2,15 @@
 
 import hashlib
 import json
+import shutil
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from ...encoders.models import Model
+from ...encoders.models import Model, cached_models, keep_model
 from ...encoders.optree import TREE_VERSION
 from ...encoders.paths import TERMS_VERSION
 from ...errors import ForteError, QueryError
@@ -42,6 +46,8 @@ class Attachment(NamedTuple):
             raise QueryError(f"name one or more fields of text, other than {FIELD!r}, with no wildcards")
         if engine not in (OPENSEARCH, ELASTICSEARCH):
             raise QueryError(f"the engine must be {OPENSEARCH} or {ELASTICSEARCH}")
+        for model in settings.models:
+            _keep(model)
         encoders = tuple((model.checksum, model.dimension) for model in settings.models)
         return cls(tuple(dict.fromkeys(fields)), encoders, settings.weight, engine, knn and bool(encoders))
 
@@ -88,6 +94,18 @@ class Attachment(NamedTuple):
         if is_outdated(settings):
             raise ForteError("the field was filled by an older forte; run `forte attach` again")
         return settings
+
+
+def _keep(model: Model) -> None:
+    """Copy a model to the cache, where it is found by its checksum, even after a release ships another."""
+    with suppress(OSError):  # If the model is then not found, `_model` says so.
+        if not (cached_models() / model.checksum).exists():
+            cached_models().mkdir(parents=True, exist_ok=True)
+            with TemporaryDirectory(dir=cached_models()) as scratch:
+                (draft := Path(scratch, "model")).mkdir()
+                for name in model.files:
+                    shutil.copyfile(model.folder / name, draft / name)
+                keep_model(model._replace(folder=draft))
 
 
 @lru_cache(maxsize=8)

@@ -53,7 +53,9 @@ def fetching(keys: Sequence[int]) -> Json:
 
 def _by_paths(paths: PathQuery, depth: int, kept: Json | None) -> Json:
     # The rarest terms may be in no formula that is kept, so then any term will do.
-    query = {"bool": {"must": path_clause(paths, None), "filter": kept}} if kept else path_clause(paths, depth)
+    query = (
+        {"bool": {"must": path_clause(paths, None), "filter": kept}} if kept else path_clause(paths, depth)
+    )
     return {"query": query, "sort": [{"_score": "desc"}, {"key": {"order": "asc", "unmapped_type": "long"}}]}
 
 

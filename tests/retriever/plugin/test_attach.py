@@ -1,9 +1,13 @@
 """`forte attach` on a real server."""
 
+import shutil
+
 import pytest
 
 from forte import ForteError, Index
+from forte.encoders.models import SHIPPED
 from forte.retriever.plugin import filling, values
+from forte.retriever.plugin.attachment import _model
 
 FIELDS = "--field", "title", "--field", "body"
 
@@ -124,6 +128,22 @@ def test_another_encoder_fills_every_document_again(site):
     assert "3 written" in site.attach("--encoder", "none")
     with Index.open(site.url) as index:
         assert index.info().encoders == () and index.search("a^3+b^3+c^3-3abc")[0].match == "renamed"
+
+
+def test_a_model_folder_is_found_again_after_it_is_gone(site, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    own = shutil.copytree(SHIPPED["forte"], tmp_path / "own")
+    with (own / "model.json").open("a") as description:
+        description.write(" ")
+    assert "3 written" in site.attach("--encoder", str(own))
+    shutil.rmtree(own)
+    _model.cache_clear()
+    with Index.open(site.url) as index:
+        assert index.search("a^3+b^3+c^3-3abc")[0].dense > 0.5
+    shutil.rmtree(tmp_path / "cache")
+    _model.cache_clear()
+    with pytest.raises(ForteError, match="an encoder that this machine lacks"):
+        Index.open(site.url)
 
 
 def test_a_document_with_too_many_formulas_keeps_the_largest(new_site, monkeypatch):

@@ -11,7 +11,7 @@ ROWS = [Occurrence(str(n), f"x^{{{n}}}+y", "Powers", context=f"passage {n}") for
 
 
 @pytest.fixture(scope="module")
-def saved(server, rest):
+def saved(server, rest, delete):
     """A snapshot of an index's alias. The index is gone, so each test restores what it needs."""
     [node] = rest("GET", "/_nodes/_local/settings")["nodes"].values()
     if not node["settings"]["path"].get("repo"):
@@ -23,14 +23,14 @@ def saved(server, rest):
         index.add(ROWS)
         hits = index.search("x^3+y", text="passage")
     rest("PUT", snapshot, {"indices": name, "include_global_state": False}, wait_for_completion="true")
-    rest("DELETE", f"/{name}-forte-*")
+    delete(f"{name}-forte-*")
     yield name, snapshot, hits
     rest("DELETE", snapshot)
     rest("DELETE", f"/_snapshot/{name}")
 
 
 @pytest.fixture
-def restore(saved, rest):
+def restore(saved, rest, delete):
     name, snapshot, _ = saved
 
     def restore(renamed="$1", **options):
@@ -39,7 +39,7 @@ def restore(saved, rest):
         assert answer["snapshot"]["shards"]["failed"] == 0
 
     yield restore
-    rest("DELETE", f"/{name}-forte-*,copy-{name}-forte-*")
+    delete(f"{name}-forte-*,copy-{name}-forte-*")
 
 
 @pytest.mark.parametrize(
@@ -82,12 +82,12 @@ def test_a_copy_beside_the_original_is_independent_of_it(server, saved, restore)
         assert (original.info().formulas, copy.info().formulas) == (len(ROWS), 1)
 
 
-def test_a_restore_that_cannot_be_used_is_explained(server, rest, saved, restore):
+def test_a_restore_that_cannot_be_used_is_explained(server, delete, saved, restore):
     name = saved[0]
     restore("$1-old")
     with pytest.raises(ForteError, match="restore it again, and change only their start"):
         Index.open(f"{server}/{name}")
-    rest("DELETE", f"/{name}-forte-*")
+    delete(f"{name}-forte-*")
     Index.create(f"{server}/{name}", encoders=[]).close()
     restore()
     with pytest.raises(
