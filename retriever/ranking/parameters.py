@@ -132,7 +132,7 @@ class Parameters(NamedTuple):
     words: WordParameters = WordParameters()
     documents: DocumentParameters = DocumentParameters()
 
-    dense_weight: float = 0.05  # the default of a new index with vectors
+    dense_weight: float = 0.15  # the default of a new index with vectors
     # Enough for a formula in other letters that has the words to pass the query's own, which has none.
     text_share: float = 0.3
 
