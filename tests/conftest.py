@@ -17,6 +17,8 @@ from opensearchpy import OpenSearch
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 settings.load_profile("seeded")
+# Test files run side by side, and torch's threads spin for minutes on a busy machine.
+os.environ["OMP_NUM_THREADS"] = "1"
 # A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -22,7 +22,6 @@ POSTS = """\
 def forte(tmp_path):
     def run(*arguments, ok=True, **environment):
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("FORTE_")}
-        inherited["OMP_NUM_THREADS"] = "1"  # torch's threads spin for minutes on a busy machine.
         command = [sys.executable, "-m", "forte", *arguments]
         done = subprocess.run(
             command, cwd=tmp_path, env=inherited | environment, capture_output=True, text=True

@@ -21,6 +21,8 @@ _STRIKE = "linear-gradient(to {},transparent 47%,currentcolor 48%,currentcolor 5
 _STRIKES = {"updiagonalstrike": "bottom right", "downdiagonalstrike": "top right"}
 _BOX = "border:0.05em solid;padding:0.2em"
 _TEXT_STYLES = {"b": "font-weight:bold", "i": "font-style:italic", "code": "font-family:monospace"}
+# Chromium draws the library's combining line beside a single letter, and not over or under it.
+_LOW_LINE, _RULES = "\u0332", {"mover": "\u203e", "munder": "_"}
 _UNKNOWN = re.compile("Unknown command|Not valid in math mode|Direct Unicode input")
 
 
@@ -73,6 +75,8 @@ def _restrict(element: etree._Element) -> None:
     elif element.tag in LEAVES and len(element):
         styles += [_TEXT_STYLES[tag] for tag in _TEXT_STYLES if element.find(tag) is not None]
         etree.strip_tags(element, "*")
+    if element.tag in _RULES and len(element) and element[-1].text == _LOW_LINE:
+        element[-1].text = _RULES[str(element.tag)]
     if not _TAGS.fullmatch(str(element.tag)):
         element.tag = "mrow"
     for name in [name for name in element.attrib if not _ATTRIBUTES.fullmatch(name)]:
