@@ -90,7 +90,8 @@ def test_the_best_by_a_vector_are_the_nearest(read):
     features = reader.features(np.array([*every]), [])
     products = features.vectors.astype(int) @ features.vectors[0].astype(int)
     best = np.searchsorted(features.documents, reader.by_vector(features.vectors[0], 12))
-    assert products[best].tolist() == sorted(products.tolist())[:-13:-1]
+    # Elasticsearch ranks by the cosine, and rounding leaves the vectors' lengths a little apart.
+    assert products[best].tolist() == pytest.approx(sorted(products.tolist())[:-13:-1], rel=0.005)
 
 
 def test_formulas_lead_to_their_documents(read):

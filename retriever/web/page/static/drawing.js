@@ -19,6 +19,7 @@ function showEdges(holder) {
 // A formula that is too wide scrolls on a line of its own, and starts with its marked part in view.
 function fit(holder) {
   if (holder.offsetWidth > holder.closest("div, p, li").clientWidth) holder.classList.add("wide");
+  if (!holder.matches(".displayed, .wide")) return holder.classList.remove("more-left", "more-right");
   if (holder.scrollWidth <= holder.clientWidth + 1) return showEdges(holder);
   const marks = [...holder.querySelectorAll(".matched, .matched-sign")].map((mark) => mark.getBoundingClientRect());
   if (marks.length) {
