@@ -106,6 +106,7 @@ def _code(kind: Kind, label: str, is_operator: bool) -> int:
 
 
 _MINUS = _code(Kind.FUNCTION, NEGATION, True) | 1
+_QUOTIENT = _code(Kind.FUNCTION, FRACTION, True) | 2
 _DERIVATIVE = _code(Kind.FUNCTION, PRIME, True) | 2
 
 
@@ -181,7 +182,10 @@ def links(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
 
 @kernel
 def prominence(tree: Packed, script_weight: float) -> NDArray[np.float64]:
-    """Each node's weight: 1 on the main line, and less in scripts and for the marks that decorate."""
+    """Each node's weight: 1 on the main line, and less in scripts and for the marks that decorate.
+
+    A fraction of two numbers says no more than the decimal that it may stand for, so it weighs as a script.
+    """
     parents, positions = links(tree)
     weights, inherited = np.ones(len(tree)), np.ones(len(tree))
     for node in range(len(tree)):
@@ -189,6 +193,8 @@ def prominence(tree: Packed, script_weight: float) -> NDArray[np.float64]:
             above = tree[parents[node]]
             scripted = above & LIMIT != 0 or (above & WRAPPER != 0 and positions[node] > 1)
             inherited[node] = inherited[parents[node]] * (script_weight if scripted else 1)
+        if tree[node] == _QUOTIENT and family(tree[node + 1]) == family(tree[node + 2]) == _NUMBERS:
+            inherited[node] *= script_weight
         decorates = tree[node] & (LIMIT | WRAPPER) != 0 and tree[node] not in (_MINUS, _DERIVATIVE)
         weights[node] = inherited[node] * (script_weight if decorates else 1)
     return weights

@@ -18,6 +18,6 @@ class Recipe:
 
 
 PRESETS = {
-    "shipped": Recipe(SCRATCH, 2200, pairs=32, batch=192, retrieval=True),
+    "shipped": Recipe(SCRATCH, 1700, pairs=32, batch=192, retrieval=True),
     "paper": Recipe("google-bert/bert-base-uncased", 20_000, pairs=16, batch=64, retrieval=False),
 }

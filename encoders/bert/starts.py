@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers, processors
-from transformers import AutoConfig, AutoModelForMaskedLM, AutoTokenizer, BertConfig
+from transformers import AutoConfig, AutoModelForMaskedLM, AutoTokenizer, RoFormerConfig
 
 from ...errors import ForteError
 from ..optree import Node
@@ -17,14 +17,22 @@ from .recipes import SCRATCH, Recipe
 
 _SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 _VOCABULARY = 1500
-_COMPACT = {"hidden_size": 128, "num_hidden_layers": 3, "num_attention_heads": 4, "intermediate_size": 384}
+_COMPACT: dict[str, Any] = {
+    "hidden_size": 128,
+    "num_hidden_layers": 3,
+    "num_attention_heads": 4,
+    "intermediate_size": 384,
+}
+_COMPACT |= {"embedding_size": 128, "initializer_range": 0.06}
 
 
 def describe(recipe: Recipe, trees: Sequence[Node]) -> dict[str, Any]:
     """The architecture and the tokenizer, saved so that a run resumes and exports with no download."""
     if recipe.start == SCRATCH:
         tokenizer, padding, mask = _latex_tokenizer(trees), _SPECIAL.index("[PAD]"), _SPECIAL.index("[MASK]")
-        config = BertConfig.from_dict(
+        # With learned positions, a small BERT guesses masked tokens by their frequency alone for a thousand
+        # steps, and associates nothing. With rotary ones (Su et al., 2021), it attends to neighbours at once.
+        config = RoFormerConfig.from_dict(
             _COMPACT
             | {"vocab_size": tokenizer.get_vocab_size(), "max_position_embeddings": recipe.most_tokens}
             # A model this small does not overfit in a CPU's budget, and dropout would take a third of that.

@@ -24,8 +24,7 @@ IGNORED = -100
 _MASKED, _AS_MASK, _AS_RANDOM = 0.15, 0.8, 0.1
 _VOCABULARY_SAMPLE = 50_000
 _BATCH_TOKENS = 1024  # padded tokens in one call of a model of width 128; wider ones gain from less padding
-# At 3e-3, every token of a small BERT soon has one state, and it learns nothing until the rate has fallen.
-_SCRATCH_RATE, _FINE_TUNING_RATE = 7e-4, 1e-4
+_SCRATCH_RATE, _FINE_TUNING_RATE = 2e-3, 1e-4
 _PRETRAINING_WEIGHT = 0.15  # of the paper's two losses, when there is a retrieval loss too
 _CENTRING_BATCH = 3  # formulas a step that update the mean vector, when no retrieval loss does
 

@@ -93,7 +93,7 @@ class Parameters(NamedTuple):
     exact_depth: int = 20  # for a reading of the query of which only an exact match is wanted
 
     # The formula's share of the path score's normaliser. Like BM25's b, it holds long formulas back.
-    length_share: float = 0.15
+    length_share: float = 0.25
     # Formulas that hold the query are long and its parts are short, so a filter on those kinds of match
     # takes its candidates with one of these instead.
     contains_length_share: float = 0.01
@@ -106,7 +106,7 @@ class Parameters(NamedTuple):
     wildcard_rarity: float = 2.0  # about a common letter's
 
     # The path score's share of the symbolic score. Paths cannot see past a wildcard.
-    path_share: float = 0.4
+    path_share: float = 0.3
     wildcard_path_share: float = 0.2
     renamed_gain: float = 0.5  # also for a formula that fills the query's wildcards
     containment_gain: float = 0.15  # for a formula that contains the query or is part of it
@@ -132,7 +132,7 @@ class Parameters(NamedTuple):
     words: WordParameters = WordParameters()
     documents: DocumentParameters = DocumentParameters()
 
-    dense_weight: float = 0.15  # the default of a new index with vectors
+    dense_weight: float = 0.1  # the default of a new index with vectors
     # Enough for a formula in other letters that has the words to pass the query's own, which has none.
     text_share: float = 0.3
 

@@ -39,3 +39,4 @@ def test_path_scores_agree_with_a_slow_twin():
 
 def test_a_script_weighs_half_of_its_line():
     assert prominence(packed("x+y^{a_b}"), 0.5).tolist() == [1, 1, 0.5, 1, 0.25, 0.5, 0.25]
+    assert prominence(packed(r"\frac12+\frac1x"), 0.5).tolist() == [1, 0.5, 0.5, 0.5, 1, 1, 1]
