@@ -11,7 +11,7 @@ from .topics import Topic
 if TYPE_CHECKING:
     from ..retriever.index import Index
 
-POST_SHARE = 0.3  # chosen on ARQMath 2020 and 2022
+POST_SHARE = 0.3  # It has not been tuned, for want of judged formulas whose posts we have.
 
 Scored = tuple[float, Occurrence]
 
