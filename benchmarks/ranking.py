@@ -75,7 +75,7 @@ def gain_from_vectors(
         [one.rank == 1 for one in memory.outcomes(library, recalls, weight=weight)]
         for weight in (DEFAULT_WEIGHT, 0)
     ]
-    gains.append(np.subtract(*firsts, dtype=float).tolist())
+    gains.append([fused - plain for fused, plain in zip(*firsts, strict=True)])
     parts = np.concatenate([np.array(own) / len(own) / 5 for own in gains])
     signs = np.random.default_rng(0).choice([-1, 1], (9999, len(parts)))
     p = (1 + (abs(signs @ parts) >= abs(parts.sum()) - 1e-12).sum()) / 10_000

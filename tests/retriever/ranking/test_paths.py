@@ -29,7 +29,7 @@ def test_path_scores_agree_with_a_slow_twin():
     def score(terms):
         shared = sum(weights[term] * count / query[term] for term, count in (query & terms).items())
         own = max(shared, terms.total() * weights.total() / query.total())
-        return shared / (0.85 * weights.total() + 0.15 * own)
+        return shared / (0.75 * weights.total() + 0.25 * own)
 
     paths = scoring.path_query(
         [tree], np.array(list(held)), len(trees), np.array(list(held.values())), DEFAULTS

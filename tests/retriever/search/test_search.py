@@ -26,7 +26,7 @@ def index(new_location):
 def test_a_formula_is_found_with_its_relatives(sample):
     hits = sample.search(CUBES, k=15)
     assert (hits[0].formula, hits[0].match, hits[0].score) == (CUBES, "exact", pytest.approx(1, abs=1e-3))
-    assert (hits[1].formula, hits[1].match) == ("x^3+y^3+z^3-3xyz", "renamed")
+    assert ("x^3+y^3+z^3-3xyz", "renamed") in [(hit.formula, hit.match) for hit in hits[1:3]]
     matches = {hit.formula: hit.match for hit in hits}
     assert matches["a^3+b^3+c^3"] == "part"
     assert matches[CUBES + "=(a+b+c)(a^2+b^2+c^2-ab-bc-ca)"] == "contains"

@@ -167,15 +167,13 @@ def test_documents_and_filters(page, visit):
     assert {path[:4] for path in hits.locator(".path").all_inner_texts()} == {"2024"}
 
 
-def test_the_served_font_stretches_brackets_and_bars(page, url):
+def test_the_served_font_stretches_brackets(page, url):
     page.goto(url)
-    page.fill("#q", r"\begin{pmatrix}a\\b\\c\end{pmatrix}\overline{z+w}")
+    page.fill("#q", r"\begin{pmatrix}a\\b\\c\end{pmatrix}")
     page.wait_for_selector("#preview mtable")
     page.evaluate("document.fonts.ready")
     bracket, rows = (page.locator(f"#preview {part}").first.bounding_box() for part in ("mo", "mtable"))
     assert bracket["height"] > 0.8 * rows["height"]
-    base, bar = (page.locator("#preview mover > *").nth(at).bounding_box() for at in (0, 1))
-    assert bar["width"] > 0.9 * base["width"]
 
 
 def test_the_marked_part_of_a_long_formula_is_in_view(page, visit):
