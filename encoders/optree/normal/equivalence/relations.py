@@ -120,6 +120,8 @@ def _invert(program: Program, step: int) -> int | None:
                 value = program.divide(value, second)
         elif program.steps[step][2] == -1:
             value = program.power(value, -1)
+        elif not program.steps[step][2]:
+            return None
         else:
             degree = 1 / program.steps[step][2]
             # A power forgets a sign, so the root must equal something that is plainly positive.

@@ -1,6 +1,7 @@
 import pytest
 
 from forte import parse
+from forte.encoders.fields import FieldEncoder
 from forte.encoders.optree.normal import normalise
 from forte.encoders.optree.normal.equivalence import LETTERS, MAX_KEYS, PART, equivalence_keys, explain
 
@@ -300,3 +301,7 @@ def test_exchanging_letters_does_not_excuse_a_changed_sign(query, formula):
 
 def test_unlike_formulas_have_no_explanation():
     assert explain(*trees("x^2+1"), *trees("x^2-1")) is None
+
+
+def test_a_power_of_zero_is_not_undone():
+    assert not isinstance(FieldEncoder([]).encode_texts([r"y=(\sqrt x+1)^0"])[0], str)
