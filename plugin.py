@@ -38,6 +38,7 @@ def mapping(
 
     Args:
         fields: your fields of text. One named `title` is plain text, and the others are Markdown or HTML.
+            A name may end in a boost for its words, as in `title^2`.
         encoders: as for `Index.create`.
         engine: "opensearch" or "elasticsearch".
         knn: False for an OpenSearch index that was made without `index.knn`.
@@ -120,9 +121,7 @@ def rerank(
             f"the response must be that of a search, with the field {FIELD} in _source"
         ) from error
     window = Window(hits, attachment, settings)
-    ranker = _SEARCHER.ranker(
-        window.as_snapshot(), choose_options(max(len(hits), 1)), arguments.optional_weight(weight)
-    )
+    ranker = _SEARCHER.ranker(window, choose_options(max(len(hits), 1)), arguments.optional_weight(weight))
     found = gather(ranker, question, window.documents.handles)
     ranked: list[dict[str, Any]] = []
     for handle, score in enumerate(document_scores(found.evidence, ranker.parameters).tolist(), 1):

@@ -30,6 +30,7 @@ from forte.retriever.stores.opensearch.client import Client, Json
 from forte.retriever.stores.opensearch.engines import engine_of
 
 _FIELDS = ["title", "question", "body"]
+_BOOSTED = ["title", "question", "body^3"]  # The answer's own words must outweigh its question's two fields.
 _MEASURES = ("ndcg_prime", "map_prime", "p10_prime")
 _WRITERS, _DELETED = 4, 0.1
 
@@ -46,7 +47,7 @@ def make_site(client: Client, posts: dict[str, Json]) -> None:
 
 def attach(url: str) -> float:
     """How many seconds the whole command takes."""
-    start, fields = time.perf_counter(), [part for field in _FIELDS for part in ("--field", field)]
+    start, fields = time.perf_counter(), [part for field in _BOOSTED for part in ("--field", field)]
     subprocess.run([sys.executable, "-m", "forte", "attach", url, *fields], check=True)
     return time.perf_counter() - start
 

@@ -5,19 +5,25 @@ python benchmarks/speed.py DATA WORK [--server URL]
 The indexes go in WORK, where benchmarks/ranking.py finds them. The queries are the ARQMath 2022 topics.
 """
 
+import os
+import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import fmean, median
+from tempfile import TemporaryDirectory
 
 import approach0
 import numpy as np
+from filelock import FileLock
 from tasks import Task, build, index_arguments, line, means, new_parser, read_suite, titles
 
-from forte import Index, parse
+import forte
+from forte import Hit, Index, parse
 from forte.encoders.fields import FieldEncoder
 from forte.eval.measures import DEPTH
 from forte.eval.retrieval import run_topics
@@ -33,9 +39,46 @@ def milliseconds(action: Callable[[], object]) -> float:
     return 1000 * (time.perf_counter() - start)
 
 
+def read(hits: Sequence[Hit]) -> list[tuple[float, str]]:
+    return [(hit.score, hit.occurrences[0].id) for hit in hits]
+
+
 def latencies(index: Index, topics: Sequence[Topic], k: int) -> list[float]:
-    """Of the second pass over the topics."""
-    return [milliseconds(partial(index.search, topic.formula, k)) for topic in [*topics] * 2][len(topics) :]
+    """Of the second pass over the topics, with each hit's score and first id read."""
+
+    def search(topic: Topic) -> object:
+        return read(index.search(topic.formula, k))
+
+    return [milliseconds(partial(search, topic)) for topic in [*topics] * 2][len(topics) :]
+
+
+def all_at_once(index: Index, topics: Sequence[Topic]) -> float:
+    """The median milliseconds of three calls of `search_many` on all the topics."""
+    formulas = [topic.formula for topic in topics]
+    return median(milliseconds(lambda: [*map(read, index.search_many(formulas, DEPTH))]) for _ in range(3))
+
+
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def first_search(formula: str) -> str:
+    """Of a copy of the package that has Python's byte code, as pip leaves it, and no compiled kernel."""
+    with TemporaryDirectory() as scratch:
+        left_out = shutil.ignore_patterns("*.kernel", ".*", "tests", "build")
+        shutil.copytree(Path(forte.__file__).parent, Path(scratch, "forte"), ignore=left_out)
+        environment = os.environ | {"PYTHONPATH": scratch, "NUMBA_CACHE_DIR": scratch}
+        run = partial(subprocess.run, cwd=scratch, env=environment, capture_output=True, check=True)
+        run([sys.executable, "-m", "compileall", "forte"])
+        search = milliseconds(partial(run, [sys.executable, "-m", "forte", "search", formula]))
+        compiling = milliseconds(FileLock(Path(scratch, "forte", "compiling.lock")).acquire)
+    return f"{search / 1000:.1f} s, and {compiling / 1000:.0f} s more in the background"
 
 
 def summary(times: Sequence[float]) -> str:
@@ -96,19 +139,26 @@ def main() -> None:
     first = next(iter(collections))
     for corpus, sources in {} if arguments.reuse else collections.items():
         print(f"{corpus}:", build(locations[corpus], *index_arguments(corpus, sources)))
-    for k in [10] if arguments.server else [10, 1000]:
-        print(f"forte, top {k:,}:", summary(latencies(Index.open(locations[first]), topics, k)))
+    index = Index.open(locations[first])
+    for k in [10] if arguments.server else [10, DEPTH]:
+        print(f"forte, top {k:,}:", summary(latencies(index, topics, k)))
     if arguments.server:
         stores = {"embedded": folders, "server": locations}
         return compare_stores(
             tasks, {label: {c: Index.open(own[c]) for c in own} for label, own in stores.items()}
         )
     peer = approach0.prepare(arguments.work, collections[first], first)
-    for k in (10, 1000):
-        print(f"Approach0, top {k:,}:", summary(peer.latencies(topics, k)))
+    for k in (10, DEPTH):
+        with on_one_core():
+            print(f"forte on one core, top {k:,}:", summary(latencies(index, topics, k)))
+        theirs = peer.latencies(topics, k)
+        print(f"Approach0, top {k:,}:", summary(theirs))
+    print(f"all topics: forte {all_at_once(index, topics):,.0f} ms, Approach0 {sum(theirs):,.0f} ms")
+    print("Approach0's build:", peer.build)
     print(f"recall at 100: {recall(folders[first], topics):.3f}")
     print("forte --help:", process("--help"))
     print("forte search:", process("search", topics[0].formula, "--index", folders[first]))
+    print("the first search:", first_search("a^3+b^3+c^3-3abc"))
     if not arguments.reuse:
         plain = str(arguments.work / "forte" / "paths-only")
         print(

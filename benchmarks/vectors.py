@@ -17,10 +17,11 @@ from tasks import Task, layout_of, line, means, new_parser, read_suite, titles
 from forte import Occurrence, parse
 from forte.encoders.fields import FieldEncoder, Vector, open_encoder
 from forte.encoders.models import Model, find_model
-from forte.encoders.pool import EncoderPool, usable_cores
+from forte.encoders.pool import EncoderPool
 from forte.eval.measures import DEPTH
 from forte.eval.runs import Ranked
 from forte.retriever.sources import Sources
+from forte.retriever.threads import usable_cores
 
 _BATCH, _TIMED = 1000, 2000
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def attach(
     url: Annotated[str, Argument(metavar="URL", envvar="FORTE_INDEX", help="http(s)://HOST:PORT/INDEX")],
     field: Annotated[
-        list[str] | None, Option(help="A field of text with formulas. May be repeated.  [default: as before]")
+        list[str] | None, Option(help="A field of text with formulas; NAME^2 doubles its words. May be repeated.  [default: as before]")
     ] = None,
     into: Annotated[
         str, Option(metavar="NAME", help="Fill a copy with k-NN, and leave the index alone.")
@@ -32,12 +32,12 @@ def attach(
 ) -> None:
     """Add a field of formulas to an OpenSearch or Elasticsearch index of your own, or bring it up to date."""
     from .. import console, progress
-    from ..encoders.pool import usable_cores
     from ..retriever.ingest.apply import WriteOptions
     from ..retriever.plugin import planning
     from ..retriever.plugin.filling import Filler
     from ..retriever.stores.opensearch.address import parse_address
     from ..retriever.stores.opensearch.client import Client
+    from ..retriever.threads import usable_cores
     from .summary import Warnings
 
     if undo and (field or into or encoder or dry_run):

@@ -34,9 +34,9 @@ def index(
 ) -> None:
     """Add formulas and documents to an index, making it if need be."""
     from .. import console, progress
-    from ..encoders.pool import usable_cores
     from ..retriever.index import Index
     from ..retriever.ingest.summary import NothingRead
+    from ..retriever.threads import usable_cores
     from .summary import Warnings, show_summary
 
     location = location or DEFAULT_INDEX
@@ -114,7 +114,7 @@ def upgrade(
 ) -> None:
     """Rebuild an index from the formulas that it stores, for this release or with other encoders."""
     from .. import console, progress
-    from ..encoders.pool import usable_cores
+    from ..retriever.threads import usable_cores
     from .summary import Warnings
 
     encoders = chosen_encoders(encoder)

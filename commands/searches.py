@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from ..errors import ForteError
-from .options import AsJson, Device, Location, VectorField, Weight, Where, Without, open_index
+from . import first_search
+from .options import DEFAULT_INDEX, AsJson, Device, Location, VectorField, Weight, Where, Without, open_index
 
 if TYPE_CHECKING:
     from ..retriever.search.documents.hits import DocumentHits
@@ -48,6 +49,7 @@ def search(
     device: Device = "auto",
 ) -> None:
     """Find a formula, its parts, and the formulas that contain or resemble it."""
+    first_search.begin(query, k, location or DEFAULT_INDEX, is_deep=bool(match) or offset is not None)
     from .. import console
     from ..encoders.optree import parse_searchable
     from ..retriever.filters import Filter

@@ -3,10 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from numba import config, njit
-from numba.extending import intrinsic
-
-from .kernel_cache import KernelCache
+from . import interpreting
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,16 +26,30 @@ def float_kernel(function: Function) -> Function:
     return _compile(function, fastmath=True)
 
 
-def _popcount(context: Any, bits: Any) -> Any:
-    return bits(bits), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
-
-
-popcount = cast(Callable[[int], int], intrinsic(_popcount))  # counts the set bits; only kernels can call it
-
-
 def _compile(function: Function, **options: Any) -> Function:
+    if interpreting.is_on:
+        return function
+    from numba import config, njit
+
+    from .kernel_cache import KernelCache
+
     options |= {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
     compiled = njit(**options)(function)
     if not config.DISABLE_JIT:
         compiled._cache = KernelCache(compiled)
     return cast(Function, compiled)
+
+
+def _popcount(context: Any, bits: Any) -> Any:
+    return bits(bits), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+def _bit_counter() -> Callable[[int], int]:
+    if interpreting.is_on:
+        return lambda bits: (int(bits) & (1 << 64) - 1).bit_count()
+    from numba.extending import intrinsic
+
+    return cast(Callable[[int], int], intrinsic(_popcount))
+
+
+popcount = _bit_counter()  # counts the set bits; only kernels can call it

@@ -1,6 +1,6 @@
 """A formula's text to all that an index keeps of it: a key, a packed tree and a vector for each model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -18,6 +18,7 @@ from .packing import Packed, pack
 from .pretrained.encoder import SentenceEncoder
 
 Vector = NDArray[np.int8]
+KnownKeys = Mapping[int, Sequence[int]]  # equivalence keys that need not be worked out, by the key of a tree
 
 DEVICES = ("auto", "cpu", "cuda")
 # A unit vector's components are scaled to this deviation, which leaves room for four in a byte.
@@ -59,11 +60,11 @@ class Prepared(NamedTuple):
     inputs: list[Sequence[Any]]  # for each model, of the texts that have one
 
 
-def symbolic_fields(tree: Node, normal: Node | None = None) -> Fields:
+def symbolic_fields(tree: Node, normal: Node | None = None, known: KnownKeys | None = None) -> Fields:
     """The fields of a formula with this tree as written, but for its vectors. `normal` is its normal tree."""
     key, written = pack(tree)
     normal = normal or normalise(tree)
-    equivalence = equivalence_keys(normal, tree)
+    equivalence = np.array(known[key], np.int64) if known and key in known else equivalence_keys(normal, tree)
     if normal is tree:
         return Fields(key, written, (), equivalence=equivalence)
     return Fields(key, pack(normal)[1], (), written, equivalence)
@@ -94,21 +95,25 @@ class FieldEncoder:
 
     def vectors(self, tree: Node) -> tuple[Vector, ...]:
         """Each model's vector for a tree as written."""
-        pairs = zip(self._encoders, self._inputs([tree], [normalise(tree)]), strict=True)
-        return tuple(quantise(encoder.run(inputs))[0] for encoder, inputs in pairs)
+        return self.deferred(tree)()
+
+    def deferred(self, tree: Node, normal: Node | None = None) -> Callable[[], tuple[Vector, ...]]:
+        """As `vectors`, but the models run only when the result is called, which another thread can do."""
+        pairs = list(zip(self._encoders, self._inputs([tree], [normal or normalise(tree)]), strict=True))
+        return lambda: tuple(quantise(encoder.run(inputs))[0] for encoder, inputs in pairs)
 
     def encode_texts(self, texts: Sequence[str]) -> list[Fields | str]:
         """Each text's fields, or the reason that it has none."""
         return self.finish(self.prepare(texts))
 
-    def prepare(self, texts: Sequence[str]) -> Prepared:
+    def prepare(self, texts: Sequence[str], known: KnownKeys | None = None) -> Prepared:
         trees, normals = [], []
         fields: list[Fields | str] = []
         for text in texts:
             try:
                 formula = parse_searchable(text)
                 normal = normalise(formula.tree)
-                fields.append(symbolic_fields(formula.tree, normal)._replace(unknown=formula.unknown))
+                fields.append(symbolic_fields(formula.tree, normal, known)._replace(unknown=formula.unknown))
                 trees.append(formula.tree)
                 normals.append(normal)
             except FormulaError as error:

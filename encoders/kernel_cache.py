@@ -10,10 +10,8 @@ and of every kernel and constant that it reaches. VARIANT is a hash of the argum
 
 import enum
 import hashlib
-import os
 import pickle
 import secrets
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
@@ -29,10 +27,8 @@ from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from ..errors import warn_once
-from ..files import cache_folder
+from .interpreting import PYTHON, SUFFIX, kernel_folders
 
-_SUFFIX = ".kernel"
-_PYTHON = f"py{sys.version_info.major}{sys.version_info.minor}"
 _CHECKSUM_BYTES = 32
 _VERSIONS_KEPT = 2  # of each kernel, so that two installations can share a folder
 
@@ -91,18 +87,16 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def _entry_name(self, signature: Any, codegen: Any) -> str:
         settings = numba.config.BOUNDSCHECK, int(numba.config.OPT)
         variant = _hash((_describe_type(signature), codegen.magic_tuple(), settings))
-        return f"{self._name}-{_PYTHON}-{self._version}-{variant}{_SUFFIX}"
+        return f"{self._name}-{PYTHON}-{self._version}-{variant}{SUFFIX}"
 
     def _folders(self) -> list[Path]:
-        beside = Path(self._function.__code__.co_filename).parent / "__pycache__"
-        chosen = os.environ.get("NUMBA_CACHE_DIR")
-        return [Path(chosen) / "forte", beside] if chosen else [beside, cache_folder() / "kernels"]
+        return kernel_folders(Path(self._function.__code__.co_filename))
 
     def _prune(self, folder: Path) -> None:
         """Delete this kernel's older versions, and the entries of kernels that its module no longer has."""
         module = self._function.__module__
         kept = [self._version]
-        entries = folder.glob(f"{module}.*-{_PYTHON}-*{_SUFFIX}")
+        entries = folder.glob(f"{module}.*-{PYTHON}-*{SUFFIX}")
         for entry in sorted(entries, key=lambda path: -path.stat().st_mtime_ns):
             name, _, version, _ = entry.name.split("-")
             owner, _, kernel = name.rpartition(".")

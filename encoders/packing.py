@@ -134,6 +134,12 @@ def concatenate(rows: Sequence[NDArray[np.int64]]) -> Ragged:
     return Ragged(np.concatenate(rows) if rows else np.empty(0, np.int64), offsets)
 
 
+def distinct(values: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The different values, sorted. `np.unique` hashes them first, which takes several times as long."""
+    ordered = np.sort(values)
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+
+
 @kernel
 def are_trees(trees: Packed, offsets: NDArray[np.int64]) -> bool:
     """Whether each row is one whole tree. Other kernels trust that, so codes from outside are checked."""
@@ -158,8 +164,8 @@ def family(code: int) -> int:
 @kernel
 def mix(left: int, right: int) -> int:
     """Hash two numbers into one; their order matters."""
-    value = (left * 0x5851F42D4C957F2D + right + 0x14057B7EF767814F) * 0x2545F4914F6CDD1D
-    return (value ^ (value >> 29)) * 0x1CE4E5B9BF58476D
+    value = (np.int64(left) * 0x5851F42D4C957F2D + right + 0x14057B7EF767814F) * 0x2545F4914F6CDD1D
+    return (value ^ (value >> 29)) * 0x1CE4E5B9BF58476D  # type: ignore[return-value]
 
 
 @kernel
@@ -181,14 +187,16 @@ def links(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
 
 
 @kernel
-def prominence(tree: Packed, script_weight: float) -> NDArray[np.float64]:
+def prominence(
+    tree: Packed, parents: NDArray[np.int64], positions: NDArray[np.int64], script_weight: float
+) -> NDArray[np.float64]:
     """Each node's weight: 1 on the main line, and less in scripts and for the marks that decorate.
 
     A fraction of two numbers says no more than the decimal that it may stand for, so it weighs as a script.
     """
-    parents, positions = links(tree)
-    weights, inherited = np.ones(len(tree)), np.ones(len(tree))
+    weights, inherited = np.empty(len(tree)), np.empty(len(tree))
     for node in range(len(tree)):
+        inherited[node] = 1
         if node:
             above = tree[parents[node]]
             scripted = above & LIMIT != 0 or (above & WRAPPER != 0 and positions[node] > 1)

@@ -37,7 +37,7 @@ def weighted_terms(
 ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     """A tree's terms, and the weight of each before its idf: less in scripts, and less for a letter."""
     terms, starts = terms_by_node(tree)
-    weights = np.repeat(prominence(tree, script_weight), np.diff(starts))
+    weights = np.repeat(prominence(tree, *links(tree), script_weight), np.diff(starts))
     return terms, np.where(terms & KIND_MASK == VARIABLE_PATH, letter_weight * weights, weights)
 
 

@@ -56,11 +56,6 @@ class EncoderPool:
                 self._workers.shutdown(cancel_futures=True)
 
 
-def usable_cores() -> int:
-    """How many cores this process may run on."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 @contextmanager
 def _interrupt_deferred() -> Iterator[None]:
     """Hold Ctrl-C back until the block ends, here and in any process that is started meanwhile.

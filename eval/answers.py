@@ -6,8 +6,10 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from ..errors import FormulaError, ForteError
+from ..retriever.threads import on_every_core
 from .ids import canonical, resolve
 from .measures import in_trec_order
+from .retrieval import in_groups
 from .runs import Ranked, Run
 from .topics import Topic
 
@@ -45,15 +47,21 @@ def weigh_answers(
     where = {"type": "answer"} if "type" in index.fields() else None
     if not where:
         warn("the index has no field `type` to tell answers from questions, so any document is returned")
-    for topic in topics:
+
+    def weigh(topic: Topic) -> "Weighed | FormulaError":
         try:
-            weighed = index._weigh_documents(topic.question, k, weight, where=where)
+            return index._weigh_documents(topic.question, k, weight, where=where)
         except FormulaError as error:
-            warn(f"topic {topic.id} gets no rows: {error}")
-            continue
-        if not weighed.ids:
-            warn(f"topic {topic.id} has no hits")
-        yield topic, weighed
+            return error
+
+    for group in in_groups(topics):
+        for topic, weighed in zip(group, on_every_core(weigh, group), strict=True):
+            if isinstance(weighed, FormulaError):
+                warn(f"topic {topic.id} gets no rows: {weighed}")
+                continue
+            if not weighed.ids:
+                warn(f"topic {topic.id} has no hits")
+            yield topic, weighed
 
 
 def ranked_answers(

@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING
 
 from ..errors import FormulaError, ForteError
 from ..retriever.records import Occurrence
+from ..retriever.threads import usable_cores
 from .posts import POST_SHARE, with_posts
 from .runs import SUBMISSION_DEPTH, Ranked, RunFormat
 from .topics import Topic
 
 if TYPE_CHECKING:  # Fusing runs imports this module, and need not wait for numba.
     from ..retriever.index import Index
+    from ..retriever.search.hits import Hit
 
+_TOPICS_A_CORE = 8
 _STEP = 1e-6
 _INSTANCES = 20  # of a formula, whose posts are scored
 
@@ -34,11 +37,9 @@ def run_topics(
     """
     check_depth(k, format)
     has_posts = bool(post_share and index.info().documents)
-    for topic in topics:
-        try:
-            hits = index.search(topic.formula, k, weight, occurrences=k, per_visual_id=True)
-        except FormulaError as error:
-            warn(f"topic {topic.id} gets no rows: {error}")
+    for topic, hits in _searched(index, topics, k, weight):
+        if isinstance(hits, FormulaError):
+            warn(f"topic {topic.id} gets no rows: {hits}")
             continue
         if not hits:
             warn(f"topic {topic.id} has no hits")
@@ -50,6 +51,26 @@ def run_topics(
             both = sorted(dict.fromkeys([*ranked, *further]), key=lambda pair: -pair[0])
             ranked = with_posts(index, topic, both, post_share)
         yield from islice(judged_rows(topic, ranked, format), k)
+
+
+def _searched(
+    index: "Index", topics: Iterable[Topic], k: int, weight: float | None
+) -> Iterator[tuple[Topic, "list[Hit] | FormulaError"]]:
+    """Each topic with its hits, or with the reason that it has none."""
+    for group in in_groups(topics):
+        errors: dict[int, FormulaError] = {}
+        formulas = [topic.formula for topic in group]
+        found = index.search_many(
+            formulas, k, weight, on_error=errors.__setitem__, occurrences=k, per_visual_id=True
+        )
+        yield from ((topic, errors.get(at, found[at])) for at, topic in enumerate(group))
+
+
+def in_groups(topics: Iterable[Topic]) -> Iterator[list[Topic]]:
+    """Enough topics at a time to keep every core busy, and few enough for their hits to fit in memory."""
+    remaining = iter(topics)
+    while group := list(islice(remaining, _TOPICS_A_CORE * usable_cores())):
+        yield group
 
 
 def check_depth(k: int, format: RunFormat) -> None:

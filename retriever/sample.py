@@ -1,16 +1,46 @@
-"""The built-in sample as an index, for a search with no index of its own."""
+"""The built-in sample as an index, for a search with no index of its own.
 
+`python -m forte.retriever.sample` writes the file of its equivalence keys again.
+"""
+
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ..encoders.fields import FieldEncoder, Fields
 from .index import Index
+from .records import Occurrence
 from .sources import Sources
+from .stores import store_at
+
+# Working these out would be most of a first search's time, since nothing has been compiled by then.
+KEYS = Path(__file__).with_name("sources") / "sample-keys.json"
 
 
 @contextmanager
 def sample_index(device: str) -> Iterator[Index]:
     """It is small enough to build each time, so nothing is left behind to go stale."""
     with TemporaryDirectory(prefix="forte-") as folder, Index.create(folder, device=device) as index:
-        index.add(Sources([], "sample"))
+        rows, known = _rows(), {own[0]: own[1:] for own in json.loads(KEYS.read_bytes())}
+        with store_at(folder).writer() as writer:
+            encoder = FieldEncoder(writer.settings.models, device)
+            encoded = encoder.finish(encoder.prepare([row.formula for row in rows], known))
+            writer.put((row, own) for row, own in zip(rows, encoded, strict=True) if isinstance(own, Fields))
         yield index
+
+
+def keys_as_json() -> str:
+    """A line for each formula: the key of its tree, and then its equivalence keys."""
+    encoded = FieldEncoder([]).encode_texts([row.formula for row in _rows()])
+    lines = (json.dumps([own.key, *own.equivalence.tolist()]) for own in encoded if isinstance(own, Fields))
+    return "[\n" + ",\n".join(lines) + "\n]\n"
+
+
+def _rows() -> list[Occurrence]:
+    return [row for row in Sources([], "sample") if isinstance(row, Occurrence)]
+
+
+if __name__ == "__main__":
+    KEYS.write_text(keys_as_json())

@@ -1,18 +1,22 @@
 """Share searches between cores. The kernels release the interpreter's lock, so threads are enough."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from threading import local
 from typing import TypeVar
 
-from ..encoders.pool import usable_cores
-
 A = TypeVar("A")
 B = TypeVar("B")
 
 _thread = local()  # `is_worker` is set in the threads of `on_every_core`, which leave no core to spare
+
+
+def usable_cores() -> int:
+    """How many cores this process may run on."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def on_every_core(function: Callable[[A], B], items: Sequence[A]) -> list[B]:
@@ -24,9 +28,31 @@ def on_every_core(function: Callable[[A], B], items: Sequence[A]) -> list[B]:
         return list(pool.map(function, items))
 
 
+def has_spare_core() -> bool:
+    return not hasattr(_thread, "is_worker") and usable_cores() > 1
+
+
+def shared_out(
+    function: Callable[[A], B], items: Sequence[A], first: Callable[[], object] = tuple
+) -> list[B]:
+    """The result for each item, in order. The helper thread starts at once, and this one after `first`."""
+    waiting, results = deque(range(len(items))), dict[int, B]()
+
+    def work() -> None:
+        while waiting:
+            try:
+                position = waiting.popleft()
+            except IndexError:  # The other thread took the last.
+                return
+            results[position] = function(items[position])
+
+    side_by_side(lambda: (first(), work()), work)  # type: ignore[func-returns-value]
+    return [results[position] for position in range(len(items))]
+
+
 def side_by_side(here: Callable[[], A], there: Callable[[], B]) -> tuple[A, B]:
     """Both results. If other searches keep the helper thread busy, this thread does both."""
-    if hasattr(_thread, "is_worker"):
+    if not has_spare_core():
         return here(), there()
     try:
         offer = _helper(os.getpid()).submit(there)

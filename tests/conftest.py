@@ -15,12 +15,21 @@ import pytest
 from hypothesis import settings
 from opensearchpy import OpenSearch
 
+from forte.commands import first_search
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 settings.load_profile("seeded")
 # Test files run side by side, and torch's threads spin for minutes on a busy machine.
 os.environ["OMP_NUM_THREADS"] = "1"
 # A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_configure(config):
+    """Compile once, before the workers start, so that no command under test is a first search."""
+    if not hasattr(config, "workerinput"):
+        first_search.compile_kernels()
+
 
 DATA = Path(os.environ.get("FORTE_TEST_DATA") or Path(__file__).parents[2] / "shared" / "data")
 

@@ -16,16 +16,18 @@ from ..stores.batches import Row
 from ..stores.documents import Encoded, Held
 from ..stores.protocol import Store, Writer
 from ..stores.settings import check_versions
-from .batches import Batch, SpellingCache, batched
+from .batches import Batch, batched
 from .documents import Change, DocumentChanges
 from .feed import Feed
 from .fields import FieldTypes
 from .plan import Plan
+from .spellings import SpellingCache
 from .summary import CommandCounter, NothingRead, Summary
 
 OnSkip = Callable[[BadRow], object]
 OnProgress = Callable[[float, int], object]  # with the share of the input that is done, and the rows so far
 
+_PENDING_A_JOB = 6  # batches, so that the workers have enough to do while a commit is made
 _PENDING_CHARACTERS = 50_000_000  # in the batches that wait for a worker, however many workers there are
 _KEPT = "it is kept, but only its id or its words will find it"
 
@@ -65,11 +67,12 @@ class _Write:
 
     def __init__(self, feed: Feed, writer: Writer, encoders: pool.EncoderPool, options: WriteOptions) -> None:
         self._feed, self._writer, self._pool, self._options = feed, writer, encoders, options
-        self._cache = SpellingCache()
+        self._cache = SpellingCache(writer.fetch)
         self._commands = CommandCounter()
         self._types = FieldTypes(writer)
         self._changes = DocumentChanges(feed, writer, self._types, self._skip)
         self._pending: deque[_Pending] = deque()
+        self._most_pending = 2 if options.jobs == 1 else _PENDING_A_JOB * options.jobs
         self._written = self._unchanged = self._skipped = 0
 
     def run(self) -> Summary:
@@ -77,7 +80,7 @@ class _Write:
         for batch in batched(self._good(self._feed.rows(self._writer))):
             self._pending.append(self._submit(batch))
             while (
-                len(self._pending) > 2 * self._options.jobs
+                len(self._pending) > self._most_pending
                 or sum(own.characters for own in self._pending) > _PENDING_CHARACTERS
             ):
                 self._put(self._pending.popleft())

@@ -2,11 +2,14 @@
 
 import hashlib
 import json
+import re
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from math import inf
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
@@ -24,6 +27,8 @@ from ..stores.settings import is_outdated
 FIELD = "forte"
 FORMAT = 1
 
+_BOOST = re.compile(r"[0-9]{1,4}(\.[0-9]{1,6})?")
+
 
 class Attachment(NamedTuple):
     fields: tuple[str, ...]  # the site's fields of text, whose formulas are indexed
@@ -35,9 +40,13 @@ class Attachment(NamedTuple):
     terms_version: int = TERMS_VERSION
     copy_of: str = ""  # the index that `forte attach --into` copies to this one
     format: int = FORMAT
+    boosts: tuple[float, ...] = ()  # what the words of each field weigh; 1 each, if empty
 
     @classmethod
     def new(cls, fields: Sequence[str], settings: Settings, engine: str, *, knn: bool) -> "Attachment":
+        """A field's name may end in its boost, as in `title^2`."""
+        boosts = dict(map(_with_boost, fields))
+        fields = list(boosts)
         if (
             not fields
             or not all(fields)
@@ -49,7 +58,8 @@ class Attachment(NamedTuple):
         for model in settings.models:
             _keep(model)
         encoders = tuple((model.checksum, model.dimension) for model in settings.models)
-        return cls(tuple(dict.fromkeys(fields)), encoders, settings.weight, engine, knn and bool(encoders))
+        made = cls(tuple(fields), encoders, settings.weight, engine, knn and bool(encoders))
+        return made if {*boosts.values()} == {1} else made._replace(boosts=tuple(boosts.values()))
 
     @classmethod
     def read(cls, mapping: Mapping[str, Any]) -> "Attachment | None":
@@ -59,6 +69,9 @@ class Attachment(NamedTuple):
                 return None
             if recorded["format"] > FORMAT:
                 raise ForteError("the field was filled by a newer forte; upgrade forte to use it")
+            boosts = tuple(map(float, recorded.get("boosts", ())))
+            if boosts and (len(boosts) != len(recorded["fields"]) or not all(0 < own < inf for own in boosts)):
+                raise ValueError("the boosts do not fit the fields")
             return cls(
                 tuple(map(str, recorded["fields"])),
                 tuple((str(checksum), int(dimension)) for checksum, dimension in recorded["encoders"]),
@@ -68,9 +81,17 @@ class Attachment(NamedTuple):
                 int(recorded["tree_version"]),
                 int(recorded["terms_version"]),
                 str(recorded["copy_of"]),
+                boosts=boosts,
             )
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise QueryError("the mapping's `_meta.forte` is damaged") from error
+
+    def boosted_fields(self, *, scaled: bool = False) -> list[str]:
+        """The fields as a query names them. `scaled` gives the boosts a mean of 1."""
+        if not self.boosts:
+            return list(self.fields)
+        mean = fmean(self.boosts) if scaled else 1
+        return [f"{name}^{boost / mean:f}" for name, boost in zip(self.fields, self.boosts, strict=True)]
 
     @property
     def signature(self) -> str:
@@ -94,6 +115,22 @@ class Attachment(NamedTuple):
         if is_outdated(settings):
             raise ForteError("the field was filled by an older forte; run `forte attach` again")
         return settings
+
+
+def leaf_fields(mapping: Json, prefix: str = "") -> Iterator[tuple[str, Json]]:
+    """The dotted name and the mapping of each field that is not an object of other fields."""
+    for name, own in mapping.get("properties", {}).items():
+        if own.get("type", "object") == "object":
+            yield from leaf_fields(own, f"{prefix}{name}.")
+        else:
+            yield prefix + name, own
+
+
+def _with_boost(field: str) -> tuple[str, float]:
+    name, mark, boost = field.partition("^")
+    if mark and not (_BOOST.fullmatch(boost) and float(boost)):
+        raise QueryError(f"a field's boost must be a number above 0, as in title^2, not {field!r:.80}")
+    return name, float(boost or 1)
 
 
 def _keep(model: Model) -> None:

@@ -44,7 +44,8 @@ def query_clause(
         for trees in interest.formulas
     ]
     if words := _words(interest.words, _WORD_CLAUSES // len(attachment.fields)):
-        wanted = {"query": words, "fields": list(attachment.fields), "type": "most_fields", "lenient": True}
+        fields = attachment.boosted_fields(scaled=True)
+        wanted = {"query": words, "fields": fields, "type": "most_fields", "lenient": True}
         clauses.insert(0, {"multi_match": wanted})
     return {"bool": {"should": clauses}} if clauses else {"match_none": {}}
 

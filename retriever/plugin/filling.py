@@ -4,18 +4,19 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
+from itertools import chain
 
 from ...encoders.fields import Fields
 from ...encoders.pool import EncoderPool
 from ..ingest.apply import WriteOptions
-from ..ingest.batches import SpellingCache
+from ..ingest.spellings import SpellingCache
 from ..records import BadRow
 from ..stores.opensearch.bulk import Action, send
 from ..stores.opensearch.client import WRITE_PATIENCE, Client, Json, Refused
 from .attachment import FIELD, Attachment
 from .planning import Plan
 from .scanning import if_unchanged, read_again, routing_of, scan
-from .values import digest_of, field_value, read_document, spellings_of, stored_digest
+from .values import digest_of, field_value, has_formulas, is_stale, read_document, spellings_of, stored_digest
 
 Write = tuple[Json, Action]  # a hit, and what is to be done to its document
 Pending = Callable[[], list[Write]]  # waits for the formulas of a page to be encoded
@@ -40,18 +41,11 @@ class Filler:
             return self._total()
         if plan.into:
             return sum(len(self._to_copy(hits, plan.into)) for hits in scan(self._client, self._name, False))
-        stale = (
-            hit
-            for hits in self._pages(_text_and_digest(plan.attachment))
-            for hit in hits
-            if stored_digest(hit["_source"]) != digest_of(hit["_source"], plan.attachment)
-        )
+        hits = chain.from_iterable(self._pages(_text_and_digest(plan.attachment)))
         return sum(
-            bool(
-                stored_digest(hit["_source"])
-                or read_document(hit["_id"], hit["_source"], plan.attachment)[0].occurrences
-            )
-            for hit in stale
+            bool(stored_digest(hit["_source"])) or has_formulas(hit["_id"], hit["_source"], plan.attachment)
+            for hit in hits
+            if is_stale(hit, plan.attachment)
         )
 
     def fill(self, plan: Plan) -> None:
@@ -87,10 +81,7 @@ class Filler:
         self._client.request("POST", f"/{self._name}/_refresh", patience=WRITE_PATIENCE)
 
     def _updates(self, hits: list[Json], attachment: Attachment, pool: EncoderPool) -> Pending:
-        stale = [
-            hit for hit in hits if stored_digest(hit["_source"]) != digest_of(hit["_source"], attachment)
-        ]
-        values = self._values(stale, attachment, pool)
+        values = self._values([hit for hit in hits if is_stale(hit, attachment)], attachment, pool)
 
         def writes() -> list[Write]:
             # A document with no formula, now or before, is left alone.

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ...encoders.optree import TREE_VERSION
+from ...encoders.paths import TERMS_VERSION
 from ...errors import ForteError
 from ..stores.opensearch.address import parse_address
 from ..stores.opensearch.client import Client, Json
@@ -11,8 +13,9 @@ from ..stores.opensearch.generation import create_index
 from ..stores.opensearch.queries import ELASTICSEARCH, OPENSEARCH
 from ..stores.protocol import Vanished
 from ..stores.settings import DEFAULT_ENCODERS, Location, new_settings
-from .attachment import FIELD, Attachment
+from .attachment import FIELD, Attachment, leaf_fields
 
+_TEXT_TYPES = ("text", "match_only_text", "keyword", "wildcard", "search_as_you_type")
 # What a copy takes from the original's settings. The rest describe where and when that was made.
 _COPIED_SETTINGS = (
     "number_of_shards", "number_of_replicas", "auto_expand_replicas", "routing_partition_size", "analysis",
@@ -71,12 +74,11 @@ def plan(client: Client, fields: Sequence[str], encoders: Sequence[Location] | N
     engine = engine_of(client)
     if encoders is None and earlier:
         # Its versions may be older than this forte's. The documents are then all encoded again.
-        blank = Attachment.new(earlier.fields, new_settings([]), engine, knn=False)
-        settings = blank._replace(encoders=earlier.encoders, weight=earlier.weight).settings()
+        settings = earlier._replace(tree_version=TREE_VERSION, terms_version=TERMS_VERSION).settings()
     else:
         settings = new_settings(DEFAULT_ENCODERS if encoders is None else encoders)
     knn = bool(into) or engine == ELASTICSEARCH or all(map(_has_knn, indices.values()))
-    attachment = Attachment.new(fields or (earlier.fields if earlier else ()), settings, engine, knn=knn)
+    attachment = Attachment.new(fields or (earlier.boosted_fields() if earlier else ()), settings, engine, knn=knn)
     _check_fields(attachment, indices, client)
     if copies and earlier != attachment._replace(copy_of=name):
         raise ForteError(f"{into} was filled in another way; to change that, attach to {into} itself")
@@ -113,18 +115,8 @@ def _has_knn(index: Json) -> bool:
 def _check_fields(attachment: Attachment, indices: dict[str, Json], client: Client) -> None:
     """A mistyped name would index nothing, in silence. An index with no fields yet may get any."""
     mappings = [own["mappings"] for own in indices.values()]
-    texts = {name for own in mappings for name in _text_fields(own)}
+    texts = {name for own in mappings for name, field in leaf_fields(own) if field["type"] in _TEXT_TYPES}
     has_fields = any(own.get("properties", {}).keys() - {FIELD} for own in mappings)
     for name in (name for name in attachment.fields if has_fields and name not in texts):
         choices = ", ".join(sorted(texts)) or "none"
         raise ForteError(f"{client.address} has no field of text named {name!r:.80}; it has {choices:.400}")
-
-
-def _text_fields(mapping: Json, prefix: str = "") -> list[str]:
-    names = []
-    for name, own in mapping.get("properties", {}).items():
-        if own.get("type", "object") == "object":
-            names += _text_fields(own, f"{prefix}{name}.")
-        elif own["type"] in ("text", "match_only_text", "keyword", "wildcard", "search_as_you_type"):
-            names.append(prefix + name)
-    return names

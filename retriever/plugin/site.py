@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import NamedTuple, NoReturn, cast
+from typing import NamedTuple, NoReturn
 
 from ...encoders.fields import FieldEncoder
 from ...errors import ForteError, QueryError
@@ -10,7 +10,8 @@ from ..filters import SOURCE, Condition, Filter
 from ..records import Document, Occurrence
 from ..stores.opensearch.address import parse_address
 from ..stores.opensearch.client import Client, Json
-from ..stores.opensearch.filtering import Narrowed, filter_query
+from ..stores.opensearch.filtering import Narrowed, narrower
+from ..stores.opensearch.reading import revision
 from ..stores.passages import Passage
 from ..stores.protocol import (
     DEFAULT_LAYOUT,
@@ -25,10 +26,10 @@ from ..stores.protocol import (
     Writer,
 )
 from ..values import FieldType, Scalar
-from .attachment import FIELD, Attachment
+from .attachment import FIELD, Attachment, leaf_fields
 from .clauses import query_clause
 from .scanning import scan
-from .values import digest_of, read_document, stored_digest
+from .values import digest_of, has_formulas, stored_digest
 from .window import Window, shown_document
 
 LEAST_WINDOW = 50  # documents that are ranked, however few hits are wanted
@@ -67,12 +68,12 @@ class SiteStore:
 
     @contextmanager
     def snapshot(self) -> Iterator[Snapshot]:
-        yield cast(Snapshot, SiteSnapshot(self._client, *self.attachment()))
+        yield SiteSnapshot(self._client, *self.attachment())
 
     def writer(
         self, fresh: Settings | None = None, layout: Layout = DEFAULT_LAYOUT, job: str = ""
     ) -> AbstractContextManager[Writer]:
-        raise Attached(f"{self.location} is a site's own index; only `forte attach` changes it")
+        raise Attached(self.location)
 
     def close(self) -> None:
         self._client.close()
@@ -90,16 +91,15 @@ class SiteSnapshot:
         self._shown = [name for name in mapped if name not in attachment.fields]
         self._source = [*attachment.fields, *self._shown, *RANKED_PARTS]
 
-    def window(self, interest: Interest, encoder: FieldEncoder, ids: Sequence[str] | None = None) -> Snapshot:
+    def window(self, interest: Interest, encoder: FieldEncoder, ids: Sequence[str] | None = None) -> Window:
         interest = interest._replace(depth=min(max(interest.depth, LEAST_WINDOW), MAX_DEPTH))
         query = query_clause(interest, self._attachment, encoder, self._kept)
         if ids is not None:
             query = {"bool": {"should": query, "filter": {"ids": {"values": list(ids)}}}}
-        return self._window(query, interest.depth if ids is None else len(ids)).as_snapshot()
+        return self._window(query, interest.depth if ids is None else len(ids))
 
     def restricted(self, filter: Filter) -> "SiteSnapshot":
-        kept = filter_query(filter.resolved(self.field_types(), hint=not self._kept), self._path)
-        both = {"bool": {"filter": [self._kept, kept]}} if self._kept else kept
+        both = narrower(self._kept, filter, self.field_types(), self._path)
         return SiteSnapshot(self._client, self._attachment, self._mapped, both)
 
     def field_types(self) -> dict[str, FieldType]:
@@ -137,7 +137,7 @@ class SiteSnapshot:
                 stored = stored_digest(source)
                 if stored and stored == digest_of(source, self._attachment):
                     continue
-                if stored or self._has_formulas(hit["_id"], source):
+                if stored or has_formulas(hit["_id"], source, self._attachment):
                     raise ForteError(
                         f"the formulas of the document {hit['_id']!r:.80} are out of date; run `forte attach`"
                     )
@@ -175,14 +175,20 @@ class SiteSnapshot:
                 return [Passage("", document.id, document.title, "", text) for text in wanted]
         return []
 
-    def frequencies(self, *_: object) -> NoReturn:
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
         raise QueryError(f"{self._client.address} is a site's own index, which can only be searched")
 
-    scan = explain = frequencies
+    # It has no table of formulas. A search reads a `window` in its place.
+    frequencies = candidates = fetch = word_frequencies = occurrences_near = occurrences = _refuse
+    scan = scan_documents = stamps = explain = _refuse
 
-    def _has_formulas(self, id: str, source: Json) -> bool:
-        spellings = [row.formula for row in read_document(id, source, self._attachment)[0].occurrences]
-        return any(not isinstance(own, str) for own in FieldEncoder([]).encode_texts(spellings))
+    @property
+    def documents(self) -> NoReturn:
+        self._refuse()
+
+    @property
+    def revision(self) -> str:
+        return revision(self._client, self._client.address.name)
 
     def _window(self, query: Json, size: int) -> Window:
         search = {
@@ -205,13 +211,9 @@ class SiteSnapshot:
         return self._mapped[name].path
 
 
-def _mapped(mapping: Json, prefix: str = "") -> Iterator[tuple[str, _Mapped]]:
+def _mapped(mapping: Json) -> Iterator[tuple[str, _Mapped]]:
     """A field of text can be filtered by if it has a keyword sub-field, as dynamic mapping gives it."""
-    for name, own in mapping.get("properties", {}).items():
-        path = prefix + name
-        if own.get("type", "object") == "object":
-            yield from _mapped(own, f"{path}.")
-            continue
+    for path, own in leaf_fields(mapping):
         forms = [(path, own), *((f"{path}.{part}", form) for part, form in own.get("fields", {}).items())]
         usable = (_Mapped(_TYPES[form["type"]], at) for at, form in forms if form.get("type") in _TYPES)
         if first := next(usable, None):

@@ -3,9 +3,12 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from ...encoders.fields import Fields
+from ...encoders.optree import parse_searchable
+from ...errors import FormulaError
 from ..records import BadRow, Document, Draft, Occurrence, changed, placed
 from ..stores.opensearch.client import Json
 from ..stores.opensearch.documents import formula_document
@@ -110,3 +113,16 @@ def _parts(fields: Fields, attachment: Attachment) -> Iterator[tuple[str, Any]]:
             yield name, value
         elif attachment.knn and len(fields.tree) >= _SEARCHED_BY_VECTOR and value.any():
             yield name, value.tolist()
+
+
+def has_formulas(id: str, source: Mapping[str, Any], attachment: Attachment) -> bool:
+    """Whether a document has a formula that can be read, and so needs a value of the field."""
+    for row in read_document(id, source, attachment)[0].occurrences:
+        with suppress(FormulaError):
+            return bool(parse_searchable(row.formula))
+    return False
+
+
+def is_stale(hit: Json, attachment: Attachment) -> bool:
+    """Whether the document's field was made from other text or in another way, or was never made."""
+    return stored_digest(hit["_source"]) != digest_of(hit["_source"], attachment)

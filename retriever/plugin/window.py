@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,6 @@ from ..stores.protocol import (
     Located,
     Request,
     Settings,
-    Snapshot,
     TermStatistics,
 )
 from .attachment import FIELD, Attachment
@@ -38,7 +37,7 @@ _READ_FOR_WORDS = 50  # documents whose passages are read, when words are to fin
 
 
 class Window:
-    """The part of a `Snapshot` that searches use. A document's handle is its rank on the server, from 1.
+    """A `Searchable` of some hits. A document's handle is its rank on the server, from 1.
 
     A server keeps no statistics of nested fields that a client can ask for, so terms are weighted by how rare
     they are among the formulas of these documents, most of which have nothing to do with the query.
@@ -48,7 +47,7 @@ class Window:
         self, hits: Sequence[Json], attachment: Attachment, settings: Settings, shown: Sequence[str] = ()
     ) -> None:
         """`shown` names the site's fields that a hit gives."""
-        self.settings = settings
+        self.settings: Settings = settings
         try:
             self.documents = _Documents(hits, attachment, shown)
             packed = (own["packed"] for objects in self.documents.objects for own in objects)
@@ -59,9 +58,6 @@ class Window:
             found.written.values, np.unique(found.written.offsets)
         ):
             raise QueryError(_DAMAGED)
-
-    def as_snapshot(self) -> Snapshot:
-        return cast(Snapshot, self)
 
     def frequencies(self, terms: Integers) -> tuple[int, Integers]:
         held = self._terms

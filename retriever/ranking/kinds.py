@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...encoders.compiled import inner_kernel, kernel
-from ...encoders.packing import ARITY, RENAMABLE, UNORDERED, Packed, links, mix, subtree_hashes
+from ...encoders.packing import ARITY, RENAMABLE, SYMBOL_SHIFT, UNORDERED, Packed, links, mix, subtree_hashes
 
 KINDS = ("exact", "renamed", "equivalent", "contains", "part", "similar")
 EXACT, RENAMED, EQUIVALENT, CONTAINS, PART, SIMILAR = range(len(KINDS))
@@ -34,10 +34,15 @@ class _Tree(NamedTuple):
 def match_kinds(query: Packed, trees: Packed, offsets: Integers, rows: Integers) -> Integers:
     """The number in KINDS for each of the given rows. Trees alone never show that a match is `equivalent`."""
     kinds = np.empty(len(rows), np.int64)
-    ours = _describe(query)
+    ours, our_symbols = _describe(query), _symbol_bits(query)
     for slot in range(len(rows)):
-        theirs = _describe(trees[offsets[rows[slot]] : offsets[rows[slot] + 1]])
-        size = len(theirs.codes)
+        tree = trees[offsets[rows[slot]] : offsets[rows[slot] + 1]]
+        size, symbols = len(tree), _symbol_bits(tree)
+        # Every other kind needs all the symbols of the smaller tree to be in the larger, letters aside.
+        if (size >= len(query) and our_symbols & ~symbols) or (size <= len(query) and symbols & ~our_symbols):
+            kinds[slot] = SIMILAR
+            continue
+        theirs = _describe(tree)
         if theirs.hashes[0] == ours.hashes[0]:
             kinds[slot] = EXACT
         elif size == len(query):
@@ -47,6 +52,15 @@ def match_kinds(query: Packed, trees: Packed, offsets: Integers, rows: Integers)
         else:
             kinds[slot] = PART if _holds(ours, theirs) else SIMILAR
     return kinds
+
+
+@inner_kernel
+def _symbol_bits(codes: Packed) -> int:
+    """A bit for each symbol that is not a variable. Some symbols share one."""
+    bits = 0
+    for code in codes:
+        bits |= 0 if code & RENAMABLE else 1 << (code >> SYMBOL_SHIFT & 63)
+    return bits
 
 
 @kernel

@@ -114,7 +114,9 @@ class Parameters(NamedTuple):
     # and makes up this share of the difference.
     side_threshold: float = 0.4
     side_share: float = 0.7
-    # A formula's score moves toward its score as written by these shares, where that is lower and higher.
+    # A score of at least the threshold moves toward the formula's score as written by these shares, where
+    # that is lower and higher.
+    written_threshold: float = 0.0
     written_loss: float = 0.1
     written_gain: float = 0.5
     # The gain of a formula that shares a rare equivalence key with the query. It is halved for a key that

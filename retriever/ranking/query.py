@@ -11,8 +11,9 @@ from ...encoders.optree import Node
 from ...encoders.optree.normal import normalise
 from ...encoders.optree.normal.equivalence import equivalence_keys
 from ...encoders.optree.wildcards import examples, readings, with_letters
-from ...encoders.packing import WILD, Packed, pack
+from ...encoders.packing import WILD, Packed, distinct, pack
 from ...encoders.paths import key_terms, terms_by_node, terms_of
+from ..threads import side_by_side
 from .alignment.trees import Pattern, pattern_of
 from .equivalence import KeyQuery, key_query
 from .parameters import Parameters
@@ -53,13 +54,24 @@ def prepare(
     """Prepare the query whose tree as written is `tree`. `normal` stands in for its normal form."""
     written = readings(tree)
     normals = [normal] if normal else list(map(normalise, written))
+    lettered = with_letters(tree)
+    encode = encoder.deferred(lettered, normals[0] if lettered is tree and not normal else None)
+    query, vectors = side_by_side(lambda: _symbolic(tree, written, normals, count, parameters), encode)
+    return query._replace(vectors=vectors)
+
+
+def _symbolic(
+    tree: Node, written: Sequence[Node], normals: Sequence[Node], count: Frequencies, parameters: Parameters
+) -> Query:
+    """The query without its vectors, from each of its readings as written and in normal form."""
     keys, packed_written = zip(*map(pack, written), strict=True)
     same = all(one is other for one, other in zip(normals, written, strict=True))
     packed = packed_written if same else [pack(one)[1] for one in normals]
     wild = bool((packed[0] & WILD).any())
     others = [pack(normalise(example))[1] for example in examples(written[1:])]
     equivalence = np.empty(0, np.int64) if wild else equivalence_keys(normals[0], tree, query=True)
-    terms = np.union1d(_distinct_terms([*packed, *packed_written, *others]), key_terms(equivalence))
+    trees = [*packed, *([] if same else packed_written), *others]
+    terms = distinct(np.concatenate([*map(terms_of, trees), key_terms(equivalence)]))
     formulas, frequencies = count(terms)
     rarities = parameters.least_rarity + idf(formulas, frequencies)
 
@@ -77,7 +89,7 @@ def prepare(
         return Reading(tree, codes, pattern_of(codes, weights, parameters.alignment))
 
     def paths(trees: Sequence[Packed]) -> PathQuery:
-        own = _distinct_terms(trees)
+        own = distinct(np.concatenate(list(map(terms_of, trees))))
         return path_query(trees, own, formulas, frequencies_of(own), parameters)
 
     form = tuple(map(reading, normals, packed))
@@ -90,10 +102,6 @@ def prepare(
         paths(packed[:1]),
         paths(others) if others else None,
         key_query(equivalence, frequencies_of(key_terms(equivalence)), parameters),
-        encoder.vectors(with_letters(tree)),
+        (),
         parameters,
     )
-
-
-def _distinct_terms(trees: Sequence[Packed]) -> Integers:
-    return np.unique(np.concatenate(list(map(terms_of, trees))))

@@ -14,9 +14,8 @@ Integers = NDArray[np.int64]
 
 
 @kernel
-def sides_of(tree: Packed) -> Integers:
+def sides_of(tree: Packed, parents: Integers) -> Integers:
     """For each node, the root of the side that holds it. Relations, connectives and their labels have -1."""
-    parents = links(tree)[0]
     sides, joins = np.full(len(tree), -1), np.zeros(len(tree), np.int64)
     for node in range(len(tree)):
         above = joins[parents[node]] if node else CONNECTIVE
@@ -35,7 +34,8 @@ def answering_sides(ours: Integers, tree: Packed, partners: Integers, earned: ND
 
     `ours` is `sides_of` the query. Its nodes were aligned with `partners`, and have `earned` these weights.
     """
-    theirs = sides_of(tree)
+    parents = links(tree)[0]
+    theirs = sides_of(tree, parents)
     kept, votes = np.zeros(len(tree), np.int64), np.zeros(len(tree))
     best = -1
     for node in range(len(partners)):
@@ -48,7 +48,7 @@ def answering_sides(ours: Integers, tree: Packed, partners: Integers, earned: ND
             for side in range(len(votes)):
                 votes[side] = 0
     # Now count the children that each relation or connective keeps. One that keeps a single child goes.
-    parents, dropped = links(tree)[0], 0
+    dropped = 0
     for node in range(len(tree) - 1, 0, -1):
         dropped += theirs[node] == node and not kept[node]
         if kept[node]:

@@ -4,12 +4,13 @@ A formula is scored on its normal tree, on the sides of it that answer the query
 its equivalence keys. docs/ranking.md says how these combine.
 """
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from ...encoders.compiled import kernel
-from ...encoders.packing import RENAMABLE, Packed, Ragged
+from ...encoders.packing import CONNECTIVE, RELATION, RENAMABLE, Packed, Ragged, distinct
 from .alignment.children import Floats, Integers
 from .alignment.trees import Pattern, align
 from .equivalence import shared_keys
@@ -38,6 +39,10 @@ def symbolic_scores(query: Query, found: Formulas, rows: Integers, paths: Floats
         scores[cut] += parameters.side_share * np.maximum(alone - scores[cut], 0)
     written_kinds, whole = normal_kinds.copy(), scores.copy()
     for some, trees in _written(query, found, rows):
+        if not query.wild:
+            far = whole[some] < parameters.written_threshold
+            written_kinds[some[far]] = match_kinds(query.written[0].packed, *trees, rows[some[far]])
+            some = some[~far]
         written, written_kinds[some], _ = _score(query, query.written, trees, rows[some], paths[some])
         share = np.where(written < whole[some], parameters.written_loss, parameters.written_gain)
         scores[some] += share * (written - whole[some])
@@ -73,7 +78,7 @@ def _written(query: Query, found: Formulas, rows: Integers) -> list[tuple[Intege
 
 
 def _filled(trees: Ragged) -> Ragged:
-    return Ragged(trees.values, np.unique(trees.offsets))
+    return Ragged(trees.values, distinct(trees.offsets))
 
 
 def _score(
@@ -84,7 +89,7 @@ def _score(
     least = parameters.side_threshold if cut and parameters.side_share and not query.wild else 2.0
     aligned = [_align_rows(reading.pattern, *trees, rows, least) for reading in form]
     share = parameters.wildcard_path_share if query.wild else parameters.path_share
-    scores = share * paths + (1 - share) * np.max([own[0] for own in aligned], axis=0)
+    scores = share * paths + (1 - share) * reduce(np.maximum, [own[0] for own in aligned])
     kinds = match_kinds(form[0].packed, *trees, rows)
     closer = (kinds == RENAMED) & (len(form[0].packed) > 1)
     if query.wild:
@@ -108,7 +113,7 @@ def _align_rows(
     scores, kinds = np.empty(len(rows)), np.empty(len(rows), np.int64)
     sides, ends = np.empty(len(trees), np.int64), np.zeros(len(rows) + 1, np.int64)
     codes = pattern.query.codes
-    ours, earned = sides_of(codes), np.empty(len(codes))
+    ours, earned = sides_of(codes, pattern.query.parents), np.empty(len(codes))
     for slot in range(len(rows)):
         tree = trees[offsets[rows[slot]] : offsets[rows[slot] + 1]]
         alignment = align(pattern, tree)
@@ -123,7 +128,7 @@ def _align_rows(
         for node in range(len(codes)):
             earned[node] = pattern.query.weights[node] * alignment.credits[node]
             total += earned[node]
-        if total > least:
+        if total > least and tree[0] & (RELATION | CONNECTIVE):
             for code in answering_sides(ours, tree, alignment.partners, earned):
                 sides[ends[slot + 1]] = code
                 ends[slot + 1] += 1

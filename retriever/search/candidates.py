@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ..ranking.kinds import CONTAINS, PART
 from ..ranking.query import Query
-from ..stores.protocol import Candidates, Request, Snapshot
+from ..stores.protocol import Candidates, Request, Searchable
 from .options import Options
 
 
@@ -33,12 +33,12 @@ def request(query: Query, options: Options) -> Request:
     )
 
 
-def gather(snapshot: Snapshot, query: Query, options: Options) -> Candidates:
+def gather(snapshot: Searchable, query: Query, options: Options) -> Candidates:
     """The formulas on all of the query's lists."""
     return snapshot.candidates(request(query, options))
 
 
-def including(snapshot: Snapshot, found: Candidates, keys: Iterable[int]) -> Candidates:
+def including(snapshot: Searchable, found: Candidates, keys: Iterable[int]) -> Candidates:
     """The candidates, and the formulas with these keys too."""
     missing = sorted({*keys}.difference(found.keys.tolist()))
     return found.joined(snapshot.fetch(missing)) if missing else found

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..ranking.kinds import KINDS, Integers
 from ..ranking.words import WordMatch
-from ..stores.protocol import Listing, Snapshot
+from ..stores.protocol import Listing, Searchable
 from .hits import Hit
 from .options import Options
 from .reranking import Scored
@@ -17,7 +17,7 @@ from .reranking import Scored
 class Collector:
     """Makes the hits of one search."""
 
-    def __init__(self, snapshot: Snapshot, options: Options, word_matches: Mapping[int, WordMatch]) -> None:
+    def __init__(self, snapshot: Searchable, options: Options, word_matches: Mapping[int, WordMatch]) -> None:
         self._snapshot, self._options, self._word_matches = snapshot, options, word_matches
         self._listings: dict[int, Listing] = {}
 

@@ -7,8 +7,7 @@ import numpy as np
 from ...encoders.fields import FieldEncoder
 from ..ranking.kinds import SIMILAR
 from ..ranking.query import Query
-from ..stores.protocol import Snapshot
-from ..threads import side_by_side
+from ..stores.protocol import Searchable
 from .alternatives import Alternative
 from .candidates import depth, gather, including
 from .collecting import Collector
@@ -23,7 +22,7 @@ _NEARLY_ALL = 1.25
 _JUST_BELOW = 0.999
 
 
-def search(snapshot: Snapshot, searches: Sequence[Alternative], encoder: FieldEncoder) -> list[Hit]:
+def search(snapshot: Searchable, searches: Sequence[Alternative], encoder: FieldEncoder) -> list[Hit]:
     """The best hits of all the searches that a query stands for."""
     best: dict[int, Hit] = {}
     for one in searches:
@@ -43,7 +42,7 @@ def search(snapshot: Snapshot, searches: Sequence[Alternative], encoder: FieldEn
     return [best[key] for key in order[options.offset : options.end]]
 
 
-def _search(snapshot: Snapshot, query: Query, options: Options) -> dict[int, Hit]:
+def _search(snapshot: Searchable, query: Query, options: Options) -> dict[int, Hit]:
     """The hits for a formula and any words in `options`, by their keys."""
     found, word_matches, text = gather(snapshot, query, options), {}, None
     if options.text:
@@ -55,10 +54,10 @@ def _search(snapshot: Snapshot, query: Query, options: Options) -> dict[int, Hit
     best, collector = shortlist(query, found, text, options), Collector(snapshot, options, word_matches)
     if len(best.rows) > _NEARLY_ALL * options.end:
         return collector.top(rerank(best, options))
-    return collector.top(side_by_side(lambda: collector.read(best.keys), lambda: rerank(best, options))[1])
+    return collector.top(rerank(best, options, lambda: collector.read(best.keys)))
 
 
-def _by_words(snapshot: Snapshot, search: Alternative) -> dict[int, Hit]:
+def _by_words(snapshot: Searchable, search: Alternative) -> dict[int, Hit]:
     options = search.options
     word_matches = match_words(snapshot, options.text, options.least_depth, (), search.parameters)
     keys = np.fromiter(word_matches, np.int64)

@@ -1,5 +1,7 @@
 """The final scores of a shortlist, with each formula aligned."""
 
+from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +10,11 @@ from ..ranking.fusion import Scores, total_scores
 from ..ranking.kinds import EXACT, SIMILAR, Integers
 from ..ranking.query import Query
 from ..ranking.symbolic import Formulas, symbolic_scores
-from ..threads import side_by_side
+from ..threads import has_spare_core, shared_out
 from .options import Options
 from .shortlist import Shortlist
+
+_PIECE = 250  # formulas that a thread takes at a time
 
 
 class Scored(NamedTuple):
@@ -25,15 +29,17 @@ class Scored(NamedTuple):
     query: Query | None
 
 
-def rerank(shortlist: Shortlist, options: Options) -> Scored:
+def rerank(shortlist: Shortlist, options: Options, first: Callable[[], object] = tuple) -> Scored:
+    """A second core starts to align while this thread calls `first`, and then the two share the rest."""
     query, found, rows, paths, dense, text = shortlist
-    formulas, half = Formulas(*found[:4]), len(rows) // 2
-    halves = side_by_side(
-        lambda: symbolic_scores(query, formulas, rows[:half], paths[:half]),
-        lambda: symbolic_scores(query, formulas, rows[half:], paths[half:]),
+    formulas, pieces = Formulas(*found[:4]), max(len(rows) // _PIECE, 2) if has_spare_core() else 1
+    edges = [len(rows) * number // pieces for number in range(pieces + 1)]
+    results = shared_out(
+        lambda piece: symbolic_scores(query, formulas, rows[piece], paths[piece]),
+        [slice(*pair) for pair in pairwise(edges)],
+        first,
     )
-    symbolic = np.concatenate([scores for scores, _ in halves])
-    kinds = np.concatenate([kinds for _, kinds in halves])
+    symbolic, kinds = map(np.concatenate, zip(*results, strict=True))
     # An exact match is the query, whatever its vector says, so it comes first unless vectors alone are asked.
     dense = np.where((kinds == EXACT) & (options.weight < 1), 1, dense)
     kept = np.isin(kinds, list(options.kinds)) if options.kinds else slice(None)

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 
 from ...encoders.fields import FieldEncoder
-from ..stores.protocol import Candidates, Snapshot
+from ..stores.protocol import Candidates, Searchable
 from .alternatives import Alternative
 from .reranking import rerank
 from .shortlist import shortlist
 
 
 def score_formulas(
-    snapshot: Snapshot,
+    snapshot: Searchable,
     searches: Sequence[Alternative],
     encoder: FieldEncoder,
     formulas: Sequence[str],

@@ -9,7 +9,7 @@ from ...encoders.texts import DocumentEncoder
 from ...errors import QueryError
 from ..ranking.parameters import DEFAULTS, Parameters
 from ..ranking.query import prepare
-from ..stores.protocol import Interest, Settings, Site, Snapshot
+from ..stores.protocol import Interest, Searchable, Settings, Site, Snapshot
 from ..stores.settings import check_versions
 from . import candidates, pipeline
 from .alternatives import Alternative
@@ -34,7 +34,7 @@ class Searcher:
     _text_encoders: dict[str, DocumentEncoder] = field(default_factory=dict)
 
     def formulas(
-        self, snapshot: Snapshot, searches: Sequence[Alternative], weight: float | None
+        self, snapshot: Searchable, searches: Sequence[Alternative], weight: float | None
     ) -> list[Hit]:
         settings = snapshot.settings
         searches, encoder = self._all_weighted(searches, weight, settings), self.encoder(settings)
@@ -68,7 +68,7 @@ class Searcher:
         prepared = prepare(parse_searchable(query).tree, encoder, snapshot.frequencies, self.parameters)
         return snapshot.explain(candidates.request(prepared, options))
 
-    def ranker(self, snapshot: Snapshot, options: Options, weight: float | None) -> Ranker:
+    def ranker(self, snapshot: Searchable, options: Options, weight: float | None) -> Ranker:
         settings = snapshot.settings
         encoder, model, text_encoder = self.encoder(settings), settings.text_model, None
         if model and (text_encoder := self._text_encoders.get(model.checksum)) is None:

@@ -8,14 +8,14 @@ from ..ranking.fusion import Scores
 from ..ranking.kinds import Integers
 from ..ranking.parameters import Parameters
 from ..ranking.words import WordMatch, query_stems, term_weights, word_matches
-from ..stores.protocol import Snapshot
+from ..stores.protocol import Searchable
 
 # For a formula whose passage the store matched on words that the scoring does not read.
 _LEAST = 1e-9
 
 
 def match_words(
-    snapshot: Snapshot, text: str, depth: int, keys: Sequence[int], parameters: Parameters
+    snapshot: Searchable, text: str, depth: int, keys: Sequence[int], parameters: Parameters
 ) -> dict[int, WordMatch]:
     """The `depth` formulas that the words of `text` name best, and any among `keys` that they match.
 

@@ -84,6 +84,9 @@ class Outdated(ForteError):
 class Attached(ForteError):
     """The index is a site's own, with the field that `forte attach` adds. Only the plugin writes to it."""
 
+    def __init__(self, location: object) -> None:
+        super().__init__(f"{location} is a site's own index; only `forte attach` changes it")
+
 
 class DamagedManifest(ForteError):
     """What says which generation is live cannot be read. A fresh writer repairs that."""
@@ -118,6 +121,11 @@ class Candidates(NamedTuple):
                 for field, dimension in enumerate(dimensions)
             ),
         )
+
+    def rows(self) -> Iterator[Fields]:
+        for row, key in enumerate(self.keys.tolist()):
+            vectors = tuple([field[row] for field in self.vectors])
+            yield Fields(key, self.trees.row(row), vectors, self.written.row(row), self.equivalence.row(row))
 
     def joined(self, *others: "Candidates") -> "Candidates":
         """These rows, and then those of the others."""
@@ -213,32 +221,13 @@ class Browser(Protocol):
         """Passages of the same record or file, starting `offset` after the occurrence's own, or before it."""
 
 
-class Snapshot(Protocol):
-    """What one search reads."""
+class Searchable(Protocol):
+    """What ranking reads."""
 
     settings: Settings
-    layout: Layout
 
     @property
     def documents(self) -> Documents: ...
-
-    @property
-    def browser(self) -> Browser: ...
-
-    def fields(self) -> dict[str, FieldType]:
-        """The user's fields. Under a filter, only those that a document which it keeps has."""
-
-    def restricted(self, filter: Filter) -> "Snapshot":
-        """A view that reads only what the filter keeps, and chooses its best candidates among those.
-
-        The frequencies of terms stay those of the whole index, so a filter changes no term's weight.
-        """
-
-    @property
-    def revision(self) -> str:
-        """A name for what the index holds, which changes with every write."""
-
-    def totals(self) -> Totals: ...
 
     def frequencies(self, terms: NDArray[np.int64]) -> tuple[int, NDArray[np.int64]]:
         """The number of formulas, and the number that hold each term."""
@@ -258,11 +247,35 @@ class Snapshot(Protocol):
         from the best further passage that holds it, among the best `MAX_DEPTH`.
         """
 
-    def explain(self, request: Request) -> str:
-        """What `candidates` would send to the server."""
-
     def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]:
         """In the order they were indexed. `per_visual_id` keeps only the first of each visual id."""
+
+
+class Snapshot(Searchable, Protocol):
+    """All that can be read of an index at one moment."""
+
+    layout: Layout
+
+    @property
+    def browser(self) -> Browser: ...
+
+    def fields(self) -> dict[str, FieldType]:
+        """The user's fields. Under a filter, only those that a document which it keeps has."""
+
+    def restricted(self, filter: Filter) -> "Snapshot":
+        """A view that reads only what the filter keeps, and chooses its best candidates among those.
+
+        The frequencies of terms stay those of the whole index, so a filter changes no term's weight.
+        """
+
+    @property
+    def revision(self) -> str:
+        """A name for what the index holds, which changes with every write."""
+
+    def totals(self) -> Totals: ...
+
+    def explain(self, request: Request) -> str:
+        """What `candidates` would send to the server."""
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]: ...
 
@@ -295,7 +308,9 @@ class Interest(NamedTuple):
 class Site(Protocol):
     """A snapshot of a site's own index, which has no table of formulas. A search ranks a window of it."""
 
-    def window(self, interest: Interest, encoder: FieldEncoder, ids: Sequence[str] | None = None) -> Snapshot:
+    def window(
+        self, interest: Interest, encoder: FieldEncoder, ids: Sequence[str] | None = None
+    ) -> Searchable:
         """The documents that the server ranks best, or those with `ids`, as an index of their own."""
 
 
@@ -306,6 +321,9 @@ class Writer(Protocol):
 
     def get(self, ids: Sequence[str], *, own: bool = False) -> dict[str, Occurrence]:
         """What is stored under these ids. Without `own`, rows that this writer put may be left out."""
+
+    def fetch(self, keys: Sequence[int]) -> Candidates:
+        """The formulas with these keys, in any order. Those that were put lately may be left out."""
 
     def put(self, rows: Iterable[tuple[Occurrence, Fields]]) -> None:
         """A row's `owner`, if it has one, is a document that has been put, with the row's source and name."""

@@ -2,7 +2,25 @@ import threading
 
 import pytest
 
-from forte.retriever.threads import side_by_side
+from forte.retriever import threads
+from forte.retriever.threads import shared_out, side_by_side
+
+
+@pytest.fixture(autouse=True)
+def two_cores(monkeypatch):
+    monkeypatch.setattr(threads, "usable_cores", lambda: 2)
+
+
+def test_the_helper_takes_the_items_while_this_thread_is_busy():
+    last_done = threading.Event()
+
+    def double(number):
+        if number == 4:
+            last_done.set()
+        return 2 * number, threading.get_ident()
+
+    results, workers = zip(*shared_out(double, range(5), lambda: last_done.wait(30)), strict=True)
+    assert results == (0, 2, 4, 6, 8) and threading.get_ident() not in workers
 
 
 def test_the_two_run_at_once():

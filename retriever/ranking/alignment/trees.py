@@ -96,7 +96,8 @@ def outline(tree: Packed, most: int, parameters: AlignmentParameters) -> Outline
                     usages[firsts[slot]] += mix(tree[parents[node]] | ARITY, positions[node])
                 else:
                     usages[node] = usages[firsts[slot]]
-    hashes, weights = subtree_hashes(tree, parents, positions), prominence(tree, parameters.script_weight)
+    hashes = subtree_hashes(tree, parents, positions)
+    weights = prominence(tree, parents, positions, parameters.script_weight)
     return Outline(tree[:size], parents, ends, skips, hashes, weights, usages)
 
 

@@ -11,7 +11,7 @@ from ...ranking import documents as ranking
 from ...ranking.documents import Evidence
 from ...ranking.fusion import Scores, dense_scores
 from ...ranking.parameters import DocumentParameters
-from ...stores.protocol import MAX_DEPTH, Documents, Handles, Snapshot
+from ...stores.protocol import MAX_DEPTH, Documents, Handles, Searchable
 from ..options import WINDOW, Options
 from .matches import Matches
 from .question import Question
@@ -23,9 +23,9 @@ _DEEPER = 4  # times as many formulas are tried, when too few documents hold the
 class Ranker(NamedTuple):
     """What a search for documents takes from the index, and from the caller."""
 
-    snapshot: Snapshot
+    snapshot: Searchable
     answers: (
-        Snapshot | None
+        Searchable | None
     )  # if only answers are wanted, the view of them; `snapshot` has their questions too
     options: Options  # its weight is that of the formulas' vectors
     parameters: DocumentParameters

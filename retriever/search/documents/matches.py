@@ -9,7 +9,7 @@ from ...ranking.documents import best_matches, formula_weight
 from ...ranking.fusion import Scores
 from ...ranking.kinds import KINDS, Integers
 from ...records import Occurrence
-from ...stores.protocol import MAX_DEPTH, Handles, Snapshot
+from ...stores.protocol import MAX_DEPTH, Handles, Searchable
 from ..alternatives import Alternative
 from ..candidates import gather
 from ..hits import Hit
@@ -22,7 +22,7 @@ class Matches:
     """`weight` is how much the question's formula says, and `keys` are its matches, best first."""
 
     def __init__(
-        self, snapshot: Snapshot, searches: Sequence[Alternative], encoder: FieldEncoder, options: Options
+        self, snapshot: Searchable, searches: Sequence[Alternative], encoder: FieldEncoder, options: Options
     ) -> None:
         self._documents = snapshot.documents
         self._lists: list[Scored] = []

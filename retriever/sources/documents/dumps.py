@@ -11,13 +11,20 @@ from ..lines import TOO_LONG, Line
 from ..posts import post_drafts
 from ..rows import NOT_UTF8, Origin, Row, Unreadable, text_fault
 from .sections import sections
-from .wikitext import MATHEMATICS, wikitext_pieces
 
+_NO_PARSER = (
+    "mwparserfromhell is needed to read a wiki; run pip install 'forte-search[wiki]', "
+    "with WITH_EXTENSION=0 in the environment if there is no C compiler"
+)
 _HOST = re.compile(r"(?:[a-z0-9-]+\.)+(?:com|net)")
 
 
 def read_wiki(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
     """Articles only, each in the last revision that the file holds."""
+    try:
+        from .wikitext import MATHEMATICS, wikitext_pieces
+    except ModuleNotFoundError as error:
+        raise Unreadable(0, _NO_PARSER) from error
     parser = etree.XMLPullParser(["start", "end"], resolve_entities=False, no_network=True, huge_tree=True)
     base, start, text = "", 0, ""
     for number, content in lines:

@@ -59,6 +59,6 @@ def dot_products(query: Vector, vectors: Vector, rows: NDArray[np.int64]) -> NDA
     for slot in range(len(rows)):
         total, vector = 0, vectors[rows[slot]]
         for column in range(len(query)):
-            total += query[column] * vector[column]
+            total += np.int32(query[column]) * vector[column]
         scores[slot] = np.int32(total)
     return scores

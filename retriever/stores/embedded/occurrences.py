@@ -2,8 +2,12 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, compress, repeat
+from operator import ne
 from typing import Any
 from zlib import crc32
+
+import orjson
 
 from ...records import Occurrence, Position, placed
 from ..passages import Passage, passage_keys, scope_of
@@ -13,10 +17,21 @@ from .documents import FROM_SOURCE, Documents
 from .links import LinkTable
 from .passages import Passages
 
+_NO_PASSAGE = 0, Passage("", "", "", "", "")
+_READ_AT_ONCE = 250  # occurrences, so that even the longest fit in one value of SQLite
 # The texts that an occurrence's checksum covers, in order. A new one goes last.
-_TEXTS = "source, name, occurrences.id, formula, url, visual_id, post_id, thread_id, position, scope"
-_COLUMNS = f"key, passage, occurrences.checksum, line, {_TEXTS}"
-_DOCUMENTS = "CROSS JOIN documents USING (document)"
+_TEXTS = "source name occurrences.id formula url visual_id post_id thread_id position scope".split()  # noqa: SIM905
+# Each column comes as one JSON array. That is far quicker than a row at a time, and other threads can run.
+_ARRAYS = [
+    f"json_group_array({name})" for name in ["key", "passage", "occurrences.checksum", "line", *_TEXTS]
+]
+_COLUMNS = f"""
+    SELECT {", ".join(_ARRAYS)}
+    FROM (SELECT value FROM json_each(?)) CROSS JOIN occurrences ON serial = value
+    CROSS JOIN documents USING (document)"""
+_FOR_EACH_FORMULA = """
+    SELECT '[[' || group_concat((SELECT coalesce(group_concat(serial), '') FROM ({})), '],[') || ']]'
+    FROM json_each(:numbers) wanted"""
 _FIRST = "SELECT serial FROM occurrences WHERE number = wanted.value ORDER BY serial LIMIT :limit"
 _FIRST_OF_EACH_VISUAL_ID = """
     SELECT serial FROM (
@@ -29,12 +44,12 @@ _FIRST_OF_EACH_VISUAL_ID = """
 _IN_PASSAGES = """
     (SELECT key AS rank, value FROM json_each(:passages)) wanted
     CROSS JOIN occurrences ON passage = wanted.value"""
-_ALL_IN_PASSAGES = f"SELECT {_COLUMNS} FROM {_IN_PASSAGES} {_DOCUMENTS} LIMIT {MAX_DEPTH}"
+_ALL_IN_PASSAGES = f"SELECT serial FROM {_IN_PASSAGES} LIMIT {MAX_DEPTH}"
 _FIRST_IN_PASSAGES = f"""
-    SELECT {_COLUMNS} FROM (
-        SELECT serial, min((rank << 48) + serial) FROM {_IN_PASSAGES}
+    SELECT serial FROM (
+        SELECT serial, passage, min((rank << 48) + serial) FROM {_IN_PASSAGES}
         WHERE +key IN (SELECT value FROM json_each(:keys)) GROUP BY key
-    ) CROSS JOIN occurrences USING (serial) {_DOCUMENTS} ORDER BY passage"""
+    ) ORDER BY passage"""
 
 
 class Occurrences:
@@ -44,28 +59,18 @@ class Occurrences:
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
         with self._db.checking():
-            rows = self._db.among(
-                f"SELECT {_COLUMNS} FROM occurrences {_DOCUMENTS} WHERE occurrences.id",
-                ids,
-                "ORDER BY serial",
-            )
-        return {occurrence.id: occurrence for _, occurrence in self._read(rows)}
+            serials = sorted(row[0] for row in self._db.among("SELECT serial FROM occurrences WHERE id", ids))
+        return {occurrence.id: occurrence for occurrence in self._read(serials)[1]}
 
     def at(self, serials: Sequence[int]) -> list[Located]:
         """Those with these serials, in this order."""
-        statement = f"""
-            SELECT {_COLUMNS} FROM (SELECT value FROM json_each(:serials))
-            CROSS JOIN occurrences ON serial = value {_DOCUMENTS}"""
-        found = list(self._select(statement, serials=json.dumps(serials)))
-        if len(found) != len(serials):
-            raise self._db.damaged("it links to an occurrence that it lacks")
-        return found
+        return list(zip(*self._read(serials), strict=True))
 
     def scan(self) -> Iterator[Occurrence]:
-        count = 0
-        for _, occurrence in self._select(f"SELECT {_COLUMNS} FROM occurrences {_DOCUMENTS} ORDER BY serial"):
-            count += 1
-            yield occurrence
+        count, serials = 0, self._db.execute("SELECT serial FROM occurrences ORDER BY serial")
+        while some := serials.fetchmany(_READ_AT_ONCE):
+            count += len(some)
+            yield from self._read([serial for (serial,) in some])[1]
         if count != self._state["occurrences"]:
             raise self._db.damaged("it does not hold as many occurrences as it counts")
 
@@ -73,33 +78,41 @@ class Occurrences:
         self, numbers: Mapping[int, int], limit: int, *, per_visual_id: bool
     ) -> dict[int, Listing]:
         """By key. `numbers` gives each key's number."""
-        # `IN` yields each formula's serials in order, so no sort is needed.
-        statement = f"""
-            SELECT {_COLUMNS} FROM (SELECT value FROM json_each(:numbers)) wanted
-            CROSS JOIN occurrences ON serial IN ({_FIRST_OF_EACH_VISUAL_ID if per_visual_id else _FIRST})
-            {_DOCUMENTS}"""
-        found: dict[int, list[Occurrence]] = {key: [] for key in numbers}
         with self._db.checking():
-            for key, row in self._select(
-                statement, numbers=json.dumps(sorted(numbers.values())), limit=limit
-            ):
-                found[key].append(row)
-            if not all(found.values()):
+            # Most formulas occur once, and need neither counting nor sorting by visual id.
+            serials = self._serials(_FIRST, sorted(numbers.values()), limit + 1)
+            if not all(serials.values()):
                 raise self._db.damaged("a formula has lost its occurrences")
-            cut = [numbers[key] for key, first in found.items() if per_visual_id or len(first) == limit]
+            totals = dict(zip(serials, map(len, serials.values()), strict=True))
+            cut = [number for number, total in totals.items() if total > limit]
             counting = "SELECT number, count(*) FROM occurrences WHERE number"
-            totals = dict(self._db.among(counting, cut, "GROUP BY 1"))
-        return {
-            key: Listing(tuple(first), totals.get(numbers[key], len(first))) for key, first in found.items()
-        }
+            totals.update(self._db.among(counting, cut, "GROUP BY 1"))
+            serials |= {number: serials[number][:limit] for number in cut}
+            if per_visual_id:
+                repeated = [number for number, total in totals.items() if total > 1]
+                serials |= self._serials(_FIRST_OF_EACH_VISUAL_ID, repeated, limit)
+            keys, rows = self._read(list(chain.from_iterable(serials.values())))
+            found, start, occurrences = {}, 0, tuple(rows)
+            for number, own in serials.items():
+                if numbers[keys[start]] != number:
+                    raise self._db.damaged("an occurrence is listed under another formula")
+                listing = occurrences[start : start + len(own)], totals[number]
+                found[keys[start]], start = tuple.__new__(Listing, listing), start + len(own)
+        return found
+
+    def _serials(self, statement: str, numbers: list[int], limit: int) -> dict[int, list[int]]:
+        """The serials that `statement` selects for each of these formulas."""
+        parameters = {"numbers": _as_json(numbers), "limit": limit}
+        [[lists]] = self._db.execute(_FOR_EACH_FORMULA.format(statement), parameters)
+        return dict(zip(numbers, orjson.loads(lists or "[]"), strict=True))
 
     def in_passages(self, passages: Sequence[int]) -> list[Located]:
         """Those of the first passage, then of the second, and so on, up to `MAX_DEPTH`."""
-        return list(self._select(_ALL_IN_PASSAGES, passages=json.dumps(passages)))
+        return self._select(_ALL_IN_PASSAGES, passages=_as_json(passages))
 
     def first_in_passages(self, passages: Sequence[int], keys: Sequence[int]) -> list[Located]:
         """For each of these formulas, its occurrence in the first of the passages that holds it."""
-        return list(self._select(_FIRST_IN_PASSAGES, passages=json.dumps(passages), keys=json.dumps(keys)))
+        return self._select(_FIRST_IN_PASSAGES, passages=_as_json(passages), keys=_as_json(keys))
 
     def ids_from(self, source: str, inside: str, limit: int) -> list[str]:
         """Some of those in no document whose source is `source`, or starts with `inside`."""
@@ -180,45 +193,50 @@ class Occurrences:
         self._documents.delete_unused_groups(list({row[3] for row in rows}))
         return [row[1] for row in rows]
 
-    def _select(self, statement: str, **parameters: object) -> Iterator[Located]:
-        with self._db.checking():
-            return self._read(self._db.execute(statement, parameters))
+    def _select(self, statement: str, **parameters: object) -> list[Located]:
+        return self.at([serial for (serial,) in self._db.execute(statement, parameters)])
 
-    def _read(self, rows: Iterable[Any]) -> Iterator[Located]:
-        """Check each row of `_COLUMNS`, and join it to its passage, which neighbouring rows often share."""
-        last, link, title, heading, context = None, 0, "", "", ""
+    def _read(self, serials: Sequence[int]) -> tuple[list[int], list[Occurrence]]:
+        """The keys and the occurrences with these serials, checked and joined to their passages."""
+        keys: list[int] = []
+        occurrences: list[Occurrence] = []
         with self._db.checking():
-            for row in rows:
-                (
-                    key,
-                    number,
-                    checksum,
-                    line,
-                    source,
-                    document,
-                    name,
-                    formula,
-                    url,
-                    visual,
-                    post,
-                    thread,
-                    at,
-                    scope,
-                ) = row
-                if number != last:
-                    last, link, title, heading, context = number, 0, "", "", ""
-                    if number is not None:
-                        link, (_, _, title, heading, context, _) = self._passages.read(number)
-                if _checksum(row[4:], line + key + link) != checksum:
-                    raise self._db.damaged(f"the occurrence {name!r:.80} has changed")
-                fields = name, formula, title, document, url, visual, post, thread, context, source, line
-                occurrence = tuple.__new__(Occurrence, fields)
-                if at or heading or scope:
-                    start, end, displayed = map(int, (at or "0 0 0").split())
-                    owner, own = (scope[1:], None) if scope[:1] == "#" else ("", json.loads(scope or "{}"))
-                    position = Position(start, end, heading, bool(displayed))
-                    occurrence = placed(occurrence, position, owner=owner, fields=own)
-                yield key, occurrence
+            for start in range(0, len(serials), _READ_AT_ONCE):
+                [arrays] = self._db.execute(_COLUMNS, (_as_json(serials[start : start + _READ_AT_ONCE]),))
+                columns = list(map(orjson.loads, arrays))
+                keys += columns[0]
+                occurrences += self._from_columns(*columns)
+        if len(occurrences) != len(serials):
+            raise self._db.damaged("it links to an occurrence that it lacks")
+        return keys, occurrences
+
+    def _from_columns(self, *columns: list[Any]) -> list[Occurrence]:
+        keys, numbers, checksums, lines, *texts = columns
+        sources, documents, ids, formulas, urls, visual_ids, posts, threads, positions, scopes = texts
+        known = {number: self._passages.read(number) for number in {*numbers} - {None}}
+        links, passages = zip(*map(known.get, numbers, repeat(_NO_PASSAGE)), strict=True)
+        seeds = map(sum, zip(lines, keys, links, strict=True))
+        if (found := list(map(_checksum, zip(*texts, strict=True), seeds))) != checksums:
+            changed = next(compress(ids, map(ne, found, checksums)))
+            raise self._db.damaged(f"the occurrence {changed!r:.80} has changed")
+        _, _, titles, headings, contexts, _ = zip(*passages, strict=True)
+        fields = ids, formulas, titles, documents, urls, visual_ids, posts, threads, contexts, sources, lines
+        rows: list[Occurrence] = list(map(tuple.__new__, repeat(Occurrence), zip(*fields, strict=True)))
+        if known or any(positions) or any(scopes):
+            return list(map(_with_attributes, rows, positions, headings, scopes))
+        return rows
+
+
+def _with_attributes(row: Occurrence, position: str, heading: str, scope: str) -> Occurrence:
+    if not (position or heading or scope):
+        return row
+    start, end, displayed = map(int, (position or "0 0 0").split())
+    owner, fields = (scope[1:], None) if scope[:1] == "#" else ("", json.loads(scope or "{}"))
+    return placed(row, Position(start, end, heading, bool(displayed)), owner=owner, fields=fields)
+
+
+def _as_json(numbers: Sequence[int]) -> str:
+    return orjson.dumps(numbers).decode()
 
 
 def _checksum(texts: Sequence[str], number: int) -> int:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ....encoders.compiled import kernel
 from ....encoders.packing import Ragged
 from ....encoders.paths import MOST_TERMS_PER_NODE, key_terms, terms_of
-from ...ranking.paths import MAX_COUNT, PathQuery, normalised
+from ...ranking.paths import MAX_COUNT
 
 Integers = NDArray[np.int64]
 Entries = NDArray[np.uint64]
@@ -23,7 +23,6 @@ _LEVEL_BITS, _GAP_BITS = 3, 13
 _LEVEL_MASK, _GAP_MASK = (1 << _LEVEL_BITS) - 1, (1 << _GAP_BITS) - 1
 # Counts are rounded up to these. That only chooses candidates, which are then scored from their trees.
 LEVELS = np.array([0, 1, 2, 3, 4, 7, 15, MAX_COUNT])
-_MOST_SHARED = 60_000  # A query's weight is scaled to this, so that sums fit in 16 bits and in a cache.
 
 
 class Lists(NamedTuple):
@@ -81,55 +80,6 @@ def decode(lists: Lists) -> tuple[Integers, Integers, Integers]:
     return np.repeat(lists.terms.astype(np.int64), lists.frequencies), rows, levels[levels > 0]
 
 
-def credits_of(query: PathQuery) -> Codes:
-    """What each term earns at each level."""
-    exact = (
-        np.minimum(LEVELS, query.counts[:, None]) * (query.weights * (_MOST_SHARED / query.total))[:, None]
-    )
-    # Rounding down keeps the sum in range, but any term that is shared must count for something.
-    rounded: Codes = np.where(LEVELS * (len(exact) < (1 << 16) - _MOST_SHARED), exact.clip(1), exact).astype(
-        np.uint16
-    )
-    return rounded
-
-
-def path_scores(
-    query: PathQuery, credits: Codes, starts: Integers, stops: Integers, codes: Codes, lengths: Codes
-) -> NDArray[np.float32]:
-    """Every row's path score. The query's term `i` has the codes from `starts[i]` to `stops[i]`."""
-    shared, scores = np.zeros(len(lengths), np.uint16), np.empty(len(lengths), np.float32)
-    scaled = query._replace(total=_MOST_SHARED, mean=query.mean * _MOST_SHARED / query.total)
-    factors = np.array(scaled.normaliser, np.float32)
-    _scan(credits, starts, stops, codes, lengths, factors, shared, scores)
-    return scores
-
-
-@kernel
-def _scan(
-    credits: Codes,
-    starts: Integers,
-    stops: Integers,
-    codes: Codes,
-    lengths: Codes,
-    factors: NDArray[np.float32],
-    shared: Codes,
-    scores: NDArray[np.float32],
-) -> None:
-    size = np.uint64(len(shared))
-    for slot in range(len(starts)):
-        row, earned = np.uint64(0), credits[slot]
-        for code in codes[starts[slot] : stops[slot]]:
-            level = code & _LEVEL_MASK
-            row += np.uint64(code >> _LEVEL_BITS << (0 if level else _GAP_BITS))
-            if row < size:  # A damaged file must not write outside the array.
-                shared[row] += earned[np.uint64(level)]
-    # Single precision vectorises better.
-    fixed, share, mean = factors[0], factors[1], factors[2]
-    for each in range(len(shared)):
-        weight, length = np.float32(shared[each]), np.float32(lengths[each])
-        scores[each] = normalised(weight, length, fixed, share, mean)  # type: ignore[arg-type]
-
-
 @kernel
 def count_marked(starts: Integers, stops: Integers, codes: Codes, marked: NDArray[np.bool_]) -> Integers:
     """How many rows on each list are marked."""
@@ -138,6 +88,19 @@ def count_marked(starts: Integers, stops: Integers, codes: Codes, marked: NDArra
         row = 0
         for code in codes[starts[slot] : stops[slot]]:
             level = code & _LEVEL_MASK
-            row += code >> _LEVEL_BITS << (0 if level else _GAP_BITS)
+            row += int(code) >> _LEVEL_BITS << (0 if level else _GAP_BITS)
             counts[slot] += level > 0 and row < len(marked) and marked[row]
     return counts
+
+
+@kernel
+def add_credits(credits: Codes, starts: Integers, stops: Integers, codes: Codes, shared: Codes) -> None:
+    """Add to each row's entry in `shared` what its level on each list earns."""
+    size = np.uint64(len(shared))
+    for slot in range(len(starts)):
+        row, earned = np.uint64(0), credits[slot]
+        for code in codes[starts[slot] : stops[slot]]:
+            level = code & _LEVEL_MASK
+            row += np.uint64(int(code) >> _LEVEL_BITS << (0 if level else _GAP_BITS))
+            if row < size:  # A damaged file must not write outside the array.
+                shared[row] += earned[np.uint64(level)]

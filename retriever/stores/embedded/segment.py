@@ -17,6 +17,7 @@ from ....files import sync_folder
 from ..protocol import Candidates
 from . import postings
 from .nearest import signs
+from .path_scan import PathScanner
 from .postings import Entries, Integers, Lists
 from .rows import checksums, gather
 
@@ -82,6 +83,7 @@ class Segment:
         self.numbers, self.keys, self.lengths = arrays["numbers"], arrays["keys"], arrays["lengths"]
         self.nodes, self.terms, self.frequencies = arrays["nodes"], arrays["terms"], arrays["frequencies"]
         self.posting_ends, self.postings = arrays["postings-ends"], arrays["postings"]
+        self.paths = PathScanner(self.postings, self.lengths)
         self.vectors = [
             arrays[f"vectors-{field}"].reshape(-1, width) for field, width in enumerate(dimensions)
         ]

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....encoders.fields import Vector
+from ....encoders.packing import distinct
 from ....errors import ForteError
 from ...filters import Filter
 from ...ranking.paths import PathQuery
@@ -25,6 +26,7 @@ from .filtering import Memos, Selection
 from .kept import KeptOccurrences
 from .links import Marks
 from .occurrences import Occurrences
+from .path_scan import credits_of
 from .postings import Integers
 from .segment import Segment
 from .selection import best, top_rows
@@ -158,7 +160,7 @@ class EmbeddedSnapshot:
             ],
         )
         lists = zip([np.empty(0, np.int64)] * len(self._segments), *by_paths, *by_vectors, strict=True)
-        return self._fields([np.unique(np.concatenate(found)) for found in lists])
+        return self._fields([distinct(np.concatenate(found)) for found in lists])
 
     def fetch(self, keys: Sequence[int]) -> Candidates:
         numbers = np.array(sorted(self._catalogue.numbers_of(keys).values()), np.int64)
@@ -209,14 +211,10 @@ class EmbeddedSnapshot:
         self._catalogue.verify(sum(live.digest() for live in self._segments))
 
     def _by_paths(self, paths: PathQuery, depth: int) -> list[Integers]:
-        credits, scores = postings.credits_of(paths), []
+        credits, scores = credits_of(paths), []
         for live in self._segments:
             starts, stops, _ = live.find(paths.terms)
-            scores.append(
-                postings.path_scores(
-                    paths, credits, starts, stops, live.segment.postings, live.segment.lengths
-                )
-            )
+            scores.append(live.segment.paths.scores(paths, credits, starts, stops))
             live.hide(scores[-1])
         rows = top_rows(scores, depth)
         return best(rows, [own[some] for own, some in zip(scores, rows, strict=True)], self._keys, depth)

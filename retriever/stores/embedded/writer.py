@@ -37,10 +37,21 @@ class EmbeddedWriter:
         catalogue.begin()
         self._first_number = catalogue.state["numbered"]
         self.settings = catalogue.current(settings)
+        self._dimensions = [model.dimension for model in settings.models]
+        self._mapped: list[Segment] = []  # those of the last commit, once `fetch` has needed them
         self.sweep()
 
     def get(self, ids: Sequence[str], *, own: bool = False) -> dict[str, Occurrence]:
         return self._catalogue.occurrences.get(ids)
+
+    def fetch(self, keys: Sequence[int]) -> Candidates:
+        if not self._mapped:
+            self._mapped = [
+                Segment(self._folder, own, self._dimensions) for own in self._catalogue.contents()[0]
+            ]
+        numbers = np.array(sorted(self._catalogue.numbers_of(keys).values()), np.int64)
+        found = (own.fields(rows) for own in self._mapped if len(rows := own.rows_of(numbers)))
+        return Candidates.of([], self._dimensions).joined(*found)
 
     def put(self, rows: Iterable[Row]) -> None:
         for batch, size in batches(rows):
@@ -143,7 +154,7 @@ class EmbeddedWriter:
         if self._fresh:
             self._flush()
         self._catalogue.delete_unused(self._vacated)
-        self._fresh, self._numbers, self._vacated = [], {}, set()
+        self._fresh, self._numbers, self._vacated, self._mapped = [], {}, set(), []
         self._nodes = self._changes = self._bytes = 0
         self._catalogue.commit()
         self.after_commit()
@@ -164,7 +175,7 @@ class EmbeddedWriter:
         )
 
     def _flush(self) -> None:
-        fields = Candidates.of(self._fresh, [model.dimension for model in self.settings.models])
+        fields = Candidates.of(self._fresh, self._dimensions)
         entries, lengths = invert(fields.trees, fields.equivalence)
         with self._new_segment(np.concatenate([fields.trees.values, fields.written.values])) as output:
             output.add_rows(np.array(list(self._numbers.values())), lengths, fields)
@@ -181,8 +192,7 @@ class EmbeddedWriter:
         for position in chosen:
             self._catalogue.drop_segment(entries[position])
         if any(sizes[position].live for position in chosen):
-            dimensions = [model.dimension for model in self.settings.models]
-            segments = [Segment(self._folder, entries[position], dimensions) for position in chosen]
+            segments = [Segment(self._folder, entries[position], self._dimensions) for position in chosen]
             for segment in segments:  # A merge makes new checksums, which would hide any damage.
                 segment.verify()
             with self._new_segment(np.concatenate([segment.nodes for segment in segments])) as output:

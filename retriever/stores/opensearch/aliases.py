@@ -38,7 +38,7 @@ def find_live(client: Client) -> Live | None:
     """None where an index could be made. A name that stands for anything else is an error."""
     indices = metadata(client, client.address.name)
     if any("attached" in recorded for recorded in indices.values()):
-        raise Attached(f"{client.address} is a site's own index; only `forte attach` changes it")
+        raise Attached(client.address)
     live = _under_alias(client, indices) if indices else _restored(client)
     if live and isinstance(live.recorded.get("format"), int) and live.recorded["format"] > FORMAT:
         raise ForteError(f"{client.address} has a newer index format; upgrade forte to use it")

@@ -1,13 +1,22 @@
 """A filter as a cluster's query, and the searches of one index that it narrows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from ...filters import Clause, Condition, Range
+from ...filters import Clause, Condition, Filter, Range
+from ...values import FieldType
 from ..protocol import MAX_DEPTH
 from .client import Client, Json
 from .reading import pages
 
 _MATCH_ALL: Json = {"match_all": {}}
+
+
+def narrower(
+    kept: Json | None, filter: Filter, types: Mapping[str, FieldType], path_of: Callable[[Condition], str]
+) -> Json:
+    """A query for what both the query `kept` and the filter keep. `types` are those of the user's fields."""
+    own = filter_query(filter.resolved(types, hint=not kept), path_of)
+    return {"bool": {"filter": [kept, own]}} if kept else own
 
 
 def filter_query(clauses: Sequence[Clause], path_of: Callable[[Condition], str]) -> Json:

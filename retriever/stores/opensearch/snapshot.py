@@ -16,7 +16,7 @@ from .browsing import OpenSearchBrowser
 from .client import Client, Json, search_lines
 from .document_search import DocumentSearch
 from .documents import FORMULA_KEY, PASSAGE_KEY, read_candidates, tokens
-from .filtering import Narrowed, filter_query
+from .filtering import Narrowed, narrower
 from .generation import Generation
 from .kept_formulas import KeptFormulas
 from .occurrences import Occurrences
@@ -60,8 +60,7 @@ class OpenSearchSnapshot:
     def restricted(self, filter: Filter) -> "OpenSearchSnapshot":
         if not filter:
             return self
-        kept = filter_query(filter.resolved(self.field_types(), hint=not self._kept), fields.condition_path)
-        both = {"bool": {"filter": [self._kept, kept]}} if self._kept else kept
+        both = narrower(self._kept, filter, self.field_types(), fields.condition_path)
         return OpenSearchSnapshot(self._client, self._generation, self.settings, both)
 
     @property

@@ -13,7 +13,7 @@ from ...values import FieldType
 from ..batches import Row, batches
 from ..documents import Encoded, Held, Removed
 from ..passages import Passage, passage_keys
-from ..protocol import Settings
+from ..protocol import Candidates, Settings
 from . import client as requests
 from . import fields
 from . import stamps as stamping
@@ -33,6 +33,7 @@ from .generation import Generation, amend, refresh
 from .occurrences import Occurrences
 from .records import Records
 from .shared import PRUNED_AT_ONCE, Shared
+from .snapshot import OpenSearchSnapshot
 
 _IN_FLIGHT = 3
 # A serial's low bits are random and the writer's own, so that writers who count alike do not collide.
@@ -81,6 +82,9 @@ class OpenSearchWriter:
         documents = list(self._occurrences.documents(ids).values())
         lost = self._formulas.missing({document[FORMULA_KEY] for document in documents})
         return {row.id: row for key, row in self._occurrences.read(documents) if str(key) not in lost}
+
+    def fetch(self, keys: Sequence[int]) -> Candidates:
+        return OpenSearchSnapshot(self._client, self._generation, self.settings).fetch(keys)
 
     def put(self, rows: Iterable[Row]) -> None:
         for batch, _ in batches(rows):

@@ -5,12 +5,13 @@ import tracemalloc
 
 import pytest
 
-from forte import ForteError, Occurrence
+from forte import ForteError, Index, Occurrence
 from forte.encoders import fields
 from forte.encoders.fields import FieldEncoder
-from forte.retriever.ingest import batches
+from forte.retriever.ingest import batches, spellings
 from forte.retriever.ingest.summary import UnknownCommand
 from forte.retriever.records import Report
+from forte.retriever.stores.embedded import writer
 
 
 def test_long_rows_are_not_held_by_the_thousand(local):
@@ -28,12 +29,48 @@ def test_long_rows_are_not_held_by_the_thousand(local):
 def test_the_spelling_cache_drops_the_least_recently_used(monkeypatch):
     texts = [f"x+{number}" for number in range(10, 40)]
     encoded = list(zip(texts, FieldEncoder([]).encode_texts(texts), strict=True))
-    monkeypatch.setattr(batches, "_CACHE_BYTES", sum(batches._size(*entry) for entry in encoded[:10]))
-    cache = batches.SpellingCache()
+    monkeypatch.setattr(spellings, "_CACHE_BYTES", sum(spellings._size(*entry) for entry in encoded[:10]))
+    cache = spellings.SpellingCache()
     for entry in encoded:
         cache.update([entry])
         cache.among(texts[:1])
     assert list(cache.among(texts)) == texts[:1] + texts[-9:]
+
+
+def test_a_spelling_that_left_the_cache_is_read_back_and_not_encoded_again(tmp_path, monkeypatch):
+    texts = [rf"\mine+\frac12 x^{{{number}}}=\exp(y)" for number in range(40)]
+    rows = list(enumerate([*texts, *texts[:20]]))
+    with Index.create(tmp_path / "plain") as plain:
+        plain.add(rows)
+        expected = plain.search(texts[3], 40)
+    monkeypatch.setattr(spellings, "_CACHE_BYTES", 0)
+    monkeypatch.setattr(spellings, "_SORTED_AT_ONCE", 3)
+    monkeypatch.setattr(batches, "BATCH_ROWS", 2)
+    monkeypatch.setattr(writer, "COMMIT_FORMULAS", 4)
+    encoded, parse = [], fields.parse_searchable
+    monkeypatch.setattr(fields, "parse_searchable", lambda text: encoded.append(text) or parse(text))
+    with Index.create(tmp_path / "index") as index:
+        report = index.add(rows)
+        assert encoded == texts and report.unknown_commands[0][:2] == (r"\mine", 60)
+        assert [hit.occurrences for hit in index.search(texts[3], 40)] == [
+            hit.occurrences for hit in expected
+        ]
+
+
+def test_a_formula_that_a_write_has_deleted_is_encoded_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(spellings, "_CACHE_BYTES", 0)
+    monkeypatch.setattr(spellings, "_SORTED_AT_ONCE", 1)
+    monkeypatch.setattr(batches, "BATCH_ROWS", 1)
+    monkeypatch.setattr(writer, "COMMIT_FORMULAS", 1)
+    for gap in range(6):  # It is read back before its deletion is committed, or after.
+        with Index.create(tmp_path / str(gap), encoders=[]) as index:
+            before, after = (
+                [(f"{side}{n}", f"{side}+{n}") for n in range(size)] for side, size in (("p", 5), ("q", gap))
+            )
+            index.add([("a", r"\exp(x)=y^2"), *before, ("a", "z"), *after, ("b", r"\exp(x)=y^2")])
+            index.verify()
+            best = index.search(r"\exp(x)=y^2")[0]
+            assert (best.match, [row.id for row in best.occurrences]) == ("exact", ["b"])
 
 
 def test_unknown_commands_are_counted_by_row_through_the_cache(local, monkeypatch):

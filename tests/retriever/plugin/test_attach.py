@@ -55,6 +55,23 @@ def test_again_it_writes_only_documents_whose_text_has_changed(site):
     assert (formulas(site)["cubes"], formulas(site)["geometric"]) == (["u+v"], [])
 
 
+def test_a_boost_weighs_a_fields_words_and_is_kept(new_site):
+    site = new_site({"named": {"title": "zebra", "body": "$x$"}, "told": {"title": "x", "body": "zebra $y$"}})
+
+    def order():
+        with Index.open(site.url) as index:
+            return [hit.id for hit in index.search_documents("zebra", syntax="words")]
+
+    site.attach("--field", "title^9", "--field", "body")
+    assert order() == ["named", "told"]
+    assert "written" not in site.attach("--field", "title", "--field", "body^9.5").replace("0 written", "")
+    site.attach()
+    assert order() == ["told", "named"]
+    for wrong in ("body^", "body^0", "body^-1", "body^nan", "body^2^2"):
+        with pytest.raises(ForteError, match="boost must be a number above 0"):
+            site.attach("--field", wrong)
+
+
 def test_an_edit_or_a_deletion_just_before_the_write_wins(new_site, monkeypatch):
     site, send, races = new_site(), filling.send, [1, 2]
 

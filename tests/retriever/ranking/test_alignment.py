@@ -177,7 +177,7 @@ def slow_attempt(query, formula, weights, guess):
                     *(one for one in map(formula.below, formula.children[its]) if not one & paired)
                 )
         covered[list(taken)] = covered[other]
-    shown = prominence(np.array(formula.codes), P.script_weight)
+    shown = prominence(np.array(formula.codes), *packing.links(np.array(formula.codes)), P.script_weight)
     theirs = shown @ covered
     score = 1 / (0.85 / ours + 0.15 * shown.sum() / theirs) if ours else 0
     return score, names, clashes and worths[0] > P.retry_above

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from forte import parse
-from forte.encoders.packing import pack
+from forte.encoders.packing import links, pack
 from forte.retriever.ranking.alignment.trees import align, pattern_of
 from forte.retriever.ranking.parameters import DEFAULTS
 from forte.retriever.ranking.sides import answering_sides, sides_of
@@ -23,7 +23,7 @@ def packed(latex):
     ],
 )
 def test_sides_are_what_relations_and_connectives_join(latex, count):
-    assert len(set(sides_of(packed(latex)).tolist()) - {-1}) == count
+    assert len(set(sides_of(packed(latex), links(packed(latex))[0]).tolist()) - {-1}) == count
 
 
 @pytest.mark.parametrize(
@@ -41,5 +41,7 @@ def test_a_formula_is_cut_down_to_the_sides_that_answer(query, formula, kept):
     ours, tree = packed(query), packed(formula)
     pattern = pattern_of(ours, np.ones(len(ours)), DEFAULTS.alignment)
     alignment = align(pattern, tree)
-    cut = answering_sides(sides_of(ours), tree, alignment.partners, alignment.credits * pattern.query.weights)
+    cut = answering_sides(
+        sides_of(ours, links(ours)[0]), tree, alignment.partners, alignment.credits * pattern.query.weights
+    )
     assert cut.tolist() == (packed(kept).tolist() if kept else [])

@@ -11,7 +11,7 @@ from forte.encoders.paths import terms_of
 from forte.retriever.ranking import paths as scoring
 from forte.retriever.ranking.parameters import DEFAULTS
 from forte.retriever.sources import Sources
-from forte.retriever.stores.embedded import merging, nearest, postings, selection
+from forte.retriever.stores.embedded import merging, nearest, path_scan, postings, selection
 
 
 @given(
@@ -25,25 +25,33 @@ def test_postings_come_back_as_they_went_in(entries):
     assert list(zip(*postings.decode(postings.encode(packed)), strict=True)) == expected
 
 
-def test_the_scan_agrees_with_scoring_each_tree():
+@pytest.mark.parametrize(
+    "formula", [r"\int_0^1 x^2\,dx", "a^2+b^2+c^2+2ab+2bc+2ac", "+".join("abcdefghijklmnopqrs")]
+)
+def test_the_scan_agrees_with_scoring_each_tree(formula, monkeypatch):
     sample = [pack(parse(row.formula).tree)[1] for row in Sources([], "sample")]
     trees, offsets = concatenate([*sample[:150], *[sample[0][-1:]] * 9000, *sample[150:]])  # for long gaps
     entries, lengths = postings.invert(Ragged(trees, offsets), concatenate([trees[:0]] * (len(offsets) - 1)))
     lists = postings.encode(entries)
-    tree = pack(parse(r"\int_0^1 x^2\,dx").tree)[1]
-    terms = np.intersect1d(terms_of(tree), lists.terms)
+    tree = pack(parse(formula).tree)[1]
+    terms = np.unique(terms_of(tree))
+    query = scoring.path_query([tree], terms, 9300, np.ones_like(terms), DEFAULTS)
     slots = np.searchsorted(lists.terms, terms)
-    query = scoring.path_query(
-        [tree], np.unique(terms_of(tree)), 9300, np.ones(len(set(terms_of(tree))), int), DEFAULTS
-    )
-    credits = postings.credits_of(query)[np.isin(query.terms, terms)]
-    starts, stops = np.append(0, lists.ends)[slots], lists.ends[slots]
-    scores = postings.path_scores(query, credits, starts, stops, lists.codes, lengths.astype(np.uint16))
-    assert (
-        scores == pytest.approx(scoring.path_scores(query, trees, offsets), abs=2e-3) and scores.max() > 0.3
-    )
+    ends = np.append(0, lists.ends)
+    starts, stops = ends[slots], ends[slots + np.isin(terms, lists.terms)]
+
+    def scan(common_one_in):
+        monkeypatch.setattr(path_scan, "_COMMON_ONE_IN", common_one_in)
+        scanner = path_scan.PathScanner(lists.codes, lengths.astype(np.uint16))
+        return scanner.scores(query, path_scan.credits_of(query), starts, stops)
+
+    scores, exact = scan(16), scoring.path_scores(query, trees, offsets)
+    assert (scores == scan(0)).all() and (scores == scan(10**6)).all()  # with no columns, and with only those
+    # Counts above 4 are rounded up, which can only raise a score.
+    assert (scores > exact - 3e-3).all() and scores.max() > 0.2
+    assert query.counts.max() > 4 or scores == pytest.approx(exact, abs=3e-3)
     everything = np.ones(len(lengths), bool)
-    assert (postings.count_marked(starts, stops, lists.codes, everything) == lists.frequencies[slots]).all()
+    assert (postings.count_marked(ends[:-1], ends[1:], lists.codes, everything) == lists.frequencies).all()
 
 
 @given(st.lists(st.lists(st.integers(0, 9), max_size=150), min_size=1, max_size=4), st.integers(1, 20))
