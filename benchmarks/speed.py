@@ -19,6 +19,7 @@ from tempfile import TemporaryDirectory
 
 import approach0
 import numpy as np
+from approach0_worker import PASSES
 from filelock import FileLock
 from tasks import Task, build, index_arguments, line, means, new_parser, read_suite, titles
 
@@ -44,18 +45,21 @@ def read(hits: Sequence[Hit]) -> list[tuple[float, str]]:
 
 
 def latencies(index: Index, topics: Sequence[Topic], k: int) -> list[float]:
-    """Of the second pass over the topics, with each hit's score and first id read."""
+    """Each topic's median over some passes, after one to warm up. Each hit's score and first id are read."""
 
     def search(topic: Topic) -> object:
         return read(index.search(topic.formula, k))
 
-    return [milliseconds(partial(search, topic)) for topic in [*topics] * 2][len(topics) :]
+    passes = [[milliseconds(partial(search, topic)) for topic in topics] for _ in range(1 + PASSES)]
+    return list(map(median, zip(*passes[1:], strict=True)))
 
 
 def all_at_once(index: Index, topics: Sequence[Topic]) -> float:
-    """The median milliseconds of three calls of `search_many` on all the topics."""
+    """The median milliseconds of some calls of `search_many` on all the topics."""
     formulas = [topic.formula for topic in topics]
-    return median(milliseconds(lambda: [*map(read, index.search_many(formulas, DEPTH))]) for _ in range(3))
+    return median(
+        milliseconds(lambda: [*map(read, index.search_many(formulas, DEPTH))]) for _ in range(PASSES)
+    )
 
 
 @contextmanager

@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 def attach(
     url: Annotated[str, Argument(metavar="URL", envvar="FORTE_INDEX", help="http(s)://HOST:PORT/INDEX")],
     field: Annotated[
-        list[str] | None, Option(help="A field of text with formulas; NAME^2 doubles its words. May be repeated.  [default: as before]")
+        list[str] | None,
+        Option(
+            help="A field of text with formulas; NAME^2 doubles its words. May be repeated.  [default: as before]"
+        ),
     ] = None,
     into: Annotated[
         str, Option(metavar="NAME", help="Fill a copy with k-NN, and leave the index alone.")

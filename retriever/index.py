@@ -34,7 +34,7 @@ from .search.syntax import read_query
 from .stores import store_at
 from .stores.protocol import Attached, Snapshot, Store, Vanished
 from .stores.settings import DEFAULT_ENCODERS, Location, new_settings
-from .threads import on_every_core
+from .threads import collector_paused, on_every_core
 
 if TYPE_CHECKING:
     from .ingest.sync import FileRows
@@ -360,7 +360,9 @@ class Index:
                 return error
 
         on_error = None if on_error is None else arguments.callback(on_error, "on_error")
-        results = on_every_core(search, arguments.strings(queries, "the queries"))
+        texts = arguments.strings(queries, "the queries")
+        with collector_paused():
+            results = on_every_core(search, texts)
         for position, result in enumerate(results):
             if isinstance(result, FormulaError):
                 if on_error is None:

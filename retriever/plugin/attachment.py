@@ -70,7 +70,9 @@ class Attachment(NamedTuple):
             if recorded["format"] > FORMAT:
                 raise ForteError("the field was filled by a newer forte; upgrade forte to use it")
             boosts = tuple(map(float, recorded.get("boosts", ())))
-            if boosts and (len(boosts) != len(recorded["fields"]) or not all(0 < own < inf for own in boosts)):
+            if boosts and (
+                len(boosts) != len(recorded["fields"]) or not all(0 < own < inf for own in boosts)
+            ):
                 raise ValueError("the boosts do not fit the fields")
             return cls(
                 tuple(map(str, recorded["fields"])),

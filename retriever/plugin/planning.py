@@ -78,7 +78,9 @@ def plan(client: Client, fields: Sequence[str], encoders: Sequence[Location] | N
     else:
         settings = new_settings(DEFAULT_ENCODERS if encoders is None else encoders)
     knn = bool(into) or engine == ELASTICSEARCH or all(map(_has_knn, indices.values()))
-    attachment = Attachment.new(fields or (earlier.boosted_fields() if earlier else ()), settings, engine, knn=knn)
+    attachment = Attachment.new(
+        fields or (earlier.boosted_fields() if earlier else ()), settings, engine, knn=knn
+    )
     _check_fields(attachment, indices, client)
     if copies and earlier != attachment._replace(copy_of=name):
         raise ForteError(f"{into} was filled in another way; to change that, attach to {into} itself")

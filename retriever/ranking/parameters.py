@@ -23,7 +23,7 @@ class AlignmentParameters(NamedTuple):
     subtrees: int = 3  # how many common subtrees count
     later_subtree: float = 0.5  # the share that each but the best counts for
     # A clash of letters may be only an unlucky order of operands, so a formula this close is aligned again.
-    retry_above: float = 0.6
+    retry_above: float = 0.8
     length_share: float = 0.15  # how much the formula's coverage counts, beside the query's
     # A node in a script or a limit says less than one on the main line. Halving its weight at each level
     # raised partial-relevance bpref on the NTCIR stand-in by about .04. Path scores use this too.
@@ -87,7 +87,7 @@ class Parameters(NamedTuple):
     """The defaults are forte's ranking. A gain `g` turns a score `s` into `s + g * (1 - s)`."""
 
     # Each candidate list holds at least this many formulas, so that the top ten hardly depend on k.
-    depth: int = 200
+    depth: int = 120
     wildcard_depth: int = 1000
     filtered_depth: int = 3000
     exact_depth: int = 20  # for a reading of the query of which only an exact match is wanted
@@ -114,9 +114,7 @@ class Parameters(NamedTuple):
     # and makes up this share of the difference.
     side_threshold: float = 0.4
     side_share: float = 0.7
-    # A score of at least the threshold moves toward the formula's score as written by these shares, where
-    # that is lower and higher.
-    written_threshold: float = 0.0
+    # A formula's score moves toward its score as written by these shares, where that is lower and higher.
     written_loss: float = 0.1
     written_gain: float = 0.5
     # The gain of a formula that shares a rare equivalence key with the query. It is halved for a key that

@@ -8,12 +8,12 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...encoders.compiled import kernel
-from ...encoders.packing import CONNECTIVE, RELATION, RENAMABLE, Packed, Ragged, distinct
+from ...encoders.packing import CONNECTIVE, RELATION, RENAMABLE, Packed, Ragged
 from .alignment.children import Floats, Integers
 from .alignment.trees import Pattern, align
-from .equivalence import shared_keys
 from .kinds import CONTAINS, EQUIVALENT, EXACT, PART, RENAMED, SIMILAR, match_kinds
 from .paths import path_scores
 from .query import Form, Query
@@ -21,64 +21,61 @@ from .sides import answering_sides, sides_of
 
 
 class Formulas(NamedTuple):
-    """What the symbolic score reads of some formulas, a row for each."""
+    """The trees of some formulas, a row for each."""
 
-    keys: Integers
     trees: Ragged
     written: Ragged  # an empty row where the tree as written is the one in `trees`
-    equivalence: Ragged
 
 
-def symbolic_scores(query: Query, found: Formulas, rows: Integers, paths: Floats) -> tuple[Floats, Integers]:
-    """The symbolic score and the kind of match of these rows, whose path scores are given."""
+def aligned_scores(query: Query, found: Formulas, rows: Integers, paths: Floats) -> tuple[Floats, Integers]:
+    """The score and the kind of match that the trees of these rows show. Their path scores are given."""
     parameters = query.parameters
     scores, normal_kinds, sides = _score(query, query.normal, found.trees, rows, paths, cut=True)
     if len(sides.values):
         cut = np.flatnonzero(sides.sizes)
-        alone = _score(query, query.normal, sides, cut, path_scores(query.paths, *_filled(sides)))[0]
+        own_paths = path_scores(query.paths, sides.values, np.append(sides.offsets[cut], len(sides.values)))
+        alone = _score(query, query.normal, sides, cut, own_paths)[0]
         scores[cut] += parameters.side_share * np.maximum(alone - scores[cut], 0)
-    written_kinds, whole = normal_kinds.copy(), scores.copy()
+    written_kinds = normal_kinds.copy()
     for some, trees in _written(query, found, rows):
-        if not query.wild:
-            far = whole[some] < parameters.written_threshold
-            written_kinds[some[far]] = match_kinds(query.written[0].packed, *trees, rows[some[far]])
-            some = some[~far]
         written, written_kinds[some], _ = _score(query, query.written, trees, rows[some], paths[some])
-        share = np.where(written < whole[some], parameters.written_loss, parameters.written_gain)
-        scores[some] += share * (written - whole[some])
-    key_kinds, gains = shared_keys(query.equivalence, found.equivalence)
-    scores += gains[rows] * (1 - scores)
-    kinds = _combined(normal_kinds, written_kinds, key_kinds[rows])
-    inexact, reordered = parameters.inexact_ceiling, parameters.reordered_ceiling
+        change = written - scores[some]
+        scores[some] += np.where(change < 0, parameters.written_loss, parameters.written_gain) * change
+    return scores, _combined(normal_kinds, written_kinds)
+
+
+def symbolic_scores(
+    query: Query, keys: Integers, aligned: tuple[Floats, Integers], by_keys: tuple[Integers, Floats]
+) -> tuple[Floats, Integers]:
+    """The symbolic score and the kind of match of formulas, from `aligned_scores` and `shared_keys`."""
+    (scores, kinds), (key_kinds, gains) = aligned, by_keys
+    scores, kinds = scores + gains * (1 - scores), np.minimum(kinds, key_kinds)
+    inexact, reordered = query.parameters.inexact_ceiling, query.parameters.reordered_ceiling
     scores = np.where(kinds == EXACT, inexact + (reordered - inexact) * scores, inexact * scores)
-    scores[found.keys[rows] == query.key] = 1
+    scores[keys == query.key] = 1
     return query.confidence * scores, kinds
 
 
 def kinds_of(query: Query, found: Formulas, rows: Integers) -> Integers:
-    """The kind of match of these rows, with no alignment. It is not final for a query with wildcards."""
+    """The kind of match that the trees of these rows show with no alignment, which wildcards would need."""
     normal = match_kinds(query.normal[0].packed, *found.trees, rows)
     written = normal.copy()
     for some, trees in _written(query, found, rows):
         written[some] = match_kinds(query.written[0].packed, *trees, rows[some])
-    return _combined(normal, written, shared_keys(query.equivalence, found.equivalence)[0][rows])
+    return _combined(normal, written)
 
 
-def _combined(normal: Integers, written: Integers, by_keys: Integers) -> Integers:
+def _combined(normal: Integers, written: Integers) -> Integers:
     """A formula is `exact` or `renamed` only as written. If only its normal form is, it is `equivalent`."""
-    kinds: Integers = np.minimum(np.minimum(np.maximum(normal, EQUIVALENT), written), by_keys)
+    kinds: Integers = np.minimum(np.maximum(normal, EQUIVALENT), written)
     return kinds
 
 
 def _written(query: Query, found: Formulas, rows: Integers) -> list[tuple[Integers, Ragged]]:
     """The slots of `rows` where the query or the formula is written otherwise, and where their trees are."""
-    differs = found.written.sizes[rows] > 0
+    differs = found.written.offsets[rows + 1] > found.written.offsets[rows]
     groups = [(differs, found.written), (~differs & (query.written is not query.normal), found.trees)]
     return [(np.flatnonzero(chosen), trees) for chosen, trees in groups if chosen.any()]
-
-
-def _filled(trees: Ragged) -> Ragged:
-    return Ragged(trees.values, distinct(trees.offsets))
 
 
 def _score(
@@ -88,18 +85,32 @@ def _score(
     parameters = query.parameters
     least = parameters.side_threshold if cut and parameters.side_share and not query.wild else 2.0
     aligned = [_align_rows(reading.pattern, *trees, rows, least) for reading in form]
-    share = parameters.wildcard_path_share if query.wild else parameters.path_share
-    scores = share * paths + (1 - share) * reduce(np.maximum, [own[0] for own in aligned])
-    kinds = match_kinds(form[0].packed, *trees, rows)
+    scores, kinds = reduce(np.maximum, [own[0] for own in aligned]), match_kinds(form[0].packed, *trees, rows)
     closer = (kinds == RENAMED) & (len(form[0].packed) > 1)
     if query.wild:
         fits = np.min([own[1] for own in aligned], axis=0)
         kinds, closer = np.minimum(kinds, fits), fits != SIMILAR
-    contained = (kinds == CONTAINS) | (kinds == PART)
-    gains = np.where(closer, parameters.renamed_gain, parameters.containment_gain * contained)
-    scores = np.minimum(scores + gains * (1 - scores), 1)
-    scores[kinds >= PART] *= 1 - parameters.similar_loss
+    share = parameters.wildcard_path_share if query.wild else parameters.path_share
+    constants = share, parameters.renamed_gain, parameters.containment_gain, parameters.similar_loss
+    _blend(scores, paths, kinds, closer, np.array(constants, float))
     return scores, kinds, Ragged(*aligned[0][2:])
+
+
+@kernel
+def _blend(
+    scores: Floats, paths: Floats, kinds: Integers, closer: NDArray[np.bool_], constants: Floats
+) -> None:
+    """Mix the path scores into the alignments' `scores`, and move each by its kind of match."""
+    share, renamed_gain, containment_gain, similar_loss = (
+        constants[0],
+        constants[1],
+        constants[2],
+        constants[3],
+    )
+    for slot in range(len(scores)):
+        score, kind = share * paths[slot] + (1 - share) * scores[slot], kinds[slot]
+        gain = renamed_gain if closer[slot] else containment_gain if CONTAINS <= kind <= PART else 0.0
+        scores[slot] = min(score + gain * (1 - score), 1.0) * (1 - similar_loss if kind >= PART else 1.0)
 
 
 @kernel

@@ -1,7 +1,6 @@
 """Turn the best scored formulas into hits, by reading their occurrences."""
 
-from collections.abc import Iterator, Mapping
-from itertools import islice
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -30,21 +29,29 @@ class Collector:
     def top(self, scored: Scored) -> dict[int, Hit]:
         """The best hits, by their keys. Ties go to the query's own tree, and then to the lower key."""
         order, k = np.lexsort((scored.keys, scored.symbolic != 1, -scored.score)), self._options.end
-        # One page is enough, unless a cluster holds formulas whose occurrences are not yet written.
-        pages = (order[start : start + k] for start in range(0, len(order), k))
-        return dict(islice((pair for rows in pages for pair in self._hits(scored, rows)), k))
+        hits: dict[int, Hit] = {}
+        start = 0
+        # One turn is enough, unless a cluster holds formulas whose occurrences are not yet written.
+        while len(rows := order[start : start + k - len(hits)]):
+            hits |= self._hits(scored, rows)
+            start += len(rows)
+        return hits
 
-    def _hits(self, scored: Scored, rows: Integers) -> Iterator[tuple[int, Hit]]:
+    def _hits(self, scored: Scored, rows: Integers) -> dict[int, Hit]:
         self.read(scored.keys[rows])
-        options, query = self._options, scored.query
+        options, query, hits = self._options, scored.query, {}
+        listings, word_matches = self._listings, {} if options.per_visual_id else self._word_matches
         columns: list[list[Any]] = [
             [None] * len(rows) if own is None else own[rows].tolist() for own in scored[:-1]
         ]
         for key, score, symbolic, dense, text, kind in zip(*columns, strict=True):
-            listed, total = self._listings.get(key, ((), 0))
+            listed, total = listings.get(key, ((), 0))
             if not listed:
                 continue
-            if key in self._word_matches and not options.per_visual_id:
-                leading = self._word_matches[key].occurrence  # The occurrence that has the words comes first.
+            if key in word_matches:
+                leading = word_matches[key].occurrence  # The occurrence that has the words comes first.
                 listed = (leading, *(row for row in listed if row.id != leading.id))[: options.occurrences]
-            yield key, Hit(listed[0].formula, score, symbolic, dense, text, KINDS[kind], listed, total, query)
+            hits[key] = Hit(
+                listed[0].formula, score, symbolic, dense, text, KINDS[kind], listed, total, query
+            )
+        return hits

@@ -1,7 +1,6 @@
 """The final scores of a shortlist, with each formula aligned."""
 
 from collections.abc import Callable
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +8,12 @@ import numpy as np
 from ..ranking.fusion import Scores, total_scores
 from ..ranking.kinds import EXACT, SIMILAR, Integers
 from ..ranking.query import Query
-from ..ranking.symbolic import Formulas, symbolic_scores
-from ..threads import has_spare_core, shared_out
+from ..ranking.symbolic import Formulas, aligned_scores, symbolic_scores
+from ..threads import cut_up, shared_out
 from .options import Options
 from .shortlist import Shortlist
 
-_PIECE = 250  # formulas that a thread takes at a time
+_PIECE = 200  # formulas that a thread takes at a time
 
 
 class Scored(NamedTuple):
@@ -31,15 +30,12 @@ class Scored(NamedTuple):
 
 def rerank(shortlist: Shortlist, options: Options, first: Callable[[], object] = tuple) -> Scored:
     """A second core starts to align while this thread calls `first`, and then the two share the rest."""
-    query, found, rows, paths, dense, text = shortlist
-    formulas, pieces = Formulas(*found[:4]), max(len(rows) // _PIECE, 2) if has_spare_core() else 1
-    edges = [len(rows) * number // pieces for number in range(pieces + 1)]
-    results = shared_out(
-        lambda piece: symbolic_scores(query, formulas, rows[piece], paths[piece]),
-        [slice(*pair) for pair in pairwise(edges)],
-        first,
-    )
-    symbolic, kinds = map(np.concatenate, zip(*results, strict=True))
+    query, found, rows, paths, by_keys, dense, text = shortlist
+    formulas = Formulas(found.trees, found.written)
+    pieces = cut_up(len(rows), min(_PIECE, max(len(rows) // 2, 1)))
+    results = shared_out(lambda own: aligned_scores(query, formulas, rows[own], paths[own]), pieces, first)
+    scores, kinds = map(np.concatenate, zip(*results, strict=True))
+    symbolic, kinds = symbolic_scores(query, shortlist.keys, (scores, kinds), by_keys)
     # An exact match is the query, whatever its vector says, so it comes first unless vectors alone are asked.
     dense = np.where((kinds == EXACT) & (options.weight < 1), 1, dense)
     kept = np.isin(kinds, list(options.kinds)) if options.kinds else slice(None)

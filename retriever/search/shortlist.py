@@ -11,9 +11,11 @@ from ..ranking.paths import path_scores
 from ..ranking.query import Query
 from ..ranking.symbolic import Formulas, kinds_of
 from ..stores.protocol import Candidates
-from ..threads import side_by_side
+from ..threads import cut_up, shared_out
 from .candidates import depth
 from .options import Options
+
+_PIECE = 400  # candidates that are worth handing to another thread
 
 
 class Shortlist(NamedTuple):
@@ -23,6 +25,7 @@ class Shortlist(NamedTuple):
     found: Candidates
     rows: Integers
     paths: Scores
+    by_keys: tuple[Integers, Scores]  # the kinds and gains of `shared_keys`
     dense: Scores
     text: Scores | None  # None in a search with no words
 
@@ -39,21 +42,25 @@ def shortlist(query: Query, found: Candidates, text: Scores | None, options: Opt
         own = path_scores(query.paths, trees, offsets)
         return np.maximum(own, path_scores(query.other_paths, trees, offsets)) if query.other_paths else own
 
-    half = len(keys) // 2
-    paths = np.concatenate(
-        side_by_side(lambda: by_paths(offsets[: half + 1]), lambda: by_paths(offsets[half:]))
-    )
+    pieces = [offsets[own.start : own.stop + 1] for own in cut_up(len(keys), _PIECE)]
+    paths = np.concatenate(shared_out(by_paths, pieces))
     dense = (
         dense_scores(query.vectors, found.vectors, options.shares) if found.vectors else np.zeros(len(keys))
     )
-    gains = shared_keys(query.equivalence, found.equivalence)[1]
+    key_kinds, gains = shared_keys(query.equivalence, found.equivalence)
     totals = total_scores(paths + gains * (1 - paths), dense, text, options.weight, query.parameters)
     rows = np.lexsort((keys, keys != query.key, -totals))
     if not query.wild:
-        formulas, most = Formulas(*found[:4]), depth(query, options)
+        formulas, most = Formulas(found.trees, found.written), depth(query, options)
+
+        def kinds(rows: Integers) -> Integers:
+            return np.minimum(kinds_of(query, formulas, rows), key_kinds[rows])
+
         if options.kinds:
-            rows = rows[np.isin(kinds_of(query, formulas, rows), list(options.kinds))]
+            rows = rows[np.isin(kinds(rows), list(options.kinds))]
         # However poor its vector, the query in another order, letters or notation must not be dropped.
-        rest = rows[most:][found.trees.sizes[rows[most:]] == len(query.normal[0].packed)]
-        rows = np.concatenate([rows[:most], rest[kinds_of(query, formulas, rest) <= EQUIVALENT]])
-    return Shortlist(query, found, rows, paths[rows], dense[rows], None if text is None else text[rows])
+        rows, rest = rows[:most], rows[most:][found.trees.sizes[rows[most:]] == len(query.normal[0].packed)]
+        if len(rest):
+            rows = np.concatenate([rows, rest[kinds(rest) <= EQUIVALENT]])
+    by_keys, own_text = (key_kinds[rows], gains[rows]), None if text is None else text[rows]
+    return Shortlist(query, found, rows, paths[rows], by_keys, dense[rows], own_text)

@@ -108,7 +108,7 @@ def align(pattern: Pattern, tree: Packed) -> Alignment:
     width = len(formula.codes)
     grid = np.empty((size + 1) * (width + 1))
     scratch = Scratch(np.empty(size, np.int64), np.empty(width, np.int64), np.empty(size, np.int64), grid)
-    rooted, table = np.empty((size, width)), np.empty((size, width))
+    rooted, table = np.empty((width, size)).T, np.empty((width, size)).T
     best = _attempt(pattern, formula, np.zeros(size, np.int64), rooted, table, scratch)
     if best.clashes and best.unclashed > pattern.parameters.retry_above:
         again = _attempt(pattern, formula, best.names, rooted, table, scratch)
@@ -225,38 +225,40 @@ def _fill(
     query, letters, parameters = pattern
     codes, ends = formula.codes, formula.ends
     size, width = table.shape
-    for node in range(size - 1, -1, -1):
-        code, weight, arity = query.codes[node], query.weights[node], query.codes[node] & ARITY
-        for other in range(width):
-            rooted[node, other] = weight * _credit(code, codes[other], parameters)
-        for other in range(width if query.usages[node] else 0):
-            rooted[node, other] += (
-                weight * parameters.same_usage * (formula.usages[other] == query.usages[node])
-            )
-        if letters[node] >= 0 and guess[letters[node]]:
-            for other in range(width):
-                name = _name(code, codes[other], formula.hashes[other])
+    for other in range(width):
+        for node in range(size):
+            table[node, other] = 0
+    # The inner loops run over the query, which is the same for every formula, so their branches are predictable.
+    for other in range(width - 1, -1, -1):
+        theirs, usage = codes[other], formula.usages[other]
+        for node in range(size):
+            rooted[node, other] = query.weights[node] * _credit(query.codes[node], theirs, parameters)
+        for node in range(size if usage else 0):
+            rooted[node, other] += query.weights[node] * parameters.same_usage * (query.usages[node] == usage)
+        for node in range(size):
+            if letters[node] >= 0 and guess[letters[node]]:
+                name = _name(query.codes[node], theirs, formula.hashes[other])
                 if name and name != guess[letters[node]] and rooted[node, other]:
-                    rooted[node, other] = weight * parameters.clashing_letter
-        for other in range(width - 1 if node + 1 < query.ends[node] else 0):
-            if codes[other] & ARITY and _needs_pairing(code, codes[other]):
+                    rooted[node, other] = query.weights[node] * parameters.clashing_letter
+        for node in range(size if theirs & ARITY and other + 1 < width else 0):
+            code = query.codes[node]
+            if node + 1 == query.ends[node]:
+                continue
+            if _needs_pairing(code, theirs):
                 rooted[node, other] += _pair(query, formula, node, other, table, scratch)
-            elif codes[other] & ARITY == arity and arity <= 2:
-                below, second, theirs = table[node + 1, other + 1], query.ends[node + 1], ends[other + 1]
-                if second < query.ends[node] and theirs < ends[other]:
-                    below += table[second, theirs]
+            elif code & ARITY == theirs & ARITY <= 2:
+                below, second, last = table[node + 1, other + 1], query.ends[node + 1], ends[other + 1]
+                if second < query.ends[node] and last < ends[other]:
+                    below += table[second, last]
                 rooted[node, other] += below
-        for other in range(width):
-            table[node, other] = rooted[node, other]
-        child = node + 1
-        while child < query.ends[node]:
-            skip = query.skips[child]
-            for other in range(width):
-                table[node, other] = max(table[node, other], table[child, other] * skip)
-            child = query.ends[child]
-        for other in range(width - 1, 0, -1):
-            above = formula.parents[other]
-            table[node, above] = max(table[node, above], table[node, other] * formula.skips[other])
+        for node in range(size - 1, 0, -1):
+            table[node, other] = best = max(table[node, other], rooted[node, other])
+            above = query.parents[node]
+            table[above, other] = max(table[above, other], best * query.skips[node])
+        table[0, other] = max(table[0, other], rooted[0, other])
+        above, skip = formula.parents[other], formula.skips[other]
+        for node in range(size if other else 0):
+            table[node, above] = max(table[node, above], table[node, other] * skip)
 
 
 @inner_kernel

@@ -13,7 +13,7 @@ import numpy as np
 from ...filters import Clause, Condition, Filter, Range
 from ...values import FieldType
 from .database import Database
-from .links import Integers, Links, LinkTable, Marks
+from .links import ByFormula, Integers, Links, LinkTable, Marks
 
 T = TypeVar("T")
 
@@ -97,6 +97,10 @@ class Selection:
     def links(self) -> Links:
         return self.shared.get("links", LinkTable(self._db).read)
 
+    @property
+    def by_formula(self) -> ByFormula:
+        return self.shared.get("by formula", lambda: self.links.by_formula())
+
     def keeps(self, documents: Integers) -> Marks:
         """Whether it keeps each of these documents."""
         return self.documents.take(documents, mode="clip")
@@ -104,20 +108,12 @@ class Selection:
     def occurrences(
         self, numbers: Integers, among: Integers | None = None
     ) -> tuple[Integers, Integers, Integers]:
-        """The occurrences of the formulas with these distinct numbers, in the documents that it keeps.
-
-        For each, in the order they were indexed: its serial, its formula's place in `numbers`, and its
-        document. `among` narrows the documents further.
-        """
-        formulas, documents = np.zeros(numbers.max(initial=0) + 1, bool), self.documents
-        formulas[numbers] = True
+        """As `ByFormula.in_documents`, for the documents that it keeps. `among` narrows them further."""
+        documents = self.documents
         if among is not None:
             documents = np.zeros_like(documents)
             documents.put(among, self.keeps(among), mode="clip")
-        serials, found, owners = self.links.between(formulas, documents)
-        places = np.empty(len(formulas), np.int32)
-        places[numbers] = np.arange(len(numbers))
-        return serials, places[found].astype(np.int64), owners
+        return self.by_formula.in_documents(numbers, documents)
 
     def column(self, field: str | None) -> Column:
         """None stands for the path of the source."""

@@ -48,10 +48,9 @@ class KeptOccurrences:
                 rows = self._db.execute(_FIRST_OF_EACH_VISUAL_ID, (json.dumps(serials.tolist()),))
                 first = np.isin(serials, [serial for (serial,) in rows])
             serials, places = serials[first], places[first]
-        order = np.argsort(places, kind="stable")
-        turns = np.arange(len(order)) - np.searchsorted(places[order], places[order])
+        turns = np.arange(len(places)) - np.searchsorted(places, places)
         found: dict[int, list[Occurrence]] = {}
-        for key, row in self._all.at(serials[order[turns < limit]].tolist()):
+        for key, row in self._all.at(serials[turns < limit].tolist()):
             found.setdefault(key, []).append(row)
         return {key: Listing(tuple(first), totals[key]) for key, first in found.items()}
 

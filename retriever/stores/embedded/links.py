@@ -31,20 +31,51 @@ class Links(NamedTuple):
         _mark_formulas(self.pairs, documents, marks)
         return marks[:-1]
 
-    def between(self, formulas: Marks, documents: Marks) -> tuple[Integers, Integers, Integers]:
-        """The serial, formula and document of each occurrence of the formulas in the documents, by serial."""
-        rows = np.empty(len(self.pairs) + 1, np.uint32)
-        rows = rows[: _find_rows(self.pairs, formulas, documents, rows)]
-        numbers, owners = self.pairs[rows].astype(np.int64).T
-        return self.serials(rows), numbers, owners
+    def by_formula(self) -> "ByFormula":
+        used = self.pairs[:, 1] > 0
+        ends = np.cumsum(np.bincount(self.pairs[used, 0] + 1, minlength=1), dtype=np.int64)
+        rows = np.empty(ends[-1], np.uint32)
+        _sort_rows(self.pairs, ends.copy(), rows)
+        return ByFormula(self, ends, rows)
 
     def serials(self, rows: NDArray[np.integer[Any]]) -> Integers:
         return self.blocks[rows // _BLOCK] * _BLOCK + rows % _BLOCK
 
 
-# Neither loop branches on a mark, which a processor could not predict.
+class ByFormula(NamedTuple):
+    """The links of formula number `n` are the rows `rows[ends[n] : ends[n + 1]]` of `links.pairs`."""
+
+    links: Links
+    ends: Integers
+    rows: NDArray[np.uint32]
+
+    def in_documents(self, numbers: Integers, documents: Marks) -> tuple[Integers, Integers, Integers]:
+        """The occurrences of the first formula in the documents, by serial, then the second's, and so on.
+
+        For each: its serial, its formula's place in `numbers`, and its document.
+        """
+        starts, counts = self._spans(numbers)
+        places = np.repeat(np.arange(len(numbers)), counts)
+        rows = self.rows[np.arange(len(places)) + (starts + counts - np.cumsum(counts))[places]]
+        owners = self.links.pairs[rows, 1].astype(np.int64)
+        kept = documents.take(owners, mode="clip")
+        return self.links.serials(rows[kept]), places[kept], owners[kept]
+
+    def only_serials(self, numbers: Integers) -> Integers:
+        """The serial of each formula's occurrence if it has exactly one, and otherwise 0."""
+        starts, counts = self._spans(numbers)
+        serials = np.zeros(len(numbers), np.int64)
+        serials[counts == 1] = self.links.serials(self.rows[starts[counts == 1]])
+        return serials
+
+    def _spans(self, numbers: Integers) -> tuple[Integers, Integers]:
+        starts = self.ends.take(numbers, mode="clip")
+        return starts, self.ends.take(numbers + 1, mode="clip") - starts
+
+
 @kernel
 def _mark_formulas(pairs: NDArray[np.uint32], documents: Marks, marks: Marks) -> None:
+    """It does not branch on a mark, which a processor could not predict."""
     spare = np.uint32(len(marks) - 1)
     for row in range(len(pairs)):
         formula, document = pairs[row, 0], pairs[row, 1]
@@ -53,14 +84,12 @@ def _mark_formulas(pairs: NDArray[np.uint32], documents: Marks, marks: Marks) ->
 
 
 @kernel
-def _find_rows(pairs: NDArray[np.uint32], formulas: Marks, documents: Marks, rows: NDArray[np.uint32]) -> int:
-    size = np.uint64(0)
+def _sort_rows(pairs: NDArray[np.uint32], places: Integers, rows: NDArray[np.uint32]) -> None:
+    """A counting sort by formula. `places` starts as where the rows of each formula begin."""
     for row in range(len(pairs)):
-        formula, document = pairs[row, 0], pairs[row, 1]
-        if formula < len(formulas) and document < len(documents):
-            rows[size] = row
-            size += np.uint64(formulas[formula] & documents[document])
-    return int(size)
+        if pairs[row, 1]:
+            rows[places[pairs[row, 0]]] = row
+            places[pairs[row, 0]] += 1
 
 
 class LinkTable:

@@ -56,6 +56,9 @@ def _agree(opposite: int, ones: int, twos: int, column: Bits, scores: NDArray[np
 def dot_products(query: Vector, vectors: Vector, rows: NDArray[np.int64]) -> NDArray[np.float32]:
     """They order the rows as the cosine does, since all vectors have one length."""
     scores = np.empty(len(rows), np.float32)
+    # A short loop that only touches the rows has many of them on their way from memory at once.
+    for slot in range(len(rows)):
+        scores[slot] = vectors[rows[slot], 0] ^ vectors[rows[slot], len(query) - 1]
     for slot in range(len(rows)):
         total, vector = 0, vectors[rows[slot]]
         for column in range(len(query)):

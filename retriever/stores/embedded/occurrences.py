@@ -3,10 +3,11 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, compress, repeat
-from operator import ne
+from operator import add, ne
 from typing import Any
 from zlib import crc32
 
+import numpy as np
 import orjson
 
 from ...records import Occurrence, Position, placed
@@ -14,9 +15,10 @@ from ..passages import Passage, passage_keys, scope_of
 from ..protocol import MAX_DEPTH, Listing, Located
 from .database import Database
 from .documents import FROM_SOURCE, Documents
-from .links import LinkTable
+from .links import Integers, LinkTable
 from .passages import Passages
 
+_MISLISTED = "an occurrence is listed under another formula"
 _NO_PASSAGE = 0, Passage("", "", "", "", "")
 _READ_AT_ONCE = 250  # occurrences, so that even the longest fit in one value of SQLite
 # The texts that an occurrence's checksum covers, in order. A new one goes last.
@@ -79,7 +81,7 @@ class Occurrences:
     ) -> dict[int, Listing]:
         """By key. `numbers` gives each key's number."""
         with self._db.checking():
-            # Most formulas occur once, and need neither counting nor sorting by visual id.
+            # A formula that occurs once needs neither counting nor sorting by visual id.
             serials = self._serials(_FIRST, sorted(numbers.values()), limit + 1)
             if not all(serials.values()):
                 raise self._db.damaged("a formula has lost its occurrences")
@@ -95,10 +97,18 @@ class Occurrences:
             found, start, occurrences = {}, 0, tuple(rows)
             for number, own in serials.items():
                 if numbers[keys[start]] != number:
-                    raise self._db.damaged("an occurrence is listed under another formula")
+                    raise self._db.damaged(_MISLISTED)
                 listing = occurrences[start : start + len(own)], totals[number]
                 found[keys[start]], start = tuple.__new__(Listing, listing), start + len(own)
         return found
+
+    def of_singles(self, keys: list[int], serials: list[int]) -> dict[int, Listing]:
+        """As `of_formulas`, for formulas that have one occurrence each, with these serials."""
+        stored, rows = self._read(serials)
+        if stored != keys:
+            raise self._db.damaged(_MISLISTED)
+        listings = map(tuple.__new__, repeat(Listing), zip(zip(rows), repeat(1)))
+        return dict(zip(keys, listings, strict=True))
 
     def _serials(self, statement: str, numbers: list[int], limit: int) -> dict[int, list[int]]:
         """The serials that `statement` selects for each of these formulas."""
@@ -143,24 +153,25 @@ class Occurrences:
                 )
                 for key, passage in passages.items()
             }
-            values = []
-            for serial, ((row, key), link, origin) in enumerate(
-                zip(rows, links, origins, strict=True), last + 1
-            ):
-                start, end, _, displayed = row.position
-                position = f"{start} {end} {displayed:d}" if end or displayed else ""
-                texts = row.id, row.formula, row.url, row.visual_id, row.post_id, row.thread_id, position
-                checksum = _checksum(
-                    (row.source, row.document, *texts, origin[2]), row.line + key + (link or 0)
-                )
-                # A replaced occurrence keeps its turn, so a resumed build lists them as an unbroken one does.
-                turn = earlier[row.id][0] if row.id in earlier else serial
-                document = documents[origin]
-                values.append(
-                    (turn, key, numbers[key], document, stored.get(link), checksum, row.line, *texts)
-                )
-            self._db.executemany(f"INSERT INTO occurrences VALUES (?{', ?' * 13})", values)
-            self.links.put([(row[0], row[2], row[3]) for row in values])
+            texts = [
+                (row.id, row.formula, row.url, row.visual_id, row.post_id, row.thread_id, _position(row))
+                for row, _ in rows
+            ]
+            keys, lines = [key for _, key in rows], [row.line for row, _ in rows]
+            checksums = _checksums(
+                [(*origin[:2], *own, origin[2]) for origin, own in zip(origins, texts, strict=True)],
+                _seeds(lines, keys, [link or 0 for link in links]),
+            )
+            # A replaced occurrence keeps its turn, so a resumed build lists them as an unbroken one does.
+            serials = [
+                earlier[own[0]][0] if own[0] in earlier else at for at, own in enumerate(texts, last + 1)
+            ]
+            formulas, owners = [numbers[key] for key in keys], [documents[origin] for origin in origins]
+            heads = zip(
+                serials, keys, formulas, owners, map(stored.get, links), checksums, lines, strict=True
+            )
+            self._db.executemany(f"INSERT INTO occurrences VALUES (?{', ?' * 13})", map(add, heads, texts))
+            self.links.put(list(zip(serials, formulas, owners, strict=True)))
             self._state["occurrences"] += len(rows)
             return self._release(earlier.values())
 
@@ -215,8 +226,7 @@ class Occurrences:
         sources, documents, ids, formulas, urls, visual_ids, posts, threads, positions, scopes = texts
         known = {number: self._passages.read(number) for number in {*numbers} - {None}}
         links, passages = zip(*map(known.get, numbers, repeat(_NO_PASSAGE)), strict=True)
-        seeds = map(sum, zip(lines, keys, links, strict=True))
-        if (found := list(map(_checksum, zip(*texts, strict=True), seeds))) != checksums:
+        if (found := _checksums(zip(*texts, strict=True), _seeds(lines, keys, links))) != checksums:
             changed = next(compress(ids, map(ne, found, checksums)))
             raise self._db.damaged(f"the occurrence {changed!r:.80} has changed")
         _, _, titles, headings, contexts, _ = zip(*passages, strict=True)
@@ -239,7 +249,19 @@ def _as_json(numbers: Sequence[int]) -> str:
     return orjson.dumps(numbers).decode()
 
 
-def _checksum(texts: Sequence[str], number: int) -> int:
-    """Empty texts at the end have no part in it, so a new column leaves old rows valid."""
-    seed = (number ^ number >> 32) & 0xFFFFFFFF
-    return crc32("\0".join(texts).rstrip("\0").encode(), seed) >> 1  # SQLite keeps 31 bits in four bytes.
+def _position(row: Occurrence) -> str:
+    start, end, _, displayed = row.position
+    return f"{start} {end} {displayed:d}" if end or displayed else ""
+
+
+def _seeds(lines: Sequence[int], keys: Sequence[int], passage_keys: Sequence[int]) -> Integers:
+    seeds: Integers = np.array([lines, keys, passage_keys], np.int64).sum(0)
+    return seeds
+
+
+def _checksums(rows: Iterable[Sequence[str]], seeds: Integers) -> list[int]:
+    """One for each row of texts. Empty texts at the end have no part in it, so a new column changes none."""
+    contents = map(str.encode, map(str.rstrip, map("\0".join, rows), repeat("\0")))
+    checksums = np.fromiter(map(crc32, contents, ((seeds ^ seeds >> 32) & 0xFFFFFFFF).tolist()), np.int64)
+    halved: list[int] = (checksums >> 1).tolist()  # SQLite keeps 31 bits in four bytes.
+    return halved

@@ -16,6 +16,7 @@ Column = NDArray[np.uint8]
 
 _MOST_SHARED = 60_000  # A query's weight is scaled to this, so that sums fit in 16 bits and in a cache.
 _COLUMN_MOST = 15
+_AT_ONCE, _BLOCK = 8, 4096  # columns, and the rows whose sums stay in the nearest cache meanwhile
 _COMMON_ONE_IN = 16  # A column is quicker than postings for a term that this share of the rows have.
 
 
@@ -45,9 +46,14 @@ class PathScanner:
         shared = np.zeros(2 * self._half, np.uint16)
         common = ((stops - starts) * _COMMON_ONE_IN > len(shared)) & (query.counts <= _COLUMN_MOST)
         add_credits(credits, starts, np.where(common, starts, stops), self._codes, shared)
-        parts = (own[common].tolist() for own in (starts, stops, query.counts, credits[:, 1]))
-        for start, stop, count, credit in zip(*parts, strict=True):
-            _add_column(self._column(start, stop), count, credit, shared[: self._half], shared[self._half :])
+        columns = list(map(self._column, starts[common].tolist(), stops[common].tolist()))
+        # The kernel takes a fixed number of columns, so the last call gets some that earn nothing.
+        spare = -len(columns) % _AT_ONCE
+        terms = np.append(np.stack([query.counts, credits[:, 1]], 1)[common], np.zeros((spare, 2), int), 0)
+        columns += columns[:1] * spare
+        halves = shared[: self._half], shared[self._half :]
+        for at in range(0, len(columns), _AT_ONCE):
+            _add_columns(tuple(columns[at : at + _AT_ONCE]), terms[at : at + _AT_ONCE], *halves)
         scaled = query._replace(total=_MOST_SHARED, mean=query.mean * _MOST_SHARED / query.total)
         scores = np.empty(len(self._lengths), np.float32)
         _normalise(shared, self._lengths, np.array(scaled.normaliser, np.float32), scores)
@@ -63,12 +69,16 @@ class PathScanner:
 
 
 @kernel
-def _add_column(column: Column, count: int, credit: int, first: Codes, second: Codes) -> None:
-    # The narrow types let the compiler put more rows in one instruction.
-    most, each = np.uint8(count), np.uint16(credit)
-    for row in range(len(column)):
-        first[row] += min(np.uint8(column[row] & 15), most) * each
-        second[row] += min(np.uint8(column[row] >> 4), most) * each
+def _add_columns(columns: tuple[Column, ...], terms: Integers, first: Codes, second: Codes) -> None:
+    """`terms` has each column's count in the query, and what one count earns."""
+    for start in range(0, len(first), _BLOCK):
+        low, high = first[start : start + _BLOCK], second[start : start + _BLOCK]
+        for slot in range(len(columns)):
+            # The narrow types let the compiler put more rows in one instruction.
+            column, most, each = columns[slot][start:], np.uint8(terms[slot, 0]), np.uint16(terms[slot, 1])
+            for row in range(len(low) if each else 0):
+                low[row] += min(np.uint8(column[row] & 15), most) * each
+                high[row] += min(np.uint8(column[row] >> 4), most) * each
 
 
 @kernel

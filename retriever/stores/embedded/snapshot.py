@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from copy import copy
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,9 @@ from .path_scan import credits_of
 from .postings import Integers
 from .segment import Segment
 from .selection import best, top_rows
+
+# For this many hits, it pays to read the links, once for each commit, and to find occurrences through them.
+_MANY = 500
 
 
 class LiveSegment:
@@ -181,9 +185,15 @@ class EmbeddedSnapshot:
         raise ForteError("an index in a folder is sent no request; explain a query on an index on a server")
 
     def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]:
-        self._numbers |= self._catalogue.numbers_of([key for key in keys if key not in self._numbers])
-        wanted = {key: self._numbers[key] for key in keys if key in self._numbers}
-        return self._occurrences.of_formulas(wanted, limit, per_visual_id=per_visual_id)
+        wanted = self._numbers_of(keys)
+        found: dict[int, Listing] = {}
+        if len(wanted) >= _MANY and not self._selection.clauses:
+            serials = self._selection.by_formula.only_serials(np.fromiter(wanted.values(), np.int64))
+            single = serials > 0
+            own_keys = list(compress(wanted, single.tolist()))
+            found = self._catalogue.occurrences.of_singles(own_keys, serials[single].tolist())
+            wanted = dict(compress(wanted.items(), (~single).tolist()))
+        return found | self._occurrences.of_formulas(wanted, limit, per_visual_id=per_visual_id)
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
         return self._occurrences.get(ids)
@@ -209,6 +219,10 @@ class EmbeddedSnapshot:
         for live in self._segments:
             live.segment.verify()
         self._catalogue.verify(sum(live.digest() for live in self._segments))
+
+    def _numbers_of(self, keys: Sequence[int]) -> dict[int, int]:
+        self._numbers |= self._catalogue.numbers_of([key for key in keys if key not in self._numbers])
+        return {key: self._numbers[key] for key in keys if key in self._numbers}
 
     def _by_paths(self, paths: PathQuery, depth: int) -> list[Integers]:
         credits, scores = credits_of(paths), []
