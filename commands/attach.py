@@ -20,7 +20,7 @@ def attach(
     field: Annotated[
         list[str] | None,
         Option(
-            help="A field of text with formulas; NAME^2 doubles its words. May be repeated.  [default: as before]"
+            help="A text field with formulas; NAME^2 doubles its words. Repeatable.  [default: as before]"
         ),
     ] = None,
     into: Annotated[

@@ -7,6 +7,7 @@ from itertools import islice
 from ..errors import FormulaError, ForteError
 from ..retriever.index import Index
 from ..retriever.records import Occurrence
+from ..retriever.stores.protocol import Snapshot
 from .ids import canonical, resolve
 from .measures import in_trec_order
 from .posts import POST_SHARE, with_posts
@@ -70,7 +71,7 @@ def find_pool(index: Index, ids: Collection[str], format: RunFormat, warn: Calla
         """A TREC run names an occurrence by its visual id if it has one."""
         found = by_id(wanted)
         plain = {id: own for id, own in found.items() if not own[0].visual_id}
-        return plain if found and len(plain) == len(found) else plain | index.get_visual(wanted)
+        return plain if found and len(plain) == len(found) else plain | spellings_of(index, wanted)
 
     pool = resolve(ids, by_id if format == "arqmath" else as_judged)
     if ids and not pool:
@@ -78,3 +79,17 @@ def find_pool(index: Index, ids: Collection[str], format: RunFormat, warn: Calla
     if lacking := sorted(set(ids) - pool.keys()):
         warn(f"the index lacks {len(lacking):,} of the {len(ids):,} ids to re-rank, such as {lacking[0]}")
     return pool
+
+
+def spellings_of(index: Index, visual_ids: Iterable[str]) -> Pool:
+    """For each of these visual ids, the first occurrence of each spelling. It reads every occurrence."""
+    wanted = set(visual_ids)
+
+    def find(snapshot: Snapshot) -> Pool:
+        found: dict[str, dict[str, Occurrence]] = {}
+        for row in snapshot.scan():
+            if row.visual_id and row.visual_id in wanted:
+                found.setdefault(row.visual_id, {}).setdefault(row.formula, row)
+        return {visual_id: list(spellings.values()) for visual_id, spellings in found.items()}
+
+    return index._read(find)

@@ -251,19 +251,6 @@ class Index:
         wanted = arguments.ids(ids)
         return self._read(lambda snapshot: snapshot.get(wanted))
 
-    def get_visual(self, visual_ids: Iterable[str | int]) -> dict[str, list[Occurrence]]:
-        """For each of these visual ids, the first occurrence of each spelling. It reads every occurrence."""
-        wanted = set(arguments.ids(visual_ids))
-
-        def find(snapshot: Snapshot) -> dict[str, list[Occurrence]]:
-            found: dict[str, dict[str, Occurrence]] = {}
-            for row in snapshot.scan():
-                if row.visual_id and row.visual_id in wanted:
-                    found.setdefault(row.visual_id, {}).setdefault(row.formula, row)
-            return {visual_id: list(spellings.values()) for visual_id, spellings in found.items()}
-
-        return self._read(find)
-
     def search(
         self,
         query: str = "",

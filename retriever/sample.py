@@ -13,7 +13,6 @@ from ..encoders.fields import FieldEncoder, Fields
 from .index import Index
 from .records import Occurrence
 from .sources import Sources
-from .stores import store_at
 
 # Working these out would be most of a first search's time, since nothing has been compiled by then.
 KEYS = Path(__file__).with_name("sources") / "sample-keys.json"
@@ -24,7 +23,7 @@ def sample_index(device: str) -> Iterator[Index]:
     """It is small enough to build each time, so nothing is left behind to go stale."""
     with TemporaryDirectory(prefix="forte-") as folder, Index.create(folder, device=device) as index:
         rows, known = _rows(), {own[0]: own[1:] for own in json.loads(KEYS.read_bytes())}
-        with store_at(folder).writer() as writer:
+        with index._store.writer() as writer:
             encoder = FieldEncoder(writer.settings.models, device)
             encoded = encoder.finish(encoder.prepare([row.formula for row in rows], known))
             writer.put((row, own) for row, own in zip(rows, encoded, strict=True) if isinstance(own, Fields))

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from forte import ForteError, Index, Occurrence
+from forte.eval.reranking import spellings_of
 from forte.retriever.ranking.parameters import DEFAULTS
 from forte.retriever.stores.opensearch import kept_formulas
 
@@ -152,7 +153,7 @@ def test_rows_that_share_a_text_are_filtered_apart(new_location):
         assert (hit.formula, owners([hit]), hit.occurrence_count) == ("x^2", "bd", 3)
         assert owners(blue.search("x^2", occurrences=2)) == "bc"
         assert blue.get([*"abe"]).keys() == {"b"}
-        assert blue.get_visual([1, 2]) == {"1": [index.get("b")["b"]]}
+        assert spellings_of(blue, ["1", "2"]) == {"1": [index.get("b")["b"]]}
         assert blue.info()[:2] == (1, 3)
         further = blue._read(lambda snapshot: [snapshot.browser.further_occurrences(id, 1, 5) for id in "ab"])
         assert [([row.id for row in first], total) for first, total in further] == [([], 0), (["c", "d"], 3)]

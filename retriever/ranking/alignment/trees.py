@@ -228,7 +228,7 @@ def _fill(
     for other in range(width):
         for node in range(size):
             table[node, other] = 0
-    # The inner loops run over the query, which is the same for every formula, so their branches are predictable.
+    # The inner loops run over the query, which is the same for every formula, so branches are predictable.
     for other in range(width - 1, -1, -1):
         theirs, usage = codes[other], formula.usages[other]
         for node in range(size):

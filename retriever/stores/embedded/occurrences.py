@@ -1,36 +1,29 @@
 """The catalogue's occurrences."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, compress, repeat
-from operator import add, ne
+from itertools import chain, repeat
+from operator import add
 from typing import Any
-from zlib import crc32
 
-import numpy as np
 import orjson
 
-from ...records import Occurrence, Position, placed
+from ...records import Occurrence
 from ..passages import Passage, passage_keys, scope_of
 from ..protocol import MAX_DEPTH, Listing, Located
 from .database import Database
 from .documents import FROM_SOURCE, Documents
-from .links import Integers, LinkTable
+from .links import LinkTable
+from .occurrence_rows import (
+    READ_AT_ONCE,
+    as_json,
+    checksum_seeds,
+    position_text,
+    read_occurrences,
+    row_checksums,
+)
 from .passages import Passages
 
 _MISLISTED = "an occurrence is listed under another formula"
-_NO_PASSAGE = 0, Passage("", "", "", "", "")
-_READ_AT_ONCE = 250  # occurrences, so that even the longest fit in one value of SQLite
-# The texts that an occurrence's checksum covers, in order. A new one goes last.
-_TEXTS = "source name occurrences.id formula url visual_id post_id thread_id position scope".split()  # noqa: SIM905
-# Each column comes as one JSON array. That is far quicker than a row at a time, and other threads can run.
-_ARRAYS = [
-    f"json_group_array({name})" for name in ["key", "passage", "occurrences.checksum", "line", *_TEXTS]
-]
-_COLUMNS = f"""
-    SELECT {", ".join(_ARRAYS)}
-    FROM (SELECT value FROM json_each(?)) CROSS JOIN occurrences ON serial = value
-    CROSS JOIN documents USING (document)"""
 _FOR_EACH_FORMULA = """
     SELECT '[[' || group_concat((SELECT coalesce(group_concat(serial), '') FROM ({})), '],[') || ']]'
     FROM json_each(:numbers) wanted"""
@@ -70,7 +63,7 @@ class Occurrences:
 
     def scan(self) -> Iterator[Occurrence]:
         count, serials = 0, self._db.execute("SELECT serial FROM occurrences ORDER BY serial")
-        while some := serials.fetchmany(_READ_AT_ONCE):
+        while some := serials.fetchmany(READ_AT_ONCE):
             count += len(some)
             yield from self._read([serial for (serial,) in some])[1]
         if count != self._state["occurrences"]:
@@ -112,17 +105,17 @@ class Occurrences:
 
     def _serials(self, statement: str, numbers: list[int], limit: int) -> dict[int, list[int]]:
         """The serials that `statement` selects for each of these formulas."""
-        parameters = {"numbers": _as_json(numbers), "limit": limit}
+        parameters = {"numbers": as_json(numbers), "limit": limit}
         [[lists]] = self._db.execute(_FOR_EACH_FORMULA.format(statement), parameters)
         return dict(zip(numbers, orjson.loads(lists or "[]"), strict=True))
 
     def in_passages(self, passages: Sequence[int]) -> list[Located]:
         """Those of the first passage, then of the second, and so on, up to `MAX_DEPTH`."""
-        return self._select(_ALL_IN_PASSAGES, passages=_as_json(passages))
+        return self._select(_ALL_IN_PASSAGES, passages=as_json(passages))
 
     def first_in_passages(self, passages: Sequence[int], keys: Sequence[int]) -> list[Located]:
         """For each of these formulas, its occurrence in the first of the passages that holds it."""
-        return self._select(_FIRST_IN_PASSAGES, passages=_as_json(passages), keys=_as_json(keys))
+        return self._select(_FIRST_IN_PASSAGES, passages=as_json(passages), keys=as_json(keys))
 
     def ids_from(self, source: str, inside: str, limit: int) -> list[str]:
         """Some of those in no document whose source is `source`, or starts with `inside`."""
@@ -154,13 +147,13 @@ class Occurrences:
                 for key, passage in passages.items()
             }
             texts = [
-                (row.id, row.formula, row.url, row.visual_id, row.post_id, row.thread_id, _position(row))
+                (row.id, row.formula, row.url, row.visual_id, row.post_id, row.thread_id, position_text(row))
                 for row, _ in rows
             ]
             keys, lines = [key for _, key in rows], [row.line for row, _ in rows]
-            checksums = _checksums(
+            checksums = row_checksums(
                 [(*origin[:2], *own, origin[2]) for origin, own in zip(origins, texts, strict=True)],
-                _seeds(lines, keys, [link or 0 for link in links]),
+                checksum_seeds(lines, keys, [link or 0 for link in links]),
             )
             # A replaced occurrence keeps its turn, so a resumed build lists them as an unbroken one does.
             serials = [
@@ -208,60 +201,4 @@ class Occurrences:
         return self.at([serial for (serial,) in self._db.execute(statement, parameters)])
 
     def _read(self, serials: Sequence[int]) -> tuple[list[int], list[Occurrence]]:
-        """The keys and the occurrences with these serials, checked and joined to their passages."""
-        keys: list[int] = []
-        occurrences: list[Occurrence] = []
-        with self._db.checking():
-            for start in range(0, len(serials), _READ_AT_ONCE):
-                [arrays] = self._db.execute(_COLUMNS, (_as_json(serials[start : start + _READ_AT_ONCE]),))
-                columns = list(map(orjson.loads, arrays))
-                keys += columns[0]
-                occurrences += self._from_columns(*columns)
-        if len(occurrences) != len(serials):
-            raise self._db.damaged("it links to an occurrence that it lacks")
-        return keys, occurrences
-
-    def _from_columns(self, *columns: list[Any]) -> list[Occurrence]:
-        keys, numbers, checksums, lines, *texts = columns
-        sources, documents, ids, formulas, urls, visual_ids, posts, threads, positions, scopes = texts
-        known = {number: self._passages.read(number) for number in {*numbers} - {None}}
-        links, passages = zip(*map(known.get, numbers, repeat(_NO_PASSAGE)), strict=True)
-        if (found := _checksums(zip(*texts, strict=True), _seeds(lines, keys, links))) != checksums:
-            changed = next(compress(ids, map(ne, found, checksums)))
-            raise self._db.damaged(f"the occurrence {changed!r:.80} has changed")
-        _, _, titles, headings, contexts, _ = zip(*passages, strict=True)
-        fields = ids, formulas, titles, documents, urls, visual_ids, posts, threads, contexts, sources, lines
-        rows: list[Occurrence] = list(map(tuple.__new__, repeat(Occurrence), zip(*fields, strict=True)))
-        if known or any(positions) or any(scopes):
-            return list(map(_with_attributes, rows, positions, headings, scopes))
-        return rows
-
-
-def _with_attributes(row: Occurrence, position: str, heading: str, scope: str) -> Occurrence:
-    if not (position or heading or scope):
-        return row
-    start, end, displayed = map(int, (position or "0 0 0").split())
-    owner, fields = (scope[1:], None) if scope[:1] == "#" else ("", json.loads(scope or "{}"))
-    return placed(row, Position(start, end, heading, bool(displayed)), owner=owner, fields=fields)
-
-
-def _as_json(numbers: Sequence[int]) -> str:
-    return orjson.dumps(numbers).decode()
-
-
-def _position(row: Occurrence) -> str:
-    start, end, _, displayed = row.position
-    return f"{start} {end} {displayed:d}" if end or displayed else ""
-
-
-def _seeds(lines: Sequence[int], keys: Sequence[int], passage_keys: Sequence[int]) -> Integers:
-    seeds: Integers = np.array([lines, keys, passage_keys], np.int64).sum(0)
-    return seeds
-
-
-def _checksums(rows: Iterable[Sequence[str]], seeds: Integers) -> list[int]:
-    """One for each row of texts. Empty texts at the end have no part in it, so a new column changes none."""
-    contents = map(str.encode, map(str.rstrip, map("\0".join, rows), repeat("\0")))
-    checksums = np.fromiter(map(crc32, contents, ((seeds ^ seeds >> 32) & 0xFFFFFFFF).tolist()), np.int64)
-    halved: list[int] = (checksums >> 1).tolist()  # SQLite keeps 31 bits in four bytes.
-    return halved
+        return read_occurrences(self._db, self._passages, serials)

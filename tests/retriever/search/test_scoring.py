@@ -1,6 +1,7 @@
 import pytest
 
 from forte import FormulaError, ForteError, Index, Occurrence
+from forte.eval.reranking import spellings_of
 from forte.retriever.sources import Sources
 
 QUERIES = ["x^2+y^2=z^2", "?a^2+?b", r"\frac{dy}{dx}=ky", r"\sqrt{b^2-4ac}", "m=E/c^2"]
@@ -61,6 +62,6 @@ def test_bad_arguments(index):
 
 
 def test_the_spellings_of_a_visual_id(index):
-    assert {name: [row.id for row in rows] for name, rows in index.get_visual(["v", "0"]).items()} == {
+    assert {name: [row.id for row in rows] for name, rows in spellings_of(index, ["v", "0"]).items()} == {
         "v": ["0", "1"]
     }

@@ -20,10 +20,9 @@ _LAWS = {
 
 
 class Equivalence(NamedTuple):
-    """How a query and a formula match. A span is a start and an end in the LaTeX."""
+    """How a query and a formula match."""
 
-    query_span: tuple[int, int]
-    span: tuple[int, int]
+    span: tuple[int, int]  # the start and the end of the match in the formula's LaTeX
     query_is_whole: bool
     is_whole: bool
     renaming: tuple[tuple[str, str], ...]  # the query's symbol and the formula's, where they differ
@@ -48,7 +47,6 @@ def explain(query: Node, query_written: Node, tree: Node, written: Node) -> Equi
     first, second = min(pairs, key=lambda pair: (pair[0].key & PART, pair[1].key & PART))
     renaming = dict(zip(_names(first), _names(second), strict=True))
     return Equivalence(
-        _span(first.claim),
         _span(second.claim),
         first.claim.is_whole,
         second.claim.is_whole,
