@@ -34,6 +34,7 @@ def begin(query: str, k: int, location: str, *, is_deep: bool) -> None:
         interpreting.switch_on()
     else:
         console.note("The first search is slower: forte is compiling its inner loops, which it does once.")
+        interpreting.mark_compiled(*_LAST_COMPILED)
 
 
 def compile_kernels() -> None:
@@ -42,6 +43,7 @@ def compile_kernels() -> None:
 
     with sample_index("cpu") as index:
         index.search("a^3+b^3+c^3-3abc")[0].to_dict()
+    interpreting.mark_compiled(*_LAST_COMPILED)
 
 
 def _size(folder: Path) -> int:

@@ -59,8 +59,13 @@ def test_interpreted_kernels_give_what_compiled_ones_do(tmp_path):
 
 def test_the_first_search_says_what_it_does_and_leaves_the_kernels_compiled(tmp_path):
     left_out = shutil.ignore_patterns("__pycache__", ".*", "tests", "docs", "build", "*-index")
-    shutil.copytree(Path(forte.__file__).parent, tmp_path / "forte", ignore=left_out)
-    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache"), "PYTHONPATH": str(tmp_path)}
+    installed = shutil.copytree(
+        Path(forte.__file__).parent, tmp_path / "site-packages" / "forte", ignore=left_out
+    )
+    environment = os.environ | {
+        "XDG_CACHE_HOME": str(tmp_path / "cache"),
+        "PYTHONPATH": str(installed.parent),
+    }
     environment.pop("NUMBA_CACHE_DIR", None)
 
     def search():
@@ -73,12 +78,21 @@ def test_the_first_search_says_what_it_does_and_leaves_the_kernels_compiled(tmp_
         commands = ((own, " ".join(own.info["cmdline"] or [])) for own in psutil.process_iter(["cmdline"]))
         return [own for own, command in commands if "first_search" in command and str(tmp_path) in command]
 
-    first = search()
-    assert "compiling its inner loops in the background" in first.stderr
-    deadline = time.monotonic() + 600
-    while compilers() and time.monotonic() < deadline:
-        time.sleep(0.2)
-    compiled = set(tmp_path.rglob("*.kernel"))
-    second = search()
-    assert "compiling" not in second.stderr and second.stdout == first.stdout
-    assert set(tmp_path.rglob("*.kernel")) == compiled
+    def only_the_first_is_slow():
+        first = search()
+        assert "compiling its inner loops in the background" in first.stderr
+        deadline = time.monotonic() + 600
+        while compilers() and time.monotonic() < deadline:
+            time.sleep(0.2)
+        compiled = set(tmp_path.rglob("*.kernel"))
+        second = search()
+        assert "compiling" not in second.stderr and second.stdout == first.stdout
+        assert set(tmp_path.rglob("*.kernel")) == compiled
+
+    only_the_first_is_slow()
+    # pip would leave these behind, where they would hide an editable installation.
+    assert not [*installed.rglob("*.kernel"), *installed.rglob("*.lock")]
+    # Installing again writes the sources anew, and the kernels stay.
+    for source in installed.rglob("*.py"):
+        source.touch()
+    only_the_first_is_slow()
