@@ -76,19 +76,28 @@ class _Write:
         self._written = self._unchanged = self._skipped = 0
 
     def run(self) -> Summary:
-        seen = 0
+        seen, reached = (
+            0,
+            deque[tuple[float, int]](),
+        )  # the share read and the rows seen, at each pending batch
+
+        def put_oldest() -> None:
+            self._put(self._pending.popleft())
+            progress = reached.popleft()
+            if self._options.on_progress:
+                self._options.on_progress(*progress)
+
         for batch in batched(self._good(self._feed.rows(self._writer))):
             self._pending.append(self._submit(batch))
+            seen += len(batch.rows) + len(batch.documents)
+            reached.append((self._feed.share_done(), seen))
             while (
                 len(self._pending) > self._most_pending
                 or sum(own.characters for own in self._pending) > _PENDING_CHARACTERS
             ):
-                self._put(self._pending.popleft())
-            seen += len(batch.rows) + len(batch.documents)
-            if self._options.on_progress:
-                self._options.on_progress(self._feed.share_done(), seen)
+                put_oldest()
         while self._pending:
-            self._put(self._pending.popleft())
+            put_oldest()
         replaced, rows = self._writer.replaced(), self._changes.rows
         rows.update(added=self._written - replaced, replaced=replaced, unchanged=self._unchanged)
         summary = Summary(**rows, skipped=self._skipped)

@@ -111,3 +111,17 @@ def test_replacing_keeps_the_encoders_and_weight_and_needs_a_good_row(index):
         index.replace([("b", "")], on_skip=print)
     assert index.replace([("b", "y")]) == Report(added=1)
     assert list(index.get(["a", "b"])) == ["b"] and index.info()[3:] == before[3:]
+
+
+def test_progress_counts_the_rows_that_are_written_and_not_those_read_ahead(local, tmp_path, monkeypatch):
+    monkeypatch.setattr(batches, "BATCH_ROWS", 2)
+    (tmp_path / "list.txt").write_text("".join(f"x+{number}\n" for number in range(10)))
+    written, reports, put = [], [], writer.EmbeddedWriter.put
+
+    def counting(self, rows):
+        written.extend(rows)
+        put(self, rows)
+
+    monkeypatch.setattr(writer.EmbeddedWriter, "put", counting)
+    local.add_files(tmp_path / "list.txt", on_progress=lambda _, rows: reports.append((rows, len(written))))
+    assert reports == [(rows, rows) for rows in range(2, 11, 2)]
