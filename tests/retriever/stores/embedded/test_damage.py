@@ -13,7 +13,7 @@ from toy import ranking, rebuild, rows
 
 from forte import ForteError, Index
 from forte.encoders.packing import ARITY, concatenate
-from forte.retriever.stores.embedded import occurrences
+from forte.retriever.stores.embedded.occurrence_rows import row_checksums
 from forte.retriever.stores.embedded.rows import MALFORMED, checksums, gather
 from forte.retriever.stores.protocol import Candidates
 
@@ -113,8 +113,8 @@ def test_gathering_never_reads_outside_the_file(ends):
 
 
 def test_one_more_column_leaves_an_occurrence_its_checksum():
-    assert occurrences._checksum(["a", ""], 3) == occurrences._checksum(["a", "", ""], 3)
-    assert occurrences._checksum(["a", ""], 3) != occurrences._checksum(["a", "", "new"], 3)
+    old, with_empty, with_new = row_checksums([["a", ""], ["a", "", ""], ["a", "", "new"]], np.full(3, 3))
+    assert old == with_empty != with_new
 
 
 @pytest.mark.parametrize(
