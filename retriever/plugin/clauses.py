@@ -43,11 +43,17 @@ def query_clause(
         }
         for trees in interest.formulas
     ]
-    if words := _words(interest.words, _WORD_CLAUSES // len(attachment.fields)):
-        fields = attachment.boosted_fields(scaled=True)
-        wanted = {"query": words, "fields": fields, "type": "most_fields", "lenient": True}
-        clauses.insert(0, {"multi_match": wanted})
+    if words := words_clause(interest, attachment):
+        clauses.insert(0, words)
     return {"bool": {"should": clauses}} if clauses else {"match_none": {}}
+
+
+def words_clause(interest: Interest, attachment: Attachment) -> Json | None:
+    """The part of `query_clause` that scores the words, if there are any."""
+    words = _words(interest.words, _WORD_CLAUSES // len(attachment.fields))
+    fields = attachment.boosted_fields(scaled=True)
+    wanted = {"query": words, "fields": fields, "type": "most_fields", "lenient": True}
+    return {"multi_match": wanted} if words else None
 
 
 def _for_formula(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from typing import NamedTuple, NoReturn
 
 from ...encoders.fields import FieldEncoder
@@ -27,10 +28,10 @@ from ..stores.protocol import (
 )
 from ..values import FieldType, Scalar
 from .attachment import FIELD, Attachment, leaf_fields
-from .clauses import query_clause
+from .clauses import query_clause, words_clause
 from .scanning import scan
 from .values import digest_of, has_formulas, stored_digest
-from .window import Window, shown_document
+from .window import Window, WordScorer, shown_document
 
 LEAST_WINDOW = 50  # documents that are ranked, however few hits are wanted
 RANKED_PARTS = [f"{FIELD}.{part}" for part in ("formula", "key", "packed", "digest")]
@@ -96,7 +97,9 @@ class SiteSnapshot:
         query = query_clause(interest, self._attachment, encoder, self._kept)
         if ids is not None:
             query = {"bool": {"should": query, "filter": {"ids": {"values": list(ids)}}}}
-        return self._window(query, interest.depth if ids is None else len(ids))
+        words = words_clause(interest, self._attachment) if interest.formulas else None
+        scorer = partial(self._scores, words) if words else None
+        return self._window(query, interest.depth if ids is None else len(ids), scorer)
 
     def restricted(self, filter: Filter) -> "SiteSnapshot":
         both = narrower(self._kept, filter, self.field_types(), self._path)
@@ -190,14 +193,19 @@ class SiteSnapshot:
     def revision(self) -> str:
         return revision(self._client, self._client.address.name)
 
-    def _window(self, query: Json, size: int) -> Window:
+    def _window(self, query: Json, size: int, scorer: WordScorer | None = None) -> Window:
         search = {
             "query": query,
             "size": min(size, MAX_DEPTH),
             "_source": self._source,
             "track_total_hits": False,
         }
-        return Window(self._visible.hits(search), self._attachment, self.settings, self._shown)
+        return Window(self._visible.hits(search), self._attachment, self.settings, self._shown, scorer)
+
+    def _scores(self, query: Json, ids: list[str]) -> dict[str, float]:
+        among = {"bool": {"must": query, "filter": {"ids": {"values": ids}}}}
+        search = {"query": among, "size": len(ids), "_source": False, "track_total_hits": False}
+        return {hit["_id"]: hit["_score"] for hit in self._visible.hits(search)}
 
     def _documents(self, ids: Sequence[str]) -> dict[str, Document]:
         wanted = [id for id in dict.fromkeys(ids) if id]

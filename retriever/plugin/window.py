@@ -1,6 +1,6 @@
 """Some hits of a site's server as a small index, which forte then ranks as it does any other."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -31,6 +31,7 @@ from .attachment import FIELD, Attachment
 from .values import read_document, stored_digest, values_at
 
 Integers = NDArray[np.int64]
+WordScorer = Callable[[list[str]], Mapping[str, float]]  # from ids to the scores of those that have any
 
 _DAMAGED = f"a hit's field {FIELD} is damaged, or lacks one of formula, key, packed and digest"
 _READ_FOR_WORDS = 50  # documents whose passages are read, when words are to find formulas
@@ -44,12 +45,21 @@ class Window:
     """
 
     def __init__(
-        self, hits: Sequence[Json], attachment: Attachment, settings: Settings, shown: Sequence[str] = ()
+        self,
+        hits: Sequence[Json],
+        attachment: Attachment,
+        settings: Settings,
+        shown: Sequence[str] = (),
+        scorer: WordScorer | None = None,
     ) -> None:
-        """`shown` names the site's fields that a hit gives."""
+        """`shown` names the site's fields that a hit gives.
+
+        `scorer` scores the words alone. Without it a hit's own score stands for theirs, and since that
+        includes the formulas' clauses, the formulas count twice.
+        """
         self.settings: Settings = settings
         try:
-            self.documents = _Documents(hits, attachment, shown)
+            self.documents = _Documents(hits, attachment, shown, scorer)
             packed = (own["packed"] for objects in self.documents.objects for own in objects)
             self._formulas = found = read_candidates(packed, [model.dimension for model in settings.models])
         except (AttributeError, KeyError, TypeError, ValueError) as error:
@@ -106,8 +116,10 @@ class _Documents:
     holders: the handles of the documents that hold each formula, by its key.
     """
 
-    def __init__(self, hits: Sequence[Json], attachment: Attachment, shown: Sequence[str]) -> None:
-        self._hits, self._attachment, self._shown = hits, attachment, shown
+    def __init__(
+        self, hits: Sequence[Json], attachment: Attachment, shown: Sequence[str], scorer: WordScorer | None
+    ) -> None:
+        self._hits, self._attachment, self._shown, self._scorer = hits, attachment, shown, scorer
         self._read: dict[int, Document] = {}
         self.handles = np.arange(1, len(hits) + 1)
         signature, sources = attachment.signature, [hit.get("_source", {}) for hit in hits]
@@ -138,9 +150,16 @@ class _Documents:
 
     def features(self, documents: Handles, terms: Sequence[str]) -> DocumentFeatures:
         handles = np.unique(documents)
-        scores = np.array([self._hits[handle - 1].get("_score") or 0.0 for handle in handles.tolist()], float)
         none = np.zeros_like(handles)
-        return DocumentFeatures(handles, none, none, none, None, scores)
+        return DocumentFeatures(handles, none, none, none, None, self._word_scores[handles - 1])
+
+    @cached_property
+    def _word_scores(self) -> NDArray[np.float64]:
+        if not self._scorer:
+            return np.array([hit.get("_score") or 0 for hit in self._hits], float)
+        ids = [hit["_id"] for hit in self._hits]
+        scores = self._scorer(ids)
+        return np.array([scores.get(id, 0) for id in ids], float)
 
     def read(self, documents: Handles) -> dict[int, Document]:
         return {handle: self._document(handle)._replace(occurrences=()) for handle in documents.tolist()}

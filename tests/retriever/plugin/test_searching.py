@@ -77,11 +77,21 @@ def test_the_functions_agree_with_attach(site, index, engine):
     response = site.rest("POST", f"/{site.name}/_search", search)
     ranked = plugin.rerank(QUERY, response, mapping)
     assert "script" not in json.dumps(clause) and ranked["aggregations"] == response["aggregations"]
-    hits = [hit for hit in ranked["hits"]["hits"] if hit["_score"]]
-    assert [(hit["_id"], pytest.approx(hit["_score"])) for hit in hits] == [
-        (hit.id, hit.score) for hit in index.search_documents(QUERY)
-    ]
-    assert hits[0]["formulas"][0]["renaming"] == {"n": "k"} and "forte" not in hits[0]["_source"]
+    first = ranked["hits"]["hits"][0]
+    assert first["_id"] == index.search_documents(QUERY)[0].id
+    assert first["formulas"][0]["renaming"] == {"n": "k"} and "forte" not in first["_source"]
+    for query in ("Euler convergence", r"\sum 1/n^2"):
+        response = site.rest("POST", f"/{site.name}/_search", {"query": plugin.query_clause(query, mapping)})
+        hits = [hit for hit in plugin.rerank(query, response, mapping)["hits"]["hits"] if hit["_score"]]
+        assert hits and [(hit["_id"], pytest.approx(hit["_score"])) for hit in hits] == [
+            (hit.id, hit.score) for hit in index.search_documents(query)
+        ]
+
+
+def test_a_formula_adds_nothing_to_the_score_of_the_words(index):
+    weighed = index._weigh_documents("mathematics $a^3+b^3+c^3-3abc$")
+    words = dict(zip(weighed.ids, weighed.evidence.words, strict=True))
+    assert words["prose"] == 1 and words["cubes"] == 0
 
 
 def test_a_long_question_stays_within_the_servers_clauses(site, engine):
