@@ -140,6 +140,14 @@ def distinct(values: NDArray[np.int64]) -> NDArray[np.int64]:
     return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
 
 
+@inner_kernel
+def longest_row(offsets: NDArray[np.int64]) -> int:
+    longest = 0
+    for row in range(len(offsets) - 1):
+        longest = max(longest, offsets[row + 1] - offsets[row])
+    return longest
+
+
 @kernel
 def are_trees(trees: Packed, offsets: NDArray[np.int64]) -> bool:
     """Whether each row is one whole tree. Other kernels trust that, so codes from outside are checked."""
@@ -171,49 +179,68 @@ def mix(left: int, right: int) -> int:
 @kernel
 def links(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Each node's parent (-1 for the root), and which operand of it it is, from 1 (0 if order is free)."""
-    parents = np.empty(len(tree), np.int64)
-    positions = np.zeros(len(tree), np.int64)
-    seen = np.zeros(len(tree), np.int64)
+    work = np.empty((3, len(tree)), np.int64)
+    write_links(tree, work[0], work[1], work[2])
+    return work[0], work[1]
+
+
+@inner_kernel
+def write_links(tree: Packed, parents: Packed, positions: Packed, seen: Packed) -> None:
+    """As `links`, for a kernel that reads many trees and allocates once. `seen` is working space."""
     parent = -1
     for node in range(len(tree)):
-        parents[node] = parent
+        parents[node], positions[node], seen[node] = parent, 0, 0
         if parent >= 0:
             seen[parent] += 1
             positions[node] = 0 if tree[parent] & UNORDERED else seen[parent]
         parent = node
         while parent >= 0 and seen[parent] == tree[parent] & ARITY:
             parent = parents[parent]
-    return parents, positions
 
 
-@kernel
-def prominence(
-    tree: Packed, parents: NDArray[np.int64], positions: NDArray[np.int64], script_weight: float
-) -> NDArray[np.float64]:
+@inner_kernel
+def write_prominence(
+    tree: Packed, parents: Packed, positions: Packed, script_weight: float, weights: NDArray[np.float64]
+) -> None:
     """Each node's weight: 1 on the main line, and less in scripts and for the marks that decorate.
 
     A fraction of two numbers says no more than the decimal that it may stand for, so it weighs as a script.
     """
-    weights, inherited = np.empty(len(tree)), np.empty(len(tree))
     for node in range(len(tree)):
-        inherited[node] = 1
+        weights[node] = 1
         if node:
             above = tree[parents[node]]
             scripted = above & LIMIT != 0 or (above & WRAPPER != 0 and positions[node] > 1)
-            inherited[node] = inherited[parents[node]] * (script_weight if scripted else 1)
+            weights[node] = weights[parents[node]] * (script_weight if scripted else 1)
         if tree[node] == _QUOTIENT and family(tree[node + 1]) == family(tree[node + 2]) == _NUMBERS:
-            inherited[node] *= script_weight
+            weights[node] *= script_weight
+    for node in range(len(tree)):  # A mark weighs less itself, but does not pass that on.
         decorates = tree[node] & (LIMIT | WRAPPER) != 0 and tree[node] not in (_MINUS, _DERIVATIVE)
-        weights[node] = inherited[node] * (script_weight if decorates else 1)
+        weights[node] *= script_weight if decorates else 1
+
+
+@kernel
+def prominence(tree: Packed, script_weight: float) -> NDArray[np.float64]:
+    """The weights of `write_prominence`."""
+    weights, (parents, positions) = np.empty(len(tree)), links(tree)
+    write_prominence(tree, parents, positions, script_weight, weights)
     return weights
 
 
 @kernel
 def subtree_hashes(labels: Packed, parents: NDArray[np.int64], positions: NDArray[np.int64]) -> Packed:
     """A hash of each node's subtree under the given labels, the same for any free order of operands."""
-    hashes = np.zeros(len(labels), np.int64)
+    hashes = np.empty(len(labels), np.int64)
+    write_hashes(labels, parents, positions, hashes)
+    return hashes
+
+
+@inner_kernel
+def write_hashes(labels: Packed, parents: Packed, positions: Packed, hashes: Packed) -> None:
+    """As `subtree_hashes`, with no allocation."""
+    for node in range(len(labels)):
+        hashes[node] = 0
     for node in range(len(labels) - 1, -1, -1):
         hashes[node] = mix(labels[node], hashes[node])
         if node:
             hashes[parents[node]] += mix(mix(hashes[node], positions[node]), 1)
-    return hashes

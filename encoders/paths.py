@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiled import kernel
+from .compiled import inner_kernel, kernel
 from .packing import (
     ARITY,
     RENAMABLE,
@@ -13,10 +13,10 @@ from .packing import (
     WRAPPER,
     Packed,
     family,
-    links,
     mix,
     prominence,
-    subtree_hashes,
+    write_hashes,
+    write_links,
 )
 
 # Raised whenever a tree would get other codes, other terms or other equivalence keys.
@@ -30,6 +30,7 @@ _REACH = 4  # ancestors on a path
 _CONTEXT = 2  # ancestors that describe where a repeated variable stands
 _REPEATS = 3  # earlier uses that each use of a variable is paired with
 MOST_TERMS_PER_NODE = 2 * _REACH + _REPEATS + 2
+_WORK_ROWS = 6
 
 
 def weighted_terms(
@@ -37,7 +38,7 @@ def weighted_terms(
 ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     """A tree's terms, and the weight of each before its idf: less in scripts, and less for a letter."""
     terms, starts = terms_by_node(tree)
-    weights = np.repeat(prominence(tree, *links(tree), script_weight), np.diff(starts))
+    weights = np.repeat(prominence(tree, script_weight), np.diff(starts))
     return terms, np.where(terms & KIND_MASK == VARIABLE_PATH, letter_weight * weights, weights)
 
 
@@ -61,14 +62,25 @@ def _term(kind: int, value: int) -> int:
 @kernel
 def terms_by_node(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The terms, and the offset of each node's first, which is its symbol's. Wildcards' names give none."""
-    size = len(tree)
-    parents, positions = links(tree)
-    families, contexts = np.empty(size, np.int64), np.zeros(size, np.int64)
+    terms, work = room_for_terms(len(tree))
+    return terms[: write_terms(tree, terms, work)], work[0]
+
+
+@kernel
+def room_for_terms(nodes: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The `terms` and `work` that `write_terms` needs for any tree of up to this many nodes."""
+    return np.empty(nodes * MOST_TERMS_PER_NODE, np.int64), np.empty((_WORK_ROWS, nodes + 1), np.int64)
+
+
+@inner_kernel
+def write_terms(tree: Packed, terms: NDArray[np.int64], work: NDArray[np.int64]) -> int:
+    """Return how many terms there are. The first row of `work` gets the offset of each node's first."""
+    size, starts, parents, positions = len(tree), work[0], work[1], work[2]
+    families, shapes, contexts = work[3, :size], work[4], work[5]
+    write_links(tree, parents, positions, contexts)
     for node in range(size):
-        families[node] = family(tree[node])
-    shapes = subtree_hashes(families, parents, positions)
-    terms = np.empty(size * MOST_TERMS_PER_NODE, np.int64)
-    starts = np.empty(size + 1, np.int64)
+        families[node], contexts[node] = family(tree[node]), 0
+    write_hashes(families, parents, positions, shapes)
     count = last = before_last = 0
     for node in range(size):
         code = tree[node]
@@ -114,4 +126,4 @@ def terms_by_node(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
                 count += 1
             earlier -= 1
     starts[size] = count
-    return terms[:count], starts
+    return count

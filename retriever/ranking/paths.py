@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...encoders.compiled import inner_kernel, kernel
-from ...encoders.packing import Packed
-from ...encoders.paths import terms_of, weighted_terms
+from ...encoders.packing import Packed, longest_row
+from ...encoders.paths import room_for_terms, weighted_terms, write_terms
 from .parameters import Parameters
 
 MAX_COUNT = 255  # a term's count is stored in a byte
@@ -91,24 +91,28 @@ def _path_scores(
     scores = np.empty(len(offsets) - 1, np.float64)
     # A sparse hash table from a term to its slot in the query, counted from 1.
     mask = 1023
-    while mask < 8 * len(query.terms):
+    while mask < 16 * len(query.terms):
         mask = 2 * mask + 1
-    table = np.zeros(mask + 1, np.int64)
+    table, held = np.zeros(mask + 1, np.uint32), np.zeros(len(query.terms) + 1, np.int64)
     for slot in range(len(query.terms)):
         cell = (query.terms[slot] >> 8) & mask
         while table[cell]:
             cell = (cell + 1) & mask
-        table[cell] = slot + 1
+        table[cell], held[slot + 1] = slot + 1, query.terms[slot]
+    found = np.zeros(len(held), np.int64)
+    terms, work = room_for_terms(longest_row(offsets))
     for row in range(len(scores)):
-        terms = terms_of(trees[offsets[row] : offsets[row + 1]])
-        found = np.zeros(len(query.terms) + 1, np.int64)
-        for term in terms:
+        count = write_terms(trees[offsets[row] : offsets[row + 1]], terms, work)
+        for at in range(count):
+            term = held[0] = terms[at]
             cell = (term >> 8) & mask
-            while table[cell] and query.terms[table[cell] - 1] != term:
+            # An empty cell now holds the term too, so this loop seldom turns, which a processor can predict.
+            while held[table[cell]] != term:
                 cell = (cell + 1) & mask
             found[table[cell]] += 1
         shared = 0.0
         for slot in range(len(query.terms)):
             shared += query.weights[slot] * min(found[slot + 1], query.counts[slot])
-        scores[row] = normalised(shared, float(len(terms)), fixed, share, mean)
+            found[slot + 1] = 0
+        scores[row] = normalised(shared, float(count), fixed, share, mean)
     return scores

@@ -14,7 +14,7 @@ from ...encoders.optree.wildcards import examples, readings, with_letters
 from ...encoders.packing import WILD, Packed, distinct, pack
 from ...encoders.paths import key_terms, terms_by_node, terms_of
 from ..threads import side_by_side
-from .alignment.trees import Pattern, pattern_of
+from .alignment.outlines import Pattern, pattern_of
 from .equivalence import KeyQuery, key_query
 from .parameters import Parameters
 from .paths import PathQuery, idf, path_query

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from ...encoders.compiled import kernel
 from ...encoders.packing import CONNECTIVE, RELATION, RENAMABLE, Packed, Ragged
 from .alignment.children import Floats, Integers
-from .alignment.trees import Pattern, align
+from .alignment.outlines import Pattern, outline, room_for_outline
+from .alignment.trees import align_in, new_room
 from .kinds import CONTAINS, EQUIVALENT, EXACT, PART, RENAMED, SIMILAR, match_kinds
 from .paths import path_scores
 from .query import Form, Query
@@ -122,25 +123,32 @@ def _align_rows(
     Then, as values and offsets, its answering sides if it covers more than `least` of the query.
     """
     scores, kinds = np.empty(len(rows)), np.empty(len(rows), np.int64)
-    sides, ends = np.empty(len(trees), np.int64), np.zeros(len(rows) + 1, np.int64)
+    longest = nodes = 0
+    for row in rows:
+        size = offsets[row + 1] - offsets[row]
+        longest, nodes = max(longest, size), nodes + size
+    sides, ends = np.empty(nodes, np.int64), np.zeros(len(rows) + 1, np.int64)
     codes = pattern.query.codes
     ours, earned = sides_of(codes, pattern.query.parents), np.empty(len(codes))
+    room, (integers, floats) = new_room(pattern, longest, len(rows)), room_for_outline(longest)
+    partners, credits, covered, names = room.partners, room.credits, room.covered, room.names
     for slot in range(len(rows)):
         tree = trees[offsets[rows[slot]] : offsets[rows[slot] + 1]]
-        alignment = align(pattern, tree)
-        scores[slot], kind = alignment.score, EXACT if alignment.fits else SIMILAR
-        for node in range(len(codes) if alignment.fits else 0):
-            if codes[node] & RENAMABLE and alignment.names[pattern.letters[node]] != codes[node]:
+        formula = outline(tree, room.width, pattern.parameters, integers, floats)
+        scores[slot], fits = align_in(room, pattern, formula)
+        kind = EXACT if fits else SIMILAR
+        for node in range(len(codes) if fits else 0):
+            if codes[node] & RENAMABLE and names[pattern.letters[node]] != codes[node]:
                 kind = RENAMED
-        for credit in alignment.covered:
-            if alignment.fits and not credit:
+        for other in range(len(tree) if fits else 0):
+            if not covered[other]:
                 kind = CONTAINS
         kinds[slot], ends[slot + 1], total = kind, ends[slot], 0.0
         for node in range(len(codes)):
-            earned[node] = pattern.query.weights[node] * alignment.credits[node]
+            earned[node] = pattern.query.weights[node] * credits[node]
             total += earned[node]
         if total > least and tree[0] & (RELATION | CONNECTIVE):
-            for code in answering_sides(ours, tree, alignment.partners, earned):
+            for code in answering_sides(ours, tree, partners, earned):
                 sides[ends[slot + 1]] = code
                 ends[slot + 1] += 1
     return scores, kinds, sides[: ends[-1]], ends

@@ -18,6 +18,7 @@ class Scratch(NamedTuple):
 
     ours: Integers
     theirs: Integers
+    places: Integers  # the table's column for each of `theirs`
     partners: Integers
     grid: Floats
 
@@ -35,7 +36,7 @@ def list_children(node: int, ends: Integers, children: Integers) -> int:
 @inner_kernel
 def in_any_order(table: Floats, rows: int, columns: int, scratch: Scratch) -> float:
     """Greedily: the best pair first or, among very many, each of the query's children in turn."""
-    ours, theirs, partners, _ = scratch
+    ours, theirs, places, partners, _ = scratch
     for row in range(rows):
         partners[ours[row]] = -1
     total, wide = 0.0, rows * columns > WIDE
@@ -47,8 +48,8 @@ def in_any_order(table: Floats, rows: int, columns: int, scratch: Scratch) -> fl
                 start = min(row, columns)
                 for step in range(start, start + columns):
                     column = step - columns if step >= columns else step
-                    if theirs[column] >= 0 and table[ours[row], theirs[column]] > best:
-                        best, chosen, taken = table[ours[row], theirs[column]], row, column
+                    if theirs[column] >= 0 and table[ours[row], places[column]] > best:
+                        best, chosen, taken = table[ours[row], places[column]], row, column
         if chosen >= 0:
             partners[ours[chosen]], theirs[taken] = theirs[taken], -1
             total += best
@@ -60,20 +61,20 @@ def in_any_order(table: Floats, rows: int, columns: int, scratch: Scratch) -> fl
 @inner_kernel
 def in_order(table: Floats, rows: int, columns: int, scratch: Scratch) -> float:
     """Pair the children in their order, as the common subsequence with the highest total score."""
-    ours, theirs, partners, grid = scratch
+    ours, theirs, places, partners, grid = scratch
     width = columns + 1
     for row in range(rows, -1, -1):
         for column in range(columns, -1, -1):
             cell, best = row * width + column, 0.0
             if row < rows and column < columns:
-                paired = table[ours[row], theirs[column]] + grid[cell + width + 1]
+                paired = table[ours[row], places[column]] + grid[cell + width + 1]
                 best = max(paired, grid[cell + width], grid[cell + 1])
             grid[cell] = best
     column = 0
     for row in range(rows):
         partners[ours[row]] = -1
         while column < columns:
-            cell, score = row * width + column, table[ours[row], theirs[column]]
+            cell, score = row * width + column, table[ours[row], places[column]]
             if score > 0 and grid[cell] == score + grid[cell + width + 1]:
                 partners[ours[row]] = theirs[column]
                 column += 1

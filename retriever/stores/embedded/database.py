@@ -12,6 +12,7 @@ from zlib import crc32
 from ....errors import ForteError
 
 _PARAMETERS = 900  # to a statement, which any SQLite allows
+_READING_CACHE, _WRITING_CACHE = 64 << 10, 256 << 10  # kilobytes of pages, at most
 
 
 class Database:
@@ -25,11 +26,12 @@ class Database:
             uri, uri=True, isolation_level=None, check_same_thread=False, timeout=30
         )
         self.execute, self.executemany = self.connection.execute, self.connection.executemany
-        tuning = (
-            f"mmap_size = {1 << 40}" if mode == "ro" else "synchronous = FULL; PRAGMA cache_size = -262144"
-        )
+        # The file is not mapped, since SQLite would then check a page's cells at every read, and not once.
+        cache = _READING_CACHE if mode == "ro" else _WRITING_CACHE
         with self.checking():
-            self.connection.executescript(f"PRAGMA cell_size_check = ON; PRAGMA {tuning};")
+            self.connection.executescript(
+                f"PRAGMA cell_size_check = ON; PRAGMA synchronous = FULL; PRAGMA cache_size = -{cache};"
+            )
 
     def value(self, statement: str, *parameters: object) -> Any:
         """The one value that a statement selects."""
