@@ -93,14 +93,10 @@ class FieldEncoder:
     def on_gpu(self) -> bool:
         return any(encoder.on_gpu for encoder in self._encoders)
 
-    def vectors(self, tree: Node) -> tuple[Vector, ...]:
-        """Each model's vector for a tree as written."""
-        return self.deferred(tree)()
-
-    def deferred(self, tree: Node, normal: Node | None = None) -> Callable[[], tuple[Vector, ...]]:
-        """As `vectors`, but the models run only when the result is called, which another thread can do."""
-        pairs = list(zip(self._encoders, self._inputs([tree], [normal or normalise(tree)]), strict=True))
-        return lambda: tuple(quantise(encoder.run(inputs))[0] for encoder, inputs in pairs)
+    def vectors(self, tree: Node, normal: Node | None = None) -> tuple[Vector, ...]:
+        """Each model's vector for a tree as written. `normal` is its normal tree."""
+        pairs = zip(self._encoders, self._inputs([tree], [normal or normalise(tree)]), strict=True)
+        return tuple(quantise(encoder.run(inputs))[0] for encoder, inputs in pairs)
 
     def encode_texts(self, texts: Sequence[str]) -> list[Fields | str]:
         """Each text's fields, or the reason that it has none."""

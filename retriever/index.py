@@ -42,6 +42,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _REPLACEMENTS = 2  # how often a search starts again because the index was replaced under it
+_MANY_HITS = 20_000
 
 
 class Index:
@@ -348,7 +349,7 @@ class Index:
 
         on_error = None if on_error is None else arguments.callback(on_error, "on_error")
         texts = arguments.strings(queries, "the queries")
-        with collector_paused():
+        with collector_paused(as_old=len(texts) * k >= _MANY_HITS):
             results = on_every_core(search, texts)
         for position, result in enumerate(results):
             if isinstance(result, FormulaError):

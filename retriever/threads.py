@@ -1,8 +1,11 @@
-"""Share searches between cores. The kernels release the interpreter's lock, so threads are enough."""
+"""Share searches between cores. The kernels release the interpreter's lock, so threads are enough.
+
+Handing that lock to another thread costs as much as a small kernel. So within one search, the helper thread
+is given only a few long kernels, with no Python between them.
+"""
 
 import gc
 import os
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -34,35 +37,8 @@ def _has_spare_core() -> bool:
     return not hasattr(_thread, "is_worker") and usable_cores() > 1
 
 
-def cut_up(count: int, least: int) -> list[slice]:
-    """Equal pieces of this many rows, with `least` or more in each; one piece if no core is spare."""
-    pieces = max(count // least, 1) if _has_spare_core() else 1
-    return [slice(count * number // pieces, count * (number + 1) // pieces) for number in range(pieces)]
-
-
-def shared_out(
-    function: Callable[[A], B], items: Sequence[A], first: Callable[[], object] = tuple
-) -> list[B]:
-    """The result for each item, in order. The helper thread starts at once, and this one after `first`."""
-    if len(items) == 1:
-        first()
-        return [function(items[0])]
-    waiting, results = deque(range(len(items))), dict[int, B]()
-
-    def work() -> None:
-        while waiting:
-            try:
-                position = waiting.popleft()
-            except IndexError:  # The other thread took the last.
-                return
-            results[position] = function(items[position])
-
-    side_by_side(lambda: (first(), work()), work)  # type: ignore[func-returns-value]
-    return [results[position] for position in range(len(items))]
-
-
 def side_by_side(here: Callable[[], A], there: Callable[[], B]) -> tuple[A, B]:
-    """Both results. If other searches keep the helper thread busy, this thread does both."""
+    """Both results. `there` should call only long kernels. If the helper is busy, this thread does both."""
     if not _has_spare_core():
         return here(), there()
     try:
@@ -77,13 +53,23 @@ def side_by_side(here: Callable[[], A], there: Callable[[], B]) -> tuple[A, B]:
 
 
 @contextmanager
-def collector_paused() -> Iterator[None]:
-    """Hold back Python's search for cycles. Hits have none, and it would read each of them many times."""
+def collector_paused(*, as_old: bool = False) -> Iterator[None]:
+    """Hold back Python's search for cycles. Hits have none, and it would read each of them many times.
+
+    `as_old` then counts every object as long-lived, which spares it the first two readings of a great many.
+    """
     was_enabled = gc.isenabled()
-    gc.disable()
+    as_old = as_old and was_enabled and not gc.get_freeze_count()  # What a program froze must stay so.
+    if as_old:
+        gc.collect(1)
+    if was_enabled:  # Otherwise another thread may have paused it, and be about to resume.
+        gc.disable()
     try:
         yield
     finally:
+        if as_old:
+            gc.freeze()
+            gc.unfreeze()
         if was_enabled:
             gc.enable()
 

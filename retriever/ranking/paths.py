@@ -1,6 +1,7 @@
 """The path score: how much of the query's idf weight a formula shares, damped by its length."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,11 @@ from numpy.typing import NDArray
 from ...encoders.compiled import inner_kernel, kernel
 from ...encoders.packing import Packed, longest_row
 from ...encoders.paths import room_for_terms, weighted_terms, write_terms
+from ..threads import side_by_side
 from .parameters import Parameters
 
 MAX_COUNT = 255  # a term's count is stored in a byte
+_MANY = 600  # trees, which take long enough to score that another thread is worth waking
 
 
 class Normaliser(NamedTuple):
@@ -80,7 +83,10 @@ def normalised(shared: float, length: float, fixed: float, share: float, mean: f
 
 def path_scores(query: PathQuery, trees: Packed, offsets: NDArray[np.int64]) -> NDArray[np.float64]:
     """The score of each tree, from 0 to 1, whichever list proposed it."""
-    return _path_scores(query, query.normaliser, trees, offsets)
+    score, half = partial(_path_scores, query, query.normaliser, trees), len(offsets) // 2
+    if len(offsets) < _MANY:
+        return score(offsets)
+    return np.concatenate(side_by_side(partial(score, offsets[: half + 1]), partial(score, offsets[half:])))
 
 
 @kernel

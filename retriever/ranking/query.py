@@ -13,7 +13,6 @@ from ...encoders.optree.normal.equivalence import equivalence_keys
 from ...encoders.optree.wildcards import examples, readings, with_letters
 from ...encoders.packing import WILD, Packed, distinct, pack
 from ...encoders.paths import key_terms, terms_by_node, terms_of
-from ..threads import side_by_side
 from .alignment.outlines import Pattern, pattern_of
 from .equivalence import KeyQuery, key_query
 from .parameters import Parameters
@@ -55,9 +54,8 @@ def prepare(
     written = readings(tree)
     normals = [normal] if normal else list(map(normalise, written))
     lettered = with_letters(tree)
-    encode = encoder.deferred(lettered, normals[0] if lettered is tree and not normal else None)
-    query, vectors = side_by_side(lambda: _symbolic(tree, written, normals, count, parameters), encode)
-    return query._replace(vectors=vectors)
+    vectors = encoder.vectors(lettered, normals[0] if lettered is tree and not normal else None)
+    return _symbolic(tree, written, normals, count, parameters)._replace(vectors=vectors)
 
 
 def _symbolic(

@@ -4,7 +4,8 @@ A formula is scored on its normal tree, on the sides of it that answer the query
 its equivalence keys. docs/ranking.md says how these combine.
 """
 
-from functools import reduce
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from ...encoders.compiled import kernel
 from ...encoders.packing import CONNECTIVE, RELATION, RENAMABLE, Packed, Ragged
+from ..threads import side_by_side
 from .alignment.children import Floats, Integers
 from .alignment.outlines import Pattern, outline, room_for_outline
 from .alignment.trees import align_in, new_room
@@ -19,6 +21,9 @@ from .kinds import CONTAINS, EQUIVALENT, EXACT, PART, RENAMED, SIMILAR, match_ki
 from .paths import path_scores
 from .query import Form, Query
 from .sides import answering_sides, sides_of
+
+_NO_SIDES = 2.0  # a share of the query that no formula covers
+_MANY = 300  # rows, which take long enough to align that another thread is worth waking
 
 
 class Formulas(NamedTuple):
@@ -28,19 +33,48 @@ class Formulas(NamedTuple):
     written: Ragged  # an empty row where the tree as written is the one in `trees`
 
 
-def aligned_scores(query: Query, found: Formulas, rows: Integers, paths: Floats) -> tuple[Floats, Integers]:
-    """The score and the kind of match that the trees of these rows show. Their path scores are given."""
+class _Aligned(NamedTuple):
+    """What `_align_rows` finds for each row."""
+
+    scores: Floats
+    kinds: Integers  # of match, as the alignment shows them
+    side_scores: Floats  # of its answering sides, aligned as a formula of their own
+    sides: Packed  # the trees of those, end to end; most rows have none
+    ends: Integers
+
+
+def aligned_scores(
+    query: Query, found: Formulas, rows: Integers, paths: Floats, first: Callable[[], object] = tuple
+) -> tuple[Floats, Integers]:
+    """The score and the kind of match that the trees of these rows show. Their path scores are given.
+
+    If the rows are many, another core aligns their normal trees while this thread calls `first`.
+    """
     parameters = query.parameters
-    scores, normal_kinds, sides = _score(query, query.normal, found.trees, rows, paths, cut=True)
-    if len(sides.values):
+    least = parameters.side_threshold if parameters.side_share and not query.wild else _NO_SIDES
+
+    def as_written() -> list[tuple[Integers, Floats, Integers]]:
+        first()
+        scored = []
+        for some, trees in _written(query, found, rows):
+            own = _align(query.written, trees, rows[some], _NO_SIDES)
+            scored.append((some, *_score(query, query.written, own, trees, rows[some], paths[some])))
+        return scored
+
+    as_normal = partial(_align, query.normal, found.trees, rows, least)
+    written, normal = (
+        side_by_side(as_written, as_normal) if len(rows) >= _MANY else (as_written(), as_normal())
+    )
+    scores, normal_kinds = _score(query, query.normal, normal, found.trees, rows, paths)
+    if len((sides := Ragged(normal[0].sides, normal[0].ends)).values):
         cut = np.flatnonzero(sides.sizes)
         own_paths = path_scores(query.paths, sides.values, np.append(sides.offsets[cut], len(sides.values)))
-        alone = _score(query, query.normal, sides, cut, own_paths)[0]
+        aligned = [normal[0]._replace(scores=normal[0].side_scores[cut])]
+        alone = _score(query, query.normal, aligned, sides, cut, own_paths)[0]
         scores[cut] += parameters.side_share * np.maximum(alone - scores[cut], 0)
     written_kinds = normal_kinds.copy()
-    for some, trees in _written(query, found, rows):
-        written, written_kinds[some], _ = _score(query, query.written, trees, rows[some], paths[some])
-        change = written - scores[some]
+    for some, own_scores, own_kinds in written:
+        written_kinds[some], change = own_kinds, own_scores - scores[some]
         scores[some] += np.where(change < 0, parameters.written_loss, parameters.written_gain) * change
     return scores, _combined(normal_kinds, written_kinds)
 
@@ -79,22 +113,26 @@ def _written(query: Query, found: Formulas, rows: Integers) -> list[tuple[Intege
     return [(np.flatnonzero(chosen), trees) for chosen, trees in groups if chosen.any()]
 
 
+def _align(form: Form, trees: Ragged, rows: Integers, least: float) -> list[_Aligned]:
+    """With each reading of the form."""
+    return [_align_rows(reading.pattern, *trees, rows, least) for reading in form]
+
+
 def _score(
-    query: Query, form: Form, trees: Ragged, rows: Integers, paths: Floats, *, cut: bool = False
-) -> tuple[Floats, Integers, Ragged]:
-    """Scores and kinds for one form of the query. With `cut`, also the sides of each row that answer it."""
+    query: Query, form: Form, aligned: Sequence[_Aligned], trees: Ragged, rows: Integers, paths: Floats
+) -> tuple[Floats, Integers]:
+    """Scores and kinds for one form of the query, from the alignments of its readings with these rows."""
     parameters = query.parameters
-    least = parameters.side_threshold if cut and parameters.side_share and not query.wild else 2.0
-    aligned = [_align_rows(reading.pattern, *trees, rows, least) for reading in form]
-    scores, kinds = reduce(np.maximum, [own[0] for own in aligned]), match_kinds(form[0].packed, *trees, rows)
+    scores = reduce(np.maximum, [own.scores for own in aligned])
+    kinds = match_kinds(form[0].packed, *trees, rows)
     closer = (kinds == RENAMED) & (len(form[0].packed) > 1)
     if query.wild:
-        fits = np.min([own[1] for own in aligned], axis=0)
+        fits = np.min([own.kinds for own in aligned], axis=0)
         kinds, closer = np.minimum(kinds, fits), fits != SIMILAR
     share = parameters.wildcard_path_share if query.wild else parameters.path_share
     constants = share, parameters.renamed_gain, parameters.containment_gain, parameters.similar_loss
     _blend(scores, paths, kinds, closer, np.array(constants, float))
-    return scores, kinds, Ragged(*aligned[0][2:])
+    return scores, kinds
 
 
 @kernel
@@ -115,13 +153,9 @@ def _blend(
 
 
 @kernel
-def _align_rows(
-    pattern: Pattern, trees: Packed, offsets: Integers, rows: Integers, least: float
-) -> tuple[Floats, Integers, Packed, Integers]:
-    """Each row's score, and the kind of match that its alignment shows.
-
-    Then, as values and offsets, its answering sides if it covers more than `least` of the query.
-    """
+def _align_rows(pattern: Pattern, trees: Packed, offsets: Integers, rows: Integers, least: float) -> _Aligned:
+    """A row that covers more than `least` of the query is cut down to its answering sides too."""
+    side_scores = np.zeros(len(rows))
     scores, kinds = np.empty(len(rows)), np.empty(len(rows), np.int64)
     longest = nodes = 0
     for row in rows:
@@ -151,4 +185,9 @@ def _align_rows(
             for code in answering_sides(ours, tree, partners, earned):
                 sides[ends[slot + 1]] = code
                 ends[slot + 1] += 1
-    return scores, kinds, sides[: ends[-1]], ends
+        if ends[slot + 1] > ends[slot]:
+            formula = outline(
+                sides[ends[slot] : ends[slot + 1]], room.width, pattern.parameters, integers, floats
+            )
+            side_scores[slot] = align_in(room, pattern, formula)[0]
+    return _Aligned(scores, kinds, side_scores, sides[: ends[-1]], ends)

@@ -1,12 +1,14 @@
 """Turn the best scored formulas into hits, by reading their occurrences."""
 
 from collections.abc import Mapping
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from ..ranking.kinds import KINDS, Integers
 from ..ranking.words import WordMatch
+from ..records import Occurrence
 from ..stores.protocol import Listing, Searchable
 from .hits import Hit
 from .options import Options
@@ -39,19 +41,22 @@ class Collector:
 
     def _hits(self, scored: Scored, rows: Integers) -> dict[int, Hit]:
         self.read(scored.keys[rows])
-        options, query, hits = self._options, scored.query, {}
-        listings, word_matches = self._listings, {} if options.per_visual_id else self._word_matches
-        columns: list[list[Any]] = [
-            [None] * len(rows) if own is None else own[rows].tolist() for own in scored[:-1]
-        ]
-        for key, score, symbolic, dense, text, kind in zip(*columns, strict=True):
-            listed, total = listings.get(key, ((), 0))
-            if not listed:
-                continue
-            if key in word_matches:
-                leading = word_matches[key].occurrence  # The occurrence that has the words comes first.
-                listed = (leading, *(row for row in listed if row.id != leading.id))[: options.occurrences]
-            hits[key] = Hit(
-                listed[0].formula, score, symbolic, dense, text, KINDS[kind], listed, total, query
-            )
-        return hits
+        listings = self._listings
+        rows = rows[[key in listings and bool(listings[key].first) for key in scored.keys[rows].tolist()]]
+        if not len(rows):
+            return {}
+        columns: list[Any] = [repeat(None) if own is None else own[rows].tolist() for own in scored[:-1]]
+        keys, *scores, kinds = columns
+        listed, totals = zip(*map(listings.__getitem__, keys), strict=True)
+        if self._word_matches and not self._options.per_visual_id:
+            listed = tuple(map(self._led_by_words, keys, listed))
+        formulas, matches = [own[0].formula for own in listed], map(KINDS.__getitem__, kinds)
+        hits = map(Hit, formulas, *scores, matches, listed, totals, repeat(scored.query))
+        return dict(zip(keys, hits, strict=True))
+
+    def _led_by_words(self, key: int, listed: tuple[Occurrence, ...]) -> tuple[Occurrence, ...]:
+        """The occurrence that has the words comes first."""
+        if key not in self._word_matches:
+            return listed
+        leading = self._word_matches[key].occurrence
+        return (leading, *(row for row in listed if row.id != leading.id))[: self._options.occurrences]

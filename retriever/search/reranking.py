@@ -9,11 +9,8 @@ from ..ranking.fusion import Scores, total_scores
 from ..ranking.kinds import EXACT, SIMILAR, Integers
 from ..ranking.query import Query
 from ..ranking.symbolic import Formulas, aligned_scores, symbolic_scores
-from ..threads import cut_up, shared_out
 from .options import Options
 from .shortlist import Shortlist
-
-_PIECE = 200  # formulas that a thread takes at a time
 
 
 class Scored(NamedTuple):
@@ -29,13 +26,10 @@ class Scored(NamedTuple):
 
 
 def rerank(shortlist: Shortlist, options: Options, first: Callable[[], object] = tuple) -> Scored:
-    """A second core starts to align while this thread calls `first`, and then the two share the rest."""
+    """A second core aligns a long shortlist while this thread calls `first`."""
     query, found, rows, paths, by_keys, dense, text = shortlist
-    formulas = Formulas(found.trees, found.written)
-    pieces = cut_up(len(rows), min(_PIECE, max(len(rows) // 2, 1)))
-    results = shared_out(lambda own: aligned_scores(query, formulas, rows[own], paths[own]), pieces, first)
-    scores, kinds = map(np.concatenate, zip(*results, strict=True))
-    symbolic, kinds = symbolic_scores(query, shortlist.keys, (scores, kinds), by_keys)
+    aligned = aligned_scores(query, Formulas(found.trees, found.written), rows, paths, first)
+    symbolic, kinds = symbolic_scores(query, shortlist.keys, aligned, by_keys)
     # An exact match is the query, whatever its vector says, so it comes first unless vectors alone are asked.
     dense = np.where((kinds == EXACT) & (options.weight < 1), 1, dense)
     kept = np.isin(kinds, list(options.kinds)) if options.kinds else slice(None)

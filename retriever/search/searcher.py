@@ -11,6 +11,7 @@ from ..ranking.parameters import DEFAULTS, Parameters
 from ..ranking.query import prepare
 from ..stores.protocol import Interest, Searchable, Settings, Site, Snapshot
 from ..stores.settings import check_versions
+from ..threads import collector_paused
 from . import candidates, pipeline
 from .alternatives import Alternative
 from .documents.candidates import Ranker, gather
@@ -41,7 +42,8 @@ class Searcher:
         if isinstance(snapshot, Site):
             words = " ".join(dict.fromkeys(one.options.text for one in searches))
             snapshot = snapshot.window(interest(words, [searches], searches[0].options), encoder)
-        return pipeline.search(snapshot, searches, encoder)
+        with collector_paused():
+            return pipeline.search(snapshot, searches, encoder)
 
     def documents(
         self, snapshot: Snapshot, question: Question, options: Options, weight: float | None

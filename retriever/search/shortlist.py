@@ -11,11 +11,8 @@ from ..ranking.paths import path_scores
 from ..ranking.query import Query
 from ..ranking.symbolic import Formulas, kinds_of
 from ..stores.protocol import Candidates
-from ..threads import cut_up, shared_out
 from .candidates import depth
 from .options import Options
-
-_PIECE = 400  # candidates that are worth handing to another thread
 
 
 class Shortlist(NamedTuple):
@@ -37,13 +34,9 @@ class Shortlist(NamedTuple):
 def shortlist(query: Query, found: Candidates, text: Scores | None, options: Options) -> Shortlist:
     """The best candidates of the kinds that are asked for. `text` holds each one's score for the words."""
     keys, (trees, offsets) = found.keys, found.trees
-
-    def by_paths(offsets: Integers) -> Scores:
-        own = path_scores(query.paths, trees, offsets)
-        return np.maximum(own, path_scores(query.other_paths, trees, offsets)) if query.other_paths else own
-
-    pieces = [offsets[own.start : own.stop + 1] for own in cut_up(len(keys), _PIECE)]
-    paths = np.concatenate(shared_out(by_paths, pieces))
+    paths = path_scores(query.paths, trees, offsets)
+    if query.other_paths:
+        paths = np.maximum(paths, path_scores(query.other_paths, trees, offsets))
     dense = (
         dense_scores(query.vectors, found.vectors, options.shares) if found.vectors else np.zeros(len(keys))
     )

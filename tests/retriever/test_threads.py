@@ -1,26 +1,15 @@
+import gc
 import threading
 
 import pytest
 
 from forte.retriever import threads
-from forte.retriever.threads import shared_out, side_by_side
+from forte.retriever.threads import collector_paused, side_by_side
 
 
 @pytest.fixture(autouse=True)
 def two_cores(monkeypatch):
     monkeypatch.setattr(threads, "usable_cores", lambda: 2)
-
-
-def test_the_helper_takes_the_items_while_this_thread_is_busy():
-    last_done = threading.Event()
-
-    def double(number):
-        if number == 4:
-            last_done.set()
-        return 2 * number, threading.get_ident()
-
-    results, workers = zip(*shared_out(double, range(5), lambda: last_done.wait(30)), strict=True)
-    assert results == (0, 2, 4, 6, 8) and threading.get_ident() not in workers
 
 
 def test_the_two_run_at_once():
@@ -45,3 +34,23 @@ def test_an_error_on_the_helper_reaches_the_caller():
     started = threading.Event()
     with pytest.raises(ZeroDivisionError):
         side_by_side(lambda: started.wait(30), lambda: started.set() or 1 / 0)
+
+
+@pytest.mark.parametrize("as_old", [False, True])
+def test_the_collector_is_left_as_it_was(as_old):
+    frozen = gc.get_freeze_count()
+    with collector_paused(as_old=as_old):
+        with collector_paused(as_old=as_old):
+            pass
+        assert not gc.isenabled()
+    assert gc.isenabled() and gc.get_freeze_count() == frozen
+
+
+def test_what_a_program_froze_stays_frozen():
+    gc.freeze()
+    try:
+        with collector_paused(as_old=True):
+            pass
+        assert gc.get_freeze_count() > 1000
+    finally:
+        gc.unfreeze()

@@ -55,9 +55,9 @@ class DocumentSearch:
         numbers, vectors, signs = self._vectors
         if not len(numbers):
             return numbers
-        rough = nearest.agreements(nearest.probe(vector), list(signs)) * self._selection.keeps(numbers)
-        [rows] = top_rows([rough], nearest.shortlist_size(depth, len(numbers)))
-        scores = nearest.dot_products(vector, vectors, rows)
+        size, kept = nearest.shortlist_size(depth, len(numbers)), self._selection.keeps(numbers)
+        bits = nearest.probe(vector)
+        rows, _, scores = nearest.shortlist(bits, tuple(signs), vector, vectors, numbers[:0], kept, size)
         return numbers[rows[np.lexsort((rows, -scores))[:depth]]]
 
     def holding(self, keys: Sequence[int], limit: int, among: Integers | None = None) -> Holdings:

@@ -1,17 +1,20 @@
 """Nearest neighbours: a scan of the vectors' signs makes a shortlist, and dot products rank it."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
 from ....encoders.compiled import kernel, popcount
 from ....encoders.fields import Vector
+from .links import Marks
+from .selection import SAMPLE, Integers, rows_reaching, sample_rank
 
 Bits = NDArray[np.int64]
+Agreements = NDArray[np.int16]
+Shortlist = tuple[Integers, Agreements, NDArray[np.float32]]  # rows, their agreements and dot products
 
 # A sign counts from 0 to 3 times, by the size of the query's component in units of this share of their mean.
 _STEP = 0.75
+_BLOCK = 4096  # rows, whose sums stay in the nearest cache
 
 
 def shortlist_size(depth: int, formulas: int) -> int:
@@ -37,19 +40,66 @@ def probe(query: Vector) -> Bits:
     return _bits(np.stack([query > 0, levels & 1 > 0, levels & 2 > 0]))
 
 
-def agreements(query: Bits, stored: Sequence[Bits]) -> NDArray[np.int16]:
+@kernel
+def shortlist(
+    bits: Bits,
+    stored: tuple[Bits, ...],
+    vector: Vector,
+    vectors: Vector,
+    dead: Integers,
+    kept: Marks,
+    size: int,
+) -> Shortlist:
+    """The `size` rows whose `stored` signs agree best with a probe's `bits`, and any that tie with the last.
+
+    `dead` rows are left out, and so are those that `kept` does not mark, unless it is empty. It is all one
+    kernel, so that another thread can run it without the interpreter's lock.
+    """
+    scores = agreements(bits, stored)
+    for row in dead:
+        scores[row] = 0
+    for row in range(len(kept)):
+        scores[row] *= kept[row]
+    stride = max(len(scores) // SAMPLE, 1)
+    rows = rows_reaching(scores, _least(scores[::stride].copy(), sample_rank(size, stride), len(stored)))
+    if len(rows) < size:
+        rows = rows_reaching(scores, np.int16(1))
+    passed = np.empty(len(rows), np.int16)
+    for slot in range(len(rows)):
+        passed[slot] = scores[rows[slot]]
+    least, count = _least(passed, size, len(stored)), 0
+    for slot in range(len(rows)):
+        rows[count], passed[count] = rows[slot], passed[slot]
+        count += passed[slot] >= least
+    return rows[:count], passed[:count], dot_products(vector, vectors, rows[:count])
+
+
+@kernel
+def agreements(bits: Bits, stored: tuple[Bits, ...]) -> Agreements:
     """Above 0 for every row."""
-    scores = np.ones(len(stored[0]), np.int16)
-    for (wanted, ones, twos), column in zip(query.tolist(), stored, strict=True):
-        _agree(~wanted, ones, twos, column, scores)
+    scores = np.empty(len(stored[0]), np.int16)
+    for start in range(0, len(scores), _BLOCK):
+        some = scores[start : start + _BLOCK]
+        for row in range(len(some)):
+            some[row] = 1
+        for part in range(len(stored)):
+            column, opposite, ones, twos = stored[part][start:], ~bits[part, 0], bits[part, 1], bits[part, 2]
+            for row in range(len(some)):
+                same = column[row] ^ opposite
+                some[row] += popcount(same & ones) + 2 * popcount(same & twos)
     return scores
 
 
 @kernel
-def _agree(opposite: int, ones: int, twos: int, column: Bits, scores: NDArray[np.int16]) -> None:
-    for row in range(len(column)):
-        same = column[row] ^ opposite
-        scores[row] += popcount(same & ones) + 2 * popcount(same & twos)
+def _least(scores: Agreements, rank: int, parts: int) -> np.int16:
+    """The `rank`th highest of some agreements over this many parts of 64 dimensions, and at least 1."""
+    counts = np.zeros(3 * 64 * parts + 2, np.int64)
+    for score in scores:
+        counts[score] += 1
+    least = len(counts) - 1
+    while least > 1 and counts[least] < rank:
+        rank, least = rank - counts[least], least - 1
+    return np.int16(least)
 
 
 @kernel

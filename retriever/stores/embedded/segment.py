@@ -88,7 +88,7 @@ class Segment:
             arrays[f"vectors-{field}"].reshape(-1, width) for field, width in enumerate(dimensions)
         ]
         self.signs = [
-            [arrays[f"signs-{field}-{part}"] for part in range(-(-width // 64))]
+            tuple(arrays[f"signs-{field}-{part}"] for part in range(-(-width // 64)))
             for field, width in enumerate(dimensions)
         ]
 

@@ -26,6 +26,7 @@ from .document_search import DocumentSearch
 from .filtering import Memos, Selection
 from .kept import KeptOccurrences
 from .links import Marks
+from .nearest import Bits, Shortlist
 from .occurrences import Occurrences
 from .path_scan import credits_of
 from .postings import Integers
@@ -34,6 +35,7 @@ from .selection import best, top_rows
 
 # For this many hits, it pays to read the links, once for each commit, and to find occurrences through them.
 _MANY = 500
+_UNFILTERED = np.empty(0, bool)
 
 
 class LiveSegment:
@@ -50,6 +52,12 @@ class LiveSegment:
             scores[self.dead] = 0
         else:
             scores *= self.kept
+
+    def nearest(self, field: int, vector: Vector, probe: Bits, size: int) -> Shortlist:
+        kept, segment = _UNFILTERED if self.kept is None else self.kept, self.segment
+        return nearest.shortlist(
+            probe, segment.signs[field], vector, segment.vectors[field], self.dead, kept, size
+        )
 
     def rows_of(self, numbers: Integers) -> Integers:
         """The rows of those among the sorted numbers of live formulas that a search may see here."""
@@ -155,14 +163,17 @@ class EmbeddedSnapshot:
         if not self._segments:
             return self._fields([])
         paths, vectors, depth, further = request
-        by_paths, by_vectors = side_by_side(
+        size = nearest.shortlist_size(depth, self._formulas)
+        probes = [(field, own, nearest.probe(own)) for field, own in enumerate(vectors) if own is not None]
+
+        def scan_signs() -> list[list[Shortlist]]:
+            return [[live.nearest(*probe, size) for live in self._segments] for probe in probes]
+
+        by_paths, shortlists = side_by_side(
             lambda: [self._by_paths(own, depth) for own in (paths, *further) if own],
-            lambda: [
-                self._by_vector(field, vector, depth)
-                for field, vector in enumerate(vectors)
-                if vector is not None
-            ],
+            scan_signs,
         )
+        by_vectors = [self._by_vector(own, size, depth) for own in shortlists]
         lists = zip([np.empty(0, np.int64)] * len(self._segments), *by_paths, *by_vectors, strict=True)
         return self._fields([distinct(np.concatenate(found)) for found in lists])
 
@@ -189,10 +200,10 @@ class EmbeddedSnapshot:
         found: dict[int, Listing] = {}
         if len(wanted) >= _MANY and not self._selection.clauses:
             serials = self._selection.by_formula.only_serials(np.fromiter(wanted.values(), np.int64))
-            single = serials > 0
-            own_keys = list(compress(wanted, single.tolist()))
-            found = self._catalogue.occurrences.of_singles(own_keys, serials[single].tolist())
-            wanted = dict(compress(wanted.items(), (~single).tolist()))
+            singles = np.argsort(serials)[np.count_nonzero(serials == 0) :]  # in the order of the table
+            own_keys = np.fromiter(wanted, np.int64)[singles].tolist()
+            found = self._catalogue.occurrences.of_singles(own_keys, serials[singles].tolist())
+            wanted = dict(compress(wanted.items(), (serials == 0).tolist()))
         return found | self._occurrences.of_formulas(wanted, limit, per_visual_id=per_visual_id)
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
@@ -233,16 +244,12 @@ class EmbeddedSnapshot:
         rows = top_rows(scores, depth)
         return best(rows, [own[some] for own, some in zip(scores, rows, strict=True)], self._keys, depth)
 
-    def _by_vector(self, field: int, vector: Vector, depth: int) -> list[Integers]:
-        probe, rough = nearest.probe(vector), []
-        for live in self._segments:
-            rough.append(nearest.agreements(probe, live.segment.signs[field]))
-            live.hide(rough[-1])
-        rows = top_rows(rough, nearest.shortlist_size(depth, self._formulas))
-        scores = [
-            nearest.dot_products(vector, live.segment.vectors[field], some)
-            for live, some in zip(self._segments, rows, strict=True)
-        ]
+    def _by_vector(self, shortlists: Sequence[Shortlist], size: int, depth: int) -> list[Integers]:
+        """The segments' shortlists are first cut to `size` together, so that their borders do not matter."""
+        rows, rough, scores = zip(*shortlists, strict=True)
+        if len(shortlists) > 1:
+            slots = top_rows(rough, size)
+            rows, scores = (tuple(map(np.take, own, slots)) for own in (rows, scores))
         return best(rows, scores, self._keys, depth)
 
     def _fields(self, chosen: Sequence[Integers]) -> Candidates:

@@ -13,8 +13,10 @@ from forte.encoders import packing
 from forte.encoders.optree import Kind, Node
 from forte.encoders.packing import ARITY, RENAMABLE, UNORDERED, WILD, WRAPPER, pack, prominence
 from forte.encoders.training.variation import vary
+from forte.retriever.ranking.alignment import outlines
 from forte.retriever.ranking.alignment import trees as fast
 from forte.retriever.ranking.parameters import DEFAULTS
+from forte.retriever.ranking.symbolic import _align_rows
 from forte.retriever.sources import Sources
 
 P = DEFAULTS.alignment
@@ -177,7 +179,7 @@ def slow_attempt(query, formula, weights, guess):
                     *(one for one in map(formula.below, formula.children[its]) if not one & paired)
                 )
         covered[list(taken)] = covered[other]
-    shown = prominence(np.array(formula.codes), *packing.links(np.array(formula.codes)), P.script_weight)
+    shown = prominence(np.array(formula.codes), P.script_weight)
     theirs = shown @ covered
     score = 1 / (0.85 / ours + 0.15 * shown.sum() / theirs) if ours else 0
     return score, names, clashes and worths[0] > P.retry_above
@@ -211,15 +213,31 @@ def test_the_kernel_agrees_with_its_slow_twin(wild):
         formula = vary(query, rng.choice(trees), rng) if rng.random() < 0.6 else rng.choice(trees)
         query = with_wildcards(query, rng) if wild else query
         codes = pack(query)[1]
-        pattern = fast.pattern_of(codes, np.array([rng.uniform(0.5, 6) for _ in codes]), P)
+        pattern = outlines.pattern_of(codes, np.array([rng.uniform(0.5, 6) for _ in codes]), P)
         expected = slow_score(Tree(query), Tree(formula), pattern.query.weights)
         assert fast.align(pattern, pack(formula)[1]).score == pytest.approx(expected), (query, formula)
+
+
+@pytest.mark.parametrize("wild", [False, True], ids=["plain", "wildcards"])
+def test_the_columns_kept_from_earlier_formulas_change_nothing(wild):
+    rng = random.Random(0)
+    trees = [parse(row.formula).tree for row in Sources([], "sample")]
+    for query in rng.sample(trees, 12):
+        # So many formulas fill the tables, which then start again.
+        formulas = [pack(one)[1] for other in trees for one in (other, vary(query, other, rng))]
+        codes = pack(with_wildcards(query, rng) if wild else query)[1]
+        pattern = outlines.pattern_of(codes, np.array([rng.uniform(0.5, 6) for _ in codes]), P)
+        together = _align_rows(pattern, *packing.concatenate(formulas), np.arange(len(formulas)), 0.4)
+        assert together.scores.tolist() == [fast.align(pattern, one).score for one in formulas]
+        sides = np.split(together.sides, together.ends[1:-1])
+        alone = [fast.align(pattern, one).score if len(one) else 0 for one in sides]
+        assert together.side_scores.tolist() == alone
 
 
 def score(query, formula, rare=""):
     tree = parse(query).tree
     rarities = np.array([5.0 if node.label == rare else 1.0 for node in tree.walk()])
-    return fast.align(fast.pattern_of(pack(tree)[1], rarities, P), pack(parse(formula).tree)[1]).score
+    return fast.align(outlines.pattern_of(pack(tree)[1], rarities, P), pack(parse(formula).tree)[1]).score
 
 
 @pytest.mark.parametrize(
@@ -252,6 +270,6 @@ def test_a_rare_symbol_counts_for_more():
 
 def test_only_the_start_of_a_huge_pair_is_read():
     huge = pack(parse("+".join(f"x_{{{number}}}" for number in range(1500))).tree)[1]
-    aligned = fast.align(fast.pattern_of(huge, np.ones(len(huge)), P), huge)
-    assert aligned.partners.tolist() == list(range(fast.MOST_NODES))
-    assert np.count_nonzero(aligned.covered) == fast.MOST_NODES and not aligned.fits
+    aligned = fast.align(outlines.pattern_of(huge, np.ones(len(huge)), P), huge)
+    assert aligned.partners.tolist() == list(range(outlines.MOST_NODES))
+    assert np.count_nonzero(aligned.covered) == outlines.MOST_NODES and not aligned.fits

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from forte import parse
-from forte.encoders.packing import concatenate, links, pack, prominence
+from forte.encoders.packing import concatenate, pack, prominence
 from forte.encoders.paths import terms_of, weighted_terms
 from forte.retriever.ranking import paths as scoring
 from forte.retriever.ranking.parameters import DEFAULTS
@@ -39,7 +39,7 @@ def test_path_scores_agree_with_a_slow_twin():
 
 def test_a_script_weighs_half_of_its_line():
     def weights(latex):
-        return prominence(packed(latex), *links(packed(latex)), 0.5).tolist()
+        return prominence(packed(latex), 0.5).tolist()
 
     assert weights("x+y^{a_b}") == [1, 1, 0.5, 1, 0.25, 0.5, 0.25]
     assert weights(r"\frac12+\frac1x") == [1, 0.5, 0.5, 0.5, 1, 1, 1]

@@ -3,7 +3,8 @@ import pytest
 
 from forte import parse
 from forte.encoders.packing import links, pack
-from forte.retriever.ranking.alignment.trees import align, pattern_of
+from forte.retriever.ranking.alignment.outlines import pattern_of
+from forte.retriever.ranking.alignment.trees import align
 from forte.retriever.ranking.parameters import DEFAULTS
 from forte.retriever.ranking.sides import answering_sides, sides_of
 

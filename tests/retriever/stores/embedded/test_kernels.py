@@ -60,7 +60,7 @@ def test_selection_agrees_with_sorting(segments, depth):
     shuffled = np.random.default_rng(0).permutation(600)
     keys = [shuffled[150 * number :][: len(own)] for number, own in enumerate(segments)]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(selection, "_SAMPLE", 40)
+        patch.setattr(selection, "SAMPLE", 40)
         rows = selection.top_rows(scores, depth)
     chosen = selection.best(rows, [own[some] for own, some in zip(scores, rows, strict=True)], keys, depth)
     pairs = zip(np.concatenate(scores), np.concatenate(keys), strict=True)
@@ -75,8 +75,28 @@ def test_dot_products_and_agreements():
     query, exact = vectors[0], vectors.astype(int)
     assert nearest.dot_products(query, vectors, np.arange(50)).tolist() == (exact @ exact[0]).tolist()
     levels = np.rint(abs(exact[0]) / (0.75 * abs(exact[0]).mean())).clip(0, 3)
-    agreements = nearest.agreements(nearest.probe(query), nearest.signs(vectors))
+    agreements = nearest.agreements(nearest.probe(query), tuple(nearest.signs(vectors)))
     assert agreements.tolist() == (1 + ((vectors > 0) == (query > 0)) @ levels).tolist()
+
+
+@given(st.lists(st.integers(0, 3), max_size=200), st.integers(0, 4), st.sampled_from([np.int16, np.float32]))
+def test_rows_reaching_agrees_with_numpy(values, bound, kind):
+    scores = np.array(values, kind)
+    assert selection.rows_reaching(scores, kind(bound)).tolist() == np.flatnonzero(scores >= bound).tolist()
+
+
+@pytest.mark.parametrize("size", [1, 40, 700, 20_000])
+@pytest.mark.parametrize("share_kept", [None, 0.5, 0.002])
+def test_the_shortlist_agrees_with_sorting(size, share_kept):
+    rng = np.random.default_rng(0)
+    vectors = rng.integers(-127, 128, (9000, 128), dtype=np.int8)
+    query, dead, signs = vectors[0], np.arange(0, 9000, 7), tuple(nearest.signs(vectors))
+    kept = rng.random(9000) < share_kept if share_kept else np.empty(0, bool)
+    rows, rough, products = nearest.shortlist(nearest.probe(query), signs, query, vectors, dead, kept, size)
+    scores = nearest.agreements(nearest.probe(query), signs) * (kept if share_kept else 1)
+    scores[dead] = 0
+    assert rows.tolist() == np.flatnonzero(scores >= max(np.sort(scores)[-size:][0], 1)).tolist()
+    assert (rough == scores[rows]).all() and (products == vectors[rows].astype(int) @ query).all()
 
 
 def test_a_thousand_commits_leave_few_segments_and_rewrite_each_row_few_times():
