@@ -18,6 +18,7 @@ from .models import Model, read_model
 
 # Starting the workers takes about as long as encoding this many formulas.
 _WORTH_WORKERS = 2000
+_NICENESS = 10  # of the workers, so that the one process that feeds them all never waits for a core
 
 T = TypeVar("T")
 Encoded = list[Fields | str]
@@ -90,6 +91,8 @@ def _worker_died() -> ForteError:
 def _start_worker() -> None:
     # Ctrl-C is the parent's to handle, and a killed parent must leave no worker behind.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
     gc.set_threshold(1_000_000)  # Trees hold no cycles, so searching them for some is wasted.
     Thread(target=_exit_with_parent, daemon=True).start()
 

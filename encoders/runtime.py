@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ..errors import ForteError, first_line, warn_once
 
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
-_CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 2048, 32_768  # nodes or tokens in one call of a model, with padding
+_CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 1024, 32_768  # nodes or tokens in one call of a model, with padding
 _FATAL_ONLY = 4  # the runtime's log level. Its errors also come as exceptions.
 # The CPU and GPU packages hold the same files, so uninstalling one of them breaks the other.
 _REINSTALL = "pip uninstall -y onnxruntime onnxruntime-gpu && pip install "

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import deque
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import cached_property
 from itertools import chain
@@ -27,9 +27,12 @@ from .summary import CommandCounter, NothingRead, Summary
 OnSkip = Callable[[BadRow], object]
 OnProgress = Callable[[float, int], object]  # with the share of the input that is done, and the rows so far
 
-_PENDING_A_JOB = 6  # batches, so that the workers have enough to do while a commit is made
+# Batches that are read ahead, so that the workers have enough to do while a commit or a merge is made.
+_PENDING, _PENDING_A_JOB = 50, 6
 _PENDING_CHARACTERS = 50_000_000  # in the batches that wait for a worker, however many workers there are
 _KEPT = "it is kept, but only its id or its words will find it"
+
+_Results = dict[str, Fields | str]  # each spelling's fields, or the reason that it has none
 
 
 class WriteOptions(NamedTuple):
@@ -46,8 +49,10 @@ class _Pending(NamedTuple):
     changes: list[Change]
     characters: int
     cached: dict[str, Fields]
-    spellings: list[str]  # those that were not in the cache
+    borrowed: dict[str, _Results]  # where an earlier batch will leave each spelling that it has too
+    spellings: list[str]  # all the others
     encoded: Callable[[], pool.Encoded]  # waits for their fields
+    results: _Results  # gets those fields when the batch is put
 
 
 def apply(plan: Plan, store: Store, options: WriteOptions) -> Summary:
@@ -72,7 +77,12 @@ class _Write:
         self._types = FieldTypes(writer)
         self._changes = DocumentChanges(feed, writer, self._types, self._skip)
         self._pending: deque[_Pending] = deque()
-        self._most_pending = 2 if options.jobs == 1 else _PENDING_A_JOB * options.jobs
+        # What the pending batches hold: each id's last row or document, and the spellings being encoded.
+        self._rows: dict[str, Occurrence] = {}
+        self._batch_of: dict[str, list[Occurrence]] = {}  # the rows that each of `_rows` came with
+        self._documents: dict[str, Document] = {}
+        self._encoding: dict[str, _Results] = {}
+        self._most_pending = 2 if options.jobs == 1 else _PENDING + _PENDING_A_JOB * options.jobs
         self._written = self._unchanged = self._skipped = 0
 
     def run(self) -> Summary:
@@ -117,21 +127,26 @@ class _Write:
         self._options.on_skip(row)
 
     def _submit(self, batch: Batch) -> _Pending:
-        unwritten = {own.document.id: own.document for earlier in self._pending for own in earlier.changes}
-        changes = self._changes.among(batch.documents, unwritten) if batch.documents else []
-        rows = self._changed(self._settled(batch.rows, unwritten), unwritten) if batch.rows else []
+        changes = self._changes.among(batch.documents, self._documents) if batch.documents else []
+        rows = self._changed(self._settled(batch.rows)) if batch.rows else []
         spellings = dict.fromkeys(
             row.formula for row in chain(rows, *(own.document.occurrences for own in changes))
         )
         cached = self._cache.among(spellings)
-        new = [spelling for spelling in spellings if spelling not in cached]
-        return _Pending(rows, changes, batch.characters, cached, new, self._pool.submit(new))
+        borrowed = {own: self._encoding[own] for own in spellings if own in self._encoding}
+        new, results = [own for own in spellings if own not in cached and own not in borrowed], _Results()
+        self._encoding.update(dict.fromkeys(new, results))
+        return _Pending(
+            rows, changes, batch.characters, cached, borrowed, new, self._pool.submit(new), results
+        )
 
-    def _settled(self, rows: list[Occurrence], unwritten: Mapping[str, Document]) -> list[Occurrence]:
+    def _settled(self, rows: list[Occurrence]) -> list[Occurrence]:
         """The rows with their fields' types applied, and with no owner that this index lacks."""
         special = [at for at, row in enumerate(rows) if row.owner or row.fields]
-        ids = list({rows[at].owner for at in special} - {""} - unwritten.keys())
-        owners: dict[str, Held | Document] = {**(self._writer.held(ids) if ids else {}), **unwritten}
+        named = {rows[at].owner for at in special} - {""}
+        ids = [own for own in named if own not in self._documents]
+        owners: dict[str, Held | Document] = {**(self._writer.held(ids) if ids else {})}
+        owners |= {own: self._documents[own] for own in named if own in self._documents}
         self._types.learn(rows[at].fields for at in special)
         for at in special:
             row = rows[at]
@@ -143,34 +158,35 @@ class _Write:
             rows[at] = placed(row, owner=row.owner if belongs else "", fields=fields)
         return rows
 
-    def _changed(self, rows: list[Occurrence], documents: Container[str]) -> list[Occurrence]:
+    def _changed(self, rows: list[Occurrence]) -> list[Occurrence]:
         """The rows that the store does not hold already, so that a repeated command redoes nothing.
 
-        `documents` are about to be replaced, and to lose what they hold.
+        A pending document is about to be replaced, and to lose what it holds.
         """
         stored = self._writer.get([row.id for row in rows], own=self._feed.tracks_ids)
-        unwritten = {row.id: row for earlier in self._pending for row in earlier.rows}
-        changed = []
+        unwritten, changed = self._rows, list[Occurrence]()
         for row in rows:
             earlier = unwritten.get(row.id) or stored.get(row.id)
             if (
                 earlier == row
                 and row.id not in unwritten
-                and row.owner not in documents
+                and row.owner not in self._documents
                 and _attributes(stored[row.id]) == _attributes(row)
             ):
                 self._unchanged += 1
                 continue
             if earlier and earlier.source != row.source:
                 self._feed.id_taken(self._writer, earlier.source, row.source)
-            unwritten[row.id] = row
+            unwritten[row.id], self._batch_of[row.id] = row, changed
             changed.append(row)
         return changed
 
     def _put(self, pending: _Pending) -> None:
-        encoded = dict(zip(pending.spellings, pending.encoded(), strict=True))
-        self._cache.update((text, fields) for text, fields in encoded.items() if isinstance(fields, Fields))
-        encoded |= pending.cached
+        results = pending.results
+        results.update(zip(pending.spellings, pending.encoded(), strict=True))
+        self._cache.update((text, fields) for text, fields in results.items() if isinstance(fields, Fields))
+        encoded = results | pending.cached | {text: own[text] for text, own in pending.borrowed.items()}
+        self._release(pending)
         good = self._with_fields(pending.rows, encoded)
         self._writer.put(good)
         self._written += len(good)
@@ -184,6 +200,17 @@ class _Write:
             documents.append(Encoded(document._replace(occurrences=(), formula_count=count), rows, vector))
         if documents:
             self._writer.put_documents(documents)
+
+    def _release(self, pending: _Pending) -> None:
+        """Forget what this batch holds, unless a later one has the same id."""
+        for spelling in pending.spellings:
+            del self._encoding[spelling]
+        for row in pending.rows:
+            if self._batch_of.get(row.id) is pending.rows:
+                del self._rows[row.id], self._batch_of[row.id]
+        for document, _, _ in pending.changes:
+            if self._documents.get(document.id) is document:
+                del self._documents[document.id]
 
     def _with_fields(self, rows: Iterable[Occurrence], encoded: Mapping[str, Fields | str]) -> list[Row]:
         good = []

@@ -2,6 +2,7 @@
 
 import pickle
 import tracemalloc
+from itertools import product
 
 import pytest
 
@@ -71,6 +72,27 @@ def test_a_formula_that_a_write_has_deleted_is_encoded_again(tmp_path, monkeypat
             index.verify()
             best = index.search(r"\exp(x)=y^2")[0]
             assert (best.match, [row.id for row in best.occurrences]) == ("exact", ["b"])
+
+
+def test_a_spelling_that_an_earlier_batch_is_encoding_is_not_encoded_again(local, monkeypatch):
+    monkeypatch.setattr(batches, "BATCH_ROWS", 1)
+    encoded, parse, skipped = [], fields.parse_searchable, []
+    monkeypatch.setattr(fields, "parse_searchable", lambda text: encoded.append(text) or parse(text))
+    report = local.add(list(enumerate(["x+1", "x+1", "{}", "{}", "x+1"])), on_skip=skipped.append)
+    assert encoded == ["x+1", "{}"] and report.added == 3 and len(skipped) == 2
+    assert local.search("x+1")[0].occurrence_count == 3
+
+
+def test_the_last_row_of_an_id_wins_whichever_batches_are_waiting(local, monkeypatch):
+    monkeypatch.setattr(batches, "BATCH_ROWS", 1)
+    versions = [Occurrence("", "x+1"), Occurrence("", "y^2")]
+    rows, expected = [], {}
+    for number, turns in enumerate(product([0, 1, 2], repeat=5)):
+        own = [*(row._replace(id=str(number)) for row in versions), Occurrence("other", "z")]
+        rows += [own[turn] for turn in turns]
+        expected |= {own[turn].id: own[turn].formula for turn in turns}
+    local.add(rows)
+    assert {name: row.formula for name, row in local.get(expected).items()} == expected
 
 
 def test_unknown_commands_are_counted_by_row_through_the_cache(local, monkeypatch):
