@@ -57,6 +57,16 @@ def synthetic(real: Sequence[str], count: int, rng: random.Random) -> Iterator[s
             yield from (earlier[int(len(earlier) ** rng.random()) - 1] for _ in range(_REPEATS))
 
 
+def write_rows(path: Path, formulas: Iterator[str]) -> None:
+    """The file gets its name only once it is whole, so that a later run can trust it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.with_suffix(".partial").open("w", encoding="utf-8", newline="") as file:
+        table = csv.writer(file, "excel-tab")
+        table.writerow(["id", "formula"])
+        table.writerows(enumerate(formulas))
+    path.with_suffix(".partial").rename(path)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
@@ -68,12 +78,9 @@ def main() -> None:
     print(line("formulas", "rows", "build", "memory", "size", "top ten", "recall at 100", "adding 100"))
     for count in arguments.formulas:
         folder = arguments.work / f"synthetic-{count}"
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        with (folder / "rows.tsv").open("w", encoding="utf-8", newline="") as file:
-            table = csv.writer(file, "excel-tab")
-            table.writerow(["id", "formula"])
-            table.writerows(enumerate(synthetic(real, int(count * _SPARE), random.Random(0))))
+        shutil.rmtree(folder / "index", ignore_errors=True)
+        if not (folder / "rows.tsv").exists():
+            write_rows(folder / "rows.tsv", synthetic(real, int(count * _SPARE), random.Random(0)))
         built = build(str(folder / "index"), folder / "rows.tsv")
         with Index.open(folder / "index") as index:
             top_ten = median(latencies(index, topics, 10))

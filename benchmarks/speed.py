@@ -72,6 +72,34 @@ def on_one_core() -> Iterator[None]:
         os.sched_setaffinity(0, cores)
 
 
+@contextmanager
+def cores_awake() -> Iterator[None]:
+    """Keep every core from sleeping, with a loop on each that gives way to any other work.
+
+    The host of a virtual machine can be slow to wake a core, and may wake it on the processor of another.
+    """
+    loops = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in os.sched_getaffinity(0)]
+    try:
+        for loop, core in zip(loops, os.sched_getaffinity(0), strict=True):
+            os.sched_setaffinity(loop.pid, [core])
+            os.sched_setscheduler(loop.pid, os.SCHED_IDLE, os.sched_param(0))
+        yield
+    finally:
+        for loop in loops:
+            loop.kill()
+            loop.wait()
+
+
+def beside_peer(index: Index, peer: approach0.Approach0, topics: Sequence[Topic]) -> None:
+    for k in (10, DEPTH):
+        print(f"forte, top {k:,}:", summary(latencies(index, topics, k)))
+        with on_one_core():
+            print(f"forte on one core, top {k:,}:", summary(latencies(index, topics, k)))
+        theirs = peer.latencies(topics, k)
+        print(f"Approach0, top {k:,}:", summary(theirs))
+    print(f"all topics: forte {all_at_once(index, topics):,.0f} ms, Approach0 {sum(theirs):,.0f} ms")
+
+
 def first_search(formula: str) -> str:
     """Of a copy of the package that has Python's byte code, as pip leaves it, and no compiled kernel."""
     with TemporaryDirectory() as scratch:
@@ -144,20 +172,17 @@ def main() -> None:
     for corpus, sources in {} if arguments.reuse else collections.items():
         print(f"{corpus}:", build(locations[corpus], *index_arguments(corpus, sources)))
     index = Index.open(locations[first])
-    for k in [10] if arguments.server else [10, DEPTH]:
-        print(f"forte, top {k:,}:", summary(latencies(index, topics, k)))
     if arguments.server:
+        print("forte, top 10:", summary(latencies(index, topics, 10)))
         stores = {"embedded": folders, "server": locations}
         return compare_stores(
             tasks, {label: {c: Index.open(own[c]) for c in own} for label, own in stores.items()}
         )
     peer = approach0.prepare(arguments.work, collections[first], first)
-    for k in (10, DEPTH):
-        with on_one_core():
-            print(f"forte on one core, top {k:,}:", summary(latencies(index, topics, k)))
-        theirs = peer.latencies(topics, k)
-        print(f"Approach0, top {k:,}:", summary(theirs))
-    print(f"all topics: forte {all_at_once(index, topics):,.0f} ms, Approach0 {sum(theirs):,.0f} ms")
+    beside_peer(index, peer, topics)
+    print("With the cores kept awake:")
+    with cores_awake():
+        beside_peer(index, peer, topics)
     print("Approach0's build:", peer.build)
     print(f"recall at 100: {recall(folders[first], topics):.3f}")
     print("forte --help:", process("--help"))
