@@ -349,7 +349,8 @@ class Index:
 
         on_error = None if on_error is None else arguments.callback(on_error, "on_error")
         texts = arguments.strings(queries, "the queries")
-        with collector_paused(as_old=len(texts) * k >= _MANY_HITS):
+        most_hits = len(texts) * arguments.integer(k, "k", QueryError)
+        with collector_paused(as_old=most_hits >= _MANY_HITS):
             results = on_every_core(search, texts)
         for position, result in enumerate(results):
             if isinstance(result, FormulaError):

@@ -72,9 +72,12 @@ def align_in(room: Room, pattern: Pattern, formula: Outline) -> tuple[float, boo
         unclashed = _pair_nodes(room, pattern, formula)
         _rename(pattern, formula, room.partners, room.marks, room.names)
         score, fits, clashes = _credit_pairs(room, pattern, formula)
-        if score > first if attempt else not clashes or unclashed <= pattern.parameters.retry_above:
+        if attempt == 0:
+            first = score
+            if not clashes or unclashed <= pattern.parameters.retry_above:
+                break
+        elif score > first:
             break
-        first = first if attempt else score
     return score, fits
 
 
