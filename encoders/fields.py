@@ -1,7 +1,7 @@
 """A formula's text to all that an index keeps of it: a key, a packed tree and a vector for each model."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ from .optree.normal.equivalence import equivalence_keys
 from .packing import Packed, pack
 from .pretrained.encoder import SentenceEncoder
 
+T = TypeVar("T")
 Vector = NDArray[np.int8]
 KnownKeys = Mapping[int, Sequence[int]]  # equivalence keys that need not be worked out, by the key of a tree
 
@@ -103,19 +104,20 @@ class FieldEncoder:
         return self.finish(self.prepare(texts))
 
     def prepare(self, texts: Sequence[str], known: KnownKeys | None = None) -> Prepared:
+        # Each step is done for every text before the next, so that its code stays in the processor's caches.
+        parsed = [_or_reason(parse_searchable, text) for text in texts]
+        normalised = [one if isinstance(one, str) else _or_reason(normalise, one.tree) for one in parsed]
         trees, normals = [], []
         fields: list[Fields | str] = []
-        for text in texts:
-            try:
-                formula = parse_searchable(text)
-                normal = normalise(formula.tree)
-                fields.append(symbolic_fields(formula.tree, normal, known)._replace(unknown=formula.unknown))
+        for formula, normal in zip(parsed, normalised, strict=True):
+            if isinstance(formula, str) or isinstance(normal, str):
+                fields.append(str(normal))
+            elif isinstance(own := _or_reason(symbolic_fields, formula.tree, normal, known), str):
+                fields.append(own)
+            else:
+                fields.append(own._replace(unknown=formula.unknown) if formula.unknown else own)
                 trees.append(formula.tree)
                 normals.append(normal)
-            except FormulaError as error:
-                fields.append(str(error))
-            except Exception as error:  # A fault of ours in one formula must not end a build.
-                fields.append(f"forte failed on this formula ({type(error).__name__}: {error})")
         return Prepared(fields, self._inputs(trees, normals))
 
     def finish(self, prepared: Prepared) -> list[Fields | str]:
@@ -129,6 +131,16 @@ class FieldEncoder:
     def _inputs(self, written: Sequence[Node], normal: Sequence[Node]) -> list[Sequence[Any]]:
         pairs = zip(self._models, self._encoders, strict=True)
         return [encoder.prepare(normal if model.reads_normal else written) for model, encoder in pairs]
+
+
+def _or_reason(step: Callable[..., T], *arguments: object) -> T | str:
+    """The result of one step for one formula, or the reason that it has none."""
+    try:
+        return step(*arguments)
+    except FormulaError as error:
+        return str(error)
+    except Exception as error:  # A fault of ours in one formula must not end a build.
+        return f"forte failed on this formula ({type(error).__name__}: {error})"
 
 
 def quantise(vectors: NDArray[np.float32]) -> Vector:
