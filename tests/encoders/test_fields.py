@@ -1,5 +1,7 @@
 """What holds for every shipped encoder."""
 
+import gc
+
 import numpy as np
 import pytest
 
@@ -31,6 +33,18 @@ def test_a_vector_does_not_depend_on_its_batch(encode, trees):
 def test_a_formula_is_known_in_other_letters(encode, trees, formulas):
     vectors = encode([parse(r"\frac{-q\pm\sqrt{q^2-4pr}}{2p}").tree, *trees])
     assert r"\sqrt{b^2-4ac}" in formulas[np.argmax(vectors[1:] @ vectors[0])]
+
+
+def test_encoding_leaves_no_cycles_for_a_worker_to_collect(formulas):
+    encoder = FieldEncoder([find_model("forte")], "cpu")
+    encoder.encode_texts(formulas)  # Loading the kernels does leave some.
+    gc.collect()
+    gc.disable()
+    try:
+        encoder.encode_texts(formulas)
+        assert gc.collect() == 0
+    finally:
+        gc.enable()
 
 
 @pytest.mark.parametrize(("name", "limit"), [("forte", 10e6), ("bert", 20e6)])

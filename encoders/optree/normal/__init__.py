@@ -46,26 +46,7 @@ def notations(tree: Node) -> set[str]:
 
 def _normalise(tree: Node, topics: set[str]) -> Node:
     labels: set[str] = set()
-
-    def visit(node: Node) -> Node:
-        labels.add(node.label)
-        if not node.children:
-            if len(node.label) > 1 and (found := symbols.leaf(node)):
-                topics.add(found[0])
-                return found[1]
-            return node
-        children = tuple(map(visit, node.children))
-        if not all(map(is_, children, node.children)):
-            node = node._replace(children=children)
-        for topic, rule in _RULES.get(node.label, ()):
-            if rewritten := rule(node):
-                topics.add(topic)
-                node, label = rewritten, node.label
-                if node.head != label:
-                    break
-        return node
-
-    tree = visit(tree)
+    tree = _rewritten(labels, topics, tree)
     # These two depend on what else the formula holds.
     if symbols.has_vectors(labels) and (plain := symbols.plain_vectors(tree)):
         topics.add("bold and arrow vectors")
@@ -74,3 +55,23 @@ def _normalise(tree: Node, topics: set[str]) -> Node:
         topics.add("derivatives")
         tree = derived
     return tree
+
+
+def _rewritten(labels: set[str], topics: set[str], node: Node) -> Node:
+    """Rewrite from the leaves up, noting each label that is met and the topic of each rule that applies."""
+    labels.add(node.label)
+    if not node.children:
+        if len(node.label) > 1 and (found := symbols.leaf(node)):
+            topics.add(found[0])
+            return found[1]
+        return node
+    children = tuple([_rewritten(labels, topics, child) for child in node.children])
+    if not all(map(is_, children, node.children)):
+        node = node._replace(children=children)
+    for topic, rule in _RULES.get(node.label, ()):
+        if rewritten := rule(node):
+            topics.add(topic)
+            node, label = rewritten, node.label
+            if node.head != label:
+                break
+    return node

@@ -85,23 +85,19 @@ def _is_compound(node: Node) -> bool:
 def _quotient(source: Node, above: Iterable[Node], below: Iterable[Node]) -> Node:
     """These factors as one fraction, with one sign before it."""
     sides: tuple[list[Node], list[Node]] = [], []
-    signs = 0
-
-    def gather(factor: Node, side: int) -> None:
-        nonlocal signs
-        if not _is_compound(factor):
-            sides[side].extend(one for one in factors_of(factor) if not is_number(one, "1"))
-            return
-        signs += factor.label == NEGATION
-        for turn, child in enumerate(factor.children):
-            gather(child, side ^ turn)
-
-    for side, factors in enumerate((above, below)):
-        for factor in factors:
-            gather(factor, side)
+    signs = sum(_gather(one, side, sides) for side, factors in enumerate((above, below)) for one in factors)
     top, bottom = (_multiplied(source, factors) for factors in sides)
     whole = over(source, FRACTION, top, bottom) if sides[1] else top
     return over(source, NEGATION, whole) if signs % 2 else whole
+
+
+def _gather(factor: Node, side: int, sides: tuple[list[Node], list[Node]]) -> int:
+    """Add the plain factors in `factor` to the numerator or the denominator. Return how many signs it has."""
+    if not _is_compound(factor):
+        sides[side].extend(one for one in factors_of(factor) if not is_number(one, "1"))
+        return 0
+    inner = sum(_gather(child, side ^ turn, sides) for turn, child in enumerate(factor.children))
+    return inner + (factor.label == NEGATION)
 
 
 def _multiplied(source: Node, factors: list[Node]) -> Node:
