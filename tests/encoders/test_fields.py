@@ -9,6 +9,7 @@ from forte import parse
 from forte.encoders import pool
 from forte.encoders.fields import FieldEncoder, open_encoder
 from forte.encoders.models import SHIPPED, find_model
+from forte.retriever.threads import collector_paused
 
 
 @pytest.fixture(scope="module", params=["forte", "bert"])
@@ -39,12 +40,9 @@ def test_encoding_leaves_no_cycles_for_a_worker_to_collect(formulas):
     encoder = FieldEncoder([find_model("forte")], "cpu")
     encoder.encode_texts(formulas)  # Loading the kernels does leave some.
     gc.collect()
-    gc.disable()
-    try:
+    with collector_paused():
         encoder.encode_texts(formulas)
         assert gc.collect() == 0
-    finally:
-        gc.enable()
 
 
 @pytest.mark.parametrize(("name", "limit"), [("forte", 10e6), ("bert", 20e6)])
