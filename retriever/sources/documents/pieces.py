@@ -10,7 +10,7 @@ from ....errors import FormulaError
 from ..lines import TOO_LONG, Line
 from ..rows import Unreadable as Unreadable
 from ..rows import text_fault
-from .macros import Macros
+from .macros import Macros, expand
 
 DOCUMENT_LIMIT = 50_000_000  # characters, since a document is parsed whole
 
@@ -82,7 +82,7 @@ def macros_of(preamble: str) -> Macros:
     """The macros that some LaTeX defines."""
     macros = Macros()
     with suppress(FormulaError):
-        macros.expand(preamble)
+        expand(preamble, macros)
     return macros
 
 
@@ -90,7 +90,7 @@ def expanded(piece: Math, macros: Macros) -> list[Math | Fault]:
     """The mathematics with its macros expanded or, after a fault that says why not, as it is."""
     try:
         return [
-            piece if piece.id or is_mathml(piece.text) else piece._replace(text=macros.expand(piece.text))
+            piece if piece.id or is_mathml(piece.text) else piece._replace(text=expand(piece.text, macros))
         ]
     except FormulaError as error:
         return [Fault(piece.line, f"{error}; the formula is indexed as it is written"), piece]

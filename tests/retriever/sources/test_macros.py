@@ -1,14 +1,14 @@
 import pytest
 
 from forte.errors import FormulaError
-from forte.retriever.sources.documents.macros import Macros, definitions
+from forte.retriever.sources.documents import macros
+from forte.retriever.sources.documents.tex.reader import Job, Reader
 
 
 def expand(preamble, formula):
-    macros = Macros()
-    for definition in definitions(preamble):
-        macros.define(definition)
-    return macros.expand(formula)
+    job = Job(macros.Macros(), include=lambda command, name: None, in_preamble=True)
+    Reader(preamble, job).skim()
+    return macros.expand(formula, job.macros)
 
 
 @pytest.mark.parametrize(

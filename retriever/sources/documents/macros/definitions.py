@@ -2,32 +2,23 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
 
-from .macro import Macro, Parameter, characters, with_signature
-from .tokens import ORIGINAL, OWN, PARAGRAPH, Tokens, is_command, to_text, tokenise
-
-if TYPE_CHECKING:
-    from .expansion import Expander
+from .expansion import Expander
+from .macro import Definition, Macro, Parameter, characters, with_signature
+from .tokens import INTERNAL, ORIGINAL, PARAGRAPH, Tokens, is_command, to_text, tokenise
 
 # The reader of LaTeX files acts on these, which stand in the bodies of some environments.
-BLOCK, BOXED_BLOCK, CODE = f"{OWN}block", f"{OWN}boxedblock", r"\verbatim"
+BLOCK, BOXED_BLOCK, CODE = f"{INTERNAL}block", f"{INTERNAL}boxedblock", r"\verbatim"
 
 _EXPL3 = re.compile(r"\\_*[a-z]{2,}(?:_[a-z]{2,})+ ?:[nNVvoxefTFcpw]+\b")
 _LONGEST_PATTERN = 60  # tokens between the name and the body of a `\def`
 _SIZING = (Parameter("flag", ("*",), numbered=False), Parameter("optional", ("[", "]"), numbered=False))
 _ALPHABETS = {r"\mathcal": "pzc|rsfs|eus|cal|scr|cmsy", r"\mathbb": "bb|dsrom|msb", r"\mathfrak": "euf|frak"}
 
-
-class Definition(NamedTuple):
-    name: str  # an environment has two macros, named `\begin{name}` and `\end{name}`
-    macro: Macro | None  # None if it cannot be followed, or has no meaning any more
+Definer = Callable[[Expander, str], Iterator[Definition]]
 
 
-Definer = Callable[["Expander", str], Iterator[Definition]]
-
-
-def _command_name(stream: "Expander") -> str:
+def _command_name(stream: Expander) -> str:
     tokens = stream.argument()
     if r"\csname" in tokens:
         with stream.reading(tokens):
@@ -36,11 +27,11 @@ def _command_name(stream: "Expander") -> str:
     return next(filter(is_command, tokens), "")
 
 
-def _body(stream: "Expander") -> str:
+def _body(stream: Expander) -> str:
     return to_text(stream.argument())
 
 
-def _counted(stream: "Expander") -> Macro:
+def _counted(stream: Expander) -> Macro:
     """`[2][default]{body}`."""
     count = to_text(stream.optional() or ()).strip()
     arity = int(count) if re.fullmatch("[0-9]", count) else 0
@@ -50,7 +41,7 @@ def _counted(stream: "Expander") -> Macro:
     return Macro(_body(stream), arity - 1, (Parameter("optional", ("[", "]"), to_text(default)),))
 
 
-def _new_command(stream: "Expander", verb: str) -> Iterator[Definition]:
+def _new_command(stream: Expander, verb: str) -> Iterator[Definition]:
     stream.accept("*")
     name = _command_name(stream)
     macro = with_signature(_body(stream), _body(stream)) if "Document" in verb else _counted(stream)
@@ -58,7 +49,7 @@ def _new_command(stream: "Expander", verb: str) -> Iterator[Definition]:
         yield Definition(name, None if macro and _EXPL3.search(macro.body) else macro)
 
 
-def _def(stream: "Expander", verb: str) -> Iterator[Definition]:
+def _def(stream: Expander, verb: str) -> Iterator[Definition]:
     by_name = verb.startswith((r"\cs", r"\@name"))
     name = "\\" + to_text(stream.expanded(stream.argument())) if by_name else stream.single()
     stream.skip_spaces()
@@ -91,7 +82,7 @@ def _with_pattern(pattern: Tokens, body: str) -> Macro:
     return Macro(body, 0, (Parameter("literal", prefix, numbered=False), *parameters))
 
 
-def _let(stream: "Expander", verb: str) -> Iterator[Definition]:
+def _let(stream: Expander, verb: str) -> Iterator[Definition]:
     if verb == r"\let":
         name, _, target = stream.single(), stream.accept("="), stream.single()
     else:
@@ -103,22 +94,22 @@ def _let(stream: "Expander", verb: str) -> Iterator[Definition]:
         yield Definition(name, stream.macros.get(target, Macro(original)))
 
 
-def _operator(stream: "Expander", verb: str) -> Iterator[Definition]:
+def _operator(stream: Expander, verb: str) -> Iterator[Definition]:
     star = "*" * stream.accept("*")
     yield Definition(_command_name(stream), Macro(rf"\operatorname{star}{{{_body(stream)}}}"))
 
 
-def _paired_delimiter(stream: "Expander", verb: str) -> Iterator[Definition]:
-    name, own_body, affixed = _command_name(stream), "X" in verb, verb.endswith("PP")
-    count = to_text(stream.optional() or ()).strip() if own_body else "1"
+def _paired_delimiter(stream: Expander, verb: str) -> Iterator[Definition]:
+    name, has_body, affixed = _command_name(stream), "X" in verb, verb.endswith("PP")
+    count = to_text(stream.optional() or ()).strip() if has_body else "1"
     before = _body(stream) if affixed else ""
     left, right = _body(stream) or ".", _body(stream) or "."
     after = _body(stream) if affixed else ""
-    body = rf"{before}\left{left} {_body(stream) if own_body else '#1'} \right{right} {after}"
+    body = rf"{before}\left{left} {_body(stream) if has_body else '#1'} \right{right} {after}"
     yield Definition(name, Macro(body, int(count) if re.fullmatch("[0-9]", count) else 0, _SIZING))
 
 
-def _alphabet(stream: "Expander", verb: str) -> Iterator[Definition]:
+def _alphabet(stream: Expander, verb: str) -> Iterator[Definition]:
     name = _command_name(stream)
     described = name + " ".join(stream.name() for _ in range(1 if "Symbol" in verb else 4))
     font = next((font for font, hint in _ALPHABETS.items() if re.search(hint, described)), None)
@@ -126,7 +117,7 @@ def _alphabet(stream: "Expander", verb: str) -> Iterator[Definition]:
         yield Definition(name, Macro(ORIGINAL + font))
 
 
-def _environment(stream: "Expander", verb: str) -> Iterator[Definition]:
+def _environment(stream: Expander, verb: str) -> Iterator[Definition]:
     stream.accept("*")
     name = stream.name()
     opening = with_signature(_body(stream), _body(stream)) if "Document" in verb else _counted(stream)
@@ -141,7 +132,7 @@ def _environment(stream: "Expander", verb: str) -> Iterator[Definition]:
     yield from (Definition(begin, opening), Definition(end, Macro(closing)))
 
 
-def _theorem(stream: "Expander", verb: str) -> Iterator[Definition]:
+def _theorem(stream: Expander, verb: str) -> Iterator[Definition]:
     stream.accept("*")
     options, name = to_text(stream.optional() or ()), stream.name()
     options += "," + to_text(stream.optional() or ())
@@ -157,14 +148,14 @@ def _theorem(stream: "Expander", verb: str) -> Iterator[Definition]:
     yield Definition(rf"\begin{{{name}}}", Macro(f"{BOXED_BLOCK if boxed else BLOCK}{{{kind}}}"))
 
 
-def _code_environment(stream: "Expander", verb: str) -> Iterator[Definition]:
+def _code_environment(stream: Expander, verb: str) -> Iterator[Definition]:
     stream.optional()
     yield Definition(rf"\begin{{{stream.name()}}}", Macro(CODE))
     while stream.optional() is not None or stream.optional("{") is not None:
         pass
 
 
-def _new_if(stream: "Expander", verb: str) -> Iterator[Definition]:
+def _new_if(stream: Expander, verb: str) -> Iterator[Definition]:
     name = stream.single()
     yield Definition(name, Macro(ORIGINAL + r"\iffalse"))
     for value in ("true", "false"):

@@ -1,56 +1,37 @@
-"""A stream that expands macros and takes in definitions as it is read, within a bound."""
+"""A stream that expands macros within a bound. Primitives and definitions take their operands from it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from .....encoders.optree.limits import MAX_LATEX
 from .....errors import FormulaError
-from .definitions import DEFINERS, Definition
-from .macro import Macro, call
-from .primitives import PRIMITIVES, conditional, is_conditional
-from .tokens import ORIGINAL, Stream, Tokens, is_command, tokenise
+from .macro import Macro, Macros, call
+from .tokens import Stream, Tokens, is_command
 
 MOST_EXPANSIONS = 2000  # that one command of the source may lead to, besides a few for each token it takes
 _PER_TOKEN = 4
-
-# Authors redefine these to adjust spacing or looks, in ways that would only hide their meaning.
-_FIXED = frozenset(tokenise(r"\left\right\begin\end\[\]\(\)\\\{\}\par\fi\else\def\let\relax\frac\sqrt\text"))
 
 
 class Runaway(FormulaError):
     """A macro that expands without end. It has been forgotten, and the stream goes on after it."""
 
 
-class Expander(Stream):
-    def __init__(self, tokens: Tokens, macros: dict[str, Macro], *, math: bool) -> None:
+class Expander(Stream, ABC):
+    def __init__(self, tokens: Tokens, macros: Macros, *, math: bool) -> None:
         """Definitions that are met change `macros`. `math` says whether the tokens are a formula's."""
         super().__init__(tokens)
-        self.macros: dict[str, Macro] = macros
-        self.math: bool = math
+        self.macros = macros
+        self.math = math
         self.conditions: list[bool] = []  # for each that is open, whether its `\else` branch is skipped
         self.unclosed: list[str] | None = None  # `waiting`, once it is known to lack a `\fi`
         self._floor = len(tokens) + 1  # below this height, `waiting` holds tokens of the source alone
         self._outermost = ""
         self._expansions, self._room = MOST_EXPANSIONS, 2 * MAX_LATEX  # what the outermost macro has left
 
-    def next(self) -> str:
-        """The next token that is neither expanded nor a definition, or the empty string at the end."""
-        while is_command(token := self.pop()):
-            if not (self.step(token) or self.take_definition(token)):
-                return token.removeprefix(ORIGINAL)
-        return token
-
+    @abstractmethod
     def step(self, command: str) -> bool:
         """Expand a command, just taken from the stream, once. False if it cannot be expanded."""
-        if macro := self.follows(command):
-            self.push(self.body(command, macro))
-        elif primitive := PRIMITIVES.get(name := command.removeprefix(ORIGINAL)):
-            primitive(self, command if primitive is conditional else name)
-        elif name.startswith(r"\if") and is_conditional(self, command, self.peek()):
-            conditional(self, command)
-        else:
-            return False
-        return True
 
     def follows(self, command: str) -> Macro | None:
         """The author's macro of this name, if it is to be expanded."""
@@ -70,25 +51,6 @@ class Expander(Stream):
             self.macros.pop(name, None)
             raise Runaway(f"{self._outermost} does not finish expanding within the limit")
         return tokens
-
-    def take_definition(self, command: str) -> bool:
-        name = command.removeprefix(ORIGINAL)
-        for definition in DEFINERS[name](self, name) if name in DEFINERS else ():
-            if (
-                is_command(definition.name)
-                and definition.name not in _FIXED
-                and definition.name not in DEFINERS
-            ):
-                self.define(definition)
-        return name in DEFINERS
-
-    def define(self, definition: Definition) -> None:
-        define(self.macros, definition)
-
-    def defines(self, tokens: Tokens) -> bool:
-        """Whether these tokens hold a definition, or a macro whose body does."""
-        bodies = (tokenise(self.macros[token].body) for token in set(tokens) if token in self.macros)
-        return any(not DEFINERS.keys().isdisjoint(own) for own in (tokens, *bodies))
 
     def reads_both_branches(self) -> bool:
         """Whether the conditional just taken is to hide nothing, even if its test fails."""
@@ -128,10 +90,3 @@ class Expander(Stream):
             raise
         finally:
             self._floor, self.conditions = outer
-
-
-def define(macros: dict[str, Macro], definition: Definition) -> None:
-    if definition.macro is None:
-        macros.pop(definition.name, None)
-    else:
-        macros[definition.name] = definition.macro

@@ -4,10 +4,10 @@ import re
 
 from .....errors import FormulaError
 from .definitions import DEFINERS
-from .expansion import Expander
-from .macro import Macro, is_one_group
+from .interpreter import Interpreter
+from .macro import Macro, Macros, is_one_group
 from .primitives import LEFTOVERS, PRIMITIVES, UNDECIDED
-from .tokens import OWN, SILENT, is_command, is_space, to_text, tokenise, tokenise_lines
+from .tokens import INTERNAL, SILENT, is_command, is_space, to_text, tokenise, tokenise_lines
 
 _COMMAND = re.compile(r"\\(?:(?:begin|end)\{[^{}]*\}|[A-Za-z@]+|.)")
 # What macros leave of their spacing, and of optional scripts that were not given.
@@ -107,8 +107,11 @@ _DRAWING = frozenset(
 _MOST_DRAWN = 8  # such macros in one formula
 
 
-def expand(latex: str, macros: dict[str, Macro]) -> str:
-    """See `Macros.expand`."""
+def expand(latex: str, macros: Macros) -> str:
+    """A formula with its macros expanded and its lines where they were.
+
+    Definitions in it are added to `macros` and left out. `FormulaError` is raised if it does not finish.
+    """
     if not any(
         name in macros or name in PRIMITIVES or name in DEFINERS or name == r"\index"
         for name in _COMMAND.findall(latex)
@@ -124,15 +127,15 @@ def expand(latex: str, macros: dict[str, Macro]) -> str:
             drawn.add(culprit)
     except RecursionError as error:
         raise FormulaError("the macros are nested too deeply") from error
-    return _DEBRIS.sub(_gap, to_text((token for token in expanded if not token.startswith(OWN)), 1))
+    return _DEBRIS.sub(_gap, to_text((token for token in expanded if not token.startswith(INTERNAL)), 1))
 
 
 def _gap(debris: re.Match[str]) -> str:
     return " " * debris.string[debris.end() : debris.end() + 1].isalpha()
 
 
-class _Formula(Expander):
-    def __init__(self, tokens: list[str], macros: dict[str, Macro], drawn: set[str]) -> None:
+class _Formula(Interpreter):
+    def __init__(self, tokens: list[str], macros: Macros, drawn: set[str]) -> None:
         super().__init__(tokens, macros, math=True)
         self._drawn = drawn
         self._used: dict[str, Macro] = {}

@@ -24,6 +24,21 @@ class Macro(NamedTuple):
     parameters: tuple[Parameter, ...] = ()
 
 
+class Definition(NamedTuple):
+    name: str  # an environment has two macros, named `\begin{name}` and `\end{name}`
+    macro: Macro | None  # None if it cannot be followed, or has no meaning any more
+
+
+class Macros(dict[str, Macro]):
+    """The macros in force, by name with its backslash."""
+
+    def define(self, definition: Definition) -> None:
+        if definition.macro is None:
+            self.pop(definition.name, None)
+        else:
+            self[definition.name] = definition.macro
+
+
 MANDATORY = Parameter("mandatory")
 
 

@@ -3,15 +3,15 @@
 import operator
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+from .definitions import DEFINERS
+from .expansion import Expander
 from .macro import FALSE, NO_VALUE, TRUE, Macro, call, table
-from .tokens import ORIGINAL, OWN, Tokens, is_command, is_space, to_text, tokenise
+from .tokens import INTERNAL, ORIGINAL, Tokens, is_command, is_space, to_text, tokenise
 
-if TYPE_CHECKING:
-    from .expansion import Expander
+UNDECIDED = f"{INTERNAL}undecided"  # left where a test depends on the typesetting
 
-UNDECIDED = f"{OWN}undecided"  # left where a test depends on the typesetting
+Primitive = Callable[[Expander, str], None]
 
 _UNDEFINED = (r"\undefined", r"\@undefined", r"\UNDEFINED")
 _COMPARISONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
@@ -24,7 +24,7 @@ _COMPARISON = re.compile(r"[^<=>]{1,60}[<=>] *-?(?:[\d.]+(?:pt)?|\\[A-Za-z@]+(?:
 _LOOKAHEAD = 30  # tokens in which a number or a length is looked for
 
 
-def _take_text(stream: "Expander", pattern: re.Pattern[str]) -> str:
+def _take_text(stream: Expander, pattern: re.Pattern[str]) -> str:
     """Take the tokens that spell a match of the pattern, if the stream starts with one."""
     stream.skip_spaces()
     ahead = stream.waiting[: -_LOOKAHEAD - 1 : -1]
@@ -35,19 +35,19 @@ def _take_text(stream: "Expander", pattern: re.Pattern[str]) -> str:
     return found[0] if found else ""
 
 
-def _skip_length(stream: "Expander", command: str) -> None:
+def _skip_length(stream: Expander, command: str) -> None:
     _take_text(stream, _GLUE)
     stream.push([" "])
 
 
-def _meaning(stream: "Expander", token: str) -> Macro | str:
+def _meaning(stream: Expander, token: str) -> Macro | str:
     macro = stream.macros.get(token) or (BUILT_IN.get(token) if token.endswith("empty") else None)
     if macro and macro.body.startswith(ORIGINAL):
         return macro.body.removeprefix(ORIGINAL)
     return macro or {r"\bgroup": "{", r"\egroup": "}"}.get(token, token.removeprefix(ORIGINAL))
 
 
-def _same_meaning(stream: "Expander") -> bool:
+def _same_meaning(stream: Expander) -> bool:
     first, second = stream.single(), stream.single()
     if (
         first in _UNDEFINED
@@ -58,23 +58,23 @@ def _same_meaning(stream: "Expander") -> bool:
     return _meaning(stream, first) == _meaning(stream, second)
 
 
-def _same_character(stream: "Expander") -> bool:
+def _same_character(stream: Expander) -> bool:
     first, second = stream.unexpandable(), stream.unexpandable()
     return first == second or (is_command(first) and is_command(second))
 
 
-def _compare(stream: "Expander") -> bool | None:
+def _compare(stream: Expander) -> bool | None:
     found = _NUMBERS.fullmatch(to_text(stream.expanded(tokenise(_take_text(stream, _COMPARISON)))))
     return _COMPARISONS[found[2]](int(found[1]), int(found[3])) if found else None
 
 
-def _built_name(stream: "Expander") -> str:
+def _built_name(stream: Expander) -> str:
     name = to_text(stream.expanded(stream.until([r"\endcsname"]) or ()))
     return "\\" + name.strip()
 
 
 # Each takes its operands, and gives None if it cannot tell.
-_TESTS: dict[str, Callable[["Expander"], bool | None]] = {
+_TESTS: dict[str, Callable[[Expander], bool | None]] = {
     r"\iftrue": lambda stream: True,
     r"\iffalse": lambda stream: False,
     r"\ifmmode": lambda stream: stream.math,
@@ -87,7 +87,7 @@ _TESTS: dict[str, Callable[["Expander"], bool | None]] = {
 }
 
 
-def is_conditional(stream: "Expander", token: str, following: str) -> bool:
+def is_conditional(stream: Expander, token: str, following: str) -> bool:
     """Whether a `\\fi` belongs to this token. Tests such as `\\ifthenelse` take groups instead."""
     if macro := stream.macros.get(token):
         return macro.body.startswith(ORIGINAL + r"\if") and macro.body != ORIGINAL + r"\iff"
@@ -97,7 +97,7 @@ def is_conditional(stream: "Expander", token: str, following: str) -> bool:
     )
 
 
-def conditional(stream: "Expander", command: str) -> None:
+def conditional(stream: Expander, command: str) -> None:
     """Go on with the branch that holds. Where both are to be read, `\\else` will skip nothing."""
     name = command.removeprefix(ORIGINAL)
     both = stream.reads_both_branches() and command != r"\iffalse"
@@ -111,7 +111,7 @@ def conditional(stream: "Expander", command: str) -> None:
         stream.conditions.append(False)
 
 
-def _skip_branch(stream: "Expander", ends: tuple[str, ...]) -> str:
+def _skip_branch(stream: Expander, ends: tuple[str, ...]) -> str:
     """Skip past this conditional's first of `ends`, and give it. If it has none, nothing is skipped."""
     waiting, depth = stream.waiting, 0
     if stream.unclosed is waiting:
@@ -129,16 +129,16 @@ def _skip_branch(stream: "Expander", ends: tuple[str, ...]) -> str:
     return ""
 
 
-def _else(stream: "Expander", command: str) -> None:
+def _else(stream: Expander, command: str) -> None:
     if stream.conditions and stream.conditions[-1] and _skip_branch(stream, (r"\fi",)):
         stream.conditions.pop()
 
 
-def _fi(stream: "Expander", command: str) -> None:
+def _fi(stream: Expander, command: str) -> None:
     del stream.conditions[-1:]
 
 
-def _choose(stream: "Expander", holds: bool | None, branches: str = "TF") -> None:
+def _choose(stream: Expander, holds: bool | None, branches: str = "TF") -> None:
     given = {branch: stream.argument() for branch in branches}
     if holds is None:
         stream.push([UNDECIDED, *given.get("T", ()), " ", *given.get("F", ())])
@@ -146,11 +146,11 @@ def _choose(stream: "Expander", holds: bool | None, branches: str = "TF") -> Non
         stream.push(given.get("T" if holds else "F", ()))
 
 
-def _chooser(test: Callable[["Expander"], bool | None], branches: str = "TF") -> "Primitive":
+def _chooser(test: Callable[[Expander], bool | None], branches: str = "TF") -> Primitive:
     return lambda stream, command: _choose(stream, test(stream), branches)
 
 
-def _if_next(stream: "Expander", command: str) -> None:
+def _if_next(stream: Expander, command: str) -> None:
     wanted = "*" if command == r"\@ifstar" else stream.name()
     present, absent = stream.argument(), stream.argument()
     following = stream.peek()
@@ -162,7 +162,7 @@ def _if_next(stream: "Expander", command: str) -> None:
     stream.push(present if holds else absent)
 
 
-def _if_then_else(stream: "Expander") -> bool | None:
+def _if_then_else(stream: Expander) -> bool | None:
     with stream.reading(stream.argument()):
         negated = stream.accept(r"\not") or stream.accept(r"\NOT")
         if stream.accept(r"\equal"):
@@ -178,11 +178,11 @@ def _if_then_else(stream: "Expander") -> bool | None:
         return None if stream.peek() else holds != negated
 
 
-def _value(stream: "Expander") -> str:
+def _value(stream: Expander) -> str:
     return to_text(stream.expanded(stream.argument())).strip()
 
 
-def _expand_after(stream: "Expander", command: str) -> None:
+def _expand_after(stream: Expander, command: str) -> None:
     held = [stream.single()]
     while (token := stream.single()) == command:
         held.append(stream.single())
@@ -191,22 +191,22 @@ def _expand_after(stream: "Expander", command: str) -> None:
     stream.push([token for token in held if token])
 
 
-def _no_expand(stream: "Expander", command: str) -> None:
+def _no_expand(stream: Expander, command: str) -> None:
     stream.push([token] if (token := stream.single()) else [])
 
 
-def _ensure_math(stream: "Expander", command: str) -> None:
+def _ensure_math(stream: Expander, command: str) -> None:
     content = stream.argument()
     stream.push(content if stream.math else [r"\(", *content, r"\)"])
 
 
-def _edge(stream: "Expander", command: str) -> None:
+def _edge(stream: Expander, command: str) -> None:
     """`\\begin` or `\\end`, where the name was not written out right after it."""
     if name := _value(stream):
         stream.push([f"{command}{{{name}}}"])
 
 
-def _items(stream: "Expander", tokens: Tokens) -> list[str]:
+def _items(stream: Expander, tokens: Tokens) -> list[str]:
     """A list with commas, in which `A,...,Z` stands for the letters between."""
     items = [item.strip() for item in to_text(tokens).split(",")]
     for at in range(len(items) - 2, 0, -1):
@@ -215,7 +215,7 @@ def _items(stream: "Expander", tokens: Tokens) -> list[str]:
     return [item for item in items if item]
 
 
-def _loop(stream: "Expander", command: str) -> None:
+def _loop(stream: Expander, command: str) -> None:
     """A loop that defines macros, as for an alphabet, is run. Any other is read once."""
     variable = stream.single()
     listed = stream.until([r"\do"] if command == r"\@for" else ["{"]) or []
@@ -225,23 +225,24 @@ def _loop(stream: "Expander", command: str) -> None:
         stream.push(["{"])
         listed = stream.argument()
     body = stream.argument() if stream.peek() == "{" else []
-    if not stream.defines(body):
+    inner = (tokenise(stream.macros[token].body) for token in set(body) if token in stream.macros)
+    if all(map(DEFINERS.keys().isdisjoint, (body, *inner))):
         return stream.push(["{", *body, "}"])
     turns = [[r"\def", variable, "{", *tokenise(item), "}", *body] for item in _items(stream, listed)]
     return stream.push([*(token for turn in turns for token in turn), r"\let", variable, r"\undefined"])
 
 
-def _apply_to_list(stream: "Expander", command: str) -> None:
+def _apply_to_list(stream: Expander, command: str) -> None:
     handler = stream.argument() if command == r"\forcsvlist" else [r"\do"]
     items = _items(stream, stream.argument())
     stream.push([token for item in items for token in (*handler, "{", *tokenise(item), "}")])
 
 
-def _built_in(stream: "Expander", command: str) -> None:
+def _built_in(stream: Expander, command: str) -> None:
     stream.push(call(BUILT_IN[command], stream))
 
 
-def _is_defined(stream: "Expander") -> bool:
+def _is_defined(stream: Expander) -> bool:
     return stream.name() in stream.macros
 
 
@@ -273,8 +274,6 @@ BUILT_IN = table(
         ("m", r"\csname #1\endcsname"): "@nameuse csuse",
     }
 )
-
-Primitive = Callable[["Expander", str], None]
 
 PRIMITIVES: dict[str, Primitive] = {
     **dict.fromkeys(BUILT_IN, _built_in),

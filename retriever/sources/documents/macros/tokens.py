@@ -13,7 +13,7 @@ from functools import lru_cache
 from .....errors import FormulaError
 
 ORIGINAL = "\x0e"  # before a command that has the meaning it had before any definition
-OWN = "\\forte@"  # starts the commands by which the parts of this reader speak to one another
+INTERNAL = "\\forte@"  # starts the commands by which the parts of this reader speak to one another
 PARAGRAPH = "\\par"
 SILENT = "\r"  # starts a line mark that is no space, as after a comment; the others start with a newline
 
@@ -41,12 +41,12 @@ def tokenise_lines(text: str) -> list[str]:
     tokens: list[str] = []
     *lines, last = text.replace("\r", " ").split("\n")
     for number, line in enumerate(lines, 2):
-        own = _TOKEN.findall(line.strip(" \t") if not line.endswith("\\ ") else line.lstrip())
-        if own and own[-1][0] == "%":
-            own[-1] = f"{SILENT}{number}"
+        found = _TOKEN.findall(line.strip(" \t") if not line.endswith("\\ ") else line.lstrip())
+        if found and found[-1][0] == "%":
+            found[-1] = f"{SILENT}{number}"
         else:
-            own += [f"\n{number}"] if own or number == 2 else [PARAGRAPH, f"\n{number}"]
-        tokens += own
+            found += [f"\n{number}"] if found or number == 2 else [PARAGRAPH, f"\n{number}"]
+        tokens += found
     return [*tokens, *_TOKEN.findall(last)]
 
 

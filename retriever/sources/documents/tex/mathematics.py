@@ -5,11 +5,11 @@ from functools import lru_cache
 
 from ..macros.expansion import Expander
 from ..macros.macro import Macro
-from ..macros.tokens import ORIGINAL, OWN, PARAGRAPH, is_command, to_text, tokenise
+from ..macros.tokens import INTERNAL, ORIGINAL, PARAGRAPH, is_command, to_text, tokenise
 from ..pieces import Fault, Math
 from .vocabulary import DISPLAYS
 
-LEAVE = f"{OWN}end"  # follows the closing text of an environment, with its name
+LEAVE = f"{INTERNAL}end"  # follows the closing text of an environment, with its name
 
 _CLOSERS = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]"}
 # TeX takes these for one another.

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from .....errors import FormulaError
 from ..macros import Definition, Macro, Macros
 from ..macros.definitions import BLOCK, BOXED_BLOCK, CODE, DEFINERS
-from ..macros.expansion import Expander, Runaway, define
+from ..macros.expansion import Runaway
+from ..macros.interpreter import Interpreter
 from ..macros.macro import call
 from ..macros.primitives import PRIMITIVES
-from ..macros.tokens import OWN, PARAGRAPH, SILENT, Tokens, is_command, to_text, tokenise
+from ..macros.tokens import INTERNAL, PARAGRAPH, SILENT, Tokens, is_command, to_text, tokenise
 from ..pieces import BlockEnd, BlockStart, Break, Fault, Heading, Math, Piece, expanded
 from . import vocabulary
 from .mathematics import LEAVE, take_mathematics
@@ -41,7 +42,7 @@ class _Group:
     hidden: dict[str, Macro] = field(default_factory=dict)  # the macros that it has redefined
 
 
-class Reader(Expander):
+class Reader(Interpreter):
     """Reads a file from start to end, taking in its definitions and those of the files that it includes."""
 
     def __init__(self, text: str, job: Job, *, is_package: bool = False) -> None:
@@ -93,7 +94,7 @@ class Reader(Expander):
         old = self.macros.get(definition.name)
         if old and self._groups and not self._job.in_preamble and not self._global:
             self._groups[-1].hidden.setdefault(definition.name, old)
-        define(self.macros, definition)
+        super().define(definition)
 
     def take_definition(self, command: str) -> bool:
         self._global |= command in (r"\gdef", r"\xdef")
@@ -266,7 +267,7 @@ class Reader(Expander):
             self._emit(Break())
         if name in vocabulary.CODE:
             self._skip_code(token)
-        elif name in vocabulary.BLOCKS and not (macro and macro.body.startswith(OWN)):
+        elif name in vocabulary.BLOCKS and not (macro and macro.body.startswith(INTERNAL)):
             self.push([BLOCK, "{", vocabulary.BLOCKS[name], "}"])
         elif arguments := vocabulary.ENVIRONMENT_ARGUMENTS.get("\\" + name):
             call(arguments, self)
