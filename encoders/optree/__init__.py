@@ -6,8 +6,9 @@ from typing import NamedTuple
 from ...errors import FormulaError
 from .latex.calls import LetterUses
 from .latex.commands import HANDLERS
+from .latex.cursor import END
 from .latex.joining import strip_empty_option, strip_punctuation
-from .latex.stream import END, Stream
+from .latex.stream import Stream
 from .latex.writer import to_latex
 from .limits import MAX_LATEX, MAX_MATHML, check_length, check_tree
 from .tree import Kind, Node

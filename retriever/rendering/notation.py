@@ -2,6 +2,7 @@
 
 from ...encoders.optree.latex.packages import MACROS as PACKAGE_MACROS
 from ...encoders.optree.latex.spelling import SYNONYMS, WRAPPERS
+from ...encoders.optree.latex.syntax import ENTITIES
 from ...encoders.optree.notation import commands
 
 # A command, its number of arguments, and what is drawn for it.
@@ -56,7 +57,7 @@ TEXT = dict.fromkeys([r"\text", *(name for name in SYNONYMS if SYNONYMS[name] ==
     name: name for name in commands("textbf textit texttt fbox")
 }
 TEXT_ACCENTS = frozenset(commands("' ` ^ \" ~ = . c v u H r"))
-CHARACTERS = {"&lt;": "<", "&gt;": ">", "&amp;": "&", "&nbsp;": "~", "%": r"\%", "#": r"\#"}
+CHARACTERS = ENTITIES | {"&nbsp;": "~", "%": r"\%", "#": r"\#"}
 ANGLES = {"<": r"\langle", ">": r"\rangle", r"\mid": "|", r"\parallel": r"\|"}  # after `\left` and the like
 
 # Environments, and the one that draws each with no equation numbers. Any other is a run of lines.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from ...encoders.optree import parse
+from ...encoders.optree.latex.cursor import END
 from ...encoders.optree.latex.spelling import (
     DROPPED,
     ENVIRONMENTS_WITH_COLUMNS,
@@ -14,13 +15,14 @@ from ...encoders.optree.latex.spelling import (
     SPACES,
     SYNONYMS,
 )
+from ...encoders.optree.latex.syntax import fill
 from ...encoders.optree.latex.text import escape
 from ...encoders.optree.latex.units import QUANTITIES
 from ...encoders.optree.limits import check_depth
 from ...encoders.optree.notation import BRACKETS
 from .converter import accepts, knows
 from .notation import ANGLES, CHARACTERS, ENVIRONMENTS, LOOKS, MACROS, TEXT, TEXT_ACCENTS, VISIBLE
-from .tokens import END, Cursor, Token, joined, tokenise
+from .tokens import SpacedCursor, Token, joined, tokenise
 
 _CLOSERS = ("}", r"\right", r"\end", END)
 _LENGTH = r"[-\d. ]+[a-z]{2} ?"
@@ -32,7 +34,7 @@ def respell(latex: str) -> list[Token]:
     return _as_lines(_Respeller(latex).row(END))
 
 
-class _Respeller(Cursor):
+class _Respeller(SpacedCursor):
     def __init__(self, latex: str) -> None:
         super().__init__(latex)
         self._awaited: list[str] = []  # the closers of the open groups
@@ -149,12 +151,8 @@ class _Respeller(Cursor):
 
     def _macro(self, token: Token) -> list[Token]:
         forms = MACROS[token.text]
-        if (False, 0) not in forms:
-            self.accept("*")
-        option = self.option() if any(has_option for has_option, _ in forms) else []
-        arguments: list[list[Token]] = []
-        while len(arguments) < max(count for _, count in forms) and self.peek() == "{":
-            arguments.append(_filled("{#1}", token, self.argument()))
+        _, option, arguments = self.macro_arguments(forms)
+        option = option[1:-1]
         if (latex := forms.get((bool(option), len(arguments)))) is None:
             self.put_back([part for argument in arguments for part in argument])
             return _filled(_verbatim(token.text), token)
@@ -259,14 +257,8 @@ _HANDLERS: dict[str, Callable[[_Respeller, Token], list[Token]]] = {
 
 
 def _filled(latex: str, origin: Token, *arguments: list[Token]) -> list[Token]:
-    """The tokens of `latex` at the position of `origin`, with an argument for each #1, #2 and so on.
-
-    #0 is the last argument.
-    """
-    tokens = []
-    for number, part in enumerate(re.split(r"(?<!\\)#(\d)", latex)):
-        tokens += arguments[int(part) - 1] if number % 2 else tokenise(part, origin.position)
-    return tokens
+    """The tokens of `latex` at the position of `origin`, with the arguments in place of its parameters."""
+    return fill(latex, lambda part: tokenise(part, origin.position), arguments)
 
 
 def _verbatim(text: str) -> str:

@@ -4,15 +4,12 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ...encoders.optree.limits import check_expansion
+from ...encoders.optree.latex.cursor import END, Cursor
+from ...encoders.optree.latex.syntax import ENTITY, FORMULA_COMMENT, NAMED_COMMAND
 
-END = ""
-
-# Comments and stray per cent signs are as the parser reads them.
 _TOKEN = re.compile(
-    r"""(?P<comment>%[^\n\r]*[\n\r]|(?<![0-9])%) | (?P<space>\s+) | (?P<word>\\[A-Za-z]+)\s*
-    | \\. | &(?:lt|gt|amp|nbsp); | .""",
-    re.VERBOSE | re.DOTALL,
+    rf"(?P<comment>{FORMULA_COMMENT})|(?P<space>\s+)|(?P<word>{NAMED_COMMAND})\s*|\\.|{ENTITY}|&nbsp;|.",
+    re.DOTALL,
 )
 
 
@@ -37,35 +34,33 @@ def joined(tokens: Iterable[Token]) -> str:
     return "".join(f"{text} " if text[0] == "\\" and text[-1].isalpha() else text for text, _ in tokens)
 
 
-class Cursor:
-    """Gives the tokens of a formula one by one, and takes back what macros expand to."""
+class SpacedCursor(Cursor[Token]):
+    """Spaces count in text, so they are among the tokens. `peek` and `take` pass over them."""
 
     def __init__(self, latex: str) -> None:
-        self._tokens, self._length, self._expanded = tokenise(latex)[::-1], len(latex), 0
+        super().__init__(latex, tokenise(latex), Token(END, len(latex)))
 
-    def peek(self, *, spaces: bool = False) -> str:
-        """The text of the next token. Spaces are passed over, unless `spaces` says that they count."""
-        while not spaces and self._tokens and self._tokens[-1].text == " ":
-            self._tokens.pop()
-        return self._tokens[-1].text if self._tokens else END
+    def peek(self) -> str:
+        while self.tokens[-1].text == " ":
+            self.tokens.pop()
+        return self.tokens[-1].text
 
     def take(self, *, spaces: bool = False) -> Token:
-        return self._tokens.pop() if self.peek(spaces=spaces) else Token(END, self._length)
+        text = self.tokens[-1].text if spaces else self.peek()
+        return self.tokens[0] if text == END else self.tokens.pop()
 
-    def accept(self, text: str) -> bool:
-        return self.peek() == text and bool(self.take())
-
-    def put_back(self, tokens: list[Token]) -> None:
-        self._expanded += len(tokens)
-        check_expansion(self._expanded, self._length)
-        self._tokens += reversed(tokens)
+    def enclosed(self, opening: str, close: str) -> list[Token]:
+        if self.peek() != opening:
+            return []
+        first, inner = self.take(), self.until(close, opening)
+        return [first, *inner, first._replace(text=close)]
 
     def until(self, close: str, opening: str = "") -> list[Token]:
         """The tokens before `close`, which is taken. It does not count in braces, or after an `opening`."""
         tokens, braces, depth = [], 0, 0
         while (token := self.take(spaces=True)).text and (token.text != close or braces or depth):
             if token.text == "}" and not braces:
-                self._tokens.append(token)
+                self.tokens.append(token)
                 break
             braces += (token.text == "{") - (token.text == "}")
             depth += 0 if braces or close == "}" else (token.text == opening) - (token.text == close)
@@ -82,9 +77,9 @@ class Cursor:
         """The argument in square brackets, if one comes next and its text fits `pattern`."""
         if self.peek() != "[":
             return []
-        before, _ = self._tokens.copy(), self.take()
+        before, _ = self.tokens.copy(), self.take()
         tokens = self.until("]", "[")
         if re.fullmatch(pattern, joined(tokens)):
             return tokens
-        self._tokens = before
+        self.tokens = before
         return []

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from operator import itemgetter
 
+from ...encoders.optree.latex.syntax import without_entities
 from .columns import fold
 from .header import Header
 from .rows import Origin, Row
@@ -40,8 +41,7 @@ def row_maker(header: Header, origin: Origin) -> Callable[[int, list[str]], Row 
         # pandas saves a column of whole numbers as floats if it has a gap.
         id, post, thread, visual = (cell.removesuffix(".0") for cell in (id, post, thread, visual))
         if "&" in formula and not _MATHML.match(formula):
-            # Only these three: a general HTML decoder would also eat the `&lambda` of an alignment.
-            formula = formula.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+            formula = without_entities(formula)
         url = f"https://math.stackexchange.com/{'a' if kind == 'answer' else 'q'}/{post}" if post else ""
         return origin.row(number, id, formula, "", "", url, visual, post, thread)
 

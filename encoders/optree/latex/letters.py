@@ -6,9 +6,10 @@ from functools import lru_cache
 from ..names import CONNECTIVES, LIE_ALGEBRAS, OPERATOR_NAMES, SCRIPT_LABELS, SHORT_NAMES, SUBSCRIPTED_NAMES
 from ..shapes import is_unit
 from ..tree import SUB, TEXT
+from .cursor import END
 from .items import Item, Role, operand
 from .lexer import SPACE, Token, split_names
-from .stream import END, Stream
+from .stream import Stream
 from .text import NAME_FONTS, letter, named
 
 _DIFFERENTIALS = frozenset(["dx", "dy", "dz", "dt", "ds", "du", "dv", "dr"])

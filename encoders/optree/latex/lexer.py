@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from ..notation import TEX_NAMES
 from .spelling import COMBINING_ACCENTS, EXPANSIONS, IGNORED, SPACES, SYNONYMS, UNICODE_FONTS
+from .syntax import ENTITY, FORMULA_COMMENT, NAMED_COMMAND
 
 Token = tuple[str, int, int]  # text, start, end
 
@@ -25,7 +26,7 @@ _TOKEN = re.compile(
       (?P<plain>[A-Za-z]+|[-+=(){{}}^_,])
     | (?P<thousands>(?=[1-9][0-9]{{0,2}},)(?:{_THOUSANDS}))
     | (?P<digits>[0-9]+(?:\{{,\}}[0-9]+)*)
-    | (?P<skip>%[^\n\r]*[\n\r]|(?<![0-9])%|\\@+[A-Za-z]*)
+    | (?P<skip>{FORMULA_COMMENT}|\\@+[A-Za-z]*)
     | (?P<gap>(?:(?:\\[ ;:]|~|&nbsp;)\s*){{2,}}|(?:\\,\s*){{3,}})
     | (?P<space>\\(?:[hm]skip|m?kern|raise|lower){_LENGTH}|\\\s|&nbsp;)
     | (?P<line>\\\\\[{_LENGTH}\s*\])
@@ -35,7 +36,7 @@ _TOKEN = re.compile(
     | (?P<raised>[{_RAISED}]+)
     | (?P<lowered>[₀-ₜᵢ-ᵥⱼ]+)
     | (?P<prose>[\u0400-\u04ff\u3040-\u9fff\uac00-\ud7af]+)
-    | \\[A-Za-z]+ | \\[!-~] | &(?:lt|gt|amp); | \S
+    | {NAMED_COMMAND} | \\[!-~] | {ENTITY} | \S
     )""",
     re.VERBOSE,
 )

@@ -1,16 +1,17 @@
 """Expand the macros of common packages, and read their commands that no macro can describe."""
 
 import re
-from functools import cache
 
 from ..notation import ADDITION, BRACKETS, FACTOR, INFIX
 from ..tree import branch
+from .cursor import END
 from .fences import bracketed_stack, enclose
 from .items import Item, Role, operand, symbol
 from .lexer import Token, tokenise
 from .packages import MACROS
 from .pairing import pair
-from .stream import END, Stream, add_group
+from .stream import Stream, add_group
+from .syntax import fill
 from .tables import table
 
 _LONGEST_OPERATOR = 40  # tokens between a bra and its ket
@@ -19,23 +20,15 @@ _LONGEST_OPERATOR = 40  # tokens between a bra and its ket
 def expand(stream: Stream, token: Token, items: list[Item]) -> None:
     """Replace a macro and its arguments by their text. With too few, it is an unknown command."""
     forms = MACROS[token[0]]
-    taken = [stream.take()] if stream.peek() == "*" and (False, 0) not in forms else []
-    option = _delimited(stream, "[", "]") if any(has_option for has_option, _ in forms) else []
-    arguments: list[list[Token]] = []
-    most = max(count for _, count in forms)
-    while len(arguments) < most and stream.peek() == "{":
-        arguments.append(_delimited(stream, "{", "}"))
+    star, option, arguments = stream.macro_arguments(forms)
     text = forms.get((bool(option), len(arguments)))
     if text is None:
-        stream.put_back([*taken, *option, *(part for argument in arguments for part in argument)])
+        stream.put_back([*star, *option, *(part for argument in arguments for part in argument)])
         stream.end = token[2]
         return stream.read_unknown(token, items)
     span = token[1], stream.end
-    option = [("{", *span), *option[1:-1], ("}", *span)]
-    expansion: list[Token] = []
-    for piece in _pieces(text):
-        expansion += [option, *arguments][piece] if isinstance(piece, int) else [(piece, *span)]
-    return stream.put_back(expansion)
+    arguments.append([("{", *span), *option[1:-1], ("}", *span)])
+    return stream.put_back(fill(text, lambda part: [(made[0], *span) for made in tokenise(part)], arguments))
 
 
 def read_bra(stream: Stream, token: Token, items: list[Item]) -> None:
@@ -55,7 +48,7 @@ def read_matrix_quantity(stream: Stream, token: Token, items: list[Item]) -> Non
     opening = stream.peek()
     if opening in ("(", "[", "|"):
         close = BRACKETS.get(opening, opening)
-        tokens = _delimited(stream, opening, close)
+        tokens = stream.enclosed(opening, close)
         stream.put_back([("{", *tokens[0][1:]), *tokens[1:-1], ("}", *tokens[-1][1:])])
     else:
         opening = close = ""
@@ -79,7 +72,7 @@ def read_general_fraction(stream: Stream, token: Token, items: list[Item]) -> No
 
 def read_side_scripts(stream: Stream, token: Token, items: list[Item]) -> None:
     """`\\sideset{}{'}\\sum`: the scripts on either side become the operator's own."""
-    scripts = [part for _ in range(2) for part in _delimited(stream, "{", "}")[1:-1]]
+    scripts = [part for _ in range(2) for part in stream.enclosed("{", "}")[1:-1]]
     if stream.peek() not in ("{", "}", END):
         stream.put_back([stream.take(), *((text, stream.end, stream.end) for text, _, _ in scripts)])
     else:
@@ -95,26 +88,3 @@ def _reaches_ket(stream: Stream) -> bool:
         if text == r"\ket" and not depth:
             return True
     return False
-
-
-def _delimited(stream: Stream, opening: str, close: str) -> list[Token]:
-    """The tokens from `opening`, if it comes next, to its partner. A missing partner is supplied."""
-    if stream.peek() != opening:
-        return []
-    tokens, depth = [stream.take()], 1
-    while depth and stream.peek() != END:
-        tokens.append(stream.take())
-        depth += -1 if tokens[-1][0] == close else tokens[-1][0] == opening
-    if depth:
-        stream.repairs.append(f"{opening} is never closed")
-        tokens += [(close, stream.end, stream.end)] * depth
-    return tokens
-
-
-@cache
-def _pieces(text: str) -> list[str | int]:
-    """A macro's text as tokens, with the number of each argument where that goes."""
-    pieces: list[str | int] = []
-    for position, part in enumerate(re.split(r"#(\d)", text)):
-        pieces += [int(part)] if position % 2 else [token[0] for token in tokenise(part)]
-    return pieces

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Collection, Mapping
 from string import ascii_letters
 
-from ..limits import check_depth, check_expansion
+from ..limits import check_depth
 from ..notation import BARS, BIG, BRACKETS, GREEK, INFIX, PREFIX, QUANTIFIERS, SYMBOLS
 from ..shapes import arguments, fraction
 from ..tree import APPLY, FUNCTION, OTHER, TEXT, VARIABLE, Node, branch
 from .calls import LetterUses
+from .cursor import END, Cursor
 from .fences import bracketed_stack
 from .items import Item, Role, operand, symbol
 from .lexer import SPACE, Token, tokenise
@@ -19,7 +20,6 @@ from .text import letter, named
 # Reads what follows a command, and adds what it makes to the row.
 Handler = Callable[["Stream", Token, list[Item]], None]
 
-END = ""
 LETTERS = "letters"  # the key of the handler for a run of letters
 _CLOSERS = frozenset(["}", r"\right", r"\end", END])
 _ROLES = (
@@ -35,16 +35,13 @@ _ROLES = (
 _LETTERS = frozenset(ascii_letters)
 
 
-class Stream:
+class Stream(Cursor[Token]):
     """The tokens of `source`. `handlers` read the commands, and `uses` notes which letters are called."""
 
     def __init__(self, source: str, handlers: Mapping[str, Handler], uses: LetterUses) -> None:
+        super().__init__(source, tokenise(source), (END, len(source), len(source)))
         self.uses = uses
-        self.source = source
         self.handlers = handlers
-        self.tokens = tokenise(source)
-        self.tokens.append((END, len(source), len(source)))
-        self.tokens.reverse()  # the next token is the last, so that tokens can be put back
         self.end = 0  # of the last token taken
         self.font = ""
         self.script = ""  # the mark of the script that is being read, if it could be a label
@@ -52,7 +49,6 @@ class Stream:
         self.closed = False  # whether the last row met its closer
         self.repairs: list[str] = []
         self.unknown: list[str] = []
-        self.expanded = 0  # how many tokens macros have put back
 
     def peek(self) -> str:
         return self.tokens[-1][0]
@@ -62,17 +58,17 @@ class Stream:
         self.end = token[2]
         return token
 
-    def accept(self, text: str) -> bool:
-        if self.peek() != text:
-            return False
-        self.take()
-        return True
-
-    def put_back(self, tokens: list[Token]) -> None:
-        """Make these the next tokens. They are counted, since nested macros can keep doubling them."""
-        self.expanded += len(tokens)
-        check_expansion(self.expanded, len(self.source))
-        self.tokens += reversed(tokens)
+    def enclosed(self, opening: str, close: str) -> list[Token]:
+        if self.peek() != opening:
+            return []
+        tokens, depth = [self.take()], 1
+        while depth and self.peek() != END:
+            tokens.append(self.take())
+            depth += -1 if tokens[-1][0] == close else tokens[-1][0] == opening
+        if depth:
+            self.repairs.append(f"{opening} is never closed")
+            tokens += [(close, self.end, self.end)] * depth
+        return tokens
 
     def take_one(self) -> Token:
         """The next token as TeX sees it: one letter or digit of a run."""

@@ -4,13 +4,14 @@ from ..names import CONNECTIVES
 from ..notation import ARROW, EQUALITY, RELATION
 from ..shapes import is_clause
 from ..tree import MATRIX, ROW, TEXT, Node, branch, empty
+from .cursor import END
 from .fences import fence, parse_paired
 from .items import Item, Role, operand, relates
 from .joining import strip_punctuation
 from .lexer import Token, text_tokens
 from .pairing import pair, parse_row
 from .spelling import ENVIRONMENTS_WITH_COLUMNS, TABLES
-from .stream import END, Stream, add_group
+from .stream import Stream, add_group
 
 Rows = list[list[list[Item]]]
 

@@ -7,14 +7,15 @@ from ..notation import BIG, INFIX
 from ..tree import NUMBER, OTHER, TEXT, VARIABLE, Node
 from .items import Item, Role, operand, symbol
 from .spelling import FUNCTION_NAMES
+from .syntax import COMMAND, ENTITIES, ENTITY
 
 # In these fonts a run of letters is a name. Upright and italic single letters are plain variables.
 NAME_FONTS = frozenset([r"\mathrm", r"\mathit", r"\mathsf", r"\mathtt"])
 
 _ESCAPES = {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
 _UNESCAPES = {escape[:-2]: character for character, escape in _ESCAPES.items()}
-_UNESCAPES |= {"&lt;": "<", "&gt;": ">", "&amp;": "&", "{": "", "}": ""}
-_PROSE = re.compile(r"%[^\n]*\n|\\color\s*\{[^{}]*\}|\\[A-Za-z]+|\\.|&(?:lt|gt|amp);|[{}~]", re.DOTALL)
+_UNESCAPES |= ENTITIES | {"{": "", "}": ""}
+_PROSE = re.compile(rf"%[^\n]*\n|\\color\s*\{{[^{{}}]*\}}|{COMMAND}|{ENTITY}|[{{}}~]", re.DOTALL)
 _STYLE = re.compile(r"\\(?:text..|math..|rm|bf|it|sf|tt|sc|em|emph|text|tiny|small|scriptsize|large)")
 
 

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ....encoders.optree.latex.spelling import SYNONYMS
+from ....encoders.optree.latex.syntax import COMMAND, GROUP, NAMED_COMMAND
 from ....encoders.optree.notation import EQUALITY, IFF, INFIX, MAPS
 
-_GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
-_SYMBOL = r"\\[A-Za-z]+|[^\s{}]"
+_SYMBOL = rf"{NAMED_COMMAND}|[^\s{{}}]"
 # One mark is one token, except that a relation keeps its negation and whatever is written over it.
 MARK = re.compile(
-    rf"""\\(?:overset|underset|stackrel)\s*(?:{_GROUP}|{_SYMBOL})\s*(?:\{{\s*(?P<under>:?=|{_SYMBOL})\s*\}}|(?P<bare>{_SYMBOL}))
-      | (?P<arrow>\\x[A-Za-z]*(?:arrow|mapsto))\s*(?:\[[^\[\]]*\])?\s*{_GROUP}
-      | \\not\s*(?P<negated>=|\\[A-Za-z]+) | (?P<defined>(?::|\\vcentcolon)\s*(?:=|\\equiv\b)|=:)
-      | \\(?:text(?:rm|normal)?|mbox)\s*(?P<text>{_GROUP})
-      | \\[A-Za-z]+ | \\. | \S""",
+    rf"""\\(?:overset|underset|stackrel)\s*(?:{GROUP}|{_SYMBOL})\s*(?:\{{\s*(?P<under>:?=|{_SYMBOL})\s*\}}|(?P<bare>{_SYMBOL}))
+      | (?P<arrow>\\x[A-Za-z]*(?:arrow|mapsto))\s*(?:\[[^\[\]]*\])?\s*{GROUP}
+      | \\not\s*(?P<negated>=|{NAMED_COMMAND}) | (?P<defined>(?::|\\vcentcolon)\s*(?:=|\\equiv\b)|=:)
+      | \\(?:text(?:rm|normal)?|mbox)\s*(?P<text>{GROUP})
+      | {COMMAND} | \S""",
     re.VERBOSE | re.DOTALL,
 )
 OPERATORS = frozenset(
@@ -47,7 +47,7 @@ SPACES = frozenset([ALIGNMENT, "~", r"\,", r"\;", r"\:", r"\ ", r"\!", r"\quad",
 _OPENERS = frozenset(["{", "(", "[", r"\{", r"\begin", r"\left", r"\langle"])
 _CLOSERS = frozenset(["}", ")", "]", r"\}", r"\end", r"\right", r"\rangle"])
 _CONNECTING_TEXT = re.compile(r"\{[\s~(]*(?:if|for|when|where|by|since|as|and|or|with|on|so|then)\b")
-_SUBSCRIPT = re.compile(rf"\s*_\s*(?:{_GROUP}|\\[A-Za-z]+{_GROUP}|{_SYMBOL})")
+_SUBSCRIPT = re.compile(rf"\s*_\s*(?:{GROUP}|{NAMED_COMMAND}{GROUP}|{_SYMBOL})")
 _LONGEST_LEFT = 500  # characters; a longer first side is not repeated in every step
 _EQUALS = frozenset(["=", r"\coloneqq", r"\eqqcolon", r"\triangleq"])
 _TRANSITIVE = frozenset(
@@ -133,16 +133,16 @@ def start_chain(row: str) -> Chain | None:
 
 
 def continue_chain(chain: Chain, row: str) -> tuple[str, Chain | None]:
-    """A row that opens with a relation as a statement of its own, and the chain after it."""
+    """A row that opens with a relation as a statement of its step, and the chain after it."""
     _, end, relations = next(_clauses(row))
     if not relations:
         return row, None
-    own, first = relations[0], chain.first
-    joint = _compose(chain.relation, own) if len(first) <= _LONGEST_LEFT else None
+    link, first = relations[0], chain.first
+    joint = _compose(chain.relation, link) if len(first) <= _LONGEST_LEFT else None
     if joint is None:
-        first, joint = chain.last, own
-    statement = f"{first} {row[own.start :]}" if joint is own else f"{first} {joint.plain} {row[own.end :]}"
-    return statement, _extended(first, joint, relations[1:], row[relations[-1].end : end])
+        first, joint = chain.last, link
+    rest = row[link.start :] if joint is link else f"{joint.plain} {row[link.end :]}"
+    return f"{first} {rest}", _extended(first, joint, relations[1:], row[relations[-1].end : end])
 
 
 def _extended(first: str, relation: Relation | None, further: list[Relation], last: str) -> Chain:

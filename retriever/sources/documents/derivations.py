@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ....encoders.optree.latex.syntax import group
 from .chains import (
     ALIGNMENT,
     MARK,
@@ -18,7 +19,7 @@ from .chains import (
     start_chain,
 )
 from .diagrams import take_diagrams
-from .groups import group, only_lines, rows
+from .layout import only_lines, rows
 
 _ROWS = (
     "align|aligned|alignat|alignedat|flalign|eqnarray|gather|gathered|split|IEEEeqnarray|multline|multlined"

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .groups import group, only_lines, rows
+from ....encoders.optree.latex.syntax import NAMED_COMMAND, group
+from .layout import only_lines, rows
 
 _DIAGRAM = re.compile(
     r"\\begin\s*\{tikzcd\}|\\xymatrix(?![A-Za-z])(?:[^{}]{0,80}?@[A-Za-z*]?\{[^{}]*\})*[^{}]{0,80}"
@@ -20,7 +21,7 @@ _DRAWING = re.compile(
 _SHAPE = re.compile(r"\\(?:POS|dir|xy|frm)|^[^{]*$")
 _XY_STYLE = re.compile(r"\s*(?:@[\^_\d]?(?=\{)|@/[^/]*/|@<[^>]*>|@\([^)]*\)|@[-=.~:!?]+|'(?=\[))")
 _XY_LABEL = re.compile(r"\s*[\^_|](?:\s*(?:[-<>]|\(-?[\d.]+\)|!\{[^{}]*\}|\*[+!<>\w]*))*\s*")
-_SYMBOL = re.compile(r"\\[A-Za-z]+|[^\s{}\\]")
+_SYMBOL = re.compile(rf"{NAMED_COMMAND}|[^\s{{}}\\]")
 _TIKZ_OPTION = re.compile(r'(?:"(?P<label>(?:\{[^{}]*\}|[^"])*+)"|\{[^{}]*\}|[^,"])++')
 _TIKZ_CELL = re.compile(r"(from|to)\s*=\s*(?:(\d{1,4})-(\d{1,4})|([udlr]+))")
 _ONLY_FILLER = re.compile(
@@ -70,7 +71,7 @@ def take_diagrams(latex: str) -> tuple[str, list[tuple[int, str]]]:
             break
         separator = r"\&" if "ampersand replacement" in (options or "") else "&"
         first = line + latex.count("\n", done, start)
-        formulas += [(first + own, formula) for own, formula in _formulas(body, separator, tikz=tikz)]
+        formulas += [(first + offset, formula) for offset, formula in _formulas(body, separator, tikz=tikz)]
         rest += [latex[done : opener.start()], " ", only_lines(latex[opener.start() : end])]
         done, line = end, line + latex.count("\n", done, end)
     text = "".join([*rest, latex[done:]])

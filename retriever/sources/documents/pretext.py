@@ -11,6 +11,7 @@ from html import unescape
 from itertools import chain
 from pathlib import Path
 
+from ....encoders.optree.latex.syntax import without_comments
 from ..lines import Line, open_text
 from ..rows import Origin, Row, Unreadable
 from .elements import Element, Vocabulary, Walk, child, local_name, names, parse
@@ -41,10 +42,10 @@ def _latex(element: Element, lines: Mapping[Element, int]) -> str:
     for one in element:
         name = local_name(one)
         if name == "mrow":
-            own = _latex(one, lines) + r" \\"
+            latex = _latex(one, lines) + r" \\"
         else:  # A blank to fill in, or a WeBWorK variable, stands for a value.
-            own = r"\square " if name in ("fillin", "var") else "\\\\" * (name == "intertext")
-        parts.append("\n" * (lines[one] - line) * bool(name) + own + (one.tail or ""))
+            latex = r"\square " if name in ("fillin", "var") else "\\\\" * (name == "intertext")
+        parts.append("\n" * (lines[one] - line) * bool(name) + latex + (one.tail or ""))
         line += parts[-1].count("\n")
     return "".join(parts)
 
@@ -121,7 +122,7 @@ def _file_definitions(path: Path) -> str:
     if re.search("<(pretext|mathbook|docinfo|macros)", head):
         head = _with_includes(_BODY.split(head, maxsplit=1)[0], path.parent, depth=3)
     latex = unescape("\n".join(_MACROS.findall(head)))
-    return re.sub(r"(?<!\\)%.*", "", _with_characters(latex)).strip()
+    return without_comments(_with_characters(latex)).strip()
 
 
 def _with_includes(text: str, folder: Path, depth: int) -> str:

@@ -8,6 +8,7 @@ import mwparserfromhell
 from mwparserfromhell.nodes import ExternalLink, Heading, HTMLEntity, Node, Tag, Template, Text, Wikilink
 from mwparserfromhell.wikicode import Wikicode
 
+from ....encoders.optree.latex.syntax import fill
 from .pieces import BlockEnd, BlockStart, Break, Math, Piece
 from .titles import heading, plain
 
@@ -146,11 +147,11 @@ def _template_pieces(template: Template, line: int) -> Iterator[Piece]:
     name = _name(template)
     if name in ("tmath", "tmath block", *_TYPESET) and template.params:
         # An author who leaves out `1=` makes the left side of an equation the name of a parameter.
-        own = template.get(1).value if template.has(1) else mwparserfromhell.parse(str(template.params[0]))
+        code = template.get(1).value if template.has(1) else mwparserfromhell.parse(str(template.params[0]))
         latex = (
-            _latex(own)
+            _latex(code)
             if name in _TYPESET
-            else re.sub(r"\{\{(?:(=)|!)\}\}", lambda one: one[1] or "|", str(own))
+            else re.sub(r"\{\{(?:(=)|!)\}\}", lambda mark: mark[1] or "|", str(code))
         )
         yield Math(line, latex, displayed=name == "tmath block")
         return
@@ -204,7 +205,7 @@ def _node_latex(node: Node) -> str:
 def _applied(name: str, arguments: list[str]) -> str:
     """Markup that is not listed only styles its arguments."""
     body = _LATEX.get((name, len(arguments)))
-    return re.sub(r"#(\d)", lambda mark: arguments[int(mark[1]) - 1], body) if body else "".join(arguments)
+    return "".join(fill(body, list, arguments) if body else arguments)
 
 
 def _plain_latex(found: re.Match[str]) -> str:

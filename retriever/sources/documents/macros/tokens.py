@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 
+from .....encoders.optree.latex.syntax import CLOSERS
 from .....errors import FormulaError
 
 ORIGINAL = "\x0e"  # before a command that has the meaning it had before any definition
@@ -23,7 +24,6 @@ _TOKEN = re.compile(
       | \#+\d? | %.* | .""",
     re.VERBOSE,
 )
-_CLOSERS = {"{": "}", "[": "]", "(": ")", "<": ">"}
 # The tokens that may be moved about, for each token of the input and besides. This keeps time linear.
 _WORK_PER_TOKEN, _LEAST_WORK = 50, 200_000
 
@@ -159,7 +159,7 @@ class Stream:
         """What stands between these brackets, if they come next and are closed."""
         if self.peek() != opener:
             return None
-        closer, waiting, depth = closer or _CLOSERS[opener], self.waiting, 0
+        closer, waiting, depth = closer or CLOSERS[opener], self.waiting, 0
         start = at = (
             len(waiting) - 1 - next(n for n, token in enumerate(reversed(waiting)) if token == opener)
         )

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from .....encoders.optree.latex.syntax import without_comments
 from ...lines import Line, extension, read_lines
 from ...rows import Origin, Row
 from ..macros import Definition, Macros
@@ -16,7 +17,6 @@ from ..sections import sections
 from .reader import Job, Reader
 
 _PLAIN_INPUT = re.compile(r"\\(?:input|include|subfile)(?:\s*\{|\s+)([^{}\s]+)")
-_COMMENT = re.compile(r"(?<!\\)%.*")
 _CLASS = re.compile(r"\\document(?:class|style)\s*(?:\[[^\]]{0,999}\])?\s*\{(?!subfiles|standalone)")
 _SUFFIXES = {
     r"\usepackage": ".sty",
@@ -148,7 +148,7 @@ class Project:
 
     def _outline(self, path: Path) -> _Outline:
         with suppress(Exception):  # as in `_skim`
-            text = _COMMENT.sub("", _text(path))
+            text = without_comments(_text(path))
             inputs = (self._locate(name, path.parent) for name in _PLAIN_INPUT.findall(text))
             return _Outline(bool(_CLASS.search(text)), [one for one in inputs if one])
         return _Outline(False, [])

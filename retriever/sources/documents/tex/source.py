@@ -2,7 +2,7 @@
 
 import re
 
-from ..groups import only_lines
+from ..layout import only_lines
 from ..macros.tokens import tokenise_lines
 from .vocabulary import CODE
 

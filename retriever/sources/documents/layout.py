@@ -1,29 +1,14 @@
-"""Finding groups, rows and cells in the text of a formula."""
+"""The rows and cells in the text of a formula."""
 
 import re
 from collections.abc import Iterator
 
-_SPACE = re.compile(r"\s*")
-_BRACKET = re.compile(r"\\.|[{}\])]", re.DOTALL)
-_CLOSERS = {"{": "}", "[": "]", "(": ")"}
+from ....encoders.optree.latex.syntax import COMMAND
+
 _TABLE_MARK = re.compile(
     r"(?P<row>\\\\\*?(?:\s?\[[-+\d. ]*(?:[a-z]{2}|\\[a-z]+) *\])?|\\(?:cr|crcr)(?![A-Za-z]))"
-    r"|\\[A-Za-z]+|\\.|[{}&]"
+    rf"|{COMMAND}|[{{}}&]"
 )
-
-
-def group(text: str, start: int, opener: str = "{") -> tuple[str | None, int]:
-    """The content of the group that opens at `start`, after any space, and where it ends.
-
-    If there is none, or it is never closed, they are None and `start`.
-    """
-    at = space.end() if (space := _SPACE.match(text, start)) else start
-    depth = 0
-    for mark in _BRACKET.finditer(text, at + 1) if text.startswith(opener, at) else ():
-        if not depth and mark[0] == _CLOSERS[opener]:
-            return text[at + 1 : mark.start()], mark.end()
-        depth += (mark[0] == "{") - (mark[0] == "}")
-    return None, start
 
 
 def only_lines(text: str) -> str:
