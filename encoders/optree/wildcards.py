@@ -45,12 +45,12 @@ def readings(tree: Node) -> list[Node]:
         name: [role for role in (_FUNCTIONS, _OPERATORS, _RELATIONS) if _read(latex, {name: role})]
         for name in names[:_MOST_NAMES]
     }
-    roles = {name: [*own, *[_MINUS] * (_OPERATORS in own)] for name, own in roles.items() if own}
+    roles = {name: [*fits, *[_MINUS] * (_OPERATORS in fits)] for name, fits in roles.items() if fits}
     # Where there are too many to try, those that read all wildcards alike come first.
     alike: list[dict[str, _Role]] = [
         {name: role for name in roles if role in roles[name]} for role in (_FUNCTIONS, _OPERATORS)
     ]
-    choices = islice(product(*([(), *own] for own in roles.values())), 2 * _MOST_READINGS)
+    choices = islice(product(*([(), *fits] for fits in roles.values())), 2 * _MOST_READINGS)
     mixed = [{name: role for name, role in zip(roles, choice, strict=True) if role} for choice in choices]
     found = dict.fromkeys([tree, *(_read(latex, chosen) for chosen in alike + mixed if chosen)])
     return [reading for reading in found if reading][:_MOST_READINGS]

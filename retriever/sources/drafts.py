@@ -18,8 +18,8 @@ def checked_draft(
         raise ValueError("the id is empty")
     fields: dict[str, Value] = {}
     for name, value in given:
-        if (own := checked(name, value)) is not None:
-            fields[str(name)] = own
+        if (kept := checked(name, value)) is not None:
+            fields[str(name)] = kept
     for part, text, limit in (
         ("the id", id, _LONGEST_ID),
         ("the title", title, _LONGEST_TITLE),
@@ -31,7 +31,7 @@ def checked_draft(
     if fault := text_fault(id + title + body):
         raise ValueError(fault)
     url, parent = (
-        own if isinstance(own := fields.get(name), str | int) else "" for name in ("url", "parent")
+        kept if isinstance(kept := fields.get(name), str | int) else "" for name in ("url", "parent")
     )
     return Draft(id, title, body, fields, str(url), str(parent), source, line)
 

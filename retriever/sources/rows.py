@@ -29,6 +29,11 @@ def text_fault(text: str) -> str | None:
     return None
 
 
+def storable(text: str) -> str:
+    """With a replacement character for each NUL and each byte that was not UTF-8."""
+    return _SURROGATE.sub("\ufffd", text).replace("\0", "\ufffd")
+
+
 def failure(error: Exception, what: str) -> str:
     return f"forte failed on this {what} ({type(error).__name__}: {error})"
 

@@ -6,14 +6,13 @@ from functools import lru_cache
 
 from ..notation import TEX_NAMES
 from .spelling import COMBINING_ACCENTS, EXPANSIONS, IGNORED, SPACES, SYNONYMS, UNICODE_FONTS
-from .syntax import ENTITY, FORMULA_COMMENT, NAMED_COMMAND
+from .syntax import ENTITY, FORMULA_COMMENT, LOWERED, NAMED_COMMAND, RAISED
 
 Token = tuple[str, int, int]  # text, start, end
 
 SPACE = "~"
 
 _LENGTH = r"\s*-?\s*[\d.][\d.\s]*(?:p\s?t|e\s?m|e\s?x|m\s?u|c\s?m|m\s?m|i\s?n)"
-_RAISED = "⁰¹²³⁴-⁾ⁿⁱᵃᵇᶜᵈᵏᵐᵖᵗˣʸᵀ"
 # Commas group thousands before `\!`, before a group that starts with 0, and where no list could be meant.
 _THOUSANDS = r"""(?<![.0-9])(?:
       [0-9]+(?:,\s*\\!\s*[0-9]{3})+
@@ -33,8 +32,8 @@ _TOKEN = re.compile(
     | (?P<null>\\(?:left|right)\s*\.)
     | (?P<dots>\.(?:\s*\.)+|\\cdot(?:\s*\\cdot(?![A-Za-z])){{2,}})
     | (?P<wildcard>\?[A-Za-z])
-    | (?P<raised>[{_RAISED}]+)
-    | (?P<lowered>[₀-ₜᵢ-ᵥⱼ]+)
+    | (?P<raised>{RAISED})
+    | (?P<lowered>{LOWERED})
     | (?P<prose>[\u0400-\u04ff\u3040-\u9fff\uac00-\ud7af]+)
     | {NAMED_COMMAND} | \\[!-~] | {ENTITY} | \S
     )""",

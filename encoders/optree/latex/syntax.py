@@ -13,6 +13,7 @@ FORMULA_COMMENT = r"%[^\n\r]*[\n\r]|(?<![0-9])%"
 # Formulas that come from web pages have these for the characters that HTML reserves.
 ENTITIES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}
 ENTITY = "&(?:lt|gt|amp);"
+RAISED, LOWERED = "[⁰¹²³⁴-⁾ⁿⁱᵃᵇᶜᵈᵏᵐᵖᵗˣʸᵀ]+", "[₀-ₜᵢ-ᵥⱼ]+"  # scripts in Unicode
 
 CLOSERS = {"{": "}", "[": "]", "(": ")", "<": ">"}  # of the brackets that an argument may stand in
 

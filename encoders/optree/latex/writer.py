@@ -91,8 +91,8 @@ def _whole(node: Node) -> str:
 
 def _within(node: Node, level: int) -> str:
     """A node as an operand that must bind at least as tightly as `level`."""
-    text, own = _write(node)
-    return text if own >= level else _bracketed(node, text)
+    text, binding = _write(node)
+    return text if binding >= level else _bracketed(node, text)
 
 
 def _bracketed(node: Node, text: str) -> str:
@@ -211,7 +211,7 @@ def _infix(node: Node) -> _Text:
 
 
 def _would_regroup(node: Node, operand: Node) -> bool:
-    """Whether an operand's own operator would change its precedence here, as in `a ≡ b → c`."""
+    """Whether an operand's binding operator would change its precedence here, as in `a ≡ b → c`."""
     if node.label in CONDITIONALS:
         return operand.head in (r"\equiv", ":")
     if node.label == r"\mid":
@@ -242,10 +242,10 @@ def _product(node: Node) -> _Text:
     text, level = "", DIVISION
     previous: Node | None = None
     for position, factor in enumerate(node.children, 1):
-        part, own = _write(factor)
-        if own == ADDITION and position == len(node.children) and factor.head not in SIGNS:
+        part, binding = _write(factor)
+        if binding == ADDITION and position == len(node.children) and factor.head not in SIGNS:
             level = ADDITION  # a big operator may end a product
-        elif own < FACTOR:
+        elif binding < FACTOR:
             part = _bracketed(factor, part)
         if previous is not None and _would_bind(previous, factor, text, part):
             text += r" \cdot "

@@ -26,7 +26,7 @@ _TOPICS: dict[str, Mapping[str, Rule]] = {
     "operators": operators.OTHERS,
 }
 _RULES = {
-    label: [(topic, own[label]) for topic, own in _TOPICS.items() if label in own]
+    label: [(topic, table[label]) for topic, table in _TOPICS.items() if label in table]
     for rules in _TOPICS.values()
     for label in rules
 }

@@ -94,11 +94,11 @@ def from_subscripts(tree: Node) -> Node | None:
         if variables := _subscript_variables(node):
             subscripts[node.children[0].label].add(tuple(one.label for one in variables))
     if not any(
-        len(own) > 1
-        or (len(found) > 1 and own == ("t",))
-        or (name == "u" and len(subscripts) > 1 and own != ("t",))
+        len(letters) > 1
+        or (len(found) > 1 and letters == ("t",))
+        or (name == "u" and len(subscripts) > 1 and letters != ("t",))
         for name, found in subscripts.items()
-        for own in found
+        for letters in found
     ):
         return None
 

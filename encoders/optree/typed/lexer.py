@@ -7,6 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ..latex.spelling import SYNONYMS
+from ..latex.syntax import LOWERED, RAISED
 from ..notation import INFIX
 from . import vocabulary as known
 from .names import is_word, split_run
@@ -59,8 +60,6 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
-_RAISED = re.compile("[⁰¹²³⁴-⁾ⁿⁱᵃᵇᶜᵈᵏᵐᵖᵗˣʸᵀ]+")
-_LOWERED = re.compile("[₀-ₜᵢ-ᵥⱼ]+")
 _INDEX = re.compile(r"[0-9]{1,2}(?![0-9]|\.[0-9])")
 _FLAT_POWER = re.compile(r"(?<![A-Za-z])(?!ln|pi|mu|nu)([a-z]{1,2})(?=[23](?![0-9.]))")  # `e=mc2`
 _COMBINING = re.compile("[\u0300-\u036f\u20d7]+")
@@ -78,11 +77,10 @@ def is_name(word: str) -> bool:
 
 
 def tokenise(text: str) -> list[Token]:
-    text = _RAISED.sub(lambda run: "^{" + unicodedata.normalize("NFKC", run[0]) + "}", text)
-    text = _LOWERED.sub(lambda run: "_{" + unicodedata.normalize("NFKC", run[0]) + "}", text)
-    text = re.sub(
-        r"^=(?=[^=>]*(?:[A-Z]{2}\(|\*))|;$", "", " ".join(text.split())
-    )  # a spreadsheet's, a program's
+    text = re.sub(RAISED, lambda run: "^{" + unicodedata.normalize("NFKC", run[0]) + "}", text)
+    text = re.sub(LOWERED, lambda run: "_{" + unicodedata.normalize("NFKC", run[0]) + "}", text)
+    # A spreadsheet's formula starts with `=`, and a program's statement ends with `;`.
+    text = re.sub(r"^=(?=[^=>]*(?:[A-Z]{2}\(|\*))|;$", "", " ".join(text.split()))
     text = re.sub(r"(?<=[A-Za-z])-(?=(?:bar|hat)\b)", "_", text)
     # In an equation with no other power, indices that are all 2 or 3 are powers that were never raised.
     if re.search("=|d[23]", text) and not re.search(r"[\^*]|[A-Za-z][014-9]", text):

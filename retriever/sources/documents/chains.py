@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ....encoders.optree.latex.spelling import SYNONYMS
 from ....encoders.optree.latex.syntax import COMMAND, GROUP, NAMED_COMMAND
-from ....encoders.optree.notation import EQUALITY, IFF, INFIX, MAPS
+from ....encoders.optree.notation import EQUALITY, IFF, INFIX, MAPS, commands
 
 _SYMBOL = rf"{NAMED_COMMAND}|[^\s{{}}]"
 # One mark is one token, except that a relation keeps its negation and whatever is written over it.
@@ -18,29 +18,7 @@ MARK = re.compile(
       | {COMMAND} | \S""",
     re.VERBOSE | re.DOTALL,
 )
-OPERATORS = frozenset(
-    [
-        "+",
-        "-",
-        *(
-            f"\\{name}"
-            for name in [
-                "pm",
-                "mp",
-                "times",
-                "cdot",
-                "otimes",
-                "oplus",
-                "cup",
-                "cap",
-                "circ",
-                "wedge",
-                "vee",
-                "right",
-            ]
-        ),
-    ]
-)
+OPERATORS = frozenset(["+", "-", *commands("pm mp times cdot otimes oplus cup cap circ wedge vee right")])
 ALIGNMENT = "\x03"  # stands for the `&` between two cells, which is thus told from those of a matrix
 SPACES = frozenset([ALIGNMENT, "~", r"\,", r"\;", r"\:", r"\ ", r"\!", r"\quad", r"\qquad", r"\displaystyle"])
 
@@ -50,36 +28,11 @@ _CONNECTING_TEXT = re.compile(r"\{[\s~(]*(?:if|for|when|where|by|since|as|and|or
 _SUBSCRIPT = re.compile(rf"\s*_\s*(?:{GROUP}|{NAMED_COMMAND}{GROUP}|{_SYMBOL})")
 _LONGEST_LEFT = 500  # characters; a longer first side is not repeated in every step
 _EQUALS = frozenset(["=", r"\coloneqq", r"\eqqcolon", r"\triangleq"])
-_TRANSITIVE = frozenset(
-    SYNONYMS.get(symbol, symbol)
-    for symbol in [
-        r"<",
-        r">",
-        r"\le",
-        r"\ge",
-        r"\ll",
-        r"\gg",
-        r"\lesssim",
-        r"\gtrsim",
-        r"\prec",
-        r"\succ",
-        r"\preceq",
-        r"\succeq",
-        r"\subset",
-        r"\supset",
-        r"\subseteq",
-        r"\supseteq",
-        r"\subsetneq",
-        r"\supsetneq",
-        r"\equiv",
-        r"\approx",
-        r"\sim",
-        r"\simeq",
-        r"\cong",
-        r"\asymp",
-        r"\propto",
-    ]
+_CHAINED = commands(
+    "le ge ll gg lesssim gtrsim prec succ preceq succeq subset supset subseteq supseteq subsetneq "
+    "supsetneq equiv approx sim simeq cong asymp propto"
 )
+_TRANSITIVE = frozenset(SYNONYMS.get(symbol, symbol) for symbol in ["<", ">", *_CHAINED])
 _STRICT = {SYNONYMS.get(weak, weak): strict for weak, strict in [(r"\le", "<"), (r"\ge", ">")]}
 
 

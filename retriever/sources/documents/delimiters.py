@@ -17,24 +17,7 @@ _INLINE_MARK = re.compile(r"\\.|[{}$]|\n[ \t]*(?:\n|```|~~~)", re.DOTALL)
 _MOST_INNER_DOLLARS = 20  # as in `$\text{if $x$}$`; without a bound, open braces take quadratic time
 _SIGN = re.compile(r"[\\^_=+<>{|]|\w\(|^\s*[A-Za-z]\s*$")
 _WORD = re.compile(r"(?<![\\\w])[^\W\d_]{2,}")
-_SHORT_WORDS = {
-    "an",
-    "as",
-    "at",
-    "by",
-    "if",
-    "in",
-    "is",
-    "it",
-    "of",
-    "on",
-    "or",
-    "so",
-    "to",
-    "up",
-    "us",
-    "vs",
-}
+_SHORT_WORDS = re.compile("an|as|at|by|if|in|is|it|of|on|or|so|to|up|us|vs", re.IGNORECASE | re.ASCII)
 _FUNCTIONS = {"sin", "cos", "tan", "log", "exp", "max", "min", "mod", "det", "lim"}
 _PROSE_LINE = re.compile(r"^[ \t>]*(?:```|~~~|#+ |[^\W\d_]{2,},? (?:[^\W\d_]+,? ){2}[^\W\d_]{2})", re.M)
 _BLANK_LINE = re.compile(r"\n[ \t>]*\n")
@@ -144,7 +127,7 @@ def _is_mathematics(text: str, start: int, end: int) -> bool:
         return False  # `Price ($) and cost ($)`
     if after.isdigit():  # `$5 or $6`, but not `$\times$10`
         return body == bare and not body[0].isdigit() and (has_command or body[0] in "^_<>=+-")
-    words = [word for word in _WORD.findall(body) if len(word) > 2 or word.lower() in _SHORT_WORDS]
+    words = [word for word in _WORD.findall(body) if len(word) > 2 or _SHORT_WORDS.fullmatch(word)]
     words = [word for word in words if word not in _FUNCTIONS]
     is_plainly_formula = has_command or bool(re.search(r"[=^_{]", body))
     starts_with_amount = re.match(r"[\d.,]*\d", body) and not has_command

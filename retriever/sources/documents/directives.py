@@ -102,11 +102,11 @@ def _split_options(body: str) -> tuple[dict[str, str], str]:
     in_yaml = marks[0] == "---" and "---" in marks[1:]
     options, count, indent = {}, marks.index("---", 1) + 1 if in_yaml else 0, 0
     for number, line in enumerate(lines[:count] if in_yaml else lines):
-        own_indent = len(line) - len(line.lstrip())
+        margin = len(line) - len(line.lstrip())
         if option := (_YAML_OPTION if in_yaml else _OPTION).fullmatch(line):
             options[option[1]] = (option[2] or "").strip()
-            count, indent = max(count, number + 1), own_indent
-        elif options.keys() & {"alt", "caption"} and marks[number] and own_indent > indent:
+            count, indent = max(count, number + 1), margin
+        elif options.keys() & {"alt", "caption"} and marks[number] and margin > indent:
             count = max(count, number + 1)  # A long value goes on in the next line.
         elif not in_yaml and (options or marks[number] or number):
             break

@@ -74,9 +74,9 @@ def _holds_docstring(assignment: ast.Assign) -> bool:
 
 def _as_written(string: ast.Constant, lines: list[bytes]) -> str:
     """A string's text with the line ends that it has in the file."""
-    own = lines[string.lineno - 1 : string.end_lineno]
-    own[-1] = own[-1][: string.end_col_offset]
-    source = b"\n".join(own)[string.col_offset :].decode(errors="replace")
+    spanned = lines[string.lineno - 1 : string.end_lineno]
+    spanned[-1] = spanned[-1][: string.end_col_offset]
+    source = b"\n".join(spanned)[string.col_offset :].decode(errors="replace")
     parts, done = [], 0
     for literal in _LITERAL.finditer(source):  # There are several if Python joins them.
         if literal["quotes"]:

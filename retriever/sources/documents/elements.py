@@ -45,6 +45,10 @@ def local_name(element: Element) -> str:
     return re.split("[}:]", element.tag)[-1] if isinstance(element.tag, str) else ""
 
 
+def text_of(element: Element) -> str:
+    return "".join(map(str, element.itertext()))
+
+
 def child(element: Element, name: str) -> Element | None:
     return next((one for one in element if local_name(one) == name), None)
 

@@ -8,16 +8,15 @@ from lxml import etree
 from ...records import ROW_LIMIT, Document, Occurrence, positioned
 from ..lines import TOO_LONG, Line
 from ..ntcir import WIKIPEDIA_ID, formula_row
-from ..rows import NOT_UTF8, Origin, Row
+from ..rows import NOT_UTF8, Origin, Row, storable
 from . import delimiters
-from .elements import LINE_END_ENTITY, Element, local_name, names
+from .elements import LINE_END_ENTITY, Element, local_name, names, text_of
 from .math_elements import formula_of
 from .mathjax import rendered_formula
 from .pieces import BlockEnd, BlockStart, Break, Fault, Heading, Math, Piece, whole
 from .sections import sections
 from .titles import BLOCK_KINDS, heading
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _MATH_TAG = re.compile(r"<(?:\w+:)?math(?=[\s/>]|$)|\n", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.\w+(\.gz)?$", re.IGNORECASE)
 _UNREAD = names("title script style pre textarea noscript svg nav template button")
@@ -100,7 +99,7 @@ def _parse(page: str) -> tuple[Element | None, etree.HTMLParser]:
     # The HTML parser forgives broken markup, knows the named characters, and loads no entities.
     parser = etree.HTMLParser(encoding="utf-8", no_network=True)
     page = LINE_END_ENTITY.sub(" ", page)
-    return etree.fromstring(_UNSTORABLE.sub("\ufffd", page).encode() or b" ", parser), parser
+    return etree.fromstring(storable(page).encode() or b" ", parser), parser
 
 
 def _numbers_and_lines(root: Element, page: str) -> dict[Element, tuple[int, int]]:
@@ -129,7 +128,7 @@ class _Page:
         self._line = max(self._line, element.sourceline or 0)
         if (whole_element := self._as_one_piece(element, name, classes)) is not None:
             yield whole_element
-            self._line += _text(element).count("\n")
+            self._line += text_of(element).count("\n")
         elif name in _HEADINGS:
             yield from heading(self._content(element))
         elif name in ("div", "section", "article", "details") and (block := _block(element, classes)):
@@ -147,7 +146,7 @@ class _Page:
         if self._latex and (math := self._latex_of(element, name, classes)):
             return math if math.text.strip() else ""
         if name in _CODE:
-            return _text(element)
+            return text_of(element)
         return "" if name in _UNREAD or classes & _UNREAD_CLASSES else None
 
     def _latex_of(self, element: Element, name: str, classes: set[str]) -> Math | None:
@@ -186,10 +185,6 @@ class _Page:
         self._line += text.count("\n")
 
 
-def _text(element: Element) -> str:
-    return "".join(map(str, element.itertext()))
-
-
 def _block(element: Element, classes: set[str]) -> BlockStart | None:
     """A theorem, as LaTeXML, Sphinx, Quarto, PreTeXt and Pandoc mark one: by a class that is its kind."""
     kinds = {name.lower().removeprefix("ltx_").removeprefix("theorem_") for name in classes} & BLOCK_KINDS
@@ -197,5 +192,5 @@ def _block(element: Element, classes: set[str]) -> BlockStart | None:
     kinds = kinds - {"question", "project", "activity", "property", "identity"}
     kind = min(kinds, key=lambda kind: (kind == "proof", kind == "theorem", kind), default="")
     titles: list[Element] = _BLOCK_TITLE(element) if kind else []
-    name = _BLOCK_NAME.fullmatch(" ".join(_text(titles[0]).split())) if titles else None
+    name = _BLOCK_NAME.fullmatch(" ".join(text_of(titles[0]).split())) if titles else None
     return BlockStart(kind.capitalize(), name[1] if name else "") if kind else None

@@ -7,7 +7,7 @@ from itertools import chain
 from ..lines import Line
 from ..rows import Origin, Row
 from . import delimiters
-from .elements import Element, Vocabulary, Walk, child, local_name, names, parse
+from .elements import Element, Vocabulary, Walk, child, local_name, names, parse, text_of
 from .math_elements import formula_of
 from .pieces import Math, Piece, blank, whole
 from .sections import sections
@@ -24,7 +24,7 @@ def _mathematics(element: Element, lines: Mapping[Element, int]) -> Iterator[Pie
     latex, mathml = list[Math](), list[Math]()
     for one in element.iter("*"):
         if local_name(one) == "tex-math":
-            text = _WRAPPER.sub(lambda found: blank(found[0]), "".join(map(str, one.itertext())))
+            text = _WRAPPER.sub(lambda found: blank(found[0]), text_of(one))
             # An inline formula is often between double dollars, so they do not say how it is set.
             math = delimiters.undelimited(text, lines[one])._replace(displayed=displayed)
             latex += [math] if math.text.strip() else []
@@ -32,7 +32,7 @@ def _mathematics(element: Element, lines: Mapping[Element, int]) -> Iterator[Pie
             mathml.append(Math(lines[one], formula, displayed=displayed))
     yield from latex or mathml
     if not latex and not mathml:
-        yield "".join(map(str, element.itertext()))
+        yield text_of(element)
 
 
 def _alternatives(element: Element, lines: Mapping[Element, int]) -> Iterator[Piece]:

@@ -72,19 +72,19 @@ def markdown_pieces(text: str, line: int = 1, depth: int = 0) -> Iterator[Piece]
     text = re.sub("(?<=\\S)\xa0", " ", text)  # A pasted heading may have one after its `#`.
     in_item = False
     for previous, token in pairwise([Token("", "", 0), *parse_blocks(text)]):
-        own_line = line + (token.map or [0])[0]
+        first_line = line + (token.map or [0])[0]
         in_item = bool(_ITEM.search(token.content)) if token.type == "inline" else in_item
         if token.type == "inline" and previous.type == "heading_open":
-            yield from heading(inline_pieces(token.content, own_line))
+            yield from heading(inline_pieces(token.content, first_line))
         elif token.type == "inline" and _DEFINITION.match(token.content) and "$" not in token.content:
-            yield Math(own_line, token.content)  # Pandoc takes in macros that stand outside any formula.
+            yield Math(first_line, token.content)  # Pandoc takes in macros that stand outside any formula.
         elif token.type == "inline":
-            yield from (*inline_pieces(token.content, own_line), Break())
+            yield from (*inline_pieces(token.content, first_line), Break())
         elif token.type == "code_block" and (in_item or _DISPLAY.match(token.content)):
             blocks = partial(markdown_pieces, depth=depth + 1) if depth < DEEPEST else delimiters.pieces
-            yield from blocks(textwrap.dedent(token.content), own_line)
+            yield from blocks(textwrap.dedent(token.content), first_line)
         elif token.type in ("fence", "colon_fence"):
-            yield from _fence_pieces(token, own_line, depth)
+            yield from _fence_pieces(token, first_line, depth)
 
 
 def _fence_pieces(token: Token, line: int, depth: int) -> Iterator[Piece]:

@@ -5,7 +5,7 @@ import unicodedata
 from xml.sax.saxutils import escape, quoteattr
 
 from ..ntcir import unwrap
-from .elements import Element, local_name
+from .elements import Element, local_name, text_of
 
 _TEX_ENCODINGS = ("application/x-tex", "application/x-latex", "tex", "latex")
 _INDENTATION = re.compile(r"\n\s*")
@@ -20,7 +20,7 @@ def formula_of(math: Element) -> str:
             local_name(annotation) == "annotation"
             and annotation.get("encoding", "").lower() in _TEX_ENCODINGS
         )
-        if is_tex and (latex := _one_line("".join(map(str, annotation.itertext())))):
+        if is_tex and (latex := _one_line(text_of(annotation))):
             return latex
     is_empty = not len(math) and not (math.text or "").strip()
     alttext = _one_line(math.get("data-latex") or math.get("alttext", ""))
@@ -39,7 +39,7 @@ def _is_spoken(alttext: str, math: Element) -> bool:
         return False
     if not re.search("[_^'’]", alttext) and any(local_name(element) in _LAYOUTS for element in math.iter()):
         return True
-    letters = _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", "".join(map(str, math.itertext()))))
+    letters = _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", text_of(math)))
     return bool(letters or math.findtext("*")) and any(
         len(word) > 1 and word not in letters for word in _NOT_LETTERS.split(alttext[:200])[:20]
     )

@@ -69,9 +69,8 @@ def _markup(element: Element) -> str:
     if is_svg and kind in ("msubsup", "munderover") and len(parts) == 3:
         heights = [_HEIGHT.search(one.get("transform", "")) for one in element[-2:]]
         if kind == "msubsup" or (heights[0] and heights[1] and float(heights[0][1]) > float(heights[1][1])):
-            parts = [
-                parts[at] for at in _HTML_ORDER["msubsup"]
-            ]  # Scripts beside a base have the upper first.
+            # Scripts beside a base have the upper first.
+            parts = [parts[at] for at in _HTML_ORDER["msubsup"]]
     if kind == "mfrac" and (element.find("rect") is None if is_svg else element.find("*[@atop]") is not None):
         return f'<mfrac linethickness="0">{"".join(parts)}</mfrac>'
     kind = kind if kind in _LAYOUTS else "mrow"

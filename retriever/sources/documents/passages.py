@@ -9,15 +9,14 @@ from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
 from ....encoders.optree import is_mathml, parse
-from ....encoders.optree.latex.writer import to_latex
 from ....errors import FormulaError
 from ...records import Position
+from ..rows import storable
 
 LONGEST_PASSAGE = 1200  # characters
 _SHORTEST_PART = 200  # of a paragraph that has to be cut
 _LONGEST_SHOWN = LONGEST_PASSAGE - _SHORTEST_PART  # a longer formula stands in its passage as dots
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _INVISIBLE = re.compile("[\x01-\x08\x0e-\x1b\x7f\xad\u200b\ufeff]")
 _SPACE = re.compile(r"\s+")
 _INNER_DOLLARS = re.compile(r"(\\.)|\$((?:\\.|[^$\\])*)\$|\$")
@@ -145,7 +144,7 @@ class Passages(Generic[Key]):
 
 
 def _spaced(text: str) -> str:
-    return _SPACE.sub(" ", unicodedata.normalize("NFC", _INVISIBLE.sub("", _UNSTORABLE.sub("\ufffd", text))))
+    return _SPACE.sub(" ", unicodedata.normalize("NFC", _INVISIBLE.sub("", storable(text))))
 
 
 def _shown(formula: str) -> str:
@@ -153,7 +152,7 @@ def _shown(formula: str) -> str:
     if is_mathml(formula):
         markup, formula = formula, ""
         with suppress(FormulaError):
-            formula = to_latex(parse(markup).tree)
+            formula = parse(markup).latex
     if "$" in formula:
         formula = _INNER_DOLLARS.sub(
             lambda found: found[1] or (found[2] and rf"\({found[2]}\)") or "", formula
@@ -175,8 +174,8 @@ def _cut(text: str, formulas: list[tuple[Key, Position]]) -> Iterator[Passage[Ke
     start = 0
     while start < len(text):
         end = _end_of_part(masked, start, spans)
-        own = formulas[bisect_left(spans, (start,)) : bisect_left(spans, (end,))]
-        yield Passage(text[start:end].rstrip(), [(key, _moved(position, -start)) for key, position in own])
+        inside = formulas[bisect_left(spans, (start,)) : bisect_left(spans, (end,))]
+        yield Passage(text[start:end].rstrip(), [(key, _moved(position, -start)) for key, position in inside])
         start = end + text.startswith(" ", end)
 
 

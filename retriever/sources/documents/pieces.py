@@ -8,8 +8,7 @@ from typing import NamedTuple
 from ....encoders.optree import is_mathml
 from ....errors import FormulaError
 from ..lines import TOO_LONG, Line
-from ..rows import Unreadable as Unreadable
-from ..rows import text_fault
+from ..rows import Unreadable, text_fault
 from .macros import Macros, expand
 
 DOCUMENT_LIMIT = 50_000_000  # characters, since a document is parsed whole

@@ -105,17 +105,17 @@ def restructured_pieces(text: str, line: int = 1, depth: int = 0, default_role: 
             if not isinstance(node, _Unparsed):
                 yield node
                 continue
-            own_line = line - 1 + _true_line(lines, start + node["start"], node["text"])
+            first_line = line - 1 + _true_line(lines, start + node["start"], node["text"])
             inline = partial(_inline_pieces, default_role=default_role)
             if directive := node["directive"]:
                 default_role = directive.argument if directive.name == "default-role" else default_role
                 blocks = partial(restructured_pieces, depth=depth + 1, default_role=default_role)
-                directive = directive._replace(line=own_line)
+                directive = directive._replace(line=first_line)
                 yield from directive_pieces(directive, inline, blocks if depth < DEEPEST else None)
             elif isinstance(node.parent, nodes.title):
-                yield from heading(inline(node["text"], own_line))
+                yield from heading(inline(node["text"], first_line))
             else:
-                yield from inline(node["text"], own_line)
+                yield from inline(node["text"], first_line)
                 yield " " if _runs_on(node) else Break()
 
 

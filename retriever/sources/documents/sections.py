@@ -67,8 +67,8 @@ def sections(
                 parts.append((section, passages))
                 title = title or section
             elif isinstance(piece, BlockStart):
-                own = _block_heading(piece)
-                blocks.append(blocks[-1] if blocks and blocks[-1][1] and not own[1] else own)
+                opened = _block_heading(piece)
+                blocks.append(blocks[-1] if blocks and blocks[-1][1] and not opened[1] else opened)
             else:
                 del blocks[-1:]
             passages.start_part((blocks and blocks[-1][0]) or section)

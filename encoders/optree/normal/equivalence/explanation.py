@@ -34,11 +34,11 @@ def explain(query: Node, query_written: Node, tree: Node, written: Node) -> Equi
 
     Each is given as its normal tree and its tree as written. A match of the whole query comes first.
     """
-    own = keyed(tree, written)
+    of_hit = keyed(tree, written)
     pairs = [
         (first, second)
         for first in keyed(query, query_written, query=True)
-        for second in own
+        for second in of_hit
         if not (first.key ^ second.key) & ~(PART | LETTERS)
         and not is_near_miss(np.array(first.key), np.array(second.key))
     ]
@@ -97,7 +97,7 @@ def _law(*claims: Claim) -> str:
     labels = {node.label for node in nodes}
     if any(node.head == SUP and node.children[1].kind is not NUMBER for node in nodes):
         labels.add("exp")
-    laws = [law for law, own in _LAWS.items() if own & labels]
+    laws = [law for law, signs in _LAWS.items() if signs & labels]
     if laws:
         return f"the same value, by {laws[0]}"
     if FRACTION in labels:

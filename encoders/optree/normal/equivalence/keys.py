@@ -85,7 +85,7 @@ def keyed(tree: Node, written: Node, *, query: bool = False) -> list[Keyed]:
     keys = _Formula(tree, found, weights, letters).keys()
     if query and letters.may_be_matrices:
         others = _Formula(tree, found, weights, Letters(tree, written, as_matrices=True)).keys()
-        keys += [one for one in others if all(one.key != own.key for own in keys)]
+        keys += [other for other in others if all(other.key != known.key for known in keys)]
     return keys
 
 
@@ -137,7 +137,8 @@ class _Formula:
         if self._program.flags[claim.root] & ROOT_OF_SUM:
             value ^= 0x1555555555555555
         names = self._translator.names
-        mentions, roles = (crc32(b" ".join([names[step] for step in own])) for own in (sorted(order), order))
+        mentions = crc32(b" ".join([names[step] for step in sorted(order)]))
+        roles = crc32(b" ".join([names[step] for step in order]))
         letters = mentions & _MENTIONS | roles & _ROLES
         return (4 * value - 2**63) & ~LETTERS | letters | (0 if claim.is_whole else PART)
 
@@ -169,8 +170,8 @@ class _Formula:
                 forms = [(Form.DIFFERENCE, difference)]
                 if step.label in EQUATIONS:
                     forms += relations.rearranged(self._program, difference)
-                for form, own in forms:
-                    yield Claim(step, is_whole, form, relations.vanishing(self._program, step.label, own))
+                for form, root in forms:
+                    yield Claim(step, is_whole, form, relations.vanishing(self._program, step.label, root))
 
     def _value(self, side: Node) -> int:
         if id(side) not in self._values:

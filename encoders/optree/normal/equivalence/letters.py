@@ -150,10 +150,10 @@ class Letters:
         orders: dict[frozenset[str], list[str]] = {}
         for product in self._products:
             letters = [letter for letter, _ in groupby(_letters(product))]
-            own = frozenset(letters)
+            distinct = frozenset(letters)
             if (
-                orders.setdefault(own, letters) != letters or len(own) < len(letters)
-            ) and not own <= self._bold:
+                orders.setdefault(distinct, letters) != letters or len(distinct) < len(letters)
+            ) and not distinct <= self._bold:
                 self._has_group_elements = True
         if self._has_determinant and self.may_be_matrices:
             self._has_matrices = True
@@ -203,10 +203,10 @@ def _capital_factors(node: Node, pairs: set[tuple[str, str]]) -> set[str]:
         return {label} if label in CAPITALS else set()
     found: set[str] = set()
     for child in node.children:
-        own = _capital_factors(child, pairs)
+        capitals = _capital_factors(child, pairs)
         if node.label == PRODUCT:
-            pairs.update((first, second) for first in found for second in own)
-        found |= own
+            pairs.update((first, second) for first in found for second in capitals)
+        found |= capitals
     if node.label == "exp" or (node.label == SUP and not is_inverse(node)):
         pairs.update((first, second) for first in found for second in found)
     return found if node.label in (SUM, NEGATION, PRODUCT, SUP, FRACTION) else set()

@@ -178,8 +178,8 @@ class Program:
             raise NoKey
         if operation == LOG:
             flags &= ~ROOT_OF_SUM  # The argument of a logarithm is positive.
-        own = {EXP: DIVIDES, LOG: INVERTIBLE if flags & VARIES else 0}.get(operation, 0)
-        return self.emit((operation, step, second), flags & _INHERITED | IRRATIONAL | own)
+        added = {EXP: DIVIDES, LOG: INVERTIBLE if flags & VARIES else 0}.get(operation, 0)
+        return self.emit((operation, step, second), flags & _INHERITED | IRRATIONAL | added)
 
     def pair(self, first: int, second: int, flags: int = 0) -> int:
         return self.emit((PAIR, first, second), (self.flags[first] | self.flags[second]) & _INHERITED | flags)

@@ -157,14 +157,14 @@ class Translator:
         pairs = zip_longest(node.children, node.children[1:])
         for factor, following in pairs:
             if following is None or factor.children:
-                own = self.value(factor)
+                operand = self.value(factor)
             elif factor.label in self._operators and following.label not in FUNCTIONS:
-                own = self.program.opaque(factor.label, self.value(next(pairs)[0]))
+                operand = self.program.opaque(factor.label, self.value(next(pairs)[0]))
             elif may_be_call(factor, following):
                 raise NoKey
             else:
-                own = self.value(factor)
-            step = self._matrices.multiply(step, own)
+                operand = self.value(factor)
+            step = self._matrices.multiply(step, operand)
         return step
 
     def _elementwise(self, node: Node) -> int:

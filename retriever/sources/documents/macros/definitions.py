@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
+from .....encoders.optree.notation import commands
 from .expansion import Expander
 from .macro import Definition, Macro, Parameter, characters, with_signature
 from .tokens import INTERNAL, ORIGINAL, PARAGRAPH, Tokens, is_command, to_text, tokenise
@@ -177,4 +178,4 @@ _NAMES: dict[Definer, str] = {
     _code_environment: "lstnewenvironment DefineVerbatimEnvironment newtcblisting excludecomment",
     _new_if: "newif",
 }
-DEFINERS = {f"\\{name}": definer for definer, names in _NAMES.items() for name in names.split()}
+DEFINERS = {name: definer for definer, names in _NAMES.items() for name in commands(names)}

@@ -2,6 +2,7 @@
 
 import re
 
+from .....encoders.optree.notation import commands
 from .....errors import FormulaError
 from .definitions import DEFINERS
 from .interpreter import Interpreter
@@ -12,97 +13,27 @@ from .tokens import INTERNAL, SILENT, is_command, is_space, to_text, tokenise, t
 _COMMAND = re.compile(r"\\(?:(?:begin|end)\{[^{}]*\}|[A-Za-z@]+|.)")
 # What macros leave of their spacing, and of optional scripts that were not given.
 _DEBRIS = re.compile(r"\\math(?:open|close)\{\}|(?<!\\)[_^]\{\}(?!\s*[_^'])")
-_TEXT = frozenset(
-    f"\\{name}"
-    for name in [
-        "text",
-        "textrm",
-        "textnormal",
-        "textit",
-        "textbf",
-        "textsf",
-        "texttt",
-        "textup",
-        "textsc",
-        "mbox",
-        "hbox",
-    ]
-)
+_TEXT = frozenset(commands("text textrm textnormal textit textbf textsf texttt textup textsc mbox hbox"))
 # TeX hands these a macro whole, so its expansion needs braces to stay one argument.
 _ARITY = {
     **dict.fromkeys(["^", "_"], 1),
-    **{
-        f"\\{name}": 1
-        for name in [
-            "sqrt",
-            "hat",
-            "widehat",
-            "bar",
-            "overline",
-            "underline",
-            "tilde",
-            "widetilde",
-            "vec",
-            "dot",
-            "ddot",
-            "check",
-            "breve",
-            "mathbf",
-            "mathbb",
-            "mathcal",
-            "mathfrak",
-            "mathscr",
-            "mathrm",
-            "mathsf",
-            "mathit",
-            "boldsymbol",
-            "bm",
-            "pmod",
-            "xrightarrow",
-            "xleftarrow",
-        ]
-    },
-    **{
-        f"\\{name}": 2
-        for name in ["frac", "dfrac", "tfrac", "binom", "dbinom", "tbinom", "overset", "underset", "stackrel"]
-    },
+    **dict.fromkeys(
+        commands(
+            "sqrt hat widehat bar overline underline tilde widetilde vec dot ddot check breve mathbf "
+            "mathbb mathcal mathfrak mathscr mathrm mathsf mathit boldsymbol bm pmod xrightarrow "
+            "xleftarrow"
+        ),
+        1,
+    ),
+    **dict.fromkeys(commands("frac dfrac tfrac binom dbinom tbinom overset underset stackrel"), 2),
 }
 # A macro that comes down to these draws its symbol, and its name says more than its body.
 _DRAWING = frozenset(
-    f"\\{name}"
-    for name in [
-        "ooalign",
-        "mathpalette",
-        "setbox",
-        "sbox",
-        "savebox",
-        "usebox",
-        "halign",
-        "ialign",
-        "vbox",
-        "vtop",
-        "vrule",
-        "hrule",
-        "tikz",
-        "xy",
-        "rotatebox",
-        "reflectbox",
-        "includegraphics",
-        "begin{tikzpicture}",
-        "begin{picture}",
-        "futurelet",
-        "the",
-        "advance",
-        "catcode",
-        "wd",
-        "ht",
-        "settowidth",
-        "setlength",
-        "mathchar",
-        "mathaccent",
-        "fontfamily",
-        "usefont",
-    ]
+    commands(
+        "ooalign mathpalette setbox sbox savebox usebox halign ialign vbox vtop vrule hrule tikz xy "
+        "rotatebox reflectbox includegraphics begin{tikzpicture} begin{picture} futurelet the advance "
+        "catcode wd ht settowidth setlength mathchar mathaccent fontfamily usefont"
+    )
 )
 _MOST_DRAWN = 8  # such macros in one formula
 

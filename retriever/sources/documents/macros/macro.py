@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
+from .....encoders.optree.notation import commands
 from .tokens import Stream, Tokens, is_space, tokenise
 
 NO_VALUE = "\\NoValue"  # stands for an optional argument that was not given and has no default
@@ -71,7 +72,7 @@ def table(rows: dict[tuple[str, str], str]) -> dict[str, Macro]:
     macros: dict[str, Macro] = {}
     for (signature, body), names in rows.items():
         if macro := with_signature(signature, body):
-            macros |= {f"\\{name}": macro for name in names.split()}
+            macros |= dict.fromkeys(commands(names), macro)
     return macros
 
 

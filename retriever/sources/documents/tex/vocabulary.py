@@ -1,5 +1,6 @@
 """What LaTeX's commands and environments mean to a reader who wants the prose and the mathematics."""
 
+from .....encoders.optree.notation import commands
 from ..macros.macro import table
 
 
@@ -24,47 +25,21 @@ LISTS = _starred("enumerate itemize description")
 # They end the paragraph before them, and their own.
 APART = _starred("figure table wrapfigure sidewaystable algorithm frame thebibliography titlepage")
 
-# The kinds of block that journals' classes define, by their usual names. `\newtheorem` adds the author's own.
-BLOCKS = {
-    name: kind
-    for kind, others in {
-        "Theorem": "thm theo",
-        "Lemma": "lem",
-        "Proposition": "prop",
-        "Corollary": "cor coro",
-        "Definition": "defn dfn defi",
-        "Remark": "rem rmk",
-        "Proof": "pf IEEEproof",
-        "Solution": "sol soln",
-        **dict.fromkeys(
-            [
-                "Example",
-                "Exercise",
-                "Problem",
-                "Conjecture",
-                "Claim",
-                "Axiom",
-                "Assumption",
-                "Notation",
-                "Fact",
-                "Question",
-                "Hint",
-                "Abstract",
-            ],
-            "",
-        ),
-    }.items()
-    for name in _starred(f"{kind.lower()} {others}")
-}
+# The kinds of block that journals' classes define, each with its usual names. `\newtheorem` adds others.
+_KINDS = (
+    "theorem thm theo, lemma lem, proposition prop, corollary cor coro, definition defn dfn defi, "
+    "remark rem rmk, proof pf IEEEproof, solution sol soln, example, exercise, problem, conjecture, claim, "
+    "axiom, assumption, notation, fact, question, hint, abstract"
+)
+BLOCKS = {name: names.split()[0].capitalize() for names in _KINDS.split(",") for name in _starred(names)}
 
 # The arguments of environments that are not prose. Any other may have one in square brackets.
 ENVIRONMENT_ARGUMENTS = table(
     {
-        (
-            "o m",
-            "",
-        ): "tabular longtable supertabular tblr array multicols multicols* thebibliography subfigure spacing "
-        "otherlanguage adjustbox column rotate turn",
+        ("o m", ""): (
+            "tabular longtable supertabular tblr array multicols multicols* thebibliography subfigure "
+            "spacing otherlanguage adjustbox column rotate turn"
+        ),
         ("m o m", ""): "tabular* tabularx tabulary adjustwidth list",
         ("o o o m", ""): "minipage",
         ("o m o m", ""): "wrapfigure wraptable",
@@ -72,38 +47,13 @@ ENVIRONMENT_ARGUMENTS = table(
     }
 )
 
-HEADINGS = frozenset(
-    f"\\{name}"
-    for name in [
-        "part",
-        "chapter",
-        "section",
-        "subsection",
-        "subsubsection",
-        "frametitle",
-        "addchap",
-        "addsec",
-    ]
-)
+HEADINGS = frozenset(commands("part chapter section subsection subsubsection frametitle addchap addsec"))
 TITLES = frozenset([r"\title", r"\pmtitle", r"\icmltitle"])
 INPUTS = frozenset(
-    f"\\{name}"
-    for name in [
-        "input",
-        "include",
-        "subfile",
-        "InputIfFileExists",
-        "import",
-        "subimport",
-        "inputfrom",
-        "subinputfrom",
-        "includefrom",
-        "subincludefrom",
-        "usepackage",
-        "RequirePackage",
-        "documentclass",
-        "LoadClass",
-    ]
+    commands(
+        "input include subfile InputIfFileExists import subimport inputfrom subinputfrom includefrom "
+        "subincludefrom usepackage RequirePackage documentclass LoadClass"
+    )
 )
 # A class or a package redefines these to set their look, and their meaning stays the standard one.
 _STANDARD_COMMANDS = (
@@ -117,7 +67,7 @@ _STANDARD_ENVIRONMENTS = (
     "subequations appendix"
 )
 STANDARD = frozenset(
-    [f"\\{name}" for name in _STANDARD_COMMANDS.split()]
+    commands(_STANDARD_COMMANDS)
     + [f"\\{edge}{{{name}}}" for edge in ("begin", "end") for name in _STANDARD_ENVIRONMENTS.split()]
 )
 # Combining marks, by the command that puts them on a letter.
@@ -129,62 +79,25 @@ ACCENTS = {
         strict=True,
     )
 }
+_SIGNS = (
+    "ss=ß o=ø O=Ø l=ł L=Ł ae=æ AE=Æ oe=œ OE=Œ aa=å AA=Å i=i j=j S=§ P=¶ ldots=… dots=… "
+    "textellipsis=… textendash=– textemdash=— LaTeX=LaTeX TeX=TeX slash=/ pounds=£ copyright=© "
+    "textdegree=° ie=i.e. eg=e.g."
+)
 CHARACTERS = {
     **{f"\\{character}": character for character in "$%&#_{}"},
-    **{
-        f"\\{name}": " "
-        for name in [
-            " ",
-            *[",", ";", ":", "quad", "qquad", "enspace", "hfill", "newline", "linebreak", "space", "and"],
-        ]
-    },
-    **{
-        f"\\{name}": text
-        for name, text in (
-            pair.split("=")
-            for pair in [
-                "ss=ß",
-                "o=ø",
-                "O=Ø",
-                "l=ł",
-                "L=Ł",
-                "ae=æ",
-                "AE=Æ",
-                "oe=œ",
-                "OE=Œ",
-                "aa=å",
-                "AA=Å",
-                "i=i",
-                "j=j",
-                "S=§",
-                "P=¶",
-                "ldots=…",
-                "dots=…",
-                "textellipsis=…",
-                "textendash=–",
-                "textemdash=—",
-                "LaTeX=LaTeX",
-                "TeX=TeX",
-                "slash=/",
-                "pounds=£",
-                "copyright=©",
-                "textdegree=°",
-                "ie=i.e.",
-                "eg=e.g.",
-            ]
-        )
-    },
-    **dict.fromkeys(["~", "&", "\\"], " "),
+    **dict.fromkeys(commands(", ; : quad qquad enspace hfill newline linebreak space and"), " "),
+    **dict.fromkeys(["\\ ", "~", "&", "\\"], " "),
+    **dict(pair.split("=") for pair in commands(_SIGNS)),
 }
 
 # Commands of the prose, as macros that leave what is to be read. Any other command is dropped, and its
 # arguments are read as prose.
 COMMANDS = table(
     {
-        (
-            "s o o m",
-            "[…]",
-        ): "cite citep citet citealp citealt citeauthor citeyear parencite textcite autocite footcite",
+        ("s o o m", "[…]"): (
+            "cite citep citet citealp citealt citeauthor citeyear parencite textcite autocite footcite"
+        ),
         ("o m", " (#2)"): "footnote footnotetext marginpar sidenote",
         ("s o m", r"\par #3\par"): "caption subcaption",
         ("s o m", r"\par #3 "): "paragraph subparagraph",
@@ -200,11 +113,10 @@ COMMANDS = table(
             "IfFileExists iftoggle ifbool @ifpackageloaded hyperlink hypertarget arabic roman alph Roman "
             "Alph value pgfplotsset"
         ),
-        (
-            "o m m",
-            " ",
-        ): "setlength addtolength setcounter addtocounter markboth rule fontsize numberwithin colorlet "
-        "addtocontents pdfbookmark nomenclature settowidth inputminted",
+        ("o m m", " "): (
+            "setlength addtolength setcounter addtocounter markboth rule fontsize numberwithin colorlet "
+            "addtocontents pdfbookmark nomenclature settowidth inputminted"
+        ),
         ("m m m", " "): "addcontentsline definecolor crefname Crefname",
         ("m m m", "#3"): "multicolumn multirow",
         ("o o o m m", "#5"): "parbox",
