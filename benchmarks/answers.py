@@ -23,7 +23,7 @@ from forte.eval.answers import ranked_answers, weigh_answers
 from forte.eval.measures import DEPTH, evaluate
 from forte.eval.qrels import Qrels, read_qrels
 from forte.eval.runs import Ranked
-from forte.eval.topics import Topic, read_topics
+from forte.eval.topics import Topic, load_topics
 from forte.eval.tuning import FORMULA_SHARES, TEXT_WEIGHTS, Weight, fold_weights, held_out
 from forte.retriever.ranking.prose import content_stems
 from forte.retriever.search.prose import split_delimited
@@ -48,7 +48,7 @@ class Year(NamedTuple):
 def read_year(data: Path, year: int) -> Year:
     qrels = read_qrels(data / "answers" / f"qrels-{year}-subset.txt")
     return Year(
-        [own for own in read_topics(data / "answers" / f"topics-{year}.xml") if own.id in qrels], qrels
+        [own for own in load_topics(data / "answers" / f"topics-{year}.xml") if own.id in qrels], qrels
     )
 
 

@@ -13,6 +13,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
+from operator import attrgetter
 from pathlib import Path
 
 from opensearchpy import OpenSearch
@@ -66,16 +67,17 @@ def shared(ours: list[set[str]], theirs: list[set[str]]) -> float:
 
 def check(data: Path, manager: int, first: int, second: int) -> bool:
     rows = [row for row in Sources([data / "arqmath"], "arqmath") if isinstance(row, Occurrence)]
+    counts = attrgetter("formulas", "occurrences")
     queries = [topic.formula for topic in read_topics(data / "arqmath" / "topics-2022.xml")]
     with tempfile.TemporaryDirectory() as folder, Index.create(folder) as embedded:
         embedded.add(rows, on_skip=lambda row: None, jobs=2)
         expected = {weight: top_tens(embedded, queries, weight) for weight in WEIGHTS.values()}
-        totals, stored = embedded.info()[:2], embedded.get(row.id for row in rows)
+        totals, stored = counts(embedded.info()), embedded.get(row.id for row in rows)
     index = Index.create(f"http://127.0.0.1:{first},127.0.0.1:{second}/failover", shards=2, replicas=1)
 
     def intact() -> bool:
         await_cluster(manager, 2, "yellow")
-        whole = index.info()[:2] == totals and index.get(stored) == stored
+        whole = counts(index.info()) == totals and index.get(stored) == stored
         print(f"  all {totals[0]:,} formulas and {totals[1]:,} occurrences are there: {whole}")
         shares = {name: shared(top_tens(index, queries, w), expected[w]) for name, w in WEIGHTS.items()}
         listed = ", ".join(f"{name} {share:.1%}" for name, share in shares.items())

@@ -21,7 +21,7 @@ from speed import latencies, milliseconds, recall
 from tasks import build, line
 
 from forte import Index, Occurrence
-from forte.eval.topics import read_topics
+from forte.eval.topics import load_topics
 from forte.retriever.sources import Sources
 
 _TOKEN = re.compile(
@@ -74,7 +74,7 @@ def main() -> None:
     parser.add_argument("--formulas", type=int, nargs="+", default=[50_000, 500_000, 5_000_000])
     arguments = parser.parse_args()
     real = [row.formula for row in Sources([arguments.data / "corpus"]) if isinstance(row, Occurrence)]
-    topics = read_topics(arguments.data / "arqmath" / "topics-2022.xml")
+    topics = load_topics(arguments.data / "arqmath" / "topics-2022.xml")
     print(line("formulas", "rows", "build", "memory", "size", "top ten", "recall at 100", "adding 100"))
     for count in arguments.formulas:
         folder = arguments.work / f"synthetic-{count}"

@@ -28,7 +28,7 @@ from forte import Hit, Index, parse
 from forte.encoders.fields import FieldEncoder
 from forte.eval.measures import DEPTH
 from forte.eval.retrieval import run_topics
-from forte.eval.topics import Topic, read_topics
+from forte.eval.topics import Topic, load_topics
 from forte.retriever.stores import store_at
 from forte.retriever.stores.embedded import nearest
 from forte.retriever.stores.protocol import Request
@@ -163,7 +163,7 @@ def main() -> None:
     parser.add_argument("--server", metavar="URL", help="index there, and compare with the indexes in WORK")
     arguments = parser.parse_args()
     collections, tasks = read_suite(arguments)
-    topics = read_topics(arguments.data / "arqmath" / "topics-2022.xml")
+    topics = load_topics(arguments.data / "arqmath" / "topics-2022.xml")
     folders = {corpus: str(arguments.work / "forte" / corpus) for corpus in collections}
     locations = (
         {corpus: f"{arguments.server}/{corpus}" for corpus in collections} if arguments.server else folders

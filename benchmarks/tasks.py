@@ -15,7 +15,7 @@ from forte import Index
 from forte.eval.measures import Evaluation, evaluate, guess_protocol
 from forte.eval.qrels import Qrels, read_qrels
 from forte.eval.runs import Ranked
-from forte.eval.topics import Topic, read_topics
+from forte.eval.topics import Topic, load_topics
 from forte.eval.tuning import DEFAULT_MEASURES
 
 _STAND_INS = {
@@ -94,7 +94,7 @@ def read_suite(arguments: argparse.Namespace) -> tuple[dict[str, list[Path]], li
         if corpus in named:
             qrels = read_qrels(data / judgments)
             tasks.append(
-                Task(name, corpus, [one for one in read_topics(data / topics) if one.id in qrels], qrels)
+                Task(name, corpus, [one for one in load_topics(data / topics) if one.id in qrels], qrels)
             )
     return {corpus: [data / source for source in sources] for corpus, sources in named.items()}, tasks
 

@@ -67,9 +67,9 @@ def run(
     from ..eval.reranking import rerank_run
     from ..eval.retrieval import check_depth, run_topics
     from ..eval.runs import RunFormat, read_runs, write_run
-    from ..eval.topics import read_topics
+    from ..eval.topics import load_topics
 
-    wanted, pool = read_topics(topics), rerank and read_runs([rerank], None)[0]
+    wanted, pool = load_topics(topics), rerank and read_runs([rerank], None)[0]
     is_task_1, warn = wanted[0].wants_answers, console.warn
     if (post_share if is_task_1 else formula_share) is not None:
         raise ForteError("--formula-share is for the topics of Task 1, and --post-share for those of Task 2")
@@ -148,14 +148,14 @@ def tune(
     from .. import console, progress
     from ..eval import tuning
     from ..eval.measures import guess_protocol
-    from ..eval.topics import read_topics
+    from ..eval.topics import load_topics
     from . import reports
 
     if plot:
         from ..eval.figures import check_picture
 
         check_picture(plot)
-    wanted, judgments = read_topics(topics), _read_judgments(qrels, qrels_ids, location)
+    wanted, judgments = load_topics(topics), _read_judgments(qrels, qrels_ids, location)
     chosen = protocol or guess_protocol(judgments)
     if save and (without or vector_field is not None):
         raise ForteError(

@@ -152,10 +152,8 @@ def info(
     if as_json:
         further = {
             "encoders": [encoder._asdict() for encoder in facts.encoders],
-            "documents": facts.documents,
-            "fields": facts.fields,
             "text_encoder": facts.text_encoder and facts.text_encoder._asdict(),
         }
-        console.show_json(facts._asdict() | further)
+        console.show_json(vars(facts) | further)
     else:
         console.show_info(facts)

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ..console import note, note_list, short_path, warn
-from ..retriever.ingest.summary import Summary
-from ..retriever.records import BadRow
+from ..retriever.records import BadRow, Report
 
 _WARNINGS_OF_A_KIND, _KINDS_OF_WARNING = 20, 20  # that are printed
 _LISTED_KINDS, _LISTED_FAILURES, _LISTED_DOCUMENTS, _LISTED_COMMANDS = 8, 3, 3, 5
@@ -44,14 +43,14 @@ class Warnings:
             warn(f"{count:,} more {like}; --all-warnings lists them")
 
 
-def show_summary(summary: Summary) -> None:
+def show_summary(summary: Report) -> None:
     """The counts of documents and rows, and then what was passed over or not understood."""
     if any(summary.documents):
         counts = summary.documents._asdict()
         note(f"Documents: {_counted({name: n for name, n in counts.items() if n or name != 'failed'})}.")
     if any(summary.records) and not any(summary.documents):
         note(f"Documents: {_counted(summary.records._asdict())}.")
-    note(f"Rows: {_counted(summary._asdict())}.")
+    note(f"Rows: {_counted(summary.rows._asdict())}.")
     _show_unread(summary.unread)
     _show_failures(summary.failures)
     if documents := summary.without_formulas:

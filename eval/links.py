@@ -7,7 +7,7 @@ from ..encoders.training.corpus import Row
 from ..errors import ForteError
 from ..retriever.search.prose import split_delimited
 from .lines import FilePath, content_lines, read_text
-from .topics import read_topics
+from .topics import load_topics
 
 
 def read_links(path: FilePath) -> list[tuple[str, str]]:
@@ -33,6 +33,6 @@ def title_rows(path: FilePath) -> list[Row]:
 
 def topic_formulas(path: FilePath) -> Iterator[str]:
     """Each topic's formula, and those of its question if it has one."""
-    for topic in read_topics(path):
+    for topic in load_topics(path):
         yield topic.formula
         yield from split_delimited(topic.question).formulas

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
+from dataclasses import dataclass
 from os import PathLike
 from typing import NamedTuple, cast
 
@@ -24,46 +25,44 @@ _TEX_ENCODINGS = {"application/x-tex", "application/x-latex", "tex", "latex"}
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}
 
 
-class Topic(NamedTuple):
+@dataclass(frozen=True)
+class Topic:
     """A query, as LaTeX or as MathML. The formula is unparsed, and may be empty."""
 
     id: str
     formula: str
+    # The rest are ARQMath's.
+    title: str = ""  # in HTML
+    body: str = ""  # in HTML
+    tags: str = ""
+    wants_answers: bool = False  # It is of Task 1, where the question is the query and there is no formula.
 
     @property
     def question(self) -> str:
-        """An ARQMath topic's title, question and tags as plain text, with `$formulas$` in place."""
-        return ""
-
-    @property
-    def wants_answers(self) -> bool:
-        """Whether it is of ARQMath's Task 1, where the question is the query and there is no formula."""
-        return False
-
-
-class _Asked(Topic):
-    """Programs unpack a topic's two fields, so the rest is in attributes."""
-
-    post: tuple[str, str, str]  # the title and the question in HTML, and the tags
-    wants_answers = False
-
-    @property
-    def question(self) -> str:
+        """The title, body and tags as plain text, with `$formulas$` in place."""
+        if not (self.title or self.body):
+            return self.tags
         from ..retriever.search.documents.question import readable  # Scoring a run need not wait for numba.
 
-        title, body, tags = self.post
-        return f"{readable(title, body)}\n{tags}".strip()
-
-    def __repr__(self) -> str:
-        return repr(Topic(*self))
+        return f"{readable(self.title, self.body)}\n{self.tags}".strip()
 
 
-def read_topics(path: FilePath) -> list[Topic]:
-    """The topics of a file, in its order.
+class TopicPair(NamedTuple):
+    id: str
+    formula: str
+
+
+def read_topics(path: FilePath) -> list[TopicPair]:
+    """The `(id, formula)` of each topic of a file, in its order.
 
     `path` holds NTCIR-12 XML, ARQMath XML of Task 1 or 2, or ids and formulas separated by tabs, commas or
     semicolons. The content tells which, whatever the file is called.
     """
+    return [TopicPair(topic.id, topic.formula) for topic in load_topics(path)]
+
+
+def load_topics(path: FilePath) -> list[Topic]:
+    """The topics that `read_topics` finds, with their questions."""
     if not isinstance(path, str | PathLike):
         raise ForteError(f"the topics must be given as a path, not {type(path).__name__}")
     text = read_text(path)
@@ -193,9 +192,8 @@ def _arqmath_topic(element: etree._Element, where: str) -> Topic:
     if latex is None and (FORMULA_TOPIC.fullmatch(id) or not title + body):
         raise ForteError(f"{where}: the topic has no <Latex>, as in Task 2, and is no question of Task 1")
     # Some topics are escaped twice. A full HTML unescape would also eat alignment marks, as in `a&pm`.
-    topic = _Asked(id, _trim(re.sub("|".join(_ENTITIES), lambda found: _ENTITIES[found[0]], latex or "")))
-    topic.post, topic.wants_answers = (title, body, tags.replace(",", ", ")), latex is None
-    return topic
+    formula = _trim(re.sub("|".join(_ENTITIES), lambda found: _ENTITIES[found[0]], latex or ""))
+    return Topic(id, formula, title, body, tags.replace(",", ", "), wants_answers=latex is None)
 
 
 def _content(element: etree._Element | None) -> str:

@@ -20,7 +20,6 @@ from .ingest.drafts import Drafts
 from .ingest.feed import Feed
 from .ingest.plan import Plan, plan_build, plan_replacement, plan_upgrade
 from .ingest.rows import Row, as_occurrences
-from .ingest.summary import Summary
 from .ranking.parameters import PARTS
 from .records import BadRow, Document, Occurrence, Report
 from .search.alternatives import alternatives
@@ -122,7 +121,7 @@ class Index:
         on_skip: OnSkip | None = None,
         on_progress: OnProgress | None = None,
         jobs: int = 1,
-    ) -> Summary:
+    ) -> Report:
         """Do what `forte index` does: `add_files`, on an index that is made if there is none.
 
         An index is never made or replaced with nothing: if no row is good, that is an error.
@@ -148,7 +147,7 @@ class Index:
             )
             return apply(plan, index._store, options)
 
-    def add(self, formulas: Iterable[Row], *, on_skip: OnSkip | None = None, jobs: int = 1) -> Summary:
+    def add(self, formulas: Iterable[Row], *, on_skip: OnSkip | None = None, jobs: int = 1) -> Report:
         """Add rows, and report what became of them. A row replaces an earlier one with its id.
 
         Args:
@@ -167,7 +166,7 @@ class Index:
                 key is a field to filter by: a string, a number, a date, a boolean, or a list of one of those.
         """
         feed = Drafts(documents)
-        return apply(Plan(feed), self._store, self._options(on_skip, None, jobs)).records
+        return Report(*apply(Plan(feed), self._store, self._options(on_skip, None, jobs)).records)
 
     def add_files(
         self,
@@ -176,7 +175,7 @@ class Index:
         on_skip: OnSkip | None = None,
         on_progress: OnProgress | None = None,
         jobs: int = 1,
-    ) -> Summary:
+    ) -> Report:
         """Add the formulas of files. Unchanged documents are passed over, and deleted ones are removed.
 
         Args:
@@ -186,7 +185,7 @@ class Index:
         options = self._options(on_skip, on_progress, jobs)
         return apply(Plan(_file_rows(paths, corpus)), self._store, options)
 
-    def replace(self, formulas: Iterable[Row], *, on_skip: OnSkip | None = None, jobs: int = 1) -> Summary:
+    def replace(self, formulas: Iterable[Row], *, on_skip: OnSkip | None = None, jobs: int = 1) -> Report:
         """Make `formulas`, which are as for `add`, all that the index holds. Its encoders and weight stay.
 
         Searches see the old rows until this ends. If it fails, or no row is good, the old rows stay.

@@ -1,7 +1,7 @@
 """What `Index.info` returns."""
 
 from collections.abc import Mapping
-from types import MappingProxyType
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..encoders.models import Model
@@ -15,30 +15,34 @@ class EncoderInfo(NamedTuple):
     checksum: str
 
 
-class _Facts(NamedTuple):
+@dataclass(frozen=True)
+class Info:
+    """An index's counts, size and settings."""
+
     formulas: int
     occurrences: int
     bytes: int
     weight: float
     encoders: tuple[EncoderInfo, ...]
     location: str  # without credentials
-
-
-class Info(_Facts):
-    """Programs unpack its six fields, so the rest are attributes."""
-
-    documents: int = 0
-    fields: Mapping[str, FieldType] = MappingProxyType({})  # the user's own, with their types
-    text_encoder: EncoderInfo | None = None
+    documents: int
+    fields: Mapping[str, FieldType] = field(hash=False)  # the user's own, with their types
+    text_encoder: EncoderInfo | None
 
 
 def describe(snapshot: Snapshot, location: str) -> Info:
     totals, settings = snapshot.totals(), snapshot.settings
-    encoders = tuple(map(_encoder, settings.models))
-    info = Info(totals.formulas, totals.occurrences, totals.bytes, settings.weight, encoders, location)
-    info.documents, info.fields = totals.documents, snapshot.fields()
-    info.text_encoder = settings.text_model and _encoder(settings.text_model)
-    return info
+    return Info(
+        totals.formulas,
+        totals.occurrences,
+        totals.bytes,
+        settings.weight,
+        tuple(map(_encoder, settings.models)),
+        location,
+        totals.documents,
+        snapshot.fields(),
+        settings.text_model and _encoder(settings.text_model),
+    )
 
 
 def _encoder(model: Model) -> EncoderInfo:

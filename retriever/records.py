@@ -1,6 +1,9 @@
 """The records that go into an index, and what became of them."""
 
 import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, make_dataclass
+from operator import attrgetter
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -20,10 +23,11 @@ class Position(NamedTuple):
     displayed: bool = False  # it is set on a line of its own
 
 
-_UNKNOWN = Position()
+NO_POSITION = Position()
 
 
-class Occurrence(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Occurrence:
     """One appearance of a formula, in its author's spelling. Adding an id again replaces it."""
 
     id: str
@@ -37,58 +41,28 @@ class Occurrence(NamedTuple):
     context: str = ""  # the text around it
     source: str = ""
     line: int = 0
-
-    @property
-    def position(self) -> Position:
-        """Where the formula stands in `context`. Only formulas that were read from documents have one."""
-        return getattr(self, "_position", _UNKNOWN)
-
-    @property
-    def owner(self) -> str:
-        """The id of the document that it belongs to, if it belongs to one."""
-        return getattr(self, "_owner", "")
-
-    @property
-    def fields(self) -> Values:
-        """The further columns of its row. An occurrence in a document has none: they are the document's."""
-        return getattr(self, "_fields_given", None) or NO_FIELDS
+    position: Position = NO_POSITION  # known only for formulas that were read from documents
+    owner: str = ""  # the id of the document that it belongs to, if it belongs to one
+    # The further columns of its row. An occurrence in a document has none: they are the document's.
+    fields: Values = field(default_factory=dict, hash=False)
 
 
-class _Placed(Occurrence):
-    """Programs unpack an occurrence's eleven fields, so what else is known of it is in attributes."""
-
-    _position: Position
-    _owner: str
-    _fields_given: Values | None
-
-    def __repr__(self) -> str:
-        return repr(Occurrence(*self))
+# The columns that every table and store knows by name: ten texts, and then the line.
+COLUMNS: tuple[str, ...] = Occurrence.__match_args__[:11]
+columns_of = attrgetter(*COLUMNS)
+texts_of = attrgetter(*COLUMNS[:-1])
+_Unfrozen = make_dataclass("_Unfrozen", Occurrence.__match_args__, slots=True)
 
 
-def placed(
-    occurrence: Occurrence,
-    position: Position | None = None,
-    *,
-    owner: str | None = None,
-    fields: Values | None = None,
-) -> Occurrence:
-    """The same occurrence with these attributes, which `_replace` and equality know nothing of."""
-    copy = tuple.__new__(_Placed, occurrence)
-    copy._position = occurrence.position if position is None else position
-    copy._owner = occurrence.owner if owner is None else owner
-    copy._fields_given = (occurrence.fields if fields is None else fields) or None
-    return copy
+def occurrences_from(*columns: Iterable[Any]) -> list[Occurrence]:
+    """The same as `list(map(Occurrence, *columns))` with a column for every field, in a quarter of the time.
 
-
-def positioned(occurrence: Occurrence, position: Position) -> Occurrence:
-    """The same occurrence with this position."""
-    return occurrence if position == occurrence.position else placed(occurrence, position)
-
-
-def changed(occurrence: Occurrence, **changes: Any) -> Occurrence:
-    """As `_replace`, but the attributes stay."""
-    new = occurrence._replace(**changes)
-    return placed(new, occurrence.position, owner=occurrence.owner, fields=occurrence.fields)
+    A frozen dataclass is slow to fill, so each row is filled as an unfrozen one with the same slots.
+    """
+    rows = list(map(_Unfrozen, *columns))
+    for row in rows:
+        row.__class__ = Occurrence
+    return rows
 
 
 class Document(NamedTuple):
@@ -134,7 +108,7 @@ def characters(record: Record) -> int:
     """About the length of all its text."""
     fields = len(repr(record.fields)) if record.fields else 0
     if isinstance(record, Occurrence):
-        return sum(map(len, record[:-1])) + len(record.position.heading) + fields
+        return sum(map(len, texts_of(record))) + len(record.position.heading) + fields
     if isinstance(record, Draft):
         return len(record.title) + len(record.body) + fields
     return len(record.title) + len(record.text) + fields + sum(len(row.formula) for row in record.occurrences)
@@ -168,10 +142,58 @@ def fault_of(record: Record, reason: str) -> BadRow:
     return BadRow(record.source if is_placed else record.id, record.line, reason)
 
 
-class Report(NamedTuple):
-    """What became of the rows given to `Index.add`."""
+class Counts(NamedTuple):
+    """What became of the rows, or of the documents, that a write was given."""
 
     added: int = 0
     replaced: int = 0
     unchanged: int = 0
     skipped: int = 0
+
+
+class DocumentCounts(NamedTuple):
+    """Of the files that an index follows."""
+
+    read: int = 0
+    unchanged: int = 0
+    removed: int = 0
+    failed: int = 0  # could not be read to their ends
+
+
+class UnknownCommand(NamedTuple):
+    """A command that the parser keeps as a symbol, how many rows hold it, and the first of them."""
+
+    name: str
+    rows: int
+    source: str  # the row's id, if it has no source
+    line: int
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a write did, and what it could not read. It is shown by its four counts of rows."""
+
+    added: int = 0
+    replaced: int = 0
+    unchanged: int = 0
+    skipped: int = 0
+    documents: DocumentCounts = field(default=DocumentCounts(), repr=False)
+    records: Counts = field(default=Counts(), repr=False)  # what became of the records, posts and sections
+    # The files that were passed over in folders, by extension.
+    unread: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False, hash=False)
+    # Why each file that could not be read to its end was not.
+    failures: Mapping[str, str] = field(default_factory=dict, repr=False, hash=False)
+    # The files that were read and gave no formula.
+    without_formulas: Sequence[str] = field(default_factory=list, repr=False, hash=False)
+    # In the rows that were written, commonest first.
+    unknown_commands: Sequence[UnknownCommand] = field(default_factory=list, repr=False, hash=False)
+
+    @property
+    def rows(self) -> Counts:
+        """Its four counts of rows."""
+        return Counts(self.added, self.replaced, self.unchanged, self.skipped)
+
+    @property
+    def good_rows(self) -> int:
+        """Records count, but files in which no formula was found are more likely a mistake."""
+        return sum(self.rows[:3]) + (0 if any(self.documents) else sum(self.records[:3]))

@@ -4,6 +4,7 @@ import hashlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from typing import NamedTuple
 from ...encoders import pool
 from ...encoders.fields import Fields, Vector
 from ...encoders.texts import DocumentEncoder
-from ..records import BadRow, Document, Occurrence, Record, Report, fault_of, placed
+from ..records import BadRow, Counts, Document, Occurrence, Record, Report, fault_of
 from ..stores.batches import Row
 from ..stores.documents import Encoded, Held
 from ..stores.protocol import Store, Writer
@@ -22,7 +23,7 @@ from .feed import Feed
 from .fields import FieldTypes
 from .plan import Plan
 from .spellings import SpellingCache
-from .summary import CommandCounter, NothingRead, Summary
+from .summary import CommandCounter, NothingRead
 
 OnSkip = Callable[[BadRow], object]
 OnProgress = Callable[[float, int], object]  # with the share of the input that is done, and the rows so far
@@ -55,13 +56,13 @@ class _Pending(NamedTuple):
     results: _Results  # gets those fields when the batch is put
 
 
-def apply(plan: Plan, store: Store, options: WriteOptions) -> Summary:
+def apply(plan: Plan, store: Store, options: WriteOptions) -> Report:
     """Write what `plan` says to `store`. An error keeps what was committed, and never swaps an index out."""
     with store.writer(plan.fresh, plan.layout, plan.job) as writer:
         check_versions(writer.settings)
         with closing(pool.EncoderPool(writer.settings.models, options.device, options.jobs)) as encoders:
             summary = _Write(plan.feed, writer, encoders, options).run()
-        plan.feed.finish(writer, summary)
+        summary = plan.feed.finish(writer, summary)
         if plan.needs_rows and not summary.good_rows:
             raise NothingRead(summary)
     return summary
@@ -85,7 +86,7 @@ class _Write:
         self._most_pending = 2 if options.jobs == 1 else _PENDING + _PENDING_A_JOB * options.jobs
         self._written = self._unchanged = self._skipped = 0
 
-    def run(self) -> Summary:
+    def run(self) -> Report:
         seen, reached = (
             0,
             deque[tuple[float, int]](),
@@ -110,10 +111,11 @@ class _Write:
             put_oldest()
         replaced, rows = self._writer.replaced(), self._changes.rows
         rows.update(added=self._written - replaced, replaced=replaced, unchanged=self._unchanged)
-        summary = Summary(**rows, skipped=self._skipped)
-        summary.records = Report(**self._changes.documents)
-        summary.unknown_commands = self._commands.commonest()
-        return summary
+        return Report(
+            *Counts(**rows, skipped=self._skipped),
+            records=Counts(**self._changes.documents),
+            unknown_commands=self._commands.commonest(),
+        )
 
     def _good(self, rows: Iterable[Record | BadRow]) -> Iterator[Record]:
         for row in rows:
@@ -155,7 +157,7 @@ class _Write:
                 self._options.on_skip(fault_of(row, f"{fault}; the formula is indexed without that field"))
             owner = owners.get(row.owner)
             belongs = owner and (owner.source, owner.name) == (row.source, row.document)
-            rows[at] = placed(row, owner=row.owner if belongs else "", fields=fields)
+            rows[at] = replace(row, fields={}) if belongs else replace(row, owner="", fields=fields)
         return rows
 
     def _changed(self, rows: list[Occurrence]) -> list[Occurrence]:
@@ -167,12 +169,7 @@ class _Write:
         unwritten, changed = self._rows, list[Occurrence]()
         for row in rows:
             earlier = unwritten.get(row.id) or stored.get(row.id)
-            if (
-                earlier == row
-                and row.id not in unwritten
-                and row.owner not in self._documents
-                and _attributes(stored[row.id]) == _attributes(row)
-            ):
+            if earlier == row and row.id not in unwritten and row.owner not in self._documents:
                 self._unchanged += 1
                 continue
             if earlier and earlier.source != row.source:
@@ -247,7 +244,3 @@ class _Write:
         [fields] = self._pool.submit([rf"\text{{unreadable{name}}}"])()
         assert isinstance(fields, Fields)
         return fields
-
-
-def _attributes(row: Occurrence) -> tuple[object, ...]:
-    return row.position, row.owner, row.fields

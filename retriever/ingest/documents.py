@@ -4,10 +4,11 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ...encoders.fields import Vector
-from ..records import BadRow, Document, Draft, fault_of, placed
+from ..records import BadRow, Document, Draft, columns_of, fault_of
 from ..stores.protocol import Writer
 from .feed import Feed
 from .fields import FieldTypes
@@ -73,7 +74,7 @@ class DocumentChanges:
             self._skip(fault)
         if document is None:
             return None
-        occurrences = {row.id: placed(row, owner=document.id) for row in document.occurrences}
+        occurrences = {row.id: replace(row, owner=document.id) for row in document.occurrences}
         return document._replace(fields=fields, digest=digest, occurrences=tuple(occurrences.values()))
 
 
@@ -90,6 +91,6 @@ def _digest(given: Document | Draft) -> str:
     else:
         text = given.title, given.text
         rest = [given._replace(text="", fields={}, occurrences=())]
-        rest += [(row._replace(context=""), row.position) for row in given.occurrences]
+        rest += [(columns_of(replace(row, context="")), row.position) for row in given.occurrences]
     parts = (json.dumps(part, sort_keys=True).encode() for part in (text, rest))
     return "".join(hashlib.blake2b(part, digest_size=_TEXT_DIGITS // 2).hexdigest() for part in parts)

@@ -2,15 +2,15 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from ...errors import ForteError
 from ..arguments import as_id, iterate, type_name
-from ..records import BadRow, Draft
+from ..records import BadRow, Draft, Report
 from ..stores.protocol import Writer
 from ..values import is_missing
 from .feed import Feed
-from .summary import Summary
 
 _OWN = ("id", "title", "body")  # Every other key is one of the user's fields.
 _SHOWN = 100  # characters of an id that name its document in a message
@@ -32,8 +32,9 @@ class Drafts(Feed):
             self._refused += isinstance(row, BadRow)
             yield row
 
-    def finish(self, writer: Writer, summary: Summary) -> None:
-        summary.records = summary.records._replace(skipped=summary.records.skipped + self._refused)
+    def finish(self, writer: Writer, summary: Report) -> Report:
+        records = summary.records._replace(skipped=summary.records.skipped + self._refused)
+        return replace(summary, records=records)
 
 
 def _checked(given: Any, number: int) -> Draft | BadRow:

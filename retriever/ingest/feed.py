@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..records import BadRow, Record
+from ..records import BadRow, Record, Report
 from ..stores.protocol import Writer
-from .summary import Summary
 
 
 class Feed:
@@ -35,5 +34,6 @@ class Feed:
     def id_taken(self, writer: Writer, old_source: str, new_source: str) -> None:
         """Called before a row from `new_source` replaces one from `old_source` that has its id."""
 
-    def finish(self, writer: Writer, summary: Summary) -> None:
+    def finish(self, writer: Writer, summary: Report) -> Report:
         """Called once every row has been put. It may add to `summary`."""
+        return summary

@@ -3,12 +3,13 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from ...errors import ForteError
 from ..arguments import BYTES, as_id, is_integer, iterate, type_name
-from ..records import ROW_LIMIT, BadRow, Occurrence, characters, placed
+from ..records import COLUMNS, ROW_LIMIT, BadRow, Occurrence, Position, characters, texts_of
 from ..values import is_missing, usable
 
 Row = str | tuple[str | int, str] | Mapping[str, Any] | Occurrence | BadRow
@@ -16,7 +17,7 @@ Row = str | tuple[str | int, str] | Mapping[str, Any] | Occurrence | BadRow
 _FORMS = "formulas, (id, formula) pairs, mappings or Occurrences"
 _IDS = frozenset(["document", "visual_id", "post_id", "thread_id"])  # may be integers, like `id`
 _SHOWN = 100  # characters of an id that name its row in a message
-_NOT_FIELDS = {*Occurrence._fields, "Index"}  # `itertuples` of pandas adds that one.
+_NOT_FIELDS = {*COLUMNS, "Index"}  # `itertuples` of pandas adds that one.
 
 
 class _Refused(Exception):
@@ -47,8 +48,8 @@ def _checked(given: object, number: int) -> Occurrence | BadRow:
     except _Refused as refusal:
         return BadRow(f"row {number}", 0, str(refusal))
     try:
-        if not (set(map(type, row[:-1])) == {str} and type(row.line) is int):
-            row = placed(Occurrence(*map(_field, row._fields, row)), row.position, fields=row.fields)
+        if not (set(map(type, texts_of(row))) == {str} and type(row.line) is int):
+            row = replace(row, **{name: _field(name, getattr(row, name)) for name in COLUMNS})
         _check_values(row)
     except _Refused as refusal:
         names = (as_id(name) for name in (row.source, row.id))
@@ -61,7 +62,9 @@ def _checked(given: object, number: int) -> Occurrence | BadRow:
 def _unchecked(row: Any) -> Occurrence:
     """An occurrence whose fields may still be of any type."""
     if isinstance(row, Occurrence):
-        return row
+        if not isinstance(row.fields, Mapping):
+            raise _Refused(f"the fields must be a mapping, not {type_name(row.fields)}")
+        return replace(row, fields=usable(row.fields.items())) if row.fields else row
     if isinstance(row, str):
         return Occurrence(_content_id([row]), row)
     if {"id", "formula"} <= {*getattr(row, "_fields", ())}:  # a named tuple, whose fields are in any order
@@ -71,11 +74,11 @@ def _unchecked(row: Any) -> Occurrence:
             raise _Refused(
                 'the mapping has no "formula"' + '; add_documents takes a "body"' * ("body" in row)
             )
-        fields = {name: row[name] for name in Occurrence._fields if name in row}
+        fields = {name: row[name] for name in COLUMNS if name in row}
         if "id" not in fields:
             fields["id"] = _content_id(map(str, fields.values()))
         further = usable(pair for pair in row.items() if pair[0] not in _NOT_FIELDS)
-        return placed(Occurrence(**fields), fields=further) if further else Occurrence(**fields)
+        return Occurrence(**fields, fields=further)
     try:
         name, formula = islice(() if isinstance(row, (*BYTES, Set)) else row, 3)
     except (TypeError, ValueError):
@@ -91,7 +94,7 @@ def _content_id(texts: Iterable[str]) -> str:
 def _field(name: str, value: Any) -> Any:
     """The value as the `str` or `int` that is stored."""
     if name not in ("id", "formula") and is_missing(value):
-        return Occurrence._field_defaults[name]
+        return 0 if name == "line" else ""
     if name == "line":
         # A column of integers with a gap in it is made of floats.
         if is_integer(value) or (isinstance(value, float) and value.is_integer()):
@@ -111,11 +114,13 @@ def _field(name: str, value: Any) -> Any:
 def _check_values(row: Occurrence) -> None:
     if not row.id:
         raise _Refused("the id is empty")
+    if not (isinstance(row.position, Position) and isinstance(row.owner, str)):
+        raise _Refused("the position and the owner must be as an index gave them")
     if not 0 <= row.line < 1 << 32:
         raise _Refused("the line is not a line number")
     if characters(row) > 2 * ROW_LIMIT:
         raise _Refused(f"the fields have over {2 * ROW_LIMIT:,} characters")
     try:
-        "".join(row[:-1]).encode()
+        "".join(texts_of(row)).encode()
     except UnicodeEncodeError:
         raise _Refused("the text is not valid Unicode") from None

@@ -2,17 +2,17 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, groupby
 
-from ..records import BadRow, Occurrence, Record, characters
+from ..records import BadRow, DocumentCounts, Occurrence, Record, Report, characters
 from ..source_paths import inside
 from ..sources import Sources
 from ..stores.protocol import Writer
 from .deletion import delete_loose_rows, delete_rows
 from .feed import Feed
 from .stamps import State, compare
-from .summary import DocumentCounts, Summary
 
 # A changed document's new rows wait in memory, up to this many characters, until it is known to be readable.
 _HELD_CHARACTERS = 100_000_000
@@ -75,14 +75,18 @@ class FileRows(Feed):
             if entry not in state.takers:
                 self._record(writer, {loser: state._replace(takers=(*state.takers, entry))})
 
-    def finish(self, writer: Writer, summary: Summary) -> None:
+    def finish(self, writer: Writer, summary: Report) -> Report:
         # A document that could not be read to its end stays unfinished, and is tried again next time.
         read = self._to_read - self._sources.faulty
         self._record(writer, {own: State(self._listed[own], True, self._states[own].takers) for own in read})
         unchanged, failed = len(self._listed) - len(self._to_read), len(self._to_read) - len(read)
-        summary.documents = DocumentCounts(len(read), unchanged, self._removed, failed)
-        summary.failures = self._failures
-        summary.unread, summary.without_formulas = self._sources.unread, self._sources.without_formulas
+        return replace(
+            summary,
+            documents=DocumentCounts(len(read), unchanged, self._removed, failed),
+            failures=self._failures,
+            unread=self._sources.unread,
+            without_formulas=self._sources.without_formulas,
+        )
 
     def _read(self) -> Iterator[Record | BadRow]:
         for row in self._sources.records():

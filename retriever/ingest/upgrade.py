@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from itertools import chain
 
 from ...errors import ForteError
-from ..records import Record
+from ..records import Record, Report
 from ..stores.protocol import Store, Writer
 from .feed import Feed
-from .summary import Summary
 
 
 class StoredRows(Feed):
@@ -34,12 +33,13 @@ class StoredRows(Feed):
     def share_done(self) -> float:
         return self._done / self._total
 
-    def finish(self, writer: Writer, summary: Summary) -> None:
+    def finish(self, writer: Writer, summary: Report) -> Report:
         # A cluster has no lock, so another writer may have been at work. What it wrote must not be lost.
         if self._fingerprint() != self.fingerprint:
             raise ForteError(
                 f"{self._store.location} was changed during the upgrade, so it is left as it is; try again"
             )
+        return summary
 
     def _fingerprint(self) -> str:
         """A digest of all that is carried over."""

@@ -4,12 +4,13 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from ...encoders.fields import Fields
 from ...encoders.optree import parse_searchable
 from ...errors import FormulaError
-from ..records import BadRow, Document, Draft, Occurrence, changed, placed
+from ..records import BadRow, Document, Draft, Occurrence
 from ..stores.opensearch.client import Json
 from ..stores.opensearch.documents import formula_document
 from .attachment import FIELD, Attachment
@@ -72,7 +73,7 @@ def read_document(
         parts += [part] if part else []
         faults += own
     rows = enumerate((row for part in parts for row in part.occurrences), 1)
-    occurrences = tuple(placed(changed(row, id=f"{id}#{number}"), owner=id) for number, row in rows)
+    occurrences = tuple(replace(row, id=f"{id}#{number}", owner=id) for number, row in rows)
     text = "\n".join(part.text for part in parts if part.text)
     return Document(id, parts[0].title if parts else "", text, name=id, occurrences=occurrences), faults
 

@@ -1,6 +1,7 @@
 """Some hits of a site's server as a small index, which forte then ranks as it does any other."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +14,7 @@ from ...encoders.packing import Packed, are_trees
 from ...encoders.paths import key_terms, terms_of
 from ...encoders.words import document_terms
 from ...errors import QueryError
-from ..records import Document, Occurrence, changed
+from ..records import Document, Occurrence
 from ..stores.opensearch.client import Json
 from ..stores.opensearch.documents import read_candidates
 from ..stores.protocol import (
@@ -203,7 +204,7 @@ def shown_document(hit: Json, attachment: Attachment, shown: Sequence[str]) -> D
             fields[name] = values if len(values) > 1 or isinstance(source.get(name), list) else values[0]
     url = own if isinstance(own := fields.get("url"), str) else ""
     occurrences = (
-        tuple(changed(row, url=url) for row in document.occurrences) if url else document.occurrences
+        tuple(replace(row, url=url) for row in document.occurrences) if url else document.occurrences
     )
     return document._replace(fields=fields, url=url, occurrences=occurrences, formula_count=len(occurrences))
 

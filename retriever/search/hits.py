@@ -7,7 +7,7 @@ from typing import Any
 
 from ...encoders.optree import is_mathml
 from ..ranking.query import Query
-from ..records import Occurrence
+from ..records import COLUMNS, Occurrence
 from .explanation import Explanation, Span, explain
 from .syntax import Interpretation
 
@@ -82,5 +82,6 @@ class Hits(list[Hit]):
 
 def _as_dict(row: Occurrence) -> dict[str, Any]:
     start, end, heading, _ = row.position
-    fields = row._asdict() | {"heading": heading, "context_span": [start, end] if start < end else None}
+    fields = {name: getattr(row, name) for name in COLUMNS}
+    fields |= {"heading": heading, "context_span": [start, end] if start < end else None}
     return {name: value for name, value in fields.items() if value}

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from ..records import BadRow, Document, Draft, changed, fault_of
+from ..records import BadRow, Document, Draft, fault_of
 from .documents import delimiters
 from .documents.html import pieces_of_fragment
 from .documents.markdown import markdown_pieces, split_front_matter
@@ -47,7 +49,12 @@ def _read(draft: Draft) -> tuple[Document, list[BadRow]]:
         name=stem,
     )
     name = "" if draft.post_id else draft.id
-    shared = {"document": name, "url": draft.url, "post_id": draft.post_id, "thread_id": draft.thread_id}
+    shared: dict[str, Any] = {
+        "document": name,
+        "url": draft.url,
+        "post_id": draft.post_id,
+        "thread_id": draft.thread_id,
+    }
     text, occurrences, faults = "", [], []
     for row in rows:
         if isinstance(row, BadRow):
@@ -56,7 +63,7 @@ def _read(draft: Draft) -> tuple[Document, list[BadRow]]:
             text = text if row.id == stem else row.text
             for one in row.occurrences:
                 id = one.id if draft.stem else f"{stem}#{one.id.rpartition('.')[2]}"
-                occurrences.append(changed(one, id=id, source=draft.source, line=draft.line, **shared))
+                occurrences.append(replace(one, id=id, source=draft.source, line=draft.line, **shared))
     document = Document(
         draft.id, title, text, draft.fields, draft.url, draft.parent, name, draft.source, draft.line
     )

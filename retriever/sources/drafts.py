@@ -1,8 +1,9 @@
 """The checks that a record's id, title, body and fields go through, wherever it comes from."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
-from ..records import ROW_LIMIT, BadRow, Draft, Occurrence, placed
+from ..records import ROW_LIMIT, BadRow, Draft, Occurrence
 from ..values import Value, checked, usable
 from .rows import Origin, Row, text_fault
 
@@ -50,4 +51,4 @@ def draft_of_row(
 
 def with_fields(row: Occurrence | BadRow, given: Iterable[tuple[object, object]]) -> Row:
     """A formula's row, with its further columns as fields."""
-    return placed(row, fields=fields) if isinstance(row, Occurrence) and (fields := usable(given)) else row
+    return replace(row, fields=fields) if isinstance(row, Occurrence) and (fields := usable(given)) else row

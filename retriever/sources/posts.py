@@ -5,11 +5,12 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 from functools import lru_cache
 from html import escape, unescape
 from typing import NamedTuple
 
-from ..records import BadRow, Draft, Occurrence, Position, placed, positioned
+from ..records import BadRow, Draft, Occurrence, Position
 from ..values import Cell, usable
 from .documents.passages import Passage, Passages, tidy
 from .lines import TOO_LONG, Line
@@ -75,10 +76,10 @@ class Posts:
         context, position = post.positions.get(row.id, (post.opening, Position()))
         if row.context:
             context, position = row.context, row.position
-        row = row._replace(title=title, context=context)
+        row = replace(row, title=title, context=context, position=position)
         if not post.source or row.document:
-            return positioned(row, position)
-        return placed(row._replace(source=post.source, line=post.line), position, owner=row.post_id)
+            return row
+        return replace(row, source=post.source, line=post.line, owner=row.post_id, fields={})
 
     def _title(self, post_id: str) -> str:
         found = self._db.execute("SELECT title FROM posts WHERE id = ?", (post_id,)).fetchone()

@@ -6,7 +6,7 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from ..records import BadRow, Occurrence, Record, source_name
+from ..records import NO_POSITION, BadRow, Occurrence, Position, Record, source_name
 
 Row = Record | BadRow
 
@@ -76,6 +76,8 @@ class Origin:
         post_id: str = "",
         thread_id: str = "",
         context: str = "",
+        *,
+        position: Position = NO_POSITION,
     ) -> Occurrence | BadRow:
         """An occurrence from stripped fields, or the reason that they do not make one."""
         # MathML is known by its opening `<math`, which some ARQMath releases put after a declaration.
@@ -86,4 +88,4 @@ class Origin:
         fields = formula, title, document, url, visual_id, post_id, thread_id, context
         if fault := text_fault(id + "".join(fields)):
             return self.bad(line, fault)
-        return Occurrence(id or f"{self.unique_name}:{line}", *fields, self.source, line)
+        return Occurrence(id or f"{self.unique_name}:{line}", *fields, self.source, line, position)

@@ -1,8 +1,7 @@
 """What a build prints."""
 
 from forte.commands.summary import Warnings, show_summary
-from forte.retriever.ingest.summary import DocumentCounts, Summary, UnknownCommand
-from forte.retriever.records import BadRow
+from forte.retriever.records import BadRow, DocumentCounts, Report, UnknownCommand
 
 FLOOD = [BadRow("a.tsv", line, f"the row has {line} cells") for line in range(1, 1001)]
 
@@ -29,11 +28,14 @@ def test_endless_kinds_of_warning_are_bounded_too(capsys):
 def test_a_summary_stays_short_however_much_was_not_read(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     paths = [str(tmp_path / "book" / f"{number}.tex") for number in range(50)]
-    summary = Summary(added=1200)
-    summary.documents, summary.without_formulas = DocumentCounts(read=60, failed=50), paths
-    summary.unread = {f".x{count}": paths[:count] for count in range(1, 11)} | {".pdf": paths[:2]}
-    summary.failures = {path: f"needs version {number}" for number, path in enumerate(paths)}
-    summary.unknown_commands = [UnknownCommand("\\" + "a" * n, 50 - n, paths[n], 7) for n in range(1, 41)]
+    summary = Report(
+        added=1200,
+        documents=DocumentCounts(read=60, failed=50),
+        without_formulas=paths,
+        unread={f".x{count}": paths[:count] for count in range(1, 11)} | {".pdf": paths[:2]},
+        failures={path: f"needs version {number}" for number, path in enumerate(paths)},
+        unknown_commands=tuple(UnknownCommand("\\" + "a" * n, 50 - n, paths[n], 7) for n in range(1, 41)),
+    )
     show_summary(summary)
     lines = capsys.readouterr().err.splitlines()
     assert lines[0] == "Documents: 60 read, 0 unchanged, 0 removed, 50 failed."

@@ -10,11 +10,11 @@ from forte.errors import ForteError
 from forte.eval.lines import write_lines
 from forte.eval.qrels import read_qrels
 from forte.eval.runs import Ranked, read_run
-from forte.eval.topics import Topic, read_topics
+from forte.eval.topics import Topic, load_topics
 
 READERS = {
     "topics": (
-        read_topics,
+        load_topics,
         "Topic ID\tLaTeX\n",
         "t1\tx + é\nt2\ty\n",
         [Topic("t1", "x + é"), Topic("t2", "y")],

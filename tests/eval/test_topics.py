@@ -1,7 +1,7 @@
 import pytest
 
 from forte.errors import ForteError
-from forte.eval.topics import Topic, read_topics
+from forte.eval.topics import Topic, load_topics
 
 NTCIR = """<?xml version="1.0" encoding="UTF-8"?>
 <topics xmlns="http://ntcir-math.nii.ac.jp/" xmlns:m="http://www.w3.org/1998/Math/MathML"
@@ -17,7 +17,7 @@ FORMULA = f"<formula><m:math><m:semantics>{SUM}{TEX}</m:semantics></m:math></for
 def read(tmp_path):
     def read(text):
         (tmp_path / "topics").write_bytes(text.encode())
-        return read_topics(tmp_path / "topics")
+        return load_topics(tmp_path / "topics")
 
     return read
 
@@ -125,10 +125,10 @@ def test_an_external_entity_is_not_read(read, tmp_path):
 
 
 def test_official_topics(data):
-    ntcir = read_topics(data / "ntcir12/topics.xml")
+    ntcir = load_topics(data / "ntcir12/topics.xml")
     assert [topic.id for topic in ntcir] == [f"NTCIR12-MathWiki-{n}" for n in range(1, 41)]
     assert ["\\qvar" in topic.formula.replace("%\n", "") for topic in ntcir] == [False] * 20 + [True] * 20
     for year, count in [(2020, 85), (2022, 100)]:
-        formulas = [topic.formula for topic in read_topics(data / f"arqmath/topics-{year}.xml")]
+        formulas = [topic.formula for topic in load_topics(data / f"arqmath/topics-{year}.xml")]
         assert len(formulas) == count
         assert all(formula and "&amp;" not in formula and "&lt;" not in formula for formula in formulas)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from toy import counts
 
 from forte import ForteError, Index, Occurrence
 from forte.eval.reranking import spellings_of
@@ -154,7 +155,7 @@ def test_rows_that_share_a_text_are_filtered_apart(new_location):
         assert owners(blue.search("x^2", occurrences=2)) == "bc"
         assert blue.get([*"abe"]).keys() == {"b"}
         assert spellings_of(blue, ["1", "2"]) == {"1": [index.get("b")["b"]]}
-        assert blue.info()[:2] == (1, 3)
+        assert counts(blue) == (1, 3)
         further = blue._read(lambda snapshot: [snapshot.browser.further_occurrences(id, 1, 5) for id in "ab"])
         assert [([row.id for row in first], total) for first, total in further] == [([], 0), (["c", "d"], 3)]
 

@@ -37,3 +37,9 @@ def build(
 
 def rebuild(location, formulas, **options):
     return build(location, formulas, **{"replace": True} | options)
+
+
+def counts(index):
+    """How many formulas and occurrences it holds."""
+    info = index.info()
+    return info.formulas, info.occurrences

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from lxml import etree
 
-from ...records import ROW_LIMIT, Document, Occurrence, positioned
+from ...records import ROW_LIMIT, Document, Occurrence
 from ..lines import TOO_LONG, Line
 from ..ntcir import WIKIPEDIA_ID, formula_row
 from ..rows import NOT_UTF8, Origin, Row, storable
@@ -69,7 +70,7 @@ def read_page(lines: Iterator[Line], origin: Origin, *, ntcir: bool = False) -> 
         article = formula_row(origin, row.line, row.id, row.formula, title) if row.id in named else None
         if not isinstance(article, Occurrence):
             return row
-        return positioned(article._replace(context=row.context), row.position)
+        return replace(article, context=row.context, position=row.position)
 
     for row in sections(pieces, origin, title, document=stem, url=url):
         # The collections' pages give formulas alone, which are named after their articles.

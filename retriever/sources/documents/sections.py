@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, pairwise
 
 from ....encoders.optree import is_mathml
-from ...records import BadRow, Document, changed, positioned
+from ...records import BadRow, Document, Occurrence
 from ..rows import Origin, Row
 from .derivations import statements
 from .macros import Macros
@@ -83,11 +84,13 @@ def sections(
                 stem = name or f"{origin.unique_name}:{formula.line}"
                 counts[stem] += 1
                 id = formula.id or (stem if counts[stem] == 1 and not name else f"{stem}.{counts[stem]}")
-                row = origin.row(formula.line, id, formula.text, titles, document, url, context=context)
+                row = origin.row(
+                    formula.line, id, formula.text, titles, document, url, context=context, position=position
+                )
                 if isinstance(row, BadRow):
                     yield row
                 else:
-                    rows.append(positioned(row, position))
+                    rows.append(row)
         if texts:
             yield Document(
                 section_id,
@@ -116,8 +119,8 @@ def without_lines(rows: Iterable[Row]) -> Iterator[Row]:
     """The rows of a file that has no lines."""
     for row in rows:
         if isinstance(row, Document):
-            row = row._replace(occurrences=tuple(changed(one, line=0) for one in row.occurrences))
-        yield row._replace(line=0)
+            row = row._replace(occurrences=tuple(replace(one, line=0) for one in row.occurrences))
+        yield replace(row, line=0) if isinstance(row, Occurrence) else row._replace(line=0)
 
 
 def _with_macros(pieces: Iterable[Piece], macros: Macros) -> Iterator[Piece]:

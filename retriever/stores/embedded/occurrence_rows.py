@@ -10,7 +10,7 @@ from zlib import crc32
 import numpy as np
 import orjson
 
-from ...records import Occurrence, Position, placed
+from ...records import NO_POSITION, Occurrence, Position, occurrences_from
 from ..passages import Passage
 from .database import Database
 from .links import Integers
@@ -57,18 +57,17 @@ def _from_columns(db: Database, stored: Passages, *columns: list[Any]) -> list[O
         raise db.damaged(f"the occurrence {changed!r:.80} has changed")
     _, _, titles, headings, contexts, _ = zip(*passages, strict=True)
     fields = ids, formulas, titles, documents, urls, visual_ids, posts, threads, contexts, sources, lines
-    rows: list[Occurrence] = list(map(tuple.__new__, repeat(Occurrence), zip(*fields, strict=True)))
-    if known or any(positions) or any(scopes):
-        return list(map(_with_attributes, rows, positions, headings, scopes))
-    return rows
+    places = map(_position, positions, headings) if known or any(positions) else repeat(NO_POSITION)
+    owners = [scope[1:] if scope[:1] == "#" else "" for scope in scopes] if any(scopes) else scopes
+    further: list[Any] = [json.loads(scope) if scope and scope[0] != "#" else {} for scope in scopes]
+    return occurrences_from(*fields, places, owners, further)
 
 
-def _with_attributes(row: Occurrence, position: str, heading: str, scope: str) -> Occurrence:
-    if not (position or heading or scope):
-        return row
-    start, end, displayed = map(int, (position or "0 0 0").split())
-    owner, fields = (scope[1:], None) if scope[:1] == "#" else ("", json.loads(scope or "{}"))
-    return placed(row, Position(start, end, heading, bool(displayed)), owner=owner, fields=fields)
+def _position(text: str, heading: str) -> Position:
+    if not (text or heading):
+        return NO_POSITION
+    start, end, displayed = map(int, (text or "0 0 0").split())
+    return Position(start, end, heading, bool(displayed))
 
 
 def as_json(numbers: Sequence[int]) -> str:

@@ -15,7 +15,7 @@ from ....encoders.fields import Fields, Vector
 from ....encoders.paths import key_terms, terms_of
 from ....encoders.words import document_terms
 from ...ranking.paths import MAX_COUNT
-from ...records import Document, Occurrence, Position, characters, placed
+from ...records import COLUMNS, Document, Occurrence, Position, characters, columns_of
 from ..documents import as_record
 from ..passages import Passage
 from ..protocol import Candidates
@@ -115,7 +115,7 @@ def record_document(document: Document, vector: Vector | None, fields: Json, ser
 def occurrence_document(occurrence: Occurrence, formula: int, passage: int | None, serial: int) -> Json:
     """`formula` and `passage` are keys. Only the fields that have a value are stored."""
     start, end, _, displayed = occurrence.position
-    fields = occurrence._asdict() | {
+    fields = dict(zip(COLUMNS, columns_of(occurrence), strict=True)) | {
         "title": "",
         "context": "",
         "start": start,
@@ -147,10 +147,11 @@ def passage_document(passage: Passage, first: Json) -> Json:
 
 
 def read_occurrence(document: Json, passage: Json) -> Occurrence:
-    own = {name: document[name] for name in Occurrence._fields if name in document}
-    occurrence = Occurrence(**own, title=passage.get("title", ""), context=passage.get("text", ""))
     start, end, displayed = document.get("start", 0), document.get("end", 0), "displayed" in document
-    position, columns = Position(start, end, passage.get("heading", ""), displayed), document.get("columns")
-    return placed(
-        occurrence, position, owner=document.get("owner", ""), fields=columns and json.loads(columns)
+    return Occurrence(
+        **{name: document[name] for name in (*COLUMNS, "owner") if name in document},
+        title=passage.get("title", ""),
+        context=passage.get("text", ""),
+        position=Position(start, end, passage.get("heading", ""), displayed),
+        fields=json.loads(document["columns"]) if "columns" in document else {},
     )

@@ -5,10 +5,11 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from ...records import Document, Occurrence, placed
+from ...records import Document, Occurrence
 from ...values import FieldType
 from ..batches import Row, batches
 from ..documents import Encoded, Held, Removed
@@ -238,7 +239,7 @@ class OpenSearchWriter:
         }
         # With its document's fields in its key, a passage never has to be changed.
         occurrences = [
-            placed(row, fields=owners[row.owner].fields) if row.owner in owners else row for row, _ in rows
+            replace(row, fields=owners[row.owner].fields) if row.owner in owners else row for row, _ in rows
         ]
         passages: dict[int, Passage] = {}
         links, documents = passage_keys(occurrences, passages), list[Json]()

@@ -2,6 +2,7 @@
 
 import pickle
 import tracemalloc
+from dataclasses import replace
 from itertools import product
 
 import pytest
@@ -88,7 +89,7 @@ def test_the_last_row_of_an_id_wins_whichever_batches_are_waiting(local, monkeyp
     versions = [Occurrence("", "x+1"), Occurrence("", "y^2")]
     rows, expected = [], {}
     for number, turns in enumerate(product([0, 1, 2], repeat=5)):
-        own = [*(row._replace(id=str(number)) for row in versions), Occurrence("other", "z")]
+        own = [*(replace(row, id=str(number)) for row in versions), Occurrence("other", "z")]
         rows += [own[turn] for turn in turns]
         expected |= {own[turn].id: own[turn].formula for turn in turns}
     local.add(rows)
@@ -105,7 +106,7 @@ def test_unknown_commands_are_counted_by_row_through_the_cache(local, monkeypatc
     ]
 
 
-def test_a_report_says_what_was_not_read_and_is_still_four_counts(local, tmp_path):
+def test_a_report_says_what_was_not_read_and_shows_four_counts(local, tmp_path):
     for name, text in {"a.md": "$x$", "b.md": "words", "c.pdf": "%PDF"}.items():
         (tmp_path / name).write_text(text)
     report = pickle.loads(pickle.dumps(local.add_files(tmp_path)))
@@ -113,14 +114,14 @@ def test_a_report_says_what_was_not_read_and_is_still_four_counts(local, tmp_pat
         {".pdf": [str(tmp_path / "c.pdf")]},
         [str(tmp_path / "b.md")],
     )
-    assert (tuple(report), repr(report)) == ((1, 0, 0, 0), repr(Report(added=1)))
+    assert (report.rows, repr(report)) == ((1, 0, 0, 0), repr(Report(added=1))) and report != Report(added=1)
 
 
 def test_a_fault_of_the_parser_costs_one_row(local, monkeypatch):
     parse = fields.parse_searchable
     monkeypatch.setattr(fields, "parse_searchable", lambda text: [][0] if text == "y" else parse(text))
     skipped = []
-    assert local.add([("a", "x"), ("b", "y"), ("c", "z")], on_skip=skipped.append) == (2, 0, 0, 1)
+    assert local.add([("a", "x"), ("b", "y"), ("c", "z")], on_skip=skipped.append).rows == (2, 0, 0, 1)
     assert str(skipped[0]).startswith("b: forte failed on this formula (IndexError")
 
 
@@ -132,7 +133,7 @@ def test_replacing_keeps_the_encoders_and_weight_and_needs_a_good_row(index):
     with pytest.raises(ForteError, match="left as it was"):
         index.replace([("b", "")], on_skip=print)
     assert index.replace([("b", "y")]) == Report(added=1)
-    assert list(index.get(["a", "b"])) == ["b"] and index.info()[3:] == before[3:]
+    assert list(index.get(["a", "b"])) == ["b"] and replace(index.info(), bytes=before.bytes) == before
 
 
 def test_progress_counts_the_rows_that_are_written_and_not_those_read_ahead(local, tmp_path, monkeypatch):

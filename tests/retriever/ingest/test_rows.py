@@ -9,7 +9,7 @@ import pytest
 
 from forte import ForteError, Occurrence
 from forte.retriever.ingest.rows import as_occurrences
-from forte.retriever.records import BadRow, Position, Report, positioned
+from forte.retriever.records import BadRow, Position, Report, columns_of
 
 KEY = uuid.UUID(int=7)
 
@@ -25,7 +25,7 @@ KEY = uuid.UUID(int=7)
         ((1.5, "x"), Occurrence("1.5", "x")),
         ((KEY, "x"), Occurrence(str(KEY), "x")),
         ((("page", 2), "x"), Occurrence("('page', 2)", "x")),
-        ({"id": "a", "formula": "x", "votes": 3}, Occurrence("a", "x")),
+        ({"id": "a", "formula": "x", "votes": 3}, Occurrence("a", "x", fields={"votes": 3})),
         ({"formula": "x", "id": 7, "title": None, "url": float("nan")}, Occurrence("7", "x")),
         (
             {"id": "a", "formula": "x", "post_id": np.int32(4), "line": 2.0},
@@ -38,7 +38,7 @@ KEY = uuid.UUID(int=7)
 )
 def test_a_row_in_any_form(row, expected):
     [found] = as_occurrences([row])
-    assert found == expected and list(map(type, found)) == [str] * 10 + [int]
+    assert found == expected and list(map(type, columns_of(found))) == [str] * 10 + [int]
 
 
 @pytest.mark.parametrize(
@@ -91,6 +91,11 @@ def test_the_rows_of_a_data_frame(local):
 
 
 def test_a_row_is_unchanged_only_if_its_position_is(index):
-    first, second = (positioned(Occurrence(7, "x", context="$x$ or $x$"), Position(n, n + 3)) for n in (0, 7))
-    assert [index.add([row]) for row in (first, first, second)] == [(1, 0, 0, 0), (0, 0, 1, 0), (0, 1, 0, 0)]
+    first, second = (Occurrence(7, "x", context="$x$ or $x$", position=Position(n, n + 3)) for n in (0, 7))
+    counts = [index.add([row]).rows for row in (first, first, second)]
+    assert counts == [
+        (1, 0, 0, 0),
+        (0, 0, 1, 0),
+        (0, 1, 0, 0),
+    ]
     assert index.get(7)["7"].position == second.position

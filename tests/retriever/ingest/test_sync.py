@@ -9,8 +9,7 @@ import pytest
 
 from forte import ForteError, Index
 from forte.retriever.ingest import batches, sync
-from forte.retriever.ingest.summary import DocumentCounts
-from forte.retriever.records import Report
+from forte.retriever.records import Counts, DocumentCounts
 from forte.retriever.sources import Sources
 
 
@@ -19,7 +18,7 @@ def book(index, tmp_path):
     (tmp_path / "main.tex").write_text(r"\def\n{1}\input{part} $m$")
     (tmp_path / "part.tex").write_text(r"$x+\n$")
     (tmp_path / "notes.md").write_text("$x+y$\n\n$x+z$")
-    assert index.add_files(tmp_path) == Report(added=4)
+    assert index.add_files(tmp_path).rows == Counts(added=4)
     return index
 
 
@@ -42,10 +41,10 @@ def dump(formulas):
 
 
 def test_only_changed_and_deleted_files_are_handled(book, tmp_path):
-    assert book.add_files(tmp_path) == Report()
+    assert book.add_files(tmp_path).rows == Counts()
     write(tmp_path / "notes.md", "\n$x+w$")
     report = book.add_files(tmp_path)
-    assert (report, report.documents) == (Report(added=1), DocumentCounts(read=1, unchanged=2))
+    assert (report.rows, report.documents) == (Counts(added=1), DocumentCounts(read=1, unchanged=2))
     assert sums(book) == {"x+1", "x+w"}
     (tmp_path / "notes.md").unlink()
     assert book.add_files(tmp_path).documents == DocumentCounts(unchanged=2, removed=1)
@@ -60,13 +59,13 @@ def test_a_document_that_loses_its_formulas_loses_its_rows(book, tmp_path):
 
 def test_a_changed_macro_reaches_the_files_that_use_it(book, tmp_path):
     write(tmp_path / "main.tex", r"\def\n{22}\input{part} $m$")
-    assert book.add_files(tmp_path) == Report(added=2)
+    assert book.add_files(tmp_path).rows == Counts(added=2)
     assert sums(book) == {"x+22", "x+y", "x+z"}
 
 
 def test_one_file_leaves_the_others_alone_and_a_deleted_source_can_return(book, tmp_path):
     assert book.delete(sources=[tmp_path / "notes.md"]) == 2
-    assert book.add_files(tmp_path / "notes.md") == Report(added=2)
+    assert book.add_files(tmp_path / "notes.md").rows == Counts(added=2)
     assert book.info().occurrences == 4
 
 
@@ -128,7 +127,7 @@ def test_two_dumps_with_the_same_ids_do_not_lose_each_others_rows(index, tmp_pat
     for year in (1, 2):
         write(tmp_path / f"dump-{year}.xml", dump(dict.fromkeys("ABCD", f"x+{year}")))
     index.add_files(tmp_path)
-    assert index.add_files(tmp_path) == Report() and sums(index) == {"x+2"}
+    assert index.add_files(tmp_path).rows == Counts() and sums(index) == {"x+2"}
     (tmp_path / "dump-2.xml").unlink()
     index.add_files(tmp_path)
     assert (sums(index), index.info().occurrences) == ({"x+1"}, 4)
@@ -222,11 +221,11 @@ def test_building_makes_replaces_and_never_with_nothing(new_location, tmp_path):
     write(tmp_path / "b" / "paper.md", "No formulas.")
     with pytest.raises(ForteError, match="left as it was"):
         Index.build(location, tmp_path / "b")
-    assert Index.build(location, tmp_path / "a", encoders=[]) == Report(added=1)
+    assert Index.build(location, tmp_path / "a", encoders=[]).rows == Counts(added=1)
     with pytest.raises(ForteError, match="left as it was"):
         Index.build(location, tmp_path / "b", replace=True)
     shutil.move(tmp_path / "a", tmp_path / "moved")
-    assert Index.build(location, tmp_path / "moved", replace=True, encoders=[]) == Report(added=1)
+    assert Index.build(location, tmp_path / "moved", replace=True, encoders=[]).rows == Counts(added=1)
     with Index.open(location) as index:
         assert [row.source for row in index.search("x+1")[0].occurrences] == [
             str(tmp_path / "moved/paper.md")

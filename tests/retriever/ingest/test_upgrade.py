@@ -4,13 +4,14 @@ import json
 import shutil
 
 import pytest
+from toy import counts
 
 from forte import ForteError, Index, Occurrence
 from forte.encoders import fields
 from forte.encoders.models import SHIPPED
 from forte.encoders.optree import limits
 from forte.retriever.ingest import batches
-from forte.retriever.records import Report
+from forte.retriever.records import Counts
 from forte.retriever.stores import settings
 from forte.retriever.stores.embedded import writer
 
@@ -58,7 +59,7 @@ def test_a_formula_that_is_now_refused_is_named_and_kept(index, new_release, mon
     skipped = []
     assert index.upgrade(on_skip=skipped.append)
     assert [row[:2] for row in skipped] == [("a.tex", 3), ("other", 0)] and "kept" in skipped[0].reason
-    assert index.get(["deep"]) == {"deep": deep} and index.info()[:2] == (5, 5)
+    assert index.get(["deep"]) == {"deep": deep} and counts(index) == (5, 5)
     assert index.search(text="braces")[0].to_dict()["formula"] == deep.formula
     assert deep.formula in [hit.to_dict()["formula"] for hit in index.search("x+y", text="braces")]
     monkeypatch.setattr("forte.encoders.optree.MAX_LATEX", limits.MAX_LATEX)
@@ -101,7 +102,8 @@ def test_a_shipped_name_means_the_held_model_except_in_an_upgrade(tmp_path):
     with Index.create(tmp_path / "index", encoders=[older]) as index:
         index.set_weight(0.7)
         held = index.info().encoders
-        assert Index.build(tmp_path / "index", tmp_path / "list.txt", encoders=["bpit"]) == Report(added=1)
+        report = Index.build(tmp_path / "index", tmp_path / "list.txt", encoders=["bpit"])
+        assert report.rows == Counts(added=1)
         for others in (["forte"], ["bpit", "forte"], [SHIPPED["bpit"]], []):
             with pytest.raises(ForteError, match="other encoders"):
                 Index.build(tmp_path / "index", tmp_path / "list.txt", encoders=others)

@@ -9,7 +9,7 @@ from forte.encoders.packing import pack
 from forte.encoders.words import located_stems, stems
 from forte.retriever.ranking.parameters import WordParameters
 from forte.retriever.ranking.words import query_stems, term_weights, word_matches
-from forte.retriever.records import Position, positioned
+from forte.retriever.records import Position
 
 FAR = " filler" * 20 + " "
 
@@ -20,8 +20,8 @@ def told(text, heading="", title="", line=0):
     text = text.replace("@", "")
     found = re.compile(r"(\$+)([^$]+)\1").match(text, start)
     formula = re.sub("^=", "y=", found[2])
-    row = Occurrence(text, formula, title, context=text, line=line)
-    return positioned(row, Position(start, found.end(), heading, found[1] == "$$"))
+    position = Position(start, found.end(), heading, found[1] == "$$")
+    return Occurrence(text, formula, title, context=text, line=line, position=position)
 
 
 def scores(words, *formulas, **changes):

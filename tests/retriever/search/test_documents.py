@@ -1,6 +1,7 @@
 """Documents as results, through the public interface and on both stores."""
 
 import pytest
+from toy import counts
 
 from forte import FormulaError, Index
 
@@ -91,9 +92,9 @@ def test_a_whole_question_may_hold_a_formula_that_cannot_be_read(index):
 
 def test_an_edit_takes_the_old_formulas_away_and_hits_outlive_it(new_location):
     with Index.create(new_location(), encoders=[]) as index:
-        assert index.add_documents([{"id": 1, "body": "Was $x^9$."}]) == (1, 0, 0, 0)
+        assert index.add_documents([{"id": 1, "body": "Was $x^9$."}]).rows == (1, 0, 0, 0)
         [before] = index.search_documents("x^9")
-        assert index.add_documents([{"id": 1, "body": r"Is $\log y$."}]) == (0, 1, 0, 0)
+        assert index.add_documents([{"id": 1, "body": r"Is $\log y$."}]).rows == (0, 1, 0, 0)
         assert [hit.formula for hit in index.search(r"x^9+\log y")] == [r"\log y"]
-        assert index.delete_documents([1, 2]) == 1 and index.info()[:2] == (0, 0)
+        assert index.delete_documents([1, 2]) == 1 and counts(index) == (0, 0)
     assert (before.snippet, before.formulas[0].formula) == ("Was $x^9$.", "x^9")

@@ -3,13 +3,13 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from forte import Index, Occurrence
-from forte.retriever.records import Position, positioned
+from forte.retriever.records import Position
 from forte.retriever.search.excerpts import excerpt
 
 
 def row(before, math, after, heading=""):
     position = Position(len(before), len(before + math), heading)
-    return positioned(Occurrence("a", math.strip("$"), context=before + math + after), position)
+    return Occurrence("a", math.strip("$"), context=before + math + after, position=position)
 
 
 def test_a_long_passage_is_cut_at_words_on_both_sides():

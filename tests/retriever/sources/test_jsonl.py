@@ -9,7 +9,9 @@ def test_keys_have_aliases_and_numbers_are_ids(write, read):
     path = write(
         "f.jsonl", '\n{"ID": 12, "latex": " \\\\frac{a}{b} ", "name": "Ratio", "url": null, "x": []}\n'
     )
-    assert read(path).good == [Occurrence("12", r"\frac{a}{b}", "Ratio", source=str(path), line=2)]
+    assert read(path).good == [
+        Occurrence("12", r"\frac{a}{b}", "Ratio", source=str(path), line=2, fields={"x": []})
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,10 @@
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
 from forte.errors import ForteError
-from forte.retriever.records import BadRow, Occurrence
+from forte.retriever.records import BadRow, Occurrence, Position
 from forte.retriever.sources import Sources
 from forte.retriever.sources.ntcir import unwrap
 
@@ -51,7 +52,7 @@ def test_a_wikipedia_page(write, read):
     result = read(path, corpus="ntcir12")
     page = ("Small page", "Small_page", "https://en.wikipedia.org/wiki/Small_page")
     assert all(row.context for row in result.good)
-    assert [row._replace(context="") for row in result.good] == [
+    assert [replace(row, context="", position=Position()) for row in result.good] == [
         Occurrence("Small_page:0", r"a<\frac{b}{c}", *page, source=str(path), line=4),
         Occurrence(
             "Small_page:1",
@@ -98,7 +99,10 @@ def test_a_list_keeps_its_ids_as_they_came(write, read):
     result = read(
         write("l.txt", "Go\u0308del:3 a + \\frac{b}{% c}\n\n22::7:0\tx\nEmpty:1\n"), corpus="ntcir12"
     )
-    assert [row[:2] for row in result.good] == [("Go\u0308del:3", r"a + \frac{b}{c}"), ("22::7:0", "x")]
+    assert [(row.id, row.formula) for row in result.good] == [
+        ("Go\u0308del:3", r"a + \frac{b}{c}"),
+        ("22::7:0", "x"),
+    ]
     assert result.good[1].url == "https://en.wikipedia.org/wiki/22/7"
     assert result.bad_lines == [4]
 

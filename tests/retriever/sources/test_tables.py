@@ -12,7 +12,8 @@ CLEAN = 'id,title,formula\na,Möbius,"f(x,y)"\nb,Root,\\sqrt{2}\n'
 
 def test_every_field_is_read_under_its_aliases_in_any_order(write, read):
     path = write("t.tsv", "Link\tnotes\tLaTeX\tVisual ID\tName\tdoc\tID\nu\tignored\t x+y \t7\tSum\td\ta\n")
-    assert read(path).good == [Occurrence("a", "x+y", "Sum", "d", "u", "7", source=str(path), line=2)]
+    row = Occurrence("a", "x+y", "Sum", "d", "u", "7", source=str(path), line=2, fields={"notes": "ignored"})
+    assert read(path).good == [row]
 
 
 @pytest.mark.parametrize(
@@ -35,7 +36,10 @@ def test_every_field_is_read_under_its_aliases_in_any_order(write, read):
 )
 def test_ways_of_saving_one_table_read_alike(write, read, name, content):
     result = read(write(name, content))
-    assert [row[:3] for row in result.good] == [("a", "f(x,y)", "Möbius"), ("b", r"\sqrt{2}", "Root")]
+    assert [(row.id, row.formula, row.title) for row in result.good] == [
+        ("a", "f(x,y)", "Möbius"),
+        ("b", r"\sqrt{2}", "Root"),
+    ]
     assert result.bad == []
 
 

@@ -1,5 +1,6 @@
 import os
 import random
+from collections import Counter
 
 import pytest
 
@@ -44,7 +45,7 @@ def test_a_paper_with_its_macros_and_inputs(paper, read):
     assert (trees(result.formulas), result.bad) == (trees(expected), [])
     assert [row.line for row in result.good] == [7, 11, 15, 2]
     assert result.good[0].title == "On pairs: Norms" and "is small" in result.good[0].context
-    assert sorted(read(paper.parent).good) == sorted(result.good)
+    assert Counter(read(paper.parent).good) == Counter(result.good)
 
 
 def test_a_chapter_alone_has_the_macros_of_the_book_beside_it(write, read):

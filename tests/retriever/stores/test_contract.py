@@ -1,10 +1,11 @@
 """What every store must do when it is written to."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from toy import ranking, rebuild, rows
+from toy import counts, ranking, rebuild, rows
 
 from forte import ForteError, Index, Occurrence
 from forte.encoders import pool
@@ -38,9 +39,9 @@ def index(location):
 
 
 def test_adding_again_changes_nothing(index):
-    before = ranking(index), index.info()[:2]
+    before = ranking(index), counts(index)
     assert index.add(rows(20)) == Report(unchanged=20)
-    assert (ranking(index), index.info()[:2]) == before
+    assert (ranking(index), counts(index)) == before
 
 
 def test_an_id_is_replaced_and_the_last_row_wins(index):
@@ -50,7 +51,7 @@ def test_an_id_is_replaced_and_the_last_row_wins(index):
     assert {hit.formula for hit in index.search("p", 1000)}.isdisjoint(["p", original.formula])
     index.add([("id0", "p"), ("id0", "q")])
     assert index.get(["id0"])["id0"].formula == "q"
-    assert index.info()[:2] == (21, 21)
+    assert counts(index) == (21, 21)
 
 
 def test_a_formula_goes_with_its_last_occurrence(index):
@@ -102,7 +103,7 @@ def test_replacing_shows_the_old_index_until_it_ends(index, location, small_comm
             assert ranking(index) == before
 
     rebuild(location, watched(), encoders=[])
-    assert index.info()[:2] == (80, 80) and index.info().encoders == ()
+    assert counts(index) == (80, 80) and index.info().encoders == ()
     assert len(ranking(index)) == 80
 
 
@@ -161,7 +162,7 @@ def test_an_id_repeated_across_batches_ends_as_its_last_row(location, small_comm
     assert rebuild(location, repeated) == Report(added=15, replaced=75)
     with Index.open(location) as index:
         assert {hit.formula for hit in index.search("x+y", 100)} == {row.formula for row in repeated[-15:]}
-        assert index.info()[:2] == (15, 15)
+        assert counts(index) == (15, 15)
 
 
 def test_odd_ids_and_every_field_come_back_as_they_went_in(index):
@@ -210,7 +211,7 @@ def test_an_index_with_older_trees_is_upgraded_from_its_formulas(index, location
         index.search("x")
     assert index.upgrade()
     index.verify()
-    assert index.search("x^3") == before and index.info()._replace(bytes=0) == info._replace(bytes=0)
+    assert index.search("x^3") == before and replace(index.info(), bytes=0) == replace(info, bytes=0)
 
 
 def test_a_first_build_that_others_have_added_to_is_not_resumed_by_a_replacement(new_location, small_commits):

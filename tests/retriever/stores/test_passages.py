@@ -1,12 +1,13 @@
 """Passages, in both stores."""
 
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from toy import rows
 
 from forte import Index, Occurrence
-from forte.retriever.records import Position, positioned
+from forte.retriever.records import Position
 from forte.retriever.stores import batches, store_at
 from forte.retriever.stores.embedded import writer
 from forte.retriever.stores.opensearch.writer import OpenSearchWriter
@@ -14,15 +15,15 @@ from forte.retriever.stores.passages import Passage
 
 TEXT = "Let $x>0$. Then $$x+1/x\\ge 2$$ for zebras."
 TOLD = [
-    positioned(Occurrence(name, formula, "Notes", "d", context=TEXT, source="s.tex"), position)
+    Occurrence(name, formula, "Notes", "d", context=TEXT, source="s.tex", position=position)
     for name, formula, position in [
         ("let", "x>0", Position(4, 9, "Lemma")),
         ("then", r"x+1/x\ge 2", Position(16, 30, "Lemma", displayed=True)),
     ]
 ]
 OTHERS = [
-    positioned(Occurrence("headed", "h"), Position(heading="Zebra")),
-    positioned(Occurrence("bare", "b"), Position(displayed=True)),
+    Occurrence("headed", "h", position=Position(heading="Zebra")),
+    Occurrence("bare", "b", position=Position(displayed=True)),
     Occurrence("plain", "p"),
 ]
 
@@ -55,8 +56,8 @@ def test_a_passage_is_stored_once_comes_back_and_goes_with_its_last_occurrence(n
 
 def test_a_formula_asked_for_is_found_beyond_the_best_passages(new_location):
     location = new_location()
-    given = [row._replace(context="zebra" + " and" * 3 * number) for number, row in enumerate(rows(6))]
-    again = given[4]._replace(id="again", context=given[5].context)
+    given = [replace(row, context="zebra" + " and" * 3 * number) for number, row in enumerate(rows(6))]
+    again = replace(given[4], id="again", context=given[5].context)
     with Index.create(location, encoders=[]) as index:
         index.add([again, *given])
     with closing(store_at(location)) as store, store.snapshot() as snapshot:
@@ -73,9 +74,9 @@ def test_a_write_is_bounded_in_bytes(new_location, monkeypatch):
         real = getattr(owner, name)
         monkeypatch.setattr(owner, name, lambda *given, real=real: writes.append(1) or real(*given))
     with Index.create(new_location(), encoders=[]) as index:
-        index.add(row._replace(context=row.id * 4000) for row in rows(10))
+        index.add(replace(row, context=row.id * 4000) for row in rows(10))
         assert len(writes) == 5
-        index.add(row._replace(context="one " * 3000) for row in rows(10, 10))
+        index.add(replace(row, context="one " * 3000) for row in rows(10, 10))
         assert len(writes) == 6
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import random
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -17,7 +18,7 @@ from forte.retriever.stores.embedded.occurrence_rows import row_checksums
 from forte.retriever.stores.embedded.rows import MALFORMED, checksums, gather
 from forte.retriever.stores.protocol import Candidates
 
-ROWS = [row._replace(context=f"zebra {n // 3}", source=f"{n // 9}.tex") for n, row in enumerate(rows(30))]
+ROWS = [replace(row, context=f"zebra {n // 3}", source=f"{n // 9}.tex") for n, row in enumerate(rows(30))]
 FLIPS = int(os.environ.get("FORTE_TEST_FLIPS", 6))  # for each file of a segment
 
 

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from toy import build
+from toy import build, counts
 
 from forte import ForteError, Index, Occurrence
 from forte.retriever.sources import Sources
@@ -51,7 +51,7 @@ FAULTS = {
 def contents(location):
     with Index.open(location) as index:
         index.verify()
-        return index.search("x^3+y", 1000), index.search(text="row 7", k=1), index.info()[:2]
+        return index.search("x^3+y", 1000), index.search(text="row 7", k=1), counts(index)
 
 
 def rebuild(location, rows, **options):

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from toy import ranking, rebuild, rows
+from toy import counts, ranking, rebuild, rows
 
 from forte import ForteError, Index
 from forte.encoders.models import SHIPPED
@@ -31,7 +31,7 @@ def test_any_history_searches_like_a_fresh_index(tmp_path_factory, history):
         with Index.create(tmp_path_factory.mktemp("fresh"), encoders=[]) as fresh:
             fresh.add((str(name), formulas[number]) for name, number in held.items() if number is not None)
             assert ranking(grown) == ranking(fresh)
-            assert grown.info()[:2] == fresh.info()[:2]
+            assert counts(grown) == counts(fresh)
 
 
 def test_many_commits_merge_into_few_segments_with_the_same_results(tmp_path, monkeypatch):

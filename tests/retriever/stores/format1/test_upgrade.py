@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -64,7 +65,7 @@ def assert_whole(location):
 def test_it_opens_asks_for_an_upgrade_and_loses_nothing_by_it(location):
     assert_whole(location)
     with Index.open(location) as index:
-        before = index.info()._replace(bytes=0)
+        before = replace(index.info(), bytes=0)
         assert index.get([row.id for row in ROWS] + ["gone"]) == {row.id: row for row in ROWS}
         for refused in (
             lambda: index.search("x"),
@@ -76,7 +77,7 @@ def test_it_opens_asks_for_an_upgrade_and_loses_nothing_by_it(location):
             with pytest.raises(ForteError, match="forte upgrade"):
                 refused()
         assert index.upgrade() and not index.upgrade()
-        assert index.info()._replace(bytes=0) == before
+        assert replace(index.info(), bytes=0) == before
         hit = index.search("x^2+y^2=z^2", text="triangles")[0]
         assert (hit.match, hit.occurrences, hit.text) == ("renamed", (ROWS[0], ROWS[2]), 1)
         assert index.search(text="Gauss")[0].occurrences == (ROWS[3],)

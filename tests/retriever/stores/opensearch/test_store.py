@@ -7,7 +7,7 @@ import threading
 from importlib.resources import files
 
 import pytest
-from toy import build
+from toy import build, counts
 
 from forte import ForteError, Index, Occurrence
 from forte.encoders.models import SHIPPED
@@ -187,7 +187,7 @@ def test_rejected_requests_and_items_are_sent_again(new_name, proxy):
     relay.fault = busy
     location = f"{relay.url}/{new_name()}"
     assert build(location, ROWS, on_skip=print) == Report(added=30)
-    assert sizes == [30, 30, 20, 10] and Index.open(location).info()[:2] == (30, 30)
+    assert sizes == [30, 30, 20, 10] and counts(Index.open(location)) == (30, 30)
 
 
 def test_a_write_whose_answer_was_lost_is_not_counted_twice(name, proxy):
