@@ -5,8 +5,8 @@ from collections.abc import Callable
 from operator import itemgetter
 
 from ...encoders.optree.latex.syntax import without_entities
-from .columns import fold
-from .header import Header
+from ..tabular import fold
+from .columns import locate
 from .rows import Origin, Row
 
 _FOLDER = re.compile(r"(latex|slt|opt)_representation(?:_v([123]))?", re.IGNORECASE)
@@ -20,17 +20,17 @@ def preference(folder_name: str) -> tuple[int, int] | None:
     return (int(match[2] or 1), _WORST_TO_BEST.index(match[1].lower())) if match else None
 
 
-def is_header(header: Header) -> bool:
-    return {"id", "post_id", "thread_id"} <= header.positions.keys() and "type" in map(fold, header.names)
+def is_header(names: list[str]) -> bool:
+    return {"id", "post_id", "thread_id", "formula"} <= locate(names).keys() and "type" in map(fold, names)
 
 
-def row_maker(header: Header, origin: Origin) -> Callable[[int, list[str]], Row | None]:
+def row_maker(header: list[str], origin: Origin) -> Callable[[int, list[str]], Row | None]:
     """Makes a row from its cells, or None for one that the task says is never to be returned."""
-    names = [fold(name) for name in header.names]
-    pick = itemgetter(*(header.positions[field] for field in ("id", "post_id", "thread_id", "formula")))
+    names, positions = [fold(name) for name in header], locate(header)
+    pick = itemgetter(*(positions[field] for field in ("id", "post_id", "thread_id", "formula")))
     type_at = names.index("type")
     issue_at = names.index("issue") if "issue" in names else None
-    visual_at = header.positions.get("visual_id")
+    visual_at = positions.get("visual_id")
 
     def make_row(number: int, cells: list[str]) -> Row | None:
         kind = cells[type_at].lower()

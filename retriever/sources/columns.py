@@ -1,8 +1,9 @@
 """The names that a table's columns, or a JSON object's keys, may go by."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
+
+from ..tabular import fold
 
 # In the order of `Origin.row`. Where a file has several names for one field, the earliest here wins.
 ALIASES = {
@@ -20,13 +21,6 @@ FORMULA_NAMES = "formula, latex, tex or mathml"
 # A row with a body and no formula is a document, and has these. `url` and `parent` are also fields.
 DOCUMENT_NAMES = ("id", "title", "body")
 _DOCUMENT_FIELDS = ("url", "parent")
-
-_WORD_BREAKS = re.compile(r"[\s_-]")
-
-
-def fold(name: str) -> str:
-    """One spelling for `Visual ID`, `visual_id` and `visualId`."""
-    return _WORD_BREAKS.sub("", name).casefold()
 
 
 def locate(names: Sequence[str]) -> dict[str, int]:

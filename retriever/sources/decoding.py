@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..records import BadRow
-from .lines import Line
+from ..tabular import Line
 from .rows import NOT_UTF8, Origin, Row, Unreadable, text_fault
 
 _WIDE_MARKS = ("\udcff\udcfe", "\udcfe\udcff", "\0\0\udcfe\udcff")  # byte-order marks, read as UTF-8

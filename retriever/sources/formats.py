@@ -51,7 +51,7 @@ class Format(NamedTuple):
 
 
 _FORMATS = (
-    Format("table", (".tsv", ".csv"), ".tables:read_table"),
+    Format("table", (".tsv", ".csv"), ".tables:read_table", 2),
     Format("jsonl", (".jsonl", ".ndjson"), ".jsonl:read_jsonl"),
     Format("plain", (".txt",), ".plain:read_plain"),
     Format("tex", (".tex", ".ltx"), ".documents.tex:Project", document=True, project=True),

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
+from ..tabular import TOO_LONG, Line
 from .columns import ALIASES, DOCUMENT_NAMES, FORMULA_NAMES, Columns, columns_of
 from .drafts import draft_of_row, with_fields
-from .lines import TOO_LONG, Line
 from .rows import Origin, Row, text_fault
 
 

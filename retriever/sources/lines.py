@@ -10,14 +10,11 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..records import ROW_LIMIT
+from ..tabular import Line
 from .rows import Unreadable
 
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError)  # what reading or decompressing a file may raise
 BYTES_LIMIT = 200_000_000
-TOO_LONG = f"the row is longer than {ROW_LIMIT:,} characters"
-
-# The text keeps its newline, and is None for a line past the limit.
-Line = tuple[int, str | None]
 
 
 def extension(path: Path) -> str:

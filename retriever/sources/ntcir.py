@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from ..records import BadRow, Occurrence
-from .lines import TOO_LONG, Line
+from ..tabular import TOO_LONG, Line
 from .rows import Origin, Row, text_fault
 
 WIKIPEDIA_ID = re.compile(r"(.+):\d+")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .lines import TOO_LONG, Line
+from ..tabular import TOO_LONG, Line
 from .rows import Origin, Row
 
 

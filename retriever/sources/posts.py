@@ -11,9 +11,9 @@ from html import escape, unescape
 from typing import NamedTuple
 
 from ..records import BadRow, Draft, Occurrence, Position
+from ..tabular import TOO_LONG, Line
 from ..values import Cell, usable
 from .documents.passages import Passage, Passages, tidy
-from .lines import TOO_LONG, Line
 from .rows import Origin, Row, text_fault
 
 _ROW = re.compile(r"(?=<row\b)", re.IGNORECASE)

@@ -6,9 +6,9 @@ from itertools import islice
 from pathlib import Path
 
 from ...errors import ForteError
+from ..tabular import HEAD_LINES
 from . import ntcir
 from .formats import BY_EXTENSION, BY_ROOT, FORMATS, Format
-from .header import HEAD_LINES
 from .lines import DAMAGE, extension, open_text, read_lines
 
 EXPECTED = (

@@ -1,78 +1,70 @@
 """TSV and CSV files with a header row."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Iterator, Mapping
 from operator import itemgetter
 
+from ..tabular import Line, Table, TableKind, fold, open_table
 from ..values import Cell
 from . import arqmath
-from .cells import Cells
-from .columns import ALIASES, DOCUMENT_NAMES, FORMULA_NAMES, columns_of, fold
+from .columns import ALIASES, DOCUMENT_NAMES, FORMULA_NAMES, columns_of, locate
 from .drafts import draft_of_row, with_fields
-from .header import HEAD_LINES, Header, find_header
-from .lines import Line, extension
+from .lines import extension
 from .rows import Origin, Row, text_fault
 
 # A list, as pandas and JSON write one in a cell, and as Stack Exchange writes tags.
 _ITEM = re.compile(r"""'[^']*'|"[^"]*"|-?[0-9.]++""")
 _LIST = re.compile(rf"\[(?:\s*+(?:{_ITEM.pattern})\s*+,?)*+\s*\]")
 _TAGS = re.compile(r"(?:<[^\s<>]+>)+|\|(?:[^\s|]+\|)+")
+# Keeps a headerless row whose id happens to be `equation` from passing for a header.
+_MATHEMATICS = re.compile(r"[\\^=+]")
+_NO_HEADER = (
+    f"no header row names a formula column ({FORMULA_NAMES}) or a body; "
+    "add a first line that names the columns, such as id and formula"
+)
 
 
 def read_table(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
-    head = list(islice((line for line in lines if line[1] is None or line[1].strip()), 1))
-    if not head:
+    separators = ",\t;" if extension(origin.path) == ".csv" else "\t,;"
+    table = open_table(lines, TableKind(separators, _known_names, _is_data))
+    if not table.names:
+        if first := next(table.rows, None):
+            yield origin.bad(0, text_fault("".join(first[1])) or _NO_HEADER)
         return
-    head += islice(lines, HEAD_LINES - 1)
-    header = find_header(head, "," if extension(origin.path) == ".csv" else "\t")
-    if header is None:
-        yield origin.bad(0, _why_no_header(head))
-        return
-    folded = [fold(name) for name in header.names]
-    for at in (header.positions[own] for own in ("formula", "body") if own in header.positions):
+    folded, positions, width = list(map(fold, table.names)), _positions(table.names), len(table.names)
+    for at in (positions[part] for part in ("formula", "body") if part in positions):
         if folded.count(folded[at]) > 1:
-            yield origin.bad(0, f"two columns are named {header.names[at]}; rename one")
+            yield origin.bad(0, f"two columns are named {table.names[at]}; rename one")
             return
-    for number, text in head:
-        # A title has one cell. A line with several may be data, and must not vanish.
-        if number < header.line and text and "\t" in text.strip():
-            yield origin.bad(number, f"the row is above the header, which is on line {header.line}")
-    yield from _read_body(chain((line for line in head if line[0] > header.line), lines), header, origin)
-
-
-def _why_no_header(head: Sequence[Line]) -> str:
-    return text_fault(head[0][1] or "") or (
-        f"no header row names a formula column ({FORMULA_NAMES}) or a body; "
-        "add a first line that names the columns, such as id and formula"
-    )
-
-
-def _read_body(lines: Iterator[Line], header: Header, origin: Origin) -> Iterator[Row]:
-    width = len(header.names)
-    make_row = (
-        arqmath.row_maker if "formula" in header.positions and arqmath.is_header(header) else _row_maker
-    )(header, origin)
-    tabbed = header.separator == "\t"
-    for number, found in Cells(lines, header.separator, width):
-        if isinstance(found, str):
-            yield origin.bad(number, found)
-            continue
-        cells = list(map(str.strip, found))
-        # Files joined end to end repeat their header.
-        if not any(cells) or cells == header.names:
-            continue
-        if len(cells) != width or not tabbed:
-            if fault := _shape_fault(cells, header):
-                yield origin.bad(number, fault)
-                continue
-            cells += [""] * (width - len(cells))
-        if row := make_row(number, cells):
+    make_row = (arqmath.row_maker if arqmath.is_header(table.names) else _row_maker)(table.names, origin)
+    tabbed = table.separator == "\t"
+    for number, cells in table.rows:
+        if isinstance(cells, str):
+            yield origin.bad(number, cells)
+        elif (len(cells) != width or not tabbed) and (fault := _shape_fault(cells, table, positions)):
+            yield origin.bad(number, fault)
+        elif row := make_row(number, cells + [""] * (width - len(cells))):
             yield row
 
 
-def _row_maker(header: Header, origin: Origin) -> Callable[[int, list[str]], Row]:
-    columns = columns_of(header.names)
+def _positions(names: list[str]) -> dict[str, int]:
+    folded = list(map(fold, names))
+    return locate(names) | ({"body": folded.index("body")} if "body" in folded else {})
+
+
+def _known_names(names: list[str]) -> int:
+    known = _positions(names).keys()
+    is_header = known & {"formula", "body"} and (len(known) > 1 or not _MATHEMATICS.search("".join(names)))
+    return len(known) if is_header else 0
+
+
+def _is_data(cells: list[str], separator: str) -> bool:
+    """A title may hold commas, but seldom a tab."""
+    return separator == "\t" and sum(map(bool, cells)) > 1
+
+
+def _row_maker(names: list[str], origin: Origin) -> Callable[[int, list[str]], Row]:
+    columns = columns_of(names)
     # A part with no column reads the empty cell that is added at the end.
     of_formula = itemgetter(*(columns.of_formula.get(name, -1) for name in ALIASES))
     of_document = itemgetter(*(columns.of_document.get(name, -1) for name in DOCUMENT_NAMES))
@@ -101,22 +93,22 @@ def _value(text: str) -> Cell | list[Cell]:
     return Cell(text)
 
 
-def _shape_fault(cells: list[str], header: Header) -> str | None:
+def _shape_fault(cells: list[str], table: Table, positions: Mapping[str, int]) -> str | None:
     """Why the cell of the formula, or else of the body, cannot be trusted, if it cannot."""
-    width, at = len(header.names), header.positions.get("formula", len(cells))
-    what = "body" if "body" in header.positions and not any(cells[at : at + 1]) else "formula"
-    if len(cells) <= (at := header.positions[what]):
+    width, at = len(table.names), positions.get("formula", len(cells))
+    what = "body" if "body" in positions and not any(cells[at : at + 1]) else "formula"
+    if len(cells) <= (at := positions[what]):
         return f"the row has {len(cells)} of the header's {width} fields, and no {what}"
     if not any(cells[at + 1 :]):
         return None
-    if header.separator == "\t":
+    if table.separator == "\t":
         extra = any(cells[width:])
         return f"the row has {len(cells)} fields and the header has {width}" if extra else None
-    advice = f"put a {what} that holds '{header.separator}' in double quotes"
+    advice = f"put a {what} that holds '{table.separator}' in double quotes"
     if len(cells) > width:
         return f"the row has {len(cells)} fields and the header has {width}; {advice}"
     # A row that leaves out its last cells has room for the pieces of a split formula.
-    unnamed = cells[at + 1] and not header.names[at + 1]
+    unnamed = cells[at + 1] and not table.names[at + 1]
     if unnamed or (_depth(cells[at]) > 0 and any(_depth(cell) < 0 for cell in cells[at + 1 :])):
         return f"the {what} runs on into the next column; {advice}"
     return None

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from lxml import etree
 
 from ...records import Draft
-from ..lines import TOO_LONG, Line
+from ...tabular import TOO_LONG, Line
 from ..posts import post_drafts
 from ..rows import NOT_UTF8, Origin, Row, Unreadable, text_fault
 from .sections import sections

@@ -7,7 +7,7 @@ from dataclasses import replace
 from lxml import etree
 
 from ...records import ROW_LIMIT, Document, Occurrence
-from ..lines import TOO_LONG, Line
+from ...tabular import TOO_LONG, Line
 from ..ntcir import WIKIPEDIA_ID, formula_row
 from ..rows import NOT_UTF8, Origin, Row, storable
 from . import delimiters

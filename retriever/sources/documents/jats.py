@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import chain
 
-from ..lines import Line
+from ...tabular import Line
 from ..rows import Origin, Row
 from . import delimiters
 from .elements import Element, Vocabulary, Walk, child, local_name, names, parse, text_of

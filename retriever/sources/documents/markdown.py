@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 from markdown_it.token import Token
 
-from ..lines import Line
+from ...tabular import Line
 from ..rows import Origin, Row
 from . import delimiters
 from .directives import DEEPEST, Directive, directive_pieces

@@ -11,7 +11,8 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..lines import BYTES_LIMIT, Line, extension
+from ...tabular import Line
+from ..lines import BYTES_LIMIT, extension
 from ..rows import Origin, Row, Unreadable
 from . import delimiters
 from .html import pieces_of_fragment

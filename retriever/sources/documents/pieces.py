@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ....encoders.optree import is_mathml
 from ....errors import FormulaError
-from ..lines import TOO_LONG, Line
+from ...tabular import TOO_LONG, Line
 from ..rows import Unreadable, text_fault
 from .macros import Macros, expand
 

@@ -12,7 +12,8 @@ from itertools import chain
 from pathlib import Path
 
 from ....encoders.optree.latex.syntax import without_comments
-from ..lines import Line, open_text
+from ...tabular import Line
+from ..lines import open_text
 from ..rows import Origin, Row, Unreadable
 from .elements import Element, Vocabulary, Walk, child, local_name, names, parse
 from .pieces import Math, Piece, macros_of, whole

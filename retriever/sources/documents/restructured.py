@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Parser, states
 
-from ..lines import Line
+from ...tabular import Line
 from ..rows import Origin, Row
 from . import delimiters
 from .directives import DEEPEST, Directive, directive_pieces, role_pieces

@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Iterator
 
-from ..lines import Line
+from ...tabular import Line
 from ..rows import Origin, Row, Unreadable
 from .pandoc import TIME_LIMIT, converted
 from .pieces import Heading, Math, Piece, blank, whole

@@ -29,6 +29,8 @@ def test_every_field_is_read_under_its_aliases_in_any_order(write, read):
         ("t.csv", CLEAN.replace("\n", "  \n").rstrip()),
         ("t.csv", "Formula\nMy list, second draft\n\n" + CLEAN),
         ("t.csv", CLEAN.replace("b,Root", "id,title,formula\nb,Root")),
+        ("t.csv", CLEAN.replace("b,Root", "ID,Title,Formula,\nb,Root")),
+        ("t.csv", f"```csv\n{CLEAN}```\n"),
         ("t.csv", ' ID , Title , Formula\na, Möbius, "f(x,y)"\nb, Root, \\sqrt{2}\n'),
         ("t.csv", "sep=;\nid;title;formula\na;Möbius;f(x,y)\nb;Root;\\sqrt{2}\n"),
         ("t.csv", "id\ttitle\tformula\na\tMöbius\tf(x,y)\nb\tRoot\t\\sqrt{2}\t\t\n"),

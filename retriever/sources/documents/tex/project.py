@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .....encoders.optree.latex.syntax import without_comments
-from ...lines import Line, extension, read_lines
+from ....tabular import Line
+from ...lines import extension, read_lines
 from ...rows import Origin, Row
 from ..macros import Definition, Macros
 from ..pieces import whole
