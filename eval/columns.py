@@ -1,23 +1,29 @@
-"""The rows of runs and judgments, as trec_eval writes them or as a spreadsheet saves them."""
+"""What the rows of runs, judgments and tables of topics must hold. `retriever.tabular` reads them."""
 
 import csv
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..errors import ForteError
-from .lines import FilePath
+from ..retriever.tabular import SPACES, TableKind, fold, open_table, trimmed
+from .lines import FilePath, content_lines
 
+HEAD_LINES = 20
 Line = tuple[int, str]
 Row = tuple[int, list[str]]  # a line number, and the cells
 
-HEAD_LINES = 20  # how far down a header may be
-
+SEPARATORS = ";," + SPACES  # of runs and judgments
 TOPIC_HEADINGS = ("topicid", "queryid", "qid", "topic", "query")
 ID_HEADINGS = ("id", "docid", "docno", "documentid", "corpusid", "visualid", "doc", "document", "formulaid")
 
+# Of a table of topics. They are in order of preference, for a header that has several.
+_TOPIC_COLUMNS = (
+    ("topicid", "queryid", "qid", "id", "number", "num", "topic", "formulaid", "name"),
+    ("latex", "tex", "formula", "mathml", "math", "equation", "expression", "query", "text"),
+)
+_TOPIC_SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma"}
 _TOTAL = re.compile(r"(?:grand |sub)?totals?:?", re.IGNORECASE)
 
 
@@ -30,33 +36,33 @@ class Layout(NamedTuple):
     optional: Mapping[str, Sequence[str]] = {}
 
 
-def read_columns(
-    path: FilePath, lines: Sequence[Line], layout: Layout
-) -> Iterator[tuple[int, list[str], float]]:
-    """For each row of a file's `lines`: its line number, its cells in the layout's order, and its number.
+def read_columns(path: FilePath, text: str, layout: Layout) -> Iterator[tuple[int, list[str], float]]:
+    """For each row of a file's `text`: its line number, its cells in the layout's order, and its number.
 
     Under a header that names the needed columns, they may come in any order, and the others may be missing.
     """
     names, numeric, headings, _ = layout
     position = names.index(numeric)
-    separator = max(" ;,", key=lambda one: _fit(path, lines[:HEAD_LINES], one, layout))
-    start, order, width = 0, list[int | None](range(len(names))), len(names)
-    for number, (_, cells) in enumerate(_rows(path, lines[:HEAD_LINES], separator, None)):
-        if found := _order(cells, layout):
-            start, order, width = number + 1, found, len(cells)
-        if found or (len(cells) == width and not math.isnan(_number(cells[position], separator))):
-            break
-    for line, cells in without_total(list(_rows(path, lines, separator, width))[start:]):
-        if len(cells) != width:
-            expected = "as in the header" if start else ", ".join(names)
+
+    def is_data(cells: list[str], separator: str) -> bool:
+        cells = trimmed(cells, len(names))
+        return len(cells) == len(names) and not math.isnan(_number(cells[position], separator))
+
+    kind = TableKind(SEPARATORS, lambda cells: bool(_order(cells, layout)), is_data, len(names))
+    separator, header, rows = _read(path, text, kind)
+    order, width = _order(header, layout) or range(len(names)), len(header or names)
+    for line, cells in rows:
+        # A spreadsheet pads a title with empty cells.
+        if len(cells := trimmed(cells, width if any(cells[1:]) else 1)) != width:
+            expected = "as in the header" if header else ", ".join(names)
             raise ForteError(
                 f"{path}:{line}: expected {width} columns ({expected}), found {len(cells)}; "
                 "start a title with #"
             )
         cells = ["" if column is None else cells[column] for column in order]
-        if heading(cells[position]) in headings[numeric]:
-            continue  # Joining files repeats the header.
         if math.isnan(value := _number(cells[position], separator)):
+            if fold(cells[position]) in headings[numeric]:
+                continue  # It is the header of another file that was joined to this one.
             raise ForteError(
                 f"{path}:{line}: the {numeric} {cells[position]!r} is not a number such as 2 or 2.0"
             )
@@ -66,10 +72,103 @@ def read_columns(
         yield line, cells, value
 
 
+def topic_rows(path: FilePath, text: str) -> Iterator[tuple[int, str, str]]:
+    """The line, the id and the formula of each row of a table of topics."""
+    kind = TableKind("".join(_TOPIC_SEPARATORS), lambda cells: bool(_topic_order(cells)), _is_topic, 2)
+    separator, header, rows = _read(path, text, kind)
+    if rows and not header:
+        _check_first_topic(path, *rows[0], separator)
+    # In two columns, extra tabs only line the formulas up; in more, they mark empty cells.
+    narrow = not header or (separator == "\t" and len(_filled(header)) == 2 and header[0])
+    names = (_filled(header) if narrow else header) if header else ["id", "latex"]
+    name, (id_at, formula_at) = _TOPIC_SEPARATORS[separator], _topic_order(names)
+    for line, cells in rows:
+        if len(cells) == 1:
+            raise ForteError(
+                f"{path}:{line}: expected id<{name.upper()}>latex, found no {name}; start a title with #"
+            )
+        cells = _filled(cells) if narrow else cells
+        if any(cells[len(names) :]):
+            quoting = "" if separator == "\t" else f"a formula with a {name} needs quotation marks, and "
+            raise ForteError(
+                f"{path}:{line}: expected {len(names)} columns, found {len(cells)}; "
+                f"{quoting}more than an id and a formula needs a header that names each column"
+            )
+        if header or not _topic_order(cells):  # as for runs, another file's header may follow
+            cells += [""] * len(names)
+            yield line, cells[id_at], cells[formula_at]
+
+
+def _read(path: FilePath, text: str, kind: TableKind) -> tuple[str, list[str], list[Row]]:
+    """The separator, the header and the rows, less a last one that holds only "Total" and numbers."""
+    table, rows = open_table(content_lines(text), kind), []
+    for line, cells in table.rows:
+        if isinstance(cells, str):
+            raise ForteError(f"{path}:{line}: {cells}")
+        rows.append((line, cells))
+    if len(rows) > 1:
+        label, *others = filter(None, rows[-1][1])
+        is_total = _TOTAL.fullmatch(label) and re.fullmatch(r"[-+\d.,% ]*", "".join(others))
+        if is_total and not any(label in cells for _, cells in rows[:-1]):  # Otherwise it is a topic.
+            rows.pop()
+    return table.separator, trimmed(table.names), rows
+
+
+def _position(cells: Sequence[str], headings: Sequence[str]) -> int | None:
+    folded = list(map(fold, cells))
+    return next((folded.index(heading) for heading in headings if heading in folded), None)
+
+
+def _order(cells: Sequence[str], layout: Layout) -> Sequence[int | None]:
+    """If the row is a header, the position that it gives each of the layout's columns."""
+    known = {**layout.needed, **layout.optional}
+    order = {name: _position(cells, known.get(name, ())) for name in layout.names}
+    needed = [order[name] for name in layout.needed]
+    if None not in needed:
+        return [None if name not in layout.needed and at in needed else at for name, at in order.items()]
+    is_usual = order[layout.numeric] == layout.names.index(layout.numeric)
+    return range(len(order)) if is_usual and len(trimmed(list(cells))) == len(order) else ()
+
+
+def _number(cell: str, separator: str) -> float:
+    """NaN for what is not a number. Spreadsheets that separate by semicolons write decimal commas."""
+    cell = cell.replace("\u2212", "-")
+    try:
+        return float(cell.replace(",", ".") if separator == ";" else cell)
+    except ValueError:
+        return math.nan
+
+
+def _topic_order(cells: Sequence[str]) -> list[int]:
+    """If the row is a header, the positions of the id and the formula."""
+    order = [at for headings in _TOPIC_COLUMNS if (at := _position(cells, headings)) is not None]
+    return order if len(order) == 2 else []
+
+
+def _is_topic(cells: list[str], separator: str) -> bool:
+    """An id ends at the first comma or semicolon, unless there are tabs."""
+    return len(_filled(cells)) > 1 and (separator == "\t" or not re.search("[\t,;]", cells[0]))
+
+
+def _check_first_topic(path: FilePath, line: int, cells: list[str], separator: str) -> None:
+    """With no header, a title, swapped columns or the comma in `f(x,y)` would make a topic."""
+    if len(cells) > 1 and len(_filled(cells)) == 1:
+        raise ForteError(f"{path}:{line}: the first topic has no formula; start a title with #")
+    if len(cells) > 1 and re.search(r"[\\^{=]" if separator == "\t" else r"[\\^{=(\[+]", cells[0]):
+        raise ForteError(
+            f"{path}:{line}: the id {cells[0]!r} looks like a formula; put the id first, or add a header"
+        )
+
+
+def _filled(cells: list[str]) -> list[str]:
+    """The first cell, and those of the others that are not empty."""
+    return [cells[0], *filter(None, cells[1:])]
+
+
 def csv_rows(path: FilePath, lines: Sequence[Line], separator: str) -> Iterator[Row]:
     """The rows that are not empty. A quoted cell may hold the separator, and may span lines."""
     reader = csv.reader(
-        (f"{text.rstrip()}\n" if text.rstrip().endswith('"') else f"{text}\n" for _, text in lines),
+        (f"{text.rstrip()}\n" if text.rstrip().endswith('"') else text for _, text in lines),
         delimiter=separator,
         skipinitialspace=True,
         strict=True,
@@ -102,62 +201,3 @@ def heading(cell: str) -> str:
 def unquote_cell(cell: str) -> str:
     """Undo the quotation marks that a spreadsheet puts around a cell."""
     return cell[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*"', cell) else cell
-
-
-def _fit(path: FilePath, head: Sequence[Line], separator: str, layout: Layout) -> tuple[int, ...]:
-    """Evidence for a separator, strongest first: a header, readable rows, and rows with all the columns."""
-    rows = []
-    with suppress(ForteError):
-        rows = [cells for _, cells in _rows(path, head, separator, len(layout.names))]
-    whole = [cells for cells in rows if len(cells) == len(layout.names)]
-    numbers = [_number(cells[layout.names.index(layout.numeric)], separator) for cells in whole]
-    readable = sum(not math.isnan(number) for number in numbers)
-    # Spaces also split `t, 0, a, 2` into four cells, so the other separators win a tie.
-    return any(_order(cells, layout) for cells in rows), readable, readable and separator != " ", len(whole)
-
-
-def _order(cells: Sequence[str], layout: Layout) -> list[int | None] | None:
-    """If the row is a header, the position that it gives each of the layout's columns."""
-    found, known = [heading(cell) for cell in cells], {**layout.needed, **layout.optional}
-    order = {
-        name: next((found.index(one) for one in known.get(name, ()) if one in found), None)
-        for name in layout.names
-    }
-    needed = [order[name] for name in layout.needed]
-    if None not in needed:
-        return [None if name not in layout.needed and at in needed else at for name, at in order.items()]
-    if len(cells) == len(order) and order[layout.numeric] == layout.names.index(layout.numeric):
-        return list(range(len(order)))
-    return None
-
-
-def _rows(path: FilePath, lines: Sequence[Line], separator: str, width: int | None) -> Iterable[Row]:
-    """A separator of " " stands for tabs or spaces. Empty cells past `width` are dropped."""
-    if separator == " ":
-        return ((number, _split(text, width)) for number, text in lines)
-    return ((number, _trimmed(cells, width)) for number, cells in csv_rows(path, lines, separator))
-
-
-def _split(line: str, width: int | None) -> list[str]:
-    # Tabs come first, since between them a cell may hold spaces.
-    cells = _trimmed(line.split("\t"), width)
-    if len(cells) != width if width else len(cells) == 1:
-        cells = [cell for cell in cells if cell]
-        if len(cells) != width:
-            cells = re.split(r"[ \t]+", line.strip())
-    return [unquote_cell(cell) for cell in cells] if '"' in line else cells
-
-
-def _trimmed(cells: list[str], width: int | None) -> list[str]:
-    cells = [cell.strip() for cell in cells]
-    while len(cells) > (width or 1) and not cells[-1]:
-        cells.pop()
-    return cells
-
-
-def _number(cell: str, separator: str) -> float:
-    """NaN for what is not a number. Spreadsheets that separate by semicolons write decimal commas."""
-    try:
-        return float(cell.replace(",", ".") if separator == ";" else cell)
-    except ValueError:
-        return math.nan

@@ -40,7 +40,7 @@ def content_lines(text: str) -> Iterator[tuple[int, str]]:
         # Joining files with cat leaves byte-order marks in the middle.
         line = line.removeprefix("\ufeff")
         if line.strip() and not line.lstrip().startswith("#") and not re.fullmatch("sep=.", line):
-            yield number, line
+            yield number, line + "\n"
 
 
 def write_lines(path: FilePath, lines: Iterable[str]) -> int:

@@ -23,7 +23,7 @@ def title_rows(path: FilePath) -> list[Row]:
     """The formulas of titles, from lines that hold a thread's id, a tab and its title."""
     rows = []
     for _, line in content_lines(read_text(path)):
-        thread, _, title = line.partition("\t")
+        thread, _, title = line.removesuffix("\n").partition("\t")
         words, formulas = split_delimited(title)
         rows += [Row(formula, thread.strip(), str(path), prose=words) for formula in formulas]
     if not rows:

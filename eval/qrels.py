@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ..errors import ForteError
 from .columns import ID_HEADINGS, TOPIC_HEADINGS, Layout, read_columns
 from .ids import canonical, resolve, spell
-from .lines import FilePath, content_lines, read_text
+from .lines import FilePath, read_text
 from .runs import VisualIds
 
 Qrels = dict[str, dict[str, int]]
@@ -34,7 +34,7 @@ def read_qrels(path: FilePath) -> Qrels:
     """Grades by topic and id, both in their canonical form. A judgment may be repeated, but not changed."""
     qrels: Qrels = {}
     first_lines: dict[tuple[str, str], int] = {}
-    rows = list(read_columns(path, list(content_lines(read_text(path))), _LAYOUT))
+    rows = list(read_columns(path, read_text(path), _LAYOUT))
     spellings = spell(cells[2] for _, cells, _ in rows)
     for line, (topic, _, id, written), grade in rows:
         if not grade.is_integer() or abs(grade) > _MAX_GRADE:

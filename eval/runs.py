@@ -1,14 +1,15 @@
 """Runs, in TREC's format and as ARQMath submissions."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ..errors import ForteError
-from .columns import HEAD_LINES, ID_HEADINGS, TOPIC_HEADINGS, Layout, Line, read_columns
+from ..retriever import tabular
+from .columns import ID_HEADINGS, SEPARATORS, TOPIC_HEADINGS, Layout, read_columns
 from .ids import escape, resolve, spell
 from .lines import FilePath, content_lines, read_text, write_lines
 from .topics import ANSWER_TOPIC, FORMULA_TOPIC
@@ -31,7 +32,6 @@ _LAYOUT = Layout(
     {"Q0 or formula id": ("formulaid",)},
 )
 _ANSWERS_LAYOUT = Layout(("topic", "id or post id", "rank", "score", "run name"), "score", _LAYOUT.needed)
-_FIRST_CELL = re.compile(r'\s*"?([^\s,;"]+)"? *([\t,; ])')
 _NOT_OF_FORMAT = {
     "trec": "this looks like an ARQMath submission, with post ids; "
     "pass --format arqmath, or write Q0 in the second column if it is a TREC run",
@@ -95,9 +95,11 @@ def read_runs(paths: Sequence[FilePath], format: RunFormat | None) -> list[Run]:
     """
     runs = []
     for path in paths:
-        lines = list(content_lines(read_text(path)))
-        has_answers = any(_is_answer(line, format) for line in lines[:HEAD_LINES])
-        table = list(read_columns(path, lines, _ANSWERS_LAYOUT if has_answers else _LAYOUT))
+        text = read_text(path)
+        head = list(islice(content_lines(text), tabular.HEAD_LINES))
+        splits = (cells for separator in SEPARATORS for _, cells in tabular.rows(head, separator, 0))
+        has_answers = any(_is_answer(row, format) for row in splits if isinstance(row, list))
+        table = list(read_columns(path, text, _ANSWERS_LAYOUT if has_answers else _LAYOUT))
         if not table:
             raise ForteError(f"{path}: the run has no rows")
         cells = [cells for _, cells, _ in table]
@@ -171,13 +173,11 @@ def _below(previous: float, score: float) -> float:
     return round(score, 6) + 0.0  # The sum turns -0.0 into 0.0.
 
 
-def _is_answer(line: Line, format: RunFormat | None) -> bool:
+def _is_answer(row: list[str], format: RunFormat | None) -> bool:
     """Whether this is a row of a submission to Task 1, with five cells, and not a longer row cut short."""
-    if not (found := _FIRST_CELL.match(line[1])):
-        return False
-    cells = [own for cell in line[1].split(found[2].strip() or None) if (own := cell.strip(' "'))]
-    is_of_task = ANSWER_TOPIC.fullmatch(found[1]) or (
-        format == "arqmath" and not FORMULA_TOPIC.fullmatch(found[1])
+    cells = [cell for cell in row if cell]
+    is_of_task = ANSWER_TOPIC.fullmatch(cells[0]) or (
+        format == "arqmath" and not FORMULA_TOPIC.fullmatch(cells[0])
     )
     return bool(is_of_task) and len(cells) == 5 and cells[1].upper() != "Q0" and cells[2].isdecimal()
 
