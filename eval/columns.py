@@ -1,6 +1,5 @@
 """What the rows of runs, judgments and tables of topics must hold. `retriever.tabular` reads them."""
 
-import csv
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,8 +9,6 @@ from ..errors import ForteError
 from ..retriever.tabular import SPACES, TableKind, fold, open_table, trimmed
 from .lines import FilePath, content_lines
 
-HEAD_LINES = 20
-Line = tuple[int, str]
 Row = tuple[int, list[str]]  # a line number, and the cells
 
 SEPARATORS = ";," + SPACES  # of runs and judgments
@@ -163,41 +160,3 @@ def _check_first_topic(path: FilePath, line: int, cells: list[str], separator: s
 def _filled(cells: list[str]) -> list[str]:
     """The first cell, and those of the others that are not empty."""
     return [cells[0], *filter(None, cells[1:])]
-
-
-def csv_rows(path: FilePath, lines: Sequence[Line], separator: str) -> Iterator[Row]:
-    """The rows that are not empty. A quoted cell may hold the separator, and may span lines."""
-    reader = csv.reader(
-        (f"{text.rstrip()}\n" if text.rstrip().endswith('"') else text for _, text in lines),
-        delimiter=separator,
-        skipinitialspace=True,
-        strict=True,
-    )
-    while reader.line_num < len(lines):
-        number = lines[reader.line_num][0]
-        try:
-            cells = next(reader)
-        except csv.Error as error:
-            raise ForteError(f"{path}:{number}: the row's quotation marks do not pair ({error})") from error
-        if any(cell.strip() for cell in cells):
-            yield number, cells
-
-
-def without_total(rows: list[Row]) -> list[Row]:
-    """The rows, less a last one that holds only the label "Total" and numbers."""
-    if len(rows) > 1:
-        label, *others = [unquote_cell(cell.strip()) for cell in rows[-1][1] if cell.strip()] or [""]
-        is_topic = any(label in cells for _, cells in rows[:-1])
-        if _TOTAL.fullmatch(label) and not is_topic and all(re.fullmatch(r"[-+\d.,% ]*", o) for o in others):
-            return rows[:-1]
-    return rows
-
-
-def heading(cell: str) -> str:
-    """A column's name without its case, spacing and quotation marks: `"Topic ID"` is `topicid`."""
-    return re.sub(r'[\s_"-]', "", cell.lower())
-
-
-def unquote_cell(cell: str) -> str:
-    """Undo the quotation marks that a spreadsheet puts around a cell."""
-    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*"', cell) else cell

@@ -1,8 +1,7 @@
 """Topics: NTCIR-12 XML, ARQMath XML of Task 1 or 2, or a table of ids and formulas."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from os import PathLike
@@ -10,19 +9,15 @@ from typing import NamedTuple, cast
 
 from lxml import etree
 
+from ..encoders.optree.latex.syntax import without_entities
 from ..errors import ForteError
-from .columns import HEAD_LINES, Line, Row, csv_rows, heading, unquote_cell, without_total
+from .columns import topic_rows
 from .ids import canonical
-from .lines import FilePath, content_lines, read_text
+from .lines import FilePath, read_text
 
 ANSWER_TOPIC, FORMULA_TOPIC = re.compile(r"A\.\d+"), re.compile(r"B\.\d+")  # ARQMath's Tasks 1 and 2
 
-# In order of preference, for a header that has several.
-_ID_HEADINGS = ("topicid", "queryid", "qid", "id", "number", "num", "topic", "formulaid", "name")
-_FORMULA_HEADINGS = ("latex", "tex", "formula", "mathml", "math", "equation", "expression", "query", "text")
-_SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma"}
 _TEX_ENCODINGS = {"application/x-tex", "application/x-latex", "tex", "latex"}
-_ENTITIES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}
 
 
 @dataclass(frozen=True)
@@ -87,79 +82,8 @@ def load_topics(path: FilePath) -> list[Topic]:
 
 
 def _read_table(path: FilePath, text: str) -> Iterator[tuple[int, Topic]]:
-    lines = list(content_lines(text))
-    separator = _separator(path, lines[:HEAD_LINES])
-    rows, name = _rows(path, lines, separator), _SEPARATORS[separator]
-    start, header = _find_header(rows)
-    # In two columns, extra tabs only line the formulas up; in more, they mark empty cells.
-    narrow = len(_filled(header)) == 2 and (separator == "\t" or not start) and bool(header[0])
-    while not header[-1]:
-        header.pop()
-    header = _filled(header) if narrow else header
-    id_column = next(header.index(name) for name in _ID_HEADINGS if name in header)
-    formula_column = next(header.index(name) for name in _FORMULA_HEADINGS if name in header)
-    if rows and not start:
-        _check_first_row(path, *rows[0], separator)
-    for number, cells in without_total(rows[start:]):
-        if len(cells) == 1:
-            raise ForteError(
-                f"{path}:{number}: expected id<{name.upper()}>latex, found no {name}; start a title with #"
-            )
-        cells = _filled(cells) if narrow else cells
-        if any(cell.strip() for cell in cells[len(header) :]):
-            quoting = "" if separator == "\t" else f"a formula with a {name} needs quotation marks, and "
-            raise ForteError(
-                f"{path}:{number}: expected {len(header)} columns, found {len(cells)}; "
-                f"{quoting}more than an id and a formula needs a header that names each column"
-            )
-        cells += [""] * len(header)
-        if [heading(cell) for cell in cells[: len(header)]] != header:
-            id, formula = cells[id_column].strip(), _trim(cells[formula_column])
-            if separator == "\t":
-                id, formula = unquote_cell(id), _trim(unquote_cell(formula))
-            yield number, Topic(id, formula)
-
-
-def _separator(path: FilePath, head: Sequence[Line]) -> str:
-    """The one that gives a header, or else a tab if there is one, or else what ends the first id."""
-    for separator in _SEPARATORS:
-        with suppress(ForteError):
-            if _find_header(_rows(path, head, separator))[0]:
-                return separator
-    found = re.match(r'(?:"[^"]*"|[^,;])*+([,;])', head[0][1]) if head else None
-    return found[1] if found and not any("\t" in text for _, text in head) else "\t"
-
-
-def _rows(path: FilePath, lines: Sequence[Line], separator: str) -> list[Row]:
-    if separator == "\t":
-        return [(number, text.split("\t")) for number, text in lines]
-    return list(csv_rows(path, lines, separator))
-
-
-def _find_header(rows: Sequence[Row]) -> tuple[int, list[str]]:
-    """Where the topics start, and the names of the columns. Rows of one cell above a header are titles."""
-    for position, (_, cells) in enumerate(rows):
-        names = [heading(cell) for cell in cells]
-        if set(names) & set(_ID_HEADINGS) and set(names) & set(_FORMULA_HEADINGS):
-            return position + 1, names
-        if sum(bool(cell.strip()) for cell in cells) > 1:
-            break
-    return 0, ["id", "latex"]
-
-
-def _check_first_row(path: FilePath, number: int, cells: list[str], separator: str) -> None:
-    """With no header, a title, swapped columns or the comma in `f(x,y)` would make a topic."""
-    if len(cells) > 1 and len(_filled(cells)) == 1:
-        raise ForteError(f"{path}:{number}: the first topic has no formula; start a title with #")
-    if len(cells) > 1 and re.search(r"[\\^{=]" if separator == "\t" else r"[\\^{=(\[+]", cells[0]):
-        raise ForteError(
-            f"{path}:{number}: the id {cells[0]!r} looks like a formula; put the id first, or add a header"
-        )
-
-
-def _filled(cells: list[str]) -> list[str]:
-    """The first cell, and those of the others that are not empty."""
-    return [cells[0], *(cell for cell in cells[1:] if cell.strip())]
+    # Cells come stripped, so a closing `\ ` is given its space again.
+    return ((line, Topic(id, _trim(f"{formula} "))) for line, id, formula in topic_rows(path, text))
 
 
 def _read_xml(path: FilePath, text: str) -> Iterator[tuple[int, Topic]]:
@@ -191,8 +115,8 @@ def _arqmath_topic(element: etree._Element, where: str) -> Topic:
     title, body, tags = (_content(element.find(f"{{*}}{name}")) for name in ("Title", "Question", "Tags"))
     if latex is None and (FORMULA_TOPIC.fullmatch(id) or not title + body):
         raise ForteError(f"{where}: the topic has no <Latex>, as in Task 2, and is no question of Task 1")
-    # Some topics are escaped twice. A full HTML unescape would also eat alignment marks, as in `a&pm`.
-    formula = _trim(re.sub("|".join(_ENTITIES), lambda found: _ENTITIES[found[0]], latex or ""))
+    # Some topics are escaped twice.
+    formula = _trim(without_entities(latex or ""))
     return Topic(id, formula, title, body, tags.replace(",", ", "), wants_answers=latex is None)
 
 

@@ -47,9 +47,12 @@ SAVED = {
     "commas": lambda text: text.replace("\t", ",").encode(),
     "semicolons": lambda text: ("sep=;\n" + text.replace("\t", ";").replace("0.5", "0,5") + ";;\n").encode(),
     "quoted commas": lambda text: ('"' + text.replace("\t", '", "').replace("\n", '"\n"'))[:-1].encode(),
+    "padded quotes": lambda text: ('"' + text.replace("\t", '" , "').replace("\n", '"\n"'))[:-1].encode(),
     "trailing commas": lambda text: text.replace("\t", ",").replace("\n", ",,\n").encode(),
     "a total": lambda text: f"{text}Total\t2\n".encode(),
     "a total after commas": lambda text: f"{text}TOTAL,,,2\n".replace("\t", ",").encode(),
+    "a fence": lambda text: f"```tsv\n{text}```\n".encode(),
+    "a minus sign": lambda text: text.replace("-", "\u2212").encode(),
     "gzip": lambda text: gzip.compress(text.encode()),
 }
 
@@ -85,6 +88,7 @@ def test_a_header_allows_a_title_another_order_and_more_columns(tmp_path, kind, 
         (lambda text: text.replace("é", "e").encode("utf-16-le"), r"file: not UTF-8"),
         (lambda text: gzip.compress(text.encode())[:-9], r"file: damaged gzip"),
         (lambda text: f"Spring results\n{text}".encode(), r"file:1: .* start a title with #"),
+        (lambda text: f"Spring\t\t\t\t\t\n{text}".encode(), r"file:1: .* start a title with #"),
         (lambda text: text.replace("\t", "|").encode(), r"file:1: expected"),
         (lambda text: text.replace("\t", ",").replace("t2", '"t2').encode(), r"file:\d: "),
         (lambda text: b"", r"file: .*no (topics|judgments|rows)"),
@@ -97,6 +101,14 @@ def test_a_file_that_cannot_be_read_is_named_with_the_cause(tmp_path, kind, save
     path.write_bytes(save(text))
     with pytest.raises(ForteError, match=message):
         read(path)
+
+
+@pytest.mark.parametrize("kind", READERS)
+def test_data_above_the_header_is_not_taken_for_a_title(tmp_path, kind):
+    read, header, text, _ = READERS[kind]
+    (tmp_path / "file").write_text(text + header, encoding="utf-8")
+    with pytest.raises(ForteError, match="file:1: the row is above the header, which is on line 3"):
+        read(tmp_path / "file")
 
 
 @pytest.mark.parametrize("name", ["missing", "."])
