@@ -15,7 +15,7 @@ from .filters import Filter, Where
 from .info import EncoderInfo as EncoderInfo
 from .info import Info, describe
 from .ingest.apply import OnProgress, OnSkip, WriteOptions, apply
-from .ingest.deletion import delete_source
+from .ingest.commit import delete_source
 from .ingest.drafts import Drafts
 from .ingest.feed import Feed
 from .ingest.plan import Plan, plan_build, plan_replacement, plan_upgrade
@@ -36,7 +36,7 @@ from .stores.settings import DEFAULT_ENCODERS, Location, new_settings
 from .threads import collector_paused, on_every_core
 
 if TYPE_CHECKING:
-    from .ingest.sync import FileRows
+    from .ingest.mirror import FileRows
 
 T = TypeVar("T")
 
@@ -527,7 +527,7 @@ def _text_encoder(name: Location | None) -> Location | None:
 
 
 def _file_rows(paths: Sequence[Location], corpus: str | None) -> "FileRows":
-    from .ingest.sync import FileRows  # Searching need not wait for the readers.
+    from .ingest.mirror import FileRows  # Searching need not wait for the readers.
     from .sources import Sources
 
     # `Path.expanduser` would fail on a file whose own name starts with a tilde.

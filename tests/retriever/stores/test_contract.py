@@ -11,7 +11,7 @@ from forte import ForteError, Index, Occurrence
 from forte.encoders import pool
 from forte.encoders.fields import FieldEncoder
 from forte.encoders.paths import key_terms
-from forte.retriever.ingest import batches, deletion
+from forte.retriever.ingest import batches, commit
 from forte.retriever.ranking.paths import PathQuery
 from forte.retriever.records import Report
 from forte.retriever.sources import Sources
@@ -175,7 +175,7 @@ def test_odd_ids_and_every_field_come_back_as_they_went_in(index):
 
 
 def test_deleting_by_source_takes_a_file_or_a_folder_and_no_namesake(index, monkeypatch, tmp_path):
-    monkeypatch.setattr(deletion, "_DELETED_AT_ONCE", 2)
+    monkeypatch.setattr(commit, "_DELETED_AT_ONCE", 2)
     monkeypatch.chdir(tmp_path)
     sources = [str(tmp_path / name) for name in ("a/1.tex", "a/b/2.tex", "ab/3.tex", "a.tex")] + ["feed"]
     index.add(Occurrence(f"{source}#{n}", f"q+{n}", source=source) for source in sources for n in range(3))

@@ -10,7 +10,7 @@ from ..records import BadRow, DocumentCounts, Occurrence, Record, Report, charac
 from ..source_paths import inside
 from ..sources import Sources
 from ..stores.protocol import Writer
-from .deletion import delete_loose_rows, delete_rows
+from .commit import delete_loose_rows, delete_rows
 from .feed import Feed
 from .stamps import State, compare
 

@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 from forte import ForteError, Index
-from forte.retriever.ingest import batches, sync
+from forte.retriever.ingest import batches, mirror
 from forte.retriever.records import Counts, DocumentCounts
 from forte.retriever.sources import Sources
 
@@ -182,7 +182,7 @@ def test_a_document_that_cannot_be_read_keeps_its_rows_and_is_tried_again(index,
 
 
 def test_a_document_too_large_to_hold_says_that_it_was_replaced_in_part(local, tmp_path, monkeypatch):
-    monkeypatch.setattr(sync, "_HELD_CHARACTERS", 1)
+    monkeypatch.setattr(mirror, "_HELD_CHARACTERS", 1)
     write(tmp_path / "dump.xml.gz", gzip.compress(dump({"Old": "x+0"})))
     local.add_files(tmp_path)
     write(tmp_path / "dump.xml.gz", gzip.compress(dump({n: f"x+{n}" for n in range(1, 3000)}))[:-200])
