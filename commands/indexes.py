@@ -35,7 +35,7 @@ def index(
     """Add formulas and documents to an index, making it if need be."""
     from .. import console, progress
     from ..retriever.index import Index
-    from ..retriever.ingest.summary import NothingRead
+    from ..retriever.ingest.apply import NothingRead
     from ..retriever.threads import usable_cores
     from .summary import Warnings, show_summary
 

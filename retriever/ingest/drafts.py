@@ -1,40 +1,29 @@
 """The documents that a program gives, as drafts."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from itertools import count
 from typing import Any
 
 from ...errors import ForteError
 from ..arguments import as_id, iterate, type_name
-from ..records import BadRow, Draft, Report
-from ..stores.protocol import Writer
+from ..records import BadRow, Draft
 from ..values import is_missing
 from .feed import Feed
 
-_OWN = ("id", "title", "body")  # Every other key is one of the user's fields.
+_NOT_FIELDS = ("id", "title", "body")  # Every other key is one of the user's fields.
 _SHOWN = 100  # characters of an id that name its document in a message
 
 
 class Drafts(Feed):
+    gives_documents = True
+
     def __init__(self, documents: Iterable[Mapping[str, Any]] | Mapping[str, Any]) -> None:
         """A single mapping stands for a list of one."""
         if isinstance(documents, str | os.PathLike):
             raise ForteError("documents must be mappings with an id and a body; for a file, use add_files")
-        self._given = (
-            [documents] if isinstance(documents, Mapping) else iterate(documents, "documents", "mappings")
-        )
-        self._refused = 0
-
-    def rows(self, writer: Writer) -> Iterator[Draft | BadRow]:
-        for number, given in enumerate(self._given, 1):
-            row = _checked(given, number)
-            self._refused += isinstance(row, BadRow)
-            yield row
-
-    def finish(self, writer: Writer, summary: Report) -> Report:
-        records = summary.records._replace(skipped=summary.records.skipped + self._refused)
-        return replace(summary, records=records)
+        given = [documents] if isinstance(documents, Mapping) else iterate(documents, "documents", "mappings")
+        super().__init__(map(_checked, given, count(1)))
 
 
 def _checked(given: Any, number: int) -> Draft | BadRow:
@@ -57,8 +46,8 @@ def _draft(id: str, given: Mapping[Any, Any]) -> Draft:
 
     if "body" not in given and ("title" not in given or given.keys() & {"text", "content", "formula"}):
         raise ValueError('the mapping has no "body"')
-    title, body = (_text(name, given.get(name)) for name in _OWN[1:])
-    fields = {name: value for name, value in given.items() if name not in _OWN}
+    title, body = (_text(name, given.get(name)) for name in _NOT_FIELDS[1:])
+    fields = {name: value for name, value in given.items() if name not in _NOT_FIELDS}
     if isinstance(fields.get("source"), os.PathLike):
         fields["source"] = os.fsdecode(fields["source"])
     source = fields.get("source")

@@ -2,33 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
 
-from ..stores.protocol import Writer
 from ..values import FieldType, Scalar, Value, Values, common_type, fitted, items_of
 
 MOST_FIELDS = 200  # in an index
 
 
 class FieldTypes:
-    def __init__(self, writer: Writer) -> None:
-        self._writer = writer
+    def __init__(self, types: dict[str, FieldType]) -> None:
+        self._types = types
 
-    @cached_property
-    def _types(self) -> dict[str, FieldType]:
-        return self._writer.field_types()
-
-    def learn(self, batch: Iterable[Values]) -> None:
-        """Add the new fields of a batch, as far as there is room. All their values there decide the type."""
+    def learn(self, batch: Iterable[Values]) -> dict[str, FieldType]:
+        """The new fields of a batch, as far as there is room. All their values there decide the type."""
         values: defaultdict[str, list[Scalar]] = defaultdict(list)
         for fields in batch:
             for name, value in fields.items():
                 if name not in self._types:
                     values[name] += items_of(value)
-        if values:
-            new = {name: common_type(values[name]) for name in list(values)[: MOST_FIELDS - len(self._types)]}
-            self._writer.add_fields(new)
-            self._types |= new
+        new = {name: common_type(values[name]) for name in list(values)[: MOST_FIELDS - len(self._types)]}
+        self._types |= new
+        return new
 
     def fit(self, fields: Values) -> tuple[dict[str, Value], list[str]]:
         """The fields that fit their types, and what is wrong with each of the others."""
@@ -39,8 +32,8 @@ class FieldTypes:
                     raise ValueError(
                         f"the field {name!r} is one more than the {MOST_FIELDS} that an index can have"
                     )
-                if (own := fitted(name, value, self._types[name])) is not None:
-                    good[name] = own
+                if (typed := fitted(name, value, self._types[name])) is not None:
+                    good[name] = typed
             except ValueError as error:
                 faults.append(str(error))
         return good, faults

@@ -31,8 +31,9 @@ class SpellingCache:
         found = {spelling: self._fields[spelling] for spelling in spellings if spelling in self._fields}
         for spelling in found:
             self._fields.move_to_end(spelling)
-        if self._fetch and (older := self._older.among([own for own in spellings if own not in found])):
-            stored = {own.key: own for own in self._fetch(list({key for key, _ in older.values()})).rows()}
+        if self._fetch and (older := self._older.among([text for text in spellings if text not in found])):
+            keys = list({key for key, _ in older.values()})
+            stored = {fields.key: fields for fields in self._fetch(keys).rows()}
             found |= {
                 spelling: stored[key]._replace(unknown=unknown)
                 for spelling, (key, unknown) in older.items()

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import chain
 
 from ...errors import ForteError
-from ..records import Record, Report
-from ..stores.protocol import Store, Writer
+from ..records import Record
+from ..stores.protocol import Snapshot, Store
+from .batches import Edit
 from .feed import Feed
 
 
@@ -14,35 +15,35 @@ class StoredRows(Feed):
     keeps_refused = True
 
     def __init__(self, store: Store) -> None:
-        self._store = store
-        self._done, self._total = 0, 1
-        # An upgrade is resumed only from the same rows, or it would bring back those deleted meanwhile.
-        self.fingerprint = self._fingerprint()
+        super().__init__(self._scan())
+        self._store, self._done = store, 0
+        with store.snapshot() as snapshot:
+            # An upgrade is resumed only from the same rows, or it would bring back those deleted meanwhile.
+            self.fingerprint = _fingerprint(snapshot)
+            self.carried = Edit(snapshot.stamps(), field_types=snapshot.field_types())
+            self._totals = snapshot.totals()
 
-    def rows(self, writer: Writer) -> Iterator[Record]:
+    def share_done(self) -> float:
+        return self._done / max(self._totals.documents + self._totals.occurrences, 1)
+
+    def check(self) -> None:
+        # A cluster has no lock, so another writer may have been at work. What it wrote must not be lost.
         with self._store.snapshot() as snapshot:
-            writer.stamp(snapshot.stamps())
-            writer.add_fields(snapshot.field_types())
-            totals = snapshot.totals()
-            self._total = max(totals.documents + totals.occurrences, 1)
+            is_changed = _fingerprint(snapshot) != self.fingerprint
+        if is_changed:
+            raise ForteError(
+                f"{self._store.location} was changed during the upgrade, so it is left as it is; try again"
+            )
+
+    def _scan(self) -> Iterator[Record]:
+        with self._store.snapshot() as snapshot:
             # The documents come first and empty, and each occurrence then joins its own.
             for row in chain[Record](snapshot.scan_documents(), snapshot.scan()):
                 self._done += 1
                 yield row
 
-    def share_done(self) -> float:
-        return self._done / self._total
 
-    def finish(self, writer: Writer, summary: Report) -> Report:
-        # A cluster has no lock, so another writer may have been at work. What it wrote must not be lost.
-        if self._fingerprint() != self.fingerprint:
-            raise ForteError(
-                f"{self._store.location} was changed during the upgrade, so it is left as it is; try again"
-            )
-        return summary
-
-    def _fingerprint(self) -> str:
-        """A digest of all that is carried over."""
-        with self._store.snapshot() as snapshot:
-            described = snapshot.revision, snapshot.settings.weight, sorted(snapshot.stamps().items())
-        return hashlib.sha256(ascii(described).encode()).hexdigest()
+def _fingerprint(snapshot: Snapshot) -> str:
+    """A digest of all that is carried over."""
+    described = snapshot.revision, snapshot.settings.weight, sorted(snapshot.stamps().items())
+    return hashlib.sha256(ascii(described).encode()).hexdigest()

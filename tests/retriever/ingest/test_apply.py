@@ -11,8 +11,7 @@ from forte import ForteError, Index, Occurrence
 from forte.encoders import fields
 from forte.encoders.fields import FieldEncoder
 from forte.retriever.ingest import batches, spellings
-from forte.retriever.ingest.summary import UnknownCommand
-from forte.retriever.records import Report
+from forte.retriever.records import Report, UnknownCommand
 from forte.retriever.stores.embedded import writer
 
 

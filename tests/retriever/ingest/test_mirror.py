@@ -4,13 +4,16 @@ import gzip
 import os
 import random
 import shutil
+from contextlib import closing
 
 import pytest
 
 from forte import ForteError, Index
 from forte.retriever.ingest import batches, mirror
+from forte.retriever.ingest.comparison import Comparison
 from forte.retriever.records import Counts, DocumentCounts
 from forte.retriever.sources import Sources
+from forte.retriever.stores import store_at
 
 
 @pytest.fixture
@@ -49,6 +52,47 @@ def test_only_changed_and_deleted_files_are_handled(book, tmp_path):
     (tmp_path / "notes.md").unlink()
     assert book.add_files(tmp_path).documents == DocumentCounts(unchanged=2, removed=1)
     assert sums(book) == {"x+1"}
+
+
+def test_comparing_files_with_an_index_changes_nothing(new_location, tmp_path):
+    location, root = new_location(), tmp_path / "root"
+    write(root / "gone.md", "$x+1$")
+    write(root / "edited.md", "# Kept\n\n$x+2$\n\n# Lost\n\n$x+3$")
+    write(root / "dump-1.xml", dump({"A": "x+4"}))
+    Index.build(location, root, encoders=[])
+    (root / "gone.md").unlink()
+    write(root / "edited.md", "# Kept\n\n$x+5$")
+    write(root / "dump-2.xml", dump({"A": "x+6"}))
+    write(root / "table.tsv", "id\tformula\tyear\nnew\tx+7\t2020\n")
+
+    def contents(store):
+        with store.snapshot() as held:
+            return held.revision, [*held.scan()], [*held.scan_documents()], held.stamps(), held.field_types()
+
+    with closing(store_at(location)) as store:
+        before = contents(store)
+        with store.writer() as writer:
+            comparison = Comparison(mirror.FileRows(Sources([root])), writer, pytest.fail)
+            found = list(comparison.batches())
+            edits = [comparison.opening, *(batch.edit for batch in found), *comparison.closing()]
+        assert contents(store) == before
+    removals = [removal for edit in edits for removal in edit.removals]
+    assert {removal.source for removal in removals} == {str(root / "gone.md"), str(root / "edited.md")}
+    assert [id.rpartition("#")[2] for id in removals[-1].documents] == ["lost"]
+    assert [name for edit in edits for name in edit.field_types] == ["year"]
+    assert [row.id for batch in found for row in batch.rows] == ["new"]
+
+
+@pytest.mark.parametrize("batch", [1, 1000], ids=["stored first", "in one batch"])
+@pytest.mark.parametrize(("loser", "taker"), ["ab", "ba"])
+def test_a_page_that_moves_to_another_file_is_not_removed(index, tmp_path, monkeypatch, batch, loser, taker):
+    monkeypatch.setattr(batches, "BATCH_ROWS", batch)
+    write(tmp_path / f"{loser}.xml", dump({"Moved": "x+1", "Lost": "x+2"}))
+    index.add_files(tmp_path)
+    write(tmp_path / f"{loser}.xml", dump({"New": "x+3"}))
+    write(tmp_path / f"{taker}.xml", dump({"Moved": "x+1"}))
+    index.add_files(tmp_path)
+    assert sums(index) == {"x+1", "x+3"}
 
 
 def test_a_document_that_loses_its_formulas_loses_its_rows(book, tmp_path):
@@ -209,7 +253,7 @@ def test_an_interrupted_sync_is_completed_by_the_next(book, tmp_path, monkeypatc
 def test_a_newer_reader_reads_unchanged_documents_again(book, tmp_path, monkeypatch):
     stamps = Sources.stamps
     monkeypatch.setattr(
-        Sources, "stamps", lambda self: {name: f"{own}+" for name, own in stamps(self).items()}
+        Sources, "stamps", lambda self: {name: f"{stamp}+" for name, stamp in stamps(self).items()}
     )
     assert book.add_files(tmp_path).documents == DocumentCounts(read=3)
     assert book.info().occurrences == 4

@@ -1,0 +1,19 @@
+"""What the first step of a write may do with an index."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from ..records import Occurrence
+from ..stores.documents import Held
+from ..values import FieldType
+
+
+class Stored(Protocol):
+    """The methods of a `Writer` that only read."""
+
+    def get(self, ids: Sequence[str], *, own: bool = False) -> dict[str, Occurrence]: ...
+    def held(self, ids: Sequence[str]) -> dict[str, Held]: ...
+    def ids_from(self, source: str, inside: str, limit: int) -> list[str]: ...
+    def documents_from(self, source: str, inside: str) -> list[str]: ...
+    def field_types(self) -> dict[str, FieldType]: ...
+    def stamps(self) -> dict[str, str]: ...
