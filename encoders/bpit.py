@@ -26,16 +26,8 @@ class BpitEncoder:
     def prepare(self, trees: Sequence[Node]) -> list[list[int]]:
         """The positions that each tree sets."""
         other = self._positions["<other>"]
-        return [
-            sorted(
-                {
-                    self._positions.get(entity.lower(), other)
-                    for node in tree.walk()
-                    for entity in _entities(node)
-                }
-            )
-            for tree in trees
-        ]
+        entities = ((entity.lower() for node in tree.walk() for entity in _entities(node)) for tree in trees)
+        return [sorted({self._positions.get(name, other) for name in names}) for names in entities]
 
     def run(self, inputs: Sequence[list[int]]) -> NDArray[np.float32]:
         """Bits are plus or minus one, so the cosine ranks by how many of them agree."""

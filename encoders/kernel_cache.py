@@ -125,9 +125,9 @@ def _describe(value: Any, package: str, seen: set[Any]) -> object:
     """All that compiled code can take from `value`, as plain data that is the same in every process."""
 
     def each(values: Any) -> list[object]:
-        return [_describe(one, package, seen) for one in values]
+        return [_describe(member, package, seen) for member in values]
 
-    if value is None or isinstance(value, int | float | complex | str | bytes | np.generic | np.dtype):
+    if isinstance(value, int | float | complex | str | bytes | enum.Enum | np.generic | np.dtype | None):
         return repr(value)
     if isinstance(value, np.ndarray):
         return str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).hexdigest()
@@ -137,8 +137,6 @@ def _describe(value: Any, package: str, seen: set[Any]) -> object:
         return sorted(map(repr, value))
     if isinstance(value, CodeType):
         return value.co_code, value.co_names, value.co_varnames, each(value.co_consts)
-    if isinstance(value, enum.Enum):
-        return repr(value)
     if isinstance(value, enum.EnumType):
         return each(value)
     if isinstance(value, type) and hasattr(value, "_fields"):

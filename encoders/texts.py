@@ -23,7 +23,7 @@ class DocumentEncoder:
 
     def __init__(self, model: Model, device: str = "auto", threads: int = 1) -> None:
         self._encoder = open_encoder(model, device, threads)
-        self._model, self._dimension = model, model.dimension
+        self._model = model
 
     def encode(self, texts: Sequence[str], *, query: bool = False) -> Vector:
         """A row of signed bytes for each text. It is zero if the encoder finds nothing to read."""
@@ -32,7 +32,7 @@ class DocumentEncoder:
             tokens = encoder.tokenise([text[:_LONGEST_TEXT] for text in texts], query=query)
             return quantise(encoder.run(tokens))
         means = [self._mean_of_formulas(text) for text in texts]
-        return quantise(np.array(means, np.float32).reshape(-1, self._dimension))
+        return quantise(np.array(means, np.float32).reshape(-1, self._model.dimension))
 
     def _mean_of_formulas(self, text: str) -> NDArray[np.float32]:
         """Longer formulas count for more."""
@@ -41,7 +41,7 @@ class DocumentEncoder:
             with suppress(FormulaError):
                 trees[latex] = as_read_by(self._model, parse_searchable(latex).tree)
         if not trees:
-            return np.zeros(self._dimension, np.float32)
+            return np.zeros(self._model.dimension, np.float32)
         vectors = self._encoder.run(self._encoder.prepare(list(trees.values())))
         total = np.sqrt([len(latex) for latex in trees], dtype=np.float32) @ vectors
         unit: NDArray[np.float32] = total / max(float(np.linalg.norm(total)), 1e-12)

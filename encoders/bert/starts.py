@@ -17,13 +17,6 @@ from .recipes import SCRATCH, Recipe
 
 _SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 _VOCABULARY = 1500
-_COMPACT: dict[str, Any] = {
-    "hidden_size": 128,
-    "num_hidden_layers": 3,
-    "num_attention_heads": 4,
-    "intermediate_size": 384,
-}
-_COMPACT |= {"embedding_size": 128, "initializer_range": 0.06}
 
 
 def describe(recipe: Recipe, trees: Sequence[Node]) -> dict[str, Any]:
@@ -32,18 +25,23 @@ def describe(recipe: Recipe, trees: Sequence[Node]) -> dict[str, Any]:
         tokenizer, padding, mask = _latex_tokenizer(trees), _SPECIAL.index("[PAD]"), _SPECIAL.index("[MASK]")
         # With learned positions, a small BERT guesses masked tokens by their frequency alone for a thousand
         # steps, and associates nothing. With rotary ones (Su et al., 2021), it attends to neighbours at once.
-        config = RoFormerConfig.from_dict(
-            _COMPACT
-            | {"vocab_size": tokenizer.get_vocab_size(), "max_position_embeddings": recipe.most_tokens}
+        config = RoFormerConfig(
+            vocab_size=tokenizer.get_vocab_size(),
+            max_position_embeddings=recipe.most_tokens,
+            embedding_size=128,
+            hidden_size=128,
+            num_hidden_layers=3,
+            num_attention_heads=4,
+            intermediate_size=384,
+            initializer_range=0.06,
             # A model this small does not overfit in a CPU's budget, and dropout would take a third of that.
-            | {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
+            hidden_dropout_prob=0.0,
+            attention_probs_dropout_prob=0.0,
         )
     else:
         with loading(recipe.start):
-            config, loaded = (
-                AutoConfig.from_pretrained(recipe.start),
-                AutoTokenizer.from_pretrained(recipe.start),
-            )
+            config = AutoConfig.from_pretrained(recipe.start)
+            loaded = AutoTokenizer.from_pretrained(recipe.start)
         tokenizer, padding, mask = loaded.backend_tokenizer, loaded.pad_token_id, loaded.mask_token_id
         if mask is None or padding is None or config.is_encoder_decoder:
             raise ForteError(f"{recipe.start} is not a masked language model; start from one like BERT")

@@ -2,16 +2,16 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import asdict
 from functools import cache, partial
 
 import torch
 from torch import Tensor, nn
 
-from ..optree import Node
+from ..optree import Node, parse
 from ..runtime import by_length
 from ..tokens import pad_tokens
-from ..training.corpus import Corpus, Split
+from ..training.corpus import Split
+from ..training.exporting import Exportable
 from ..training.folder import Run
 from ..training.loop import from_scratch
 from ..training.retrieval import Sampler, retrieval_loss
@@ -22,18 +22,10 @@ from .recipes import SCRATCH, Recipe
 
 IGNORED = -100
 _MASKED, _AS_MASK, _AS_RANDOM = 0.15, 0.8, 0.1
-_VOCABULARY_SAMPLE = 50_000
 _BATCH_TOKENS = 1024  # padded tokens in one call of a model of width 128; wider ones gain from less padding
 _SCRATCH_RATE, _FINE_TUNING_RATE = 2e-3, 1e-4
 _PRETRAINING_WEIGHT = 0.15  # of the paper's two losses, when there is a retrieval loss too
 _CENTRING_BATCH = 3  # formulas a step that update the mean vector, when no retrieval loss does
-
-
-def plan(recipe: Recipe, corpus: Corpus) -> Run:
-    """The settings of a new run, with its architecture and tokenizer."""
-    trees = corpus.training.trees
-    sample = random.Random(recipe.seed).sample(trees, min(len(trees), _VOCABULARY_SAMPLE))
-    return Run("bert", asdict(recipe), corpus.digest, starts.describe(recipe, sample) | {"normal": True})
 
 
 def new_model(run: Run, *, pretrained: bool = False) -> FormulaBert:
@@ -41,6 +33,13 @@ def new_model(run: Run, *, pretrained: bool = False) -> FormulaBert:
     torch.manual_seed(recipe.seed)
     fetch = pretrained and recipe.start != SCRATCH
     return FormulaBert(starts.pretrained(recipe.start) if fetch else starts.untrained(run.inputs))
+
+
+def exportable(run: Run) -> Exportable:
+    model, reader = new_model(run), Reader(run.inputs)
+    example = pad_tokens([reader.read(parse(text).tree) for text in ("a+b", "x")], reader.padding)
+    inputs = {name: run.inputs[name] for name in ("most_tokens", "padding", "tokenizer")}
+    return Exportable(model, example._asdict(), model.dimension, inputs, has_decoder=False)
 
 
 def mask(pair: Pair, token: int, vocabulary: int, rng: random.Random) -> tuple[list[int], list[int]]:

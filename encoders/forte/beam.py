@@ -55,9 +55,9 @@ def decode(
                 if score > -np.inf
             )
         parents, extended = [], []
-        for formula, own in candidates.items():
+        for formula, choices in candidates.items():
             done = finished[formula]
-            for score, row, symbol in sorted(own, reverse=True)[:width]:
+            for score, row, symbol in sorted(choices, reverse=True)[:width]:
                 # A beam only loses probability, so one that is below `width` finished trees cannot join them.
                 if len(done) == width and score < done[-1].log_probability:
                     break

@@ -1,6 +1,7 @@
 """Which children each operator takes, learned from the corpus, so that every decoded tree is valid."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 from ..optree import Kind, Node
@@ -32,10 +33,9 @@ class Grammar:
     def __init__(self, rules: Iterable[Sequence[int | str]]) -> None:
         """Each rule is a slot's three fields, and a role that may fill it."""
         self.rules = sorted(map(tuple, rules))
-        roles: dict[object, set[str]] = {}
+        self._roles: dict[object, frozenset[str]] = defaultdict(frozenset)
         for *slot, role in self.rules:
-            roles.setdefault(tuple(slot), set()).add(str(role))
-        self._roles: Mapping[object, frozenset[str]] = {slot: frozenset(each) for slot, each in roles.items()}
+            self._roles[tuple(slot)] |= {str(role)}
 
     @classmethod
     def observe(cls, trees: Iterable[Node], vocabulary: Vocabulary) -> Self:

@@ -44,9 +44,9 @@ class _Layer(torch.autograd.Function):
         gates = (inputs @ input_weight.T).float()
         recurrent, states = torch.empty_like(gates), torch.empty(len(inputs) + 1, *first.shape)
         states[0] = first
-        for step, (gate, own, old) in enumerate(zip(gates.numpy(), recurrent, states, strict=False), 1):
-            own.copy_(old.to(hidden_weight.dtype) @ hidden_weight.T)
-            _step_forward(gate, own.numpy(), biases[0], biases[1], old.numpy(), states[step].numpy())
+        for step, (gate, hidden, old) in enumerate(zip(gates.numpy(), recurrent, states, strict=False), 1):
+            hidden.copy_(old.to(hidden_weight.dtype) @ hidden_weight.T)
+            _step_forward(gate, hidden.numpy(), biases[0], biases[1], old.numpy(), states[step].numpy())
         context.kept = inputs, input_weight, hidden_weight, gates, recurrent, states[:-1]
         return states[1:]
 
@@ -84,7 +84,7 @@ def _tanh(value: np.float32) -> np.float32:
 
 @float_kernel
 def _step_forward(
-    gates: Floats, recurrent: Floats, bias: Floats, own_bias: Floats, old: Floats, new: Floats
+    gates: Floats, recurrent: Floats, bias: Floats, hidden_bias: Floats, old: Floats, new: Floats
 ) -> None:
     """One step.
 
@@ -92,13 +92,13 @@ def _step_forward(
     """
     size, half = old.shape[1], np.float32(0.5)
     for row in range(len(old)):
-        gate, own = gates[row], recurrent[row]
+        gate, hidden = gates[row], recurrent[row]
         for unit in range(3 * size):
             gate[unit] += bias[unit]
-            own[unit] += own_bias[unit]
+            hidden[unit] += hidden_bias[unit]
         for unit in range(2 * size):
-            gate[unit] = half + half * _tanh(half * (gate[unit] + own[unit]))
-        update, candidate, remembered = gate[size:], gate[2 * size :], own[2 * size :]
+            gate[unit] = half + half * _tanh(half * (gate[unit] + hidden[unit]))
+        update, candidate, remembered = gate[size:], gate[2 * size :], hidden[2 * size :]
         before, after = old[row], new[row]
         for unit in range(size):
             candidate[unit] = _tanh(candidate[unit] + gate[unit] * remembered[unit])
@@ -109,18 +109,18 @@ def _step_forward(
 @float_kernel
 def _step_backward(gates: Floats, recurrent: Floats, old: Floats, given: Floats, carried: Floats) -> None:
     """One step back. `gates` and `recurrent` are overwritten with the gradients of their inputs."""
-    size, one = old.shape[1], np.float32(1)
+    size, unity = old.shape[1], np.float32(1)
     for row in range(len(old)):
-        gate, own, before, outside, passed = gates[row], recurrent[row], old[row], given[row], carried[row]
-        updates, candidates, remembered = gate[size:], gate[2 * size :], own[2 * size :]
+        gate, hidden, before, outside, passed = gates[row], recurrent[row], old[row], given[row], carried[row]
+        updates, candidates, remembered = gate[size:], gate[2 * size :], hidden[2 * size :]
         for unit in range(size):
             total, update, candidate = outside[unit] + passed[unit], updates[unit], candidates[unit]
             passed[unit] = total * update
-            updates[unit] = total * (before[unit] - candidate) * update * (one - update)
-            candidates[unit] = total * (one - update) * (one - candidate * candidate)
+            updates[unit] = total * (before[unit] - candidate) * update * (unity - update)
+            candidates[unit] = total * (unity - update) * (unity - candidate * candidate)
         for unit in range(size):
             reset = gate[unit]
-            gate[unit] = candidates[unit] * remembered[unit] * reset * (one - reset)
+            gate[unit] = candidates[unit] * remembered[unit] * reset * (unity - reset)
             remembered[unit] = candidates[unit] * reset
         for unit in range(2 * size):
-            own[unit] = gate[unit]
+            hidden[unit] = gate[unit]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ...errors import FormulaError
 from ..optree import Kind, Node, parse
 from ..tokens import latex_tokens
+from ..training.corpus import size_of
 from .grammar import FINISH, OPERAND, Grammar, Slot, role_of
 from .inputs import Bounds, Walk, traverse
 from .vocabulary import END, PAD, START, Vocabulary
@@ -77,7 +78,7 @@ class Trees:
         return {"vocabulary": vocabulary.labels, "grammar": Grammar.observe(trees, vocabulary).rules}
 
     def fits(self, tree: Node) -> bool:
-        return sum(1 for _ in tree.walk()) <= self.bounds.nodes
+        return size_of(tree) <= self.bounds.nodes
 
     def source(self, tree: Node) -> Walk:
         return traverse(tree, self.vocabulary, self.bounds)

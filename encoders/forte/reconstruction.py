@@ -40,13 +40,13 @@ class Example(NamedTuple):
 
 
 class _Shapes(Config):  # type: ignore[misc]
-    def rename(self, one: Node, other: Node) -> int:
+    def rename(self, first: Node, second: Node) -> int:
         return 0
 
 
 class _Labels(Config):  # type: ignore[misc]
-    def rename(self, one: Node, other: Node) -> int:
-        return int(one[:2] != other[:2])
+    def rename(self, first: Node, second: Node) -> int:
+        return int(first[:2] != second[:2])
 
 
 def choose(split: Split, least: int, most: int, count: int) -> list[Node]:
@@ -74,9 +74,9 @@ def average(outcomes: Sequence[Outcome]) -> Outcome:
     return Outcome._make(None if None in column else mean(column) for column in zip(*outcomes, strict=True))
 
 
-def edit_distances(one: Node, other: Node) -> tuple[int, int]:
+def edit_distances(first: Node, second: Node) -> tuple[int, int]:
     """The tree edit distance between the two shapes, and between the two labelled trees."""
-    struct, full = (APTED(one, other, costs).compute_edit_distance() for costs in (_Shapes(), _Labels()))
+    struct, full = (APTED(first, second, costs).compute_edit_distance() for costs in (_Shapes(), _Labels()))
     return struct, full
 
 

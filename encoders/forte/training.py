@@ -3,7 +3,6 @@
 import random
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import asdict
 from functools import cache, partial
 from pathlib import Path
 
@@ -12,10 +11,11 @@ from torch import Tensor, nn
 
 from ...errors import ForteError
 from ..models import DESCRIPTION, SHIPPED, TRAINING
-from ..optree import Node
+from ..optree import Node, parse
 from ..runtime import by_length
-from ..training.corpus import Corpus, Split
+from ..training.corpus import Split, size_of
 from ..training.devices import torch_device
+from ..training.exporting import Exportable
 from ..training.folder import Run, load_state, read_run
 from ..training.loop import from_scratch
 from ..training.retrieval import Sampler, retrieval_loss
@@ -25,7 +25,6 @@ from .model import Autoencoder
 from .recipes import Recipe
 from .vocabulary import PAD
 
-_VOCABULARY_SAMPLE = 100_000
 _BATCH_TOKENS = 1536  # nodes in one call of a GRU, with padding
 # To save padding, a batch is drawn from a few narrow ranges of tree size, each this share of the corpus.
 _BANDS, _BAND_WIDTH = 3, 0.02
@@ -33,18 +32,18 @@ _BANDS, _BAND_WIDTH = 3, 0.02
 _DECODED_ONE_IN, _RECONSTRUCTION_WEIGHT = 8, 0.1
 
 
-def plan(model_type: str, recipe: Recipe, corpus: Corpus) -> Run:
-    """The settings of a new run, with a vocabulary and a grammar from a sample of the corpus."""
-    trees = corpus.training.trees
-    sample = random.Random(recipe.seed).sample(trees, min(len(trees), _VOCABULARY_SAMPLE))
-    inputs = LANGUAGES[model_type].describe(sample, recipe.symbols_per_type)
-    return Run(model_type, asdict(recipe), corpus.digest, inputs | {"normal": True})
-
-
 def new_model(run: Run) -> Autoencoder:
     recipe = Recipe.from_json(run.recipe)
     torch.manual_seed(recipe.seed)
     return Autoencoder(LANGUAGES[run.type](run.inputs, recipe.bounds), recipe)
+
+
+def exportable(run: Run) -> Exportable:
+    model = new_model(run)
+    language = model.language
+    example = pad([language.source(parse(text).tree) for text in ("a+b", "x")], language.bounds.depth)
+    inputs = {"bounds": run.recipe["bounds"], "vocabulary": language.vocabulary.labels}
+    return Exportable(model, example._asdict(), run.recipe["sizes"]["dimension"], inputs, has_decoder=True)
 
 
 def load_model(name: str, device: str = "auto") -> Autoencoder:
@@ -77,9 +76,7 @@ class ForteTask:
             return {"reconstruction": (1, self._reconstruction(vectors, trees))}
         trees, similarities = self._sampler(split).draw(self._recipe.batch, rng)
         vectors = self.model.encode(trees, _BATCH_TOKENS)
-        rows = sorted(
-            range(len(trees)), key=lambda row: sum(1 for _ in trees[row].walk()) > self._recipe.decoded_nodes
-        )
+        rows = sorted(range(len(trees)), key=lambda row: size_of(trees[row]) > self._recipe.decoded_nodes)
         rows = rows[: max(len(trees) // _DECODED_ONE_IN, 1)]
         rebuilt = self._reconstruction(vectors[rows], [trees[row] for row in rows])
         return {

@@ -91,7 +91,7 @@ def _most_tokens(folder: Path, config: dict[str, Any], tokenizer: dict[str, Any]
 
 def _pooling(folder: Path, *, has_prefixes: bool) -> str | None:
     """A model that names no pooling gets the mean, as it does in sentence-transformers."""
-    modules = {one["type"].rpartition(".")[2]: one["path"] for one in _json(folder / _MODULES)}
+    modules = {module["type"].rpartition(".")[2]: module["path"] for module in _json(folder / _MODULES)}
     config = _json(folder / PurePosixPath(modules.get("Pooling", "1_Pooling")).name / _CONFIG)
     if has_prefixes and not config.get("include_prompt", True):
         raise ForteError("it leaves its prefixes out of the pooling, which forte cannot do")

@@ -46,7 +46,7 @@ class TextEncoder:
         """Each text's tokens, after the prefix for a query or a document, and cut to the model's length."""
         prefixed = (self._prefixes[query] + text.encode(errors="replace").decode() for text in texts)
         tokens = (self._tokenizer.encode(text.lower() if self._lower_case else text).ids for text in prefixed)
-        return [own or [self._padding] for own in tokens]
+        return [ids or [self._padding] for ids in tokens]
 
     def run(self, inputs: Sequence[list[int]]) -> NDArray[np.float32]:
         """A unit vector for each of one or more tokenised texts."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...errors import FormulaError, ForteError
+from ...errors import FormulaError
 from ..optree import Node, parse_searchable
 from ..optree.normal import normalise
 from ..optree.normal.equivalence import LETTERS, PART, equivalence_keys
@@ -32,9 +32,8 @@ class Row(NamedTuple):
     prose: str = ""  # the words around it
 
 
-def is_held_out(key: int) -> bool:
-    """It depends on the tree's key alone, so no formula is in both parts, in any spelling or corpus."""
-    return key % _HELD_OUT_ONE_IN == 0
+def size_of(tree: Node) -> int:
+    return 1 + sum(map(size_of, tree.children))
 
 
 class Split:
@@ -110,7 +109,7 @@ class Split:
 class Corpus:
     def __init__(
         self,
-        rows: Iterable[Row | tuple[str, str]],
+        rows: Iterable[Row],
         *,
         training: bool = True,
         normal: bool = True,
@@ -129,12 +128,13 @@ class Corpus:
         banned = {pack(normalise(tree))[0] for tree in map(_tree, excluded) if tree}
         numbers: dict[int, int] = {}
         shared: dict[tuple[object, ...], Node] = {}
-        for row in (Row(*fields) for fields in rows):
+        for row in rows:
             if not (written := _tree(row.formula)):
                 continue
             tree = normalise(written) if normal else written
             key, packed = pack(tree)
-            split = self.held_out if is_held_out(key) else self.training
+            # The tree's key alone decides, so no formula is in both parts, in any spelling or corpus.
+            split = self.training if key % _HELD_OUT_ONE_IN else self.held_out
             if key in banned or (split is self.training and not training):
                 continue
             if key in numbers:
@@ -146,13 +146,9 @@ class Corpus:
         for pair in links:
             digest.update(ascii(pair).encode())
             for split in (self.training, self.held_out):
-                for one, other in (pair, pair[::-1]) if all(map(split.groups.get, pair)) else ():
-                    split.links.setdefault(one, []).append(other)
+                for group, other in (pair, pair[::-1]) if all(map(split.groups.get, pair)) else ():
+                    split.links.setdefault(group, []).append(other)
         self.digest = digest.hexdigest()
-
-    def check_trainable(self) -> None:
-        if len(self.training) < 2:
-            raise ForteError("training needs at least two different formulas that are not held out")
 
 
 def _tree(formula: str) -> Node | None:

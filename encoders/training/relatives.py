@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..optree import Node
 from ..optree.normal.equivalence.parts import clauses
 from ..words import stems
-from .corpus import Split
+from .corpus import Split, size_of
 from .rewriting import rewrite
 from .variation import instance, near_miss, vary
 
@@ -29,8 +29,8 @@ class _Sharing:
     def __init__(self, features: Mapping[int, Sequence[Hashable]]) -> None:
         self._features = features
         self._holders: dict[Hashable, list[int]] = defaultdict(list)
-        for number, own in features.items():
-            for feature in own:
+        for number, held in features.items():
+            for feature in held:
                 self._holders[feature].append(number)
 
     def others(self, number: int) -> list[int]:
@@ -47,7 +47,7 @@ def _phrases(prose: str) -> list[tuple[str, str]]:
 class Relatives:
     """Each signal is a method that gives some relatives of a formula of `split`, or none."""
 
-    def __init__(self, split: Split, without: Collection[str] = ()) -> None:
+    def __init__(self, split: Split, without: Collection[str]) -> None:
         self._split = split
         self._keys = _Sharing(split.keys)
         self._phrases = _Sharing({number: _phrases(prose) for number, prose in split.prose.items()})
@@ -55,10 +55,10 @@ class Relatives:
 
     def of(self, number: int, rng: random.Random) -> list[Relative]:
         return [
-            one
+            relative
             for signal, chance in self._signals
             if rng.random() < chance
-            for one in signal(self, number, rng)
+            for relative in signal(self, number, rng)
         ]
 
     def _variation(self, number: int, rng: random.Random) -> Iterator[Relative]:
@@ -84,7 +84,7 @@ class Relatives:
         group, position = self._split.places[number]
         if sides[0].is_empty and position:
             yield from self._stored(self._split.groups[group][position - 1], 0.4)
-        large = [side for side in sides if sum(1 for _ in side.walk()) >= _LEAST_SIDE]
+        large = [side for side in sides if size_of(side) >= _LEAST_SIDE]
         if len(sides) > 1:
             yield from (Relative(side, 0.45) for side in rng.sample(large, min(2, len(large))))
 
@@ -95,7 +95,7 @@ class Relatives:
     def _described_alike(self, number: int, rng: random.Random) -> Iterator[Relative]:
         """The formula of another thread or document whose sentence has most of the same rare phrases."""
         places = self._split.places
-        shared = Counter(one for one in self._phrases.others(number) if places[one][0] != places[number][0])
+        shared = Counter(row for row in self._phrases.others(number) if places[row][0] != places[number][0])
         return self._stored(self._split.choose(dict(shared.most_common(8)), number, rng), 0.25)
 
     def _namesake(self, number: int, rng: random.Random) -> Iterator[Relative]:

@@ -28,7 +28,7 @@ class Batch(NamedTuple):
 class Sampler:
     """Draws batches from `split`, with all the signals but those in `without`."""
 
-    def __init__(self, split: Split, without: Collection[str] = ()) -> None:
+    def __init__(self, split: Split, without: Collection[str]) -> None:
         self._split = split
         self._teacher, self._relatives = Teacher(split.packed), Relatives(split, without)
 
@@ -39,13 +39,12 @@ class Sampler:
         while len(members) < size:
             anchor = self._split.draw(rng)
             group = [Relative(self._split.trees[anchor], 1, anchor), *self._relatives.of(anchor, rng)]
-            for (row, one), (column, other) in combinations(enumerate(group, len(members)), 2):
-                if max(one.closeness, other.closeness) > 0:
-                    bonuses.append((row, column, one.closeness * other.closeness))
-            neighbours = {*self._teacher.neighbours(anchor, _NEIGHBOURS, rng)} - {one.number for one in group}
-            members += group + [
-                Relative(self._split.trees[number], 0, number) for number in sorted(neighbours)
-            ]
+            for (row, first), (column, second) in combinations(enumerate(group, len(members)), 2):
+                if max(first.closeness, second.closeness) > 0:
+                    bonuses.append((row, column, first.closeness * second.closeness))
+            neighbours = set(self._teacher.neighbours(anchor, _NEIGHBOURS, rng))
+            unlisted = sorted(neighbours - {member.number for member in group})
+            members += group + [Relative(self._split.trees[number], 0, number) for number in unlisted]
         trees, packed = zip(*map(self._normal, members), strict=True)
         scores = self._teacher.similarities(list(packed))
         for row, column, bonus in bonuses:

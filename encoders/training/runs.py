@@ -1,6 +1,7 @@
 """Start, resume and export a run of any type of model. transformers is imported only for a BERT."""
 
 import json
+import random
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -9,7 +10,8 @@ from typing import Any
 from ...errors import ForteError
 from ..bert import recipes as bert
 from ..forte import recipes as forte
-from ..forte.training import ForteTask, plan
+from ..forte.languages import LANGUAGES
+from ..forte.training import ForteTask
 from .corpus import Corpus
 from .devices import torch_device
 from .exporting import write_model
@@ -20,6 +22,7 @@ from .relatives import SIGNALS
 Recipe = forte.Recipe | bert.Recipe
 
 _FLAGS = {"start": "--from"}
+_VOCABULARY_SAMPLE = {"forte": 100_000, "seq2seq": 100_000, "bert": 50_000}  # formulas
 
 
 def choose_recipe(model_type: str, preset: str | None, **changes: Any) -> Recipe:
@@ -45,8 +48,8 @@ def is_current(run: Run) -> bool:
     return bool(run.inputs.get("normal"))
 
 
-def check(model_type: str, recipe: Recipe, folder: Path, device: str) -> None:
-    """Check the device and the folder, before time is spent on reading a corpus."""
+def check(model_type: str, recipe: Recipe, folder: Path, device: str) -> Run | None:
+    """The run to resume, if any. It checks the device and the folder, before time is spent on a corpus."""
     torch_device(device)
     run = find_run(folder)
     if run and (
@@ -55,27 +58,26 @@ def check(model_type: str, recipe: Recipe, folder: Path, device: str) -> None:
         raise ForteError(
             f"{folder} holds a run with other settings; repeat its command, or choose another folder"
         )
+    return run
 
 
 def train(
     model_type: str, recipe: Recipe, corpus: Corpus, folder: Path, device: str = "auto"
 ) -> Iterator[Step]:
     """Train into `folder`, going on from its checkpoint if it has one."""
-    check(model_type, recipe, folder, device)
-    corpus.check_trainable()
-    run = find_run(folder)
+    run = check(model_type, recipe, folder, device)
+    if len(corpus.training) < 2:
+        raise ForteError("training needs at least two different formulas that are not held out")
     if run and is_current(run) and run.corpus != corpus.digest:
         raise ForteError(
             f"{folder} holds a run on other formulas; repeat its command, or choose another folder"
         )
-    task: Task
-    if isinstance(recipe, bert.Recipe):
-        from ..bert import training
+    run = run or _plan(model_type, recipe, corpus)
+    if run.type == "bert":
+        from ..bert.training import BertTask
 
-        run = run or training.plan(recipe, corpus)
-        task = training.BertTask(run, resumed=(folder / STATE).exists())
+        task: Task = BertTask(run, resumed=(folder / STATE).exists())
     else:
-        run = run or plan(model_type, recipe, corpus)
         task = ForteTask(run)
     write_run(folder, run)
     return optimise(task, corpus, folder, run.recipe["steps"], run.recipe["seed"], torch_device(device))
@@ -85,11 +87,24 @@ def export(source: Path, output: Path) -> int:
     """Write a model folder from the last checkpoint, and return the step that it had reached."""
     run = read_run(source)
     if run.type == "bert":
-        from ..bert.export import exportable
+        from ..bert.training import exportable
     elif run.type == "forte":
-        from ..forte.export import exportable
+        from ..forte.training import exportable
     else:
         raise ForteError(
             f"{source} holds a {run.type} model, which is only a baseline for `forte reconstruct`"
         )
     return write_model(source, run, exportable(run), output)
+
+
+def _plan(model_type: str, recipe: Recipe, corpus: Corpus) -> Run:
+    """The settings of a new run, with a vocabulary from a sample of the corpus."""
+    trees = corpus.training.trees
+    sample = random.Random(recipe.seed).sample(trees, min(len(trees), _VOCABULARY_SAMPLE[model_type]))
+    if isinstance(recipe, bert.Recipe):
+        from ..bert.starts import describe
+
+        inputs = describe(recipe, sample)
+    else:
+        inputs = LANGUAGES[model_type].describe(sample, recipe.symbols_per_type)
+    return Run(model_type, asdict(recipe), corpus.digest, inputs | {"normal": True})

@@ -47,7 +47,7 @@ class Teacher:
         weighted = [weighted_terms(tree, _SCRIPT_WEIGHT, _LETTER_WEIGHT) for tree in trees]
         entries = np.concatenate([terms << 24 | row for row, (terms, _) in enumerate(weighted)])
         entries, slots = np.unique(entries, return_inverse=True)
-        weights = np.bincount(slots, np.concatenate([own for _, own in weighted]))
+        weights = np.bincount(slots, np.concatenate([shares for _, shares in weighted]))
         weights *= self._idf[entries >> 24 >> self._shift]
         shared = _overlaps(entries >> 24, entries & 0xFFFFFF, weights.astype(np.float32), len(trees))
         totals = shared.diagonal()
@@ -104,9 +104,9 @@ def _overlaps(terms: Integers, rows: Integers, weights: Floats, size: int) -> Fl
     start = 0
     for stop in range(1, len(terms) + 1):
         if stop == len(terms) or terms[stop] != terms[start]:
-            for one in range(start, stop):
-                line = shared[rows[one]]
+            for entry in range(start, stop):
+                line = shared[rows[entry]]
                 for other in range(start, stop):
-                    line[rows[other]] += min(weights[one], weights[other])
+                    line[rows[other]] += min(weights[entry], weights[other])
             start = stop
     return shared

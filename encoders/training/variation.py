@@ -3,9 +3,11 @@
 import random
 import string
 
+from ..forte.grammar import PARTS
 from ..optree import Kind, Node
 from ..optree.notation import COMMUTATIVE, commands
-from ..optree.tree import FRACTION, NEGATION, OVER, PRODUCT, ROW, SUB, SUM, SUP, UNDER, branch
+from ..optree.tree import FRACTION, NEGATION, OVER, PRODUCT, SUB, SUM, SUP, UNDER, branch
+from .corpus import size_of
 from .rewriting.building import TWO, multiplied, negated, raised, shifted, substituted
 
 _ALPHABETS = (
@@ -13,7 +15,6 @@ _ALPHABETS = (
     list(string.ascii_uppercase),
     commands("alpha beta gamma delta epsilon theta lambda mu nu xi rho sigma tau phi psi omega"),
 )
-_PARTS_OF_OTHERS = (UNDER, OVER, ROW)
 _RIVALS = [
     ("sin", "cos", "tan"),
     ("exp", "log"),
@@ -29,7 +30,7 @@ _RIVALS_OF = {label: [other for other in rivals if other != label] for rivals in
 
 def vary(tree: Node, unrelated: Node, rng: random.Random) -> Node:
     """`tree` in other letters, reordered, cropped, edited, or joined to a part of `unrelated`."""
-    size = _size(tree)
+    size = size_of(tree)
     roll = rng.random()
     if roll < 0.25:
         tree = _crop(tree, size, rng)
@@ -71,25 +72,21 @@ def near_miss(tree: Node, rng: random.Random) -> Node | None:
     return substituted(tree, node, wrong)
 
 
-def _size(tree: Node) -> int:
-    return 1 + sum(map(_size, tree.children))
-
-
 def _crop(tree: Node, size: int, rng: random.Random) -> Node:
-    parts = [node for node in tree.walk() if node.children and node.label not in _PARTS_OF_OTHERS][1:12]
-    large = [part for part in parts if _size(part) >= 0.4 * size]
+    parts = [node for node in tree.walk() if node.children and node.label not in PARTS][1:12]
+    large = [part for part in parts if size_of(part) >= 0.4 * size]
     return rng.choice(large) if large else tree
 
 
 def _small_part(tree: Node, most: int, rng: random.Random) -> Node:
-    while tree.children and (tree.label in _PARTS_OF_OTHERS or _size(tree) > most):
+    while tree.children and (tree.label in PARTS or size_of(tree) > most):
         tree = rng.choice(tree.children)
     return tree
 
 
 def _other_letter(letter: str, rng: random.Random) -> str:
-    own = next((alphabet for alphabet in _ALPHABETS if letter in alphabet), None)
-    return rng.choice(own if own and rng.random() < 0.7 else rng.choice(_ALPHABETS))
+    home = next((alphabet for alphabet in _ALPHABETS if letter in alphabet), None)
+    return rng.choice(home if home and rng.random() < 0.7 else rng.choice(_ALPHABETS))
 
 
 def _edit(node: Node, names: dict[str, str], rate: float, unrelated: Node, rng: random.Random) -> Node:

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from forte import parse
-from forte.encoders.training.corpus import Corpus
+from forte.encoders.training.corpus import Corpus, Row
 from forte.retriever.sources import Sources
 
 
@@ -19,7 +19,7 @@ def trees(formulas):
 
 @pytest.fixture(scope="session")
 def corpus(formulas):
-    return Corpus((formula, str(number // 5)) for number, formula in enumerate(formulas))
+    return Corpus(Row(formula, str(number // 5)) for number, formula in enumerate(formulas))
 
 
 @pytest.fixture(scope="session")

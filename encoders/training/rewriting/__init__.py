@@ -41,5 +41,5 @@ def _choices(node: Node) -> list[tuple[Node, Rule]]:
     """Each node with each rule for its operator. Limits are left alone, since `k=0` there is no equation."""
     if node.head in ("", UNDER, OVER):
         return []
-    own = [(node, rule) for rule in RULES.get(node.label, ())]
-    return own + [choice for child in node.children for choice in _choices(child)]
+    here = [(node, rule) for rule in RULES.get(node.label, ())]
+    return here + [choice for child in node.children for choice in _choices(child)]

@@ -45,9 +45,9 @@ def _take_out_factor(node: Node, rng: Random) -> Node | None:
     ]
     for common in rng.choice(factors):
         inside, outside = [], []
-        for term, sign, own in zip(node.children, signed, factors, strict=True):
-            if common in own:
-                rest = multiplied(without(own, own.index(common)))
+        for term, sign, term_factors in zip(node.children, signed, factors, strict=True):
+            if common in term_factors:
+                rest = multiplied(without(term_factors, term_factors.index(common)))
                 inside.append(negated(rest) if sign else rest)
             else:
                 outside.append(term)
@@ -69,7 +69,7 @@ def _join_fractions(node: Node, rng: Random) -> Node | None:
     belows = [below for below in dict.fromkeys(below for _, below in quotients) if below != ONE]
     if not 1 <= len(belows) <= 2:
         return None
-    terms = (multiplied([above, *(one for one in belows if one != below)]) for above, below in quotients)
+    terms = (multiplied([above, *(part for part in belows if part != below)]) for above, below in quotients)
     return divided(added(terms), multiplied(belows))
 
 
@@ -88,8 +88,8 @@ def _factor_squares(node: Node, rng: Random) -> Node | None:
     if len(node.children) != 2:
         return None
     squares = node.children[0], negated(node.children[1])
-    roots = [one.children[0] if one.children else one for one in squares]
-    if not all(one == ONE or operands_of(one, SUP, 2)[1:] == (TWO,) for one in squares):
+    roots = [square.children[0] if square.children else square for square in squares]
+    if not all(square == ONE or operands_of(square, SUP, 2)[1:] == (TWO,) for square in squares):
         return None
     return multiplied([difference(*roots), added(roots)])
 
@@ -99,7 +99,8 @@ def _spread_power(node: Node, rng: Random) -> Node | None:
     base, *rest = node.children
     if base.head not in (PRODUCT, FRACTION):
         return None
-    return call(base.label, *(one if one == ONE else call(node.label, one, *rest) for one in base.children))
+    powers = (part if part == ONE else call(node.label, part, *rest) for part in base.children)
+    return call(base.label, *powers)
 
 
 def _join_powers(node: Node, rng: Random) -> Node | None:

@@ -76,12 +76,12 @@ def _split_terms(node: Node, rng: Random) -> Node | None:
 def _take_out_constants(node: Node, rng: Random) -> Node | None:
     """The factors that do not depend on the variable may stand before a sum or an integral."""
     series, rest = _series(node), node.children[1:]
-    variables = [series.variable] if series else [one.children[0] for one in rest if one.head == DIFFERENTIAL]
+    variables = [series.variable] if series else [dx.children[0] for dx in rest if dx.head == DIFFERENTIAL]
     constant: tuple[list[Node], list[Node]] = [], []
     varying: tuple[list[Node], list[Node]] = [], []
     for side, part in enumerate(quotient_of(node.children[0])):
         for factor in factors_of(part):
-            (varying if any(one in variables for one in factor.walk()) else constant)[side].append(factor)
+            (varying if any(leaf in variables for leaf in factor.walk()) else constant)[side].append(factor)
     outside, inside = (divided(*map(multiplied, sides)) for sides in (constant, varying))
     return multiplied([outside, call(node.label, inside, *rest)]) if ONE not in (outside, inside) else None
 

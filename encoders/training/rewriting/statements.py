@@ -27,7 +27,7 @@ _RELATIONS = ["=", "<", r"\le"]
 
 def _sides(node: Node) -> tuple[Node, ...]:
     """The two sides, or none for a chain or a line that goes on from another."""
-    plain = len(node.children) == 2 and not any(one.is_empty or is_statement(one) for one in node.children)
+    plain = len(node.children) == 2 and not any(side.is_empty or is_statement(side) for side in node.children)
     return node.children if plain else ()
 
 

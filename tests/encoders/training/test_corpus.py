@@ -7,7 +7,7 @@ from forte import parse
 from forte.encoders.optree import to_latex
 from forte.encoders.optree.normal import normalise
 from forte.encoders.packing import pack
-from forte.encoders.training.corpus import Corpus
+from forte.encoders.training.corpus import Corpus, Row
 from forte.encoders.training.rewriting import rewrite
 from forte.encoders.training.teacher import Teacher
 from forte.encoders.training.variation import vary
@@ -15,7 +15,7 @@ from forte.encoders.training.variation import vary
 
 def test_no_tree_is_on_both_sides_in_any_spelling():
     spellings = [spelling % number for number in range(300) for spelling in ("x^{%d}", "$ {x} ^ { %d } $")]
-    corpus = Corpus((spelling, "") for spelling in [*spellings, ""])
+    corpus = Corpus(Row(spelling, "") for spelling in [*spellings, ""])
     assert len(corpus.held_out) > 5
     assert (
         len({*corpus.training.trees, *corpus.held_out.trees})
@@ -25,7 +25,7 @@ def test_no_tree_is_on_both_sides_in_any_spelling():
 
 
 def test_an_associate_is_from_the_same_passage():
-    split = Corpus([("a", "1"), ("b", "2"), ("c", "1"), ("d", "3")]).training
+    split = Corpus([Row("a", "1"), Row("b", "2"), Row("c", "1"), Row("d", "3")]).training
     labels = [tree.label for tree in split.trees]
     assert labels[split.associate(labels.index("a"), random.Random(0))] == "c"
     assert split.associate(labels.index("d"), random.Random(0)) is None

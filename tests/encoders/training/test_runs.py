@@ -9,7 +9,7 @@ import pytest
 from forte import ForteError, Index
 from forte.encoders.fields import open_encoder
 from forte.encoders.models import find_model
-from forte.encoders.training.corpus import Corpus
+from forte.encoders.training.corpus import Corpus, Row
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_a_resumed_run_equals_an_unbroken_one(runs, recipes, corpus, model_type,
 def test_a_folder_is_resumed_only_by_its_own_run(runs, recipes, trained, corpus, formulas):
     folder, recipe = trained("forte")[0], recipes["forte"]
     with pytest.raises(ForteError, match="other formulas"):
-        runs.train("forte", recipe, Corpus((formula, "") for formula in formulas[9:]), folder)
+        runs.train("forte", recipe, Corpus(Row(formula, "") for formula in formulas[9:]), folder)
     with pytest.raises(ForteError, match="other settings"):
         runs.train("forte", replace(recipe, seed=1), corpus, folder)
     with pytest.raises(ForteError, match="neither empty nor"):
@@ -76,8 +76,8 @@ def test_the_exported_model_agrees_with_torch_and_searches(
 ):
     import torch
 
-    from forte.encoders.bert import export as bert
-    from forte.encoders.forte import export as forte
+    from forte.encoders.bert import training as bert
+    from forte.encoders.forte import training as forte
     from forte.encoders.training.folder import load_state, read_run
 
     folder, steps = trained(model_type)
