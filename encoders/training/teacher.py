@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from ..compiled import kernel
-from ..packing import Packed, concatenate
+from ..packing import Packed
 from ..paths import terms_of, weighted_terms
 
 Integers = NDArray[np.int64]
@@ -21,18 +22,20 @@ _SCRIPT_WEIGHT = _LETTER_WEIGHT = 0.5  # as in the ranking
 
 class Teacher:
     def __init__(self, trees: Sequence[Packed]) -> None:
-        self._trees = trees
-        nodes, offsets = concatenate(list(trees))
+        self._trees, self._sizes = trees, np.array([len(tree) for tree in trees], np.int64)
         # Terms with equal leading bits share a posting list. Four lists for each node keep that rare.
-        self._shift = 32 - min((4 * len(nodes)).bit_length(), 24)
-        self._ends, self._postings = _invert(nodes, offsets, self._shift)
+        self._shift = 32 - min((4 * int(self._sizes.sum())).bit_length(), 24)
+        lists = [self._lists(tree).astype(np.int32) for tree in trees]
+        offsets = np.cumsum([0, *map(len, lists)], dtype=np.int32)
+        by_formula = np.ones(offsets[-1], bool), np.concatenate(lists), offsets
+        by_list = csr_array(by_formula, shape=(len(trees), 1 << (32 - self._shift))).tocsc()
+        self._ends, self._postings = by_list.indptr.astype(np.int64), by_list.indices
         self._idf = np.log1p(len(trees) / np.maximum(np.diff(self._ends), 1)).astype(np.float32)
-        self._sizes = np.diff(offsets)
         self._scratch = np.zeros(len(trees), np.float32)
 
     def neighbours(self, number: int, count: int, rng: random.Random) -> list[int]:
         """`count` formulas that share rare terms with formula `number`, drawn at log-uniform ranks."""
-        lists = np.unique(terms_of(self._trees[number]) >> self._shift)
+        lists = self._lists(self._trees[number])
         lists = lists[np.argsort(-self._idf[lists], kind="stable")]
         rows, shared = _gather(
             lists, self._ends, self._postings, self._idf, self._scratch, rng.getrandbits(30)
@@ -53,27 +56,9 @@ class Teacher:
         totals = shared.diagonal()
         return (shared / ((1 - _LENGTH_SHARE) * totals[:, None] + _LENGTH_SHARE * totals)).astype(np.float32)
 
-
-@kernel
-def _invert(trees: Packed, offsets: Integers, shift: int) -> tuple[Integers, NDArray[np.int32]]:
-    """The offsets of the posting lists, and their postings. One pass counts them, and one fills them."""
-    lists = 1 << (32 - shift)
-    ends = np.zeros(lists + 2, np.int64)
-    postings = np.empty(0, np.int32)
-    for filling in range(2):
-        last = np.full(lists, -1, np.int32)
-        for row in range(len(offsets) - 1):
-            for term in terms_of(trees[offsets[row] : offsets[row + 1]]):
-                slot = term >> shift
-                if last[slot] != row:
-                    last[slot] = row
-                    if filling:
-                        postings[ends[slot + 1]] = row
-                    ends[slot + 2 - filling] += 1
-        if not filling:
-            ends = np.cumsum(ends)
-            postings = np.empty(ends[-1], np.int32)
-    return ends[:-1], postings
+    def _lists(self, tree: Packed) -> Integers:
+        """The posting lists that hold this tree's terms."""
+        return np.unique(terms_of(tree) >> self._shift)
 
 
 @kernel
