@@ -9,41 +9,36 @@ from starlette.requests import ClientDisconnect
 from ...errors import ForteError, QueryError
 from .monitoring import ERROR_LOG, request_line
 
-ABANDONED = 499  # nginx's status for a request whose client has left
+_ABANDONED = 499  # nginx's status for a request whose client has left
 
 
 def answer_faults(app: FastAPI) -> None:
-    @app.exception_handler(QueryError)
-    async def bad_query(request: Request, error: QueryError) -> Response:
-        return _fault(400, str(error))
-
-    @app.exception_handler(RequestValidationError)
-    async def bad_parameters(request: Request, error: RequestValidationError) -> Response:
-        if isinstance(error.body, bytes):
-            return _fault(415, "send the body as JSON, with the header Content-Type: application/json")
-        # A location is "query" or "body", the parameter's name, and then any place within its value.
-        named = [
-            (one["loc"][1] if one["loc"][1:] and isinstance(one["loc"][1], str) else "body", one["msg"])
-            for one in error.errors()[:10]
-        ]
-        return _fault(422, "; ".join(f"{name:.80}: {message}" for name, message in named))
-
-    @app.exception_handler(ClientDisconnect)
-    async def abandoned(request: Request, error: ClientDisconnect) -> Response:
-        return _fault(ABANDONED, "the client left before its turn")
-
-    @app.exception_handler(ForteError)
-    async def unreadable_index(request: Request, error: ForteError) -> Response:
-        ERROR_LOG.error("%s: %s", request_line(request.scope), error)
-        return _fault(503, str(error))
-
-    @app.exception_handler(Exception)
-    async def bug(request: Request, error: Exception) -> Response:
-        """The error is raised again after this, and uvicorn logs its traceback."""
-        ERROR_LOG.error("%s: %s", request_line(request.scope), type(error).__name__)
-        return _fault(500, "the server failed; its log says why")
+    # After the handler of `Exception`, the error is raised again, and uvicorn logs its traceback.
+    for kind in (RequestValidationError, ClientDisconnect, ForteError, Exception):
+        app.add_exception_handler(kind, _answer)
 
 
-def _fault(status: int, detail: str) -> Response:
+async def _answer(request: Request, error: Exception) -> Response:
+    status, detail = _status_and_detail(error)
+    if status >= 500:
+        cause = error if isinstance(error, ForteError) else type(error).__name__
+        ERROR_LOG.error("%s: %s", request_line(request.scope), cause)
     # Escaped to ASCII, since a message can quote a lone surrogate, which has no UTF-8.
     return Response(json.dumps({"detail": detail}), status, media_type="application/json")
+
+
+def _status_and_detail(error: Exception) -> tuple[int, str]:
+    if isinstance(error, ForteError):
+        return 400 if isinstance(error, QueryError) else 503, str(error)
+    if isinstance(error, ClientDisconnect):
+        return _ABANDONED, "the client left before its turn"
+    if not isinstance(error, RequestValidationError):
+        return 500, "the server failed; its log says why"
+    if isinstance(error.body, bytes):
+        return 415, "send the body as JSON, with the header Content-Type: application/json"
+    # A location is "query" or "body", the parameter's name, and then any place within its value.
+    named = [
+        (fault["loc"][1] if fault["loc"][1:] and isinstance(fault["loc"][1], str) else "body", fault["msg"])
+        for fault in error.errors()[:10]
+    ]
+    return 422, "; ".join(f"{name:.80}: {message}" for name, message in named)

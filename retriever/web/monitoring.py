@@ -13,27 +13,22 @@ REQUEST_LOG, ERROR_LOG = logging.getLogger("forte.serve.requests"), logging.getL
 _LONGEST_TARGET = 500  # characters of a path and its query in the log
 _METHODS = ("GET", "HEAD", "POST", "OPTIONS")
 
+_REGISTRY = CollectorRegistry()  # The library's default one would add metrics of the interpreter.
+ProcessCollector(registry=_REGISTRY)
+_REQUESTS = Counter(
+    "forte_requests", "Requests that have ended.", ["route", "method", "status"], registry=_REGISTRY
+)
+_SECONDS = Histogram(
+    "forte_request_duration_seconds", "From arrival to answer.", ["route"], registry=_REGISTRY
+)
+_IN_PROGRESS = Gauge("forte_requests_in_progress", "Requests waiting or running.", registry=_REGISTRY)
+
 router = APIRouter(include_in_schema=False)
 
 
-class Metrics:
-    """They have a registry of their own, so that one process can make several applications."""
-
-    def __init__(self) -> None:
-        self.registry = own = CollectorRegistry()
-        ProcessCollector(registry=own)
-        self.requests = Counter(
-            "forte_requests", "Requests that have ended.", ["route", "method", "status"], registry=own
-        )
-        self.seconds = Histogram(
-            "forte_request_duration_seconds", "From arrival to answer.", ["route"], registry=own
-        )
-        self.in_progress = Gauge("forte_requests_in_progress", "Requests waiting or running.", registry=own)
-
-
 class Monitoring:
-    def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
-        self._app, self._metrics = app, metrics
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -46,7 +41,7 @@ class Monitoring:
             await send(message)
 
         try:
-            with self._metrics.in_progress.track_inprogress():
+            with _IN_PROGRESS.track_inprogress():
                 await self._app(scope, receive, noting_status)
         finally:
             self._record(scope, status, time.perf_counter() - started)
@@ -55,8 +50,8 @@ class Monitoring:
         # No label is a client's own text, which could make series without end.
         route = getattr(scope.get("route"), "path", "other")
         method = scope["method"] if scope["method"] in _METHODS else "other"
-        self._metrics.requests.labels(route, method, status).inc()
-        self._metrics.seconds.labels(route).observe(seconds)
+        _REQUESTS.labels(route, method, status).inc()
+        _SECONDS.labels(route).observe(seconds)
         client = (scope.get("client") or "-")[0]
         REQUEST_LOG.info("%s %s %d %.1fms", client, request_line(scope), status, 1000 * seconds)
 
@@ -70,4 +65,4 @@ def request_line(scope: Scope) -> str:
 @router.get("/metrics")
 async def metrics(request: Request) -> Response:
     encode, content_type = choose_encoder(request.headers.get("accept", ""))
-    return Response(encode(request.app.state.metrics.registry), media_type=content_type)
+    return Response(encode(_REGISTRY), media_type=content_type)

@@ -1,19 +1,10 @@
 """Requests wait here for a thread, so that one whose client leaves meanwhile costs no work."""
 
-import asyncio
-from collections import defaultdict
 from collections.abc import AsyncIterator
 from typing import Any
 
 from fastapi import Depends, Request
 from starlette.requests import ClientDisconnect
-
-DEFAULT_THREADS = 4
-
-
-def new_queues(threads: int) -> dict[str, asyncio.Semaphore]:
-    """By name. Each lets this many requests run at once."""
-    return defaultdict(lambda: asyncio.Semaphore(threads))
 
 
 def turn_in(queue: str) -> Any:

@@ -42,8 +42,8 @@ def passage(occurrence: Occurrence, spans: Spans = ()) -> Prose:
     if start == end:  # A table gives no position.
         return prose(text, [(occurrence.formula, spans)])
     latex = undelimited(text[start:end], 0).text
-    own = drawn(latex, _moved(spans, occurrence.formula, latex), displayed=displayed, found=True)
-    return [*_pieces(text[:start]), own, *_pieces(text[end:])]
+    hit = drawn(latex, _moved(spans, occurrence.formula, latex), displayed=displayed, found=True)
+    return [*_pieces(text[:start]), hit, *_pieces(text[end:])]
 
 
 def excerpt(whole: Prose) -> Prose:
@@ -61,8 +61,8 @@ def _pieces(text: str, hits: Sequence[tuple[str, Spans]] = ()) -> Iterator[str |
     for start, end, math in find(text):
         yield from _words(text[done:start])
         latex, done = text[start:end] if math.environment else math.text, end
-        own = [_moved(spans, formula, latex) for formula, spans in hits if formula.split() == latex.split()]
-        yield drawn(latex, own[0] if own else (), displayed=math.displayed, found=bool(own))
+        marks = [_moved(spans, formula, latex) for formula, spans in hits if formula.split() == latex.split()]
+        yield drawn(latex, marks[0] if marks else (), displayed=math.displayed, found=bool(marks))
     yield from _words(text[done:])
 
 
@@ -72,13 +72,13 @@ def _words(text: str) -> list[str]:
 
 def _moved(spans: Spans, formula: str, shown: str) -> Spans:
     """The spans of `formula` as spans of `shown`, which may space it otherwise, or hold other rows too."""
-    ours, theirs = ([at for at, one in enumerate(text) if not one.isspace()] for text in (formula, shown))
+    ours, theirs = ([at for at, char in enumerate(text) if not char.isspace()] for text in (formula, shown))
     first = "".join(shown.split()).find("".join(formula.split()))
     if first < 0:
         return ()
     places = dict(zip(ours, theirs[first:], strict=False))
     inside = ([places[at] for at in range(start, end) if at in places] for start, end in spans)
-    return tuple((own[0], own[-1] + 1) for own in inside if own)
+    return tuple((stretch[0], stretch[-1] + 1) for stretch in inside if stretch)
 
 
 def _head(pieces: Prose, room: int) -> Prose:

@@ -110,8 +110,8 @@ def documents(
             hit.id,
             paths.heading(hit.title or ("" if hit.source else hit.id), hit.url, hit.source, hit.line),
             views.fields(hit.fields),
-            prose(hit.snippet, [(own.formula, own.spans) for own in hit.formulas]),
-            [views.match(own, hits.reading) for own in hit.formulas[:_SHOWN_FORMULAS]],
+            prose(hit.snippet, [(found.formula, found.spans) for found in hit.formulas]),
+            [views.match(formula, hits.reading) for formula in hit.formulas[:_SHOWN_FORMULAS]],
         )
         for hit in hits[:k]
     ]

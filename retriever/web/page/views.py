@@ -115,7 +115,7 @@ def has_formula(read: Interpretation) -> bool:
 def reading(read: Interpretation) -> Prose:
     """A query's words and formulas, the likelier reading first."""
     words: list[Prose] = [[f"“{read.words}”"]] if read.words else []
-    formulas = [_parted(([_query(one)] for one in readings), ", or else ") for readings in read.formulas]
+    formulas = [_parted(([_query(latex)] for latex in readings), ", or else ") for readings in read.formulas]
     parts = words + formulas if read.syntax == "words" else formulas + words
     return _parted(parts, ", or else " if read.either else " and ")
 
