@@ -3,23 +3,19 @@
 import hashlib
 import json
 import re
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from math import inf
-from pathlib import Path
 from statistics import fmean
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from ...encoders.models import Model, cached_models, keep_model
+from ...encoders.models import Model
 from ...encoders.optree import TREE_VERSION
 from ...encoders.paths import TERMS_VERSION
 from ...errors import ForteError, QueryError
 from ..stores.opensearch.client import Json
 from ..stores.opensearch.generation import read_template
-from ..stores.opensearch.models import at_hand
+from ..stores.opensearch.models import at_hand, keep_at_hand
 from ..stores.opensearch.queries import ELASTICSEARCH, OPENSEARCH
 from ..stores.protocol import Settings
 from ..stores.settings import is_outdated
@@ -56,7 +52,7 @@ class Attachment(NamedTuple):
         if engine not in (OPENSEARCH, ELASTICSEARCH):
             raise QueryError(f"the engine must be {OPENSEARCH} or {ELASTICSEARCH}")
         for model in settings.models:
-            _keep(model)
+            keep_at_hand(model)
         encoders = tuple((model.checksum, model.dimension) for model in settings.models)
         made = cls(tuple(fields), encoders, settings.weight, engine, knn and bool(encoders))
         return made if {*boosts.values()} == {1} else made._replace(boosts=tuple(boosts.values()))
@@ -71,7 +67,7 @@ class Attachment(NamedTuple):
                 raise ForteError("the field was filled by a newer forte; upgrade forte to use it")
             boosts = tuple(map(float, recorded.get("boosts", ())))
             if boosts and (
-                len(boosts) != len(recorded["fields"]) or not all(0 < own < inf for own in boosts)
+                len(boosts) != len(recorded["fields"]) or not all(0 < boost < inf for boost in boosts)
             ):
                 raise ValueError("the boosts do not fit the fields")
             return cls(
@@ -121,11 +117,11 @@ class Attachment(NamedTuple):
 
 def leaf_fields(mapping: Json, prefix: str = "") -> Iterator[tuple[str, Json]]:
     """The dotted name and the mapping of each field that is not an object of other fields."""
-    for name, own in mapping.get("properties", {}).items():
-        if own.get("type", "object") == "object":
-            yield from leaf_fields(own, f"{prefix}{name}.")
+    for name, field in mapping.get("properties", {}).items():
+        if field.get("type", "object") == "object":
+            yield from leaf_fields(field, f"{prefix}{name}.")
         else:
-            yield prefix + name, own
+            yield prefix + name, field
 
 
 def _with_boost(field: str) -> tuple[str, float]:
@@ -133,18 +129,6 @@ def _with_boost(field: str) -> tuple[str, float]:
     if mark and not (_BOOST.fullmatch(boost) and float(boost)):
         raise QueryError(f"a field's boost must be a number above 0, as in title^2, not {field!r:.80}")
     return name, float(boost or 1)
-
-
-def _keep(model: Model) -> None:
-    """Copy a model to the cache, where it is found by its checksum, even after a release ships another."""
-    with suppress(OSError):  # If the model is then not found, `_model` says so.
-        if not (cached_models() / model.checksum).exists():
-            cached_models().mkdir(parents=True, exist_ok=True)
-            with TemporaryDirectory(dir=cached_models()) as scratch:
-                (draft := Path(scratch, "model")).mkdir()
-                for name in model.files:
-                    shutil.copyfile(model.folder / name, draft / name)
-                keep_model(model._replace(folder=draft))
 
 
 @lru_cache(maxsize=8)

@@ -11,11 +11,11 @@ from ...encoders.pool import EncoderPool
 from ..ingest.apply import WriteOptions
 from ..ingest.spellings import SpellingCache
 from ..records import BadRow
-from ..stores.opensearch.bulk import Action, send
+from ..stores.opensearch.bulk import Action, if_unchanged, routing_of, send
 from ..stores.opensearch.client import WRITE_PATIENCE, Client, Json, Refused
 from .attachment import FIELD, Attachment
 from .planning import Plan
-from .scanning import if_unchanged, read_again, routing_of, scan
+from .scanning import read_again, scan
 from .values import digest_of, field_value, has_formulas, is_stale, read_document, spellings_of, stored_digest
 
 Write = tuple[Json, Action]  # a hit, and what is to be done to its document
@@ -103,7 +103,7 @@ class Filler:
 
         self.counts["busy"] += len(self._send(map(copies, self._pages({"excludes": [FIELD]}))))
         for hits in scan(self._client, plan.into, False):
-            kept = {own["_id"] for own in read_again(self._client, hits, False, next(iter(plan.indices)))}
+            kept = {hit["_id"] for hit in read_again(self._client, hits, False, next(iter(plan.indices)))}
             gone = [hit for hit in hits if hit["_id"] not in kept and _is_untouched(hit)]
             actions = [Action("delete", hit["_id"], None, if_unchanged(hit)) for hit in gone]
             self.counts["deleted"] += len(gone) - len(send(self._client, plan.into, actions, self._refused))
@@ -111,7 +111,7 @@ class Filler:
 
     def _to_copy(self, hits: list[Json], into: str) -> list[Json]:
         """The documents that the copy lacks or has an older form of, less those that were edited there."""
-        copies, wanted = {own["_id"]: own for own in read_again(self._client, hits, False, into)}, []
+        copies, wanted = {held["_id"]: held for held in read_again(self._client, hits, False, into)}, []
         for hit in hits:
             copy = copies.get(hit["_id"])
             if copy and copy["_version"] >= _as_copy(hit)["version"]:
@@ -134,7 +134,7 @@ class Filler:
 
         def values() -> Iterator[tuple[Json, list[Json]]]:
             encoded = dict(zip(new, waiting(), strict=True))
-            self._cache.update((text, own) for text, own in encoded.items() if isinstance(own, Fields))
+            self._cache.update((text, found) for text, found in encoded.items() if isinstance(found, Fields))
             encoded |= cached
             for hit, (document, faults) in zip(hits, read, strict=True):
                 value, more = field_value(
@@ -202,7 +202,7 @@ def _text_and_digest(attachment: Attachment) -> list[str]:
 
 def _rewriting(hit: Json, value: list[Json], index: str, condition: Json) -> Action:
     """The whole document, with this value of the field. It has been through the site's pipeline already."""
-    source = {name: own for name, own in hit["_source"].items() if name != FIELD}
+    source = {name: content for name, content in hit["_source"].items() if name != FIELD}
     return Action(
         "index",
         hit["_id"],

@@ -32,7 +32,7 @@ class Plan(NamedTuple):
     @property
     def is_new(self) -> bool:
         """Whether the field has still to be added to a mapping."""
-        lacking = any(FIELD not in own["mappings"].get("properties", {}) for own in self.indices.values())
+        lacking = any(FIELD not in index["mappings"].get("properties", {}) for index in self.indices.values())
         return not self.copy_exists if self.into else lacking
 
 
@@ -42,8 +42,8 @@ def read_indices(client: Client, name: str) -> dict[str, Json]:
         indices: dict[str, Json] = client.request("GET", f"/{name}")
     except Vanished:
         return {}
-    for index, own in indices.items():
-        mappings, place = own["mappings"], f"{client.address.server}/{index}"
+    for index, body in indices.items():
+        mappings, place = body["mappings"], f"{client.address.server}/{index}"
         if mappings.get("_meta", {}).get("forte", {}).keys() - {"attached"}:
             raise ForteError(f"{place} is one of forte's own indices; fill it with `forte index`")
         if mappings.get("_source", {}) not in ({}, {"enabled": True}):
@@ -63,7 +63,7 @@ def plan(client: Client, fields: Sequence[str], encoders: Sequence[Location] | N
         raise ForteError(f"there is no index at {client.address}")
     copies = read_indices(client, parse_address(f"{client.address.server}/{into}").name) if into else {}
     earlier = next(
-        filter(None, (Attachment.read(own["mappings"]) for own in (copies or indices).values())), None
+        filter(None, (Attachment.read(body["mappings"]) for body in (copies or indices).values())), None
     )
     if copies and not (earlier and earlier.copy_of == name):
         raise ForteError(f"{into} exists and is not a copy of {name}; choose another name")
@@ -90,11 +90,11 @@ def plan(client: Client, fields: Sequence[str], encoders: Sequence[Location] | N
 
 def prepare_mapping(client: Client, plan: Plan) -> None:
     """Add the field and record the attachment, or make the copy. The site's own `_meta` stays."""
-    for index, own in ({} if plan.copy_exists else plan.indices).items():
-        mappings, ours = own["mappings"], plan.attachment.mapping()
+    for index, body in ({} if plan.copy_exists else plan.indices).items():
+        mappings, ours = body["mappings"], plan.attachment.mapping()
         ours["_meta"] = mappings.get("_meta", {}) | ours["_meta"]
         if plan.into:
-            given = own["settings"]["index"]
+            given = body["settings"]["index"]
             settings = {name: given[name] for name in _COPIED_SETTINGS if name in given}
             settings |= {"knn": True} if plan.attachment.knn and plan.attachment.engine == OPENSEARCH else {}
             ours["properties"] = mappings.get("properties", {}) | ours["properties"]
@@ -105,8 +105,8 @@ def prepare_mapping(client: Client, plan: Plan) -> None:
 
 def forget(client: Client, indices: dict[str, Json]) -> None:
     """Remove the record of the attachment. A server cannot take a field out of a mapping."""
-    for index, own in indices.items():
-        rest = {name: value for name, value in own["mappings"].get("_meta", {}).items() if name != "forte"}
+    for index, body in indices.items():
+        rest = {name: value for name, value in body["mappings"].get("_meta", {}).items() if name != "forte"}
         client.request("PUT", f"/{index}/_mapping", {"_meta": rest})
 
 
@@ -116,9 +116,9 @@ def _has_knn(index: Json) -> bool:
 
 def _check_fields(attachment: Attachment, indices: dict[str, Json], client: Client) -> None:
     """A mistyped name would index nothing, in silence. An index with no fields yet may get any."""
-    mappings = [own["mappings"] for own in indices.values()]
-    texts = {name for own in mappings for name, field in leaf_fields(own) if field["type"] in _TEXT_TYPES}
-    has_fields = any(own.get("properties", {}).keys() - {FIELD} for own in mappings)
+    mappings = [body["mappings"] for body in indices.values()]
+    texts = {name for body in mappings for name, field in leaf_fields(body) if field["type"] in _TEXT_TYPES}
+    has_fields = any(body.get("properties", {}).keys() - {FIELD} for body in mappings)
     for name in (name for name in attachment.fields if has_fields and name not in texts):
         choices = ", ".join(sorted(texts)) or "none"
         raise ForteError(f"{client.address} has no field of text named {name!r:.80}; it has {choices:.400}")

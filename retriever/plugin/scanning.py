@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from ...errors import ForteError
+from ..stores.opensearch.bulk import routing_of
 from ..stores.opensearch.client import WRITE_PATIENCE, Client, Json
 
 _PAGE, _KEPT_FOR = 200, "10m"
@@ -42,13 +43,4 @@ def read_again(
     found = (
         client.request("POST", "/_mget", {"docs": wanted}, patience=WRITE_PATIENCE)["docs"] if hits else []
     )
-    return [{"_source": {}} | own for own in found if own["found"]]
-
-
-def routing_of(hit: Json) -> Json:
-    return {"routing": hit["_routing"]} if "_routing" in hit else {}
-
-
-def if_unchanged(hit: Json) -> Json:
-    """The condition of a write that must not overwrite an edit made since the document was read."""
-    return {"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]} | routing_of(hit)
+    return [{"_source": {}} | document for document in found if document["found"]]

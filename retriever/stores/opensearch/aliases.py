@@ -59,7 +59,7 @@ def adopt(client: Client, generation: Generation) -> None:
     wanted = {generation.index_name(part): generation.write_alias(part) for part in PARTS}
     if any({alias, wanted[index]} - held[index]["aliases"].keys() for index in wanted.keys() & held.keys()):
         writing = [
-            {"add": {"index": index, "alias": own, "is_write_index": True}} for index, own in wanted.items()
+            {"add": {"index": index, "alias": name, "is_write_index": True}} for index, name in wanted.items()
         ]
         client.request("POST", "/_aliases", {"actions": writing + _covering(generation, alias)})
 
@@ -95,8 +95,8 @@ def _under_alias(client: Client, indices: dict[str, Json]) -> Live:
         )
     if len(generations) > 1:
         raise _ambiguous(client, generations)
-    [(name, own)] = generations
-    return Live(name, own, list(indices), indices.get(f"{name}-forte-{own}-formulas", {}))
+    [(name, id)] = generations
+    return Live(name, id, list(indices), indices.get(f"{name}-forte-{id}-formulas", {}))
 
 
 def _restored(client: Client) -> Live | None:
@@ -116,7 +116,7 @@ def _restored(client: Client) -> Live | None:
 
 
 def _ambiguous(client: Client, generations: list[tuple[str, str]]) -> ForteError:
-    patterns = " and ".join(f"{name}-forte-{own}-*" for name, own in generations)
+    patterns = " and ".join(f"{name}-forte-{id}-*" for name, id in generations)
     return ForteError(
         f"{client.address} stands for both {patterns}, as it can after a restore; delete the one not wanted"
     )

@@ -20,6 +20,15 @@ class Action(NamedTuple):
     joined: bool = False  # it goes in one request with the next, so that no kill comes between them
 
 
+def routing_of(hit: Json) -> Json:
+    return {"routing": hit["_routing"]} if "_routing" in hit else {}
+
+
+def if_unchanged(hit: Json) -> Json:
+    """The condition of a write that must not overwrite an edit made since the document was read."""
+    return {"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]} | routing_of(hit)
+
+
 def send(
     client: Client,
     alias: str,
@@ -46,10 +55,8 @@ def send(
             )
             for action, item in zip(some, answer["items"], strict=True):
                 result = item[action.verb]
-                if (
-                    result["status"] == 409
-                    or result.get("error", {}).get("type") == "document_missing_exception"
-                ):
+                is_gone = result.get("error", {}).get("type") == "document_missing_exception"
+                if result["status"] == 409 or is_gone:
                     taken.append(action)
                 elif "error" in result:
                     fault = client.error(result["status"], result["error"])
@@ -60,8 +67,7 @@ def send(
                     else:
                         raise fault
         if again:
-            pause = next(waits, None)
-            if pause is None:
+            if (pause := next(waits, None)) is None:
                 raise fault
             time.sleep(pause)
         actions = again

@@ -1,10 +1,11 @@
 """An index's encoders are kept on the cluster too, so that any machine searches with the same ones."""
 
 import json
+import shutil
 import tempfile
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from ....errors import ForteError
 from ..protocol import Vanished
 from .bulk import Action, send
 from .client import Client
+from .reading import by_id
 
 _PIECE = 4 << 20  # bytes in a document
 
@@ -29,19 +31,24 @@ def upload(client: Client, alias: str, model: Model) -> None:
     for name in model.files:
         with (model.folder / name).open("rb") as file:
             for number, piece in enumerate(iter(lambda: file.read(_PIECE), b"")):
-                action = Action(
-                    "index", f"{model.checksum}/{name}/{number}", {"content": b64encode(piece).decode()}
-                )
-                send(client, alias, [action])
+                content = {"content": b64encode(piece).decode()}
+                send(client, alias, [Action("index", f"{model.checksum}/{name}/{number}", content)])
 
 
 def at_hand(checksum: str) -> Model | None:
     """The model with this checksum, if it is a shipped one or this machine has used it before."""
-    for folder in (*SHIPPED.values(), *[cached_models() / checksum] * checksum.isalnum()):
-        with suppress(ForteError):
-            if (model := read_model(folder)).checksum == checksum:
-                return model
-    return None
+    folders = *SHIPPED.values(), *[cached_models() / checksum] * checksum.isalnum()
+    return next(filter(None, (_read_if_intact(folder, checksum) for folder in folders)), None)
+
+
+def keep_at_hand(model: Model) -> None:
+    """Copy a model to the cache, where it is found by its checksum, even after a release ships another."""
+    with suppress(OSError):  # Whoever then looks for it says that it is lacking.
+        if not (cached_models() / model.checksum).exists():
+            with _draft() as draft:
+                for name in model.files:
+                    shutil.copyfile(model.folder / name, draft / name)
+                keep_model(model._replace(folder=draft))
 
 
 def obtain(client: Client, index: str, checksum: str) -> Model:
@@ -50,26 +57,35 @@ def obtain(client: Client, index: str, checksum: str) -> Model:
         raise ForteError(f"the metadata of {client.address} is damaged")
     if held := at_hand(checksum):
         return held
-    cache = cached_models()
     needs = f"{client.address} needs the encoder with checksum {checksum[:12]}, which this machine lacks"
     try:
-        cache.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cache) as scratch:
-            draft = Path(scratch) / "model"
+        with _draft() as draft:
             _download(client, index, checksum, draft)
-            try:
-                intact = (model := read_model(draft)).checksum == checksum
-            except ForteError:
-                intact = False
-            if not intact:
-                raise ForteError(f"{needs}, and the cluster's copy is damaged; rebuild it with --replace")
-            return keep_model(model)
+            if model := _read_if_intact(draft, checksum):
+                return keep_model(model)
     except Vanished as error:
         raise Vanished(
             f"{needs}, and the cluster's copy has been deleted; rebuild it with --replace"
         ) from error
     except OSError as error:
-        raise ForteError(f"{needs}, and it cannot be saved in {cache}: {error.strerror}") from error
+        raise ForteError(f"{needs}, and it cannot be saved in {cached_models()}: {error.strerror}") from error
+    raise ForteError(f"{needs}, and the cluster's copy is damaged; rebuild it with --replace")
+
+
+def _read_if_intact(folder: Path, checksum: str) -> Model | None:
+    with suppress(ForteError):
+        if (model := read_model(folder)).checksum == checksum:
+            return model
+    return None
+
+
+@contextmanager
+def _draft() -> Iterator[Path]:
+    """An empty folder in the cache, for `keep_model` to move. It is deleted if that does not happen."""
+    cached_models().mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=cached_models()) as scratch:
+        (draft := Path(scratch, "model")).mkdir()
+        yield draft
 
 
 def _file_names(folder: Path) -> Iterator[str]:
@@ -80,12 +96,9 @@ def _file_names(folder: Path) -> Iterator[str]:
 
 
 def _download(client: Client, index: str, checksum: str, folder: Path) -> None:
-    folder.mkdir()
     for name in _file_names(folder):
         with (folder / name).open("wb") as file:
-            for number in count():
-                wanted = {"ids": [f"{checksum}/{name}/{number}"]}
-                [piece] = client.request("POST", f"/{index}/_mget", wanted)["docs"]
-                if not piece["found"]:
+            for id in (f"{checksum}/{name}/{number}" for number in count()):
+                if not (piece := by_id(client, index, [id]).get(id)):
                     break
                 file.write(b64decode(piece["_source"]["content"]))

@@ -16,7 +16,7 @@ import secrets
 from collections.abc import Callable, Collection, Sequence
 
 from . import client as requests
-from .bulk import Action, send
+from .bulk import Action, if_unchanged, send
 from .client import Client, Json
 from .documents import FORMULA_KEY, PASSAGE_KEY
 from .generation import Generation, refresh
@@ -85,10 +85,7 @@ class Shared:
         """For each that exists, the condition under which a write finds it unchanged."""
         index = self._generation.index_name(self._part)
         found = by_id(self._client, index, list(keys), requests.WRITE_PATIENCE, _source="false")
-        return {
-            key: {"if_seq_no": own["_seq_no"], "if_primary_term": own["_primary_term"]}
-            for key, own in found.items()
-        }
+        return {key: if_unchanged(document) for key, document in found.items()}
 
     def _send(self, actions: Sequence[Action]) -> None:
         send(self._client, self._generation.write_alias(self._part), actions)
