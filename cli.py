@@ -12,6 +12,7 @@ import typer
 from typer import Option
 from typer.core import TyperGroup
 
+from . import console
 from .commands import attach, evaluation, indexes, models, searches, serve
 from .commands.options import FormulaCommand
 from .errors import ForteError
@@ -78,8 +79,6 @@ def _forte(
 
 class _Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        from . import console
-
         console.warn(record.getMessage())
 
 
@@ -117,7 +116,5 @@ def _refuse_stray_passwords(arguments: Sequence[str]) -> None:
 
 
 def _fail(message: object) -> None:
-    from . import console
-
     console.note(f"error: {message}")
     sys.exit(1)

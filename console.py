@@ -1,4 +1,7 @@
-"""What the command line prints. Text from formulas and files is always shown as text, never as markup."""
+"""What the command line prints. Text from formulas and files is always shown as text, never as markup.
+
+Every command imports this, so rich is imported only where it is used, which keeps `forte --help` quick.
+"""
 
 import json
 import os
@@ -7,17 +10,11 @@ from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rich.console import Console
-from rich.table import Column, Table
-from rich.text import Text
-from rich.tree import Tree
-
-from .encoders.optree import Kind, Node
-
 if TYPE_CHECKING:
+    from .encoders.optree import Node
     from .retriever.info import EncoderInfo, Info
 
-_COLOURS = {Kind.NUMBER: "cyan", Kind.FUNCTION: "bold", Kind.VARIABLE: "green", Kind.TEXT: "yellow"}
+_COLOURS = {"NUMBER": "cyan", "FUNCTION": "bold", "VARIABLE": "green", "TEXT": "yellow"}  # by a node's kind
 _UNBOUNDED = 100_000  # the width of output that goes to a file or a pipe
 
 
@@ -56,6 +53,10 @@ def short_path(source: str) -> str:
         return source
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def warn(message: object) -> None:
     note(f"warning: {message}")
 
@@ -72,17 +73,18 @@ def show_request(lines: str, *, as_json: bool) -> None:
         print(lines, end="")
 
 
-def show_tree(root: Node) -> None:
-    def label(node: Node) -> Text:
-        text = f'"{node.label}"' if node.kind is Kind.TEXT else node.label or "(nothing)"
-        return Text(visible(text), _COLOURS.get(node.kind, ""))
+def show_tree(root: "Node") -> None:
+    from rich.console import Console
+    from rich.text import Text
+    from rich.tree import Tree
 
-    drawing = Tree(label(root))
-    stack = [(root, drawing)]
-    while stack:
-        node, drawn = stack.pop()
-        stack += [(child, drawn.add(label(child))) for child in node.children]
-    Console(width=_UNBOUNDED).print(drawing)
+    def drawn(node: "Node") -> Tree:
+        text = f'"{node.label}"' if node.kind.name == "TEXT" else node.label or "(nothing)"
+        tree = Tree(Text(visible(text), _COLOURS.get(node.kind.name, "")))
+        tree.children += map(drawn, node.children)
+        return tree
+
+    Console(width=_UNBOUNDED).print(drawn(root))
 
 
 def show_info(info: "Info") -> None:
@@ -110,6 +112,10 @@ def show_table(
     header: Sequence[str], rows: Iterable[Sequence[object]], *, numbers: Container[int], fit: bool = True
 ) -> None:
     """Print a table whose columns at `numbers` are aligned right. With `fit`, cells fold to the terminal."""
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
     columns = [
         Column(Text(visible(title)), justify="right" if at in numbers else "left", overflow="fold")
         for at, title in enumerate(header)

@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from operator import length_hint
 from time import monotonic
 from typing import TYPE_CHECKING, TypeVar
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
-
 from .console import note
-from .retriever.records import BadRow, Occurrence
 
 if TYPE_CHECKING:
     from .encoders.training.loop import Step
+    from .retriever.records import BadRow, Occurrence
     from .retriever.sources import Sources
 
 T = TypeVar("T")
@@ -23,13 +21,10 @@ _LOG_SECONDS = 30
 @contextmanager
 def _progress(title: str, total: int) -> Iterator[Callable[[float, str], None]]:
     """A bar on a terminal, and a line now and then in a log. Call it with the amount done and a remark."""
-    columns = (
-        TextColumn(title),
-        BarColumn(),
-        TaskProgressColumn(),
-        TimeRemainingColumn(),
-        TextColumn("{task.description}"),
-    )
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+
+    columns = title, BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), "{task.description}"
     console = Console(stderr=True)
     logged = monotonic()
     with Progress(
@@ -54,7 +49,9 @@ def writing(title: str, unit: str = "rows") -> Iterator[Callable[[float, int], N
         yield lambda share, rows: update(share, f"{rows:,} {unit}")
 
 
-def track(title: str, items: Iterable[T], total: int) -> Iterator[T]:
+def track(title: str, items: Iterable[T], total: int | None = None) -> Iterator[T]:
+    """The `items`, of which there are `total`. It may be left out if they have a length."""
+    total = length_hint(items) if total is None else total
     with _progress(title, total) as update:
         for done, item in enumerate(items):
             update(done, f"{done:,} of {total:,}")
@@ -72,8 +69,8 @@ def track_training(steps: Iterable["Step"], total: int) -> None:
                 note(f"Held-out loss at step {step.number:,}: {listed(step.held_out)}")
 
 
-def track_sources(title: str, sources: "Sources") -> Iterator[Occurrence | BadRow]:
-    with _progress(title, sources.total_bytes) as update:
+def track_sources(sources: "Sources") -> Iterator["Occurrence | BadRow"]:
+    with _progress("Reading", sources.total_bytes) as update:
         for count, row in enumerate(sources):
             if count % 500 == 0:
                 update(sources.done_bytes, f"{count:,} rows")

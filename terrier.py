@@ -49,16 +49,16 @@ class Reranker(pt.Transformer):
         else:
             docnos = list(map(str, results["docno"]))
             pool = find_pool(self.index, set(docnos), "trec", warnings.warn)
-            spellings = [[one.formula for one in pool.get(docno, ())] for docno in docnos]
+            spellings = [[row.formula for row in pool.get(docno, ())] for docno in docnos]
         scores = [0.0] * len(results)
         for query, rows in results.groupby("query", sort=False).indices.items():
             pairs = [(row, formula) for row in rows for formula in spellings[row]]
             try:
-                own = self.index.score(query, [formula for _, formula in pairs], self.weight)
+                scored = self.index.score(query, [formula for _, formula in pairs], self.weight)
             except FormulaError as error:
                 warnings.warn(f"topic {results['qid'].iloc[rows[0]]} scores zero: {error}", stacklevel=2)
                 continue
-            for (row, _), score in zip(pairs, own, strict=True):
+            for (row, _), score in zip(pairs, scored, strict=True):
                 scores[row] = max(scores[row], score)
         ranked = pt.model.add_ranks(results.assign(score=pd.Series(scores, results.index, float)))
         return ranked.sort_values(["qid", "rank"], ignore_index=True)

@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from .. import console, progress
 from ..errors import ForteError
+from ..retriever.threads import usable_cores
 from .indexes import ENCODERS, AllWarnings, Jobs, chosen_encoders
 from .options import Device
+from .summary import Warnings
 
 if TYPE_CHECKING:
     from ..retriever.plugin.planning import Plan
@@ -34,14 +37,11 @@ def attach(
     all_warnings: AllWarnings = False,
 ) -> None:
     """Add a field of formulas to an OpenSearch or Elasticsearch index of your own, or bring it up to date."""
-    from .. import console, progress
     from ..retriever.ingest.apply import WriteOptions
     from ..retriever.plugin import planning
     from ..retriever.plugin.filling import Filler
     from ..retriever.stores.opensearch.address import parse_address
     from ..retriever.stores.opensearch.client import Client
-    from ..retriever.threads import usable_cores
-    from .summary import Warnings
 
     if undo and (field or into or encoder or dry_run):
         raise ForteError("--undo takes only the index's URL")
@@ -69,8 +69,6 @@ def attach(
 
 
 def _show_plan(plan: "Plan", address: "Address") -> None:
-    from .. import console
-
     attachment, target = plan.attachment, f"{address.server}/{plan.into or address.name}"
     steps = [f"copy {address.name} to {target}" if plan.into else ""]
     steps += [f"add the nested field forte to {'the copy' if plan.into else target}" * plan.is_new]
@@ -86,8 +84,6 @@ def _show_plan(plan: "Plan", address: "Address") -> None:
 
 
 def _show_counts(counts: Counter[str]) -> None:
-    from .. import console
-
     others = [name for name, count in counts.items() if count and name not in ("written", "unchanged")]
     console.note(
         f"Documents: {', '.join(f'{counts[name]:,} {name}' for name in ('written', 'unchanged', *others))}."

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
+from .. import console, progress
 from ..errors import ForteError
+from . import reports
 from .options import AsJson, Device, Location, VectorField, Weight, Without, open_index
 
 if TYPE_CHECKING:
@@ -61,7 +63,6 @@ def run(
     device: Device = "auto",
 ) -> None:
     """Search for every topic in a file, and write a run."""
-    from .. import console, progress
     from ..eval.answers import rerank_answers, run_questions
     from ..eval.posts import POST_SHARE
     from ..eval.reranking import rerank_run
@@ -79,7 +80,7 @@ def run(
     written: RunFormat = "answers" if is_task_1 and format == "arqmath" else format
     with open_index(location, device) as whole:
         opened = whole.ablated(without or (), vector_field=vector_field)
-        tracked = progress.track("Searching", wanted, len(wanted))
+        tracked = progress.track("Searching", wanted)
         if is_task_1:
             answers = partial(rerank_answers, run=pool) if pool else run_questions
             rows = answers(opened, tracked, k=k, weight=weight, formula_share=formula_share, warn=warn)
@@ -89,7 +90,7 @@ def run(
             rows = formulas(opened, tracked, k=k, weight=weight, format=format, warn=warn, post_share=share)
         lookup = opened.get_documents if is_task_1 else opened.get
         count = write_run(output, rows, format=written, name=name, lookup=lookup)
-    console.note(f"Wrote {count:,} rows for {len(wanted):,} topic{'s' * (len(wanted) != 1)} to {output}.")
+    console.note(f"Wrote {count:,} rows for {console.counted(len(wanted), 'topic')} to {output}.")
 
 
 def evaluate(
@@ -106,17 +107,13 @@ def evaluate(
     location: Location = None,
 ) -> None:
     """Score runs against relevance judgments, and test each against the first."""
-    from .. import console
     from ..eval import tables
-    from ..eval.measures import guess_protocol
     from ..eval.runs import read_runs
     from ..eval.scoring import score_runs
-    from . import reports
 
     if table and as_json:
         raise ForteError("give either --table or --json")
-    judgments = _read_judgments(qrels, qrels_ids, location)
-    chosen = protocol or guess_protocol(judgments)
+    judgments, chosen = _read_judgments(qrels, qrels_ids, protocol, location)
     scored = score_runs(read_runs(runs, format), judgments, chosen, _visual_ids(location), console.warn)
     if table:
         print(tables.render(scored, table, per_topic=per_topic), end="")
@@ -145,18 +142,15 @@ def tune(
     device: Device = "auto",
 ) -> None:
     """Fit the fusion weight to topics and judgments; for Task 1, the formulas' share too."""
-    from .. import console, progress
     from ..eval import tuning
-    from ..eval.measures import guess_protocol
     from ..eval.topics import load_topics
-    from . import reports
 
     if plot:
         from ..eval.figures import check_picture
 
         check_picture(plot)
-    wanted, judgments = load_topics(topics), _read_judgments(qrels, qrels_ids, location)
-    chosen = protocol or guess_protocol(judgments)
+    wanted = load_topics(topics)
+    judgments, chosen = _read_judgments(qrels, qrels_ids, protocol, location)
     if save and (without or vector_field is not None):
         raise ForteError(
             "--save would store a weight that was fitted to another ranking than the index's own"
@@ -165,21 +159,17 @@ def tune(
         opened = whole.ablated(without or (), vector_field=vector_field)
         asked = opened, wanted, judgments, chosen, measure or (), folds, console.warn
         if wanted[0].wants_answers:
-            shares = tuning.tune_answers(
-                *asked, lambda judged: progress.track("Searching", judged, len(judged))
-            )
+            shares = tuning.tune_answers(*asked, partial(progress.track, "Searching"))
             reports.show_answer_tuning(shares, opened.info().weight, as_json=as_json)
             if save:
                 opened.set_document_shares(*shares.weight)
                 console.note("The index now ranks documents by these shares.")
             draw = partial(tuning.draw_answer_curves, shares)
         else:
-            fitted = tuning.tune(*asked, progress.track("Tuning", tuning.WEIGHTS, len(tuning.WEIGHTS)))
+            fitted = tuning.tune(*asked, progress.track("Tuning", tuning.WEIGHTS))
             divided = None
             if len(opened.info().encoders) > 1 and fitted.weight and vector_field is None:
-                divided = tuning.tune_shares(
-                    *asked[:-1], fitted.weight, lambda grid: progress.track("Dividing", grid, len(grid))
-                )
+                divided = tuning.tune_shares(*asked[:-1], fitted.weight, partial(progress.track, "Dividing"))
             reports.show_tuning(fitted, divided, as_json=as_json)
             if save:
                 opened.set_weight(fitted.weight, divided and divided.weight)
@@ -210,11 +200,8 @@ def fuse(
     location: Location = None,
 ) -> None:
     """Combine runs by a weighted sum of their normalised scores."""
-    from .. import console, progress
     from ..eval import fusion
-    from ..eval.measures import guess_protocol
     from ..eval.runs import read_runs, write_run
-    from . import reports
 
     if len(runs) < 2:
         raise ForteError("fusing needs at least two runs")
@@ -225,10 +212,10 @@ def fuse(
     weights: fusion.Weights | dict[str, fusion.Weights] = fusion.complete_weights(weight or (), len(runs))
     inputs = fusion.prepare(read_runs(runs, format), normalise, _visual_ids(location), console.warn)
     if qrels:
-        judgments, grid = _read_judgments(qrels, qrels_ids, location), fusion.weight_grid(len(runs))
-        chosen, tracked = protocol or guess_protocol(judgments), progress.track("Tuning", grid, len(grid))
+        judgments, chosen = _read_judgments(qrels, qrels_ids, protocol, location)
+        grid = progress.track("Tuning", fusion.weight_grid(len(runs)))
         fitted, weights = fusion.fit_weights(
-            inputs.runs, judgments, chosen, measure or (), folds, console.warn, tracked, k
+            inputs.runs, judgments, chosen, measure or (), folds, console.warn, grid, k
         )
         reports.note_fitted_weights(fitted)
         _note_protocol(chosen, protocol)
@@ -249,16 +236,20 @@ def _visual_ids(location: str | None) -> "VisualIds":
     return lookup
 
 
-def _read_judgments(path: Path, ids: str, location: str | None) -> "Qrels":
-    from .. import console
+def _read_judgments(
+    path: Path, ids: str, protocol: Protocol, location: str | None
+) -> tuple["Qrels", "ProtocolName"]:
+    """The judgments by visual id, and the protocol that was given or that their topics suggest."""
+    from ..eval.measures import guess_protocol
     from ..eval.qrels import by_visual_id, read_qrels
 
     qrels = read_qrels(path)
-    return by_visual_id(qrels, _visual_ids(location), console.warn) if ids == "formula" else qrels
+    if ids == "formula":
+        qrels = by_visual_id(qrels, _visual_ids(location), console.warn)
+    return qrels, protocol or guess_protocol(qrels)
 
 
 def _note_protocol(chosen: "ProtocolName", given: str | None) -> None:
-    from .. import console
     from ..eval.measures import FULL_GRADE
 
     console.note(

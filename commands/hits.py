@@ -40,12 +40,22 @@ class _Where(NamedTuple):
 
 def show_hits(hits: Sequence["Hit"], offset: int = 0) -> None:
     """A table with a line for each occurrence. A terminal has no room in it for paths and passages."""
-    listed = [_occurrences(hit) for hit in hits]
-    has_passages = any(where.occurrence.context for own in listed for where in own)
-    if sys.stdout.isatty() and (has_passages or any(where.address for own in listed for where in own)):
-        _show_stacked(hits, listed, offset)
-    else:
-        _show_table(hits, listed, has_passages, offset)
+    listed = [(rank, hit, where) for rank, hit in enumerate(hits, offset + 1) for where in _occurrences(hit)]
+    has_passages = any(where.occurrence.context for *_, where in listed)
+    if sys.stdout.isatty() and (has_passages or any(where.address for *_, where in listed)):
+        return _show_stacked(hits, offset)
+    optional = {"renaming": any(map(_renaming, hits)), "passage": has_passages}
+    names = ["formula", "where", *(name for name, shown in optional.items() if shown)]
+    rows = []
+    for rank, hit, where in listed:
+        cells = {
+            "formula": _highlighted(hit),
+            "where": where.on_one_line(),
+            "renaming": _renaming(hit),
+            "passage": _passage(where.occurrence, _PIPED_EXCERPT),
+        }
+        rows.append([rank, f"{hit.score:.3f}", hit.match, *(cells[name] for name in names)])
+    show_table(["#", "score", "match", *names], rows, numbers=(0, 1))
 
 
 def show_documents(hits: Sequence["DocumentHit"], offset: int = 0) -> None:
@@ -78,37 +88,21 @@ def _document_address(hit: "DocumentHit") -> str:
     return escaped(hit.url or path)
 
 
-def _show_table(hits: Sequence["Hit"], listed: list[list[_Where]], has_passages: bool, offset: int) -> None:
-    optional = {"renaming": any(map(_renaming, hits)), "passage": has_passages}
-    names = ["formula", "where", *(name for name, shown in optional.items() if shown)]
-    rows = []
-    for rank, (hit, occurrences) in enumerate(zip(hits, listed, strict=True), offset + 1):
-        for where in occurrences:
-            cells = {
-                "formula": _highlighted(hit),
-                "where": where.on_one_line(),
-                "renaming": _renaming(hit),
-                "passage": _passage(where.occurrence, _PIPED_EXCERPT),
-            }
-            rows.append([rank, f"{hit.score:.3f}", hit.match, *(cells[name] for name in names)])
-    show_table(["#", "score", "match", *names], rows, numbers=(0, 1))
-
-
-def _show_stacked(hits: Sequence["Hit"], listed: list[list[_Where]], offset: int) -> None:
+def _show_stacked(hits: Sequence["Hit"], offset: int) -> None:
     """Each hit's formula, and below it the address, title and passage of each occurrence."""
     console = Console(highlight=False)
     digits, kinds = len(str(offset + len(hits))), max(len(hit.match) for hit in hits)
     margin = " " * (digits + 2)
     width = max(console.width - len(margin), _NARROWEST)
     lines: list[Text] = []
-    for rank, (hit, occurrences) in enumerate(zip(hits, listed, strict=True), offset + 1):
+    for rank, hit in enumerate(hits, offset + 1):
         facts = f"{rank:>{digits}}  {hit.score:.3f}  {hit.match:<{kinds}}  "
         formula = _highlighted(hit)
         if renaming := _renaming(hit):
             formula.append(f"   {renaming}", _FAINT)
         first, *rest = formula.wrap(console, max(console.width - len(facts), _NARROWEST))
         lines += [Text(""), Text(facts) + first, *(Text(" " * len(facts)) + line for line in rest)]
-        for where in occurrences:
+        for where in _occurrences(hit):
             below = [*_heading(where, width), _passage(where.occurrence, width)]
             lines += [Text(margin) + line for line in below if line]
     _print_lines(console, lines)

@@ -4,8 +4,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from .. import console, progress
 from ..errors import ForteError
+from ..retriever.threads import usable_cores
 from .options import DEFAULT_INDEX, AsJson, Corpus, Device, Location, Paths, open_index
+from .summary import Warnings, show_summary
 
 Jobs = Annotated[int | None, Option(min=1, help="Worker processes.  [default: one for each core]")]
 AllWarnings = Annotated[
@@ -33,11 +36,8 @@ def index(
     all_warnings: AllWarnings = False,
 ) -> None:
     """Add formulas and documents to an index, making it if need be."""
-    from .. import console, progress
     from ..retriever.index import Index
     from ..retriever.ingest.apply import NothingRead
-    from ..retriever.threads import usable_cores
-    from .summary import Warnings, show_summary
 
     location = location or DEFAULT_INDEX
     try:
@@ -65,7 +65,7 @@ def index(
     with open_index(location) as built:
         totals = built.info()
     held = f"{totals.location} holds {totals.formulas:,} formulas in {totals.occurrences:,} occurrences"
-    documents = f", and {totals.documents:,} document{'s' * (totals.documents != 1)} to rank"
+    documents = f", and {console.counted(totals.documents, 'document')} to rank"
     console.note(held + documents * bool(totals.documents) + ".")
 
 
@@ -87,8 +87,6 @@ def delete(
     location: Location = None,
 ) -> None:
     """Remove occurrences or documents from an index, by id or by source."""
-    from .. import console
-
     if not ids and not source:
         raise ForteError("nothing to delete; give ids, or --source")
     if documents and source:
@@ -101,7 +99,7 @@ def delete(
             hint = "; it is a document's, so add --documents" * (name in others)
             console.warn(f"no {noun} has the id {name}{hint}")
         count = opened.delete_documents(names) if documents else opened.delete(names, sources=source or ())
-    console.note(f"Deleted {count:,} {noun}{'s' * (count != 1)}.")
+    console.note(f"Deleted {console.counted(count, noun)}.")
 
 
 def upgrade(
@@ -113,10 +111,6 @@ def upgrade(
     all_warnings: AllWarnings = False,
 ) -> None:
     """Rebuild an index from the formulas that it stores, for this release or with other encoders."""
-    from .. import console, progress
-    from ..retriever.threads import usable_cores
-    from .summary import Warnings
-
     encoders = chosen_encoders(encoder)
     with open_index(location, device) as opened:
         before = opened.info()
@@ -142,8 +136,6 @@ def info(
     location: Location = None,
 ) -> None:
     """Say what an index holds."""
-    from .. import console
-
     with open_index(location) as opened:
         facts = opened.info()
         if verify:

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
+from .. import console, progress
+from . import reports
 from .options import AsJson, Corpus, Device, Paths
 
 if TYPE_CHECKING:
@@ -57,10 +59,8 @@ def train(
     device: Device = "auto",
 ) -> None:
     """Train an encoder on your formulas. Needs the `train` extra."""
-    from .. import console, progress
     from ..encoders.training import runs
     from ..encoders.training.corpus import Corpus as TrainingCorpus
-    from ..encoders.training.folder import find_run
     from ..eval.links import read_links, title_rows, topic_formulas
 
     signals = tuple(sorted({name.strip().lower() for given in without or () for name in given.split(",")}))
@@ -74,11 +74,10 @@ def train(
         seed=seed,
         without=signals,
     )
-    runs.check(model, recipe, output, device)
+    earlier = runs.check(model, recipe, output, device)
     pairs = [pair for path in links or () for pair in read_links(path)]
     excluded = [formula for path in exclude or () for formula in topic_formulas(path)]
     rows = chain([row for path in titles or () for row in title_rows(path)], _rows(sources, corpus))
-    earlier = find_run(output)
     formulas = TrainingCorpus(
         rows, normal=not earlier or runs.is_current(earlier), links=pairs, excluded=excluded
     )
@@ -104,7 +103,6 @@ def export(
     output: Annotated[Path, Option(help="The model folder to write, for `forte index --encoder`.")],
 ) -> None:
     """Export an encoder to ONNX. Needs the `train` extra."""
-    from .. import console
     from ..encoders.models import TRAINING
 
     if Path(source, TRAINING).is_file():
@@ -132,11 +130,9 @@ def reconstruct(
     device: Device = "auto",
 ) -> None:
     """Measure how well FORTE rebuilds formulas that training holds out. Needs the `train` extra."""
-    from .. import progress
     from ..encoders.forte import reconstruction
     from ..encoders.forte.training import load_model
     from ..encoders.training.corpus import Corpus as TrainingCorpus
-    from . import reports
 
     loaded = load_model(model, device)
     formulas = TrainingCorpus(_rows(sources, corpus), training=False, normal=loaded.language.normal)
@@ -156,7 +152,6 @@ def generate(
     device: Device = "auto",
 ) -> None:
     """Decode random vectors to new formulas. Needs the `train` extra."""
-    from .. import console
     from ..encoders.forte import generation
     from ..encoders.forte.training import load_model
 
@@ -177,7 +172,6 @@ def plot(
     device: Device = "auto",
 ) -> None:
     """Draw a t-SNE map of formulas' vectors. Needs the `plot` extra."""
-    from .. import console
     from ..encoders.models import find_model
     from ..eval.maps import draw_map
 
@@ -198,11 +192,10 @@ def _rows(paths: list[Path] | None, corpus: str | None) -> Iterator["Row"]:
 
 
 def _good(paths: list[Path] | None, corpus: str | None) -> Iterator["Occurrence"]:
-    from .. import console, progress
     from ..retriever.records import BadRow
     from ..retriever.sources import Sources
 
-    for row in progress.track_sources("Reading", Sources(paths or [], corpus)):
+    for row in progress.track_sources(Sources(paths or [], corpus)):
         if isinstance(row, BadRow):
             console.warn(row)
         else:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 from typer.core import TyperCommand
 
+from .. import console
+
 if TYPE_CHECKING:
     from ..retriever.index import Index
 
@@ -59,7 +61,6 @@ class FormulaCommand(TyperCommand):
 def open_index(
     location: str | None, device: str = "auto", *, or_sample: bool = False
 ) -> AbstractContextManager["Index"]:
-    from .. import console
     from ..retriever.index import Index
     from ..retriever.sample import sample_index
     from ..retriever.stores import store_at

@@ -16,31 +16,21 @@ _LONGEST_BAR = 40
 def show_evaluations(runs: Sequence["Scored"], protocol: str, *, per_topic: bool, as_json: bool) -> None:
     if as_json:
         return show_json([_evaluation_json(run, protocol, per_topic) for run in runs])
-    names = list(runs[0].evaluation.measures)
-
-    def cells(scores: dict[str, float]) -> list[str]:
-        return [f"{scores[name]:.4f}" if name in scores else "" for name in names]
-
+    names, rows = list(runs[0].evaluation.measures), []
+    for run in runs:
+        topics = run.evaluation.per_topic if per_topic else {}
+        means = "all" if per_topic else run.name, run.evaluation.measures
+        for label, scores in (*topics.items(), means, ("p", run.p_values)):
+            if scores:
+                cells = (f"{scores[name]:.4f}" if name in scores else "" for name in names)
+                rows.append([run.name, label, *cells])
     if per_topic:
-        rows = []
-        for run in runs:
-            scores = [
-                *run.evaluation.per_topic.items(),
-                ("all", run.evaluation.measures),
-                ("p", run.p_values),
-            ]
-            rows += [[run.name, label, *cells(own)] for label, own in scores if own]
         show_table(["run", "topic", *names], rows, numbers=range(2, 2 + len(names)), fit=False)
     else:
-        columns = [["measure", *names]]
-        for run in runs:
-            scores = [(run.name, run.evaluation.measures), ("p", run.p_values)]
-            columns += [[label, *cells(own)] for label, own in scores if own]
-        header, *body = zip(*columns, strict=True)
-        show_table(header, body, numbers=range(1, len(columns)))
+        header, *body = zip(["measure", *names], *(row[1:] for row in rows), strict=True)
+        show_table(header, body, numbers=range(1, len(header)))
     if len(runs) > 1:
         note("p: a two-sided paired randomisation test against the first run.")
-    return None
 
 
 def _evaluation_json(run: "Scored", protocol: str, per_topic: bool) -> dict[str, Any]:
@@ -67,7 +57,6 @@ def show_tuning(
     if divided:
         print()
         _show_curve(divided, [f"share of field {field}" for field in range(len(divided.weight))], list)
-    return None
 
 
 def show_answer_tuning(tuning: "Tuning[tuple[float, ...]]", weight: float, *, as_json: bool) -> None:
@@ -78,9 +67,8 @@ def show_answer_tuning(tuning: "Tuning[tuple[float, ...]]", weight: float, *, as
     def named(shares: tuple[float, ...]) -> dict[str, float]:
         return {"formula_share": shares[0], "weight": (*shares, weight)[1]}
 
-    folds = {
-        f"fold_{name}s": [named(own)[name] for own in tuning.fold_weights] for name in named(tuning.weight)
-    }
+    chosen = list(map(named, tuning.fold_weights))
+    folds = {f"fold_{name}s": [point[name] for point in chosen] for name in named(tuning.weight)}
     curve = [named(shares) | {"score": score} for shares, score in tuning.curve.items()]
     return show_json(tuning._asdict() | named(tuning.weight) | folds | {"curve": curve})
 
@@ -97,7 +85,7 @@ def _show_curve(tuning: "Tuning[Any]", names: list[str], values: Callable[[Any],
         for point, score in tuning.curve.items()
     ]
     show_table([*names, "score", _objective(tuning)], rows, numbers=range(len(names) + 1))
-    folds = ", ".join(" and ".join(f"{value:g}" for value in values(own)) for own in tuning.fold_weights)
+    folds = ", ".join(" and ".join(f"{value:g}" for value in values(point)) for point in tuning.fold_weights)
     lines = {f"best {name}": f"{value:g}" for name, value in zip(names, values(tuning.weight), strict=True)}
     lines |= {
         "in sample": f"{tuning.in_sample:.4f}",
@@ -108,7 +96,8 @@ def _show_curve(tuning: "Tuning[Any]", names: list[str], values: Callable[[Any],
 
 def note_fitted_weights(tuning: "Tuning[tuple[float, ...]]") -> None:
     """These go to standard error, since the fused run may be going to standard output."""
-    best, *folds = (":".join(f"{one:.3g}" for one in own) for own in (tuning.weight, *tuning.fold_weights))
+    points = tuning.weight, *tuning.fold_weights
+    best, *folds = (":".join(f"{weight:.3g}" for weight in point) for point in points)
     note(
         f"Fitted to {_objective(tuning)}: the best weights are {best}, with {tuning.in_sample:.4f} in sample."
     )
@@ -126,7 +115,7 @@ def show_reconstruction(
         shown = {"examples": [example._asdict() for example in examples]} if examples else {}
         return show_json({"formulas": formulas, **mean._asdict(), **shown})
     if examples:
-        rows = [[one.input, one.output or "(no tree)", "yes" if one.right else "no"] for one in examples]
+        rows = [[row.input, row.output or "(no tree)", "yes" if row.right else "no"] for row in examples]
         show_table(["input", "output", "right"], rows, numbers=())
         print()
     shares = ("-" if share is None else f"{share:.1%}" for share in mean[:3])

@@ -2,16 +2,16 @@
 
 import atexit
 import gc
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from .. import console
 from ..errors import ForteError
 from . import first_search
 from .options import DEFAULT_INDEX, AsJson, Device, Location, VectorField, Weight, Where, Without, open_index
 
-if TYPE_CHECKING:
-    from ..retriever.search.documents.hits import DocumentHits
+_NO_DOCUMENTS = "the index has formulas but no documents; index files, posts, or rows that have a body"
 
 
 def search(
@@ -50,12 +50,11 @@ def search(
 ) -> None:
     """Find a formula, its parts, and the formulas that contain or resemble it."""
     first_search.begin(query, k, location or DEFAULT_INDEX, is_deep=bool(match) or offset is not None)
-    from .. import console
     from ..encoders.optree import parse_searchable
     from ..retriever.filters import Filter
     from ..retriever.search.options import choose_options
     from ..retriever.search.syntax import read_query
-    from .hits import show_hits
+    from .hits import show_documents, show_hits
 
     atexit.register(gc.freeze)  # A last search for cycles would take longer than the search for formulas.
     if documents:
@@ -68,7 +67,16 @@ def search(
             opened = whole.ablated(without or (), vector_field=vector_field)
             found = opened.search_documents(query, k, weight, syntax=syntax, where=where, offset=offset)
             is_empty = not found and not opened.info().documents
-        return _show_documents(query, found, k, offset, as_json=as_json, is_empty=is_empty)
+        if as_json:
+            listed = [hit.to_dict() for hit in found]
+            console.show_json({"query": query, "reading": found.reading.to_dict(), "hits": listed})
+        else:
+            console.note(f"{found.reading.sentence}.")
+            if found:
+                show_documents(found, offset or 0)
+        if is_empty:
+            return console.warn(_NO_DOCUMENTS)
+        return _note_end(len(found), k, offset, as_json=as_json)
     if occurrences is None:
         occurrences = 100 if as_json else 1
     # A mistake is refused before a sample is built.
@@ -109,28 +117,8 @@ def search(
     _note_end(len(hits), k, offset, as_json=as_json)
 
 
-def _show_documents(
-    query: str, hits: "DocumentHits", k: int, offset: int | None, *, as_json: bool, is_empty: bool
-) -> None:
-    from .. import console
-    from .hits import show_documents
-
-    if as_json:
-        listed = [hit.to_dict() for hit in hits]
-        console.show_json({"query": query, "reading": hits.reading.to_dict(), "hits": listed})
-    else:
-        console.note(f"{hits.reading.sentence}.")
-    if hits and not as_json:
-        show_documents(hits, offset or 0)
-    if is_empty:
-        console.warn("the index has formulas but no documents; index files, posts, or rows that have a body")
-    else:
-        _note_end(len(hits), k, offset, as_json=as_json)
-
-
 def _note_end(count: int, k: int, offset: int | None, *, as_json: bool) -> None:
     """Say why a page is empty, or was cut."""
-    from .. import console
     from ..retriever.search.options import WINDOW
 
     if offset is not None and offset + k > WINDOW and offset + count >= WINDOW:
@@ -141,7 +129,6 @@ def _note_end(count: int, k: int, offset: int | None, *, as_json: bool) -> None:
 
 def parse(formula: Annotated[str, Argument(help="LaTeX or MathML.")], as_json: AsJson = False) -> None:
     """Draw a formula's operator tree."""
-    from .. import console
     from ..encoders.optree import parse_searchable
 
     parsed = parse_searchable(formula)

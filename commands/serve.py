@@ -8,6 +8,7 @@ from typing import Annotated, TextIO
 
 from typer import Option
 
+from .. import console
 from .options import DEFAULT_INDEX, Device, Location, Where, open_index
 
 
@@ -29,7 +30,6 @@ def serve(
     device: Device = "auto",
 ) -> None:
     """Serve a search page and a JSON API. No request can lift a filter that --where sets."""
-    from .. import console
     from ..retriever.filters import Filter
     from ..retriever.sample import sample_index
     from ..retriever.stores import store_at
@@ -63,8 +63,6 @@ class _Lines(logging.Formatter):
     converter = staticmethod(time.gmtime)
 
     def formatMessage(self, record: logging.LogRecord) -> str:
-        from .. import console
-
         return console.visible(super().formatMessage(record))
 
 

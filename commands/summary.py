@@ -3,9 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from ..console import note, note_list, short_path, warn
-from ..retriever.records import BadRow, Report
+from ..console import counted, note, note_list, short_path, warn
+
+if TYPE_CHECKING:
+    from ..retriever.records import BadRow, Report
 
 _WARNINGS_OF_A_KIND, _KINDS_OF_WARNING = 20, 20  # that are printed
 _LISTED_KINDS, _LISTED_FAILURES, _LISTED_DOCUMENTS, _LISTED_COMMANDS = 8, 3, 3, 5
@@ -22,7 +25,7 @@ class Warnings:
         self._withheld: Counter[str] = Counter()
         self._reasons: dict[str, str] = {}  # the first of each kind
 
-    def __call__(self, row: BadRow) -> None:
+    def __call__(self, row: "BadRow") -> None:
         kind = _kind(row.reason)
         if kind not in self._reasons and len(self._reasons) == _KINDS_OF_WARNING:
             kind = "other"
@@ -43,26 +46,26 @@ class Warnings:
             warn(f"{count:,} more {like}; --all-warnings lists them")
 
 
-def show_summary(summary: Report) -> None:
+def show_summary(summary: "Report") -> None:
     """The counts of documents and rows, and then what was passed over or not understood."""
     if any(summary.documents):
         counts = summary.documents._asdict()
-        note(f"Documents: {_counted({name: n for name, n in counts.items() if n or name != 'failed'})}.")
+        note(f"Documents: {_listed({name: n for name, n in counts.items() if n or name != 'failed'})}.")
     if any(summary.records) and not any(summary.documents):
-        note(f"Documents: {_counted(summary.records._asdict())}.")
-    note(f"Rows: {_counted(summary.rows._asdict())}.")
+        note(f"Documents: {_listed(summary.records._asdict())}.")
+    note(f"Rows: {_listed(summary.rows._asdict())}.")
     _show_unread(summary.unread)
     _show_failures(summary.failures)
     if documents := summary.without_formulas:
         names = ", ".join(map(short_path, documents[:_LISTED_DOCUMENTS]))
         more = f" and {len(documents) - _LISTED_DOCUMENTS:,} more" * (len(documents) > _LISTED_DOCUMENTS)
-        note(f"No formula in {_some(len(documents), 'document')}: {names}{more}.")
+        note(f"No formula in {counted(len(documents), 'document')}: {names}{more}.")
     if commands := summary.unknown_commands:
         shown = commands[:_LISTED_COMMANDS]
         which = f" (the commonest of {len(commands):,})" * (len(commands) > len(shown))
         note(f"Unknown commands, each kept as a symbol{which}:")
         note_list(
-            (name, _some(rows, "row"), f"{short_path(source)}:{line}" if line else source)
+            (name, counted(rows, "row"), f"{short_path(source)}:{line}" if line else source)
             for name, rows, source, line in shown
         )
 
@@ -86,7 +89,7 @@ def _show_failures(reasons: Mapping[str, str]) -> None:
     for first, *others in groups[:_LISTED_FAILURES]:
         note(f"Failed: {short_path(first)}{f' and {len(others):,} more' * bool(others)}: {reasons[first]}")
     if rest := sum(map(len, groups[_LISTED_FAILURES:])):
-        note(f"Failed: {_some(rest, 'other file')}.")
+        note(f"Failed: {counted(rest, 'other file')}.")
 
 
 def _kind(reason: str) -> str:
@@ -94,9 +97,5 @@ def _kind(reason: str) -> str:
     return _PARTICULARS.sub("", reason)
 
 
-def _counted(counts: Mapping[str, int]) -> str:
+def _listed(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in counts.items())
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -16,8 +16,8 @@ def p_values(run: Evaluation, baseline: Evaluation) -> dict[str, float]:
     if len(run.per_topic) < 2:
         return dict.fromkeys(names, 1.0)
     ours, theirs = (
-        np.array([[one.per_topic[topic][name] for name in names] for topic in run.per_topic])
-        for one in (run, baseline)
+        np.array([[system.per_topic[topic][name] for name in names] for topic in run.per_topic])
+        for system in (run, baseline)
     )
     middle = (ours + theirs).mean(0) / 2
 

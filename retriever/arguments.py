@@ -111,15 +111,15 @@ def iterate(value: Any, name: str, items: str, fault: type[ForteError] = ForteEr
 def strings(value: str | Iterable[str], name: str) -> list[str]:
     """One string, or any number of them, as the options of a search take."""
     given = [value] if isinstance(value, str) else iterate(value, name, "strings", QueryError)
-    return [string(one, f"each of {name}") for one in given]
+    return [string(item, f"each of {name}") for item in given]
 
 
 def ids(value: object) -> list[str]:
     """One id or any number of them, less those that no index can hold since they are not valid Unicode."""
     names = []
-    for one in [value] if isinstance(value, str) or is_integer(value) else iterate(value, "ids", "ids"):
-        if (name := as_id(one)) is None or hasattr(one, "formula"):
-            raise _wrong("an id", "a string or an integer", one)
+    for item in [value] if isinstance(value, str) or is_integer(value) else iterate(value, "ids", "ids"):
+        if (name := as_id(item)) is None or hasattr(item, "formula"):
+            raise _wrong("an id", "a string or an integer", item)
         names.append(name)
     return [name for name in names if name.encode(errors="replace").decode() == name]
 
@@ -141,7 +141,7 @@ def location(value: T, name: str = "the location") -> T:
 def locations(value: Any, name: str) -> list[str | os.PathLike[str]]:
     """One path or name, or any number of them."""
     given = [value] if isinstance(value, str | os.PathLike) else iterate(value, name, "strings or paths")
-    return [location(one, f"each of {name}") for one in given]
+    return [location(item, f"each of {name}") for item in given]
 
 
 def _wrong(name: str, expected: str, value: object, fault: type[ForteError] = ForteError) -> ForteError:

@@ -46,7 +46,7 @@ def checked(name: object, value: object) -> Value | None:
         return _scalar(name, value)
     if len(value) > _MOST_ITEMS:
         raise ValueError(f"the field {name!r} has more than {_MOST_ITEMS:,} items")
-    items = [item for one in value if (item := _scalar(name, one)) is not None]
+    items = [item for given in value if (item := _scalar(name, given)) is not None]
     return sorted(items, key=str) if isinstance(value, set | frozenset) else items
 
 
@@ -118,8 +118,8 @@ def fitted(name: str, value: Value, type: FieldType) -> Value | None:
             continue
         if isinstance(item, str) and type == "string":
             items.append(str(item))
-        elif (own := type_of(item)) != type:
-            shown = f"{item!r:.40} is {'not one' if own == 'string' else f'a {own}'}"
+        elif (actual := type_of(item)) != type:
+            shown = f"{item!r:.40} is {'not one' if actual == 'string' else f'a {actual}'}"
             raise ValueError(f"the field {name!r} holds {type}s in this index, and {shown}")
         elif isinstance(item, Cell):
             items.append(str(item) if type == "date" else stored(item, type))
@@ -160,7 +160,7 @@ def filterable(fields: Values, types: Mapping[str, FieldType]) -> Iterator[tuple
     """Each field's name with each different value that a filter can find it by."""
     for name, value in fields.items():
         items = (item for item in items_of(value) if len(str(item)) <= LONGEST_VALUE)
-        yield from ((name, own) for own in dict.fromkeys(stored(item, types[name]) for item in items))
+        yield from dict.fromkeys((name, stored(item, types[name])) for item in items)
 
 
 def usable(given: Iterable[tuple[object, object]]) -> dict[str, Value]:
@@ -168,7 +168,7 @@ def usable(given: Iterable[tuple[object, object]]) -> dict[str, Value]:
     fields: dict[str, Value] = {}
     for name, value in given:
         with suppress(ValueError):
-            own = checked(name, value)
-            if own is not None and not (isinstance(own, str) and len(own) > LONGEST_VALUE):
-                fields[str(name)] = own
+            field = checked(name, value)
+            if field is not None and not (isinstance(field, str) and len(field) > LONGEST_VALUE):
+                fields[str(name)] = field
     return fields
