@@ -68,7 +68,7 @@ class OpenSearchWriter:
         self._replaced = 0
         refresh(client, generation, "occurrences", "documents")
         search = {"size": 1, "sort": [{"serial": "desc"}], "_source": False}
-        answers = [client.search(own.index, [search])[0] for own in (self._occurrences, self._records)]
+        answers = [client.search(part.index, [search])[0] for part in (self._occurrences, self._records)]
         last = [hit["sort"][0] for answer in answers for hit in answer["hits"]["hits"]]
         self._began_empty = not last
         turn = (max(last, default=0) >> _WRITER_BITS) + 1
@@ -103,17 +103,15 @@ class OpenSearchWriter:
         return self._records.held(stored)
 
     def put_documents(self, documents: Sequence[Encoded]) -> None:
-        ids, owners = (
-            {row.id for own in documents for row, _ in own.rows},
-            {own.document.id for own in documents},
-        )
+        ids = {row.id for encoded in documents for row, _ in encoded.rows}
+        owners = {encoded.document.id for encoded in documents}
         self._await(ids, owners, room=1)
         # A document's old occurrences are found by a search, so none may be changing hands meanwhile.
         stored = list(self._records.stored(list(owners)))
         earlier = self._occurrences_of(stored) if stored else []
-        serials = self._serials(len(documents) + sum(len(own.rows) for own in documents))
+        serials = self._serials(len(documents) + sum(len(encoded.rows) for encoded in documents))
         writing = self._threads.submit(self._write_documents, documents, earlier, serials)
-        self._launch(_Flight(ids | {own["id"] for own in earlier}, owners, writing, is_counted=False))
+        self._launch(_Flight(ids | {old["id"] for old in earlier}, owners, writing, is_counted=False))
 
     def delete_documents(self, ids: Sequence[str]) -> Removed:
         if not ids:
@@ -122,18 +120,14 @@ class OpenSearchWriter:
         self._vacate(occurrences)
         alias = self._generation.write_alias("documents")
         deletions = _deletions(occurrences)
-        self._send(
-            [
-                action
-                for name in dict.fromkeys(ids)
-                for action in (*deletions[name], Action("delete", document_id(name), alias=alias))
-            ]
-        )
+        actions: list[Action] = []
+        for name in dict.fromkeys(ids):
+            actions += [*deletions[name], Action("delete", document_id(name), alias=alias)]
+        self._send(actions)
         return Removed(len(found), len(occurrences))
 
     def documents_from(self, source: str, inside: str) -> list[str]:
-        self._await(room=_IN_FLIGHT)
-        refresh(self._client, self._generation, "documents")
+        self._make_searchable("documents")
         return self._records.ids_from(source, inside)
 
     def field_types(self) -> dict[str, FieldType]:
@@ -155,8 +149,7 @@ class OpenSearchWriter:
         return len(found)
 
     def ids_from(self, source: str, inside: str, limit: int) -> list[str]:
-        self._await(room=_IN_FLIGHT)
-        refresh(self._client, self._generation, "occurrences")
+        self._make_searchable("occurrences")
         return self._occurrences.ids_from(source, inside, limit)
 
     def stamps(self) -> dict[str, str]:
@@ -193,8 +186,7 @@ class OpenSearchWriter:
             self._prune()
 
     def _occurrences_of(self, owners: Sequence[str]) -> list[Json]:
-        self._await(room=_IN_FLIGHT)
-        refresh(self._client, self._generation, "occurrences")
+        self._make_searchable("occurrences")
         return list(self._records.occurrences_of(owners, _LINKS_ONLY.split(",")))
 
     def _write(self, rows: Sequence[Row], serials: Sequence[int]) -> list[Json]:
@@ -207,22 +199,20 @@ class OpenSearchWriter:
         self, given: Sequence[Encoded], earlier: list[Json], serials: Sequence[int]
     ) -> list[Json]:
         """Each document goes in one request with its occurrences and the deletion of its `earlier` ones."""
-        rows, alias = [row for own in given for row in own.rows], self._generation.write_alias("documents")
-        ids, known = {row.id for row, _ in rows}, {own["id"] for own in earlier}
+        rows = [row for encoded in given for row in encoded.rows]
+        ids, known = {row.id for row, _ in rows}, {old["id"] for old in earlier}
         taken = self._occurrences.documents(list(ids - known), _source_includes=_LINKS_ONLY)
-        deletions = _deletions(own for own in earlier if own["id"] not in ids)
-        owners = {own.document.id: own.document for own in given}
+        deletions = _deletions(old for old in earlier if old["id"] not in ids)
+        owners = {encoded.document.id: encoded.document for encoded in given}
+        alias = self._generation.write_alias("documents")
         with self._referring(rows, serials[len(given) :], owners) as documents:
             occurrences, actions = iter(documents), []
-            for (document, own_rows, vector), serial in zip(given, serials, strict=False):
+            for (document, its_rows, vector), serial in zip(given, serials, strict=False):
                 actions += deletions[document.id]
-                actions += [
-                    Action("index", document_id(own["id"]), own, joined=True)
-                    for own in islice(occurrences, len(own_rows))
-                ]
-                record = record_document(
-                    document, vector, fields.mapped_values(document.fields, self._types), serial
-                )
+                for new in islice(occurrences, len(its_rows)):
+                    actions.append(Action("index", document_id(new["id"]), new, joined=True))
+                values = fields.mapped_values(document.fields, self._types)
+                record = record_document(document, vector, values, serial)
                 actions.append(Action("index", document_id(document.id), record, alias=alias))
             self._send(actions)
         return [*earlier, *taken.values()]
@@ -232,10 +222,10 @@ class OpenSearchWriter:
         self, rows: Sequence[Row], serials: Sequence[int], owners: Mapping[str, Document]
     ) -> Iterator[list[Json]]:
         """Gives the rows as documents to write, and sees to it that their formulas and passages are there."""
-        formulas = {str(own.key): own for _, own in rows}
+        formulas = {str(formula.key): formula for _, formula in rows}
         marks: dict[str, Json] = {
-            name: {"version": version_of(own), "fields": fields.mapped_values(own.fields, self._types)}
-            for name, own in owners.items()
+            name: {"version": version_of(owner), "fields": fields.mapped_values(owner.fields, self._types)}
+            for name, owner in owners.items()
         }
         # With its document's fields in its key, a passage never has to be changed.
         occurrences = [
@@ -243,11 +233,11 @@ class OpenSearchWriter:
         ]
         passages: dict[int, Passage] = {}
         links, documents = passage_keys(occurrences, passages), list[Json]()
-        for row, (_, own), link, serial in zip(occurrences, rows, links, serials, strict=True):
-            documents.append(occurrence_document(row, own.key, link, serial) | marks.get(row.owner, {}))
+        for row, (_, formula), link, serial in zip(occurrences, rows, links, serials, strict=True):
+            documents.append(occurrence_document(row, formula.key, link, serial) | marks.get(row.owner, {}))
             if row.fields and not row.owner:
                 documents[-1]["fields"] = fields.mapped_values(row.fields, self._types)
-        firsts = {own[PASSAGE_KEY]: own for own in reversed(documents) if PASSAGE_KEY in own}
+        firsts = {new[PASSAGE_KEY]: new for new in reversed(documents) if PASSAGE_KEY in new}
         shared: list[tuple[Shared, list[str], Callable[[str], Json]]] = [
             (self._formulas, list(formulas), lambda key: formula_document(formulas[key])),
             (self._passages, list(firsts), lambda key: passage_document(passages[int(key)], firsts[key])),
@@ -259,18 +249,14 @@ class OpenSearchWriter:
             part.after_referring(keys, document)
 
     def _write_occurrences(self, documents: dict[str, Json]) -> list[Json]:
-        taken = self._send([Action("create", document_id(name), own) for name, own in documents.items()])
+        taken = self._send([Action("create", document_id(name), new) for name, new in documents.items()])
         names = [action.document["id"] for action in taken if action.document]
         earlier = self._occurrences.documents(names, _source_includes=_LINKS_ONLY)
         # A request that was repeated after a node failed finds the very document that it sent.
-        replaced = [own for name, own in earlier.items() if own["serial"] != documents[name]["serial"]]
+        replaced = [old for name, old in earlier.items() if old["serial"] != documents[name]["serial"]]
         # A replaced occurrence keeps its turn, so a resumed build lists them as an unbroken one does.
-        self._send(
-            [
-                Action("index", document_id(own["id"]), documents[own["id"]] | {"serial": own["serial"]})
-                for own in replaced
-            ]
-        )
+        renewed = [documents[old["id"]] | {"serial": old["serial"]} for old in replaced]
+        self._send([Action("index", document_id(new["id"]), new) for new in renewed])
         return replaced
 
     def _send(self, actions: Sequence[Action]) -> list[Action]:
@@ -290,6 +276,10 @@ class OpenSearchWriter:
                 self.after_first_write()
                 self.after_first_write = None
 
+    def _make_searchable(self, part: str) -> None:
+        self._await(room=_IN_FLIGHT)
+        refresh(self._client, self._generation, part)
+
     def _vacate(self, documents: Iterable[Json]) -> None:
         for document in documents:
             for part, keys in self._vacated.items():
@@ -307,6 +297,6 @@ class OpenSearchWriter:
 def _deletions(occurrences: Iterable[Json]) -> defaultdict[str, list[Action]]:
     """The actions that delete these occurrences, by the id of their document."""
     actions = defaultdict(list)
-    for own in occurrences:
-        actions[own["owner"]].append(Action("delete", document_id(own["id"]), joined=True))
+    for row in occurrences:
+        actions[row["owner"]].append(Action("delete", document_id(row["id"]), joined=True))
     return actions
