@@ -21,6 +21,7 @@ sys.path.append({tests!r})
 import toy
 from forte import ForteError, Occurrence
 from forte.retriever.ingest import batches
+from forte.retriever.records import Position
 from forte.retriever.sources import Sources
 from forte.retriever.stores.embedded import catalogue, merging, segment, store, writer
 batches.BATCH_ROWS, writer.COMMIT_FORMULAS = 20, 20
