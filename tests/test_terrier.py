@@ -39,7 +39,7 @@ def test_the_transformer_in_an_experiment(index, rows):
 
     from forte.terrier import Retriever
 
-    topics = pd.DataFrame(TOPICS, columns=["qid", "query"])
+    topics = pd.DataFrame([(topic.id, topic.formula) for topic in TOPICS], columns=["qid", "query"])
     labels = [(topic, name, grade) for topic, grades in QRELS.items() for name, grade in grades.items()]
     qrels = pd.DataFrame(labels, columns=["qid", "docno", "label"])
     scores = pt.Experiment([Retriever(index)], topics, qrels, ["map"])
@@ -53,7 +53,7 @@ def test_the_reranker_in_a_pipeline(index):
 
     from forte.terrier import Reranker
 
-    topics = pd.DataFrame(TOPICS, columns=["qid", "query"])
+    topics = pd.DataFrame([(topic.id, topic.formula) for topic in TOPICS], columns=["qid", "query"])
     first = pd.DataFrame(
         [(qid, docno, 1.0) for qid in "12" for docno in ("absent", "d", "c")],
         columns=["qid", "docno", "score"],

@@ -1,7 +1,7 @@
 import pytest
 
 from forte.errors import ForteError
-from forte.eval.topics import Topic, load_topics
+from forte.eval.topics import Topic, load_topics, read_topics
 
 NTCIR = """<?xml version="1.0" encoding="UTF-8"?>
 <topics xmlns="http://ntcir-math.nii.ac.jp/" xmlns:m="http://www.w3.org/1998/Math/MathML"
@@ -132,3 +132,8 @@ def test_official_topics(data):
         formulas = [topic.formula for topic in load_topics(data / f"arqmath/topics-{year}.xml")]
         assert len(formulas) == count
         assert all(formula and "&amp;" not in formula and "&lt;" not in formula for formula in formulas)
+
+
+def test_the_public_reader_gives_pairs(tmp_path):
+    (tmp_path / "topics").write_text("a\tx^2\nb\ty\n")
+    assert read_topics(tmp_path / "topics") == [("a", "x^2"), ("b", "y")]
