@@ -13,7 +13,7 @@ from typer import Option
 from typer.core import TyperGroup
 
 from . import console
-from .commands import attach, evaluation, indexes, models, searches, serve
+from .commands import attach, evaluation, indexes, models, partition, searches, serve
 from .commands.options import FormulaCommand
 from .errors import ForteError
 
@@ -55,6 +55,7 @@ app.command()(evaluation.tune)
 app.command()(evaluation.fuse)
 app.command()(models.train)
 app.command()(models.export)
+app.command()(partition.partition)
 app.command()(models.reconstruct)
 app.command()(models.generate)
 app.command()(models.plot)

@@ -6,25 +6,26 @@ to `GET /INDEX/_mapping`, which records the fields and the encoders.
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from .errors import QueryError
 from .retriever import arguments
 from .retriever.plugin import clauses, values
 from .retriever.plugin.attachment import FIELD, Attachment
-from .retriever.plugin.window import Window
-from .retriever.ranking.documents import document_scores
+from .retriever.plugin.window import Response
 from .retriever.records import BadRow
-from .retriever.search.documents.candidates import gather
+from .retriever.search.analysis import Analyser
+from .retriever.search.documents.hits import document_hits
 from .retriever.search.documents.question import Question, read_question
 from .retriever.search.hits import Hit
-from .retriever.search.options import choose_options
-from .retriever.search.searcher import Searcher, interest_of
+from .retriever.search.options import choose_page
+from .retriever.search.pipeline import search
 from .retriever.stores.settings import DEFAULT_ENCODERS, Location, new_settings
 
 __all__ = ["field_value", "mapping", "query_clause", "rerank"]
 
-_SEARCHER = Searcher()
+_ANALYSER = Analyser()
 
 
 def mapping(
@@ -62,7 +63,7 @@ def field_value(
     read, faults = values.read_document("the document", _checked(document, "the document"), attachment)
     spellings = values.spellings_of(read.occurrences)
     encoded = dict(
-        zip(spellings, _SEARCHER.encoder(attachment.settings()).encode_texts(spellings), strict=True)
+        zip(spellings, _ANALYSER.encoder(attachment.settings()).encode_texts(spellings), strict=True)
     )
     value, more = values.field_value(read, values.digest_of(document, attachment), encoded, attachment)
     for fault in (*faults, *more):
@@ -90,11 +91,13 @@ def query_clause(
         filter: the filter of your query, if it is narrow. The nearest vectors are then sought within it.
     """
     attachment = _attachment(mapping)
-    settings, options = attachment.settings(), choose_options(arguments.integer(size, "the size", QueryError))
-    options = _SEARCHER.weighted(options, arguments.optional_weight(weight), settings)
+    page, weight = (
+        choose_page(arguments.integer(size, "the size", QueryError)),
+        arguments.optional_weight(weight),
+    )
     kept = None if filter is None else dict(_checked(filter, "the filter"))
-    interest = interest_of(_question(query, syntax), options)
-    return clauses.query_clause(interest, attachment, _SEARCHER.encoder(settings), kept)
+    analysed = _ANALYSER.for_documents(_question(query, syntax), attachment.settings(), page, weight)
+    return clauses.query_clause(analysed, page.k, attachment, kept)
 
 
 def rerank(
@@ -120,38 +123,37 @@ def rerank(
         raise QueryError(
             f"the response must be that of a search, with the field {FIELD} in _source"
         ) from error
-    window = Window(hits, attachment, settings)
-    ranker = _SEARCHER.ranker(window, choose_options(max(len(hits), 1)), arguments.optional_weight(weight))
-    found = gather(ranker, question, window.documents.handles)
+    page = choose_page(max(len(hits), 1))
+    analysed = _ANALYSER.for_documents(question, settings, page, arguments.optional_weight(weight))
+    found = {
+        int(hit.id): hit for hit in search(analysed, Response(hits, attachment), partial(document_hits, page))
+    }
     ranked: list[dict[str, Any]] = []
-    for handle, score in enumerate(document_scores(found.evidence, ranker.parameters).tolist(), 1):
-        hit = hits[handle - 1]
-        source = {name: own for name, own in hit["_source"].items() if name != FIELD}
-        ranked.append(hit | {"_score": score, "_source": source, "formulas": []})
-    for matches in found.matches:
-        for handle, key in matches.best_keys(found.documents).items():
-            ranked[handle - 1]["formulas"].append(
-                _described(matches.hit(key, window.documents.spellings(handle, key)))
-            )
+    for handle, hit in enumerate(hits, 1):
+        source = {name: value for name, value in hit["_source"].items() if name != FIELD}
+        score, formulas = (found[handle].score, found[handle].formulas) if handle in found else (0.0, ())
+        ranked.append(hit | {"_score": score, "_source": source, "formulas": list(map(_described, formulas))})
     ranked.sort(key=lambda hit: -hit["_score"])
     best = ranked[0]["_score"] if ranked else None
     return {**response, "hits": {**response["hits"], "max_score": best, "hits": ranked}}
 
 
 def _described(hit: Hit) -> dict[str, Any]:
-    return {name: own for name, own in hit.to_dict().items() if not name.startswith("occurrence")}
+    return {name: value for name, value in hit.to_dict().items() if not name.startswith("occurrence")}
 
 
 def _question(query: str, syntax: str) -> Question:
     syntax = arguments.string(syntax, "the syntax")
-    return read_question(arguments.string(query, "the query"), syntax, _SEARCHER.parameters)
+    return read_question(arguments.string(query, "the query"), syntax, _ANALYSER.parameters)
 
 
 def _attachment(mapping: Mapping[str, Any]) -> Attachment:
     mapping = _checked(mapping, "the mapping")
-    answers = (own["mappings"] for own in mapping.values() if isinstance(own, Mapping) and "mappings" in own)
-    for own in (mapping, mapping.get("mappings", {}), *answers):
-        if attachment := Attachment.read(own):
+    answers = (
+        index["mappings"] for index in mapping.values() if isinstance(index, Mapping) and "mappings" in index
+    )
+    for candidate in (mapping, mapping.get("mappings", {}), *answers):
+        if attachment := Attachment.read(candidate):
             return attachment
     raise QueryError("the mapping has no `_meta.forte`; give what `mapping` returned, or the index's own")
 

@@ -10,14 +10,14 @@ def _words(**changes: Any) -> Parameters:
 
 
 SYMBOLIC = {
-    "paths without alignment": DEFAULTS._replace(**PARTS["alignment"]),
+    "paths without alignment": DEFAULTS.changed(**PARTS["alignment"]),
     # Candidates and path scores are still those of the normal form, since an index has no other terms.
-    "aligned only as written": DEFAULTS._replace(written_loss=1, written_gain=1, other_derivatives=0),
-    "no sides or clauses on their own": DEFAULTS._replace(**PARTS["sides"]),
-    "no equivalence keys": DEFAULTS._replace(**PARTS["equivalence"]),
+    "aligned only as written": DEFAULTS.changed(written_loss=1, written_gain=1, other_derivatives=0),
+    "no sides or clauses on their own": DEFAULTS.changed(**PARTS["sides"]),
+    "no equivalence keys": DEFAULTS.changed(**PARTS["equivalence"]),
 }
 WORDS = {
-    "no names from the built-in sample": DEFAULTS._replace(**PARTS["names"]),
+    "no names from the built-in sample": DEFAULTS.changed(**PARTS["names"]),
     "no nearness of words": _words(reach=1e9),
     "no headings or titles": _words(heading=0, title=0),
     "no pairs of words": _words(pair=0),

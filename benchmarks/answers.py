@@ -60,9 +60,14 @@ def posts_index(data: Path, work: Path, text_encoder: str | None = None) -> Inde
     return Index.open(location)
 
 
+def documents_of(index: Index) -> list[Document]:
+    with store_at(index.info().location).snapshot() as snapshot:
+        return list(snapshot.scan_documents())
+
+
 def threads(index: Index) -> list[tuple[Document, Document]]:
     """Each answer with its question."""
-    posts = index._read(lambda snapshot: {own.id: own for own in snapshot.scan_documents()})
+    posts = {post.id: post for post in documents_of(index)}
     return [(own, posts.get(own.parent, Document(""))) for own in posts.values() if own.parent]
 
 
@@ -103,7 +108,7 @@ def cross_validated(label: str, sweeps: Sequence[dict[Weight, list[float]]], cur
 
 def forte_rows(label: str, index: Index, years: Sequence[Year]) -> Iterator[str]:
     found = [list(weigh_answers(index, year.topics, DEPTH, None, print)) for year in years]
-    usual = found[0][0][1].parameters
+    usual = found[0][0][1].ranking.parameters
     has_vectors = index.info().text_encoder is not None
 
     def sweep(grid: Sequence[tuple[float, ...]]) -> list[dict[tuple[float, ...], list[float]]]:

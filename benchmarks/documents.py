@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from answers import YEARS, posts_index, read_year
+from answers import YEARS, documents_of, posts_index, read_year
 from scale import with_other_letters
 from speed import milliseconds
 from tasks import build, line
@@ -72,7 +72,7 @@ def main() -> None:
     parser.add_argument("--documents", type=int, nargs="+", default=[20_000, 200_000])
     parser.add_argument("--reuse", action="store_true", help="search the indexes without building them again")
     arguments = parser.parse_args()
-    real = posts_index(arguments.data, arguments.work)._read(lambda snapshot: list(snapshot.scan_documents()))
+    real = documents_of(posts_index(arguments.data, arguments.work))
     topics = [topic for year in YEARS for topic in read_year(arguments.data, year).topics]
     short = list(filter(None, map(short_query, topics)))
     print(line("documents", "top ten", "with a third kept", "with a thousandth kept", "a whole question"))

@@ -75,7 +75,7 @@ def outcomes(
     syntax: str = "auto",
     weight: float | None = None,
 ) -> Iterator[Outcome]:
-    index = index._with(parameters=parameters)
+    index = index.tuned(parameters)
     for recall in recalls:
         try:
             hits = index.search(recall.query, _DEPTH, weight, syntax=syntax)

@@ -101,7 +101,7 @@ def main() -> None:
             peers[corpus] = approach0.prepare(arguments.work, sources, corpus, staging=arguments.staging)
 
     def run(task: Task, weight: float, depth: int = DEPTH, parameters: Parameters = DEFAULTS) -> list[Ranked]:
-        index = indexes[task.corpus]._with(parameters=parameters)
+        index = indexes[task.corpus].tuned(parameters)
         return list(run_topics(index, task.topics, k=depth, weight=weight, format="trec", warn=print))
 
     ours = {

@@ -52,7 +52,7 @@ def search(
     first_search.begin(query, k, location or DEFAULT_INDEX, is_deep=bool(match) or offset is not None)
     from ..encoders.optree import parse_searchable
     from ..retriever.filters import Filter
-    from ..retriever.search.options import choose_options
+    from ..retriever.search.options import checked_count, choose_kinds, choose_page, plain_words
     from ..retriever.search.syntax import read_query
     from .hits import show_documents, show_hits
 
@@ -80,7 +80,10 @@ def search(
     if occurrences is None:
         occurrences = 100 if as_json else 1
     # A mistake is refused before a sample is built.
-    choose_options(k, text, match or (), occurrences, offset=offset)
+    choose_page(k, offset)
+    plain_words(text)
+    choose_kinds(match or ())
+    checked_count(occurrences, "the number of occurrences")
     read, wanted = read_query(query, syntax), Filter.of(where)
     formulas = [readings[0] for readings in read.formulas if readings[0].strip() or not text.strip()]
     if explain_query and (text or match or where or len(formulas) != 1):

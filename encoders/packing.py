@@ -32,6 +32,8 @@ from .optree.tree import (
 )
 
 Packed = NDArray[np.int64]
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
 
 # From the low end: 13 bits of arity, 7 flags, 11 bits of family, 32 bits of symbol, and one more flag.
 ARITY = (1 << 13) - 1
@@ -113,14 +115,14 @@ _DERIVATIVE = _code(Kind.FUNCTION, PRIME, True) | 2
 class Ragged(NamedTuple):
     """Many arrays end to end. Row `i` is `values[offsets[i]:offsets[i + 1]]`."""
 
-    values: NDArray[np.int64]
-    offsets: NDArray[np.int64]
+    values: Integers
+    offsets: Integers
 
     @property
-    def sizes(self) -> NDArray[np.int64]:
+    def sizes(self) -> Integers:
         return np.diff(self.offsets)
 
-    def row(self, number: int) -> NDArray[np.int64]:
+    def row(self, number: int) -> Integers:
         return self.values[self.offsets[number] : self.offsets[number + 1]]
 
     def joined(self, *others: "Ragged") -> "Ragged":
@@ -129,19 +131,19 @@ class Ragged(NamedTuple):
         return Ragged(np.concatenate([self.values, *(other.values for other in others)]), np.cumsum(sizes))
 
 
-def concatenate(rows: Sequence[NDArray[np.int64]]) -> Ragged:
+def concatenate(rows: Sequence[Integers]) -> Ragged:
     offsets = np.cumsum([0, *map(len, rows)], dtype=np.int64)
     return Ragged(np.concatenate(rows) if rows else np.empty(0, np.int64), offsets)
 
 
-def distinct(values: NDArray[np.int64]) -> NDArray[np.int64]:
+def distinct(values: Integers) -> Integers:
     """The different values, sorted. `np.unique` hashes them first, which takes several times as long."""
     ordered = np.sort(values)
     return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
 
 
 @inner_kernel
-def longest_row(offsets: NDArray[np.int64]) -> int:
+def longest_row(offsets: Integers) -> int:
     longest = 0
     for row in range(len(offsets) - 1):
         longest = max(longest, offsets[row + 1] - offsets[row])
@@ -149,7 +151,7 @@ def longest_row(offsets: NDArray[np.int64]) -> int:
 
 
 @kernel
-def are_trees(trees: Packed, offsets: NDArray[np.int64]) -> bool:
+def are_trees(trees: Packed, offsets: Integers) -> bool:
     """Whether each row is one whole tree. Other kernels trust that, so codes from outside are checked."""
     for row in range(len(offsets) - 1):
         wanted = 1
@@ -177,7 +179,7 @@ def mix(left: int, right: int) -> int:
 
 
 @kernel
-def links(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def links(tree: Packed) -> tuple[Integers, Integers]:
     """Each node's parent (-1 for the root), and which operand of it it is, from 1 (0 if order is free)."""
     work = np.empty((3, len(tree)), np.int64)
     write_links(tree, work[0], work[1], work[2])
@@ -200,7 +202,7 @@ def write_links(tree: Packed, parents: Packed, positions: Packed, seen: Packed) 
 
 @inner_kernel
 def write_prominence(
-    tree: Packed, parents: Packed, positions: Packed, script_weight: float, weights: NDArray[np.float64]
+    tree: Packed, parents: Packed, positions: Packed, script_weight: float, weights: Floats
 ) -> None:
     """Each node's weight: 1 on the main line, and less in scripts and for the marks that decorate.
 
@@ -220,7 +222,7 @@ def write_prominence(
 
 
 @kernel
-def prominence(tree: Packed, script_weight: float) -> NDArray[np.float64]:
+def prominence(tree: Packed, script_weight: float) -> Floats:
     """The weights of `write_prominence`."""
     weights, (parents, positions) = np.empty(len(tree)), links(tree)
     write_prominence(tree, parents, positions, script_weight, weights)
@@ -228,7 +230,7 @@ def prominence(tree: Packed, script_weight: float) -> NDArray[np.float64]:
 
 
 @kernel
-def subtree_hashes(labels: Packed, parents: NDArray[np.int64], positions: NDArray[np.int64]) -> Packed:
+def subtree_hashes(labels: Packed, parents: Integers, positions: Integers) -> Packed:
     """A hash of each node's subtree under the given labels, the same for any free order of operands."""
     hashes = np.empty(len(labels), np.int64)
     write_hashes(labels, parents, positions, hashes)

@@ -1,7 +1,6 @@
 """Leaf-root path terms, after Approach0, with terms for the structure that single paths miss."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .compiled import inner_kernel, kernel
 from .packing import (
@@ -11,6 +10,8 @@ from .packing import (
     SYMBOL_SHIFT,
     WILD,
     WRAPPER,
+    Floats,
+    Integers,
     Packed,
     family,
     mix,
@@ -33,22 +34,24 @@ MOST_TERMS_PER_NODE = 2 * _REACH + _REPEATS + 2
 _WORK_ROWS = 6
 
 
-def weighted_terms(
-    tree: Packed, script_weight: float, letter_weight: float
-) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+@kernel
+def weighted_terms(tree: Packed, script_weight: float, letter_weight: float) -> tuple[Integers, Floats]:
     """A tree's terms, and the weight of each before its idf: less in scripts, and less for a letter."""
-    terms, starts = terms_by_node(tree)
-    weights = np.repeat(prominence(tree, script_weight), np.diff(starts))
-    return terms, np.where(terms & KIND_MASK == VARIABLE_PATH, letter_weight * weights, weights)
+    (terms, starts), by_node = terms_by_node(tree), prominence(tree, script_weight)
+    weights = np.empty(len(terms))
+    for node in range(len(tree)):
+        for at in range(starts[node], starts[node + 1]):
+            weights[at] = by_node[node] * (letter_weight if terms[at] & KIND_MASK == VARIABLE_PATH else 1.0)
+    return terms, weights
 
 
-def key_terms(keys: NDArray[np.int64]) -> NDArray[np.int64]:
+def key_terms(keys: Integers) -> Integers:
     """The term of each equivalence key, in the same order. It holds only the key's top 29 bits."""
     return (keys >> 32) & (0xFFFFFFFF ^ KIND_MASK) | EQUIVALENCE
 
 
 @kernel
-def terms_of(tree: Packed) -> NDArray[np.int64]:
+def terms_of(tree: Packed) -> Integers:
     """A tree's terms, each as often as it occurs."""
     return terms_by_node(tree)[0]
 
@@ -60,20 +63,20 @@ def _term(kind: int, value: int) -> int:
 
 
 @kernel
-def terms_by_node(tree: Packed) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def terms_by_node(tree: Packed) -> tuple[Integers, Integers]:
     """The terms, and the offset of each node's first, which is its symbol's. Wildcards' names give none."""
     terms, work = room_for_terms(len(tree))
     return terms[: write_terms(tree, terms, work)], work[0]
 
 
 @kernel
-def room_for_terms(nodes: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def room_for_terms(nodes: int) -> tuple[Integers, Integers]:
     """The `terms` and `work` that `write_terms` needs for any tree of up to this many nodes."""
     return np.empty(nodes * MOST_TERMS_PER_NODE, np.int64), np.empty((_WORK_ROWS, nodes + 1), np.int64)
 
 
 @inner_kernel
-def write_terms(tree: Packed, terms: NDArray[np.int64], work: NDArray[np.int64]) -> int:
+def write_terms(tree: Packed, terms: Integers, work: Integers) -> int:
     """Return how many terms there are. The first row of `work` gets the offset of each node's first."""
     size, starts, parents, positions = len(tree), work[0], work[1], work[2]
     families, shapes, contexts = work[3, :size], work[4], work[5]

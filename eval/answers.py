@@ -16,7 +16,7 @@ from .topics import Topic
 if TYPE_CHECKING:
     from ..retriever.index import Index
     from ..retriever.ranking.parameters import DocumentParameters
-    from ..retriever.search.documents.weighing import Weighed
+    from ..retriever.search.documents.collecting import Weighed
 
 Warn = Callable[[str], None]
 
@@ -50,7 +50,7 @@ def weigh_answers(
 
     def weigh(topic: Topic) -> "Weighed | FormulaError":
         try:
-            return index._weigh_documents(topic.question, k, weight, where=where)
+            return index.weigh_documents(topic.question, k, weight, among=where)
         except FormulaError as error:
             return error
 
@@ -98,7 +98,7 @@ def rerank_answers(
             continue
         own = {row.id: known[row.id].id for row in rows if row.id in known}
         try:
-            weighed = index._weigh_documents(topic.question, weight=weight, ids=list(own.values()))
+            weighed = index.weigh_documents(topic.question, weight=weight, ids=list(own.values()))
         except FormulaError as error:
             warn(f"topic {topic.id} gets no rows: {error}")
             continue
@@ -108,4 +108,4 @@ def rerank_answers(
 
 
 def _with_share(weighed: "Weighed", formula_share: float | None) -> "DocumentParameters":
-    return weighed.parameters.with_shares(() if formula_share is None else (formula_share,))
+    return weighed.ranking.parameters.with_shares(() if formula_share is None else (formula_share,))

@@ -25,10 +25,10 @@ def with_posts(index: "Index", topic: Topic, scored: Sequence[Scored], share: fl
     if not share or not posts or not (question := topic.question):
         return list(scored)
     try:
-        weighed = index._weigh_documents(question, ids=sorted(set(posts.values())))
+        weighed = index.weigh_documents(question, ids=sorted(set(posts.values())))
     except FormulaError:
         return list(scored)
-    scores = dict.fromkeys(weighed.ids, 0.0) | dict(weighed.best(weighed.parameters))
+    scores = dict.fromkeys(weighed.ids.values(), 0.0) | dict(weighed.best())
     if not scores:
         return list(scored)
     usual = median(scores.values())

@@ -7,7 +7,6 @@ from itertools import islice
 from ..errors import FormulaError, ForteError
 from ..retriever.index import Index
 from ..retriever.records import Occurrence
-from ..retriever.stores.protocol import Snapshot
 from .ids import canonical, resolve
 from .measures import in_trec_order
 from .posts import POST_SHARE, with_posts
@@ -83,13 +82,8 @@ def find_pool(index: Index, ids: Collection[str], format: RunFormat, warn: Calla
 
 def spellings_of(index: Index, visual_ids: Iterable[str]) -> Pool:
     """For each of these visual ids, the first occurrence of each spelling. It reads every occurrence."""
-    wanted = set(visual_ids)
-
-    def find(snapshot: Snapshot) -> Pool:
-        found: dict[str, dict[str, Occurrence]] = {}
-        for row in snapshot.scan():
-            if row.visual_id and row.visual_id in wanted:
-                found.setdefault(row.visual_id, {}).setdefault(row.formula, row)
-        return {visual_id: list(spellings.values()) for visual_id, spellings in found.items()}
-
-    return index._read(find)
+    wanted, found = set(visual_ids), dict[str, dict[str, Occurrence]]()
+    for row in index.scan():
+        if row.visual_id and row.visual_id in wanted:
+            found.setdefault(row.visual_id, {}).setdefault(row.formula, row)
+    return {visual_id: list(spellings.values()) for visual_id, spellings in found.items()}

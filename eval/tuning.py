@@ -21,7 +21,7 @@ from .topics import Topic
 
 if TYPE_CHECKING:
     from ..retriever.index import Index
-    from ..retriever.search.documents.weighing import Weighed
+    from ..retriever.search.documents.collecting import Weighed
 
 WEIGHTS = tuple(step / 20 for step in (0, 1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 16, 18, 20))
 FORMULA_SHARES, TEXT_WEIGHTS = tuple(step / 10 for step in range(11)), (0.0, 0.25, 0.5, 0.75, 1.0)
@@ -82,7 +82,7 @@ def tune_shares(
     grid = list(dict.fromkeys([equal, *(tuple(part / 4 for part in own) for own in quarters)]))
 
     def run(shares: tuple[float, ...]) -> Iterable[Ranked]:
-        view = index._with(shares=shares)
+        view = index.tuned(shares=shares)
         return run_topics(view, judged, k=DEPTH, weight=weight, format="trec", warn=lambda _: None)
 
     return cross_validate(run, track(grid), equal, grades, protocol, measures, folds, lambda _: None)
@@ -120,9 +120,9 @@ def fit_answers(
     """`tune_answers` for topics whose candidates are `found` already."""
     if not any(weighed.ids for _, weighed in found):
         raise ForteError("none of the judged topics has a hit, so there is nothing to tune")
-    has_vectors = any(weighed.evidence.dense is not None for _, weighed in found)
+    has_vectors = any(weighed.ranking.evidence.dense is not None for _, weighed in found)
     grid = list(product(FORMULA_SHARES, *[TEXT_WEIGHTS] * has_vectors))
-    parameters = found[0][1].parameters
+    parameters = found[0][1].ranking.parameters
     current = (parameters.formula_share, parameters.dense_weight)[: 1 + has_vectors]
 
     def run(shares: tuple[float, ...]) -> list[Ranked]:

@@ -6,7 +6,7 @@ Every value becomes text first, so a mapping and the strings of the command line
 import os
 import re
 from calendar import monthrange
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -86,10 +86,6 @@ class Filter:
             return where or cls()
         return cls(tuple(_from_mapping(where) if isinstance(where, Mapping) else _from_strings(where)))
 
-    def __and__(self, other: "Filter") -> "Filter":
-        """The documents that both keep, even where they name the same field."""
-        return Filter(self._demands + other._demands)
-
     def __bool__(self) -> bool:
         return bool(self._demands)
 
@@ -112,6 +108,14 @@ class Filter:
                 f"and {MOST_RANGES} fields, ranges, dates and paths"
             )
         return clauses
+
+
+def clauses_of(filters: Sequence[Filter], types: Mapping[str, FieldType]) -> tuple[Clause, ...]:
+    """What a document must pass to be kept by all the filters. Stores are given nothing but this."""
+    clauses: tuple[Clause, ...] = ()
+    for filter in filters:
+        clauses += filter.resolved(types, hint=not clauses)
+    return clauses
 
 
 def _from_strings(where: object) -> Iterator[_Demand]:

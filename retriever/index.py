@@ -3,15 +3,17 @@
 import dataclasses
 import os
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from copy import copy
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ..errors import FormulaError, ForteError, QueryError
 from . import arguments
-from .filters import Filter, Where
+from .filters import Filter, Where, clauses_of
 from .info import EncoderInfo as EncoderInfo
 from .info import Info, describe
 from .ingest.apply import OnProgress, OnSkip, WriteOptions, apply
@@ -20,28 +22,40 @@ from .ingest.drafts import Drafts
 from .ingest.feed import Feed
 from .ingest.plan import Plan, plan_build, plan_replacement, plan_upgrade
 from .ingest.rows import Row, as_occurrences
-from .ranking.parameters import PARTS
+from .ranking.candidates import Candidates
+from .ranking.parameters import PARTS, Parameters
 from .records import BadRow, Document, Occurrence, Report
 from .search.alternatives import alternatives
-from .search.documents.hits import DocumentHits
+from .search.analysis import Analyser
+from .search.collecting import ByFormula, scores_by_key
+from .search.documents.collecting import Weighed, weighed
+from .search.documents.hits import DocumentHits, document_hits
 from .search.documents.question import read_question
-from .search.documents.weighing import Weighed
 from .search.hits import Hit, Hits
-from .search.options import as_shares, check_weight, choose_options
-from .search.searcher import Searcher
+from .search.options import (
+    Page,
+    as_shares,
+    check_weight,
+    checked_count,
+    choose_kinds,
+    choose_page,
+    plain_words,
+)
+from .search.pipeline import search
 from .search.syntax import read_query
 from .stores import store_at
-from .stores.protocol import Attached, Snapshot, Store, Vanished
+from .stores.protocol import Attached, Contents, Source, Store, Vanished, View
 from .stores.settings import DEFAULT_ENCODERS, Location, new_settings
 from .threads import collector_paused, on_every_core
 
 if TYPE_CHECKING:
     from .ingest.mirror import FileRows
+    from .plugin.site import SiteStore
 
 T = TypeVar("T")
 
 _REPLACEMENTS = 2  # how often a search starts again because the index was replaced under it
-_MANY_HITS = 20_000
+_MANY_HITS, _SCANNED_AT_ONCE = 20_000, 1000
 
 
 class Index:
@@ -58,8 +72,10 @@ class Index:
             raise ForteError("an index comes from Index.create(location) or Index.open(location)")
         self._store = store
         self._device = arguments.device(device)
-        self._searcher = Searcher(self._device)
-        self._filter = Filter()
+        self._source: Source = store  # what is read: the store, or else a site's own index
+        self._site: SiteStore | None = None
+        self._analyser = Analyser(self._device)
+        self._filters: tuple[Filter, ...] = ()
 
     @classmethod
     def create(
@@ -102,7 +118,7 @@ class Index:
             from .plugin.site import SiteStore
 
             index.close()
-            index._store = SiteStore(os.fspath(location))
+            index._source = index._site = SiteStore(os.fspath(location))
             index._read(lambda snapshot: snapshot.settings)
         return index
 
@@ -283,17 +299,17 @@ class Index:
                 1,000, so that pages agree.
         """
         query, weight = arguments.string(query, "the query"), arguments.optional_weight(weight)
-        options = choose_options(
-            arguments.integer(k, "k", QueryError),
-            arguments.string(text, "the text"),
-            arguments.strings(match, "match"),
-            arguments.integer(occurrences, "the number of occurrences", QueryError),
-            arguments.flag(per_visual_id, "per_visual_id"),
-            None if offset is None else arguments.integer(offset, "the offset", QueryError),
-        )
+        page, text = _page(k, offset), plain_words(arguments.string(text, "the text"))
+        name, kinds = "the number of occurrences", choose_kinds(arguments.strings(match, "match"))
+        listed = checked_count(arguments.integer(occurrences, name, QueryError), name)
+        collector = ByFormula(page, listed, arguments.flag(per_visual_id, "per_visual_id"))
         read = read_query(query, arguments.string(syntax, "the syntax"))
-        searches = alternatives(read, options, self._searcher.parameters)
-        return Hits(self._read(lambda own: self._searcher.formulas(own, searches, weight), where), read)
+        searches = alternatives(read, self._analyser.parameters, text, kinds)
+
+        def find(view: View) -> list[Hit]:
+            return search(self._analyser.for_formulas(searches, view.settings, page, weight), view, collector)
+
+        return Hits(self.browse(find, where), read)
 
     def search_documents(
         self,
@@ -312,15 +328,42 @@ class Index:
             k, weight, syntax, where, offset: as for `search`.
         """
         weight, syntax = arguments.optional_weight(weight), arguments.string(syntax, "the syntax")
-        options = choose_options(
-            arguments.integer(k, "k", QueryError),
-            offset=None if offset is None else arguments.integer(offset, "the offset", QueryError),
-        )
-        question = read_question(arguments.string(query, "the query"), syntax, self._searcher.parameters)
-        hits = self._read(
-            lambda snapshot: self._searcher.documents(snapshot, question, options, weight), where
-        )
-        return DocumentHits(hits, question.reading)
+        page = _page(k, offset)
+        question = read_question(arguments.string(query, "the query"), syntax, self._analyser.parameters)
+
+        def find(view: View) -> DocumentHits:
+            analysed = self._analyser.for_documents(question, view.settings, page, weight)
+            return DocumentHits(search(analysed, view, partial(document_hits, page)), question.reading)
+
+        return self.browse(find, where)
+
+    def weigh_documents(
+        self,
+        post: str,
+        k: int = 1,
+        weight: float | None = None,
+        *,
+        among: Where = None,
+        ids: Sequence[str] | None = None,
+    ) -> Weighed:
+        """The candidates for a whole question, with scores that are not yet fused. It serves runs and tuning.
+
+        Args:
+            among: chooses the candidates. Unlike a search's `where`, it does not hide their parents.
+            ids: the documents to score, in place of those that the question would find.
+        """
+        question = read_question(post, "words", self._analyser.parameters, is_post=True)
+
+        def find(view: View) -> Weighed:
+            clauses = clauses_of([Filter.of(among)], view.field_types()) if among else ()
+            asked = question.asked._replace(among=clauses, ids=None if ids is None else list(ids))
+            return search(
+                self._analyser.for_documents(question._replace(asked=asked), view.settings, _page(k), weight),
+                view,
+                weighed,
+            )
+
+        return self.browse(find)
 
     def search_many(
         self,
@@ -340,7 +383,7 @@ class Index:
                 then has no hits. By default the error is raised.
         """
 
-        def search(query: str) -> list[Hit] | FormulaError:
+        def attempt(query: str) -> list[Hit] | FormulaError:
             try:
                 return self.search(query, k, weight, **options)
             except FormulaError as error:
@@ -350,7 +393,7 @@ class Index:
         texts = arguments.strings(queries, "the queries")
         most_hits = len(texts) * arguments.integer(k, "k", QueryError)
         with collector_paused(as_old=most_hits >= _MANY_HITS):
-            results = on_every_core(search, texts)
+            results = on_every_core(attempt, texts)
         for position, result in enumerate(results):
             if isinstance(result, FormulaError):
                 if on_error is None:
@@ -368,18 +411,37 @@ class Index:
         """
         query, weight = arguments.string(query, "the query"), arguments.optional_weight(weight)
         texts = arguments.strings(formulas, "the formulas")
-        searches = alternatives(read_query(query, "latex"), choose_options(1), self._searcher.parameters)
+        searches = alternatives(read_query(query, "latex"), self._analyser.parameters)
 
-        def warn(position: int, reason: str) -> None:
-            warnings.warn(f"formula {position} scores zero: {reason}", stacklevel=2)
+        def find(view: View) -> list[float]:
+            encoded = self._analyser.encoder(view.settings).encode_texts(texts)
+            distinct = {fields.key: fields for fields in encoded if not isinstance(fields, str)}
+            given = Candidates.of(
+                list(distinct.values()), [model.dimension for model in view.settings.models]
+            )
+            analysed = self._analyser.for_formulas(
+                searches, view.settings, Page(max(len(distinct), 1)), weight
+            )
+            scores = search(analysed._replace(formulas=given), view, scores_by_key)
+            for position, fields in enumerate(encoded):
+                if isinstance(fields, str):
+                    warnings.warn(f"formula {position} scores zero: {fields}", stacklevel=2)
+            return [0.0 if isinstance(fields, str) else scores[fields.key] for fields in encoded]
 
-        return self._read(lambda snapshot: self._searcher.scores(snapshot, searches, texts, weight, warn))
+        return self.browse(find)
 
     def explain_query(self, query: str, k: int = 10, weight: float | None = None) -> str:
         """The body of the `_msearch` request that `search`, with these arguments, would send to a cluster."""
-        query, weight = arguments.string(query, "the query"), arguments.optional_weight(weight)
-        options = choose_options(arguments.integer(k, "k", QueryError))
-        return self._read(lambda snapshot: self._searcher.explain(snapshot, query, options, weight))
+        read, weight = (
+            read_query(arguments.string(query, "the query"), "latex"),
+            arguments.optional_weight(weight),
+        )
+        searches, page = alternatives(read, self._analyser.parameters), _page(k)
+        if sent := self.browse(
+            lambda view: view.requests(self._analyser.for_formulas(searches, view.settings, page, weight))
+        ):
+            return sent
+        raise ForteError("an index in a folder is sent no request; explain a query on an index on a server")
 
     def ablated(self, without: str | Iterable[str] = (), *, vector_field: int | None = None) -> Self:
         """A view of this index that ranks with some parts switched off. It closes with the index.
@@ -388,14 +450,18 @@ class Index:
             without: any of `alignment`, `sides`, `equivalence` and `names`.
             vector_field: use only this vector field, counted from 0 in the order of `info().encoders`.
         """
-        parameters, field = self._searcher.parameters, self._searcher.vector_field
+        parameters, field = self._analyser.parameters, self._analyser.vector_field
         for part in arguments.strings(without, "the parts"):
             if part not in PARTS:
                 raise QueryError(f"{part!r} is no part of the ranking; choose from {', '.join(PARTS)}")
-            parameters = parameters._replace(**PARTS[part])
+            parameters = parameters.changed(**PARTS[part])
         if vector_field is not None:
             field = arguments.integer(vector_field, "the vector field", QueryError)
-        return self._with(parameters=parameters, vector_field=field)
+        return self._analysing(parameters=parameters, vector_field=field)
+
+    def tuned(self, parameters: Parameters | None = None, shares: Sequence[float] = ()) -> Self:
+        """A view that ranks with other constants, or with other `shares` of the vector fields."""
+        return self._analysing(parameters=parameters or self._analyser.parameters, shares=tuple(shares))
 
     def restricted(self, where: Where) -> Self:
         """A view that reads only the documents which the filter `where` keeps. It closes with the index.
@@ -403,7 +469,7 @@ class Index:
         A search's own `where` can narrow it, but never lift it. Writes go to the whole index.
         """
         view = copy(self)
-        view._filter &= Filter.of(where)
+        view._filters += tuple(filter(None, [Filter.of(where)]))
         view._read(lambda snapshot: None)  # An unknown field is refused now, and not at the first search.
         return view
 
@@ -439,14 +505,36 @@ class Index:
         shares = [arguments.weight(share) for share in shares]
         if not all(0 <= share <= 1 for share in shares):
             raise QueryError(
-                f"a share must be from 0 to 1, not {max(shares, key=lambda own: abs(own - 0.5))}"
+                f"a share must be from 0 to 1, not {max(shares, key=lambda share: abs(share - 0.5))}"
             )
         with self._store.writer() as writer:
             writer.set_document_shares(shares)
 
     def info(self) -> Info:
         """The index's counts, size, default weight, encoders and location."""
-        return self._read(lambda snapshot: describe(snapshot, self._store.location))
+        return self._read(lambda snapshot: describe(snapshot, self._source.location))
+
+    def scan(self) -> Iterator[Occurrence]:
+        """Every occurrence, in the order they were indexed."""
+        with self._store.snapshot() as snapshot:
+            rows = snapshot.scan()
+            while some := list(islice(rows, _SCANNED_AT_ONCE)):
+                kept = self.get(row.id for row in some) if self._filters else None
+                yield from (row for row in some if kept is None or row.id in kept)
+
+    def site_mapping(self) -> dict[str, Any] | None:
+        """If this is a site's own index, its mapping as the functions of `forte.plugin` take it."""
+        return self._site.attachment()[0].mapping() if self._site else None
+
+    def browse(self, reading: Callable[[View], T], where: Where = None) -> T:
+        """Call `reading` on what this view's filters and `where` keep. Every search goes through here."""
+        filters = list(filter(None, [*self._filters, Filter.of(where)]))
+
+        def attempt() -> T:
+            with self._source.view() as view:
+                return reading(view.restricted(clauses_of(filters, view.field_types())) if filters else view)
+
+        return _repeated(attempt)
 
     def verify(self) -> None:
         """Read the whole index, and raise `ForteError` with the name of any file that is damaged."""
@@ -455,6 +543,7 @@ class Index:
     def close(self) -> None:
         """Release the index's files and connections."""
         self._store.close()
+        self._source.close()
 
     def __enter__(self) -> Self:
         return self
@@ -479,47 +568,33 @@ class Index:
             max(arguments.integer(jobs, "jobs"), 1),
         )
 
-    def _read(self, reading: Callable[[Snapshot], T], where: Where = None) -> T:
-        """`reading` sees what both this view's filter and `where` keep."""
-        asked = Filter.of(where)
+    def _read(self, reading: Callable[[Contents], T]) -> T:
+        """As `browse`, but with no filter it also reads a format that can no longer be searched."""
 
         def attempt() -> T:
-            with self._store.snapshot() as snapshot:
-                own = snapshot.restricted(self._filter) if self._filter else snapshot
-                return reading(own.restricted(asked) if asked else own)
+            with self._source.snapshot() as snapshot:
+                return reading(snapshot)
 
-        for _ in range(_REPLACEMENTS):
-            with suppress(Vanished):
-                return attempt()
-        return attempt()
+        return self.browse(reading) if self._filters else _repeated(attempt)
 
-    def _weigh_documents(
-        self,
-        post: str,
-        k: int = 1,
-        weight: float | None = None,
-        *,
-        where: Where = None,
-        ids: Sequence[str] | None = None,
-    ) -> Weighed:
-        """The candidates for a whole question, or the documents with `ids`, for runs and for tuning.
-
-        `where` chooses the candidates. Unlike a search's, it does not hide their parents.
-        """
-        question = read_question(post, "words", self._searcher.parameters, is_post=True)
-
-        def find(snapshot: Snapshot) -> Weighed:
-            ranker = self._searcher.ranker(snapshot, choose_options(k), weight)
-            answers = snapshot.restricted(Filter.of(where)) if where else None
-            return self._searcher.weigh(ranker._replace(answers=answers), question, ids)
-
-        return self._read(find)
-
-    def _with(self, **changes: Any) -> Self:
-        """A view whose `Searcher` differs in these fields."""
+    def _analysing(self, **changes: Any) -> Self:
+        """A view whose `Analyser` differs in these fields."""
         view = copy(self)
-        view._searcher = dataclasses.replace(self._searcher, **changes)
+        view._analyser = dataclasses.replace(self._analyser, **changes)
         return view
+
+
+def _repeated(attempt: Callable[[], T]) -> T:
+    """It is made again if the index was replaced under it."""
+    for _ in range(_REPLACEMENTS):
+        with suppress(Vanished):
+            return attempt()
+    return attempt()
+
+
+def _page(k: int, offset: int | None = None) -> Page:
+    skipped = None if offset is None else arguments.integer(offset, "the offset", QueryError)
+    return choose_page(arguments.integer(k, "k", QueryError), skipped)
 
 
 def _text_encoder(name: Location | None) -> Location | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..encoders.models import Model
-from .stores.protocol import Snapshot
+from .stores.protocol import Contents
 from .values import FieldType
 
 
@@ -30,7 +30,7 @@ class Info:
     text_encoder: EncoderInfo | None
 
 
-def describe(snapshot: Snapshot, location: str) -> Info:
+def describe(snapshot: Contents, location: str) -> Info:
     totals, settings = snapshot.totals(), snapshot.settings
     return Info(
         totals.formulas,

@@ -5,7 +5,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,6 +13,8 @@ from ..encoders.fields import FieldEncoder, Fields
 from .index import Index
 from .records import Occurrence
 from .sources import Sources
+from .stores import store_at
+from .stores.settings import DEFAULT_ENCODERS, new_settings
 
 # Working these out would be most of a first search's time, since nothing has been compiled by then.
 KEYS = Path(__file__).with_name("sources") / "sample-keys.json"
@@ -21,19 +23,26 @@ KEYS = Path(__file__).with_name("sources") / "sample-keys.json"
 @contextmanager
 def sample_index(device: str) -> Iterator[Index]:
     """It is small enough to build each time, so nothing is left behind to go stale."""
-    with TemporaryDirectory(prefix="forte-") as folder, Index.create(folder, device=device) as index:
-        rows, known = _rows(), {own[0]: own[1:] for own in json.loads(KEYS.read_bytes())}
-        with index._store.writer() as writer:
+    with TemporaryDirectory(prefix="forte-") as folder:
+        rows, known = _rows(), {keys[0]: keys[1:] for keys in json.loads(KEYS.read_bytes())}
+        with closing(store_at(folder)) as store, store.writer(new_settings(DEFAULT_ENCODERS)) as writer:
             encoder = FieldEncoder(writer.settings.models, device)
             encoded = encoder.finish(encoder.prepare([row.formula for row in rows], known))
-            writer.put((row, own) for row, own in zip(rows, encoded, strict=True) if isinstance(own, Fields))
-        yield index
+            writer.put(
+                (row, fields) for row, fields in zip(rows, encoded, strict=True) if isinstance(fields, Fields)
+            )
+        with Index.open(folder, device=device) as index:
+            yield index
 
 
 def keys_as_json() -> str:
     """A line for each formula: the key of its tree, and then its equivalence keys."""
     encoded = FieldEncoder([]).encode_texts([row.formula for row in _rows()])
-    lines = (json.dumps([own.key, *own.equivalence.tolist()]) for own in encoded if isinstance(own, Fields))
+    lines = (
+        json.dumps([fields.key, *fields.equivalence.tolist()])
+        for fields in encoded
+        if isinstance(fields, Fields)
+    )
     return "[\n" + ",\n".join(lines) + "\n]\n"
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 import numpy as np
 
 from ...encoders.fields import Fields
-from ..stores.protocol import Candidates
+from ..ranking.candidates import Candidates
 
 _CACHE_BYTES = 300_000_000
 _LONGEST_CACHED = 1000  # characters; longer spellings seldom repeat

@@ -3,19 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...encoders.fields import FieldEncoder, Vector
-from ...encoders.optree import Node
+from ...encoders.fields import Vector
 from ..ranking.parameters import DEFAULTS
 from ..ranking.prose import content_stems
-from ..ranking.query import prepare
+from ..ranking.query import Query, Search
+from ..ranking.weights import weigh
 from ..search.prose import split_delimited
 from ..stores.opensearch.client import Json
 from ..stores.opensearch.queries import ELASTICSEARCH, MAX_CLAUSES, nearest, path_clause
-from ..stores.protocol import Interest
 from .attachment import FIELD, Attachment
 
 _WORD = re.compile(r"[^\W_]+")
@@ -25,54 +24,51 @@ _PATHS, _KEYS, _VECTORS = 2.0, 1.0, 2.0
 _MOST_NEIGHBOURS = 200
 
 
-def query_clause(
-    interest: Interest, attachment: Attachment, encoder: FieldEncoder, kept: Json | None = None
-) -> Json:
-    """Matches the documents with any of the words or a similar formula. Vectors are sought within `kept`."""
-    share = MAX_CLAUSES // max(sum(map(len, interest.formulas)), 1)
-    clauses = [
-        {
-            "dis_max": {
-                "queries": [
-                    {"nested": {"path": FIELD, "score_mode": "max", "query": clause}}
-                    for tree, normal in trees
-                    for clause in _for_formula(tree, normal, interest, attachment, encoder, kept, share)
-                ],
-                "tie_breaker": 0.3,
-            }
-        }
-        for trees in interest.formulas
-    ]
-    if words := words_clause(interest, attachment):
-        clauses.insert(0, words)
+def query_clause(query: Query, size: int, attachment: Attachment, kept: Json | None = None) -> Json:
+    """Matches the documents with any of the words or a similar formula, of which `size` will be asked for.
+
+    Vectors are sought within `kept`.
+    """
+    searches = [search for search in query.searches if search.formula]
+    clauses = list(filter(None, [words_clause(query, attachment)]))
+    for _, group in groupby(searches, lambda search: search.group):
+        either, vectors = list[Json](), {}
+        for search in group:
+            if query.weight < 1 or not attachment.knn:
+                either += _by_paths(search, MAX_CLAUSES // len(searches))
+            vectors[b"".join(vector.tobytes() for vector in search.vectors)] = (
+                search.vectors
+            )  # Several notations of a formula share theirs.
+        for fields in vectors.values() if query.weight and attachment.knn else ():
+            either += _by_vectors(fields, min(size, _MOST_NEIGHBOURS), attachment, kept)
+        nested = [{"nested": {"path": FIELD, "score_mode": "max", "query": clause}} for clause in either]
+        clauses.append({"dis_max": {"queries": nested, "tie_breaker": 0.3}})
     return {"bool": {"should": clauses}} if clauses else {"match_none": {}}
 
 
-def words_clause(interest: Interest, attachment: Attachment) -> Json | None:
+def words_clause(query: Query, attachment: Attachment) -> Json | None:
     """The part of `query_clause` that scores the words, if there are any."""
-    words = _words(interest.words, _WORD_CLAUSES // len(attachment.fields))
-    fields = attachment.boosted_fields(scaled=True)
+    text = (
+        query.documents.text
+        if query.documents
+        else " ".join(dict.fromkeys(search.words for search in query.searches))
+    )
+    words, fields = (
+        _words(text, _WORD_CLAUSES // len(attachment.fields)),
+        attachment.boosted_fields(scaled=True),
+    )
     wanted = {"query": words, "fields": fields, "type": "most_fields", "lenient": True}
     return {"multi_match": wanted} if words else None
 
 
-def _for_formula(
-    tree: Node,
-    normal: Node | None,
-    interest: Interest,
-    attachment: Attachment,
-    encoder: FieldEncoder,
-    kept: Json | None,
-    most: int,
-) -> Iterator[Json]:
-    query = prepare(tree, encoder, _equally_rare, DEFAULTS, normal)
-    if interest.weight < 1 or not attachment.knn:
-        lists = [(query.paths, _PATHS), (query.other_paths, _PATHS), (query.equivalence.paths, _KEYS)]
-        wanted = [(paths, boost) for paths, boost in lists if paths]
-        for paths, boost in wanted:
-            yield _boosted(path_clause(paths, None, f"{FIELD}.", max(most // len(wanted), 1)), boost)
-    if interest.weight and attachment.knn and not normal:
-        yield from _by_vectors(query.vectors, min(interest.depth, _MOST_NEIGHBOURS), attachment, kept)
+def _by_paths(search: Search, most: int) -> Iterator[Json]:
+    assert search.formula
+    # The server's BM25 multiplies each term by its idf, so here they are all equally rare.
+    weights = weigh(search.formula, 2, np.ones_like(search.formula.terms), DEFAULTS)
+    lists = [(weights.paths, _PATHS), (weights.other_paths, _PATHS), (weights.key_paths, _KEYS)]
+    wanted = [(paths, boost) for paths, boost in lists if len(paths.terms)]
+    for paths, boost in wanted:
+        yield _boosted(path_clause(paths, None, f"{FIELD}.", max(most // len(wanted), 1)), boost)
 
 
 def _by_vectors(
@@ -89,11 +85,6 @@ def _by_vectors(
 
 def _boosted(clause: Json, boost: float) -> Json:
     return {"bool": {"must": clause, "boost": boost}}
-
-
-def _equally_rare(terms: NDArray[np.int64]) -> tuple[int, NDArray[np.int64]]:
-    """The server's BM25 multiplies each term by its idf, so the clause must not."""
-    return 2, np.ones_like(terms)
 
 
 def _words(text: str, most: int) -> str:

@@ -1,31 +1,20 @@
-"""Search a site's own index, which `forte attach` has filled, as any other index is searched."""
+"""Search a site's own index, which `forte attach` has filled, by having its server propose documents."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
-from ...encoders.fields import FieldEncoder
 from ...errors import ForteError, QueryError
-from ..filters import SOURCE, Condition, Filter
+from ..filters import SOURCE, Clause, Condition
+from ..ranking.pool import Listing, Pool
+from ..ranking.query import Query
 from ..records import Document, Occurrence
 from ..stores.opensearch.address import parse_address
-from ..stores.opensearch.client import Client, Json
-from ..stores.opensearch.filtering import Narrowed, narrower
-from ..stores.opensearch.reading import revision
+from ..stores.opensearch.client import Client, Json, search_lines
+from ..stores.opensearch.filtering import Narrowed, filter_query
 from ..stores.passages import Passage
-from ..stores.protocol import (
-    DEFAULT_LAYOUT,
-    MAX_DEPTH,
-    Attached,
-    Interest,
-    Layout,
-    Listing,
-    Settings,
-    Snapshot,
-    Totals,
-    Writer,
-)
+from ..stores.protocol import MAX_DEPTH, Totals, View
 from ..values import FieldType, Scalar
 from .attachment import FIELD, Attachment, leaf_fields
 from .clauses import query_clause, words_clause
@@ -56,9 +45,6 @@ class SiteStore:
         self._client = Client(parse_address(location))
         self.location = str(self._client.address)
 
-    def exists(self) -> bool:
-        return True
-
     def attachment(self) -> tuple[Attachment, dict[str, _Mapped]]:
         """An alias may stand for several indices, which must all have been filled in one way."""
         indices = self._client.request("GET", f"/{self._client.address.name}/_mapping").values()
@@ -68,52 +54,53 @@ class SiteStore:
         return attachment, dict(sorted(pair for index in indices for pair in _mapped(index["mappings"])))
 
     @contextmanager
-    def snapshot(self) -> Iterator[Snapshot]:
-        yield SiteSnapshot(self._client, *self.attachment())
+    def view(self) -> Iterator[View]:
+        yield SiteView(self._client, *self.attachment())
 
-    def writer(
-        self, fresh: Settings | None = None, layout: Layout = DEFAULT_LAYOUT, job: str = ""
-    ) -> AbstractContextManager[Writer]:
-        raise Attached(self.location)
+    snapshot = view
 
     def close(self) -> None:
         self._client.close()
 
 
-class SiteSnapshot:
-    """What the query `kept` lets be seen of a site's index. It is its own `browser`."""
+class SiteView:
+    """The documents of a site's index that pass some `clauses`. It is its own `browser`."""
 
     def __init__(
-        self, client: Client, attachment: Attachment, mapped: dict[str, _Mapped], kept: Json | None = None
+        self,
+        client: Client,
+        attachment: Attachment,
+        mapped: dict[str, _Mapped],
+        clauses: tuple[Clause, ...] = (),
     ) -> None:
-        self.settings, self.layout, self.browser = attachment.settings(), DEFAULT_LAYOUT, self
-        self._client, self._attachment, self._mapped, self._kept = client, attachment, mapped, kept
-        self._visible = Narrowed(client, client.address.name, kept)
+        self.settings, self.browser = attachment.settings(), self
+        self._client, self._attachment, self._mapped, self._clauses = client, attachment, mapped, clauses
+        self._visible = Narrowed(client, client.address.name, filter_query(clauses, self._path))
         self._shown = [name for name in mapped if name not in attachment.fields]
-        self._source = [*attachment.fields, *self._shown, *RANKED_PARTS]
 
-    def window(self, interest: Interest, encoder: FieldEncoder, ids: Sequence[str] | None = None) -> Window:
-        interest = interest._replace(depth=min(max(interest.depth, LEAST_WINDOW), MAX_DEPTH))
-        query = query_clause(interest, self._attachment, encoder, self._kept)
-        if ids is not None:
-            query = {"bool": {"should": query, "filter": {"ids": {"values": list(ids)}}}}
-        words = words_clause(interest, self._attachment) if interest.formulas else None
-        scorer = partial(self._scores, words) if words else None
-        return self._window(query, interest.depth if ids is None else len(ids), scorer)
+    def restricted(self, clauses: tuple[Clause, ...]) -> "SiteView":
+        return SiteView(self._client, self._attachment, self._mapped, self._clauses + clauses)
 
-    def restricted(self, filter: Filter) -> "SiteSnapshot":
-        both = narrower(self._kept, filter, self.field_types(), self._path)
-        return SiteSnapshot(self._client, self._attachment, self._mapped, both)
+    def propose(self, query: Query) -> Pool:
+        """The server proposes documents, and those propose their formulas."""
+        view = self.restricted(query.documents.among) if query.documents else self
+        words = words_clause(query, self._attachment) if query.searches else None
+        return view._window(view._search(query), partial(view._scores, words) if words else None).propose(
+            query
+        )
+
+    def requests(self, query: Query) -> str:
+        return search_lines([self._search(query)]).decode()
 
     def field_types(self) -> dict[str, FieldType]:
-        return {name: own.type for name, own in self._mapped.items()}
+        return {name: field.type for name, field in self._mapped.items()}
 
     def fields(self) -> dict[str, FieldType]:
         types = self.field_types()
-        if not self._kept:
+        if not self._clauses:
             return types
         searches = [{"query": {"exists": {"field": self._mapped[name].path}}, "size": 0} for name in types]
-        counts = (own["hits"]["total"]["value"] for own in self._visible.search(searches))
+        counts = (answer["hits"]["total"]["value"] for answer in self._visible.search(searches))
         return {name: types[name] for name, count in zip(types, counts, strict=True) if count}
 
     def totals(self) -> Totals:
@@ -125,11 +112,11 @@ class SiteSnapshot:
         return Totals(formulas, formulas, size, answer["hits"]["total"]["value"])
 
     def get_documents(self, ids: Sequence[str]) -> dict[str, Document]:
-        return {id: own._replace(occurrences=()) for id, own in self._documents(ids).items()}
+        return {id: document._replace(occurrences=()) for id, document in self._documents(ids).items()}
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
         documents, wanted = self._documents([id.rpartition("#")[0] for id in ids]).values(), set(ids)
-        return {row.id: row for own in documents for row in own.occurrences if row.id in wanted}
+        return {row.id: row for document in documents for row in document.occurrences if row.id in wanted}
 
     def verify(self) -> None:
         for hits in scan(
@@ -152,20 +139,20 @@ class SiteSnapshot:
         }
         buckets = self._visible.search([counting])[0]["aggregations"]["values"]["buckets"]
         is_boolean = self._mapped[field].type == "boolean"
-        return [(bool(own["key"]) if is_boolean else own["key"], own["doc_count"]) for own in buckets]
+        return [
+            (bool(bucket["key"]) if is_boolean else bucket["key"], bucket["doc_count"]) for bucket in buckets
+        ]
 
     def sources(self, limit: int) -> list[str]:
         return []
 
     def further_occurrences(self, id: str, offset: int, limit: int) -> Listing:
-        own = self._window({"ids": {"values": [id.rpartition("#")[0]]}}, 1).documents
-        for key in (
-            key for handle in own.handles.tolist() for key, row in own.located(handle) if row.id == id
-        ):
+        first = self._window(self._asking({"ids": {"values": [id.rpartition("#")[0]]}}, 1))
+        for key in (key for handle in first.handles for key, row in first.located(handle) if row.id == id):
             holding = {"nested": {"path": FIELD, "query": {"term": {f"{FIELD}.key": str(key)}}}}
-            window = self._window(holding, min(offset + limit + LEAST_WINDOW, MAX_DEPTH))
-            rows, total = window.occurrences([key], offset + limit, per_visual_id=False)[key]
-            return Listing(rows[offset:], total)
+            window = self._window(self._asking(holding, offset + limit + LEAST_WINDOW))
+            for rows, total in window.occurrences([key], offset + limit, per_visual_id=False).values():
+                return Listing(rows[offset:], total)
         return Listing((), 0)
 
     def passages_around(self, id: str, offset: int, count: int) -> list[Passage]:
@@ -178,29 +165,19 @@ class SiteSnapshot:
                 return [Passage("", document.id, document.title, "", text) for text in wanted]
         return []
 
-    def _refuse(self, *_: object, **__: object) -> NoReturn:
-        raise QueryError(f"{self._client.address} is a site's own index, which can only be searched")
+    def _search(self, query: Query) -> Json:
+        size, ids = max(query.depth, LEAST_WINDOW), query.documents and query.documents.ids
+        clause = query_clause(query, size, self._attachment, self._visible.kept)
+        if ids is None:
+            return self._asking(clause, size)
+        return self._asking({"bool": {"should": clause, "filter": {"ids": {"values": ids}}}}, len(ids))
 
-    # It has no table of formulas. A search reads a `window` in its place.
-    frequencies = candidates = fetch = word_frequencies = occurrences_near = occurrences = _refuse
-    scan = scan_documents = stamps = explain = _refuse
+    def _asking(self, clause: Json, size: int) -> Json:
+        parts = [*self._attachment.fields, *self._shown, *RANKED_PARTS]
+        return {"query": clause, "size": min(size, MAX_DEPTH), "_source": parts, "track_total_hits": False}
 
-    @property
-    def documents(self) -> NoReturn:
-        self._refuse()
-
-    @property
-    def revision(self) -> str:
-        return revision(self._client, self._client.address.name)
-
-    def _window(self, query: Json, size: int, scorer: WordScorer | None = None) -> Window:
-        search = {
-            "query": query,
-            "size": min(size, MAX_DEPTH),
-            "_source": self._source,
-            "track_total_hits": False,
-        }
-        return Window(self._visible.hits(search), self._attachment, self.settings, self._shown, scorer)
+    def _window(self, search: Json, scorer: WordScorer | None = None) -> Window:
+        return Window(self._visible.hits(search), self._attachment, self._shown, scorer)
 
     def _scores(self, query: Json, ids: list[str]) -> dict[str, float]:
         among = {"bool": {"must": query, "filter": {"ids": {"values": ids}}}}
@@ -221,8 +198,8 @@ class SiteSnapshot:
 
 def _mapped(mapping: Json) -> Iterator[tuple[str, _Mapped]]:
     """A field of text can be filtered by if it has a keyword sub-field, as dynamic mapping gives it."""
-    for path, own in leaf_fields(mapping):
-        forms = [(path, own), *((f"{path}.{part}", form) for part, form in own.get("fields", {}).items())]
+    for path, field in leaf_fields(mapping):
+        forms = [(path, field), *((f"{path}.{part}", form) for part, form in field.get("fields", {}).items())]
         usable = (_Mapped(_TYPES[form["type"]], at) for at, form in forms if form.get("type") in _TYPES)
         if first := next(usable, None):
             yield path, first

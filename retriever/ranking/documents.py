@@ -11,18 +11,57 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .fusion import Scores
-from .kinds import Integers
+from ...encoders.packing import Floats, Integers
 from .parameters import DocumentParameters
 from .paths import idf
+
+Handles = Integers  # A source's own numbers for documents, good for one search. None is 0.
+
+
+class Holdings(NamedTuple):
+    """Different pairs of a formula and a document that holds it, in the order of the formulas asked for."""
+
+    keys: Integers
+    documents: Handles
+
+
+class Matches(NamedTuple):
+    """The formulas that match one formula of a question, best first."""
+
+    keys: Integers
+    scores: Floats
+    weight: float  # how much the question's formula says
+
+    def best_in(self, documents: Handles, held: Holdings) -> Integers:
+        """The rank of the best match in each of the sorted `documents`; one past the last, if it has none."""
+        best, is_wanted = np.full(len(documents), len(self.keys)), np.isin(held.documents, documents)
+        order = np.argsort(self.keys)
+        ranks = order[np.searchsorted(self.keys, held.keys[is_wanted], sorter=order)]
+        np.minimum.at(best, np.searchsorted(documents, held.documents[is_wanted]), ranks)
+        return best
+
+    def scores_at(self, ranks: Integers) -> Floats:
+        return np.append(self.scores, 0)[ranks]
+
+
+class DocumentPool(NamedTuple):
+    """The documents that a source proposes, and their parents. Scores have a row for each of `documents`."""
+
+    documents: Handles  # sorted
+    candidates: Integers  # the rows of those that may be hits
+    parents: Integers  # for each candidate, the row of its parent, or else its own
+    holdings: list[Holdings]  # for each of the question's formulas
+    terms: dict[str, float]  # the weight of each stem that was searched for
+    words: Floats | None  # None if the query has none
+    cosines: Floats | None = None
 
 
 class Evidence(NamedTuple):
     """Each candidate's scores. One that the query or the index does not have is None."""
 
-    words: Scores | None  # BM25, divided by the highest
-    formulas: Scores | None
-    dense: Scores | None
+    words: Floats | None  # divided by the highest
+    formulas: Floats | None
+    dense: Floats | None
     formula_weight: float  # the sum of the weights of the query's formulas
 
 
@@ -54,11 +93,11 @@ def term_weights(
 
 
 def bm25(
-    weights: Scores, counts: NDArray[Any], lengths: NDArray[Any], mean: float, parameters: DocumentParameters
-) -> Scores:
+    weights: Floats, counts: NDArray[Any], lengths: NDArray[Any], mean: float, parameters: DocumentParameters
+) -> Floats:
     """Each document's score. `counts` has a row for each, and a column for each of the terms' `weights`."""
     damping = parameters.k1 * (1 - parameters.b + parameters.b * lengths / max(mean, 1))
-    scores: Scores = np.einsum("dt,t->d", counts / (counts + damping[:, None]), weights)
+    scores: Floats = np.einsum("dt,t->d", counts / (counts + damping[:, None]), weights)
     return scores
 
 
@@ -67,46 +106,45 @@ def formula_weight(path_weight: float) -> float:
     return float(path_weight**0.5)
 
 
-def best_matches(documents: Integers, holders: Integers, scores: Scores) -> Scores:
-    """The highest of the `scores` of each of the sorted `documents`. `holders` says whose each score is."""
-    best, is_wanted = np.zeros(len(documents)), np.isin(holders, documents)
-    np.maximum.at(best, np.searchsorted(documents, holders[is_wanted]), scores[is_wanted])
-    return best
+def mean_of_formulas(matches: Sequence[Matches], scores: Sequence[Floats]) -> Floats:
+    """The mean of documents' `scores` for each formula of the question, by those formulas' weights."""
+    mean: Floats = np.average(scores, axis=0, weights=[formula.weight for formula in matches])
+    return mean
 
 
-def formula_scores(weights: Sequence[float], best: Sequence[Scores]) -> Scores:
-    """The mean of documents' `best` matches for each formula of the query, by those formulas' `weights`."""
-    scores: Scores = np.average(best, axis=0, weights=weights)
-    return scores
+def evidence_for(
+    pool: DocumentPool, matches: Sequence[Matches], ranks: Sequence[Integers], parameters: DocumentParameters
+) -> Evidence:
+    """Read each candidate with its parent. `ranks` has `Matches.best_in` the pool's documents, for each formula."""
 
+    def as_text(scores: Floats) -> Floats:
+        share = parameters.parent_text
+        return (scores[pool.candidates] + share * scores[pool.parents]) / (1 + share)
 
-def text_with_parent(own: Scores, parents: Scores, parameters: DocumentParameters) -> Scores:
-    """A weighted mean of a text's score and its parent's. A document with no parent stands for its own."""
-    return (own + parameters.parent_text * parents) / (1 + parameters.parent_text)
+    def as_formula(scores: Floats) -> Floats:
+        """An answer seldom repeats its question's formula, so a match in either counts."""
+        return np.maximum(scores[pool.candidates], parameters.parent_formula * scores[pool.parents])
 
-
-def formula_with_parent(own: Scores, parents: Scores, parameters: DocumentParameters) -> Scores:
-    """An answer seldom repeats its question's formula, so a match in either counts."""
-    return np.maximum(own, parameters.parent_formula * parents)
-
-
-def document_scores(evidence: Evidence, parameters: DocumentParameters) -> Scores:
-    """The final scores, from 0 to 1."""
-    words, formulas, dense, weight = evidence
-    if words is None:
-        assert formulas is not None
-        return formulas
-    scores = words
-    if formulas is not None:
-        share = parameters.formula_share * weight / (weight + parameters.slight_formulas)
-        scores = (1 - share) * words + share * formulas
-    return (
-        scores if dense is None else (1 - parameters.dense_weight) * scores + parameters.dense_weight * dense
+    words = None if pool.words is None else as_text(pool.words)
+    by_formula = [as_formula(scores) for scores in map(Matches.scores_at, matches, ranks)]
+    return Evidence(
+        None if words is None else words / (words.max(initial=0) or 1),
+        mean_of_formulas(matches, by_formula) if matches else None,
+        None if pool.cosines is None else as_text(pool.cosines),
+        sum(formula.weight for formula in matches),
     )
 
 
-def best_first(evidence: Evidence, parameters: DocumentParameters) -> tuple[Integers, Scores]:
-    """The rows of the candidates that score above 0, and their scores. Ties go to the earlier row."""
-    scores = document_scores(evidence, parameters)
+def best_first(evidence: Evidence, parameters: DocumentParameters) -> tuple[Integers, Floats]:
+    """The candidates that score above 0, and their scores up to 1. Ties go to the earlier candidate."""
+    scores, formulas, dense, weight = evidence
+    if scores is None:
+        assert formulas is not None
+        scores = formulas
+    elif formulas is not None:
+        share = parameters.formula_share * weight / (weight + parameters.slight_formulas)
+        scores = (1 - share) * scores + share * formulas
+    if dense is not None:
+        scores = (1 - parameters.dense_weight) * scores + parameters.dense_weight * dense
     rows = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
     return rows, scores[rows]

@@ -7,15 +7,23 @@ a renaming counts only when a search has found it.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...encoders.compiled import inner_kernel, kernel
-from ...encoders.packing import ARITY, RENAMABLE, SYMBOL_SHIFT, UNORDERED, Packed, links, mix, subtree_hashes
+from ...encoders.packing import (
+    ARITY,
+    RENAMABLE,
+    SYMBOL_SHIFT,
+    UNORDERED,
+    Integers,
+    Packed,
+    Ragged,
+    links,
+    mix,
+    subtree_hashes,
+)
 
 KINDS = ("exact", "renamed", "equivalent", "contains", "part", "similar")
 EXACT, RENAMED, EQUIVALENT, CONTAINS, PART, SIMILAR = range(len(KINDS))
-
-Integers = NDArray[np.int64]
 
 _ROUNDS = 3
 _MOST_BACKTRACKS = 20_000  # A renaming that takes more to find is missed.
@@ -31,15 +39,16 @@ class _Tree(NamedTuple):
 
 
 @kernel
-def match_kinds(query: Packed, trees: Packed, offsets: Integers, rows: Integers) -> Integers:
+def match_kinds(query: Packed, formulas: Ragged, rows: Integers) -> Integers:
     """The number in KINDS for each of the given rows. Trees alone never show that a match is `equivalent`."""
-    kinds = np.empty(len(rows), np.int64)
+    (trees, offsets), kinds = formulas, np.empty(len(rows), np.int64)
     ours, our_symbols = _describe(query), _symbol_bits(query)
     for slot in range(len(rows)):
         tree = trees[offsets[rows[slot]] : offsets[rows[slot] + 1]]
         size, symbols = len(tree), _symbol_bits(tree)
         # Every other kind needs all the symbols of the smaller tree to be in the larger, letters aside.
-        if (size >= len(query) and our_symbols & ~symbols) or (size <= len(query) and symbols & ~our_symbols):
+        lacks, adds = our_symbols & ~symbols, symbols & ~our_symbols
+        if not size or (size >= len(query) and lacks) or (size <= len(query) and adds):
             kinds[slot] = SIMILAR
             continue
         theirs = _describe(tree)

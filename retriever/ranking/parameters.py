@@ -30,6 +30,45 @@ class AlignmentParameters(NamedTuple):
     script_weight: float = 0.5
 
 
+class SymbolicParameters(NamedTuple):
+    """The part that the scoring kernels are given. A gain `g` turns a score `s` into `s + g * (1 - s)`."""
+
+    # The formula's share of the path score's normaliser. Like BM25's b, it holds long formulas back.
+    length_share: float = 0.25
+    # A variable's letter is the author's free choice, so it says less than its idf suggests.
+    letter_weight: float = 0.5
+
+    alignment: AlignmentParameters = AlignmentParameters()
+    least_rarity: float = 0.5  # added to a symbol's idf, to give its node's weight in the alignment
+    wildcard_rarity: float = 2.0  # about a common letter's
+
+    # The path score's share of the symbolic score. Paths cannot see past a wildcard.
+    path_share: float = 0.3
+    wildcard_path_share: float = 0.2
+    renamed_gain: float = 0.5  # also for a formula that fills the query's wildcards
+    containment_gain: float = 0.15  # for a formula that contains the query or is part of it
+    # A chain or a list of clauses that covers this much of the query is scored again on the sides that do,
+    # and makes up this share of the difference.
+    side_threshold: float = 0.4
+    side_share: float = 0.7
+    # A formula's score moves toward its score as written by these shares, where that is lower and higher.
+    written_loss: float = 0.1
+    written_gain: float = 0.5
+    # The gain of a formula that shares a rare equivalence key with the query. It is halved for a key that
+    # `common_key` formulas have, and is less if the key is a side of the formula's or a part of the query's.
+    equivalent_gain: float = 0.9
+    common_key: float = 50.0
+    equivalent_side_share: float = 0.8
+    equivalent_part_share: float = 0.3
+    # One changed sign makes another formula, so one that does not hold the query loses this share.
+    similar_loss: float = 0.1
+    # Only an exact match scores above the first of these, and only the query's own tree above the second.
+    inexact_ceiling: float = 0.99
+    reordered_ceiling: float = 0.999
+    # A formula is not aligned if its path score, with this much added, would still leave it out of the top k.
+    most_gained: float = 0.4
+
+
 class WordParameters(NamedTuple):
     """The part of the record that scores words."""
 
@@ -84,51 +123,19 @@ class DocumentParameters(NamedTuple):
 
 
 class Parameters(NamedTuple):
-    """The defaults are forte's ranking. A gain `g` turns a score `s` into `s + g * (1 - s)`."""
+    """The defaults are forte's ranking."""
 
     # Each candidate list holds at least this many formulas, so that the top ten hardly depend on k.
     depth: int = 120
     wildcard_depth: int = 1000
     filtered_depth: int = 3000
     exact_depth: int = 20  # for a reading of the query of which only an exact match is wanted
-
-    # The formula's share of the path score's normaliser. Like BM25's b, it holds long formulas back.
-    length_share: float = 0.25
     # Formulas that hold the query are long and its parts are short, so a filter on those kinds of match
     # takes its candidates with one of these instead.
     contains_length_share: float = 0.01
     part_length_share: float = 0.95
-    # A variable's letter is the author's free choice, so it says less than its idf suggests.
-    letter_weight: float = 0.5
 
-    alignment: AlignmentParameters = AlignmentParameters()
-    least_rarity: float = 0.5  # added to a symbol's idf, to give its node's weight in the alignment
-    wildcard_rarity: float = 2.0  # about a common letter's
-
-    # The path score's share of the symbolic score. Paths cannot see past a wildcard.
-    path_share: float = 0.3
-    wildcard_path_share: float = 0.2
-    renamed_gain: float = 0.5  # also for a formula that fills the query's wildcards
-    containment_gain: float = 0.15  # for a formula that contains the query or is part of it
-    # A chain or a list of clauses that covers this much of the query is scored again on the sides that do,
-    # and makes up this share of the difference.
-    side_threshold: float = 0.4
-    side_share: float = 0.7
-    # A formula's score moves toward its score as written by these shares, where that is lower and higher.
-    written_loss: float = 0.1
-    written_gain: float = 0.5
-    # The gain of a formula that shares a rare equivalence key with the query. It is halved for a key that
-    # `common_key` formulas have, and is less if the key is a side of the formula's or a part of the query's.
-    equivalent_gain: float = 0.9
-    common_key: float = 50
-    equivalent_side_share: float = 0.8
-    equivalent_part_share: float = 0.3
-    # One changed sign makes another formula, so one that does not hold the query loses this share.
-    similar_loss: float = 0.1
-    # Only an exact match scores above the first of these, and only the query's own tree above the second.
-    inexact_ceiling: float = 0.99
-    reordered_ceiling: float = 0.999
-
+    symbolic: SymbolicParameters = SymbolicParameters()
     words: WordParameters = WordParameters()
     documents: DocumentParameters = DocumentParameters()
 
@@ -147,21 +154,30 @@ class Parameters(NamedTuple):
     fragment_text_share: float = 0.35
     fragment_length_share: float = 0.02
 
+    def changed(self, **changes: float) -> "Parameters":
+        """With other values for some of these constants, or of those in `symbolic`."""
+        # A whole number in a float's place would have the kernels compiled again.
+        inner: dict[str, Any] = {
+            name: float(changes[name]) for name in changes if name in self.symbolic._fields
+        }
+        outer: dict[str, Any] = {name: changes[name] for name in changes.keys() - inner}
+        return self._replace(symbolic=self.symbolic._replace(**inner), **outer)
+
     def for_fragments(self) -> "Parameters":
         """The ranking for a formula that stands among words."""
         share = self.fragment_length_share
-        return self._replace(
-            text_share=self.fragment_text_share,
+        symbolic = self.symbolic._replace(
             length_share=share,
             similar_loss=self.unlikely_loss,
-            alignment=self.alignment._replace(length_share=share),
+            alignment=self.symbolic.alignment._replace(length_share=share),
         )
+        return self._replace(text_share=self.fragment_text_share, symbolic=symbolic)
 
 
 DEFAULTS = Parameters()
 
 # The parts that a researcher can switch off by name, and what that changes.
-PARTS: dict[str, dict[str, Any]] = {
+PARTS: dict[str, dict[str, float]] = {
     "alignment": {
         "path_share": 1,
         "wildcard_path_share": 1,

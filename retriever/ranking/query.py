@@ -1,105 +1,90 @@
-"""One formula of a query, made ready for one index: its terms and nodes weigh more the rarer they are."""
+"""A query as every source is given it: the searches that it stands for, each with its formula analysed."""
 
-from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...encoders.fields import FieldEncoder, Vector
+from ...encoders.fields import Vector
 from ...encoders.optree import Node
 from ...encoders.optree.normal import normalise
 from ...encoders.optree.normal.equivalence import equivalence_keys
-from ...encoders.optree.wildcards import examples, readings, with_letters
-from ...encoders.packing import WILD, Packed, distinct, pack
-from ...encoders.paths import key_terms, terms_by_node, terms_of
-from .alignment.outlines import Pattern, pattern_of
-from .equivalence import KeyQuery, key_query
-from .parameters import Parameters
-from .paths import PathQuery, idf, path_query
-
-Integers = NDArray[np.int64]
-# The number of formulas in the index, and the number that hold each of the given terms.
-Frequencies = Callable[[Integers], tuple[int, Integers]]
+from ...encoders.optree.wildcards import examples, readings
+from ...encoders.packing import WILD, Integers, Ragged, concatenate, distinct, pack
+from ...encoders.paths import key_terms, terms_of
+from ..filters import Clause
+from .candidates import Candidates
+from .parameters import DocumentParameters, Parameters
 
 
-class Reading(NamedTuple):
+class QueryFormula(NamedTuple):
+    """One formula of a query. It has one reading, unless its wildcards allow several."""
+
     tree: Node
-    packed: Packed
-    pattern: Pattern
+    key: int
+    normal: list[Node]  # the normal tree of each reading
+    written: list[Node]  # each reading as written; empty if the normal form changes none
+    trees: Ragged  # those of `normal`, then those of `written`, then examples of wildcard operators
+    wild: bool
+    equivalence: Integers  # its equivalence keys
+    terms: Integers  # the different terms of all of these, sorted
 
 
-# The query in its normal form or as written. It has one reading, unless its wildcards allow several.
-Form = tuple[Reading, ...]
+def analyse_formula(tree: Node, normal: Node | None = None) -> QueryFormula:
+    """The formula whose tree as written is `tree`. `normal` stands in for its normal form."""
+    written = readings(tree)
+    normals = [normal] if normal else list(map(normalise, written))
+    keys, packed = zip(*map(pack, written), strict=True)
+    filled = [pack(normalise(example))[1] for example in examples(written[1:])]
+    if all(first is second for first, second in zip(normals, written, strict=True)):
+        written, trees = [], [*packed, *filled]
+    else:
+        trees = [*(pack(reading)[1] for reading in normals), *packed, *filled]
+    wild = bool((trees[0] & WILD).any())
+    equivalence = np.empty(0, np.int64) if wild else equivalence_keys(normals[0], tree, query=True)
+    terms = distinct(np.concatenate([*map(terms_of, trees), key_terms(equivalence)]))
+    return QueryFormula(tree, keys[0], normals, written, concatenate(trees), wild, equivalence, terms)
+
+
+class Search(NamedTuple):
+    """One search that a query stands for. A formula's score for the query is its best in any of them."""
+
+    formula: QueryFormula | None  # None for words alone
+    words: str  # with single spaces and no signs, so that no store can read syntax in them
+    kinds: frozenset[int]  # of match, the only ones to keep; none keeps every kind
+    parameters: Parameters
+    confidence: float = 1.0  # that this is the formula that was meant; it scales the symbolic score
+    yields: bool = False  # its hits come after the best hit of the other searches
+    name: str = ""  # if the user gave only words, what the built-in sample calls this formula
+    group: int = 0  # in a search for documents, which of the question's formulas it stands for
+    vectors: tuple[Vector, ...] = ()  # the formula's, for each vector field
+
+    def depth(self, query: "Query") -> int:
+        """How many formulas each list of candidates holds, and how many of them all may be aligned."""
+        if self.formula is None:
+            return query.depth
+        least = self.parameters.wildcard_depth if self.formula.wild else self.parameters.depth
+        for_documents = query.documents.parameters.depth if query.documents else 0
+        return max(query.depth, for_documents, self.parameters.filtered_depth if self.kinds else least)
+
+
+class DocumentQuery(NamedTuple):
+    """What a search for documents asks besides its formulas."""
+
+    text: str  # as it was written; empty if it has no words
+    words: list[str]  # stems, with repeats
+    letters: list[str]  # likewise, of the letters, numbers and words in its formulas
+    parameters: DocumentParameters
+    wanted: int = 1  # how many documents are wanted
+    vector: Vector | None = None  # of the text, in an index with a text encoder
+    ids: list[str] | None = None  # the documents to rank, in place of those that the source would propose
+    among: tuple[Clause, ...] = ()  # chooses the candidates. Unlike a filter, it does not hide their parents.
 
 
 class Query(NamedTuple):
-    key: int
-    normal: Form
-    written: Form  # the same object, if the normal form changes nothing
-    wild: bool
-    paths: PathQuery  # of the first reading
-    other_paths: PathQuery | None  # of examples of the others
-    equivalence: KeyQuery
-    vectors: tuple[Vector, ...]
-    parameters: Parameters
-    confidence: float = 1.0  # that this is the formula that was meant; it scales the symbolic score
-    name: str = ""  # if the user gave only words, what the built-in sample calls this formula
-
-
-def prepare(
-    tree: Node, encoder: FieldEncoder, count: Frequencies, parameters: Parameters, normal: Node | None = None
-) -> Query:
-    """Prepare the query whose tree as written is `tree`. `normal` stands in for its normal form."""
-    written = readings(tree)
-    normals = [normal] if normal else list(map(normalise, written))
-    lettered = with_letters(tree)
-    vectors = encoder.vectors(lettered, normals[0] if lettered is tree and not normal else None)
-    return _symbolic(tree, written, normals, count, parameters)._replace(vectors=vectors)
-
-
-def _symbolic(
-    tree: Node, written: Sequence[Node], normals: Sequence[Node], count: Frequencies, parameters: Parameters
-) -> Query:
-    """The query without its vectors, from each of its readings as written and in normal form."""
-    keys, packed_written = zip(*map(pack, written), strict=True)
-    same = all(one is other for one, other in zip(normals, written, strict=True))
-    packed = packed_written if same else [pack(one)[1] for one in normals]
-    wild = bool((packed[0] & WILD).any())
-    others = [pack(normalise(example))[1] for example in examples(written[1:])]
-    equivalence = np.empty(0, np.int64) if wild else equivalence_keys(normals[0], tree, query=True)
-    trees = [*packed, *([] if same else packed_written), *others]
-    terms = distinct(np.concatenate([*map(terms_of, trees), key_terms(equivalence)]))
-    formulas, frequencies = count(terms)
-    rarities = parameters.least_rarity + idf(formulas, frequencies)
-
-    def frequencies_of(own: Integers) -> Integers:
-        return frequencies[np.searchsorted(terms, own)]
-
-    def reading(tree: Node, codes: Packed, *, indexed: bool = True) -> Reading:
-        own, starts = terms_by_node(codes)
-        symbols = np.searchsorted(terms, own[np.minimum(starts[:-1], len(own) - 1)])
-        # The index holds normal trees, so a symbol that they never have is not known to be rare.
-        rarity = np.where(frequencies[symbols] | indexed, rarities[symbols], parameters.wildcard_rarity)
-        # As in text search, a symbol that is written five times does not say five times as much.
-        damped = rarity / np.sqrt(np.bincount(symbols)[symbols])
-        weights = np.where(codes & WILD, parameters.wildcard_rarity, damped)
-        return Reading(tree, codes, pattern_of(codes, weights, parameters.alignment))
-
-    def paths(trees: Sequence[Packed]) -> PathQuery:
-        own = distinct(np.concatenate(list(map(terms_of, trees))))
-        return path_query(trees, own, formulas, frequencies_of(own), parameters)
-
-    form = tuple(map(reading, normals, packed))
-    pairs = zip(written, packed_written, strict=True)
-    return Query(
-        keys[0],
-        form,
-        form if same else tuple(reading(*pair, indexed=False) for pair in pairs),
-        wild,
-        paths(packed[:1]),
-        paths(others) if others else None,
-        key_query(equivalence, frequencies_of(key_terms(equivalence)), parameters),
-        (),
-        parameters,
-    )
+    searches: list[Search]
+    depth: int  # how many formulas or documents must be ranked, at least
+    wanted: int  # how many of each search's best formulas the collector may use
+    weight: float = 0.0  # the dense share of a formula's score
+    shares: tuple[float, ...] = ()  # how the vector fields divide that; they sum to 1
+    formulas: Candidates | None = None  # those to score, in place of those that the source would propose
+    documents: DocumentQuery | None = None

@@ -5,12 +5,9 @@ some of them kept, it is a formula of its own, such as `b` or `a\\le c`, and can
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...encoders.compiled import kernel
-from ...encoders.packing import ARITY, CONNECTIVE, LIMIT, RELATION, Packed, links
-
-Integers = NDArray[np.int64]
+from ...encoders.packing import ARITY, CONNECTIVE, LIMIT, RELATION, Floats, Integers, Packed, links
 
 
 @kernel
@@ -29,7 +26,7 @@ def sides_of(tree: Packed, parents: Integers) -> Integers:
 
 
 @kernel
-def answering_sides(ours: Integers, tree: Packed, partners: Integers, earned: NDArray[np.float64]) -> Packed:
+def answering_sides(ours: Integers, tree: Packed, partners: Integers, earned: Floats) -> Packed:
     """The tree with only the side that best answers each side of the query; empty if it has no others.
 
     `ours` is `sides_of` the query. Its nodes were aligned with `partners`, and have `earned` these weights.

@@ -1,36 +1,23 @@
-"""The symbolic score of the best candidates, and how each matches.
+"""What the trees of some formulas say of how well they match the query, and how.
 
-A formula is scored on its normal tree, on the sides of it that answer the query, as it is written, and by
-its equivalence keys. docs/ranking.md says how these combine.
+A formula is scored on its normal tree, on the sides of it that answer the query, and as it is written.
+docs/ranking.md says how these combine.
 """
 
-from collections.abc import Callable, Sequence
-from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...encoders.compiled import kernel
-from ...encoders.packing import CONNECTIVE, RELATION, RENAMABLE, Packed, Ragged
-from ..threads import side_by_side
-from .alignment.children import Floats, Integers
-from .alignment.outlines import Pattern, outline, room_for_outline
+from ...encoders.compiled import inner_kernel, kernel
+from ...encoders.packing import CONNECTIVE, RELATION, RENAMABLE, Floats, Integers, Packed, Ragged
+from .alignment.outlines import Pattern, outline, pattern_of, room_for_outline
 from .alignment.trees import align_in, new_room
 from .kinds import CONTAINS, EQUIVALENT, EXACT, PART, RENAMED, SIMILAR, match_kinds
 from .paths import path_scores
-from .query import Form, Query
 from .sides import answering_sides, sides_of
+from .weights import Weights
 
 _NO_SIDES = 2.0  # a share of the query that no formula covers
-_MANY = 300  # rows, which take long enough to align that another thread is worth waking
-
-
-class Formulas(NamedTuple):
-    """The trees of some formulas, a row for each."""
-
-    trees: Ragged
-    written: Ragged  # an empty row where the tree as written is the one in `trees`
 
 
 class _Aligned(NamedTuple):
@@ -39,123 +26,121 @@ class _Aligned(NamedTuple):
     scores: Floats
     kinds: Integers  # of match, as the alignment shows them
     side_scores: Floats  # of its answering sides, aligned as a formula of their own
-    sides: Packed  # the trees of those, end to end; most rows have none
-    ends: Integers
+    sides: Ragged  # the tree of those; most rows have none
 
 
+@kernel
 def aligned_scores(
-    query: Query, found: Formulas, rows: Integers, paths: Floats, first: Callable[[], object] = tuple
+    query: Weights, trees: Ragged, written: Ragged, rows: Integers, paths: Floats
 ) -> tuple[Floats, Integers]:
-    """The score and the kind of match that the trees of these rows show. Their path scores are given.
-
-    If the rows are many, another core aligns their normal trees while this thread calls `first`.
-    """
-    parameters = query.parameters
+    """The score and the kind of match of each of these rows. `paths` has every candidate's path score."""
+    parameters, row_paths = query.parameters, np.empty(len(rows))
+    for slot in range(len(rows)):
+        row_paths[slot] = paths[rows[slot]]
     least = parameters.side_threshold if parameters.side_share and not query.wild else _NO_SIDES
-
-    def as_written() -> list[tuple[Integers, Floats, Integers]]:
-        first()
-        scored = []
-        for some, trees in _written(query, found, rows):
-            own = _align(query.written, trees, rows[some], _NO_SIDES)
-            scored.append((some, *_score(query, query.written, own, trees, rows[some], paths[some])))
-        return scored
-
-    as_normal = partial(_align, query.normal, found.trees, rows, least)
-    written, normal = (
-        side_by_side(as_written, as_normal) if len(rows) >= _MANY else (as_written(), as_normal())
-    )
-    scores, normal_kinds = _score(query, query.normal, normal, found.trees, rows, paths)
-    if len((sides := Ragged(normal[0].sides, normal[0].ends)).values):
-        cut = np.flatnonzero(sides.sizes)
-        own_paths = path_scores(query.paths, sides.values, np.append(sides.offsets[cut], len(sides.values)))
-        aligned = [normal[0]._replace(scores=normal[0].side_scores[cut])]
-        alone = _score(query, query.normal, aligned, sides, cut, own_paths)[0]
-        scores[cut] += parameters.side_share * np.maximum(alone - scores[cut], 0)
-    written_kinds = normal_kinds.copy()
-    for some, own_scores, own_kinds in written:
-        written_kinds[some], change = own_kinds, own_scores - scores[some]
-        scores[some] += np.where(change < 0, parameters.written_loss, parameters.written_gain) * change
-    return scores, _combined(normal_kinds, written_kinds)
-
-
-def symbolic_scores(
-    query: Query, keys: Integers, aligned: tuple[Floats, Integers], by_keys: tuple[Integers, Floats]
-) -> tuple[Floats, Integers]:
-    """The symbolic score and the kind of match of formulas, from `aligned_scores` and `shared_keys`."""
-    (scores, kinds), (key_kinds, gains) = aligned, by_keys
-    scores, kinds = scores + gains * (1 - scores), np.minimum(kinds, key_kinds)
-    inexact, reordered = query.parameters.inexact_ceiling, query.parameters.reordered_ceiling
-    scores = np.where(kinds == EXACT, inexact + (reordered - inexact) * scores, inexact * scores)
-    scores[keys == query.key] = 1
-    return query.confidence * scores, kinds
-
-
-def kinds_of(query: Query, found: Formulas, rows: Integers) -> Integers:
-    """The kind of match that the trees of these rows show with no alignment, which wildcards would need."""
-    normal = match_kinds(query.normal[0].packed, *found.trees, rows)
-    written = normal.copy()
-    for some, trees in _written(query, found, rows):
-        written[some] = match_kinds(query.written[0].packed, *trees, rows[some])
-    return _combined(normal, written)
-
-
-def _combined(normal: Integers, written: Integers) -> Integers:
-    """A formula is `exact` or `renamed` only as written. If only its normal form is, it is `equivalent`."""
-    kinds: Integers = np.minimum(np.maximum(normal, EQUIVALENT), written)
-    return kinds
-
-
-def _written(query: Query, found: Formulas, rows: Integers) -> list[tuple[Integers, Ragged]]:
-    """The slots of `rows` where the query or the formula is written otherwise, and where their trees are."""
-    differs = found.written.offsets[rows + 1] > found.written.offsets[rows]
-    groups = [(differs, found.written), (~differs & (query.written is not query.normal), found.trees)]
-    return [(np.flatnonzero(chosen), trees) for chosen, trees in groups if chosen.any()]
-
-
-def _align(form: Form, trees: Ragged, rows: Integers, least: float) -> list[_Aligned]:
-    """With each reading of the form."""
-    return [_align_rows(reading.pattern, *trees, rows, least) for reading in form]
-
-
-def _score(
-    query: Query, form: Form, aligned: Sequence[_Aligned], trees: Ragged, rows: Integers, paths: Floats
-) -> tuple[Floats, Integers]:
-    """Scores and kinds for one form of the query, from the alignments of its readings with these rows."""
-    parameters = query.parameters
-    scores = reduce(np.maximum, [own.scores for own in aligned])
-    kinds = match_kinds(form[0].packed, *trees, rows)
-    closer = (kinds == RENAMED) & (len(form[0].packed) > 1)
-    if query.wild:
-        fits = np.min([own.kinds for own in aligned], axis=0)
-        kinds, closer = np.minimum(kinds, fits), fits != SIMILAR
-    share = parameters.wildcard_path_share if query.wild else parameters.path_share
-    constants = share, parameters.renamed_gain, parameters.containment_gain, parameters.similar_loss
-    _blend(scores, paths, kinds, closer, np.array(constants, float))
+    scores, kinds = _score_form(query, query.normal, trees, rows, paths, least)
+    others, slots = _as_written(query, trees, written, rows)
+    changed, written_kinds = _score_form(query, query.written, others, slots, row_paths, _NO_SIDES)
+    for at in range(len(slots)):
+        change = changed[at] - scores[slots[at]]
+        scores[slots[at]] += (parameters.written_loss if change < 0 else parameters.written_gain) * change
+        kinds[slots[at]] = _combined(kinds[slots[at]], written_kinds[at])
     return scores, kinds
 
 
 @kernel
-def _blend(
-    scores: Floats, paths: Floats, kinds: Integers, closer: NDArray[np.bool_], constants: Floats
-) -> None:
-    """Mix the path scores into the alignments' `scores`, and move each by its kind of match."""
-    share, renamed_gain, containment_gain, similar_loss = (
-        constants[0],
-        constants[1],
-        constants[2],
-        constants[3],
-    )
-    for slot in range(len(scores)):
-        score, kind = share * paths[slot] + (1 - share) * scores[slot], kinds[slot]
-        gain = renamed_gain if closer[slot] else containment_gain if CONTAINS <= kind <= PART else 0.0
-        scores[slot] = min(score + gain * (1 - score), 1.0) * (1 - similar_loss if kind >= PART else 1.0)
+def kinds_of(query: Weights, trees: Ragged, written: Ragged, rows: Integers) -> Integers:
+    """The kind of match that the trees of these rows show with no alignment, which wildcards would need."""
+    kinds = match_kinds(_reading(query, query.normal), trees, rows)
+    others, slots = _as_written(query, trees, written, rows)
+    written_kinds = match_kinds(_reading(query, query.written), others, slots)
+    for at in range(len(slots)):
+        kinds[slots[at]] = _combined(kinds[slots[at]], written_kinds[at])
+    return kinds
 
 
 @kernel
-def _align_rows(pattern: Pattern, trees: Packed, offsets: Integers, rows: Integers, least: float) -> _Aligned:
+def reading_pattern(query: Weights, reading: int) -> Pattern:
+    """That row of the query's trees, ready to be aligned."""
+    rarities = query.rarities[query.trees.offsets[reading] : query.trees.offsets[reading + 1]]
+    return pattern_of(_reading(query, reading), rarities, query.parameters.alignment)
+
+
+@kernel
+def _reading(query: Weights, reading: int) -> Packed:
+    return query.trees.values[query.trees.offsets[reading] : query.trees.offsets[reading + 1]]
+
+
+@inner_kernel
+def _combined(normal: int, written: int) -> int:
+    """A formula is `exact` or `renamed` only as written. If only its normal form is, it is `equivalent`."""
+    return min(max(normal, EQUIVALENT), written)
+
+
+@kernel
+def _as_written(query: Weights, trees: Ragged, written: Ragged, rows: Integers) -> tuple[Ragged, Integers]:
+    """A tree as written for each slot of `rows` where that or the query's is not normal; and those slots."""
+    codes = np.empty(len(trees.values) + len(written.values), np.int64)
+    offsets, slots, count = np.zeros(len(rows) + 1, np.int64), np.empty_like(rows), 0
+    for slot in range(len(rows)):
+        row, size = rows[slot], offsets[slot]
+        for at in range(written.offsets[row], written.offsets[row + 1]):
+            codes[size], size = written.values[at], size + 1
+        if query.written and size == offsets[slot]:
+            for at in range(trees.offsets[row], trees.offsets[row + 1]):
+                codes[size], size = trees.values[at], size + 1
+        offsets[slot + 1], slots[count] = size, slot
+        count += size > offsets[slot]
+    return Ragged(codes, offsets), slots[:count]
+
+
+@kernel
+def _score_form(
+    query: Weights, first: int, trees: Ragged, rows: Integers, paths: Floats, least: float
+) -> tuple[Floats, Integers]:
+    """Scores and kinds for the query's normal form or its written one, whose readings start at `first`."""
+    parameters, scores, kinds = (
+        query.parameters,
+        np.zeros(len(rows)),
+        match_kinds(_reading(query, first), trees, rows),
+    )
+    fitting = np.full(len(rows), SIMILAR)
+    for reading in range(first, first + query.readings if len(rows) else first):
+        aligned = _align_rows(reading_pattern(query, reading), trees, rows, least)
+        for slot in range(len(rows)):
+            scores[slot] = max(scores[slot], aligned.scores[slot])
+            fitting[slot] = min(fitting[slot], aligned.kinds[slot])
+    for slot in range(len(rows)):
+        kinds[slot] = min(kinds[slot], fitting[slot] if query.wild else SIMILAR)
+        fills = query.wild and fitting[slot] != SIMILAR
+        scores[slot] = _blend(query, scores[slot], paths[rows[slot]], kinds[slot], fills)
+    if len(rows) and len(aligned.sides.values):
+        side_paths = path_scores(query.paths, aligned.sides)
+        side_kinds = match_kinds(_reading(query, first), aligned.sides, np.arange(len(rows)))
+        for slot in range(len(rows)):
+            if aligned.side_scores[slot]:
+                alone = _blend(query, aligned.side_scores[slot], side_paths[slot], side_kinds[slot], False)
+                scores[slot] += parameters.side_share * max(alone - scores[slot], 0.0)
+    return scores, kinds
+
+
+@inner_kernel
+def _blend(query: Weights, aligned: float, paths: float, kind: int, fills_wildcards: bool) -> float:
+    """Mix a path score with an alignment score, and move the result by the kind of match."""
+    parameters = query.parameters
+    share = parameters.wildcard_path_share if query.wild else parameters.path_share
+    score, gain = share * paths + (1 - share) * aligned, 0.0
+    if fills_wildcards or (kind == RENAMED and not query.wild and query.trees.offsets[1] > 1):
+        gain = parameters.renamed_gain
+    elif CONTAINS <= kind <= PART:
+        gain = parameters.containment_gain
+    return min(score + gain * (1 - score), 1.0) * (1 - parameters.similar_loss if kind >= PART else 1.0)
+
+
+@kernel
+def _align_rows(pattern: Pattern, formulas: Ragged, rows: Integers, least: float) -> _Aligned:
     """A row that covers more than `least` of the query is cut down to its answering sides too."""
-    side_scores = np.zeros(len(rows))
+    (trees, offsets), side_scores = formulas, np.zeros(len(rows))
     scores, kinds = np.empty(len(rows)), np.empty(len(rows), np.int64)
     longest = nodes = 0
     for row in rows:
@@ -190,4 +175,4 @@ def _align_rows(pattern: Pattern, trees: Packed, offsets: Integers, rows: Intege
                 sides[ends[slot] : ends[slot + 1]], room.width, pattern.parameters, integers, floats
             )
             side_scores[slot] = align_in(room, pattern, formula)[0]
-    return _Aligned(scores, kinds, side_scores, sides[: ends[-1]], ends)
+    return _Aligned(scores, kinds, side_scores, Ragged(sides[: ends[-1]], ends))

@@ -14,8 +14,10 @@ import numpy as np
 from ...encoders.packing import Packed
 from ...encoders.words import stems
 from ..records import Occurrence
+from .candidates import Candidates
 from .parameters import WordParameters
 from .paths import idf
+from .pool import NearWords
 from .prose import content_stems, pairs, read_prose, vocabulary
 from .statements import STATEMENT_KINDS, formula_prior, occurrence_prior
 
@@ -24,6 +26,7 @@ _GENERIC = (
     f"{STATEMENT_KINDS} formula rule law identity equation function expression problem exercise example"
 )
 _WINDOW = 5000  # characters that are read on each side of a formula, and of a title or heading
+_LEAST = 1e-9  # the score of a formula whose passage was matched on words that the scoring does not read
 _SUPPORTING = 2  # further passages that add to a formula's score
 
 
@@ -32,6 +35,19 @@ class WordMatch(NamedTuple):
 
     occurrence: Occurrence
     score: float
+
+
+def match_words(near: NearWords, found: Candidates, parameters: WordParameters) -> dict[int, WordMatch]:
+    """The candidates that the words match, by their rows. Each score is divided by the highest."""
+    rows = {key: row for row, key in enumerate(found.keys.tolist())}
+    located = [(key, occurrence) for key, occurrence in near.located if key in rows]
+    if not located:
+        return {}
+    trees = {key: found.trees.row(rows[key]) for key, _ in located}
+    weights = term_weights(near.stems, near.passages, near.frequencies, parameters)
+    matches = word_matches(weights, located, trees, parameters)
+    best = max(_LEAST, *(match.score for match in matches.values()))
+    return {rows[key]: WordMatch(row, max(score, _LEAST) / best) for key, (row, score) in matches.items()}
 
 
 def query_stems(text: str) -> list[str]:
@@ -65,12 +81,12 @@ def word_matches(
     for (key, row), turn in zip(located, turns, strict=True):
         score = coverage(weights, row, turn, parameters) ** parameters.coverage_power
         match = WordMatch(row, score * occurrence_prior(row, parameters))
-        own, passage = by_passage.setdefault(key, {}), (row.title, row.context)
-        if passage not in own or match.score > own[passage].score:
-            own[passage] = match
+        passages, passage = by_passage.setdefault(key, {}), (row.title, row.context)
+        if passage not in passages or match.score > passages[passage].score:
+            passages[passage] = match
     matches = {}
-    for key, own in by_passage.items():
-        best, *others = sorted(own.values(), key=lambda match: (-match.score, match.occurrence.id))
+    for key, passages in by_passage.items():
+        best, *others = sorted(passages.values(), key=lambda match: (-match.score, match.occurrence.id))
         score = best.score + parameters.support * sum(other.score for other in others[:_SUPPORTING])
         matches[key] = WordMatch(best.occurrence, score * formula_prior(trees[key], parameters))
     return matches
@@ -109,12 +125,12 @@ def _turns(rows: Sequence[Occurrence]) -> list[int]:
     for section, row in zip(sections, rows, strict=True):
         if row.position.displayed:
             lines[section].add(row.line)
-    ordered = {section: sorted(own) for section, own in lines.items()}
+    ordered = {section: sorted(numbers) for section, numbers in lines.items()}
     return [bisect_left(ordered[section], row.line) for section, row in zip(sections, rows, strict=True)]
 
 
 @lru_cache(maxsize=1024)
 def _name(text: str) -> tuple[frozenset[str], frozenset[str]]:
     """The stems of a title or heading that are not generic, and all its terms."""
-    own = content_stems(text)
-    return frozenset(own) - vocabulary(_GENERIC), frozenset([*own, *pairs(own)])
+    words = content_stems(text)
+    return frozenset(words) - vocabulary(_GENERIC), frozenset([*words, *pairs(words)])

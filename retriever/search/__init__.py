@@ -1,1 +1,1 @@
-"""One search: the query, its candidates, a shortlist of them, and the hits."""
+"""One search: analyse the query, have a source propose candidates, score them, and collect the hits."""

@@ -13,10 +13,12 @@ from ...encoders.optree.notation import INFIX
 from ...encoders.optree.tree import WILDCARD
 from ...encoders.packing import Packed, concatenate, pack
 from ...errors import FormulaError
+from ..ranking.alignment.outlines import Pattern
 from ..ranking.alignment.trees import Alignment, align
 from ..ranking.kinds import KINDS, match_kinds
-from ..ranking.parameters import Parameters
-from ..ranking.query import Form, Query, Reading
+from ..ranking.scoring import Origin
+from ..ranking.symbolic import reading_pattern
+from ..ranking.weights import Weights
 
 Span = tuple[int, int]
 
@@ -33,57 +35,55 @@ class Explanation(NamedTuple):
 
 
 class _Aligned(NamedTuple):
-    reading: Reading
+    reading: Node  # of the query
+    pattern: Pattern
     tree: Node
     packed: Packed
     alignment: Alignment
 
 
-def explain(query: Query | None, formula: str, match: str) -> Explanation:
+def explain(origin: Origin, formula: str, match: str) -> Explanation:
     """Why `formula`, whose kind of match is `match`, was found."""
-    latex = formula
+    latex, query, weights = formula, origin.search.formula, origin.weights
     try:
         latex = parse(formula).latex if is_mathml(formula) else formula
-        if query is None or len(latex) > MAX_LATEX:
+        if query is None or weights is None or len(latex) > MAX_LATEX:
             return Explanation(latex)
         written = parse(latex).tree
     except FormulaError:  # An upgrade keeps a formula that the parser has come to refuse.
         return Explanation(latex)
     normal = normalise(written)
-    if query.name:
-        aligned = _align(query.normal, normal, query.parameters, match)
-        close = aligned.alignment.score >= _RESEMBLES
-        return Explanation(latex, reason=f"resembles “{query.name}” of the built-in sample" if close else "")
-    as_written, as_normal = (
-        _align(form, tree, query.parameters, match)
-        for form, tree in ((query.written, written), (query.normal, normal))
-    )
+    as_normal = _align(weights, query.normal, 0, normal, match)
+    if name := origin.search.name:
+        close = as_normal.alignment.score >= _RESEMBLES
+        return Explanation(latex, reason=f"resembles “{name}” of the built-in sample" if close else "")
+    readings = query.written or query.normal
+    as_written = _align(weights, readings, weights.written, written, match)
     if match in ("exact", "renamed") or _shows(as_written, match, query.wild):
         return _explain_alignment(latex, as_written, match, query.wild)
     if _shows(as_normal, match, query.wild):
-        topics = sorted(notations(query.written[0].tree) | notations(written)) or ["derivatives"]
+        topics = sorted(notations(readings[0]) | notations(written)) or ["derivatives"]
         reason = f"the same in another notation for {', '.join(topics)}"
         return _explain_alignment(latex, as_normal, match, query.wild)._replace(reason=reason)
     if match != "similar" and (
-        found := equivalence.explain(as_normal.reading.tree, as_written.reading.tree, normal, written)
+        found := equivalence.explain(as_normal.reading, as_written.reading, normal, written)
     ):
         return Explanation(
             latex, (found.span,), tuple(pair for pair in found.renaming if pair[0] != pair[1]), found.reason
         )
-    closer = max(as_written, as_normal, key=lambda one: one.alignment.score)
+    closer = max(as_written, as_normal, key=lambda aligned: aligned.alignment.score)
     return _explain_alignment(latex, closer, match, query.wild)
 
 
-def _align(form: Form, tree: Node, parameters: Parameters, match: str) -> _Aligned:
-    """With the reading of the query that fits best."""
-    packed = pack(tree)[1]
-    own = (
-        parameters.alignment if match == "similar" else parameters.alignment._replace(other_letter=_TIE_BREAK)
-    )
-    aligned = (
-        _Aligned(one, tree, packed, align(one.pattern._replace(parameters=own), packed)) for one in form
-    )
-    return max(aligned, key=lambda one: (one.alignment.fits, one.alignment.score))
+def _align(weights: Weights, readings: list[Node], first: int, tree: Node, match: str) -> _Aligned:
+    """With the one of these `readings` that fits best. They start at the row `first` of the query's trees."""
+    packed, parameters, aligned = pack(tree)[1], weights.parameters.alignment, []
+    if match != "similar":
+        parameters = parameters._replace(other_letter=_TIE_BREAK)
+    for row, reading in enumerate(readings, first):
+        pattern = reading_pattern(weights, row)._replace(parameters=parameters)
+        aligned.append(_Aligned(reading, pattern, tree, packed, align(pattern, packed)))
+    return max(aligned, key=lambda found: (found.alignment.fits, found.alignment.score))
 
 
 def _shows(aligned: _Aligned, match: str, wild: bool) -> bool:
@@ -92,21 +92,21 @@ def _shows(aligned: _Aligned, match: str, wild: bool) -> bool:
         return False
     if wild:
         return aligned.alignment.fits
-    kind = match_kinds(aligned.reading.packed, *concatenate([aligned.packed]), np.zeros(1, np.int64))[0]
+    kind = match_kinds(pack(aligned.reading)[1], concatenate([aligned.packed]), np.zeros(1, np.int64))[0]
     return bool(kind <= KINDS.index(match))
 
 
 def _explain_alignment(latex: str, aligned: _Aligned, match: str, wild: bool) -> Explanation:
-    reading, tree, packed, alignment = aligned
-    nodes, wanted = list(tree.walk()), list(reading.tree.walk())
-    whole, related_leaf = match in ("exact", "renamed", "equivalent"), reading.pattern.parameters.related_leaf
+    reading, pattern, tree, packed, alignment = aligned
+    nodes, wanted = list(tree.walk()), list(reading.walk())
+    whole, related_leaf = match in ("exact", "renamed", "equivalent"), pattern.parameters.related_leaf
     matched = [whole or bool(credit) for credit in alignment.covered]
     renaming: dict[str, str] = {}
     for node, partner in enumerate(alignment.partners.tolist()):
         if partner < 0 or not alignment.credits[node]:
             continue
         ours, theirs = wanted[node], nodes[partner]
-        name = alignment.names[reading.pattern.letters[node]]
+        name = alignment.names[pattern.letters[node]]
         if ours.label.startswith(WILDCARD):
             bound = theirs.label if ours.children else _bound(alignment, nodes, partner)
             renaming.setdefault("?" + ours.label[len(WILDCARD) : -1], bound)
@@ -122,19 +122,21 @@ def _bound(alignment: Alignment, nodes: list[Node], partner: int) -> str:
     """A wildcard's subtree, with any operands beside it that it took as well."""
     numbers = {id(node): number for number, node in enumerate(nodes)}
     paired = set(alignment.partners.tolist())
-    own = nodes[partner]
+    bound = nodes[partner]
     for parent in nodes[:partner]:
-        if any(child is own for child in parent.children):
+        if any(child is bound for child in parent.children):
             spare = [
                 child
                 for child in parent.children
                 if alignment.covered[numbers[id(child)]]
                 and not any(numbers[id(node)] in paired for node in child.walk())
             ]
-            taken = [child for child in parent.children if child is own or any(child is one for one in spare)]
+            taken = [
+                child for child in parent.children if child is bound or any(child is other for other in spare)
+            ]
             if spare and parent.label in INFIX:
                 return to_latex(parent._replace(children=tuple(taken)))
-    return to_latex(own)
+    return to_latex(bound)
 
 
 def _spans(latex: str, nodes: list[Node], matched: list[bool]) -> tuple[Span, ...]:
@@ -150,7 +152,7 @@ def _spans(latex: str, nodes: list[Node], matched: list[bool]) -> tuple[Span, ..
         if value and node.label in INFIX and len(node.children) > 2:
             # The sign before or after an operand that is left out is left out with it.
             for pair in pairwise(sorted(node.children, key=lambda child: child.start)):
-                if not all(any(matched[numbers[id(one)]] for one in child.walk()) for child in pair):
+                if not all(any(matched[numbers[id(below)]] for below in child.walk()) for child in pair):
                     paint(pair[0].end, pair[1].start, False)
     spans = []
     for run in re.finditer(rb"\x01+", painted):

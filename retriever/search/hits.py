@@ -1,12 +1,16 @@
 """What a search returns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from ...encoders.optree import is_mathml
-from ..ranking.query import Query
+from ..ranking.kinds import KINDS
+from ..ranking.pool import Listing
+from ..ranking.scoring import Origin, Scored
 from ..records import COLUMNS, Occurrence
 from .explanation import Explanation, Span, explain
 from .syntax import Interpretation
@@ -24,7 +28,7 @@ class Hit:
     match: str  # exact, renamed, equivalent, contains, part or similar
     occurrences: tuple[Occurrence, ...]
     occurrence_count: int  # of all its occurrences, of which `occurrences` may list only the first
-    _query: Query | None = field(default=None, repr=False, compare=False)
+    _origin: Origin | None = field(default=None, repr=False, compare=False)
 
     @property
     def latex(self) -> str:
@@ -62,7 +66,19 @@ class Hit:
     @cached_property
     def _explanation(self) -> Explanation:
         # It needs the formula parsed again, which a run of thousands of hits never asks for.
-        return explain(self._query, self.formula, self.match)
+        return explain(self._origin, self.formula, self.match) if self._origin else Explanation(self.formula)
+
+
+def hits_of(scored: Scored, listings: Sequence[Listing]) -> list[Hit]:
+    """A hit for each of the formulas, which has these occurrences."""
+    listed = [listing.first for listing in listings]
+    optional = (np.where(np.isnan(column), None, column).tolist() for column in (scored.dense, scored.text))  # type: ignore[call-overload]
+    formulas, scores = (
+        [rows[0].formula for rows in listed],
+        (scored.score.tolist(), scored.symbolic.tolist(), *optional),
+    )
+    matches, totals = map(KINDS.__getitem__, scored.kinds.tolist()), [listing.total for listing in listings]
+    return list(map(Hit, formulas, *scores, matches, listed, totals, scored.origins.tolist()))
 
 
 class Hits(list[Hit]):

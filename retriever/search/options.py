@@ -13,15 +13,11 @@ WINDOW = 1000  # the hits that can be paged through
 _MOST_WORDS, _LONGEST_TEXT = 200, 10_000
 
 
-class Options(NamedTuple):
+class Page(NamedTuple):
+    """Which hits are wanted."""
+
     k: int
-    weight: float
-    text: str  # words and single spaces, so no store can read syntax in it
-    kinds: frozenset[int]  # none keeps every kind
-    occurrences: int
-    per_visual_id: bool
     offset: int | None = None  # with one, the hits are those from this rank on in a fixed window
-    shares: tuple[float, ...] = ()  # how the vector fields divide the weight; they sum to 1
 
     @property
     def least_depth(self) -> int:
@@ -34,42 +30,29 @@ class Options(NamedTuple):
         return self.k if self.offset is None else min(self.offset + self.k, WINDOW)
 
 
-def choose_options(
-    k: int,
-    text: str = "",
-    match: str | Iterable[str] = (),
-    occurrences: int = 1,
-    per_visual_id: bool = False,
-    offset: int | None = None,
-) -> Options:
+def choose_page(k: int, offset: int | None = None) -> Page:
     if offset is not None and offset < 0:
         raise QueryError(f"the offset must be 0 or more, not {offset}")
-    for name, count in (("k", k), ("the number of occurrences", occurrences)):
-        if not 1 <= count <= MAX_DEPTH:
-            raise QueryError(f"{name} must be from 1 to {MAX_DEPTH:,}, not {count}")
-    names = [name for given in ([match] if isinstance(match, str) else match) for name in given.split(",")]
-    kinds = {name.strip().lower() for name in names} - {""}
+    return Page(checked_count(k, "k"), offset)
+
+
+def checked_count(count: int, name: str) -> int:
+    if not 1 <= count <= MAX_DEPTH:
+        raise QueryError(f"{name} must be from 1 to {MAX_DEPTH:,}, not {count}")
+    return count
+
+
+def choose_kinds(match: Iterable[str]) -> frozenset[int]:
+    """The kinds of match with these names, which commas may part."""
+    kinds = {name.strip().lower() for given in match for name in given.split(",")} - {""}
     for name in kinds - {*KINDS}:
         raise QueryError(f"{name!r} is no kind of match; choose from {', '.join(KINDS)}")
-    return Options(k, 0, _words(text), frozenset(map(KINDS.index, kinds)), occurrences, per_visual_id, offset)
+    return frozenset(map(KINDS.index, kinds))
 
 
-def with_words(options: Options, words: str) -> Options:
-    """The same options, with these words of the query beside any that were given apart."""
-    return (
-        options._replace(text=_words(f"{words} {options.text}")) if re.search(r"[^\W_]", words) else options
-    )
-
-
-def with_weight(options: Options, weight: float | None, settings: Settings) -> Options:
-    """The options with the weight and the shares of an index, where they have none of their own."""
-    if weight is not None:
-        check_weight(weight, settings)
-    shares = options.shares or settings.shares or [1.0] * len(settings.models)
-    return options._replace(
-        weight=settings.weight if weight is None else weight,
-        shares=tuple(share / sum(shares) for share in shares),
-    )
+def with_words(text: str, words: str) -> str:
+    """The words that were given apart, after these of the query."""
+    return plain_words(f"{words} {text}") if re.search(r"[^\W_]", words) else text
 
 
 def check_weight(weight: float, settings: Settings) -> None:
@@ -88,7 +71,8 @@ def as_shares(given: Sequence[float], settings: Settings) -> list[float]:
     return [share / sum(given) for share in given]
 
 
-def _words(text: str) -> str:
+def plain_words(text: str) -> str:
+    """The words of a text, with single spaces between them."""
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text[:_LONGEST_TEXT]))
     if len(text) > _LONGEST_TEXT or len(words) > _MOST_WORDS:
         raise QueryError(

@@ -1,19 +1,16 @@
-"""What a store does: keep fields, and supply candidates. Scoring and fusion are the same for all stores."""
+"""What the rest of forte asks of a store. Each protocol lists what one kind of caller needs."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
-from ...encoders.fields import FieldEncoder, Fields, Vector
+from ...encoders.fields import Fields
 from ...encoders.models import Model
-from ...encoders.optree import Node
-from ...encoders.packing import Ragged, concatenate
 from ...errors import ForteError
-from ..filters import Filter
-from ..ranking.paths import PathQuery
+from ..filters import Clause
+from ..ranking.candidates import Candidates
+from ..ranking.pool import Listing, Proposer
+from ..ranking.query import Query
 from ..records import Document, Occurrence
 from ..values import FieldType, Scalar
 from .documents import Encoded, Held, Removed
@@ -53,19 +50,8 @@ class Layout(NamedTuple):
 
 
 DEFAULT_LAYOUT = Layout()
-FORMAT = 2  # of the indexes that are written, in a folder and on a cluster
+FORMAT = 2  # of the indexes that are written on a cluster
 MAX_DEPTH = 10_000  # the most that a cluster returns for one search
-
-Located = tuple[int, Occurrence]  # an occurrence, after the key of its formula
-
-
-class Request(NamedTuple):
-    """The best `depth` formulas by paths and by each vector, together. Ties go to the lower key."""
-
-    paths: PathQuery | None
-    vectors: Sequence[Vector | None]  # None leaves that field's list out
-    depth: int
-    further: Sequence[PathQuery] = ()  # more lists by terms: for equivalence keys, and a wildcard's readings
 
 
 class Vanished(ForteError):
@@ -99,112 +85,6 @@ class Totals(NamedTuple):
     documents: int = 0
 
 
-class Candidates(NamedTuple):
-    """The stored `Fields` of some formulas, a row for each."""
-
-    keys: NDArray[np.int64]
-    trees: Ragged
-    written: Ragged  # an empty row where the tree as written is the one in `trees`
-    equivalence: Ragged
-    vectors: tuple[Vector, ...]  # a matrix for each vector field
-
-    @classmethod
-    def of(cls, formulas: Sequence[Fields], dimensions: Sequence[int]) -> "Candidates":
-        """These formulas, whose vector fields have these dimensions."""
-        return cls(
-            np.array([fields.key for fields in formulas], np.int64),
-            concatenate([fields.tree for fields in formulas]),
-            concatenate([fields.written for fields in formulas]),
-            concatenate([fields.equivalence for fields in formulas]),
-            tuple(
-                np.array([fields.vectors[field] for fields in formulas], np.int8).reshape(-1, dimension)
-                for field, dimension in enumerate(dimensions)
-            ),
-        )
-
-    def rows(self) -> Iterator[Fields]:
-        for row, key in enumerate(self.keys.tolist()):
-            vectors = tuple([field[row] for field in self.vectors])
-            yield Fields(key, self.trees.row(row), vectors, self.written.row(row), self.equivalence.row(row))
-
-    def joined(self, *others: "Candidates") -> "Candidates":
-        """These rows, and then those of the others."""
-        keys, trees, written, equivalence, vectors = zip(self, *others, strict=True)
-        return Candidates(
-            np.concatenate(keys),
-            Ragged.joined(*trees),
-            Ragged.joined(*written),
-            Ragged.joined(*equivalence),
-            tuple(map(np.concatenate, zip(*vectors, strict=True))),
-        )
-
-
-class Listing(NamedTuple):
-    """The first occurrences of a formula, and how many it has in all."""
-
-    first: tuple[Occurrence, ...]
-    total: int
-
-
-Handles = NDArray[np.int64]  # A store's own numbers for documents, good for one snapshot. None is 0.
-
-
-class TermStatistics(NamedTuple):
-    """Of all the documents in an index, whatever the filter."""
-
-    documents: int
-    mean_length: float
-    frequencies: NDArray[np.int64]  # how many hold each term
-
-
-class Holdings(NamedTuple):
-    """Different pairs of a formula and a document that holds it."""
-
-    keys: NDArray[np.int64]
-    documents: Handles
-
-
-class DocumentFeatures(NamedTuple):
-    """What ranks some documents, a row for each, in the order of their handles."""
-
-    documents: Handles
-    parents: Handles  # 0 where there is none, or the filter hides it
-    lengths: NDArray[np.int64]  # in terms
-    counts: NDArray[np.int64]  # a column for each term that was asked for
-    vectors: Vector | None  # None in an index with no text encoder; zeros for a document with no vector
-    word_scores: NDArray[np.float64] | None = None  # a site's server scores the words itself
-
-
-class Documents(Protocol):
-    """Proposes documents, and reads them. One that is absent or hidden is left out of every answer."""
-
-    def statistics(self, terms: Sequence[str]) -> TermStatistics: ...
-
-    def by_words(self, weights: Mapping[str, float], depth: int, k1: float, b: float) -> Handles:
-        """The best by BM25 over their own text, best first. A term's weight includes its idf."""
-
-    def by_vector(self, vector: Vector, depth: int) -> Handles:
-        """The nearest to the vector of a text, best first."""
-
-    def holding(self, keys: Sequence[int], limit: int, among: Handles | None = None) -> Holdings:
-        """The documents of the first formula, then of the second, and so on, up to `limit` pairs."""
-
-    def children(self, documents: Handles) -> Handles:
-        """The documents whose parent is one of these."""
-
-    def features(self, documents: Handles, terms: Sequence[str]) -> DocumentFeatures: ...
-
-    def read(self, documents: Handles) -> dict[int, Document]: ...
-
-    def ids(self, documents: Handles) -> dict[int, str]: ...
-
-    def find(self, ids: Sequence[str]) -> dict[str, int]:
-        """The handles of the documents with these ids."""
-
-    def occurrences(self, documents: Handles, keys: Sequence[int] | None = None) -> dict[int, list[Located]]:
-        """Each document's occurrences of these formulas, or of any, in the order they were indexed."""
-
-
 class Browser(Protocol):
     """What a reader sees beside the hits. An `id` is an occurrence's; one that is hidden gives nothing."""
 
@@ -221,97 +101,58 @@ class Browser(Protocol):
         """Passages of the same record or file, starting `offset` after the occurrence's own, or before it."""
 
 
-class Searchable(Protocol):
-    """What ranking reads."""
+class Contents(Protocol):
+    """What can be read of any index, whatever its format."""
 
     settings: Settings
 
-    @property
-    def documents(self) -> Documents: ...
-
-    def frequencies(self, terms: NDArray[np.int64]) -> tuple[int, NDArray[np.int64]]:
-        """The number of formulas, and the number that hold each term."""
-
-    def candidates(self, request: Request) -> Candidates: ...
-
-    def fetch(self, keys: Sequence[int]) -> Candidates:
-        """The formulas with these keys, in any order, less those that the index lacks."""
-
-    def word_frequencies(self, stems: Sequence[str]) -> tuple[int, list[int]]:
-        """The number of passages, and the number that hold each stem."""
-
-    def occurrences_near(self, stems: Sequence[str], depth: int, keys: Sequence[int]) -> list[Located]:
-        """Occurrences in the passages that hold any of the stems, which are ranked by BM25.
-
-        All those of the best `depth` passages, up to `MAX_DEPTH` in all; and for each formula in `keys`, one
-        from the best further passage that holds it, among the best `MAX_DEPTH`.
-        """
-
-    def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]:
-        """In the order they were indexed. `per_visual_id` keeps only the first of each visual id."""
-
-
-class Snapshot(Searchable, Protocol):
-    """All that can be read of an index at one moment."""
-
-    layout: Layout
-
-    @property
-    def browser(self) -> Browser: ...
+    def totals(self) -> Totals: ...
 
     def fields(self) -> dict[str, FieldType]:
         """The user's fields. Under a filter, only those that a document which it keeps has."""
 
-    def restricted(self, filter: Filter) -> "Snapshot":
-        """A view that reads only what the filter keeps, and chooses its best candidates among those.
-
-        The frequencies of terms stay those of the whole index, so a filter changes no term's weight.
-        """
-
-    @property
-    def revision(self) -> str:
-        """A name for what the index holds, which changes with every write."""
-
-    def totals(self) -> Totals: ...
-
-    def explain(self, request: Request) -> str:
-        """What `candidates` would send to the server."""
+    def field_types(self) -> dict[str, FieldType]:
+        """All the user's fields. One stays when its last value has been deleted."""
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]: ...
 
-    def scan(self) -> Iterator[Occurrence]:
-        """Every occurrence, in the order they were indexed."""
-
     def get_documents(self, ids: Sequence[str]) -> dict[str, Document]: ...
-
-    def scan_documents(self) -> Iterator[Document]: ...
-
-    def field_types(self) -> dict[str, FieldType]:
-        """The user's fields. One stays when its last value has been deleted."""
-
-    def stamps(self) -> dict[str, str]: ...
 
     def verify(self) -> None:
         """Read everything, and raise an error that names what is damaged."""
 
 
-class Interest(NamedTuple):
-    """What a query is about, in enough detail to choose the documents worth ranking."""
+class View(Contents, Proposer, Protocol):
+    """An index as a search sees it: only what its filter keeps."""
 
-    words: str
-    formulas: Sequence[Sequence[tuple[Node, Node | None]]]  # each one's trees, with any stand-in normal form
-    weight: float  # of the vectors
-    depth: int  # how many hits must be ranked
+    @property
+    def browser(self) -> Browser: ...
+
+    def restricted(self, clauses: tuple[Clause, ...]) -> "View":
+        """The view of what passes these clauses too. It chooses its best candidates among that."""
+
+    def requests(self, query: Query) -> str:
+        """The searches for candidates that `propose` sends to a server, as the body of an `_msearch`."""
 
 
-@runtime_checkable
-class Site(Protocol):
-    """A snapshot of a site's own index, which has no table of formulas. A search ranks a window of it."""
+class Snapshot(Contents, Protocol):
+    """All that one of forte's own indexes holds at one moment, from which it can be built again."""
 
-    def window(
-        self, interest: Interest, encoder: FieldEncoder, ids: Sequence[str] | None = None
-    ) -> Searchable:
-        """The documents that the server ranks best, or those with `ids`, as an index of their own."""
+    layout: Layout
+
+    @property
+    def is_latest_format(self) -> bool: ...
+
+    @property
+    def revision(self) -> str:
+        """A name for what the index holds, which changes with every write."""
+
+    def scan(self) -> Iterator[Occurrence]:
+        """Every occurrence, in the order they were indexed."""
+
+    def scan_documents(self) -> Iterator[Document]: ...
+
+    def stamps(self) -> dict[str, str]: ...
 
 
 class Writer(Protocol):
@@ -364,8 +205,21 @@ class Writer(Protocol):
     def set_document_shares(self, shares: Sequence[float]) -> None: ...
 
 
-class Store(Protocol):
+class Source(Protocol):
+    """An index that can be read: a folder, one on a cluster, or a site's own."""
+
     location: str  # for messages, so without credentials
+
+    def snapshot(self) -> AbstractContextManager[Contents]: ...
+
+    def view(self) -> AbstractContextManager[View]:
+        """Raises `Outdated` for a format that can no longer be searched."""
+
+    def close(self) -> None: ...
+
+
+class Store(Source, Protocol):
+    """An index that forte writes."""
 
     def exists(self) -> bool: ...
 
@@ -380,5 +234,3 @@ class Store(Protocol):
         Without `fresh`, an index of an older format raises `Outdated`. Any writer removes what a kill left
         of a replaced index.
         """
-
-    def close(self) -> None: ...

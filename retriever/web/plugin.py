@@ -8,7 +8,6 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ... import plugin
 from ...errors import QueryError
-from ..plugin.site import SiteStore
 from .turns import turn_in
 
 Json = dict[str, Any]
@@ -81,7 +80,7 @@ def rerank(request: Request, asked: RerankRequest) -> Json:
 def _mapping(request: Request, asked: _Mapped) -> Json:
     if asked.mapping is not None:
         return asked.mapping
-    store = request.app.state.served.current().view._store
-    if not isinstance(store, SiteStore):
+    mapping: Json | None = request.app.state.served.current().view.site_mapping()
+    if mapping is None:
         raise QueryError("give your index's `mapping`, or serve that index with --index")
-    return store.attachment()[0].mapping()
+    return mapping

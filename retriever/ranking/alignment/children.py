@@ -2,13 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ....encoders.compiled import inner_kernel
-
-Integers = NDArray[np.int64]
-Floats = NDArray[np.float64]
+from ....encoders.packing import Floats, Integers
 
 WIDE = 256  # pairs of children, past which the best pair is no longer sought first
 

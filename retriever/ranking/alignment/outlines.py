@@ -11,6 +11,8 @@ from ....encoders.packing import (
     SYMBOL_SHIFT,
     WILD,
     WRAPPER,
+    Floats,
+    Integers,
     Packed,
     mix,
     write_hashes,
@@ -18,7 +20,6 @@ from ....encoders.packing import (
     write_prominence,
 )
 from ..parameters import AlignmentParameters
-from .children import Floats, Integers
 
 MOST_NODES = 256  # The cost is bounded by reading only the first nodes of a huge query.
 
@@ -43,16 +44,23 @@ class Pattern(NamedTuple):
     parameters: AlignmentParameters
 
 
+@kernel
 def pattern_of(tree: Packed, rarities: Floats, parameters: AlignmentParameters) -> Pattern:
     """A node's weight is its prominence times its entry in `rarities`, scaled so that all sum to 1."""
-    query = outline(tree, MOST_NODES, parameters, *room_for_outline(len(tree)))
-    codes, firsts = query.codes.tolist(), dict[int, int]()
-    letters = [
-        firsts.setdefault(code >> SYMBOL_SHIFT, node) if code & (RENAMABLE | WILD) else -1
-        for node, code in enumerate(codes)
-    ]
-    weights = (query.weights * rarities)[: len(codes)]
-    return Pattern(query._replace(weights=weights / weights.sum()), np.array(letters), parameters)
+    integers, floats = room_for_outline(len(tree))
+    query = outline(tree, min(len(tree), MOST_NODES), parameters, integers, floats)
+    codes, weights, total = query.codes, query.weights, 0.0
+    letters = np.full(len(codes), -1)
+    for node in range(len(codes)):
+        weights[node] *= rarities[node]
+        total += weights[node]
+        for earlier in range(node, -1, -1):
+            is_same = (codes[earlier] ^ codes[node]) >> SYMBOL_SHIFT == 0
+            if is_same and codes[earlier] & (RENAMABLE | WILD) and codes[node] & (RENAMABLE | WILD):
+                letters[node] = earlier
+    for node in range(len(codes)):
+        weights[node] /= total
+    return Pattern(query, letters, parameters)
 
 
 @kernel

@@ -8,9 +8,21 @@ from typing import NamedTuple
 import numpy as np
 
 from ....encoders.compiled import inner_kernel, kernel
-from ....encoders.packing import ARITY, RENAMABLE, SYMBOL_SHIFT, UNORDERED, WILD, WRAPPER, Packed, family, mix
+from ....encoders.packing import (
+    ARITY,
+    RENAMABLE,
+    SYMBOL_SHIFT,
+    UNORDERED,
+    WILD,
+    WRAPPER,
+    Floats,
+    Integers,
+    Packed,
+    family,
+    mix,
+)
 from ..parameters import AlignmentParameters
-from .children import Floats, Integers, Scratch, in_any_order, in_order, list_children
+from .children import Scratch, in_any_order, in_order, list_children
 from .outlines import Outline, Pattern
 
 _MOST_KEPT = 2048  # columns, so that they stay in the processor's cache

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ....encoders.compiled import inner_kernel, kernel
-from ....encoders.packing import ARITY, WILD, Packed
-from .children import Floats, Integers, Scratch
+from ....encoders.packing import ARITY, WILD, Floats, Integers, Packed
+from .children import Scratch
 from .outlines import Outline, Pattern, outline, room_for_outline
 from .table import Tables, credit_of, fill, name_of, needs_pairing, new_tables, pair_children
 

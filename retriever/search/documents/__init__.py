@@ -1,1 +1,1 @@
-"""A search for documents: the `question`, its formulas' `matches`, the `candidates`' scores, and `hits`."""
+"""A search for documents: the `question`, `collecting` its scored formulas by document, and the `hits`."""

@@ -1,16 +1,18 @@
 """What a search for documents returns."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from html import escape
 from typing import Any
 
-from ...ranking.documents import best_first
-from ...records import Document
-from ..hits import Hit
+from ...ranking.pool import Listing, Pool
+from ...ranking.query import Query
+from ...ranking.scoring import Scored
+from ..hits import Hit, hits_of
+from ..options import Page
 from ..syntax import Interpretation
-from .candidates import Candidates, Ranker
+from .collecting import by_document
 from .snippets import snippet
 
 
@@ -35,9 +37,9 @@ class DocumentHit:
 
     def to_dict(self) -> dict[str, Any]:
         """As `forte search --documents --json` prints it."""
-        own = {name: getattr(self, name) for name in ("id", "score", "title", "fields", "snippet")}
+        shown = {name: getattr(self, name) for name in ("id", "score", "title", "fields", "snippet")}
         return (
-            own
+            shown
             | {"formulas": [hit.to_dict() for hit in self.formulas]}
             | ({"url": self.url} if self.url else {})
         )
@@ -59,37 +61,35 @@ class DocumentHits(list[DocumentHit]):
         return f"<table><tr><th>score</th><th>id</th><th>document</th></tr>{''.join(rows)}</table>"
 
 
-def collect(ranker: Ranker, candidates: Candidates) -> list[DocumentHit]:
-    """The hits that the ranker's options ask for. Only those are read."""
-    documents, options = ranker.snapshot.documents, ranker.options
-    rows, scores = best_first(candidates.evidence, ranker.parameters)
-    rows, scores = rows[options.offset : options.end], scores[options.offset : options.end]
-    shown = candidates.documents[rows]
-    records, best = documents.read(shown), [one.best_keys(shown) for one in candidates.matches]
-    keys = sorted({key for own in best for key in own.values()})
-    located = documents.occurrences(shown, keys) if keys else {}
-    hits = []
-    for handle, score in zip(shown.tolist(), scores.tolist(), strict=True):
-        matched: dict[int, tuple[float, Hit]] = {}
-        for matches, own in zip(candidates.matches, best, strict=True):
-            if occurrences := [row for key, row in located.get(handle, ()) if key == own.get(handle)]:
-                hit = matches.hit(own[handle], occurrences)
-                share = hit.score * matches.weight / candidates.evidence.formula_weight
-                if own[handle] not in matched or hit.score > matched[own[handle]][1].score:
-                    matched[own[handle]] = share, hit
-        if handle in records:  # On a cluster, it may have been deleted since.
-            hits.append(document_hit(records[handle], score, list(matched.values()), candidates.terms))
-    return hits
-
-
-def document_hit(
-    document: Document, score: float, matched: list[tuple[float, Hit]], terms: dict[str, float]
-) -> DocumentHit:
-    """`matched` has each formula's hit after its part of the formulas' score; `terms`, the stems' weights."""
-    matched = sorted(matched, key=lambda pair: -pair[0])
+def document_hits(page: Page, query: Query, scored: Sequence[Scored], pool: Pool) -> list[DocumentHit]:
+    """Collect one page of the ranking. Only its documents are read."""
+    ranking = by_document(query, scored, pool)
+    rows, scores = ranking.best()
+    rows, scores = rows[page.offset : page.end], scores[page.offset : page.end]
+    shown = ranking.documents[rows]
+    matched: list[dict[int, tuple[float, Scored]]] = [{} for _ in rows]  # by key, after its part of the score
+    for formulas, weight, ranks in ranking.matches:
+        for found, rank in zip(matched, ranks[rows].tolist(), strict=True):
+            if len((best := formulas.take(slice(rank, rank + 1))).keys):
+                key, share = int(best.keys[0]), best.score[0] * weight / ranking.evidence.formula_weight
+                if key not in found or best.score[0] > found[key][1].score[0]:
+                    found[key] = share, best
+    read = pool.holders.read_documents(shown, sorted({key for found in matched for key in found}))
     # A snippet weighs all the words together as much as a perfect match of all the formulas.
-    total = sum(terms.values())
-    words = {term: weight / total for term, weight in terms.items()}
-    cut = partial(snippet, document.text, words, {hit.formula: share for share, hit in matched})
-    formulas, place = tuple(hit for _, hit in matched), (document.url, document.source, document.line)
-    return DocumentHit(document.id, score, document.title, dict(document.fields), formulas, *place, cut)
+    total, hits = sum(ranking.terms.values()), []
+    words = {term: weight / total for term, weight in ranking.terms.items()}
+    for handle, score, found in zip(shown.tolist(), scores.tolist(), matched, strict=True):
+        if handle in read:  # On a cluster, it may have been deleted since.
+            document, located = read[handle]
+            shares = {}
+            for key, (share, best) in sorted(found.items(), key=lambda pair: -pair[1][0]):
+                if occurrences := tuple(row for held, row in located if held == key):
+                    shares[hits_of(best, [Listing(occurrences, len(occurrences))])[0]] = share
+            cut = partial(snippet, document.text, words, {hit.formula: shares[hit] for hit in shares})
+            place = document.url, document.source, document.line
+            hits.append(
+                DocumentHit(
+                    document.id, score, document.title, dict(document.fields), tuple(shares), *place, cut
+                )
+            )
+    return hits

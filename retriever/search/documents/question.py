@@ -8,9 +8,9 @@ from ....encoders.words import stems
 from ....errors import FormulaError
 from ...ranking.parameters import Parameters
 from ...ranking.prose import content_stems
+from ...ranking.query import DocumentQuery, Search
 from ...records import Draft
-from ..alternatives import Alternative, alternatives
-from ..options import choose_options
+from ..alternatives import alternatives
 from ..prose import split_delimited
 from ..syntax import Interpretation, read_query
 
@@ -26,10 +26,8 @@ _PARSED = 3  # times as many formulas are parsed as are searched for
 
 class Question(NamedTuple):
     reading: Interpretation
-    text: str  # as a text encoder reads it
-    words: list[str]  # stems, with repeats
-    letters: list[str]  # likewise, of the letters, numbers and words in its formulas
-    formulas: list[list[Alternative]]  # the searches that each stands for
+    asked: DocumentQuery
+    searches: list[Search]  # for its formulas
 
 
 def read_question(text: str, syntax: str, parameters: Parameters, *, is_post: bool = False) -> Question:
@@ -53,16 +51,20 @@ def read_question(text: str, syntax: str, parameters: Parameters, *, is_post: bo
     words = content_stems(read.words) or ([] if readings else stems(read.words))
     if not words and len(readings) == 1:
         alone = read._replace(words="", either=False)
-        return Question(read, text, [], [], [alternatives(alone, choose_options(1), parameters)])
+        return Question(
+            read, DocumentQuery("", [], [], parameters.documents), alternatives(alone, parameters)
+        )
     chosen = _largest(readings, parameters.documents.formulas, forgiving=is_post)
     if not words and not chosen:
         raise FormulaError(_EMPTY)
     searches = [
-        alternatives(Interpretation("latex", formulas=(own,)), choose_options(1), parameters)
-        for own in chosen
+        search._replace(group=group)
+        for group, formula in enumerate(chosen)
+        for search in alternatives(Interpretation("latex", formulas=(formula,)), parameters)
     ]
-    letters = [stem for own in readings for stem in content_stems(own[0])] if words else []
-    return Question(read._replace(formulas=tuple(chosen)), text, words, letters, searches)
+    letters = [stem for formula in readings for stem in content_stems(formula[0])] if words else []
+    asked = DocumentQuery(text if words else "", words, letters, parameters.documents)
+    return Question(read._replace(formulas=tuple(chosen)), asked, searches)
 
 
 def readable(title: str, body: str) -> str:
@@ -83,11 +85,11 @@ def _is_prose(text: str) -> bool:
 def _largest(formulas: tuple[tuple[str, ...], ...], most: int, *, forgiving: bool) -> list[tuple[str, ...]]:
     """The formulas with the most nodes, in their order. `forgiving` passes over those that cannot be read."""
     sizes = {}
-    for readings in sorted(formulas, key=lambda own: -len(own[0]))[: _PARSED * most]:
+    for readings in sorted(formulas, key=lambda readings: -len(readings[0]))[: _PARSED * most]:
         try:
             sizes[readings] = sum(1 for _ in parse_searchable(readings[0]).tree.walk())
         except FormulaError:
             if not forgiving:
                 raise
-    kept = sorted(sizes, key=lambda own: -sizes[own])[:most]
+    kept = sorted(sizes, key=lambda readings: -sizes[readings])[:most]
     return [readings for readings in formulas if readings in kept]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ...ranking.pool import Listing
 from ...values import Scalar
 from ..passages import Passage
-from ..protocol import Listing
 from .catalogue import Catalogue
 from .filtering import Selection
 

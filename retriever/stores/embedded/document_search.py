@@ -8,14 +8,16 @@ from numpy.typing import NDArray
 
 from ....encoders.compiled import kernel
 from ....encoders.fields import Vector
+from ....encoders.packing import Integers
+from ...ranking.documents import Holdings
+from ...ranking.pool import Located
+from ...ranking.top import SCALE, drain, least_score, new_top, offer
 from ...records import Document
-from ..protocol import DocumentFeatures, Holdings, Located, TermStatistics
+from ..document_proposing import DocumentFeatures, TermStatistics
 from . import nearest
 from .catalogue import Catalogue
 from .document_terms import LENGTH, Postings
 from .filtering import Selection
-from .links import Integers
-from .selection import top_rows
 
 Floats = NDArray[np.float32]
 
@@ -48,17 +50,15 @@ class DocumentSearch:
         for term, weight in weights.items():
             _add_scores(*self._postings(term), np.float32(weight), dampers, scores)
         scores *= self._selection.documents
-        [rows] = top_rows([scores], depth)
-        return rows[np.lexsort((rows, -scores[rows]))[:depth]]
+        return _best_rows(scores, SCALE / sum(weights.values()), depth)
 
     def by_vector(self, vector: Vector, depth: int) -> Integers:
-        numbers, vectors, signs = self._vectors
-        if not len(numbers):
-            return numbers
-        size, kept = nearest.shortlist_size(depth, len(numbers)), self._selection.keeps(numbers)
-        bits = nearest.probe(vector)
-        rows, _, scores = nearest.shortlist(bits, tuple(signs), vector, vectors, numbers[:0], kept, size)
-        return numbers[rows[np.lexsort((rows, -scores))[:depth]]]
+        numbers, field = self._vectors
+        parts, one_partition = (
+            [(field, ~self._selection.keeps(numbers), 0)],
+            np.zeros((1, len(vector)), np.int8),
+        )
+        return numbers[nearest.nearest(parts, one_partition, vector, depth, 1)]
 
     def holding(self, keys: Sequence[int], limit: int, among: Integers | None = None) -> Holdings:
         numbers = self._catalogue.numbers_of(keys)
@@ -69,6 +69,11 @@ class DocumentSearch:
         pairs = pairs[np.diff(pairs, prepend=-1) > 0][:limit]
         return Holdings(held[pairs >> 32], pairs & 0xFFFFFFFF)
 
+    def have_parents(self) -> bool:
+        with self._db.checking():
+            rows = self._db.execute("SELECT document FROM documents WHERE parent IS NOT NULL")
+            return any(self._selection.documents[document] for (document,) in rows)
+
     def children(self, documents: Integers) -> Integers:
         return self._kept(np.unique(self._numbers(_CHILDREN, self._kept(documents))))
 
@@ -78,8 +83,8 @@ class DocumentSearch:
         slots = np.zeros(len(self._lengths), np.int32)
         slots[documents] = np.arange(1, len(documents) + 1)
         counts = np.zeros((len(terms), len(documents) + 1), np.int64)
-        for term, own in zip(terms, counts, strict=True):
-            _pick_counts(*self._postings(term), slots, own)
+        for term, column in zip(terms, counts, strict=True):
+            _pick_counts(*self._postings(term), slots, column)
         lengths = self._lengths[documents].astype(np.int64)
         parents *= self._selection.keeps(parents)
         return DocumentFeatures(documents, parents, lengths, counts[:, 1:].T, self._vectors_of(documents))
@@ -146,29 +151,31 @@ class DocumentSearch:
         return self._selection.shared.get("totals", count)
 
     @property
-    def _vectors(self) -> tuple[Integers, Vector, nearest.Bits]:
-        """The documents that have a vector, in order, with their vectors and the signs of those."""
+    def _vectors(self) -> tuple[Integers, nearest.VectorField]:
+        """The documents that have a vector, in order, and their vectors."""
 
-        def read() -> tuple[Integers, Vector, nearest.Bits]:
+        def read() -> tuple[Integers, nearest.VectorField]:
             with self._db.checking():
                 rows = self._db.execute("SELECT document, vector FROM vectors ORDER BY document").fetchall()
                 joined = np.frombuffer(b"".join([row[1] for row in rows]), np.int8)
                 vectors = joined.reshape(len(rows), self._dimension)
-                return np.array([row[0] for row in rows], np.int64), vectors, nearest.signs(vectors)
+                numbers = np.array([row[0] for row in rows], np.int64)
+            ends, signs = nearest.whole(len(rows)), tuple(nearest.signs(vectors))
+            return numbers, nearest.VectorField(vectors, numbers << 32, ends, nearest.IN_ORDER, signs)
 
         return self._selection.shared.get("vectors", read)
 
     def _vectors_of(self, documents: Integers) -> Vector | None:
         if not self._dimension:
             return None
-        numbers, vectors, _ = self._vectors
+        numbers, field = self._vectors
         found, rows = (
             np.zeros((len(documents), self._dimension), np.int8),
             np.searchsorted(numbers, documents),
         )
         if len(numbers):
             held = numbers.take(rows, mode="clip") == documents
-            found[held] = vectors[rows[held]]
+            found[held] = field.vectors[rows[held]]
         return found
 
 
@@ -184,6 +191,17 @@ def _add_scores(
         document, count = documents[at], np.float32(counts[at])
         if document < len(scores):  # A damaged file must not write outside the array.
             scores[document] += weight * count / (count + dampers[document])
+
+
+@kernel
+def _best_rows(scores: Floats, scale: float, depth: int) -> Integers:
+    """Of those that score above 0. Ties go to the lower row."""
+    top, least = new_top(depth), 0.0
+    for row in range(len(scores)):
+        if scores[row] > least:
+            offer(top, int(scores[row] * scale), row << 32, row)
+            least = max(least_score(top) / scale, 0.0)
+    return drain(top)
 
 
 @kernel

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ...filters import Clause, Condition, Filter, Range
-from ...values import FieldType
+from ....encoders.packing import Integers
+from ...filters import Clause, Condition, Range
 from .database import Database
-from .links import ByFormula, Integers, Links, LinkTable, Marks
+from .links import ByFormula, Links, LinkTable, Marks
 
 T = TypeVar("T")
 
@@ -78,20 +78,15 @@ class Selection:
     def __init__(self, db: Database, memos: Memos, clauses: tuple[Clause, ...] = ()) -> None:
         self.clauses = clauses
         self.shared = memos.arrays
-        self.own = memos.filters.get(clauses, Memo) if clauses else memos.arrays  # for these clauses only
+        self.memo = memos.filters.get(clauses, Memo) if clauses else memos.arrays  # for these clauses only
         self._db, self._memos = db, memos
 
-    def narrowed(self, filter: Filter) -> "Selection":
-        clauses = filter.resolved(self.field_types(), hint=not self.clauses)
+    def narrowed(self, clauses: tuple[Clause, ...]) -> "Selection":
         return Selection(self._db, self._memos, self.clauses + clauses)
-
-    def field_types(self) -> dict[str, FieldType]:
-        with self._db.checking():
-            return dict(self._db.execute("SELECT name, type FROM fields ORDER BY name"))
 
     @property
     def documents(self) -> Marks:
-        return self.own.get("documents", self._mark_documents)
+        return self.memo.get("documents", self._mark_documents)
 
     @property
     def links(self) -> Links:
@@ -100,6 +95,9 @@ class Selection:
     @property
     def by_formula(self) -> ByFormula:
         return self.shared.get("by formula", lambda: self.links.by_formula())
+
+    def count_occurrences(self) -> int:
+        return int(np.count_nonzero(self.documents.take(self.links.pairs[:, 1], mode="clip")))
 
     def keeps(self, documents: Integers) -> Marks:
         """Whether it keeps each of these documents."""

@@ -6,7 +6,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from threading import Lock
+from zlib import crc32
 
+import numpy as np
+
+from ....encoders import partitions
+from ....encoders.fields import Vector
 from ....encoders.models import read_model
 from ....errors import ForteError
 from ....files import sync_folder, write_atomically
@@ -14,8 +19,9 @@ from ..protocol import Settings
 from ..settings import read_settings
 from .catalogue import Catalogue
 from .filtering import Memos
+from .live import LiveSegment
 from .segment import Segment
-from .snapshot import EmbeddedSnapshot, LiveSegment
+from .snapshot import EmbeddedSnapshot
 from .writer import EmbeddedWriter
 
 _SETTINGS = "settings.json"
@@ -24,7 +30,7 @@ _SETTINGS = "settings.json"
 class Generation:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.settings = _load_settings(folder)
+        self.settings, self._centroids, self._is_partitioned = _load_settings(folder)
         self._lock = Lock()
         self._idle: list[Catalogue] = []  # connections, kept because opening one costs more than a search
         self._commit = -1
@@ -39,8 +45,14 @@ class Generation:
             (folder / f"model-{field}").mkdir()
             for name in model.files:
                 write_atomically(folder / f"model-{field}" / name, (model.folder / name).read_bytes())
+        checksums = []
+        for field, model in enumerate(settings.models):
+            centroids = partitions.centroids_for(model)
+            partitions.write_centroids(model._replace(folder=folder / f"model-{field}"), centroids)
+            checksums.append(crc32(centroids.data))
         Catalogue(folder, "rwc").close()
-        write_atomically(folder / _SETTINGS, json.dumps(settings.recorded(), indent=2).encode())
+        recorded = settings.recorded() | {"partitions": checksums}
+        write_atomically(folder / _SETTINGS, json.dumps(recorded, indent=2).encode())
         sync_folder(folder.parent)
         return cls(folder)
 
@@ -49,7 +61,10 @@ class Generation:
         with self._lock:
             catalogue = self._idle.pop() if self._idle else Catalogue(self.folder, "ro")
         try:
-            yield EmbeddedSnapshot(self.folder, catalogue, *self._begin(catalogue), self.settings)
+            begun = self._begin(catalogue)
+            yield EmbeddedSnapshot(
+                self.folder, catalogue, *begun, self.settings, self._centroids, self._is_partitioned
+            )
         finally:
             catalogue.rollback()
             self._idle.append(catalogue)
@@ -57,14 +72,13 @@ class Generation:
     @contextmanager
     def writer(self) -> Iterator[EmbeddedWriter]:
         with closing(Catalogue(self.folder, "rw")) as catalogue:
-            writer = EmbeddedWriter(self.folder, catalogue, self.settings)
+            writer = EmbeddedWriter(self.folder, catalogue, self.settings, self._centroids)
             try:
                 yield writer
                 writer.finish()
             except BaseException:
-                with suppress(
-                    sqlite3.Error, ForteError
-                ):  # A full disk gets back what the unfinished segment took.
+                # A full disk gets back what the unfinished segment took.
+                with suppress(sqlite3.Error, ForteError):
                     catalogue.rollback()
                     catalogue.begin()
                     writer.sweep()
@@ -96,19 +110,26 @@ class Generation:
                 catalogue.rollback()
 
     def _load(self, catalogue: Catalogue) -> list[LiveSegment]:
-        mapped = {live.segment.entry.name: live.segment for live in self._segments}
-        dimensions = [model.dimension for model in self.settings.models]
+        """A segment is mapped once, and keeps what is known of its dead rows until it has more."""
+        known = {live.segment.entry.name: live for live in self._segments}
+        dimensions, loaded = [model.dimension for model in self.settings.models], []
         entries, dead = catalogue.contents()
-        segments = [mapped.get(entry.name) or Segment(self.folder, entry, dimensions) for entry in entries]
-        return [LiveSegment(segment, segment.rows_of(dead)) for segment in segments]
+        for entry in entries:
+            live = known.get(entry.name)
+            segment = live.segment if live else Segment(self.folder, entry, dimensions)
+            rows = segment.rows_of(dead)
+            loaded.append(live if live and len(live.dead) == len(rows) else LiveSegment(segment, rows))
+        return loaded
 
 
-def _load_settings(folder: Path) -> Settings:
+def _load_settings(folder: Path) -> tuple[Settings, list[Vector], bool]:
+    """The settings, each vector field's centroids, and whether any were recorded. Format 2 had none."""
     path = folder / _SETTINGS
     try:
         recorded = json.loads(path.read_bytes())
         settings, checksums = read_settings(recorded), list(recorded["models"])
         fields = len(checksums)
+        partitioned = dict(enumerate(recorded.get("partitions", ())))
         checksums += filter(None, [recorded.get("text_model")])
     except (ValueError, TypeError, KeyError) as error:
         raise ForteError(f"{path} is damaged: {error}") from error
@@ -116,4 +137,12 @@ def _load_settings(folder: Path) -> Settings:
     for model, checksum in zip(models, checksums, strict=True):
         if model.checksum != checksum:
             raise ForteError(f"{model.folder} is damaged: it is not the model that {path.name} names")
-    return settings._replace(models=models[:fields], text_model=next(iter(models[fields:]), None))
+    centroids = [np.zeros((1, model.dimension), np.int8) for model in models[:fields]]
+    for field in partitioned.keys() & range(fields):
+        centroids[field] = partitions.read_centroids(models[field])
+        if crc32(centroids[field].data) != partitioned[field]:
+            raise ForteError(
+                f"{models[field].folder / partitions.FILE} is damaged: it is not what {path.name} names"
+            )
+    settings = settings._replace(models=models[:fields], text_model=next(iter(models[fields:]), None))
+    return settings, centroids, len(partitioned) == fields

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....encoders.compiled import kernel
+from ....encoders.packing import Integers
 from .database import Database
 
-Integers = NDArray[np.int64]
 Marks = NDArray[np.bool_]  # by the number of a formula or a document. No document has the number 0.
 
 _BLOCK = 1 << 10
@@ -49,26 +49,23 @@ class ByFormula(NamedTuple):
     ends: Integers
     rows: NDArray[np.uint32]
 
-    def in_documents(self, numbers: Integers, documents: Marks) -> tuple[Integers, Integers, Integers]:
+    def in_documents(
+        self, numbers: Integers, documents: Marks, most: int | None = None
+    ) -> tuple[Integers, Integers, Integers]:
         """The occurrences of the first formula in the documents, by serial, then the second's, and so on.
 
-        For each: its serial, its formula's place in `numbers`, and its document.
+        For each: its serial, its formula's place in `numbers`, and its document. Only the first `most` of each formula are looked at.
         """
-        starts, counts = self._spans(numbers)
+        starts, counts = self.spans(numbers)
+        counts = counts if most is None else np.minimum(counts, most)
         places = np.repeat(np.arange(len(numbers)), counts)
         rows = self.rows[np.arange(len(places)) + (starts + counts - np.cumsum(counts))[places]]
         owners = self.links.pairs[rows, 1].astype(np.int64)
         kept = documents.take(owners, mode="clip")
         return self.links.serials(rows[kept]), places[kept], owners[kept]
 
-    def only_serials(self, numbers: Integers) -> Integers:
-        """The serial of each formula's occurrence if it has exactly one, and otherwise 0."""
-        starts, counts = self._spans(numbers)
-        serials = np.zeros(len(numbers), np.int64)
-        serials[counts == 1] = self.links.serials(self.rows[starts[counts == 1]])
-        return serials
-
-    def _spans(self, numbers: Integers) -> tuple[Integers, Integers]:
+    def spans(self, numbers: Integers) -> tuple[Integers, Integers]:
+        """Where each formula's links start, and how many it has."""
         starts = self.ends.take(numbers, mode="clip")
         return starts, self.ends.take(numbers + 1, mode="clip") - starts
 

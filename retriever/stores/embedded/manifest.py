@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from ....errors import ForteError
 from ....files import write_atomically
-from ..protocol import FORMAT, DamagedManifest
+from ..protocol import DamagedManifest
 
+FORMAT = 3  # Format 2 is the same but for the partitions of vectors, so it is read and written too.
 NAME, LOCK = "forte-index.json", "forte-index.lock"
 GENERATIONS = "generation-" + "[0-9a-f]" * 8  # both a glob and a regular expression
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .postings import MAX_ROWS, ROW_SHIFT, Entries, Integers, decode
+from ....encoders.packing import Integers
+from .postings import MAX_ROWS, ROW_SHIFT, Entries, Lists, decode
 from .segment import Segment, SegmentWriter
 
 _FAN_IN = 8
@@ -53,22 +54,28 @@ def merge(segments: Sequence[Segment], dead: Integers, output: SegmentWriter) ->
         alive[segment.rows_of(dead)] = False
         kept = np.flatnonzero(alive)
         renumberings.append(np.where(alive, np.cumsum(alive) - 1 + written, -1))
-        written += len(kept)
+        written, partitions = written + len(kept), segment.partitions()
         for start in range(0, len(kept), _ROWS):
             rows = kept[start : start + _ROWS]
-            output.add_rows(segment.numbers[rows], segment.lengths[rows], segment.fields(rows))
+            output.add_rows(
+                segment.numbers[rows],
+                segment.lengths[rows],
+                segment.fields(rows),
+                [field[rows] for field in partitions],
+            )
     # Terms are hashes, so equal ranges of them hold about equal numbers of postings.
-    ranges = sum(len(segment.postings) for segment in segments) // _POSTINGS + 1
+    lists = [segment.posting_lists for segment in segments]
+    ranges = sum(len(stored.codes) for stored in lists) // _POSTINGS + 1
     lows = ((np.arange(ranges) << 32) // ranges).astype(np.uint32)
-    cuts = [np.append(np.searchsorted(segment.terms, lows), len(segment.terms)) for segment in segments]
+    cuts = [np.append(np.searchsorted(stored.terms, lows), len(stored.terms)) for stored in lists]
     for number in range(ranges):
-        parts = zip(segments, cuts, renumberings, strict=True)
-        entries = [_entries(segment, cut[number], cut[number + 1], new) for segment, cut, new in parts]
+        parts = zip(lists, cuts, renumberings, strict=True)
+        entries = [_entries(stored.between(cut[number], cut[number + 1]), new) for stored, cut, new in parts]
         output.add_postings(np.sort(np.concatenate(entries)))
 
 
-def _entries(segment: Segment, low: int, high: int, renumbering: Integers) -> Entries:
-    terms, rows, levels = decode(segment.lists(low, high))
+def _entries(lists: Lists, renumbering: Integers) -> Entries:
+    terms, rows, levels = decode(lists)
     rows = renumbering[rows]
     kept: Entries = (terms << 32 | rows << ROW_SHIFT | levels)[rows >= 0].view(np.uint64)
     return kept

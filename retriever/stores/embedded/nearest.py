@@ -1,117 +1,164 @@
-"""Nearest neighbours: a scan of the vectors' signs makes a shortlist, and dot products rank it."""
+"""Nearest neighbours: the signs of the nearest partitions' vectors give a shortlist, and dot products rank it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ....encoders.compiled import kernel, popcount
 from ....encoders.fields import Vector
+from ....encoders.packing import Integers
+from ...ranking.fusion import dot_product
+from ...ranking.top import SCALE, Top, drain, least_score, new_top, offer
 from .links import Marks
-from .selection import SAMPLE, Integers, rows_reaching, sample_rank
 
 Bits = NDArray[np.int64]
 Agreements = NDArray[np.int16]
-Shortlist = tuple[Integers, Agreements, NDArray[np.float32]]  # rows, their agreements and dot products
 
 # A sign counts from 0 to 3 times, by the size of the query's component in units of this share of their mean.
 _STEP = 0.75
-_BLOCK = 4096  # rows, whose sums stay in the nearest cache
+# The vectors that are read for each that is wanted, at a dense weight of 1, and at least. The first is enough
+# for vectors alone to rank as they do by an exact scan.
+_READ_PER_HIT, _LEAST_PER_HIT = 2500, 100
+IN_ORDER = np.frombuffer(b"", "<u4")  # the `rows` of a field that has a single partition
 
 
-def shortlist_size(depth: int, formulas: int) -> int:
-    """Enough for the recall in docs/benchmarks.md. A smaller index than this is searched exactly."""
-    return 4 * depth + int(6 * formulas**0.5)
+class VectorField(NamedTuple):
+    """The vectors of some rows. Partition `p` has the places from `ends[p]` to `ends[p + 1]`."""
+
+    vectors: Vector  # by row
+    keys: Integers  # likewise; ties go to the lower
+    ends: NDArray[np.uint32]
+    rows: NDArray[np.uint32]  # by place; empty if each row is its own place
+    signs: tuple[Bits, ...]  # by place, for each 64 dimensions
+
+
+def whole(count: int) -> NDArray[np.uint32]:
+    """The `ends` of a single partition."""
+    return np.frombuffer(np.array([0, count], "<u4").tobytes(), "<u4")
 
 
 def signs(vectors: Vector) -> Bits:
     """A row for each 64 dimensions, and a column for each vector."""
-    return _bits(vectors > 0)
-
-
-def _bits(truths: NDArray[np.bool_]) -> Bits:
-    padded = np.zeros((len(truths), -(-truths.shape[1] // 64) * 64), bool)
-    padded[:, : truths.shape[1]] = truths
+    padded = np.zeros((len(vectors), -(-vectors.shape[1] // 64) * 64), bool)
+    padded[:, : vectors.shape[1]] = vectors > 0
     return np.ascontiguousarray(np.packbits(padded, axis=1, bitorder="little").view("<i8").T)
 
 
-def probe(query: Vector) -> Bits:
-    """For each 64 dimensions: the query's signs, and the two bits of how much each counts."""
-    sizes = np.abs(query.astype(np.int64))
-    levels = np.rint(sizes / max(_STEP * sizes.mean(), 1e-9)).clip(0, 3).astype(np.int64)
-    return _bits(np.stack([query > 0, levels & 1 > 0, levels & 2 > 0]))
+def nearest(
+    parts: Sequence[tuple[VectorField, Marks, int]],
+    centroids: Vector,
+    query: Vector,
+    depth: int,
+    share: float,
+) -> Integers:
+    """The items of about the nearest `depth` vectors, nearest first.
 
-
-@kernel
-def shortlist(
-    bits: Bits,
-    stored: tuple[Bits, ...],
-    vector: Vector,
-    vectors: Vector,
-    dead: Integers,
-    kept: Marks,
-    size: int,
-) -> Shortlist:
-    """The `size` rows whose `stored` signs agree best with a probe's `bits`, and any that tie with the last.
-
-    `dead` rows are left out, and so are those that `kept` does not mark, unless it is empty. It is all one
-    kernel, so that another thread can run it without the interpreter's lock.
+    Args:
+        parts: each with the rows of it that are hidden, and the item of its first row.
+        share: of the partitions, how many to read. More are read if those have too few visible rows.
     """
-    scores = agreements(bits, stored)
-    for row in dead:
-        scores[row] = 0
-    for row in range(len(kept)):
-        scores[row] *= kept[row]
-    stride = max(len(scores) // SAMPLE, 1)
-    rows = rows_reaching(scores, _least(scores[::stride].copy(), sample_rank(size, stride), len(stored)))
-    if len(rows) < size:
-        rows = rows_reaching(scores, np.int16(1))
-    passed = np.empty(len(rows), np.int16)
-    for slot in range(len(rows)):
-        passed[slot] = scores[rows[slot]]
-    least, count = _least(passed, size, len(stored)), 0
-    for slot in range(len(rows)):
-        rows[count], passed[count] = rows[slot], passed[slot]
-        count += passed[slot] >= least
-    return rows[:count], passed[:count], dot_products(vector, vectors, rows[:count])
+    probe, count = _probe(query), max(int(np.ceil(share * len(centroids))), 1)
+    while True:
+        chosen = _nearest_partitions(centroids, query, min(count, len(centroids)))
+        tally = np.zeros(3 * 64 * len(probe) + 2, np.int64)  # how many rows have each agreement
+        agreed = [agreements(probe, field, chosen, hidden, tally) for field, hidden, _ in parts]
+        at_least = np.cumsum(tally[:0:-1])
+        if at_least[-1] >= depth or count >= len(centroids):
+            break
+        count *= 4
+    # The cut is made over all the parts together, so that their borders do not matter.
+    size, top = 4 * depth + int(6 * at_least[-1] ** 0.5), new_top(depth)
+    least = max(len(at_least) - int(np.searchsorted(at_least, size)), 1)
+    for (field, _, first_item), scores in zip(parts, agreed, strict=True):
+        _offer_shortlist(query, field, chosen, scores, least, first_item, top)
+    return drain(top)
+
+
+def share_to_read(depth: int, weight: float, visible: int) -> float:
+    """Of the partitions, when this many formulas are visible and the vectors have this weight in the score."""
+    return depth * max(weight * _READ_PER_HIT, _LEAST_PER_HIT) / max(visible, 1)
 
 
 @kernel
-def agreements(bits: Bits, stored: tuple[Bits, ...]) -> Agreements:
-    """Above 0 for every row."""
-    scores = np.empty(len(stored[0]), np.int16)
-    for start in range(0, len(scores), _BLOCK):
-        some = scores[start : start + _BLOCK]
-        for row in range(len(some)):
-            some[row] = 1
-        for part in range(len(stored)):
-            column, opposite, ones, twos = stored[part][start:], ~bits[part, 0], bits[part, 1], bits[part, 2]
-            for row in range(len(some)):
-                same = column[row] ^ opposite
-                some[row] += popcount(same & ones) + 2 * popcount(same & twos)
-    return scores
+def _probe(query: Vector) -> Bits:
+    """For each 64 dimensions: the query's signs, and the two bits of how much each counts."""
+    bits, total = np.zeros(((len(query) + 63) // 64, 3), np.int64), 0
+    for value in query:
+        total += abs(int(value))
+    for column in range(len(query)):
+        level = min(int(abs(int(query[column])) * len(query) / max(_STEP * total, 1e-9) + 0.5), 3)
+        bits[column >> 6, 0] |= np.int64(query[column] > 0) << (column & 63)
+        bits[column >> 6, 1] |= np.int64(level & 1) << (column & 63)
+        bits[column >> 6, 2] |= np.int64(level >> 1) << (column & 63)
+    return bits
 
 
 @kernel
-def _least(scores: Agreements, rank: int, parts: int) -> np.int16:
-    """The `rank`th highest of some agreements over this many parts of 64 dimensions, and at least 1."""
-    counts = np.zeros(3 * 64 * parts + 2, np.int64)
+def _nearest_partitions(centroids: Vector, query: Vector, count: int) -> Integers:
+    top = new_top(count)
+    for partition in range(len(centroids)):
+        offer(top, 2 * SCALE + dot_product(query, centroids[partition]), partition << 32, partition)
+    return top.items
+
+
+@kernel
+def agreements(
+    probe: Bits, field: VectorField, chosen: Integers, hidden: Marks, tally: Integers
+) -> Agreements:
+    """How well the signs agree with the probe, for each place of the `chosen` partitions; 0 if it is hidden."""
+    size = 0
+    for partition in chosen:
+        size += len(field.signs[0][field.ends[partition] : field.ends[partition + 1]])
+    scores, size = np.ones(size, np.int16), 0
+    for partition in chosen:
+        start, stop = np.int64(field.ends[partition]), np.int64(field.ends[partition + 1])
+        some = scores[size : size + len(field.signs[0][start:stop])]
+        for part in range(len(field.signs)):
+            column, opposite, ones, twos = (
+                field.signs[part][start:],
+                ~probe[part, 0],
+                probe[part, 1],
+                probe[part, 2],
+            )
+            for at in range(len(some)):
+                same = column[at] ^ opposite
+                some[at] += popcount(same & ones) + 2 * popcount(same & twos)
+        for at in range(len(some) if len(hidden) else 0):
+            row = np.int64(field.rows[start + at]) if len(field.rows) else start + at
+            some[at] *= not hidden[np.minimum(row, len(hidden) - 1)]
+        size += len(some)
     for score in scores:
-        counts[score] += 1
-    least = len(counts) - 1
-    while least > 1 and counts[least] < rank:
-        rank, least = rank - counts[least], least - 1
-    return np.int16(least)
+        tally[np.uint16(score)] += 1
+    return scores
 
 
 @kernel
-def dot_products(query: Vector, vectors: Vector, rows: NDArray[np.int64]) -> NDArray[np.float32]:
-    """They order the rows as the cosine does, since all vectors have one length."""
-    scores = np.empty(len(rows), np.float32)
+def _offer_shortlist(
+    query: Vector,
+    field: VectorField,
+    chosen: Integers,
+    scores: Agreements,
+    least: int,
+    first_item: int,
+    top: Top,
+) -> None:
+    """Offer the rows that agree at least this well. All vectors have one length, so a dot product will do."""
+    rows, count, size = np.empty(len(scores), np.int64), 0, 0
+    for partition in chosen:
+        start, stop = np.int64(field.ends[partition]), np.int64(field.ends[partition + 1])
+        some = scores[size : size + len(field.signs[0][start:stop])]
+        for at in range(len(some)):
+            if some[at] >= least:
+                rows[count], count = start + at, count + 1
+        size += len(some)
     # A short loop that only touches the rows has many of them on their way from memory at once.
-    for slot in range(len(rows)):
-        scores[slot] = vectors[rows[slot], 0] ^ vectors[rows[slot], len(query) - 1]
-    for slot in range(len(rows)):
-        total, vector = 0, vectors[rows[slot]]
-        for column in range(len(query)):
-            total += np.int32(query[column]) * vector[column]
-        scores[slot] = np.int32(total)
-    return scores
+    for at in range(count):
+        row = np.int64(field.rows[rows[at]]) if len(field.rows) else rows[at]
+        rows[at] = row = min(row, len(field.keys) - 1)  # A damaged file must not lead outside the array.
+        scores[at] = field.vectors[row, 0] ^ field.vectors[row, len(query) - 1]
+    for row in rows[:count]:
+        score = 2 * SCALE + dot_product(query, field.vectors[row])
+        if score >= least_score(top):
+            offer(top, score, field.keys[row], first_item + row)

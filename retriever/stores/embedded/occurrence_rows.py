@@ -10,10 +10,10 @@ from zlib import crc32
 import numpy as np
 import orjson
 
+from ....encoders.packing import Integers
 from ...records import NO_POSITION, Occurrence, Position, occurrences_from
 from ..passages import Passage
 from .database import Database
-from .links import Integers
 from .passages import Passages
 
 _NO_PASSAGE = 0, Passage("", "", "", "", "")

@@ -1,18 +1,16 @@
 """The catalogue's occurrences."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, repeat
 from operator import add
 from typing import Any
 
-import orjson
-
+from ...ranking.pool import Located
 from ...records import Occurrence
 from ..passages import Passage, passage_keys, scope_of
-from ..protocol import MAX_DEPTH, Listing, Located
+from ..protocol import MAX_DEPTH
 from .database import Database
 from .documents import FROM_SOURCE, Documents
-from .links import LinkTable
+from .links import LinkTable, Marks
 from .occurrence_rows import (
     READ_AT_ONCE,
     as_json,
@@ -23,18 +21,6 @@ from .occurrence_rows import (
 )
 from .passages import Passages
 
-_MISLISTED = "an occurrence is listed under another formula"
-_FOR_EACH_FORMULA = """
-    SELECT '[[' || group_concat((SELECT coalesce(group_concat(serial), '') FROM ({})), '],[') || ']]'
-    FROM json_each(:numbers) wanted"""
-_FIRST = "SELECT serial FROM occurrences WHERE number = wanted.value ORDER BY serial LIMIT :limit"
-_FIRST_OF_EACH_VISUAL_ID = """
-    SELECT serial FROM (
-        SELECT min(serial) AS serial FROM occurrences
-        WHERE number = wanted.value AND visual_id != '' GROUP BY visual_id
-        UNION ALL
-        SELECT serial FROM occurrences WHERE number = wanted.value AND visual_id = ''
-    ) ORDER BY serial LIMIT :limit"""
 # The `key` of `json_each` is a passage's rank. With `min`, SQLite takes the other columns from the same row.
 _IN_PASSAGES = """
     (SELECT key AS rank, value FROM json_each(:passages)) wanted
@@ -52,62 +38,24 @@ class Occurrences:
         self._db, self._state, self._passages, self._documents = db, state, passages, documents
         self.links = LinkTable(db)
 
-    def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
+    def get(self, ids: Sequence[str], documents: Marks | None = None) -> dict[str, Occurrence]:
+        """If `documents` are given, only the occurrences in those."""
         with self._db.checking():
-            serials = sorted(row[0] for row in self._db.among("SELECT serial FROM occurrences WHERE id", ids))
-        return {occurrence.id: occurrence for occurrence in self._read(serials)[1]}
+            rows = self._db.among("SELECT serial, document FROM occurrences WHERE id", ids)
+            serials = sorted(serial for serial, document in rows if documents is None or documents[document])
+        return {occurrence.id: occurrence for occurrence in self.read(serials)[1]}
 
     def at(self, serials: Sequence[int]) -> list[Located]:
         """Those with these serials, in this order."""
-        return list(zip(*self._read(serials), strict=True))
+        return list(zip(*self.read(serials), strict=True))
 
     def scan(self) -> Iterator[Occurrence]:
         count, serials = 0, self._db.execute("SELECT serial FROM occurrences ORDER BY serial")
         while some := serials.fetchmany(READ_AT_ONCE):
             count += len(some)
-            yield from self._read([serial for (serial,) in some])[1]
+            yield from self.read([serial for (serial,) in some])[1]
         if count != self._state["occurrences"]:
             raise self._db.damaged("it does not hold as many occurrences as it counts")
-
-    def of_formulas(
-        self, numbers: Mapping[int, int], limit: int, *, per_visual_id: bool
-    ) -> dict[int, Listing]:
-        """By key. `numbers` gives each key's number."""
-        with self._db.checking():
-            # A formula that occurs once needs neither counting nor sorting by visual id.
-            serials = self._serials(_FIRST, sorted(numbers.values()), limit + 1)
-            if not all(serials.values()):
-                raise self._db.damaged("a formula has lost its occurrences")
-            totals = dict(zip(serials, map(len, serials.values()), strict=True))
-            cut = [number for number, total in totals.items() if total > limit]
-            counting = "SELECT number, count(*) FROM occurrences WHERE number"
-            totals.update(self._db.among(counting, cut, "GROUP BY 1"))
-            serials |= {number: serials[number][:limit] for number in cut}
-            if per_visual_id:
-                repeated = [number for number, total in totals.items() if total > 1]
-                serials |= self._serials(_FIRST_OF_EACH_VISUAL_ID, repeated, limit)
-            keys, rows = self._read(list(chain.from_iterable(serials.values())))
-            found, start, occurrences = {}, 0, tuple(rows)
-            for number, own in serials.items():
-                if numbers[keys[start]] != number:
-                    raise self._db.damaged(_MISLISTED)
-                listing = occurrences[start : start + len(own)], totals[number]
-                found[keys[start]], start = tuple.__new__(Listing, listing), start + len(own)
-        return found
-
-    def of_singles(self, keys: list[int], serials: list[int]) -> dict[int, Listing]:
-        """As `of_formulas`, for formulas that have one occurrence each, with these serials."""
-        stored, rows = self._read(serials)
-        if stored != keys:
-            raise self._db.damaged(_MISLISTED)
-        listings = map(tuple.__new__, repeat(Listing), zip(zip(rows), repeat(1)))
-        return dict(zip(keys, listings, strict=True))
-
-    def _serials(self, statement: str, numbers: list[int], limit: int) -> dict[int, list[int]]:
-        """The serials that `statement` selects for each of these formulas."""
-        parameters = {"numbers": as_json(numbers), "limit": limit}
-        [[lists]] = self._db.execute(_FOR_EACH_FORMULA.format(statement), parameters)
-        return dict(zip(numbers, orjson.loads(lists or "[]"), strict=True))
 
     def in_passages(self, passages: Sequence[int]) -> list[Located]:
         """Those of the first passage, then of the second, and so on, up to `MAX_DEPTH`."""
@@ -200,5 +148,6 @@ class Occurrences:
     def _select(self, statement: str, **parameters: object) -> list[Located]:
         return self.at([serial for (serial,) in self._db.execute(statement, parameters)])
 
-    def _read(self, serials: Sequence[int]) -> tuple[list[int], list[Occurrence]]:
+    def read(self, serials: Sequence[int]) -> tuple[list[int], list[Occurrence]]:
+        """The keys and the occurrences with these serials, in this order."""
         return read_occurrences(self._db, self._passages, serials)

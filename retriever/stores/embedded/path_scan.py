@@ -1,91 +1,103 @@
-"""Score every row of a segment by the path terms that it shares with a query.
+"""Find the rows that share most with a query, from the postings that say most about it.
 
-A few terms are in so many formulas that they make up most of the postings that a query reads. Each of these
-is decoded once, into a *column* with a count for every row, which the processor adds many rows at a time.
+The commonest terms of a query make up nearly all of its postings, and hardly tell one formula from another.
+So a search reads the terms with the most weight for each posting, up to a budget, and estimates each row's
+path score from those. Its best rows are then scored from their trees, as all candidates are.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
-from numpy.typing import NDArray
 
 from ....encoders.compiled import kernel
+from ....encoders.packing import Integers
 from ...ranking.paths import PathQuery, normalised
-from .postings import LEVELS, Codes, Integers, add_credits
+from ...ranking.top import SCALE, Top, drain, least_score, new_top, offer
+from .links import Marks
+from .live import ITEM_SHIFT, LiveSegment
+from .postings import LEVELS, Codes, PostingLists, find_lists, gap_of, level_of
 
-# A byte holds the counts of two rows: one from each half of the segment.
-Column = NDArray[np.uint8]
-
-_MOST_SHARED = 60_000  # A query's weight is scaled to this, so that sums fit in 16 bits and in a cache.
-_COLUMN_MOST = 15
-_AT_ONCE, _BLOCK = 8, 4096  # columns, and the rows whose sums stay in the nearest cache meanwhile
-_COMMON_ONE_IN = 16  # A column is quicker than postings for a term that this share of the rows have.
-
-
-def credits_of(query: PathQuery) -> Codes:
-    """What each term earns at each level. If a column can serve the term, that is a multiple of level 1's."""
-    weights = query.weights * (_MOST_SHARED / query.total)
-    # Rounding down keeps the sum in range, but any term that is shared must count for something.
-    if query.counts.sum() < (1 << 16) - _MOST_SHARED:
-        weights = weights.clip(1)
-    weights = np.where(query.counts <= _COLUMN_MOST, np.floor(weights), weights)
-    credits: Codes = (np.minimum(LEVELS, query.counts[:, None]) * weights[:, None]).astype(np.uint16)
-    return credits
+# These three were chosen by how well the top ten agree with an exhaustive scan's, and by the ranking benchmarks.
+_POSTINGS_PER_HIT = 250
+_LEAST_TERMS = 6  # so that a query with only common terms is not judged by one of them
+_SPARE = 180  # further rows, since an estimate misplaces some of the best
+_BLOCK = 1 << 15  # rows, whose sums stay in the processor's cache
+_WHOLE = 1 << 30  # A query's weight is scaled to this, so that sums do not depend on their order.
 
 
-class PathScanner:
-    """Scans the postings `codes` of one segment, whose rows have these `lengths`."""
+def best_by_paths(segments: Sequence[LiveSegment], query: PathQuery, depth: int, visible: float) -> Integers:
+    """The items of about the best `depth` rows.
 
-    def __init__(self, codes: Codes, lengths: Codes) -> None:
-        self._codes, self._lengths = codes, lengths
-        self._half = (len(lengths) + 1) // 2
-        self._columns: dict[int, Column] = {}  # by where the term's postings start
-
-    def scores(
-        self, query: PathQuery, credits: Codes, starts: Integers, stops: Integers
-    ) -> NDArray[np.float32]:
-        """Every row's path score. The query's term `i` has the codes from `starts[i]` to `stops[i]`."""
-        shared = np.zeros(2 * self._half, np.uint16)
-        common = ((stops - starts) * _COMMON_ONE_IN > len(shared)) & (query.counts <= _COLUMN_MOST)
-        add_credits(credits, starts, np.where(common, starts, stops), self._codes, shared)
-        columns = list(map(self._column, starts[common].tolist(), stops[common].tolist()))
-        # The kernel takes a fixed number of columns, so the last call gets some that earn nothing.
-        spare = -len(columns) % _AT_ONCE
-        terms = np.append(np.stack([query.counts, credits[:, 1]], 1)[common], np.zeros((spare, 2), int), 0)
-        columns += columns[:1] * spare
-        halves = shared[: self._half], shared[self._half :]
-        for at in range(0, len(columns), _AT_ONCE):
-            _add_columns(tuple(columns[at : at + _AT_ONCE]), terms[at : at + _AT_ONCE], *halves)
-        scaled = query._replace(total=_MOST_SHARED, mean=query.mean * _MOST_SHARED / query.total)
-        scores = np.empty(len(self._lengths), np.float32)
-        _normalise(shared, self._lengths, np.array(scaled.normaliser, np.float32), scores)
-        return scores
-
-    def _column(self, start: int, stop: int) -> Column:
-        if start not in self._columns:
-            counts = np.zeros(2 * self._half, np.uint16)
-            by_level = np.minimum(LEVELS, _COLUMN_MOST).astype(np.uint16)[None]
-            add_credits(by_level, np.array([start]), np.array([stop]), self._codes, counts)
-            self._columns[start] = (counts[: self._half] | counts[self._half :] << 4).astype(np.uint8)
-        return self._columns[start]
+    `visible` is the share of the formulas that a search may see. The budget is spent on those alone, so a
+    narrow filter reads more of the terms.
+    """
+    order = np.argsort(query.frequencies / query.weights, kind="stable")
+    order = order[query.frequencies[order] > 0]
+    postings, budget = np.cumsum(query.frequencies[order]) * visible, _POSTINGS_PER_HIT * depth
+    count = max(int(np.searchsorted(postings, budget, "right")), _LEAST_TERMS)
+    while True:
+        is_whole = count >= len(order)
+        top = new_top(depth if is_whole else depth + _SPARE)
+        for number, live in enumerate(segments):
+            segment = live.segment
+            rows = segment.lengths, segment.keys, live.hidden
+            _scan(query, order[:count], is_whole, segment.posting_lists, *rows, number << ITEM_SHIFT, top)
+        items = drain(top)
+        if is_whole or len(items) >= depth:
+            return items
+        count *= 2  # The rows that have these terms are hidden, or are the same few.
 
 
 @kernel
-def _add_columns(columns: tuple[Column, ...], terms: Integers, first: Codes, second: Codes) -> None:
-    """`terms` has each column's count in the query, and what one count earns."""
-    for start in range(0, len(first), _BLOCK):
-        low, high = first[start : start + _BLOCK], second[start : start + _BLOCK]
-        for slot in range(len(columns)):
-            # The narrow types let the compiler put more rows in one instruction.
-            column, most, each = columns[slot][start:], np.uint8(terms[slot, 0]), np.uint16(terms[slot, 1])
-            for row in range(len(low) if each else 0):
-                low[row] += min(np.uint8(column[row] & 15), most) * each
-                high[row] += min(np.uint8(column[row] >> 4), most) * each
-
-
-@kernel
-def _normalise(
-    shared: Codes, lengths: Codes, factors: NDArray[np.float32], scores: NDArray[np.float32]
+def _scan(
+    query: PathQuery,
+    slots: Integers,
+    is_whole: bool,
+    lists: PostingLists,
+    lengths: Codes,
+    keys: Integers,
+    hidden: Marks,
+    first_item: int,
+    top: Top,
 ) -> None:
-    fixed, share, mean = factors[0], factors[1], factors[2]
-    for row in range(len(scores)):
-        weight, length = np.float32(shared[row]), np.float32(lengths[row])
-        scores[row] = normalised(weight, length, fixed, share, mean)  # type: ignore[arg-type]
+    """Offer to `top` the rows of one segment that have a term in one of these `slots` of the query."""
+    terms, credits, read = np.empty_like(slots), np.empty((len(slots), len(LEVELS)), np.int32), 0.0
+    for at in range(len(slots)):
+        weight, count = query.weights[slots[at]], query.counts[slots[at]]
+        terms[at], read = query.terms[slots[at]], read + weight * count
+        for level in range(len(LEVELS)):
+            credits[at, level] = min(LEVELS[level], count) * max(int(weight / query.total * _WHOLE), 1)
+    # A row is taken to share as much of the unread terms as of those that were read, if it is long enough.
+    held = 0.0
+    for slot in range(len(query.terms)):
+        held += query.weights[slot] * query.counts[slot] if query.frequencies[slot] else 0.0
+    unit, scale = query.total / _WHOLE, 1.0 if is_whole else held / read
+    _, cursors, stops = find_lists(lists, terms)
+    codes, reached = lists.codes, np.zeros(len(slots), np.int64)
+    sums, touched, least = np.zeros(_BLOCK, np.int32), np.empty(_BLOCK + 1, np.uint32), 0
+    for start in range(0, len(keys), _BLOCK):
+        stop, count = min(start + _BLOCK, len(keys)), np.uint64(0)
+        for at in range(len(slots)):
+            cursor, row, earned = np.uint64(cursors[at]), reached[at], credits[at]
+            while cursor < np.uint64(stops[at]) and row + gap_of(codes[cursor]) < stop:
+                row, stored = row + gap_of(codes[cursor]), np.uint64(level_of(codes[cursor]))
+                place, cursor = np.uint64(row - start), cursor + np.uint64(1)
+                touched[count] = place
+                count += np.uint64((sums[place] == 0) & (stored > 0))
+                sums[place] += earned[stored]
+            cursors[at], reached[at] = cursor, row
+        for offset in touched[:count]:
+            shared, sums[offset], row = sums[offset], 0, start + offset
+            if shared < least or (len(hidden) and hidden[row]):
+                continue
+            length = float(lengths[row])
+            estimate = min(shared * unit * scale, max(shared * unit, length * query.mean))
+            score = int(normalised(query, estimate, length) * SCALE)
+            if score >= least_score(top):
+                offer(top, score, keys[row], first_item + row)
+                # No row that shares less than this can enter any more, however short it is.
+                bound = least_score(top) / SCALE
+                least = (
+                    int(bound * (1 - query.length_share) / (1 - bound * query.length_share) / scale * _WHOLE)
+                    - 1
+                )

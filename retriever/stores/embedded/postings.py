@@ -9,18 +9,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ....encoders.compiled import kernel
-from ....encoders.packing import Ragged
+from ....encoders.compiled import inner_kernel, kernel
+from ....encoders.packing import Integers, Ragged
 from ....encoders.paths import MOST_TERMS_PER_NODE, key_terms, terms_of
 from ...ranking.paths import MAX_COUNT
 
-Integers = NDArray[np.int64]
 Entries = NDArray[np.uint64]
 Codes = NDArray[np.uint16]
 
 ROW_SHIFT, MAX_ROWS = 8, 1 << 24
 _LEVEL_BITS, _GAP_BITS = 3, 13
 _LEVEL_MASK, _GAP_MASK = (1 << _LEVEL_BITS) - 1, (1 << _GAP_BITS) - 1
+_INTERPOLATIONS = 4
 # Counts are rounded up to these. That only chooses candidates, which are then scored from their trees.
 LEVELS = np.array([0, 1, 2, 3, 4, 7, 15, MAX_COUNT])
 
@@ -30,6 +30,23 @@ class Lists(NamedTuple):
     frequencies: Integers
     ends: Integers
     codes: Codes
+
+
+class PostingLists(NamedTuple):
+    """All the lists of a segment. That of `terms[i]` is `codes[ends[i] : ends[i + 1]]`."""
+
+    terms: NDArray[np.uint32]  # ascending
+    frequencies: NDArray[np.uint32]
+    ends: NDArray[np.uint32]
+    codes: Codes
+
+    def between(self, low: int, high: int) -> Lists:
+        """Those of `terms[low:high]`."""
+        ends, frequencies = (
+            self.ends[low : high + 1].astype(np.int64),
+            self.frequencies[low:high].astype(np.int64),
+        )
+        return Lists(self.terms[low:high], frequencies, ends[1:] - ends[0], self.codes[ends[0] : ends[-1]])
 
 
 def invert(trees: Ragged, equivalence: Ragged) -> tuple[Entries, Integers]:
@@ -80,27 +97,63 @@ def decode(lists: Lists) -> tuple[Integers, Integers, Integers]:
     return np.repeat(lists.terms.astype(np.int64), lists.frequencies), rows, levels[levels > 0]
 
 
-@kernel
-def count_marked(starts: Integers, stops: Integers, codes: Codes, marked: NDArray[np.bool_]) -> Integers:
-    """How many rows on each list are marked."""
-    counts = np.zeros(len(starts), np.int64)
-    for slot in range(len(starts)):
-        row = 0
-        for code in codes[starts[slot] : stops[slot]]:
-            level = code & _LEVEL_MASK
-            row += int(code) >> _LEVEL_BITS << (0 if level else _GAP_BITS)
-            counts[slot] += level > 0 and row < len(marked) and marked[row]
-    return counts
+@inner_kernel
+def level_of(code: int) -> int:
+    return int(code) & _LEVEL_MASK
+
+
+@inner_kernel
+def gap_of(code: int) -> int:
+    """How many rows the code moves on by."""
+    return int(code) >> _LEVEL_BITS << (0 if level_of(code) else _GAP_BITS)
 
 
 @kernel
-def add_credits(credits: Codes, starts: Integers, stops: Integers, codes: Codes, shared: Codes) -> None:
-    """Add to each row's entry in `shared` what its level on each list earns."""
-    size = np.uint64(len(shared))
-    for slot in range(len(starts)):
-        row, earned = np.uint64(0), credits[slot]
-        for code in codes[starts[slot] : stops[slot]]:
-            level = code & _LEVEL_MASK
-            row += np.uint64(int(code) >> _LEVEL_BITS << (0 if level else _GAP_BITS))
-            if row < size:  # A damaged file must not write outside the array.
-                shared[row] += earned[np.uint64(level)]
+def find_lists(lists: PostingLists, terms: Integers) -> tuple[Integers, Integers, Integers]:
+    """Each term's slot, or -1, and where its codes start and stop."""
+    slots, starts, stops, size = (
+        np.zeros_like(terms),
+        np.zeros_like(terms),
+        np.zeros_like(terms),
+        len(lists.terms),
+    )
+    # Terms are hashes, so interpolation comes close in a few steps, with far fewer reads than bisection.
+    for _ in range(_INTERPOLATIONS):
+        for at in range(len(terms)):
+            step = (terms[at] - np.int64(lists.terms[slots[at]])) * size >> 32
+            slots[at] = min(max(slots[at] + step, 0), size - 1)
+    for at in range(len(terms)):
+        slot = slots[at]
+        while slot > 0 and lists.terms[slot] > terms[at]:
+            slot -= 1
+        while slot < size - 1 and lists.terms[slot] < terms[at]:
+            slot += 1
+        slots[at] = slot if lists.terms[slot] == terms[at] else -1
+        if slots[at] >= 0:  # A damaged file must not lead outside the array.
+            starts[at], stops[at] = lists.ends[slot], len(lists.codes[: lists.ends[slot + 1]])
+    return slots, starts, stops
+
+
+@kernel
+def count_live(
+    lists: PostingLists,
+    terms: Integers,
+    is_dead: NDArray[np.bool_],
+    counted: NDArray[np.int32],
+    counts: Integers,
+) -> None:
+    """Add to `counts` how many rows have each term, less the dead ones, if `is_dead` is not empty.
+
+    `counted` remembers one more than the number of dead rows on each list that has been read.
+    """
+    slots, starts, stops = find_lists(lists, terms)
+    for at in range(len(terms)):
+        if slots[at] < 0:
+            continue
+        if len(is_dead) and not counted[slots[at]]:
+            row = dead = 0
+            for code in lists.codes[starts[at] : stops[at]]:
+                row += gap_of(code)
+                dead += level_of(code) > 0 and row < len(is_dead) and is_dead[row]
+            counted[slots[at]] = dead + 1
+        counts[at] += np.int64(lists.frequencies[slots[at]]) - (counted[slots[at]] - 1 if len(is_dead) else 0)

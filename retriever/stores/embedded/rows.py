@@ -5,49 +5,63 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ....encoders.compiled import kernel
-from ....encoders.packing import ARITY
-from ..protocol import Candidates
+from ....encoders.compiled import inner_kernel, kernel
+from ....encoders.packing import ARITY, Integers, Ragged
 
-Integers = NDArray[np.int64]
+Column = tuple[NDArray[np.uint32], NDArray[Any]]  # where each row ends, and the rows' values
 
 MALFORMED = -1  # in place of a row's checksum
 
 
 @kernel
-def gather(ends: NDArray[np.uint32], stored: NDArray[Any], rows: Integers) -> tuple[Integers, Integers]:
-    """The values and offsets of these rows. A row whose ends are impossible comes back empty."""
-    offsets = np.zeros(len(rows) + 1, np.int64)
-    for slot in range(len(rows)):
-        start, stop = np.int64(ends[rows[slot]]), np.int64(ends[rows[slot] + 1])
-        offsets[slot + 1] = offsets[slot] + (stop - start if start <= stop <= len(stored) else 0)
-    values = np.empty(offsets[-1], np.int64)
-    for slot in range(len(rows)):
-        shift = np.int64(ends[rows[slot]]) - offsets[slot]
-        for at in range(offsets[slot], offsets[slot + 1]):
-            values[at] = stored[at + shift]
-    return values, offsets
-
-
-def checksums(numbers: NDArray[Any], fields: Candidates) -> Integers:
-    """16 bits for each row, over its number and all its fields but the vectors; or `MALFORMED`."""
-    hashes, sound = fields.keys ^ numbers, fields.trees.sizes > 0
-    _absorb(*fields.trees, True, hashes, sound)
-    _absorb(*fields.written, True, hashes, sound)
-    _absorb(*fields.equivalence, False, hashes, sound)
-    return np.where(sound, (hashes >> 48) & 0xFFFF, MALFORMED)
+def read_rows(
+    trees: Column, written: Column, equivalence: Column, nodes: Integers, rows: Integers
+) -> tuple[Ragged, Ragged, Ragged]:
+    """Those three fields of these rows. The first two are stored as indices into `nodes`."""
+    found = gather(trees, rows), gather(written, rows), gather(equivalence, rows)
+    for values in (found[0].values, found[1].values):
+        for at in range(len(values)):
+            values[at] = nodes[min(values[at], len(nodes) - 1)]
+    return found
 
 
 @kernel
-def _absorb(
-    values: Integers, offsets: Integers, are_trees: bool, hashes: Integers, sound: NDArray[np.bool_]
-) -> None:
-    """Mix each row into its hash. A tree is sound if its arities call for exactly the nodes that it has."""
-    for row in range(len(hashes)):
-        mixed, awaited = hashes[row], int(offsets[row + 1] > offsets[row])
-        for at in range(offsets[row], offsets[row + 1]):
-            mixed = (mixed ^ (mixed >> 32) ^ values[at]) * 0x2545F4914F6CDD1D
-            awaited = awaited - 1 + (values[at] & ARITY) if awaited > 0 else -1
-        hashes[row] = mixed
-        if are_trees and awaited != 0:
-            sound[row] = False
+def gather(column: Column, rows: Integers) -> Ragged:
+    """A row whose ends are impossible comes back empty."""
+    (ends, stored), offsets = column, np.zeros(len(rows) + 1, np.int64)
+    for slot in range(len(rows)):
+        start, stop = np.int64(ends[rows[slot]]), np.int64(ends[rows[slot] + 1])
+        offsets[slot + 1] = offsets[slot] + (stop - start if start <= stop <= len(stored) else 0)
+    values = np.empty(offsets[-1] + 1, np.int64)
+    # A short loop that only touches the rows has many of them on their way from memory at once.
+    for slot in range(len(rows) if len(stored) else 0):
+        values[offsets[slot]] = stored[np.minimum(np.int64(ends[rows[slot]]), len(stored) - 1)]
+    for slot in range(len(rows)):
+        shift = np.int64(ends[rows[slot]]) - offsets[slot]
+        for at in range(offsets[slot], offsets[slot + 1]):
+            values[np.uint64(at)] = stored[np.uint64(at + shift)]
+    return Ragged(values[:-1], offsets)
+
+
+@kernel
+def checksums(
+    numbers: Integers, keys: Integers, trees: Ragged, written: Ragged, equivalence: Ragged
+) -> Integers:
+    """16 bits for each row, over its number and all its fields but the vectors; or `MALFORMED`."""
+    found = np.empty(len(keys), np.int64)
+    for row in range(len(keys)):
+        mixed, is_tree = _absorb(trees, row, keys[row] ^ numbers[row])
+        mixed, is_written = _absorb(written, row, mixed)
+        is_sound = is_tree and (is_written or written.offsets[row] == written.offsets[row + 1])
+        found[row] = _absorb(equivalence, row, mixed)[0] >> 48 & 0xFFFF if is_sound else MALFORMED
+    return found
+
+
+@inner_kernel
+def _absorb(column: Ragged, row: int, mixed: int) -> tuple[int, bool]:
+    """Mix a row into its hash, and say whether its arities call for exactly the nodes that it has."""
+    awaited = 1
+    for value in column.values[column.offsets[row] : column.offsets[row + 1]]:
+        mixed = (mixed ^ (mixed >> 32) ^ value) * 0x2545F4914F6CDD1D
+        awaited = awaited - 1 + (value & ARITY) if awaited > 0 else -1
+    return mixed, awaited == 0

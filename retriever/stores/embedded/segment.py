@@ -11,15 +11,15 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ....encoders.packing import Ragged
+from ....encoders.fields import Vector
+from ....encoders.packing import Integers
 from ....errors import ForteError
 from ....files import sync_folder
-from ..protocol import Candidates
+from ...ranking.candidates import Candidates
 from . import postings
-from .nearest import signs
-from .path_scan import PathScanner
-from .postings import Entries, Integers, Lists
-from .rows import checksums, gather
+from .nearest import IN_ORDER, VectorField, signs, whole
+from .postings import Entries, PostingLists
+from .rows import checksums, read_rows
 
 # By a file's name, less any numbers of its field. A reader leaves alone the files that it does not know.
 _TYPES = {
@@ -41,8 +41,11 @@ _TYPES = {
     "postings": "<u2",
     "postings-ends": "<u4",
     "vectors": "i1",
-    "signs": "<i8",
+    "partition-rows": "<u4",  # the rows of the first partition, then of the second; absent if there is only one
+    "partition-ends": "<u4",
+    "signs": "<i8",  # in that order
 }
+_SIGNS_AT_ONCE = 100_000
 
 
 class FileStamp(NamedTuple):
@@ -81,14 +84,21 @@ class Segment:
             if _type_of(name)
         }
         self.numbers, self.keys, self.lengths = arrays["numbers"], arrays["keys"], arrays["lengths"]
-        self.nodes, self.terms, self.frequencies = arrays["nodes"], arrays["terms"], arrays["frequencies"]
-        self.posting_ends, self.postings = arrays["postings-ends"], arrays["postings"]
-        self.paths = PathScanner(self.postings, self.lengths)
-        self.vectors = [
-            arrays[f"vectors-{field}"].reshape(-1, width) for field, width in enumerate(dimensions)
+        self.nodes = arrays["nodes"]
+        self.posting_lists = PostingLists(
+            *(arrays[name] for name in ("terms", "frequencies", "postings-ends", "postings"))
+        )
+        self._columns = [
+            (arrays[f"{name}-ends"], arrays[name]) for name in ("trees", "written", "equivalence")
         ]
-        self.signs = [
-            tuple(arrays[f"signs-{field}-{part}"] for part in range(-(-width // 64)))
+        self.vector_fields = [
+            VectorField(
+                arrays[f"vectors-{field}"].reshape(-1, width),
+                self.keys,
+                arrays.get(f"partition-ends-{field}", whole(entry.rows)),
+                arrays.get(f"partition-rows-{field}", IN_ORDER),
+                tuple(arrays[f"signs-{field}-{part}"] for part in range(-(-width // 64))),
+            )
             for field, width in enumerate(dimensions)
         ]
 
@@ -110,34 +120,29 @@ class Segment:
 
     def fields(self, rows: Integers) -> Candidates:
         """The fields of these rows, checked so that no kernel is given a malformed tree."""
-        trees, written, equivalence = (
-            Ragged(*gather(self._arrays[f"{name}-ends"], self._arrays[name], rows))
-            for name in ("trees", "written", "equivalence")
-        )
-        found = Candidates(
-            self.keys[rows],
-            Ragged(self.nodes.take(trees.values, mode="clip"), trees.offsets),
-            Ragged(self.nodes.take(written.values, mode="clip"), written.offsets),
-            equivalence,
-            tuple(field[rows] for field in self.vectors),
-        )
-        if (checksums(self.numbers[rows], found) != self._arrays["checksums"][rows]).any():
+        trees, written, equivalence = self._columns
+        keys, ragged = self.keys[rows], read_rows(trees, written, equivalence, self.nodes, rows)
+        if (
+            checksums(self.numbers[rows].astype(np.int64), keys, *ragged) != self._arrays["checksums"][rows]
+        ).any():
             self.verify()
             raise ForteError(f"{self._folder} is damaged: a formula's checksum has changed")
-        return found
+        return Candidates(keys, *ragged, tuple(field.vectors.take(rows, 0) for field in self.vector_fields))
 
-    def lists(self, low: int, high: int) -> Lists:
-        """The posting lists of `terms[low:high]`."""
-        ends = self.posting_ends[low : high + 1].astype(np.int64)
-        frequencies = self.frequencies[low:high].astype(np.int64)
-        return Lists(self.terms[low:high], frequencies, ends[1:] - ends[0], self.postings[ends[0] : ends[-1]])
+    def partitions(self) -> list[NDArray[np.uint16]]:
+        """For each vector field, the partition of every row."""
+        found = [np.zeros(self.entry.rows, np.uint16) for _ in self.vector_fields]
+        for partitions, (_, _, ends, rows, _) in zip(found, self.vector_fields, strict=True):
+            if len(rows):
+                partitions[rows] = np.repeat(np.arange(len(ends) - 1, dtype=np.uint16), np.diff(ends))
+        return found
 
 
 class SegmentWriter:
     """Appends to a new segment's files, so that no segment need ever be in memory whole."""
 
-    def __init__(self, folder: Path, nodes: Integers) -> None:
-        """`nodes` includes every node of the trees to come."""
+    def __init__(self, folder: Path, nodes: Integers, centroids: Sequence[Vector]) -> None:
+        """`nodes` includes every node of the trees to come. `centroids` are those of each vector field."""
         folder.mkdir()
         self._folder = folder
         self._nodes = np.unique(nodes)
@@ -146,8 +151,17 @@ class SegmentWriter:
         self._ends: dict[str, int] = {}  # how many values each ragged column has so far
         self._numbers: list[int] = []
         self._rows = 0
+        self._centroids = centroids
+        self._partitions: list[Sequence[NDArray[Any]]] = []
 
-    def add_rows(self, numbers: NDArray[Any], lengths: NDArray[Any], fields: Candidates) -> None:
+    def add_rows(
+        self,
+        numbers: NDArray[Any],
+        lengths: NDArray[Any],
+        fields: Candidates,
+        partitions: Sequence[NDArray[Any]],
+    ) -> None:
+        """`partitions` has, for each vector field, the partition of each of these rows."""
         if not self._rows:
             self._append("nodes", self._nodes)
         self._rows += len(numbers)
@@ -155,17 +169,16 @@ class SegmentWriter:
         self._append("numbers", numbers)
         self._append("keys", fields.keys)
         self._append("lengths", lengths)
-        self._append("checksums", checksums(numbers, fields))
+        self._append("checksums", checksums(numbers.astype(np.int64), *fields[:-1]))
         prefix = "wide-" if len(self._nodes) > 1 << 16 else ""
         for name, (nodes, offsets) in {"trees": fields.trees, "written": fields.written}.items():
             self._append(prefix + name, np.searchsorted(self._nodes, nodes))
             self._append_ends(name, offsets[1:])
         self._append("equivalence", fields.equivalence.values)
         self._append_ends("equivalence", fields.equivalence.offsets[1:])
-        for field, own in enumerate(fields.vectors):
-            self._append(f"vectors-{field}", own)
-            for part, bits in enumerate(signs(own)):
-                self._append(f"signs-{field}-{part}", bits)
+        for field, vectors in enumerate(fields.vectors):
+            self._append(f"vectors-{field}", vectors)
+        self._partitions.append(partitions)
 
     def add_postings(self, entries: Entries) -> None:
         """Whole lists, which come in order from call to call too."""
@@ -176,6 +189,8 @@ class SegmentWriter:
         self._append_ends("postings", ends)
 
     def finish(self) -> Entry:
+        for field, partitions in enumerate(zip(*self._partitions, strict=True)):
+            self._add_signs(field, np.concatenate(partitions))
         with ExitStack() as stack:
             for file in map(stack.enter_context, self._open.values()):
                 file.flush()
@@ -184,8 +199,8 @@ class SegmentWriter:
         sync_folder(self._folder.parent)
         statuses = {name: (self._folder / name).stat() for name in self._open}
         files = {
-            name: FileStamp(own.st_size, self._checksums[name], own.st_mtime_ns)
-            for name, own in statuses.items()
+            name: FileStamp(status.st_size, self._checksums[name], status.st_mtime_ns)
+            for name, status in statuses.items()
         }
         return Entry(self._folder.name, self._numbers[0], self._numbers[-1], self._rows, files)
 
@@ -193,6 +208,21 @@ class SegmentWriter:
         for file in self._open.values():
             with suppress(OSError):  # Only an abandoned segment has anything left to write.
                 file.close()
+
+    def _add_signs(self, field: int, partitions: NDArray[Any]) -> None:
+        """Those of one partition lie together, so that a search reads them in one sweep."""
+        (count, width), name = self._centroids[field].shape, f"vectors-{field}"
+        rows = np.argsort(partitions, kind="stable")
+        if count > 1:
+            self._append(f"partition-rows-{field}", rows)
+            self._append(
+                f"partition-ends-{field}", np.append(0, np.cumsum(np.bincount(partitions, minlength=count)))
+            )
+        self._open[name].flush()
+        vectors = np.memmap(self._folder / name, np.int8, "r").reshape(-1, width)
+        for start in range(0, len(rows), _SIGNS_AT_ONCE):
+            for part, bits in enumerate(signs(vectors[rows[start : start + _SIGNS_AT_ONCE]])):
+                self._append(f"signs-{field}-{part}", bits)
 
     def _append_ends(self, column: str, ends: Integers) -> None:
         """`ends` count from the values that were appended last. The file starts with a zero."""

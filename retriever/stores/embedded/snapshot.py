@@ -1,97 +1,35 @@
-"""Search one commit: scan each of its segments, and keep the best rows of all."""
+"""One commit of a folder's index, or as much of it as a filter keeps."""
 
 from collections.abc import Iterator, Sequence
 from copy import copy
 from functools import cached_property
-from itertools import compress
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ....encoders.fields import Vector
-from ....encoders.packing import distinct
-from ....errors import ForteError
-from ...filters import Filter
-from ...ranking.paths import PathQuery
+from ....encoders.packing import Integers, distinct
+from ...filters import Clause
+from ...ranking.candidates import Candidates
+from ...ranking.pool import Listing, Located
+from ...ranking.query import Query
 from ...records import Document, Occurrence
-from ...threads import side_by_side
 from ...values import FieldType
-from ..protocol import DEFAULT_LAYOUT, MAX_DEPTH, Candidates, Listing, Located, Request, Settings, Totals
-from . import nearest, postings
+from ..proposing import Request, StoredIndex
+from ..protocol import DEFAULT_LAYOUT, MAX_DEPTH, Settings, Totals
 from .browsing import EmbeddedBrowser
 from .catalogue import NAME, Catalogue
 from .document_search import DocumentSearch
 from .filtering import Memos, Selection
-from .kept import KeptOccurrences
-from .links import Marks
-from .nearest import Bits, Shortlist
-from .occurrences import Occurrences
-from .path_scan import credits_of
-from .postings import Integers
-from .segment import Segment
-from .selection import best, top_rows
-
-# For this many hits, it pays to read the links, once for each commit, and to find occurrences through them.
-_MANY = 500
-_UNFILTERED = np.empty(0, bool)
+from .listings import listings
+from .live import ITEM_SHIFT, LiveSegment
+from .nearest import nearest, share_to_read
+from .path_scan import best_by_paths
 
 
-class LiveSegment:
-    """A segment as of one commit. `kept` marks the rows that a filter keeps, if there is one."""
-
-    def __init__(self, segment: Segment, dead: Integers, kept: Marks | None = None) -> None:
-        self.segment = segment
-        self.dead = dead  # rows
-        self.kept = kept
-
-    def hide(self, scores: NDArray[Any]) -> None:
-        """Set to zero the scores of the rows that a search must not see."""
-        if self.kept is None:
-            scores[self.dead] = 0
-        else:
-            scores *= self.kept
-
-    def nearest(self, field: int, vector: Vector, probe: Bits, size: int) -> Shortlist:
-        kept, segment = _UNFILTERED if self.kept is None else self.kept, self.segment
-        return nearest.shortlist(
-            probe, segment.signs[field], vector, segment.vectors[field], self.dead, kept, size
-        )
-
-    def rows_of(self, numbers: Integers) -> Integers:
-        """The rows of those among the sorted numbers of live formulas that a search may see here."""
-        rows = self.segment.rows_of(numbers)
-        return rows if self.kept is None else rows[self.kept[rows]]
-
-    def find(self, terms: Integers) -> tuple[Integers, Integers, Integers]:
-        """Where each term's postings start and stop, and how many rows they name."""
-        wanted, segment = terms.astype(np.uint32), self.segment
-        slots = np.minimum(np.searchsorted(segment.terms, wanted), len(segment.terms) - 1)
-        held = segment.terms[slots] == wanted
-        starts, stops = (segment.posting_ends[at].astype(np.int64) for at in (slots, slots + held))
-        return starts, stops, segment.frequencies[slots].astype(np.int64) * held
-
-    def frequencies(self, terms: Integers) -> Integers:
-        """Deleted formulas are left out, so that scores do not depend on an index's history."""
-        starts, stops, counts = self.find(terms)
-        if len(self.dead):
-            counts -= postings.count_marked(starts, stops, self.segment.postings, self._is_dead)
-        return counts
-
-    def digest(self) -> int:
-        """The sum of `key ^ number` over the live rows, in 64 bits."""
-        return int((self.segment.keys ^ self.segment.numbers)[~self._is_dead].sum())
-
-    @cached_property
-    def _is_dead(self) -> NDArray[np.bool_]:
-        marked = np.zeros(self.segment.entry.rows, bool)
-        marked[self.dead] = True
-        return marked
-
-
-class EmbeddedSnapshot:
-    layout = DEFAULT_LAYOUT
+class EmbeddedSnapshot(StoredIndex):
+    layout, is_settled = DEFAULT_LAYOUT, True
 
     def __init__(
         self,
@@ -100,17 +38,19 @@ class EmbeddedSnapshot:
         segments: Sequence[LiveSegment],
         memos: Memos,
         settings: Settings,
+        centroids: Sequence[Vector],
+        is_latest_format: bool,
     ) -> None:
-        self.settings = catalogue.current(settings)
+        self.settings, self.is_latest_format = catalogue.current(settings), is_latest_format
         self.revision = f"{folder.name}/{catalogue.state['commits']}"
-        self._folder = folder
-        self._catalogue = catalogue
-        self._segments = segments
-        self._keys = [live.segment.keys for live in segments]
-        self._formulas = catalogue.state["formulas"]
+        self._folder, self._catalogue, self._segments, self._centroids = (
+            folder,
+            catalogue,
+            segments,
+            centroids,
+        )
         self._numbers: dict[int, int] = {}  # of the formulas that have been fetched, by key
         self._selection = Selection(catalogue.db, memos)
-        self._occurrences: Occurrences | KeptOccurrences = catalogue.occurrences
 
     @cached_property
     def documents(self) -> DocumentSearch:
@@ -122,60 +62,68 @@ class EmbeddedSnapshot:
         return EmbeddedBrowser(self._catalogue, self._selection)
 
     def fields(self) -> dict[str, FieldType]:
-        types = self._selection.field_types()
-        if self._selection.clauses:
-            return {name: types[name] for name in types if self.browser.common_values(name, 1)}
-        return types
+        types = self.field_types().items()
+        return {
+            name: type
+            for name, type in types
+            if not self._selection.clauses or self.browser.common_values(name, 1)
+        }
 
-    def restricted(self, filter: Filter) -> "EmbeddedSnapshot":
-        if not filter:
-            return self
+    def restricted(self, clauses: tuple[Clause, ...]) -> "EmbeddedSnapshot":
         view = copy(self)
         vars(view).pop("documents", None)
-        view._selection = selection = self._selection.narrowed(filter)
-        view._occurrences = KeptOccurrences(self._catalogue, selection)
-        view._segments = selection.own.get("segments", view._kept_segments)
-        return view
+        view._selection = selection = self._selection.narrowed(clauses)
 
-    def _kept_segments(self) -> list[LiveSegment]:
-        marks = self._selection.links.formulas_of(
-            self._selection.documents, self._catalogue.state["numbered"]
-        )
-        return [
-            LiveSegment(live.segment, live.dead, marks.take(live.segment.numbers, mode="clip"))
-            for live in self._segments
-        ]
+        def segments() -> list[LiveSegment]:
+            formulas = selection.links.formulas_of(selection.documents, self._catalogue.state["numbered"])
+            return [live.keeping(formulas) for live in self._segments]
+
+        view._segments = selection.memo.get("segments", segments)
+        return view
 
     def totals(self) -> Totals:
         size = sum(live.segment.entry.bytes for live in self._segments)
         size += sum(path.stat().st_size for path in [self._folder / NAME, *self._folder.glob("model-*/*")])
-        if isinstance(self._occurrences, KeptOccurrences):
-            formulas = sum(int(live.kept.sum()) for live in self._segments if live.kept is not None)
-            return Totals(formulas, self._occurrences.count(), size, self.documents.count())
-        return Totals(
-            self._formulas, self._catalogue.state["occurrences"], size, self._catalogue.state["documents"]
-        )
+        formulas, state = sum(live.visible for live in self._segments), self._catalogue.state
+        if self._selection.clauses:
+            return Totals(formulas, self._selection.count_occurrences(), size, self.documents.count())
+        return Totals(formulas, state["occurrences"], size, state["documents"])
 
     def frequencies(self, terms: Integers) -> tuple[int, Integers]:
-        return self._formulas, sum((live.frequencies(terms) for live in self._segments), np.zeros_like(terms))
+        frequencies = np.zeros_like(terms)
+        for live in self._segments:
+            live.add_frequencies(terms, frequencies)
+        return self._catalogue.state["formulas"], frequencies
 
     def candidates(self, request: Request) -> Candidates:
-        if not self._segments:
+        segments, depth = self._segments, request.depth
+        if not (visible := sum(live.visible for live in segments)):
             return self._fields([])
-        paths, vectors, depth, further = request
-        size = nearest.shortlist_size(depth, self._formulas)
-        probes = [(field, own, nearest.probe(own)) for field, own in enumerate(vectors) if own is not None]
-
-        def scan_signs() -> list[list[Shortlist]]:
-            return [[live.nearest(*probe, size) for live in self._segments] for probe in probes]
-
-        by_paths, shortlists = side_by_side(
-            lambda: [self._by_paths(own, depth) for own in (paths, *further) if own],
-            scan_signs,
-        )
-        by_vectors = [self._by_vector(own, size, depth) for own in shortlists]
-        lists = zip([np.empty(0, np.int64)] * len(self._segments), *by_paths, *by_vectors, strict=True)
-        return self._fields([distinct(np.concatenate(found)) for found in lists])
+        lists = [
+            best_by_paths(segments, paths, depth, visible / self._catalogue.state["formulas"])
+            for paths in request.paths
+        ]
+        for field, vector in enumerate(request.vectors):
+            if vector is not None:
+                parts = [
+                    (live.segment.vector_fields[field], live.hidden, number << ITEM_SHIFT)
+                    for number, live in enumerate(segments)
+                ]
+                lists.append(
+                    nearest(
+                        parts,
+                        self._centroids[field],
+                        vector,
+                        depth,
+                        share_to_read(depth, request.weight, visible),
+                    )
+                )
+        items = distinct(np.concatenate([np.empty(0, np.int64), *lists]))
+        ends = np.searchsorted(items, np.arange(len(segments) + 1) << ITEM_SHIFT).tolist()
+        found = self._fields([items[start:stop] & (1 << ITEM_SHIFT) - 1 for start, stop in pairwise(ends)])
+        if request.key is None or not request.paths or request.key in found.keys:
+            return found
+        return found.joined(self.fetch([request.key])) if self._catalogue.numbers_of([request.key]) else found
 
     def fetch(self, keys: Sequence[int]) -> Candidates:
         numbers = np.array(sorted(self._catalogue.numbers_of(keys).values()), np.int64)
@@ -192,33 +140,28 @@ class EmbeddedSnapshot:
             passages[depth:], keys
         )
 
-    def explain(self, request: Request) -> str:
-        raise ForteError("an index in a folder is sent no request; explain a query on an index on a server")
+    def requests(self, query: Query) -> str:
+        return ""
 
     def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]:
-        wanted = self._numbers_of(keys)
-        found: dict[int, Listing] = {}
-        if len(wanted) >= _MANY and not self._selection.clauses:
-            serials = self._selection.by_formula.only_serials(np.fromiter(wanted.values(), np.int64))
-            singles = np.argsort(serials)[np.count_nonzero(serials == 0) :]  # in the order of the table
-            own_keys = np.fromiter(wanted, np.int64)[singles].tolist()
-            found = self._catalogue.occurrences.of_singles(own_keys, serials[singles].tolist())
-            wanted = dict(compress(wanted.items(), (serials == 0).tolist()))
-        return found | self._occurrences.of_formulas(wanted, limit, per_visual_id=per_visual_id)
+        self._numbers |= self._catalogue.numbers_of([key for key in keys if key not in self._numbers])
+        numbers = {key: self._numbers[key] for key in keys if key in self._numbers}
+        return listings(self._catalogue, self._selection, numbers, limit, per_visual_id=per_visual_id)
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
-        return self._occurrences.get(ids)
+        return self._catalogue.occurrences.get(
+            ids, self._selection.documents if self._selection.clauses else None
+        )
 
     def scan(self) -> Iterator[Occurrence]:
-        return self._occurrences.scan()
+        return self._catalogue.occurrences.scan()
 
     def get_documents(self, ids: Sequence[str]) -> dict[str, Document]:
         handles = np.array(list(self.documents.find(ids).values()), np.int64)
-        return {own.id: own for own in self.documents.read(handles).values()}
+        return {document.id: document for document in self.documents.read(handles).values()}
 
     def scan_documents(self) -> Iterator[Document]:
-        every = self._catalogue.documents.scan()
-        return (own for own in every if self.documents.find([own.id])) if self._selection.clauses else every
+        return self._catalogue.documents.scan()
 
     def field_types(self) -> dict[str, FieldType]:
         return self._catalogue.documents.field_types()
@@ -231,38 +174,14 @@ class EmbeddedSnapshot:
             live.segment.verify()
         self._catalogue.verify(sum(live.digest() for live in self._segments))
 
-    def _numbers_of(self, keys: Sequence[int]) -> dict[int, int]:
-        self._numbers |= self._catalogue.numbers_of([key for key in keys if key not in self._numbers])
-        return {key: self._numbers[key] for key in keys if key in self._numbers}
-
-    def _by_paths(self, paths: PathQuery, depth: int) -> list[Integers]:
-        credits, scores = credits_of(paths), []
-        for live in self._segments:
-            starts, stops, _ = live.find(paths.terms)
-            scores.append(live.segment.paths.scores(paths, credits, starts, stops))
-            live.hide(scores[-1])
-        rows = top_rows(scores, depth)
-        return best(rows, [own[some] for own, some in zip(scores, rows, strict=True)], self._keys, depth)
-
-    def _by_vector(self, shortlists: Sequence[Shortlist], size: int, depth: int) -> list[Integers]:
-        """The segments' shortlists are first cut to `size` together, so that their borders do not matter."""
-        rows, rough, scores = zip(*shortlists, strict=True)
-        if len(shortlists) > 1:
-            slots = top_rows(rough, size)
-            rows, scores = (tuple(map(np.take, own, slots)) for own in (rows, scores))
-        return best(rows, scores, self._keys, depth)
-
     def _fields(self, chosen: Sequence[Integers]) -> Candidates:
         """Of these rows of each segment."""
         found = []
-        for live, rows in zip(self._segments, chosen, strict=True):
+        for live, rows in zip(self._segments, chosen, strict=False):
             if len(rows):
                 found.append(live.segment.fields(rows))
                 self._numbers.update(
                     zip(found[-1].keys.tolist(), live.segment.numbers[rows].tolist(), strict=True)
                 )
-        return (
-            Candidates.joined(*found)
-            if found
-            else Candidates.of([], [model.dimension for model in self.settings.models])
-        )
+        dimensions = [model.dimension for model in self.settings.models]
+        return Candidates.joined(*found) if found else Candidates.of([], dimensions)

@@ -2,20 +2,23 @@
 
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from threading import Lock
+from typing import TypeVar
 
 from ....errors import ForteError
 from ....files import write_atomically
 from ..format1.folder import folder_snapshot
-from ..protocol import DEFAULT_LAYOUT, DamagedManifest, Layout, Outdated, Settings, Snapshot
+from ..protocol import DEFAULT_LAYOUT, DamagedManifest, Layout, Outdated, Settings, Snapshot, View
 from . import manifest
 from .catalogue import NAME
 from .generation import Generation
 from .manifest import GENERATIONS, Manifest
 from .writer import EmbeddedWriter
+
+T = TypeVar("T")
 
 _JOB = "job"  # in a generation that is being built, what it is built from
 
@@ -31,18 +34,24 @@ class EmbeddedStore:
         with self._reporting():
             return self._manifest().generation is not None
 
+    def snapshot(self) -> AbstractContextManager[Snapshot]:
+        return self._opened(self._snapshot)
+
+    def view(self) -> AbstractContextManager[View]:
+        return self._opened(lambda live: self._generation(live).snapshot())
+
     @contextmanager
-    def snapshot(self) -> Iterator[Snapshot]:
+    def _opened(self, opening: Callable[[Manifest], AbstractContextManager[T]]) -> Iterator[T]:
         with self._reporting(), ExitStack() as stack:
             live = self._manifest()
             try:
-                snapshot = stack.enter_context(self._snapshot(live))
+                opened = stack.enter_context(opening(live))
             except (ForteError, OSError, sqlite3.Error):
                 if self._manifest() == live:
                     raise
                 # It was replaced while it was being opened.
-                snapshot = stack.enter_context(self._snapshot(self._manifest()))
-            yield snapshot
+                opened = stack.enter_context(opening(self._manifest()))
+            yield opened
 
     @contextmanager
     def writer(

@@ -8,15 +8,18 @@ from pathlib import Path
 
 import numpy as np
 
-from ....encoders.fields import Fields
+from ....encoders.fields import Fields, Vector
+from ....encoders.packing import Integers
+from ....encoders.partitions import partitions_of
+from ...ranking.candidates import Candidates
 from ...records import Occurrence, characters
 from ...values import FieldType
 from ..batches import Row, batches
 from ..documents import Encoded, Held, Removed
-from ..protocol import Candidates, Settings
+from ..protocol import Settings
 from .catalogue import Catalogue
 from .merging import Size, merge, plan, plan_last
-from .postings import Integers, invert
+from .postings import invert
 from .segment import Segment, SegmentWriter
 
 _PREFIX = "segment-"
@@ -25,7 +28,10 @@ COMMIT_FORMULAS, _COMMIT_NODES, _COMMIT_OCCURRENCES, _COMMIT_BYTES = 50_000, 2_0
 
 
 class EmbeddedWriter:
-    def __init__(self, folder: Path, catalogue: Catalogue, settings: Settings) -> None:
+    def __init__(
+        self, folder: Path, catalogue: Catalogue, settings: Settings, centroids: Sequence[Vector]
+    ) -> None:
+        self._centroids = centroids
         self.after_commit: Callable[[], None] = lambda: None
         self._folder = folder
         self._catalogue = catalogue
@@ -47,10 +53,10 @@ class EmbeddedWriter:
     def fetch(self, keys: Sequence[int]) -> Candidates:
         if not self._mapped:
             self._mapped = [
-                Segment(self._folder, own, self._dimensions) for own in self._catalogue.contents()[0]
+                Segment(self._folder, entry, self._dimensions) for entry in self._catalogue.contents()[0]
             ]
         numbers = np.array(sorted(self._catalogue.numbers_of(keys).values()), np.int64)
-        found = (own.fields(rows) for own in self._mapped if len(rows := own.rows_of(numbers)))
+        found = (segment.fields(rows) for segment in self._mapped if len(rows := segment.rows_of(numbers)))
         return Candidates.of([], self._dimensions).joined(*found)
 
     def put(self, rows: Iterable[Row]) -> None:
@@ -64,12 +70,12 @@ class EmbeddedWriter:
 
     def put_documents(self, documents: Sequence[Encoded]) -> None:
         """No commit falls between a document and its formulas."""
-        self._empty([own.document.id for own in documents])
-        self._catalogue.documents.put([(own.document, own.vector) for own in documents])
-        for batch, size in batches(row for own in documents for row in own.rows):
+        self._empty([encoded.document.id for encoded in documents])
+        self._catalogue.documents.put([(encoded.document, encoded.vector) for encoded in documents])
+        for batch, size in batches(row for encoded in documents for row in encoded.rows):
             self._put(batch)
             self._bytes += size
-        self._bytes += sum(characters(own.document) for own in documents)
+        self._bytes += sum(characters(encoded.document) for encoded in documents)
         self._changes += len(documents)
         self._commit_if_due()
 
@@ -171,14 +177,21 @@ class EmbeddedWriter:
     def _new_segment(self, nodes: Integers) -> closing[SegmentWriter]:
         # A commit makes at most one segment, so no name is ever used for two.
         return closing(
-            SegmentWriter(self._folder / f"{_PREFIX}{self._catalogue.state['commits'] + 1:06}", nodes)
+            SegmentWriter(
+                self._folder / f"{_PREFIX}{self._catalogue.state['commits'] + 1:06}", nodes, self._centroids
+            )
         )
 
     def _flush(self) -> None:
         fields = Candidates.of(self._fresh, self._dimensions)
         entries, lengths = invert(fields.trees, fields.equivalence)
         with self._new_segment(np.concatenate([fields.trees.values, fields.written.values])) as output:
-            output.add_rows(np.array(list(self._numbers.values())), lengths, fields)
+            output.add_rows(
+                np.array(list(self._numbers.values())),
+                lengths,
+                fields,
+                list(map(partitions_of, fields.vectors, self._centroids)),
+            )
             output.add_postings(entries)
             self._catalogue.add_segment(output.finish())
         self._catalogue.add_formulas(self._numbers)

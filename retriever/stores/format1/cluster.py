@@ -9,13 +9,13 @@ from ..opensearch.client import Client, Json
 from ..opensearch.models import obtain
 from ..opensearch.reading import by_id, pages, revision
 from ..protocol import DamagedManifest, Layout, Totals
-from .common import FIELDS, Unsearchable, outdated_settings
+from .common import FIELDS, Format1Snapshot, outdated_settings
 
 # Format 1 does not record how long its rows are, so a page's size follows from the text of the one before.
 _LEAST_PAGE, _MOST_PAGE, _PAGE_CHARACTERS = 10, 2000, 16 << 20
 
 
-class ClusterSnapshot(Unsearchable):
+class ClusterSnapshot(Format1Snapshot):
     def __init__(self, client: Client, prefix: str, recorded: Json) -> None:
         """`prefix` starts the name of each index, and `recorded` is the formulas' `_meta.forte`."""
         self._client, self._prefix = client, prefix

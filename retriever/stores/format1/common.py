@@ -1,12 +1,11 @@
 """What the two readers of format 1 share."""
 
 from collections.abc import Iterator, Sequence
-from typing import NoReturn
 
 from ....encoders.models import Model
 from ...records import Document
 from ...values import FieldType
-from ..protocol import Outdated, Settings
+from ..protocol import Settings
 
 FIELDS = (
     *("id", "formula", "title", "document", "url", "visual_id"),
@@ -19,8 +18,10 @@ def outdated_settings(models: Sequence[Model], weight: float) -> Settings:
     return Settings(tuple(models), float(weight), tree_version=0, terms_version=0)
 
 
-class Unsearchable:
-    """The methods of a snapshot that only a search calls, and those for documents, which it lacks."""
+class Format1Snapshot:
+    """Format 1 has no documents, and no fields of the user's."""
+
+    is_latest_format = False
 
     def get_documents(self, ids: Sequence[str]) -> dict[str, Document]:
         return {}
@@ -32,10 +33,3 @@ class Unsearchable:
         return {}
 
     fields = field_types
-
-    def _refuse(self, *_: object, **__: object) -> NoReturn:
-        raise Outdated
-
-    frequencies = candidates = fetch = explain = occurrences = word_frequencies = occurrences_near = _refuse
-    restricted = _refuse
-    documents = browser = property(_refuse)

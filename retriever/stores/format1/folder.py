@@ -13,7 +13,7 @@ from ....encoders.models import read_model
 from ....errors import ForteError
 from ...records import Occurrence
 from ..protocol import DEFAULT_LAYOUT, Settings, Totals
-from .common import FIELDS, Unsearchable, outdated_settings
+from .common import FIELDS, Format1Snapshot, outdated_settings
 
 _OCCURRENCES = f"SELECT {', '.join(FIELDS)}, checksum FROM occurrences CROSS JOIN places USING (place)"
 
@@ -28,7 +28,7 @@ def folder_snapshot(generation: Path) -> Iterator["FolderSnapshot"]:
         yield FolderSnapshot(path, db)
 
 
-class FolderSnapshot(Unsearchable):
+class FolderSnapshot(Format1Snapshot):
     layout = DEFAULT_LAYOUT
 
     def __init__(self, path: Path, db: sqlite3.Connection) -> None:

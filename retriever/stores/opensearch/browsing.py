@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Mapping
 from itertools import islice
 
+from ...ranking.pool import Listing
 from ...values import FieldType, Scalar
 from ..passages import Passage
-from ..protocol import MAX_DEPTH, Listing
+from ..protocol import MAX_DEPTH
 from .client import Client, Json
 from .documents import DOCUMENT_KEY, FORMULA_KEY, PASSAGE_KEY
 from .fields import field_path

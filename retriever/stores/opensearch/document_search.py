@@ -6,10 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from ....encoders.fields import Vector
+from ...ranking.documents import Handles, Holdings
 from ...ranking.paths import idf
+from ...ranking.pool import Located
 from ...records import Document
+from ..document_proposing import DocumentFeatures, TermStatistics
 from ..documents import from_record
-from ..protocol import MAX_DEPTH, DocumentFeatures, Handles, Holdings, Located, TermStatistics
+from ..protocol import MAX_DEPTH
 from . import words
 from .client import Client, Json
 from .documents import DOCUMENT_KEY, FORMULA_KEY, PARENT_KEY, document_key
@@ -78,6 +81,9 @@ class DocumentSearch:
         ranks = {key: rank for rank, key in enumerate(keys)}
         first = sorted(pairs, key=lambda pair: ranks[pair[0]])[:limit]
         return Holdings(*np.array(first, np.int64).reshape(-1, 2).T)
+
+    def have_parents(self) -> bool:
+        return bool(self._visible.hits({"query": {"exists": {"field": PARENT_KEY}}, "size": 1} | _KEYS_ONLY))
 
     def children(self, documents: Handles) -> Handles:
         search = {"query": _among(PARENT_KEY, self._kept(documents)), "size": MAX_DEPTH, "sort": ["serial"]}

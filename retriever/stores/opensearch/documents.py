@@ -14,11 +14,11 @@ from ....encoders.compiled import kernel
 from ....encoders.fields import Fields, Vector
 from ....encoders.paths import key_terms, terms_of
 from ....encoders.words import document_terms
+from ...ranking.candidates import Candidates
 from ...ranking.paths import MAX_COUNT
 from ...records import COLUMNS, Document, Occurrence, Position, characters, columns_of
 from ..documents import as_record
 from ..passages import Passage
-from ..protocol import Candidates
 
 Json = dict[str, Any]
 

@@ -1,9 +1,8 @@
 """A filter as a cluster's query, and the searches of one index that it narrows."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from ...filters import Clause, Condition, Filter, Range
-from ...values import FieldType
+from ...filters import Clause, Condition, Range
 from ..protocol import MAX_DEPTH
 from .client import Client, Json
 from .reading import pages
@@ -11,32 +10,26 @@ from .reading import pages
 _MATCH_ALL: Json = {"match_all": {}}
 
 
-def narrower(
-    kept: Json | None, filter: Filter, types: Mapping[str, FieldType], path_of: Callable[[Condition], str]
-) -> Json:
-    """A query for what both the query `kept` and the filter keep. `types` are those of the user's fields."""
-    own = filter_query(filter.resolved(types, hint=not kept), path_of)
-    return {"bool": {"filter": [kept, own]}} if kept else own
-
-
-def filter_query(clauses: Sequence[Clause], path_of: Callable[[Condition], str]) -> Json:
-    """A query for what passes all the clauses. `path_of` names the mapped field that a condition reads."""
+def filter_query(clauses: Sequence[Clause], path_of: Callable[[Condition], str]) -> Json | None:
+    """A query for what passes all the clauses, if there are any. `path_of` names a condition's mapped field."""
     parts: Json = {"filter": [_MATCH_ALL], "must_not": []}
     for clause in clauses:
-        either = [query for own in clause.conditions for query in _queries(own, path_of(own))]
+        either = [
+            query for condition in clause.conditions for query in _queries(condition, path_of(condition))
+        ]
         parts["must_not" if clause.negated else "filter"].append({"bool": {"should": either}})
-    return {"bool": parts}
+    return {"bool": parts} if clauses else None
 
 
 def _queries(condition: Condition, path: str) -> Iterator[Json]:
     """There is always one, since a `should` with nothing in it would match everything."""
     yield {"terms": {path: condition.values}}
     format = {"format": "epoch_millis"} if condition.type == "date" else {}
-    yield from ({"range": {path: _bounds(own) | format}} for own in condition.ranges)
+    yield from ({"range": {path: _bounds(span) | format}} for span in condition.ranges)
 
 
-def _bounds(own: Range) -> Json:
-    bounds = {"gte" if own.with_low else "gt": own.low, "lte" if own.with_high else "lt": own.high}
+def _bounds(span: Range) -> Json:
+    bounds = {"gte" if span.with_low else "gt": span.low, "lte" if span.with_high else "lt": span.high}
     return {name: value for name, value in bounds.items() if value is not None}
 
 

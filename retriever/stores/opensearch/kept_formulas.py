@@ -9,7 +9,8 @@ import heapq
 from collections.abc import Iterator
 from functools import cached_property
 
-from ..protocol import MAX_DEPTH, Request
+from ..proposing import Request
+from ..protocol import MAX_DEPTH
 from .client import Json
 from .documents import FORMULA_KEY
 from .filtering import Narrowed
@@ -75,7 +76,7 @@ class KeptFormulas:
 
 
 def _single_lists(request: Request) -> Iterator[Request]:
-    yield from (Request(own, (), request.depth) for own in (request.paths, *request.further) if own)
+    yield from (Request([paths], (), request.depth) for paths in request.paths)
     for field, vector in enumerate(request.vectors):
         if vector is not None:
-            yield Request(None, [*[None] * field, vector], request.depth)
+            yield Request((), [*[None] * field, vector], request.depth)

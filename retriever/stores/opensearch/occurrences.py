@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from ...ranking.pool import Listing, Located
 from ...records import Occurrence
-from ..protocol import MAX_DEPTH, Listing, Located
+from ..protocol import MAX_DEPTH
 from .client import Client, Json
 from .documents import DOCUMENT_KEY, FORMULA_KEY, PASSAGE_KEY, document_id, read_occurrence
 from .filtering import Narrowed
@@ -50,7 +51,7 @@ class Occurrences:
         return {row.id: row for _, row in self.read(self.visible_documents(ids))}
 
     def scan(self) -> Iterator[Occurrence]:
-        for page in sized_pages(self._client, self.index, self._patience, self.visible.kept):
+        for page in sized_pages(self._client, self.index, self._patience):
             yield from (row for _, row in self.read(page))
 
     def ids_from(self, source: str, inside: str, limit: int) -> list[str]:

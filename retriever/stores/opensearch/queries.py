@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...ranking.paths import PathQuery
-from ..protocol import Request
+from ..proposing import Request
 from .documents import tokens
 
 Json = dict[str, Any]
@@ -36,14 +36,13 @@ def candidate_searches(request: Request, engine: str, kept: Json | None = None) 
 
     With the query `kept`, each list is of the best among the formulas that match it.
     """
-    paths, vectors, depth, further = request
-    searches = [_by_paths(paths, depth, kept)] if paths else []
+    depth = request.depth
+    searches = [_by_paths(paths, depth, kept) for paths in request.paths]
     searches += [
         nearest(f"vector_{field}", vector.tolist(), depth, engine, kept)
-        for field, vector in enumerate(vectors)
+        for field, vector in enumerate(request.vectors)
         if vector is not None
     ]
-    searches += [_by_paths(own, depth, kept) for own in further]
     return [search | {"size": depth} | _FETCH for search in searches]
 
 
@@ -90,7 +89,7 @@ def _damping(paths: PathQuery, field: str) -> list[Json]:
 
     Only a script can compute that itself. The difference moves only the last candidates of a list.
     """
-    fixed, share, mean = paths.normaliser
+    share, mean, fixed = paths.length_share, paths.mean, (1 - paths.length_share) * paths.total
     scaled = {"field": field, "factor": max(_STEEPNESS * share * mean / fixed, 1e-9), "missing": 1}
     return [
         {"field_value_factor": scaled | {"modifier": "ln1p"}},

@@ -30,12 +30,10 @@ def pages(client: Client, index: str, search: Json) -> Iterator[list[Json]]:
         search["search_after"] = hits[-1]["sort"]
 
 
-def sized_pages(
-    client: Client, index: str, patience: float | None, query: Json | None = None
-) -> Iterator[list[Json]]:
+def sized_pages(client: Client, index: str, patience: float | None) -> Iterator[list[Json]]:
     """Every `_source`, by serial. Ids and sizes come first, so that the text fetched at once is bounded."""
     search = {"sort": ["serial"], "_source": False, "docvalue_fields": ["kilobytes"]}
-    for hits in pages(client, index, search | ({"query": query} if query else {})):
+    for hits in pages(client, index, search):
         ids, size = [], 0
         for number, hit in enumerate(hits, 1):
             ids.append(hit["_id"])

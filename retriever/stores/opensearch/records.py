@@ -31,8 +31,8 @@ class Records:
     def get(self, ids: Sequence[str]) -> dict[str, Document]:
         return {name: from_record(own["record"]) for name, own in self.stored(ids, "record").items()}
 
-    def scan(self, query: Json | None = None) -> Iterator[Document]:
-        for page in sized_pages(self._client, self.index, self._patience, query):
+    def scan(self) -> Iterator[Document]:
+        for page in sized_pages(self._client, self.index, self._patience):
             yield from (from_record(own["record"]) for own in page)
 
     def held(self, stored: dict[str, Json]) -> dict[str, Held]:

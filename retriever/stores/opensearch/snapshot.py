@@ -4,19 +4,23 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ....encoders.packing import Integers
 from ....errors import ForteError
-from ...filters import Filter
+from ...filters import Clause
+from ...ranking.candidates import Candidates
+from ...ranking.pool import Listing, Located
+from ...ranking.query import Query
 from ...records import Document, Occurrence
 from ...values import FieldType
-from ..protocol import MAX_DEPTH, Candidates, Layout, Listing, Located, Request, Settings, Totals
+from ..proposing import Request, StoredIndex, request_for
+from ..protocol import MAX_DEPTH, Layout, Settings, Totals
 from . import fields, stamps, words
 from .browsing import OpenSearchBrowser
 from .client import Client, Json, search_lines
 from .document_search import DocumentSearch
 from .documents import FORMULA_KEY, PASSAGE_KEY, read_candidates, tokens
-from .filtering import Narrowed, narrower
+from .filtering import Narrowed, filter_query
 from .generation import Generation
 from .kept_formulas import KeptFormulas
 from .occurrences import Occurrences
@@ -26,17 +30,21 @@ from .records import Records
 from .shared import Shared
 
 
-class OpenSearchSnapshot:
-    """With the query `kept`, it is a view of the documents that a filter keeps."""
+class OpenSearchSnapshot(StoredIndex):
+    """With `clauses`, it is a view of the documents that pass them."""
+
+    is_latest_format = True
+    is_settled = False  # A formula is written before its occurrences, and deleted after them.
 
     def __init__(
-        self, client: Client, generation: Generation, settings: Settings, kept: Json | None = None
+        self, client: Client, generation: Generation, settings: Settings, clauses: tuple[Clause, ...] = ()
     ) -> None:
         self.settings = settings
         self.layout = Layout(*generation.layout)
         self._client = client
         self._generation = generation
-        self._kept = kept
+        self._clauses = clauses
+        self._kept = kept = filter_query(clauses, fields.condition_path)
         self._formulas, self._passages = generation.index_name("formulas"), generation.index_name("passages")
         self._occurrences = Occurrences(client, generation, kept=kept)
         self._records = Records(client, generation)
@@ -57,15 +65,12 @@ class OpenSearchSnapshot:
     def fields(self) -> dict[str, FieldType]:
         return self.browser.used_fields() if self._kept else self.field_types()
 
-    def restricted(self, filter: Filter) -> "OpenSearchSnapshot":
-        if not filter:
-            return self
-        both = narrower(self._kept, filter, self.field_types(), fields.condition_path)
-        return OpenSearchSnapshot(self._client, self._generation, self.settings, both)
+    def restricted(self, clauses: tuple[Clause, ...]) -> "OpenSearchSnapshot":
+        return OpenSearchSnapshot(self._client, self._generation, self.settings, self._clauses + clauses)
 
     @property
     def revision(self) -> str:
-        return " ".join(revision(self._client, own.index) for own in (self._occurrences, self._records))
+        return " ".join(revision(self._client, part.index) for part in (self._occurrences, self._records))
 
     def totals(self) -> Totals:
         stats = self._client.request("GET", f"/{self._generation.index_name('*')}/_stats/store")
@@ -76,7 +81,7 @@ class OpenSearchSnapshot:
             Narrowed(self._client, self._records.index, self._kept).count(),
         )
 
-    def frequencies(self, terms: NDArray[np.int64]) -> tuple[int, NDArray[np.int64]]:
+    def frequencies(self, terms: Integers) -> tuple[int, Integers]:
         """From each shard's term dictionary, which counts a deleted formula until its segment is merged."""
         text = tokens(terms)
         request = {"doc": {"paths": text}, "fields": ["paths"], "term_statistics": True}
@@ -117,8 +122,12 @@ class OpenSearchSnapshot:
         packed = (hit["fields"]["packed"][0] for response in responses for hit in response["hits"]["hits"])
         return read_candidates(packed, [model.dimension for model in self.settings.models])
 
-    def explain(self, request: Request) -> str:
-        return search_lines(candidate_searches(request, self._generation.engine)).decode()
+    def requests(self, query: Query) -> str:
+        weighted = ((search, self.weights(search)) for search in query.searches)
+        asked = (request_for(query, search, weights) for search, weights in weighted if weights)
+        return b"".join(
+            search_lines(candidate_searches(request, self._generation.engine)) for request in asked
+        ).decode()
 
     def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]:
         return self._occurrences.listings(keys, limit, per_visual_id=per_visual_id)
@@ -133,7 +142,7 @@ class OpenSearchSnapshot:
         return self._records.get(list(self.documents.find(ids)) if self._kept else ids)
 
     def scan_documents(self) -> Iterator[Document]:
-        return self._records.scan(self._kept)
+        return self._records.scan()
 
     def field_types(self) -> dict[str, FieldType]:
         return fields.read_types(self._client, self._generation)
@@ -142,7 +151,7 @@ class OpenSearchSnapshot:
         return stamps.read(self._client, self._generation)
 
     def verify(self) -> None:
-        """Read everything, and look for what each occurrence refers to. A server checks its own files."""
+        """Read everything, and look for what each occurrence refers to. A server checks its row files."""
         read, totals = [sum(1 for _ in scan) for scan in (self.scan(), self.scan_documents())], self.totals()
         if read != [totals.occurrences, totals.documents]:
             raise ForteError(f"{self._client.address} changed while it was being read; try again")
@@ -152,14 +161,14 @@ class OpenSearchSnapshot:
             documents = [hit["_source"] for hit in hits]
             self._records.verify_owners(documents)
             for name, part in parts.items():
-                lost = part.missing({own[part.link] for own in documents if part.link in own})
+                lost = part.missing({row[part.link] for row in documents if part.link in row})
                 # One that was deleted since the page was read has lost nothing.
                 suspects = self._occurrences.documents(
-                    [own["id"] for own in documents if own.get(part.link) in lost]
+                    [row["id"] for row in documents if row.get(part.link) in lost]
                 )
-                for own in suspects.values():
-                    if own.get(part.link) in lost:
+                for row in suspects.values():
+                    if row.get(part.link) in lost:
                         raise ForteError(
-                            f"{self._client.address} is damaged: the occurrence {own['id']!r:.80} has lost "
+                            f"{self._client.address} is damaged: the occurrence {row['id']!r:.80} has lost "
                             f"its {name}; add it again"
                         )

@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager, suppress
 
 from ....errors import ForteError
 from ..format1.cluster import ClusterSnapshot
-from ..protocol import DEFAULT_LAYOUT, FORMAT, DamagedManifest, Layout, Outdated, Settings, Snapshot
+from ..protocol import DEFAULT_LAYOUT, FORMAT, DamagedManifest, Layout, Outdated, Settings, Snapshot, View
 from ..settings import read_settings
 from . import models
 from .address import parse_address
@@ -34,6 +34,10 @@ class OpenSearchStore:
             yield ClusterSnapshot(self._client, f"{live.name}-forte-{live.id}", live.recorded)
         else:
             yield OpenSearchSnapshot(self._client, *self._opened(live))
+
+    @contextmanager
+    def view(self) -> Iterator[View]:
+        yield OpenSearchSnapshot(self._client, *self._opened(find_live(self._client)))
 
     @contextmanager
     def writer(

@@ -9,12 +9,13 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from ...ranking.candidates import Candidates
 from ...records import Document, Occurrence
 from ...values import FieldType
 from ..batches import Row, batches
 from ..documents import Encoded, Held, Removed
 from ..passages import Passage, passage_keys
-from ..protocol import Candidates, Settings
+from ..protocol import Settings
 from . import client as requests
 from . import fields
 from . import stamps as stamping

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query
 
 from ....errors import QueryError
 from ...index import Index
-from ...stores.protocol import Snapshot
+from ...stores.protocol import View
 from ...values import Scalar
 from ..served import Served
 from . import views
@@ -51,7 +51,7 @@ class Passages:
 
 def paths_of(index: Index) -> views.Paths:
     """A request's own filter has no part in this, so a file's path looks the same in every search."""
-    return views.Paths(index._read(lambda snapshot: snapshot.browser.sources(_MOST_SOURCES)))
+    return views.Paths(index.browse(lambda view: view.browser.sources(_MOST_SOURCES)))
 
 
 @router.get("/choices")
@@ -65,16 +65,14 @@ def values(index: Served, field: str) -> list[str]:
     """A field's commonest values, as a filter writes them."""
     if (type := index.fields().get(field)) is None:
         raise QueryError(f"the index has no field {field!r:.80}")
-    common = index._read(lambda snapshot: snapshot.browser.common_values(field, _MOST_VALUES))
+    common = index.browse(lambda view: view.browser.common_values(field, _MOST_VALUES))
     return list(dict.fromkeys(_written(value, type) for value, _ in common))
 
 
 @router.get("/places")
 def places(index: Served, id: str, offset: Annotated[_Number, Query(ge=0)], where: Filters = None) -> Places:
     """The occurrences of the formula that has one with this `id`."""
-    rows, total = index._read(
-        lambda snapshot: snapshot.browser.further_occurrences(id, offset, _PLACES), where
-    )
+    rows, total = index.browse(lambda view: view.browser.further_occurrences(id, offset, _PLACES), where)
     if not total:
         raise QueryError(_GONE)
     paths = paths_of(index)
@@ -89,30 +87,30 @@ def passages(
     if not 0 < end - start <= _MOST_PASSAGES:
         raise QueryError(f"ask for 1 to {_MOST_PASSAGES} passages")
 
-    def read(snapshot: Snapshot) -> Passages:
-        between = _of_document(snapshot, document) if document else _around(snapshot, id)
+    def read(view: View) -> Passages:
+        between = _of_document(view, document) if document else _around(view, id)
         earlier, later = between(start - 1, start), between(end, end + 1)
         return Passages(between(start, end), bool(earlier), bool(later))
 
-    return index._read(read, where)
+    return index.browse(read, where)
 
 
-def _around(snapshot: Snapshot, id: str) -> Callable[[int, int], list[Paragraph]]:
-    if (row := snapshot.get([id]).get(id)) is None:
+def _around(view: View, id: str) -> Callable[[int, int], list[Paragraph]]:
+    if (row := view.get([id]).get(id)) is None:
         raise QueryError(_GONE)
 
     def between(start: int, end: int) -> list[Paragraph]:
-        found = snapshot.browser.passages_around(id, start, end - start)
+        around = view.browser.passages_around(id, start, end - start)
         return [
-            Paragraph(prose(one.heading), passage(row) if one.text == row.context else prose(one.text))
-            for one in found
+            Paragraph(prose(found.heading), passage(row) if found.text == row.context else prose(found.text))
+            for found in around
         ]
 
     return between
 
 
-def _of_document(snapshot: Snapshot, id: str) -> Callable[[int, int], list[Paragraph]]:
-    lines = [line for one in snapshot.get_documents([id]).values() for line in one.text.split("\n")]
+def _of_document(view: View, id: str) -> Callable[[int, int], list[Paragraph]]:
+    lines = [line for found in view.get_documents([id]).values() for line in found.text.split("\n")]
     if not lines:
         raise QueryError(_GONE)
     return lambda start, end: [Paragraph([], prose(line)) for line in lines[max(start, 0) : max(end, 0)]]

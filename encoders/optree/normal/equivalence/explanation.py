@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from ...latex.writer import to_latex
 from ...tree import FRACTION, NUMBER, ROOT, SUP, Node
 from .functions import FUNCTIONS
@@ -39,8 +37,7 @@ def explain(query: Node, query_written: Node, tree: Node, written: Node) -> Equi
         (first, second)
         for first in keyed(query, query_written, query=True)
         for second in of_hit
-        if not (first.key ^ second.key) & ~(PART | LETTERS)
-        and not is_near_miss(np.array(first.key), np.array(second.key))
+        if not (first.key ^ second.key) & ~(PART | LETTERS) and not is_near_miss(first.key, second.key)
     ]
     if not pairs:
         return None

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ....compiled import kernel
 from ...tree import Node
 from . import relations
 from .evaluation import IDENTITY, MAX_SYMBOLS, ZERO, Integers, fingerprint
@@ -63,13 +63,13 @@ def equivalence_keys(tree: Node, written: Node, *, query: bool = False) -> Integ
     return np.array([one.key for one in found], np.int64) if found else _NO_KEYS
 
 
-def is_near_miss(first: Integers, second: Integers) -> NDArray[np.bool_]:
+@kernel
+def is_near_miss(first: int, second: int) -> bool:
     """Whether keys of the same mathematics come from the same letters, in the same order, in other roles.
 
     `a=b+c` is `a=b-c` if `a` and `b` are exchanged, but to a reader it is that formula with a wrong sign.
     """
-    differences = first ^ second
-    return np.asarray((differences & _MENTIONS == 0) & (differences & _ROLES != 0))
+    return (first ^ second) & _MENTIONS == 0 and (first ^ second) & _ROLES != 0
 
 
 def keyed(tree: Node, written: Node, *, query: bool = False) -> list[Keyed]:

@@ -1,0 +1,67 @@
+"""What a source gives a search: candidates to score, and a way to read what holds the best of them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from ..records import Document, Occurrence
+from .candidates import Candidates
+from .documents import DocumentPool, Handles, Matches
+from .query import DocumentQuery, Query
+from .weights import Weights
+
+Located = tuple[int, Occurrence]  # an occurrence, after the key of its formula
+
+
+class Listing(NamedTuple):
+    """The first occurrences of a formula, and how many it has in all."""
+
+    first: tuple[Occurrence, ...]
+    total: int
+
+
+class NearWords(NamedTuple):
+    """Occurrences in the passages that hold some of a search's words."""
+
+    stems: list[str]
+    located: list[Located]
+    passages: int  # in the whole collection
+    frequencies: list[int]  # how many of those hold each stem
+
+
+class Proposal(NamedTuple):
+    """All that scoring needs for one search."""
+
+    weights: Weights | None  # None for words alone
+    candidates: Candidates  # they include the formulas that are near the words
+    depth: int  # how many of them may be aligned
+    near_words: NearWords | None = None
+    # Whether every candidate is sure to have an occurrence. If not, one past the top k may be needed.
+    is_settled: bool = False
+
+
+class Holders(Protocol):
+    """What holds the formulas, which only collectors read. What is absent or hidden is left out."""
+
+    def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]:
+        """In the order they were indexed. `per_visual_id` keeps only the first of each visual id."""
+
+    def document_pool(self, asked: DocumentQuery, matches: Sequence[Matches], depth: int) -> DocumentPool:
+        """About `depth` documents for the words, and as many for the `matches` of the question's formulas."""
+
+    def document_ids(self, documents: Handles) -> dict[int, str]: ...
+
+    def read_documents(
+        self, documents: Handles, keys: Sequence[int]
+    ) -> dict[int, tuple[Document, list[Located]]]:
+        """Each document, with its occurrences of these formulas in the order they were indexed."""
+
+
+class Pool(NamedTuple):
+    proposals: list[Proposal]  # one for each of the query's searches
+    holders: Holders
+
+
+class Proposer(Protocol):
+    """A folder, a cluster, a site's own index, or a response of that site's server."""
+
+    def propose(self, query: Query) -> Pool: ...

@@ -1,0 +1,91 @@
+"""Score one search's candidates. This is the only way that a formula gets a score, whoever proposed it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...encoders.packing import Floats, Integers
+from .fusion import Fusion, dense_scores
+from .kinds import KINDS, SIMILAR
+from .pool import Proposal
+from .query import Query, Search
+from .shortlist import score_shortlist
+from .weights import Weights
+from .words import match_words
+
+_JUST_BELOW = 0.999
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """The search that gave a score, from which a hit can say why."""
+
+    search: Search
+    weights: Weights | None
+
+
+class Scored(NamedTuple):
+    """Formulas, with the columns of their hits. A score that their search does not have is NaN."""
+
+    keys: Integers
+    score: Floats
+    symbolic: Floats
+    dense: Floats
+    text: Floats
+    kinds: Integers
+    origins: NDArray[Any]
+    leads: NDArray[Any]  # the occurrence that has the search's words, or None
+
+    def take(self, rows: Integers | slice) -> "Scored":
+        return Scored._make(column[rows] for column in self)
+
+
+def score(query: Query, search: Search, proposal: Proposal) -> Scored:
+    """Those of the candidates that may be among the search's best `query.wanted`, in no order."""
+    weights, found, depth, near_words, is_settled = proposal
+    count = len(found.keys)
+    text, leads = np.zeros(count), np.empty(count, object)
+    if near_words:
+        for row, match in match_words(near_words, found, search.parameters.words).items():
+            text[row], leads[row] = match.score, match.occurrence
+    if weights is None:
+        rows = np.flatnonzero(text)
+        total, symbolic, dense, kinds = text[rows], np.zeros(len(rows)), None, np.full_like(rows, SIMILAR)
+    else:
+        cosines = dense_scores(search.vectors, found.vectors, query.shares, count)
+        fusion = Fusion(cosines, query.weight, text, search.parameters.text_share if near_words else 0.0)
+        allowed = sum(1 << kind for kind in search.kinds or range(len(KINDS)))
+        wanted = min(query.wanted, count) if is_settled else count
+        rows, total, symbolic, dense, kinds = score_shortlist(
+            weights, *found[:-1], fusion, search.confidence, allowed, depth, wanted
+        )
+    absent = np.full(len(rows), np.nan)
+    return Scored(
+        found.keys[rows],
+        total,
+        symbolic,
+        dense if dense is not None and found.vectors else absent,
+        text[rows] if near_words else absent,
+        np.full_like(kinds, SIMILAR) if search.name else kinds,  # Words have no kinds of match.
+        np.full(len(rows), Origin(search, weights)),
+        leads[rows],
+    )
+
+
+def best_of(searches: Sequence[Search], scored: Sequence[Scored]) -> Scored:
+    """Each formula once, with its best score in any of the searches, and the best formula first.
+
+    Ties go to the query's own tree, and then to the lower key.
+    """
+    every = scored[0]
+    for search, further in zip(searches[1:], scored[1:], strict=True):
+        if search.yields and len(every.keys):
+            further = further._replace(score=further.score * (_JUST_BELOW * every.score.max()))
+        every = Scored._make(map(np.concatenate, zip(every, further, strict=True)))
+    order = np.lexsort((every.keys, every.symbolic != 1, -every.score))
+    if len(scored) > 1:
+        order = order[np.sort(np.unique(every.keys[order], return_index=True)[1])]
+    return every.take(order)

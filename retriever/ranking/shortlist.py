@@ -1,0 +1,121 @@
+"""The kernel that takes candidates to their final scores: cheap scores for all, and alignment for the best."""
+
+import numpy as np
+
+from ...encoders.compiled import kernel
+from ...encoders.packing import Floats, Integers, Ragged
+from .equivalence import shared_keys
+from .fusion import Fusion, fused
+from .kinds import EQUIVALENT, EXACT, SIMILAR
+from .paths import path_scores
+from .symbolic import aligned_scores, kinds_of
+from .top import SCALE, drain, least_score, new_top, offer
+from .weights import Weights
+
+_EVERY_KIND = (1 << SIMILAR + 1) - 1
+_FIRST_BATCH = 16  # formulas that are aligned beyond the top k, before any is passed over
+
+
+@kernel
+def score_shortlist(
+    query: Weights,
+    keys: Integers,
+    trees: Ragged,
+    written: Ragged,
+    equivalence: Ragged,
+    fusion: Fusion,
+    confidence: float,
+    allowed: int,
+    depth: int,
+    wanted: int,
+) -> tuple[Integers, Floats, Floats, Floats, Integers]:
+    """The rows that were aligned, with each one's total, symbolic and dense score, and its kind of match.
+
+    Args:
+        keys, trees, written, equivalence: the candidates' fields.
+        allowed: has a bit for each kind of match that is kept.
+        depth: how many of the best by their cheap scores may be aligned.
+        wanted: the k of the top k. A formula that is too far behind those is not aligned.
+    """
+    count, parameters = len(keys), query.parameters
+    paths, other_paths = path_scores(query.paths, trees), path_scores(query.other_paths, trees)
+    key_kinds, gains, cheap = np.empty(count, np.int64), np.empty(count), np.empty(count)
+    for row in range(count):
+        theirs = equivalence.values[equivalence.offsets[row] : equivalence.offsets[row + 1]]
+        key_kinds[row], gains[row] = shared_keys(
+            query.equivalence, query.gains, theirs, parameters.equivalent_side_share
+        )
+        paths[row] = max(paths[row], other_paths[row])
+        cheap[row] = fused(fusion, paths[row] + gains[row] * (1 - paths[row]), fusion.dense[row], row)
+    rows, known = _shortlist(query, keys, trees, written, cheap, key_kinds, allowed, depth)
+
+    totals, symbolic, dense = np.empty(len(rows)), np.empty(len(rows)), np.empty(len(rows))
+    kept, kinds, top, size = np.empty_like(rows), np.empty_like(rows), new_top(max(wanted, 1)), 0
+    first = len(rows) if query.wild or 2 * wanted > len(rows) else min(wanted + _FIRST_BATCH, len(rows))
+    for batch in (rows[:first], rows[first:]):
+        least, reaching = least_score(top) / SCALE, 0
+        for row in batch:
+            most = paths[row] + parameters.most_gained
+            bound = fused(
+                fusion, confidence * (most + gains[row] * max(1 - most, 0.0)), fusion.dense[row], row
+            )
+            batch[reaching], reaching = row, reaching + (known[row] < SIMILAR or bound >= least)
+        scores, tree_kinds = aligned_scores(query, trees, written, batch[:reaching], paths)
+        for slot in range(reaching):
+            row = batch[slot]
+            kind, score = (
+                min(tree_kinds[slot], key_kinds[row]),
+                scores[slot] + gains[row] * (1 - scores[slot]),
+            )
+            if allowed >> kind & 1:
+                low, high = parameters.inexact_ceiling, parameters.reordered_ceiling
+                score = (
+                    1.0
+                    if keys[row] == query.key
+                    else low + (high - low) * score
+                    if kind == EXACT
+                    else low * score
+                )
+                # An exact match is the query whatever its vector says, unless vectors alone are asked for.
+                dense[size] = 1.0 if kind == EXACT and fusion.weight < 1 else fusion.dense[row]
+                kept[size], kinds[size], symbolic[size] = row, kind, confidence * score
+                totals[size] = fused(fusion, symbolic[size], dense[size], row)
+                offer(top, int(totals[size] * SCALE), keys[row], row)
+                size += 1
+    return kept[:size], totals[:size], symbolic[:size], dense[:size], kinds[:size]
+
+
+@kernel
+def _shortlist(
+    query: Weights,
+    keys: Integers,
+    trees: Ragged,
+    written: Ragged,
+    cheap: Floats,
+    key_kinds: Integers,
+    allowed: int,
+    depth: int,
+) -> tuple[Integers, Integers]:
+    """The best `depth` rows by their `cheap` scores, best first; and each row's kind of match, where known.
+
+    However poor its vector, the query in another order, letters or notation is never left out.
+    """
+    kinds, asked, size = key_kinds.copy(), np.empty(len(keys), np.int64), 0
+    for row in range(0 if query.wild else len(keys)):  # Only an alignment shows a wildcard's kind of match.
+        is_as_large = trees.offsets[row + 1] - trees.offsets[row] == query.trees.offsets[1]
+        asked[size], size = row, size + (is_as_large or allowed != _EVERY_KIND)
+    found = kinds_of(query, trees, written, asked[:size])
+    for slot in range(size):
+        kinds[asked[slot]] = min(kinds[asked[slot]], found[slot])
+    best, every = 0, new_top(max(len(keys), 1))
+    for row in range(len(keys)):
+        if query.wild or allowed >> kinds[row] & 1:
+            offer(every, 2 * SCALE if keys[row] == query.key else int(cheap[row] * SCALE), keys[row], row)
+    rows = drain(every)
+    for row in rows:
+        is_as_large = trees.offsets[row + 1] - trees.offsets[row] == query.trees.offsets[1]
+        rows[best], best = (
+            row,
+            best + (query.wild or best < depth or (is_as_large and kinds[row] <= EQUIVALENT)),
+        )
+    return rows[:best], kinds

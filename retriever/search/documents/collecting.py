@@ -1,0 +1,80 @@
+"""Collect by document: rank the documents by the question's words and by the scored formulas that they hold."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from ....encoders.packing import Floats, Integers
+from ...ranking.documents import Evidence, Handles, Matches, best_first, evidence_for, formula_weight
+from ...ranking.parameters import DocumentParameters
+from ...ranking.pool import Pool
+from ...ranking.query import Query
+from ...ranking.scoring import Scored, best_of
+
+
+class FormulaMatches(NamedTuple):
+    """What one formula of the question matched."""
+
+    formulas: Scored  # best first
+    weight: float
+    ranks: Integers  # for each document, that of its best match among them; past the last, if it has none
+
+
+class DocumentRanking(NamedTuple):
+    """The candidates, with scores that are not yet fused, so that tuning can fuse them in many ways."""
+
+    documents: Handles
+    evidence: Evidence
+    parameters: DocumentParameters  # those that a search fuses it by
+    matches: list[FormulaMatches]
+    terms: dict[str, float]  # the weight of each stem that was searched for
+
+    def best(self, parameters: DocumentParameters | None = None) -> tuple[Integers, Floats]:
+        """The rows of the documents that match, best first, and their scores."""
+        return best_first(self.evidence, parameters or self.parameters)
+
+
+def by_document(query: Query, scored: Sequence[Scored], pool: Pool) -> DocumentRanking:
+    asked, formulas, matches = query.documents, [], []
+    assert asked
+    for _, group in groupby(
+        zip(query.searches, scored, pool.proposals, strict=True), lambda parts: parts[0].group
+    ):
+        searches, lists, proposals = zip(*group, strict=True)
+        best = best_of(searches, lists)
+        formulas.append(best := best.take(np.flatnonzero(best.score > 0)))
+        matches.append(Matches(best.keys, best.score, formula_weight(proposals[0].weights.paths.total)))
+    found = pool.holders.document_pool(asked, matches, max(query.depth, asked.parameters.depth))
+    ranks = [
+        formula.best_in(found.documents, held) for formula, held in zip(matches, found.holdings, strict=True)
+    ]
+    matched = zip(formulas, matches, ranks, strict=True)
+    return DocumentRanking(
+        found.documents[found.candidates],
+        evidence_for(found, matches, ranks, asked.parameters),
+        asked.parameters,
+        [FormulaMatches(best, formula.weight, rank[found.candidates]) for best, formula, rank in matched],
+        found.terms,
+    )
+
+
+class Weighed(NamedTuple):
+    """A ranking with its documents' ids, which outlives its search. It serves runs and tuning."""
+
+    ranking: DocumentRanking
+    ids: dict[int, str]  # by handle. On a cluster, one that was deleted since it was proposed has none.
+
+    def best(
+        self, parameters: DocumentParameters | None = None, k: int | None = None
+    ) -> list[tuple[str, float]]:
+        """The ids and scores of the best `k` under these parameters, or of all that match."""
+        rows, scores = self.ranking.best(parameters)
+        ranked = zip(self.ranking.documents[rows].tolist(), scores.tolist(), strict=True)
+        return [(self.ids[handle], score) for handle, score in ranked if handle in self.ids][:k]
+
+
+def weighed(query: Query, scored: Sequence[Scored], pool: Pool) -> Weighed:
+    ranking = by_document(query, scored, pool)
+    return Weighed(ranking, pool.holders.document_ids(ranking.documents))

@@ -1,0 +1,43 @@
+"""A segment as a search sees it: without the formulas that are deleted, or that a filter hides."""
+
+from copy import copy
+
+import numpy as np
+
+from ....encoders.packing import Integers
+from .links import Marks
+from .postings import count_live
+from .segment import Segment
+
+ITEM_SHIFT = 32  # An *item* names a row of the index: the segment's position, above the row in that segment.
+_NO_ROWS = np.empty(0, bool)
+
+
+class LiveSegment:
+    """`hidden` marks the rows that a search must not see. It is empty if there are none."""
+
+    def __init__(self, segment: Segment, dead: Integers) -> None:
+        self.segment, self.dead, self.visible = segment, dead, segment.entry.rows - len(dead)
+        self.hidden = self._is_dead = np.zeros(segment.entry.rows, bool) if len(dead) else _NO_ROWS
+        self._is_dead[dead] = True
+        self._counted = np.zeros(len(segment.posting_lists.terms) if len(dead) else 0, np.int32)
+
+    def keeping(self, formulas: Marks) -> "LiveSegment":
+        """With only the formulas whose numbers are marked, of which none is deleted."""
+        view = copy(self)
+        view.hidden = ~formulas.take(self.segment.numbers, mode="clip")
+        view.visible = len(view.hidden) - int(np.count_nonzero(view.hidden))
+        return view
+
+    def rows_of(self, numbers: Integers) -> Integers:
+        """The rows of those among the sorted numbers of formulas that a search may see here."""
+        rows = self.segment.rows_of(numbers)
+        return rows[~self.hidden[rows]] if len(self.hidden) else rows
+
+    def add_frequencies(self, terms: Integers, frequencies: Integers) -> None:
+        """Deleted formulas are left out, so that scores do not depend on an index's history."""
+        count_live(self.segment.posting_lists, terms, self._is_dead, self._counted, frequencies)
+
+    def digest(self) -> int:
+        """The sum of `key ^ number` over the rows that are not deleted, in 64 bits."""
+        return int(np.delete(self.segment.keys ^ self.segment.numbers, self.dead).sum())

@@ -1,0 +1,138 @@
+"""How an index of forte's own proposes formulas. A folder and a cluster differ only in the abstract methods."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...encoders.fields import Vector
+from ...encoders.packing import Integers
+from ..filters import Clause
+from ..ranking.candidates import Candidates
+from ..ranking.kinds import CONTAINS, PART
+from ..ranking.paths import PathQuery, path_scores
+from ..ranking.pool import Listing, Located, NearWords, Pool, Proposal
+from ..ranking.query import Query, Search
+from ..ranking.weights import Weights, weigh
+from ..ranking.words import query_stems
+from .document_proposing import Documents, StoredHolders
+from .protocol import MAX_DEPTH, Settings
+
+
+class Request(NamedTuple):
+    """Asks for about the best `depth` formulas on each of some lists. Ties go to the lower key."""
+
+    paths: Sequence[PathQuery]
+    vectors: Sequence[Vector | None]  # None leaves that field's list out
+    depth: int
+    weight: float = 1.0  # of the vectors in the score, which says how much their lists are worth
+    key: int | None = None  # of the query's own tree, which must be among the candidates if it is stored
+
+
+def request_for(query: Query, search: Search, weights: Weights) -> Request:
+    parameters = search.parameters
+    shares = {
+        frozenset([CONTAINS]): parameters.contains_length_share,
+        frozenset([PART]): parameters.part_length_share,
+    }
+    first = weights.paths._replace(length_share=shares.get(search.kinds, weights.paths.length_share))
+    lists = [paths for paths in (first, weights.other_paths, weights.key_paths) if len(paths.terms)]
+    vectors = [
+        vector if query.weight * share else None
+        for vector, share in zip(search.vectors, query.shares, strict=True)
+    ]
+    return Request(lists if query.weight < 1 else [], vectors, search.depth(query), query.weight, weights.key)
+
+
+class StoredIndex(ABC):
+    """Apart from the frequencies, which are the whole index's, its answers leave out what its filter hides."""
+
+    settings: Settings
+    is_settled: bool  # whether every formula that it holds has an occurrence
+
+    @property
+    @abstractmethod
+    def documents(self) -> Documents: ...
+
+    @abstractmethod
+    def restricted(self, clauses: tuple[Clause, ...]) -> "StoredIndex": ...
+
+    @abstractmethod
+    def frequencies(self, terms: Integers) -> tuple[int, Integers]:
+        """The number of formulas, and the number that hold each term."""
+
+    @abstractmethod
+    def candidates(self, request: Request) -> Candidates: ...
+
+    @abstractmethod
+    def fetch(self, keys: Sequence[int]) -> Candidates:
+        """The formulas with these keys, in any order, less those that the index lacks."""
+
+    @abstractmethod
+    def word_frequencies(self, stems: Sequence[str]) -> tuple[int, list[int]]:
+        """The number of passages, and the number that hold each stem."""
+
+    @abstractmethod
+    def occurrences_near(self, stems: Sequence[str], depth: int, keys: Sequence[int]) -> list[Located]:
+        """Occurrences in the passages that hold any of the stems, which are ranked by BM25.
+
+        All those of the best `depth` passages, up to `MAX_DEPTH` in all; and for each formula in `keys`, one
+        from the best further passage that holds it, among the best `MAX_DEPTH`.
+        """
+
+    @abstractmethod
+    def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]: ...
+
+    def propose(self, query: Query) -> Pool:
+        index = chosen = self
+        if query.documents and query.documents.among:
+            chosen = self.restricted(query.documents.among)
+            # An answer is also found through its question. With no threads, the rest would only crowd it out.
+            index = self if chosen.documents.have_parents() else chosen
+        proposals = [index._proposal(query, search) for search in query.searches]
+        return Pool(proposals, StoredHolders(index.occurrences, index.documents, chosen.documents))
+
+    def weights(self, search: Search) -> Weights | None:
+        formula = search.formula
+        return formula and weigh(formula, *self.frequencies(formula.terms), search.parameters)
+
+    def _proposal(self, query: Query, search: Search) -> Proposal:
+        depth, near_words = search.depth(query), None
+        if (weights := self.weights(search)) is None:
+            found = self.fetch([])
+        elif query.formulas:
+            found = query.formulas
+        else:
+            found, depth = self._best_formulas(query, request_for(query, search, weights), weights)
+        if search.words:
+            stems, keys, passages = (
+                query_stems(search.words),
+                found.keys.tolist(),
+                search.parameters.words.passages,
+            )
+            located = self.occurrences_near(stems, max(depth, passages), keys) if stems else []
+            near_words = NearWords(stems, located, *self.word_frequencies(stems))
+            found = found.joined(self.fetch(sorted({key for key, _ in located}.difference(keys))))
+        return Proposal(weights, found, depth, near_words, self.is_settled)
+
+    def _best_formulas(self, query: Query, request: Request, weights: Weights) -> tuple[Candidates, int]:
+        """The candidates, and how many of them are worth aligning.
+
+        A few documents may hold all the best formulas. With no words to find other documents by, the lists
+        then run on, and are aligned as far as it takes to reach enough documents.
+        """
+        found, asked = self.candidates(request), query.documents
+        if not asked or asked.words or asked.ids is not None or len(found.keys) < request.depth:
+            return found, request.depth
+        if self._reaching(found, weights, asked.wanted) <= request.depth:
+            return found, request.depth
+        found = self.candidates(request._replace(depth=MAX_DEPTH))
+        return found, max(min(2 * self._reaching(found, weights, asked.wanted), MAX_DEPTH), request.depth)
+
+    def _reaching(self, found: Candidates, weights: Weights, count: int) -> int:
+        """How many of the best candidates by paths are needed to reach `count` documents."""
+        keys = found.keys[np.argsort(-path_scores(weights.paths, found.trees))].tolist()
+        held = self.documents.holding(keys, MAX_DEPTH)
+        firsts = np.sort(np.unique(held.documents, return_index=True)[1])
+        return keys.index(held.keys[firsts[count - 1]]) + 1 if len(firsts) >= count else MAX_DEPTH
