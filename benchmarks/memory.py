@@ -17,6 +17,7 @@ from ablations import SYMBOLIC, WORDS
 from tasks import build, line
 
 from forte import ForteError, Hit, Index, Occurrence
+from forte.retriever.index import view_of
 from forte.retriever.ranking.parameters import DEFAULTS, Parameters
 from forte.retriever.stores import store_at
 
@@ -75,7 +76,7 @@ def outcomes(
     syntax: str = "auto",
     weight: float | None = None,
 ) -> Iterator[Outcome]:
-    index = index.tuned(parameters)
+    index = view_of(index, parameters=parameters)
     for recall in recalls:
         try:
             hits = index.search(recall.query, _DEPTH, weight, syntax=syntax)

@@ -23,6 +23,7 @@ from forte.eval.retrieval import run_topics
 from forte.eval.runs import Ranked
 from forte.eval.significance import p_values
 from forte.eval.tuning import WEIGHTS, Sweep, fold_weights, held_out
+from forte.retriever.index import view_of
 from forte.retriever.ranking.parameters import DEFAULTS, Parameters
 from forte.retriever.stores import store_at
 
@@ -101,7 +102,7 @@ def main() -> None:
             peers[corpus] = approach0.prepare(arguments.work, sources, corpus, staging=arguments.staging)
 
     def run(task: Task, weight: float, depth: int = DEPTH, parameters: Parameters = DEFAULTS) -> list[Ranked]:
-        index = indexes[task.corpus].tuned(parameters)
+        index = view_of(indexes[task.corpus], parameters=parameters)
         return list(run_topics(index, task.topics, k=depth, weight=weight, format="trec", warn=print))
 
     ours = {

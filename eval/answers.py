@@ -50,7 +50,7 @@ def weigh_answers(
 
     def weigh(topic: Topic) -> "Weighed | FormulaError":
         try:
-            return index.weigh_documents(topic.question, k, weight, among=where)
+            return index.searcher.weigh_documents(topic.question, k, weight, among=where)
         except FormulaError as error:
             return error
 
@@ -98,7 +98,7 @@ def rerank_answers(
             continue
         own = {row.id: known[row.id].id for row in rows if row.id in known}
         try:
-            weighed = index.weigh_documents(topic.question, weight=weight, ids=list(own.values()))
+            weighed = index.searcher.weigh_documents(topic.question, weight=weight, ids=list(own.values()))
         except FormulaError as error:
             warn(f"topic {topic.id} gets no rows: {error}")
             continue

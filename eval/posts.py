@@ -25,7 +25,7 @@ def with_posts(index: "Index", topic: Topic, scored: Sequence[Scored], share: fl
     if not share or not posts or not (question := topic.question):
         return list(scored)
     try:
-        weighed = index.weigh_documents(question, ids=sorted(set(posts.values())))
+        weighed = index.searcher.weigh_documents(question, ids=sorted(set(posts.values())))
     except FormulaError:
         return list(scored)
     scores = dict.fromkeys(weighed.ids.values(), 0.0) | dict(weighed.best())

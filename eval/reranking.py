@@ -83,7 +83,7 @@ def find_pool(index: Index, ids: Collection[str], format: RunFormat, warn: Calla
 def spellings_of(index: Index, visual_ids: Iterable[str]) -> Pool:
     """For each of these visual ids, the first occurrence of each spelling. It reads every occurrence."""
     wanted, found = set(visual_ids), dict[str, dict[str, Occurrence]]()
-    for row in index.scan():
+    for row in index.searcher.scan():
         if row.visual_id and row.visual_id in wanted:
             found.setdefault(row.visual_id, {}).setdefault(row.formula, row)
     return {visual_id: list(spellings.values()) for visual_id, spellings in found.items()}

@@ -76,13 +76,15 @@ def tune_shares(
     track: Callable[[list[tuple[float, ...]]], Iterable[tuple[float, ...]]] = iter,
 ) -> Tuning[tuple[float, ...]]:
     """Cross-validate how the vector fields divide this `weight`. `tune` has given the warnings already."""
+    from ..retriever.index import view_of  # Fusing runs imports this module, and need not wait for numba.
+
     (judged, grades), fields = judged_topics(topics, qrels), len(index.info().encoders)
     equal = (1 / fields,) * fields
     quarters = (own for own in product(range(5), repeat=fields) if sum(own) == 4)
     grid = list(dict.fromkeys([equal, *(tuple(part / 4 for part in own) for own in quarters)]))
 
     def run(shares: tuple[float, ...]) -> Iterable[Ranked]:
-        view = index.tuned(shares=shares)
+        view = view_of(index, shares=shares)
         return run_topics(view, judged, k=DEPTH, weight=weight, format="trec", warn=lambda _: None)
 
     return cross_validate(run, track(grid), equal, grades, protocol, measures, folds, lambda _: None)

@@ -3,17 +3,16 @@
 import dataclasses
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from copy import copy
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ..errors import FormulaError, ForteError, QueryError
 from . import arguments
-from .filters import Filter, Where, clauses_of
+from .filters import Filter, Where
 from .info import EncoderInfo as EncoderInfo
 from .info import Info, describe
 from .ingest.apply import OnProgress, OnSkip, WriteOptions, apply
@@ -23,12 +22,11 @@ from .ingest.feed import Feed
 from .ingest.plan import Plan, plan_build, plan_replacement, plan_upgrade
 from .ingest.rows import Row, as_occurrences
 from .ranking.candidates import Candidates
-from .ranking.parameters import PARTS, Parameters
+from .ranking.parameters import PARTS
 from .records import BadRow, Document, Occurrence, Report
 from .search.alternatives import alternatives
 from .search.analysis import Analyser
 from .search.collecting import ByFormula, scores_by_key
-from .search.documents.collecting import Weighed, weighed
 from .search.documents.hits import DocumentHits, document_hits
 from .search.documents.question import read_question
 from .search.hits import Hit, Hits
@@ -42,20 +40,19 @@ from .search.options import (
     plain_words,
 )
 from .search.pipeline import search
+from .search.searcher import Searcher
 from .search.syntax import read_query
 from .stores import store_at
-from .stores.protocol import Attached, Contents, Source, Store, Vanished, View
+from .stores.protocol import Attached, Store, View
 from .stores.settings import DEFAULT_ENCODERS, Location, new_settings
 from .threads import collector_paused, on_every_core
 
 if TYPE_CHECKING:
     from .ingest.mirror import FileRows
-    from .plugin.site import SiteStore
 
-T = TypeVar("T")
+AnyIndex = TypeVar("AnyIndex", bound="Index")
 
-_REPLACEMENTS = 2  # how often a search starts again because the index was replaced under it
-_MANY_HITS, _SCANNED_AT_ONCE = 20_000, 1000
+_MANY_HITS = 20_000
 
 
 class Index:
@@ -72,10 +69,7 @@ class Index:
             raise ForteError("an index comes from Index.create(location) or Index.open(location)")
         self._store = store
         self._device = arguments.device(device)
-        self._source: Source = store  # what is read: the store, or else a site's own index
-        self._site: SiteStore | None = None
-        self._analyser = Analyser(self._device)
-        self._filters: tuple[Filter, ...] = ()
+        self.searcher = Searcher(store, store, Analyser(self._device))
 
     @classmethod
     def create(
@@ -113,13 +107,14 @@ class Index:
         """
         index = cls(store_at(arguments.location(location)), device)
         try:
-            index._read(lambda snapshot: snapshot.settings)
+            index.searcher.read(lambda snapshot: snapshot.settings)
         except Attached:
             from .plugin.site import SiteStore
 
             index.close()
-            index._source = index._site = SiteStore(os.fspath(location))
-            index._read(lambda snapshot: snapshot.settings)
+            site = SiteStore(os.fspath(location))
+            index.searcher = dataclasses.replace(index.searcher, source=site, site_mapping=site.mapping)
+            index.searcher.read(lambda snapshot: snapshot.settings)
         return index
 
     @classmethod
@@ -260,12 +255,12 @@ class Index:
     def get_documents(self, ids: Iterable[str | int]) -> dict[str, Document]:
         """The documents with these `ids`, by id as a string, less those that the index lacks."""
         wanted = arguments.ids(ids)
-        return self._read(lambda snapshot: snapshot.get_documents(wanted))
+        return self.searcher.read(lambda snapshot: snapshot.get_documents(wanted))
 
     def get(self, ids: Iterable[str | int]) -> dict[str, Occurrence]:
         """The occurrences with these `ids`, by id as a string, less those that the index lacks."""
         wanted = arguments.ids(ids)
-        return self._read(lambda snapshot: snapshot.get(wanted))
+        return self.searcher.read(lambda snapshot: snapshot.get(wanted))
 
     def search(
         self,
@@ -304,12 +299,8 @@ class Index:
         listed = checked_count(arguments.integer(occurrences, name, QueryError), name)
         collector = ByFormula(page, listed, arguments.flag(per_visual_id, "per_visual_id"))
         read = read_query(query, arguments.string(syntax, "the syntax"))
-        searches = alternatives(read, self._analyser.parameters, text, kinds)
-
-        def find(view: View) -> list[Hit]:
-            return search(self._analyser.for_formulas(searches, view.settings, page, weight), view, collector)
-
-        return Hits(self.browse(find, where), read)
+        searches = alternatives(read, self.searcher.analyser.parameters, text, kinds)
+        return Hits(self.searcher.formulas(searches, page, weight, collector, where), read)
 
     def search_documents(
         self,
@@ -329,41 +320,11 @@ class Index:
         """
         weight, syntax = arguments.optional_weight(weight), arguments.string(syntax, "the syntax")
         page = _page(k, offset)
-        question = read_question(arguments.string(query, "the query"), syntax, self._analyser.parameters)
-
-        def find(view: View) -> DocumentHits:
-            analysed = self._analyser.for_documents(question, view.settings, page, weight)
-            return DocumentHits(search(analysed, view, partial(document_hits, page)), question.reading)
-
-        return self.browse(find, where)
-
-    def weigh_documents(
-        self,
-        post: str,
-        k: int = 1,
-        weight: float | None = None,
-        *,
-        among: Where = None,
-        ids: Sequence[str] | None = None,
-    ) -> Weighed:
-        """The candidates for a whole question, with scores that are not yet fused. It serves runs and tuning.
-
-        Args:
-            among: chooses the candidates. Unlike a search's `where`, it does not hide their parents.
-            ids: the documents to score, in place of those that the question would find.
-        """
-        question = read_question(post, "words", self._analyser.parameters, is_post=True)
-
-        def find(view: View) -> Weighed:
-            clauses = clauses_of([Filter.of(among)], view.field_types()) if among else ()
-            asked = question.asked._replace(among=clauses, ids=None if ids is None else list(ids))
-            return search(
-                self._analyser.for_documents(question._replace(asked=asked), view.settings, _page(k), weight),
-                view,
-                weighed,
-            )
-
-        return self.browse(find)
+        question = read_question(
+            arguments.string(query, "the query"), syntax, self.searcher.analyser.parameters
+        )
+        hits = self.searcher.documents(question, page, weight, partial(document_hits, page), where)
+        return DocumentHits(hits, question.reading)
 
     def search_many(
         self,
@@ -411,15 +372,15 @@ class Index:
         """
         query, weight = arguments.string(query, "the query"), arguments.optional_weight(weight)
         texts = arguments.strings(formulas, "the formulas")
-        searches = alternatives(read_query(query, "latex"), self._analyser.parameters)
+        searches = alternatives(read_query(query, "latex"), self.searcher.analyser.parameters)
 
         def find(view: View) -> list[float]:
-            encoded = self._analyser.encoder(view.settings).encode_texts(texts)
+            encoded = self.searcher.analyser.encoder(view.settings).encode_texts(texts)
             distinct = {fields.key: fields for fields in encoded if not isinstance(fields, str)}
             given = Candidates.of(
                 list(distinct.values()), [model.dimension for model in view.settings.models]
             )
-            analysed = self._analyser.for_formulas(
+            analysed = self.searcher.analyser.for_formulas(
                 searches, view.settings, Page(max(len(distinct), 1)), weight
             )
             scores = search(analysed._replace(formulas=given), view, scores_by_key)
@@ -428,7 +389,7 @@ class Index:
                     warnings.warn(f"formula {position} scores zero: {fields}", stacklevel=2)
             return [0.0 if isinstance(fields, str) else scores[fields.key] for fields in encoded]
 
-        return self.browse(find)
+        return self.searcher.browse(find)
 
     def explain_query(self, query: str, k: int = 10, weight: float | None = None) -> str:
         """The body of the `_msearch` request that `search`, with these arguments, would send to a cluster."""
@@ -436,9 +397,11 @@ class Index:
             read_query(arguments.string(query, "the query"), "latex"),
             arguments.optional_weight(weight),
         )
-        searches, page = alternatives(read, self._analyser.parameters), _page(k)
-        if sent := self.browse(
-            lambda view: view.requests(self._analyser.for_formulas(searches, view.settings, page, weight))
+        searches, page = alternatives(read, self.searcher.analyser.parameters), _page(k)
+        if sent := self.searcher.browse(
+            lambda view: view.requests(
+                self.searcher.analyser.for_formulas(searches, view.settings, page, weight)
+            )
         ):
             return sent
         raise ForteError("an index in a folder is sent no request; explain a query on an index on a server")
@@ -450,18 +413,14 @@ class Index:
             without: any of `alignment`, `sides`, `equivalence` and `names`.
             vector_field: use only this vector field, counted from 0 in the order of `info().encoders`.
         """
-        parameters, field = self._analyser.parameters, self._analyser.vector_field
+        parameters, field = self.searcher.analyser.parameters, self.searcher.analyser.vector_field
         for part in arguments.strings(without, "the parts"):
             if part not in PARTS:
                 raise QueryError(f"{part!r} is no part of the ranking; choose from {', '.join(PARTS)}")
             parameters = parameters.changed(**PARTS[part])
         if vector_field is not None:
             field = arguments.integer(vector_field, "the vector field", QueryError)
-        return self._analysing(parameters=parameters, vector_field=field)
-
-    def tuned(self, parameters: Parameters | None = None, shares: Sequence[float] = ()) -> Self:
-        """A view that ranks with other constants, or with other `shares` of the vector fields."""
-        return self._analysing(parameters=parameters or self._analyser.parameters, shares=tuple(shares))
+        return view_of(self, parameters=parameters, vector_field=field)
 
     def restricted(self, where: Where) -> Self:
         """A view that reads only the documents which the filter `where` keeps. It closes with the index.
@@ -469,13 +428,15 @@ class Index:
         A search's own `where` can narrow it, but never lift it. Writes go to the whole index.
         """
         view = copy(self)
-        view._filters += tuple(filter(None, [Filter.of(where)]))
-        view._read(lambda snapshot: None)  # An unknown field is refused now, and not at the first search.
+        view.searcher = dataclasses.replace(self.searcher, filters=(*self.searcher.filters, Filter.of(where)))
+        view.searcher.read(
+            lambda snapshot: None
+        )  # An unknown field is refused now, and not at the first search.
         return view
 
     def fields(self) -> dict[str, str]:
         """The user's fields by name, each with its type: `string`, `number`, `date` or `boolean`."""
-        return {**self._read(lambda snapshot: snapshot.fields())}
+        return {**self.searcher.read(lambda snapshot: snapshot.fields())}
 
     def set_weight(self, weight: float, shares: Iterable[float] | None = None) -> None:
         """Store the `weight`, from 0 to 1, that searches use when they are given none.
@@ -512,38 +473,16 @@ class Index:
 
     def info(self) -> Info:
         """The index's counts, size, default weight, encoders and location."""
-        return self._read(lambda snapshot: describe(snapshot, self._source.location))
-
-    def scan(self) -> Iterator[Occurrence]:
-        """Every occurrence, in the order they were indexed."""
-        with self._store.snapshot() as snapshot:
-            rows = snapshot.scan()
-            while some := list(islice(rows, _SCANNED_AT_ONCE)):
-                kept = self.get(row.id for row in some) if self._filters else None
-                yield from (row for row in some if kept is None or row.id in kept)
-
-    def site_mapping(self) -> dict[str, Any] | None:
-        """If this is a site's own index, its mapping as the functions of `forte.plugin` take it."""
-        return self._site.attachment()[0].mapping() if self._site else None
-
-    def browse(self, reading: Callable[[View], T], where: Where = None) -> T:
-        """Call `reading` on what this view's filters and `where` keep. Every search goes through here."""
-        filters = list(filter(None, [*self._filters, Filter.of(where)]))
-
-        def attempt() -> T:
-            with self._source.view() as view:
-                return reading(view.restricted(clauses_of(filters, view.field_types())) if filters else view)
-
-        return _repeated(attempt)
+        return self.searcher.read(lambda snapshot: describe(snapshot, self.searcher.source.location))
 
     def verify(self) -> None:
         """Read the whole index, and raise `ForteError` with the name of any file that is damaged."""
-        self._read(lambda snapshot: snapshot.verify())
+        self.searcher.read(lambda snapshot: snapshot.verify())
 
     def close(self) -> None:
         """Release the index's files and connections."""
         self._store.close()
-        self._source.close()
+        self.searcher.source.close()
 
     def __enter__(self) -> Self:
         return self
@@ -568,28 +507,12 @@ class Index:
             max(arguments.integer(jobs, "jobs"), 1),
         )
 
-    def _read(self, reading: Callable[[Contents], T]) -> T:
-        """As `browse`, but with no filter it also reads a format that can no longer be searched."""
 
-        def attempt() -> T:
-            with self._source.snapshot() as snapshot:
-                return reading(snapshot)
-
-        return self.browse(reading) if self._filters else _repeated(attempt)
-
-    def _analysing(self, **changes: Any) -> Self:
-        """A view whose `Analyser` differs in these fields."""
-        view = copy(self)
-        view._analyser = dataclasses.replace(self._analyser, **changes)
-        return view
-
-
-def _repeated(attempt: Callable[[], T]) -> T:
-    """It is made again if the index was replaced under it."""
-    for _ in range(_REPLACEMENTS):
-        with suppress(Vanished):
-            return attempt()
-    return attempt()
+def view_of(index: AnyIndex, **changes: Any) -> AnyIndex:
+    """A view of the index whose `Analyser` differs in these fields, such as its `parameters` or `shares`."""
+    view, analyser = copy(index), dataclasses.replace(index.searcher.analyser, **changes)
+    view.searcher = dataclasses.replace(index.searcher, analyser=analyser)
+    return view
 
 
 def _page(k: int, offset: int | None = None) -> Page:

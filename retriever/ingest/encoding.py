@@ -10,10 +10,11 @@ from typing import NamedTuple
 from ...encoders import pool
 from ...encoders.fields import Fields, Vector
 from ...encoders.texts import DocumentEncoder
+from ..ranking.candidates import Candidates
 from ..records import BadRow, Occurrence, UnknownCommand, fault_of
 from ..stores.batches import Row
 from ..stores.documents import Encoded
-from ..stores.protocol import Candidates, Settings
+from ..stores.protocol import Settings
 from .batches import Batch, Change, Part
 from .spellings import SpellingCache
 

@@ -53,6 +53,9 @@ class SiteStore:
             raise ForteError(f"{self.location} is not attached, or only in part; run `forte attach` on it")
         return attachment, dict(sorted(pair for index in indices for pair in _mapped(index["mappings"])))
 
+    def mapping(self) -> Json:
+        return self.attachment()[0].mapping()
+
     @contextmanager
     def view(self) -> Iterator[View]:
         yield SiteView(self._client, *self.attachment())

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ... import plugin
 from ...errors import QueryError
+from ..index import Index
 from .turns import turn_in
 
 Json = dict[str, Any]
@@ -80,7 +81,7 @@ def rerank(request: Request, asked: RerankRequest) -> Json:
 def _mapping(request: Request, asked: _Mapped) -> Json:
     if asked.mapping is not None:
         return asked.mapping
-    mapping: Json | None = request.app.state.served.current().view.site_mapping()
-    if mapping is None:
+    index: Index = request.app.state.served.current().view
+    if index.searcher.site_mapping is None:
         raise QueryError("give your index's `mapping`, or serve that index with --index")
-    return mapping
+    return index.searcher.site_mapping()

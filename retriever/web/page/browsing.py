@@ -51,7 +51,7 @@ class Passages:
 
 def paths_of(index: Index) -> views.Paths:
     """A request's own filter has no part in this, so a file's path looks the same in every search."""
-    return views.Paths(index.browse(lambda view: view.browser.sources(_MOST_SOURCES)))
+    return views.Paths(index.searcher.browse(lambda view: view.browser.sources(_MOST_SOURCES)))
 
 
 @router.get("/choices")
@@ -65,14 +65,16 @@ def values(index: Served, field: str) -> list[str]:
     """A field's commonest values, as a filter writes them."""
     if (type := index.fields().get(field)) is None:
         raise QueryError(f"the index has no field {field!r:.80}")
-    common = index.browse(lambda view: view.browser.common_values(field, _MOST_VALUES))
+    common = index.searcher.browse(lambda view: view.browser.common_values(field, _MOST_VALUES))
     return list(dict.fromkeys(_written(value, type) for value, _ in common))
 
 
 @router.get("/places")
 def places(index: Served, id: str, offset: Annotated[_Number, Query(ge=0)], where: Filters = None) -> Places:
     """The occurrences of the formula that has one with this `id`."""
-    rows, total = index.browse(lambda view: view.browser.further_occurrences(id, offset, _PLACES), where)
+    rows, total = index.searcher.browse(
+        lambda view: view.browser.further_occurrences(id, offset, _PLACES), where
+    )
     if not total:
         raise QueryError(_GONE)
     paths = paths_of(index)
@@ -92,7 +94,7 @@ def passages(
         earlier, later = between(start - 1, start), between(end, end + 1)
         return Passages(between(start, end), bool(earlier), bool(later))
 
-    return index.browse(read, where)
+    return index.searcher.browse(read, where)
 
 
 def _around(view: View, id: str) -> Callable[[int, int], list[Paragraph]]:

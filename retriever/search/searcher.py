@@ -1,0 +1,110 @@
+"""An open index as forte's own code reads it: a source, under some filters, with one ranking."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, TypeVar
+
+from ..filters import Filter, Where, clauses_of
+from ..ranking.query import Search
+from ..records import Occurrence
+from ..stores.protocol import Contents, Source, Store, Vanished, View
+from .analysis import Analyser
+from .documents.collecting import Weighed, weighed
+from .documents.question import Question, read_question
+from .options import Page, choose_page
+from .pipeline import Collector, search
+
+S = TypeVar("S")
+T = TypeVar("T")
+
+_REPLACEMENTS = 2  # how often a reading starts again because the index was replaced under it
+_SCANNED_AT_ONCE = 1000
+
+
+@dataclass(frozen=True)
+class Searcher:
+    """Its methods take checked arguments, and are no part of the public interface. `Index` is."""
+
+    store: Store
+    source: Source  # what is read: the store, or else a site's own index at the store's address
+    analyser: Analyser
+    filters: tuple[Filter, ...] = ()
+    site_mapping: Callable[[], dict[str, Any]] | None = None  # as the functions of `forte.plugin` take it
+
+    def browse(self, reading: Callable[[View], T], where: Where = None) -> T:
+        """Call `reading` on what the filters and `where` keep. Whatever a filter narrows is read through here."""
+        filters = list(filter(None, [*self.filters, Filter.of(where)]))
+
+        def filtered(view: View) -> T:
+            return reading(view.restricted(clauses_of(filters, view.field_types())) if filters else view)
+
+        return _while_open(self.source.view, filtered)
+
+    def read(self, reading: Callable[[Contents], T]) -> T:
+        """As `browse`, but with no filter it also reads a format that can no longer be searched."""
+        return self.browse(reading) if any(self.filters) else _while_open(self.source.snapshot, reading)
+
+    def formulas(
+        self,
+        searches: Sequence[Search],
+        page: Page,
+        weight: float | None,
+        collect: Collector[T],
+        where: Where = None,
+    ) -> T:
+        return self.browse(
+            lambda view: search(
+                self.analyser.for_formulas(searches, view.settings, page, weight), view, collect
+            ),
+            where,
+        )
+
+    def documents(
+        self, question: Question, page: Page, weight: float | None, collect: Collector[T], where: Where = None
+    ) -> T:
+        return self.browse(
+            lambda view: search(
+                self.analyser.for_documents(question, view.settings, page, weight), view, collect
+            ),
+            where,
+        )
+
+    def weigh_documents(
+        self,
+        post: str,
+        k: int = 1,
+        weight: float | None = None,
+        *,
+        among: Where = None,
+        ids: list[str] | None = None,
+    ) -> Weighed:
+        """The candidates for a whole question, with scores that are not yet fused. It serves runs and tuning.
+
+        Args:
+            among: chooses the candidates. Unlike a search's `where`, it does not hide their parents.
+            ids: the documents to score, in place of those that the question would find.
+        """
+        question = read_question(post, "words", self.analyser.parameters, is_post=True)
+        clauses = (
+            self.read(lambda index: clauses_of([Filter.of(among)], index.field_types())) if among else ()
+        )
+        asked = question.asked._replace(among=clauses, ids=ids)
+        return self.documents(question._replace(asked=asked), choose_page(k), weight, weighed)
+
+    def scan(self) -> Iterator[Occurrence]:
+        """Every occurrence that the filters keep, in the order they were indexed."""
+        with self.store.snapshot() as snapshot:
+            rows = snapshot.scan()
+            while some := {row.id: row for row in islice(rows, _SCANNED_AT_ONCE)}:
+                kept = self.browse(lambda view: view.get(list(some))) if any(self.filters) else some
+                yield from (row for id, row in some.items() if id in kept)
+
+
+def _while_open(opening: Callable[[], AbstractContextManager[S]], reading: Callable[[S], T]) -> T:
+    for _ in range(_REPLACEMENTS):
+        with suppress(Vanished), opening() as opened:
+            return reading(opened)
+    with opening() as opened:
+        return reading(opened)
