@@ -175,7 +175,7 @@ def plot(
     from ..encoders.models import find_model
     from ..eval.maps import draw_map
 
-    drawn = draw_map(_good(sources, corpus), find_model(encoder), output, count, seed, device)
+    drawn = draw_map(occurrences_in(sources, corpus), find_model(encoder), output, count, seed, device)
     console.note(f"Drew {drawn:,} formulas in {output}.")
 
 
@@ -183,7 +183,7 @@ def _rows(paths: list[Path] | None, corpus: str | None) -> Iterator["Row"]:
     from ..encoders.training.corpus import Row
     from ..retriever.records import group_name
 
-    for row in _good(paths, corpus):
+    for row in occurrences_in(paths, corpus):
         # A title names the formula only in a row that stands alone. Elsewhere it is a document's.
         name = "" if row.context or row.thread_id or row.post_id or row.document else row.title
         yield Row(
@@ -191,7 +191,8 @@ def _rows(paths: list[Path] | None, corpus: str | None) -> Iterator["Row"]:
         )
 
 
-def _good(paths: list[Path] | None, corpus: str | None) -> Iterator["Occurrence"]:
+def occurrences_in(paths: list[Path] | None, corpus: str | None) -> Iterator["Occurrence"]:
+    """Those that can be read, with a warning for each of the others."""
     from ..retriever.records import BadRow
     from ..retriever.sources import Sources
 

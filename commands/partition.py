@@ -6,7 +6,9 @@ from typing import Annotated
 
 from typer import Argument
 
+from .. import console, progress
 from ..errors import ForteError
+from .models import occurrences_in
 from .options import Corpus, Device, Paths
 
 _MOST, _LEAST_EACH = 100_000, 10  # formulas in the sample, and for each partition
@@ -22,15 +24,12 @@ def partition(
     """Partition a model's vectors by a sample of formulas, so that a search need not read them all."""
     import numpy as np
 
-    from .. import console, progress
     from ..encoders import partitions
     from ..encoders.fields import FieldEncoder, Fields
     from ..encoders.models import read_model
-    from ..retriever.records import Occurrence
-    from ..retriever.sources import Sources
 
-    loaded, rows = read_model(model), Sources(sources or [], corpus)
-    formulas = list(dict.fromkeys(row.formula for row in rows if isinstance(row, Occurrence)))
+    loaded = read_model(model)
+    formulas = list(dict.fromkeys(row.formula for row in occurrences_in(sources, corpus)))
     sample, encoder = (
         random.Random(0).sample(formulas, min(len(formulas), _MOST)),
         FieldEncoder([loaded], device),

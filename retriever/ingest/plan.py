@@ -65,8 +65,9 @@ def plan_upgrade(
     store: Store, encoders: Sequence[Location] | None, text_encoder: Location | None
 ) -> Plan | None:
     """Build an index again from its own rows, with other encoders if given. None if there is no need."""
-    settings, layout = _current(store)
-    outdated, fresh = is_outdated(settings), _carried_over(settings)
+    with store.snapshot() as snapshot:
+        settings, layout = snapshot.settings, snapshot.layout
+        outdated, fresh = is_outdated(settings) or not snapshot.is_latest_format, _carried_over(settings)
     wanted = fresh if encoders is None else new_settings(encoders)
     if _checksums(wanted.models) != _checksums(settings.models):
         # It has the default weight, since the old one was chosen for other vectors.

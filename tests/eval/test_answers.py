@@ -71,7 +71,7 @@ def test_only_answers_are_returned_each_read_with_its_question(tmp_path):
 
 def test_tuning_stores_the_share():
     tuned = json.loads(forte("tune topics.xml --qrels qrels.txt --folds 2 --save --json").stdout)
-    with Index.open("forte-index") as index, index._store.snapshot() as snapshot:
+    with Index.open("forte-index") as index, index.searcher.store.snapshot() as snapshot:
         assert tuned["held_out"] == 1 and snapshot.settings.document_shares == (tuned["formula_share"],)
 
 

@@ -9,6 +9,7 @@ from toy import counts
 
 from forte import ForteError, Index, Occurrence
 from forte.eval.reranking import spellings_of
+from forte.retriever.index import view_of
 from forte.retriever.ranking.parameters import DEFAULTS
 from forte.retriever.stores.opensearch import kept_formulas
 
@@ -131,7 +132,9 @@ def test_a_source_is_a_file_or_a_folder(new_location, tmp_path, monkeypatch):
         assert stems(["source=notes/a.md", "source=notes-old"]) == "ac"
         assert stems(["source=notes", "source!=notes/deep"]) == "a"
         assert (stems("source=note"), stems("source=d.tsv"), stems("level=4")) == ("", "dd", "d")
-        sources = index.restricted("source!=notes")._read(lambda snapshot: snapshot.browser.sources(5))
+        sources = index.restricted("source!=notes").searcher.browse(
+            lambda snapshot: snapshot.browser.sources(5)
+        )
         assert sources == [str(tmp_path / "d.tsv"), str(tmp_path / "notes-old/c.md")]
 
 
@@ -156,7 +159,9 @@ def test_rows_that_share_a_text_are_filtered_apart(new_location):
         assert blue.get([*"abe"]).keys() == {"b"}
         assert spellings_of(blue, ["1", "2"]) == {"1": [index.get("b")["b"]]}
         assert counts(blue) == (1, 3)
-        further = blue._read(lambda snapshot: [snapshot.browser.further_occurrences(id, 1, 5) for id in "ab"])
+        further = blue.searcher.browse(
+            lambda snapshot: [snapshot.browser.further_occurrences(id, 1, 5) for id in "ab"]
+        )
         assert [([row.id for row in first], total) for first, total in further] == [([], 0), (["c", "d"], 3)]
 
 
@@ -177,7 +182,9 @@ def crowd(new_location):
     ]
     with Index.create(new_location()) as index:
         index.add([*closed, *opened, Occurrence("same", "x^2+2xy+y^2", source="open")])
-        yield index._with(parameters=DEFAULTS._replace(depth=20, words=DEFAULTS.words._replace(passages=20)))
+        yield view_of(
+            index, parameters=DEFAULTS._replace(depth=20, words=DEFAULTS.words._replace(passages=20))
+        )
 
 
 @pytest.mark.parametrize("way", ["named", "named in parts", "sifted", "sifted in vain"])

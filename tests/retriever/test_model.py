@@ -123,7 +123,7 @@ def check(index, model, word):
     found = {hit.id for hit in index.search_documents("x^2+y", 50, syntax="latex")}
     assert {id for id, own in model.items() if formulas_of(own)} <= found <= model.keys()
 
-    tags = index._read(lambda snapshot: snapshot.browser.common_values("tags", 10))
+    tags = index.searcher.browse(lambda snapshot: snapshot.browser.common_values("tags", 10))
     assert dict(tags) == Counter(tag for own in model.values() for tag in own["tags"])
 
 

@@ -69,11 +69,16 @@ def nearest(
             break
         count *= 4
     # The cut is made over all the parts together, so that their borders do not matter.
-    size, top = 4 * depth + int(6 * at_least[-1] ** 0.5), new_top(depth)
+    size, top = shortlist_size(depth, int(at_least[-1])), new_top(depth)
     least = max(len(at_least) - int(np.searchsorted(at_least, size)), 1)
     for (field, _, first_item), scores in zip(parts, agreed, strict=True):
         _offer_shortlist(query, field, chosen, scores, least, first_item, top)
     return drain(top)
+
+
+def shortlist_size(depth: int, read: int) -> int:
+    """How many of the vectors whose signs were read get a dot product."""
+    return 4 * depth + int(6 * read**0.5)
 
 
 def share_to_read(depth: int, weight: float, visible: int) -> float:

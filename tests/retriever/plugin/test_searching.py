@@ -89,8 +89,8 @@ def test_the_functions_agree_with_attach(site, index, engine):
 
 
 def test_a_formula_adds_nothing_to_the_score_of_the_words(index):
-    weighed = index._weigh_documents("mathematics $a^3+b^3+c^3-3abc$")
-    words = dict(zip(weighed.ids, weighed.evidence.words, strict=True))
+    weighed = index.searcher.weigh_documents("mathematics $a^3+b^3+c^3-3abc$")
+    words = dict(zip(weighed.ids.values(), weighed.ranking.evidence.words, strict=True))
     assert words["prose"] == 1 and words["cubes"] == 0
 
 

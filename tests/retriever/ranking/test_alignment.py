@@ -19,7 +19,7 @@ from forte.retriever.ranking.parameters import DEFAULTS
 from forte.retriever.ranking.symbolic import _align_rows
 from forte.retriever.sources import Sources
 
-P = DEFAULTS.alignment
+P = DEFAULTS.symbolic.alignment
 
 
 class Tree:
@@ -227,7 +227,7 @@ def test_the_columns_kept_from_earlier_formulas_change_nothing(wild):
         formulas = [pack(one)[1] for other in trees for one in (other, vary(query, other, rng))]
         codes = pack(with_wildcards(query, rng) if wild else query)[1]
         pattern = outlines.pattern_of(codes, np.array([rng.uniform(0.5, 6) for _ in codes]), P)
-        together = _align_rows(pattern, *packing.concatenate(formulas), np.arange(len(formulas)), 0.4)
+        together = _align_rows(pattern, packing.concatenate(formulas), np.arange(len(formulas)), 0.4)
         assert together.scores.tolist() == [fast.align(pattern, one).score for one in formulas]
         sides = np.split(together.sides, together.ends[1:-1])
         alone = [fast.align(pattern, one).score if len(one) else 0 for one in sides]

@@ -16,7 +16,7 @@ from forte.retriever.ranking.kinds import KINDS, match_kinds
 
 def kind(query, formula):
     query, formula = (parse(one).tree if isinstance(one, str) else one for one in (query, formula))
-    return KINDS[match_kinds(pack(query)[1], *concatenate([pack(formula)[1]]), np.zeros(1, np.int64))[0]]
+    return KINDS[match_kinds(pack(query)[1], concatenate([pack(formula)[1]]), np.zeros(1, np.int64))[0]]
 
 
 def canonical(node, names=None):

@@ -9,6 +9,8 @@ from forte.encoders.packing import concatenate, pack, prominence
 from forte.encoders.paths import terms_of, weighted_terms
 from forte.retriever.ranking import paths as scoring
 from forte.retriever.ranking.parameters import DEFAULTS
+from forte.retriever.ranking.query import analyse_formula
+from forte.retriever.ranking.weights import weigh
 from forte.retriever.sources import Sources
 
 
@@ -19,7 +21,7 @@ def packed(text):
 def test_path_scores_agree_with_a_slow_twin():
     trees = [packed(row.formula) for row in Sources([], "sample")]
     formulas = [Counter(terms_of(tree)) for tree in trees]
-    tree = packed(r"\sum_{k=0}^n k^2 x^k")
+    tree = packed(latex := r"\sum_{k=0}^n k^2 x^k")
     query, weights = Counter(terms_of(tree)), Counter()
     held = {term: sum(term in terms for terms in formulas) for term in sorted(query)}
     for term, share in zip(*weighted_terms(tree, 0.5, 0.5), strict=True):
@@ -31,10 +33,10 @@ def test_path_scores_agree_with_a_slow_twin():
         own = max(shared, terms.total() * weights.total() / query.total())
         return shared / (0.75 * weights.total() + 0.25 * own)
 
-    paths = scoring.path_query(
-        [tree], np.array(list(held)), len(trees), np.array(list(held.values())), DEFAULTS
-    )
-    assert scoring.path_scores(paths, *concatenate(trees)) == pytest.approx(list(map(score, formulas)))
+    formula = analyse_formula(parse(latex).tree)
+    frequencies = np.array([held.get(term, 0) for term in formula.terms.tolist()])
+    paths = weigh(formula, len(trees), frequencies, DEFAULTS).paths
+    assert scoring.path_scores(paths, concatenate(trees)) == pytest.approx(list(map(score, formulas)))
 
 
 def test_a_script_weighs_half_of_its_line():

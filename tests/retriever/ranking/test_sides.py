@@ -40,7 +40,7 @@ def test_sides_are_what_relations_and_connectives_join(latex, count):
 )
 def test_a_formula_is_cut_down_to_the_sides_that_answer(query, formula, kept):
     ours, tree = packed(query), packed(formula)
-    pattern = pattern_of(ours, np.ones(len(ours)), DEFAULTS.alignment)
+    pattern = pattern_of(ours, np.ones(len(ours)), DEFAULTS.symbolic.alignment)
     alignment = align(pattern, tree)
     cut = answering_sides(
         sides_of(ours, links(ours)[0]), tree, alignment.partners, alignment.credits * pattern.query.weights

@@ -17,7 +17,7 @@ from forte.retriever.records import Report
 from forte.retriever.sources import Sources
 from forte.retriever.stores import settings, store_at
 from forte.retriever.stores.embedded import writer
-from forte.retriever.stores.protocol import Request
+from forte.retriever.stores.proposing import Request
 
 
 @pytest.fixture
@@ -243,7 +243,7 @@ def test_written_trees_and_equivalence_keys_are_kept_and_the_keys_are_terms(loca
         assert snapshot.frequencies(key_terms(keys))[1].tolist() == [22, 14, 7]
         one = np.ones(1, np.int64)
         query = PathQuery(key_terms(keys[2:]), one, 7 * one, np.ones(1), 1.0, 1.0, 0.0)
-        found = snapshot.candidates(Request(query, (), 100))
+        found = snapshot.candidates(Request([query], (), 100))
         assert set(found.keys.tolist()) == {fields.key for fields in given[3::4]}
         found = snapshot.fetch([fields.key for fields in given])
     for fields in given:

@@ -8,7 +8,7 @@ import pytest
 
 from forte import Index
 from forte.encoders.words import document_terms
-from forte.retriever.filters import Filter
+from forte.retriever.filters import Filter, clauses_of
 from forte.retriever.stores.embedded import document_terms as inverted
 from forte.retriever.stores.embedded import links
 
@@ -38,12 +38,16 @@ def index(new_location):
         yield index
 
 
+def kept_by(snapshot, where):
+    return snapshot.restricted(clauses_of([Filter.of(where)], snapshot.field_types())) if where else snapshot
+
+
 @pytest.fixture(params=[None, "open=true"])
 def read(request, index):
     """The store's reader, and the documents that it should see by their handles."""
-    with index._store.snapshot() as snapshot:
+    with index.searcher.store.snapshot() as snapshot:
         every = snapshot.documents.read(np.array([*snapshot.documents.find([*map(str, range(60))]).values()]))
-        reader = snapshot.restricted(Filter.of(request.param)).documents
+        reader = kept_by(snapshot, request.param).documents
         yield (
             reader,
             {handle: own for handle, own in every.items() if not request.param or own.fields["open"]},
@@ -125,10 +129,10 @@ def test_a_hidden_parent_is_not_read_with_its_children(new_location, tmp_path, w
     (tmp_path / "Posts.xml").write_text(POSTS)
     with Index.create(new_location(), encoders=[]) as index:
         index.add_files(tmp_path / "Posts.xml")
-        with index._store.snapshot() as snapshot:
+        with index.searcher.store.snapshot() as snapshot:
             handles = snapshot.documents.find([*"123"])
             ids = {0: ""} | {handle: id for id, handle in handles.items()}
-            reader = snapshot.restricted(Filter.of(where)).documents
+            reader = kept_by(snapshot, where).documents
             assert "".join(sorted(ids[own] for own in reader.children(np.array([handles["1"]])))) == children
             assert sorted(ids[own] for own in reader.features(np.array([*ids]), []).parents) == parents
         assert bool(index.search_documents("walrus $x^2+y$", where=where)) == ("1" in parents)
@@ -145,7 +149,9 @@ def test_passages_are_read_across_the_sections_that_a_filter_keeps(new_location,
         id = index.search("a_1")[0].occurrences[0].id
 
         def around(view, offset, count):
-            passages = view._read(lambda snapshot: snapshot.browser.passages_around(id, offset, count))
+            passages = view.searcher.browse(
+                lambda snapshot: snapshot.browser.passages_around(id, offset, count)
+            )
             return " ".join(own.text.split("$")[-2] for own in passages)
 
         assert [around(index, *own) for own in [(-3, 3), (0, 1), (1, 9), (-9, 3)]] == [

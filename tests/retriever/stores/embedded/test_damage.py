@@ -16,7 +16,6 @@ from forte import ForteError, Index
 from forte.encoders.packing import ARITY, concatenate
 from forte.retriever.stores.embedded.occurrence_rows import row_checksums
 from forte.retriever.stores.embedded.rows import MALFORMED, checksums, gather
-from forte.retriever.stores.protocol import Candidates
 
 ROWS = [replace(row, context=f"zebra {n // 3}", source=f"{n // 9}.tex") for n, row in enumerate(rows(30))]
 FLIPS = int(os.environ.get("FORTE_TEST_FLIPS", 6))  # for each file of a segment
@@ -101,14 +100,14 @@ def test_only_whole_trees_get_a_checksum(arities):
 
     trees = concatenate([np.array(own, np.int64) for own in arities])
     keys = np.arange(len(arities))
-    found = checksums(keys, Candidates(keys, trees, trees, trees, ()))
+    found = checksums(keys, keys, trees, trees, trees)
     assert (found != MALFORMED).tolist() == [rest(own) == [] for own in arities]
 
 
 @given(st.lists(st.integers(0, 12) | st.just(2**32 - 1), min_size=2, max_size=8))
 def test_gathering_never_reads_outside_the_file(ends):
     stored, wanted = np.arange(10), np.arange(len(ends) - 1)[::-1].copy()
-    values, offsets = gather(np.array(ends, np.uint32), stored, wanted)
+    values, offsets = gather((np.array(ends, np.uint32), stored), wanted)
     expected = [[*range(ends[row], ends[row + 1] * (ends[row + 1] <= 10))] for row in wanted.tolist()]
     assert [own.tolist() for own in np.split(values, offsets[1:-1])] == expected
 

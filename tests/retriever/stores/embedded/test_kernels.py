@@ -5,13 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forte import parse
-from forte.encoders.packing import Ragged, concatenate, pack
-from forte.encoders.paths import terms_of
-from forte.retriever.ranking import paths as scoring
-from forte.retriever.ranking.parameters import DEFAULTS
-from forte.retriever.sources import Sources
-from forte.retriever.stores.embedded import merging, nearest, path_scan, postings, selection
+from forte.encoders.compiled import kernel
+from forte.encoders.partitions import partitions_of
+from forte.retriever.ranking.fusion import dense_scores
+from forte.retriever.ranking.top import drain, new_top, offer
+from forte.retriever.stores.embedded import merging, nearest, postings
 
 
 @given(
@@ -25,78 +23,62 @@ def test_postings_come_back_as_they_went_in(entries):
     assert list(zip(*postings.decode(postings.encode(packed)), strict=True)) == expected
 
 
-@pytest.mark.parametrize(
-    "formula", [r"\int_0^1 x^2\,dx", "a^2+b^2+c^2+2ab+2bc+2ac", "+".join("abcdefghijklmnopqrs")]
-)
-def test_the_scan_agrees_with_scoring_each_tree(formula, monkeypatch):
-    sample = [pack(parse(row.formula).tree)[1] for row in Sources([], "sample")]
-    trees, offsets = concatenate([*sample[:150], *[sample[0][-1:]] * 9000, *sample[150:]])  # for long gaps
-    entries, lengths = postings.invert(Ragged(trees, offsets), concatenate([trees[:0]] * (len(offsets) - 1)))
-    lists = postings.encode(entries)
-    tree = pack(parse(formula).tree)[1]
-    terms = np.unique(terms_of(tree))
-    query = scoring.path_query([tree], terms, 9300, np.ones_like(terms), DEFAULTS)
-    slots = np.searchsorted(lists.terms, terms)
-    ends = np.append(0, lists.ends)
-    starts, stops = ends[slots], ends[slots + np.isin(terms, lists.terms)]
-
-    def scan(common_one_in):
-        monkeypatch.setattr(path_scan, "_COMMON_ONE_IN", common_one_in)
-        scanner = path_scan.PathScanner(lists.codes, lengths.astype(np.uint16))
-        return scanner.scores(query, path_scan.credits_of(query), starts, stops)
-
-    scores, exact = scan(16), scoring.path_scores(query, trees, offsets)
-    assert (scores == scan(0)).all() and (scores == scan(10**6)).all()  # with no columns, and with only those
-    # Counts above 4 are rounded up, which can only raise a score.
-    assert (scores > exact - 3e-3).all() and scores.max() > 0.2
-    assert query.counts.max() > 4 or scores == pytest.approx(exact, abs=3e-3)
-    everything = np.ones(len(lengths), bool)
-    assert (postings.count_marked(ends[:-1], ends[1:], lists.codes, everything) == lists.frequencies).all()
+@given(st.sets(st.integers(0, 2**32 - 1), min_size=1), st.sets(st.integers(0, 2**32 - 1)))
+def test_terms_are_found_however_unevenly_they_are_spread(stored, others):
+    terms, wanted = sorted(stored), sorted(stored | others)
+    ends = np.arange(len(terms) + 1, dtype=np.uint32)
+    lists = postings.PostingLists(np.array(terms, np.uint32), ends[1:], ends, np.zeros(len(terms), np.uint16))
+    slots, starts, stops = postings.find_lists(lists, np.array(wanted))
+    assert slots.tolist() == [terms.index(term) if term in stored else -1 for term in wanted]
+    assert (stops - starts).tolist() == [term in stored for term in wanted]
 
 
-@given(st.lists(st.lists(st.integers(0, 9), max_size=150), min_size=1, max_size=4), st.integers(1, 20))
-def test_selection_agrees_with_sorting(segments, depth):
-    scores = [np.array(own, np.int16) for own in segments]
-    shuffled = np.random.default_rng(0).permutation(600)
-    keys = [shuffled[150 * number :][: len(own)] for number, own in enumerate(segments)]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(selection, "SAMPLE", 40)
-        rows = selection.top_rows(scores, depth)
-    chosen = selection.best(rows, [own[some] for own, some in zip(scores, rows, strict=True)], keys, depth)
-    pairs = zip(np.concatenate(scores), np.concatenate(keys), strict=True)
-    expected = sorted((-score, key) for score, key in pairs if score)[:depth]
-    assert {key for own, some in zip(keys, chosen, strict=True) for key in own[some]} == {
-        key for _, key in expected
-    }
+@kernel
+def offered(top, score, key, item):
+    offer(top, score, key, item)
 
 
-def test_dot_products_and_agreements():
+@given(st.lists(st.integers(0, 9), max_size=150), st.integers(1, 20))
+def test_the_top_k_agree_with_sorting(scores, k):
+    keys, top = (np.random.default_rng(0).permutation(150) - 75 << 40).tolist(), new_top(k)
+    for item, score in enumerate(scores):
+        offered(top, score, keys[item], item)
+    assert drain(top).tolist() == sorted(range(len(scores)), key=lambda item: (-scores[item], keys[item]))[:k]
+
+
+def test_cosines_agree_with_numpy():
     vectors = np.random.default_rng(0).integers(-127, 128, (50, 131), dtype=np.int8)
-    query, exact = vectors[0], vectors.astype(int)
-    assert nearest.dot_products(query, vectors, np.arange(50)).tolist() == (exact @ exact[0]).tolist()
-    levels = np.rint(abs(exact[0]) / (0.75 * abs(exact[0]).mean())).clip(0, 3)
-    agreements = nearest.agreements(nearest.probe(query), tuple(nearest.signs(vectors)))
-    assert agreements.tolist() == (1 + ((vectors > 0) == (query > 0)) @ levels).tolist()
+    unit = vectors / np.linalg.norm(vectors.astype(float), axis=1, keepdims=True)
+    assert dense_scores([vectors[0]], [vectors], [1.0], 50) == pytest.approx((unit @ unit[0]).clip(0))
 
 
-@given(st.lists(st.integers(0, 3), max_size=200), st.integers(0, 4), st.sampled_from([np.int16, np.float32]))
-def test_rows_reaching_agrees_with_numpy(values, bound, kind):
-    scores = np.array(values, kind)
-    assert selection.rows_reaching(scores, kind(bound)).tolist() == np.flatnonzero(scores >= bound).tolist()
-
-
-@pytest.mark.parametrize("size", [1, 40, 700, 20_000])
-@pytest.mark.parametrize("share_kept", [None, 0.5, 0.002])
-def test_the_shortlist_agrees_with_sorting(size, share_kept):
+@pytest.mark.parametrize("depth", [1, 40, 700])
+@pytest.mark.parametrize("share_read", [1, 0.25])
+@pytest.mark.parametrize("share_kept", [1, 0.5, 0.002])
+def test_the_nearest_agree_with_a_slow_twin(depth, share_read, share_kept):
     rng = np.random.default_rng(0)
-    vectors = rng.integers(-127, 128, (9000, 128), dtype=np.int8)
-    query, dead, signs = vectors[0], np.arange(0, 9000, 7), tuple(nearest.signs(vectors))
-    kept = rng.random(9000) < share_kept if share_kept else np.empty(0, bool)
-    rows, rough, products = nearest.shortlist(nearest.probe(query), signs, query, vectors, dead, kept, size)
-    scores = nearest.agreements(nearest.probe(query), signs) * (kept if share_kept else 1)
-    scores[dead] = 0
-    assert rows.tolist() == np.flatnonzero(scores >= max(np.sort(scores)[-size:][0], 1)).tolist()
-    assert (rough == scores[rows]).all() and (products == vectors[rows].astype(int) @ query).all()
+    vectors, centroids = (rng.integers(-127, 128, (count, 131), dtype=np.int8) for count in (9000, 16))
+    query, keys, hidden = vectors[0], rng.permutation(9000) << 32, rng.random(9000) >= share_kept
+    exact, partitions = vectors.astype(int), (vectors.astype(int) @ centroids.T).argmax(1)
+    assert (partitions_of(vectors, centroids) == partitions).all()
+
+    def part(rows):
+        order = np.argsort(partitions[rows], kind="stable").astype(np.uint32)
+        ends = np.append(0, np.cumsum(np.bincount(partitions[rows], minlength=16))).astype(np.uint32)
+        signs = tuple(nearest.signs(vectors[rows][order]))
+        return nearest.VectorField(vectors[rows], keys[rows], ends, order, signs), hidden[rows], rows.start
+
+    closest = np.argsort(-(centroids @ exact[0]))
+    is_read = ~hidden & np.isin(partitions, closest[: int(16 * share_read)])
+    rows = np.flatnonzero(is_read if is_read.sum() >= depth else ~hidden)
+    levels = np.rint(abs(exact[0]) / (0.75 * abs(exact[0]).mean())).clip(0, 3)
+    agreements = ((vectors[rows] > 0) == (query > 0)) @ levels
+    rows = rows[agreements >= np.sort(agreements)[-nearest.shortlist_size(depth, len(rows)) :][0]]
+    expected = rows[np.lexsort((keys[rows], -(exact[rows] @ exact[0])))][:depth].tolist()
+    for parts in ([slice(0, 9000)], [slice(0, 20), slice(20, 5000), slice(5000, 9000)]):
+        assert (
+            nearest.nearest(list(map(part, parts)), centroids, query, depth, share_read).tolist() == expected
+        )
 
 
 def test_a_thousand_commits_leave_few_segments_and_rewrite_each_row_few_times():
