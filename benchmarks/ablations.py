@@ -22,6 +22,6 @@ WORDS = {
     "no headings or titles": _words(heading=0, title=0),
     "no pairs of words": _words(pair=0),
     "no preference for statements": _words(
-        small=0, large=1e9, expression=1, inline=1, continuation=1, hypothesis=1, datum=1, outside_statement=1
+        small=0, large=1e9, expression=1, inline=1, datum=1, outside_statement=1
     ),
 }

@@ -14,12 +14,10 @@ import time
 from collections.abc import Iterable, Sequence
 from importlib import import_module
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 # On the ARQMath stand-in, 1,024 took minutes to load and searched no faster.
 CACHE_MEBIBYTES = 32
-PASSES = 3  # that are timed, of this engine and of forte
 
 
 def load_engine() -> Any:
@@ -61,15 +59,14 @@ def search(engine: Any, handle: int, query: str, depth: int) -> list[tuple[int, 
 
 
 def time_searches(engine: Any, handle: int, queries: Sequence[str], depth: int) -> list[float]:
-    """Milliseconds for each query, as the median of some passes over them all, after one to warm up."""
+    """Milliseconds for each query, after a pass over them all to warm up."""
     engine.index_memcache(handle, term_cache=0, math_cache=CACHE_MEBIBYTES)
     milliseconds = []
-    for query in [*queries] * (1 + PASSES):
+    for query in [*queries] * 2:
         start = time.perf_counter()
         search(engine, handle, query, depth)
         milliseconds.append(1000 * (time.perf_counter() - start))
-    count = len(queries)
-    return [median(milliseconds[count + number :: count]) for number in range(count)]
+    return milliseconds[len(queries) :]
 
 
 def main() -> None:

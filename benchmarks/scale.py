@@ -1,6 +1,6 @@
 """Index and search synthetic collections of growing size, with three rows for each distinct formula.
 
-python benchmarks/scale.py DATA WORK [--formulas 50000 500000 5000000]
+python benchmarks/scale.py DATA WORK [--formulas 50000 500000 5000000] [--reuse]
 
 Each formula is one from DATA/corpus with its letters and digits drawn again, or two of them joined.
 The other rows repeat earlier formulas, the first ones most often, as real collections do.
@@ -17,7 +17,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from speed import latencies, milliseconds, recall
+from speed import agreement, alternating, latencies, milliseconds, on_one_core, searching
 from tasks import build, line
 
 from forte import Index, Occurrence
@@ -72,27 +72,30 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--formulas", type=int, nargs="+", default=[50_000, 500_000, 5_000_000])
+    parser.add_argument("--reuse", action="store_true", help="search the indexes without building them again")
     arguments = parser.parse_args()
     real = [row.formula for row in Sources([arguments.data / "corpus"]) if isinstance(row, Occurrence)]
-    topics = load_topics(arguments.data / "arqmath" / "topics-2022.xml")
-    print(line("formulas", "rows", "build", "memory", "size", "top ten", "recall at 100", "adding 100"))
+    formulas = [topic.formula for topic in load_topics(arguments.data / "arqmath" / "topics-2022.xml")]
+    indexes = {}
     for count in arguments.formulas:
         folder = arguments.work / f"synthetic-{count}"
-        shutil.rmtree(folder / "index", ignore_errors=True)
-        if not (folder / "rows.tsv").exists():
-            write_rows(folder / "rows.tsv", synthetic(real, int(count * _SPARE), random.Random(0)))
-        built = build(str(folder / "index"), folder / "rows.tsv")
-        with Index.open(folder / "index") as index:
-            top_ten = median(latencies(index, topics, 10))
-            found = recall(str(folder / "index"), topics)
-            batches = [real[start : start + 100] for start in range(0, 500, 100)]
-            adding = median(milliseconds(partial(index.add, batch, on_skip=print)) for batch in batches)
-        sizes = f"{built.memory / 1e9:.1f} GB", f"{built.bytes / 1e6:,.0f} MB"
-        times = f"{top_ten:.1f} ms", found, f"{adding:.0f} ms"
-        print(
-            line(f"{built.formulas:,}", f"{built.rows:,}", f"{built.seconds:,.0f} s", *sizes, *times),
-            flush=True,
+        if not arguments.reuse:
+            shutil.rmtree(folder / "index", ignore_errors=True)
+            if not (folder / "rows.tsv").exists():
+                write_rows(folder / "rows.tsv", synthetic(real, int(count * _SPARE), random.Random(0)))
+            print(build(str(folder / "index"), folder / "rows.tsv"), flush=True)
+        indexes[str(count)] = Index.open(folder / "index")
+    with on_one_core():
+        times = alternating(
+            {name: partial(latencies, searching(index), formulas) for name, index in indexes.items()}
         )
+    print(line("formulas", "rows", "size", "top ten", "agreement", "of the nearest 100", "adding 100"))
+    for name, index in indexes.items():
+        info, batches = index.info(), [real[start : start + 100] for start in range(0, 500, 100)]
+        sizes = f"{info.formulas:,}", f"{info.occurrences:,}", f"{info.bytes / 1e6:,.0f} MB"
+        agreed = agreement(index, formulas, 10), agreement(index, formulas, 100, 1)
+        adding = median(milliseconds(partial(index.add, batch, on_skip=print)) for batch in batches)
+        print(line(*sizes, f"{median(times[name]):.2f} ms", *agreed, f"{adding:.0f} ms"), flush=True)
 
 
 if __name__ == "__main__":

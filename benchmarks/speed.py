@@ -10,28 +10,28 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import fmean, median
 from tempfile import TemporaryDirectory
+from typing import Any
+from unittest.mock import patch
 
 import approach0
 import numpy as np
-from approach0_worker import PASSES
 from filelock import FileLock
 from tasks import Task, build, index_arguments, line, means, new_parser, read_suite, titles
 
 import forte
-from forte import Hit, Index, parse
-from forte.encoders.fields import FieldEncoder
+from forte import Hit, Index
 from forte.eval.measures import DEPTH
 from forte.eval.retrieval import run_topics
 from forte.eval.topics import Topic, load_topics
-from forte.retriever.stores import store_at
-from forte.retriever.stores.embedded import nearest
-from forte.retriever.stores.protocol import Request
+from forte.retriever.stores.embedded import nearest, path_scan
+
+ROUNDS = 5
 
 
 def milliseconds(action: Callable[[], object]) -> float:
@@ -44,22 +44,23 @@ def read(hits: Sequence[Hit]) -> list[tuple[float, str]]:
     return [(hit.score, hit.occurrences[0].id) for hit in hits]
 
 
-def latencies(index: Index, topics: Sequence[Topic], k: int) -> list[float]:
-    """Each topic's median over some passes, after one to warm up. Each hit's score and first id are read."""
-
-    def search(topic: Topic) -> object:
-        return read(index.search(topic.formula, k))
-
-    passes = [[milliseconds(partial(search, topic)) for topic in topics] for _ in range(1 + PASSES)]
-    return list(map(median, zip(*passes[1:], strict=True)))
+def latencies(search: Callable[[str], object], queries: Sequence[str]) -> list[float]:
+    """Milliseconds for each query, after a pass over them all to warm up."""
+    return [milliseconds(partial(search, query)) for query in [*queries] * 2][len(queries) :]
 
 
-def all_at_once(index: Index, topics: Sequence[Topic]) -> float:
-    """The median milliseconds of some calls of `search_many` on all the topics."""
-    formulas = [topic.formula for topic in topics]
-    return median(
-        milliseconds(lambda: [*map(read, index.search_many(formulas, DEPTH))]) for _ in range(PASSES)
-    )
+def searching(index: Index, k: int = 10, **options: Any) -> Callable[[str], object]:
+    """A search that also reads each hit's score and first id."""
+    return lambda query: read(index.search(query, k, **options))
+
+
+def alternating(timings: Mapping[str, Callable[[], list[float]]]) -> dict[str, list[float]]:
+    """Each query's median over rounds in which the timings take turns, so a slow minute slows them all."""
+    rounds = [[timing() for timing in timings.values()] for _ in range(ROUNDS)]
+    return {
+        name: np.median([times[turn] for times in rounds], axis=0).tolist()
+        for turn, name in enumerate(timings)
+    }
 
 
 @contextmanager
@@ -72,32 +73,43 @@ def on_one_core() -> Iterator[None]:
         os.sched_setaffinity(0, cores)
 
 
-@contextmanager
-def cores_awake() -> Iterator[None]:
-    """Keep every core from sleeping, with a loop on each that gives way to any other work.
-
-    The host of a virtual machine can be slow to wake a core, and may wake it on the processor of another.
-    """
-    loops = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in os.sched_getaffinity(0)]
-    try:
-        for loop, core in zip(loops, os.sched_getaffinity(0), strict=True):
-            os.sched_setaffinity(loop.pid, [core])
-            os.sched_setscheduler(loop.pid, os.SCHED_IDLE, os.sched_param(0))
-        yield
-    finally:
-        for loop in loops:
-            loop.kill()
-            loop.wait()
-
-
 def beside_peer(index: Index, peer: approach0.Approach0, topics: Sequence[Topic]) -> None:
+    formulas = [topic.formula for topic in topics]
+
+    def pinned(timing: Callable[[], list[float]]) -> Callable[[], list[float]]:
+        return on_one_core()(timing)
+
     for k in (10, DEPTH):
-        print(f"forte, top {k:,}:", summary(latencies(index, topics, k)))
-        with on_one_core():
-            print(f"forte on one core, top {k:,}:", summary(latencies(index, topics, k)))
-        theirs = peer.latencies(topics, k)
-        print(f"Approach0, top {k:,}:", summary(theirs))
-    print(f"all topics: forte {all_at_once(index, topics):,.0f} ms, Approach0 {sum(theirs):,.0f} ms")
+        timings = {
+            "forte": pinned(partial(latencies, searching(index, k), formulas)),
+            "Approach0": pinned(partial(peer.latencies, topics, k)),
+        }
+        if k == DEPTH:
+            timings["search_many"] = lambda: [
+                milliseconds(lambda: [*map(read, index.search_many(formulas, DEPTH))])
+            ]
+        times = alternating(timings)
+        ours, theirs = times["forte"], times["Approach0"]
+        print(f"top {k:,}: forte {summary(ours)}; Approach0 {summary(theirs)}")
+        print(f"  {median(theirs) / median(ours):.2f} times as fast")
+    [together] = times["search_many"]
+    print(f"all topics: search_many {together:,.0f} ms; Approach0 {sum(theirs):,.0f} ms")
+    print(f"  {sum(theirs) / together:.2f} times as fast")
+
+
+def other_searches(index: Index, data: Path, formulas: Sequence[str]) -> None:
+    """Top tens on one core, under a broad filter and a narrow one, and with wildcards."""
+    wildcards = [topic.formula for topic in load_topics(data / "ntcir12" / "topics.xml")[20:]]
+    sources = {"broad filter": data / "corpus", "narrow filter": data / "ntcir12" / "formulas.tsv"}
+    timings = {
+        name: partial(latencies, searching(index, where={"source": path}), formulas)
+        for name, path in sources.items()
+    }
+    with on_one_core():
+        for name, times in alternating(
+            timings | {"wildcards": partial(latencies, searching(index), wildcards)}
+        ).items():
+            print(f"{name}:", summary(times))
 
 
 def first_search(formula: str) -> str:
@@ -117,16 +129,15 @@ def summary(times: Sequence[float]) -> str:
     return f"median {median(times):.1f} ms, 99th percentile {np.percentile(times, 99):.1f} ms"
 
 
-def recall(location: str, topics: Sequence[Topic]) -> float:
-    """The share of the hundred nearest by an exact scan that the index's own hundred hold."""
-    with store_at(location).snapshot() as snapshot:
-        encoder = FieldEncoder(snapshot.settings.models)
-        requests = [Request(None, encoder.vectors(parse(topic.formula).tree), 100) for topic in topics]
-        found = [set(snapshot.candidates(request).keys.tolist()) for request in requests]
-        usual, nearest.shortlist_size = nearest.shortlist_size, lambda depth, formulas: formulas
-        exact = [snapshot.candidates(request).keys.tolist() for request in requests]
-        nearest.shortlist_size = usual
-    return fmean(fmean(key in ours for key in wanted) for ours, wanted in zip(found, exact, strict=True))
+def agreement(index: Index, formulas: Sequence[str], k: int, weight: float | None = None) -> float:
+    """The share of the top k that score as well as those of an exhaustive search to depth 1,000."""
+    found = [index.search(formula, k, weight, occurrences=1) for formula in formulas]
+    with (
+        patch.object(path_scan, "_POSTINGS_PER_HIT", 10**9),
+        patch.object(nearest, "_LEAST_PER_HIT", 10**9),
+    ):
+        least = [index.search(formula, DEPTH, weight, occurrences=1)[:k][-1].score for formula in formulas]
+    return fmean(hit.score >= bound for hits, bound in zip(found, least, strict=True) for hit in hits)
 
 
 def process(*arguments: str) -> str:
@@ -149,9 +160,9 @@ def compare_stores(tasks: Sequence[Task], stores: dict[str, dict[str, Index]]) -
             {
                 (topic.id, hit.occurrences[0].id)
                 for topic in task.topics
-                for hit in own[task.corpus].search(topic.formula)
+                for hit in indexes[task.corpus].search(topic.formula)
             }
-            for own in stores.values()
+            for indexes in stores.values()
         )
         print(f"{task.name}: {len(ours & theirs) / len(ours):.1%} of the top ten shared")
 
@@ -164,6 +175,7 @@ def main() -> None:
     arguments = parser.parse_args()
     collections, tasks = read_suite(arguments)
     topics = load_topics(arguments.data / "arqmath" / "topics-2022.xml")
+    formulas = [topic.formula for topic in topics]
     folders = {corpus: str(arguments.work / "forte" / corpus) for corpus in collections}
     locations = (
         {corpus: f"{arguments.server}/{corpus}" for corpus in collections} if arguments.server else folders
@@ -173,18 +185,21 @@ def main() -> None:
         print(f"{corpus}:", build(locations[corpus], *index_arguments(corpus, sources)))
     index = Index.open(locations[first])
     if arguments.server:
-        print("forte, top 10:", summary(latencies(index, topics, 10)))
+        print("forte, top 10:", summary(latencies(searching(index), formulas)))
         stores = {"embedded": folders, "server": locations}
         return compare_stores(
-            tasks, {label: {c: Index.open(own[c]) for c in own} for label, own in stores.items()}
+            tasks,
+            {
+                label: {corpus: Index.open(places[corpus]) for corpus in places}
+                for label, places in stores.items()
+            },
         )
     peer = approach0.prepare(arguments.work, collections[first], first)
     beside_peer(index, peer, topics)
-    print("With the cores kept awake:")
-    with cores_awake():
-        beside_peer(index, peer, topics)
+    other_searches(index, arguments.data, formulas)
     print("Approach0's build:", peer.build)
-    print(f"recall at 100: {recall(folders[first], topics):.3f}")
+    print(f"agreement of the top ten: {agreement(index, formulas, 10):.3f}")
+    print(f"agreement of the nearest 100 vectors: {agreement(index, formulas, 100, 1):.3f}")
     print("forte --help:", process("--help"))
     print("forte search:", process("search", topics[0].formula, "--index", folders[first]))
     print("the first search:", first_search("a^3+b^3+c^3-3abc"))

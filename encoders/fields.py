@@ -145,5 +145,5 @@ def _or_reason(step: Callable[..., T], *arguments: object) -> T | str:
 
 def quantise(vectors: NDArray[np.float32]) -> Vector:
     scaled = np.rint(vectors * (_DEVIATION * vectors.shape[1] ** 0.5))
-    quantised: Vector = scaled.clip(-127, 127).astype(np.int8)
+    quantised: Vector = np.minimum(np.maximum(scaled, -127), 127).astype(np.int8)
     return quantised

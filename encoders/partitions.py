@@ -1,7 +1,7 @@
 """Partitions of a model's vectors, each round a centroid, of which a search reads only the nearest.
 
 The centroids come with the model and owe nothing to an index's rows. So a vector's partition does not depend
-on what else was indexed, or in which order. They are no part of the model's checksum, since they change no vector.
+on what else was indexed, or in which order. They change no vector, so the model's checksum leaves them out.
 """
 
 import io

@@ -45,6 +45,8 @@ class Session:
         encode: Callable[[list[T]], NDArray[np.float32]],
     ) -> NDArray[np.float32]:
         """Call `encode` on batches of similar `length`, and return its rows in the order of `inputs`."""
+        if len(inputs) == 1:  # as for every query
+            return encode(list(inputs))
         batches = by_length(
             list(map(length, inputs)), _GPU_BATCH_TOKENS if self.on_gpu else _CPU_BATCH_TOKENS
         )

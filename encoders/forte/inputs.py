@@ -68,11 +68,10 @@ _BYTES = [bytes([number]) for number in range(256)]
 
 def pad(walks: Sequence[Walk], depth: int) -> Batch:
     """The walks as arrays of one length. `depth` is that of the bounds which they were made with."""
-    lengths = np.array([len(walk.symbols) for walk in walks], np.int64)
-    filled = np.arange(lengths.max()) < lengths[:, None]
-    symbols = np.full(filled.shape, PAD, np.int64)
-    symbols[filled] = [symbol for walk in walks for symbol in walk.symbols]
-    positions = np.zeros((*filled.shape, depth), np.uint8)
-    codes = np.frombuffer(b"".join(walk.positions for walk in walks), np.uint8)
-    positions[filled] = codes.reshape(lengths.sum(), depth)
-    return Batch(symbols, positions, lengths)
+    lengths = [len(walk.symbols) for walk in walks]
+    longest = max(lengths)
+    symbols = np.array([walk.symbols + [PAD] * (longest - len(walk.symbols)) for walk in walks], np.int64)
+    positions = bytearray().join([walk.positions.ljust(longest * depth, b"\0") for walk in walks])
+    return Batch(
+        symbols, np.ndarray((len(walks), longest, depth), np.uint8, positions), np.array(lengths, np.int64)
+    )

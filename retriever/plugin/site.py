@@ -154,8 +154,8 @@ class SiteView:
         for key in (key for handle in first.handles for key, row in first.located(handle) if row.id == id):
             holding = {"nested": {"path": FIELD, "query": {"term": {f"{FIELD}.key": str(key)}}}}
             window = self._window(self._asking(holding, offset + limit + LEAST_WINDOW))
-            for rows, total in window.occurrences([key], offset + limit, per_visual_id=False).values():
-                return Listing(rows[offset:], total)
+            [rows], [total] = window.occurrences([key], offset + limit, per_visual_id=False)
+            return Listing(rows[offset:], total)
         return Listing((), 0)
 
     def passages_around(self, id: str, offset: int, count: int) -> list[Passage]:

@@ -1,4 +1,4 @@
-"""Some hits of a site's server as a proposer: it proposes all their formulas, and all of them as documents."""
+"""Some hits of a site's server as a proposer, which proposes all these documents and all their formulas."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ from ...encoders.paths import MOST_TERMS_PER_NODE, key_terms, terms_of
 from ...encoders.words import document_terms
 from ...errors import QueryError
 from ..ranking.documents import DocumentPool, Handles, Holdings, Matches
-from ..ranking.pool import Listing, Located, NearWords, Pool, Proposal
+from ..ranking.pool import Listing, Listings, Located, NearWords, Pool, Proposal
 from ..ranking.query import DocumentQuery, Query, Search
 from ..ranking.weights import weigh
 from ..ranking.words import query_stems
@@ -77,7 +77,7 @@ class Window:
     def propose(self, query: Query) -> Pool:
         return Pool([self._proposal(query, search) for search in query.searches], self)
 
-    def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]:
+    def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> Listings:
         listings = {}
         for key in keys:
             holders = self._holders.get(key, ())
@@ -85,7 +85,7 @@ class Window:
                 row for handle in holders[:limit] for held, row in self.located(handle) if held == key
             ]:
                 listings[key] = Listing(tuple(rows[:limit]), len(rows) + len(holders[limit:]))
-        return listings
+        return Listings.of(keys, listings)
 
     def document_pool(self, asked: DocumentQuery, matches: Sequence[Matches], depth: int) -> DocumentPool:
         rows, words, holdings = np.arange(len(self._hits)), None, []

@@ -115,7 +115,7 @@ def mean_of_formulas(matches: Sequence[Matches], scores: Sequence[Floats]) -> Fl
 def evidence_for(
     pool: DocumentPool, matches: Sequence[Matches], ranks: Sequence[Integers], parameters: DocumentParameters
 ) -> Evidence:
-    """Read each candidate with its parent. `ranks` has `Matches.best_in` the pool's documents, for each formula."""
+    """Read each candidate with its parent. `ranks` has each formula's `best_in` the pool's documents."""
 
     def as_text(scores: Floats) -> Floats:
         share = parameters.parent_text

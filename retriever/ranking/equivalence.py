@@ -8,11 +8,8 @@ from .kinds import CONTAINS, EQUIVALENT, PART, SIMILAR
 
 
 @inner_kernel
-def shared_keys(ours: Integers, gains: Floats, theirs: Integers, side_share: float) -> tuple[int, float]:
-    """The kind of match that a formula's keys show, and the gain that they earn it.
-
-    `gains` has one for each of the query's keys. A key of only a side of the formula earns `side_share` of it.
-    """
+def shared_keys(ours: Integers, gains: Floats, theirs: Integers) -> tuple[int, float]:
+    """The kind of match that a formula's keys show, and its gain. `gains` has one for each of `ours`."""
     best, gain = SIMILAR, 0.0
     for key in theirs:
         for slot in range(len(ours)):
@@ -23,5 +20,5 @@ def shared_keys(ours: Integers, gains: Floats, theirs: Integers, side_share: flo
             else:
                 kind = CONTAINS if key & PART_KEY else EQUIVALENT
             best = min(best, SIMILAR if is_near_miss(ours[slot], key) else kind)
-            gain = max(gain, gains[slot] * (side_share if key & PART_KEY else 1.0))
+            gain = max(gain, gains[slot])
     return best, gain

@@ -19,11 +19,8 @@ class AlignmentParameters(NamedTuple):
     # What a subtree's score is multiplied by when the node above it, in either tree, is skipped.
     skip_decoration: float = 0.9  # a script, an accent or a sign
     skip_operator: float = 0.8
-    same_usage: float = 1e-4  # only breaks ties, toward the letter that stands under the same operators
     subtrees: int = 3  # how many common subtrees count
     later_subtree: float = 0.5  # the share that each but the best counts for
-    # A clash of letters may be only an unlucky order of operands, so a formula this close is aligned again.
-    retry_above: float = 0.8
     length_share: float = 0.15  # how much the formula's coverage counts, beside the query's
     # A node in a script or a limit says less than one on the main line. Halving its weight at each level
     # raised partial-relevance bpref on the NTCIR stand-in by about .04. Path scores use this too.
@@ -40,12 +37,10 @@ class SymbolicParameters(NamedTuple):
 
     alignment: AlignmentParameters = AlignmentParameters()
     least_rarity: float = 0.5  # added to a symbol's idf, to give its node's weight in the alignment
-    wildcard_rarity: float = 2.0  # about a common letter's
 
-    # The path score's share of the symbolic score. Paths cannot see past a wildcard.
+    # The path score's share of the symbolic score.
     path_share: float = 0.3
-    wildcard_path_share: float = 0.2
-    renamed_gain: float = 0.5  # also for a formula that fills the query's wildcards
+    renamed_gain: float = 0.5
     containment_gain: float = 0.15  # for a formula that contains the query or is part of it
     # A chain or a list of clauses that covers this much of the query is scored again on the sides that do,
     # and makes up this share of the difference.
@@ -55,10 +50,9 @@ class SymbolicParameters(NamedTuple):
     written_loss: float = 0.1
     written_gain: float = 0.5
     # The gain of a formula that shares a rare equivalence key with the query. It is halved for a key that
-    # `common_key` formulas have, and is less if the key is a side of the formula's or a part of the query's.
+    # `common_key` formulas have, and is less if the key is of only a part of the query.
     equivalent_gain: float = 0.9
     common_key: float = 50.0
-    equivalent_side_share: float = 0.8
     equivalent_part_share: float = 0.3
     # One changed sign makes another formula, so one that does not hold the query loses this share.
     similar_loss: float = 0.1
@@ -73,9 +67,7 @@ class WordParameters(NamedTuple):
     """The part of the record that scores words."""
 
     passages: int = 200  # how many of the store's best passages are read, at least
-    # The weight of a term, beside its idf.
-    generic: float = 0.3  # a word such as "formula" or "rule"
-    pair: float = 1.0  # two neighbouring words, beside the mean of their weights
+    pair: float = 1.0  # the weight of two neighbouring words, beside the mean of theirs
     # How surely a term refers to a formula, by where it stands.
     title: float = 0.3
     heading: float = 0.8
@@ -85,7 +77,6 @@ class WordParameters(NamedTuple):
     reach: float = 15  # the distance, in words, at which that has halved
     after: float = 3  # how many times as far a word after the formula counts
     display_words: int = 5  # the distance across a displayed formula
-    coverage_power: float = 1.5  # above 1, all the terms once count for more than a few of them strongly
     support: float = 0.5  # the share that a formula's next best passages count for
     # The sizes, in nodes, at which a small formula and a large one count half.
     small: float = 5
@@ -93,8 +84,6 @@ class WordParameters(NamedTuple):
     # What a score is multiplied by for an occurrence that is less likely to be a statement.
     expression: float = 0.6  # it is not a relation
     inline: float = 0.8
-    continuation: float = 0.7  # it is a later step of a derivation
-    hypothesis: float = 0.6  # it follows a word such as "let" or "if"
     datum: float = 0.9  # for each particular number, as in a worked example
     outside_statement: float = 0.8  # it is not in a theorem, a definition or the like
 
@@ -147,7 +136,6 @@ class Parameters(NamedTuple):
     # query with primes in place of Leibniz's derivatives or the reverse. 0 leaves that search out.
     second_reading: float = 0.95
     other_derivatives: float = 0.97
-    unlikely_loss: float = 0.4  # in place of `similar_loss`, for that reading and for a formula among words
     letters_for_words: float = 0.6  # the multiplier for a likely word that is read as a product of letters
     name_share: float = 0.6  # of the score, for the formula that the words name in the built-in sample
     # A formula among words is often only the part of one that is remembered.
@@ -168,7 +156,6 @@ class Parameters(NamedTuple):
         share = self.fragment_length_share
         symbolic = self.symbolic._replace(
             length_share=share,
-            similar_loss=self.unlikely_loss,
             alignment=self.symbolic.alignment._replace(length_share=share),
         )
         return self._replace(text_share=self.fragment_text_share, symbolic=symbolic)
@@ -178,13 +165,7 @@ DEFAULTS = Parameters()
 
 # The parts that a researcher can switch off by name, and what that changes.
 PARTS: dict[str, dict[str, float]] = {
-    "alignment": {
-        "path_share": 1,
-        "wildcard_path_share": 1,
-        "side_share": 0,
-        "written_loss": 0,
-        "written_gain": 0,
-    },
+    "alignment": {"path_share": 1, "side_share": 0, "written_loss": 0, "written_gain": 0},
     "sides": {"side_share": 0},
     "equivalence": {"equivalent_gain": 0},
     "names": {"name_share": 0},

@@ -1,6 +1,6 @@
 """What a source gives a search: candidates to score, and a way to read what holds the best of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from ..records import Document, Occurrence
@@ -17,6 +17,18 @@ class Listing(NamedTuple):
 
     first: tuple[Occurrence, ...]
     total: int
+
+
+class Listings(NamedTuple):
+    """The same for several formulas, in their order. One that is absent or hidden has no occurrences."""
+
+    first: list[tuple[Occurrence, ...]]
+    totals: list[int]
+
+    @classmethod
+    def of(cls, keys: Sequence[int], found: Mapping[int, Listing]) -> "Listings":
+        listed = [found.get(key, Listing((), 0)) for key in keys]
+        return cls([listing.first for listing in listed], [listing.total for listing in listed])
 
 
 class NearWords(NamedTuple):
@@ -42,7 +54,7 @@ class Proposal(NamedTuple):
 class Holders(Protocol):
     """What holds the formulas, which only collectors read. What is absent or hidden is left out."""
 
-    def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]:
+    def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> Listings:
         """In the order they were indexed. `per_visual_id` keeps only the first of each visual id."""
 
     def document_pool(self, asked: DocumentQuery, matches: Sequence[Matches], depth: int) -> DocumentPool:

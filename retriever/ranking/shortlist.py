@@ -1,4 +1,4 @@
-"""The kernel that takes candidates to their final scores: cheap scores for all, and alignment for the best."""
+"""The kernel that takes candidates to their scores: cheap scores for all, and alignment for the best."""
 
 import numpy as np
 
@@ -42,9 +42,7 @@ def score_shortlist(
     key_kinds, gains, cheap = np.empty(count, np.int64), np.empty(count), np.empty(count)
     for row in range(count):
         theirs = equivalence.values[equivalence.offsets[row] : equivalence.offsets[row + 1]]
-        key_kinds[row], gains[row] = shared_keys(
-            query.equivalence, query.gains, theirs, parameters.equivalent_side_share
-        )
+        key_kinds[row], gains[row] = shared_keys(query.equivalence, query.gains, theirs)
         paths[row] = max(paths[row], other_paths[row])
         cheap[row] = fused(fusion, paths[row] + gains[row] * (1 - paths[row]), fusion.dense[row], row)
     rows, known = _shortlist(query, keys, trees, written, cheap, key_kinds, allowed, depth)

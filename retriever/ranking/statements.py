@@ -18,10 +18,6 @@ _RELATIONS = (
     *("<", r"\le", r"\iff", r"\implies", r"\leftarrow"),
 )
 _LISTS = (",", ";", ":", "cases")
-_CONTINUATION = re.compile(r"\$+\s*(?:[=<>]|\\(?:leq?|geq?|approx|equiv)\b)")
-_HYPOTHESIS = re.compile(
-    r"\b(?:let|suppose|assume|if|where|when|for|with)(?: that| all| any| each| every)?\s*$", re.IGNORECASE
-)
 _DATUM = re.compile(r"\d[\d.]+|[3-9]")  # 0, 1 and 2 are common in general laws too
 _MOST_DATA = 5
 
@@ -39,14 +35,10 @@ def formula_prior(tree: Packed, parameters: WordParameters) -> float:
 
 def occurrence_prior(row: Occurrence, parameters: WordParameters) -> float:
     """From 0 to 1: highest for a displayed formula in a theorem or definition, with no particular numbers."""
-    start, end, heading, displayed = row.position
+    _, _, heading, displayed = row.position
     prior = parameters.datum ** min(len(_DATUM.findall(row.formula)), _MOST_DATA)
-    if _HYPOTHESIS.search(row.context, max(start - 20, 0), start):
-        prior *= parameters.hypothesis
     if not displayed:
         prior *= parameters.inline
-    if _CONTINUATION.match(row.context, start, end):
-        prior *= parameters.continuation
     if vocabulary(STATEMENT_KINDS).isdisjoint(stems(heading.partition(" ")[0])):
         prior *= parameters.outside_statement
     return prior

@@ -13,6 +13,7 @@ from ...encoders.packing import CONNECTIVE, RELATION, RENAMABLE, Floats, Integer
 from .alignment.outlines import Pattern, outline, pattern_of, room_for_outline
 from .alignment.trees import align_in, new_room
 from .kinds import CONTAINS, EQUIVALENT, EXACT, PART, RENAMED, SIMILAR, match_kinds
+from .parameters import SymbolicParameters
 from .paths import path_scores
 from .sides import answering_sides, sides_of
 from .weights import Weights
@@ -99,38 +100,33 @@ def _score_form(
     query: Weights, first: int, trees: Ragged, rows: Integers, paths: Floats, least: float
 ) -> tuple[Floats, Integers]:
     """Scores and kinds for the query's normal form or its written one, whose readings start at `first`."""
-    parameters, scores, kinds = (
-        query.parameters,
-        np.zeros(len(rows)),
-        match_kinds(_reading(query, first), trees, rows),
-    )
-    fitting = np.full(len(rows), SIMILAR)
+    parameters, tree = query.parameters, _reading(query, first)
+    scores, kinds = np.zeros(len(rows)), match_kinds(tree, trees, rows)
+    known = np.full(len(rows), EXACT) if query.wild else kinds
     for reading in range(first, first + query.readings if len(rows) else first):
-        aligned = _align_rows(reading_pattern(query, reading), trees, rows, least)
+        aligned = _align_rows(reading_pattern(query, reading), trees, rows, known, least)
         for slot in range(len(rows)):
             scores[slot] = max(scores[slot], aligned.scores[slot])
-            fitting[slot] = min(fitting[slot], aligned.kinds[slot])
+            kinds[slot] = min(kinds[slot], aligned.kinds[slot] if query.wild else SIMILAR)
     for slot in range(len(rows)):
-        kinds[slot] = min(kinds[slot], fitting[slot] if query.wild else SIMILAR)
-        fills = query.wild and fitting[slot] != SIMILAR
-        scores[slot] = _blend(query, scores[slot], paths[rows[slot]], kinds[slot], fills)
+        scores[slot] = _blend(parameters, scores[slot], paths[rows[slot]], kinds[slot], len(tree))
     if len(rows) and len(aligned.sides.values):
         side_paths = path_scores(query.paths, aligned.sides)
-        side_kinds = match_kinds(_reading(query, first), aligned.sides, np.arange(len(rows)))
+        side_kinds = match_kinds(tree, aligned.sides, np.arange(len(rows)))
         for slot in range(len(rows)):
             if aligned.side_scores[slot]:
-                alone = _blend(query, aligned.side_scores[slot], side_paths[slot], side_kinds[slot], False)
+                alone = _blend(
+                    parameters, aligned.side_scores[slot], side_paths[slot], side_kinds[slot], len(tree)
+                )
                 scores[slot] += parameters.side_share * max(alone - scores[slot], 0.0)
     return scores, kinds
 
 
 @inner_kernel
-def _blend(query: Weights, aligned: float, paths: float, kind: int, fills_wildcards: bool) -> float:
-    """Mix a path score with an alignment score, and move the result by the kind of match."""
-    parameters = query.parameters
-    share = parameters.wildcard_path_share if query.wild else parameters.path_share
-    score, gain = share * paths + (1 - share) * aligned, 0.0
-    if fills_wildcards or (kind == RENAMED and not query.wild and query.trees.offsets[1] > 1):
+def _blend(parameters: SymbolicParameters, aligned: float, paths: float, kind: int, size: int) -> float:
+    """Mix a path score with an alignment's, and move that by the kind of match. `size` is the query's."""
+    score, gain = parameters.path_share * paths + (1 - parameters.path_share) * aligned, 0.0
+    if kind == RENAMED and size > 1:
         gain = parameters.renamed_gain
     elif CONTAINS <= kind <= PART:
         gain = parameters.containment_gain
@@ -138,8 +134,13 @@ def _blend(query: Weights, aligned: float, paths: float, kind: int, fills_wildca
 
 
 @kernel
-def _align_rows(pattern: Pattern, formulas: Ragged, rows: Integers, least: float) -> _Aligned:
-    """A row that covers more than `least` of the query is cut down to its answering sides too."""
+def _align_rows(
+    pattern: Pattern, formulas: Ragged, rows: Integers, known: Integers, least: float
+) -> _Aligned:
+    """A row that covers more than `least` of the query is cut down to its answering sides too.
+
+    `known` has the best kind of match that each row may have.
+    """
     (trees, offsets), side_scores = formulas, np.zeros(len(rows))
     scores, kinds = np.empty(len(rows)), np.empty(len(rows), np.int64)
     longest = nodes = 0
@@ -153,7 +154,7 @@ def _align_rows(pattern: Pattern, formulas: Ragged, rows: Integers, least: float
     partners, credits, covered, names = room.partners, room.credits, room.covered, room.names
     for slot in range(len(rows)):
         tree = trees[offsets[rows[slot]] : offsets[rows[slot] + 1]]
-        formula = outline(tree, room.width, pattern.parameters, integers, floats)
+        formula = outline(tree, room.width, known[slot] < SIMILAR, pattern.parameters, integers, floats)
         scores[slot], fits = align_in(room, pattern, formula)
         kind = EXACT if fits else SIMILAR
         for node in range(len(codes) if fits else 0):
@@ -172,7 +173,12 @@ def _align_rows(pattern: Pattern, formulas: Ragged, rows: Integers, least: float
                 ends[slot + 1] += 1
         if ends[slot + 1] > ends[slot]:
             formula = outline(
-                sides[ends[slot] : ends[slot + 1]], room.width, pattern.parameters, integers, floats
+                sides[ends[slot] : ends[slot + 1]],
+                room.width,
+                formula.is_careful,
+                pattern.parameters,
+                integers,
+                floats,
             )
             side_scores[slot] = align_in(room, pattern, formula)[0]
     return _Aligned(scores, kinds, side_scores, Ragged(sides[: ends[-1]], ends))

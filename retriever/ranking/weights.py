@@ -29,7 +29,7 @@ class Weights(NamedTuple):
     paths: PathQuery  # of the first reading
     other_paths: PathQuery  # of examples of the others; it has no terms if there are none
     equivalence: Integers
-    gains: Floats  # what each of those keys earns a formula that has it as a whole
+    gains: Floats  # what each of those keys earns a formula that has it
     key_paths: PathQuery  # finds the formulas that have them
     parameters: SymbolicParameters
 
@@ -107,10 +107,13 @@ def _write_rarities(
     for node in range(len(tree)):
         slot = slots[node]
         # An index holds normal trees, so a symbol that they never have is not known to be rare.
-        is_known = is_normal or vocabulary.frequencies[slot] > 0
-        rarity = parameters.least_rarity + vocabulary.idfs[slot] if is_known else parameters.wildcard_rarity
+        rarity = (
+            parameters.least_rarity + vocabulary.idfs[slot]
+            if is_normal or vocabulary.frequencies[slot]
+            else 1.0
+        )
         # As in text search, a symbol that is written five times does not say five times as much.
-        rarities[node] = parameters.wildcard_rarity if tree[node] & WILD else rarity / uses[slot] ** 0.5
+        rarities[node] = 1.0 if tree[node] & WILD else rarity / uses[slot] ** 0.5
 
 
 @kernel

@@ -62,8 +62,7 @@ def term_weights(
 
     `frequencies` says how many of the index's `passages` hold each of the `wanted` stems.
     """
-    generic = [parameters.generic if stem in vocabulary(_GENERIC) else 1 for stem in wanted]
-    weights = (idf(passages, np.array(frequencies)) * generic).tolist()
+    weights = idf(passages, np.array(frequencies)).tolist()
     weights += [parameters.pair * (first + second) / 2 for first, second in pairwise(weights)]
     total = sum(weights) or 1
     return {term: weight / total for term, weight in zip([*wanted, *pairs(wanted)], weights, strict=True)}
@@ -79,8 +78,7 @@ def word_matches(
     by_passage: dict[int, dict[tuple[str, str], WordMatch]] = {}
     turns = _turns([row for _, row in located])
     for (key, row), turn in zip(located, turns, strict=True):
-        score = coverage(weights, row, turn, parameters) ** parameters.coverage_power
-        match = WordMatch(row, score * occurrence_prior(row, parameters))
+        match = WordMatch(row, coverage(weights, row, turn, parameters) * occurrence_prior(row, parameters))
         passages, passage = by_passage.setdefault(key, {}), (row.title, row.context)
         if passage not in passages or match.score > passages[passage].score:
             passages[passage] = match

@@ -56,9 +56,7 @@ def _formulas(read: Interpretation, search: Search) -> Iterator[Search]:
         trees = [parse_searchable(readings[0]).tree, *filter(None, map(_tree, readings[1:]))]
         for rank, tree in enumerate(trees):
             first = search._replace(formula=(formula := analyse_formula(tree)))
-            if rank:
-                doubtful = first.parameters.changed(similar_loss=parameters.unlikely_loss)
-                first = first._replace(parameters=doubtful, confidence=parameters.second_reading)
+            first = first._replace(confidence=parameters.second_reading) if rank else first
             yield first
             if (
                 parameters.other_derivatives

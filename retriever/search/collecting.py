@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from ..ranking.pool import Listing, Pool
+from ..ranking.pool import Pool
 from ..ranking.query import Query
 from ..ranking.scoring import Scored, best_of
 from ..records import Occurrence
@@ -25,21 +23,17 @@ class ByFormula:
         ranked, start, hits = best_of(query.searches, scored), 0, list[Hit]()
         # One turn is enough, unless some formulas have no occurrence, as on a cluster that is being written.
         while keys := (best := ranked.take(slice(start, start + self.page.end - len(hits)))).keys.tolist():
-            found = pool.holders.occurrences(keys, self.occurrences, per_visual_id=self.per_visual_id)
-            listings, start = list(map(found.get, keys)), start + len(keys)
-            best = best.take(np.flatnonzero([listing is not None for listing in listings]))
-            listed = list(filter(None, listings))
+            listings = pool.holders.occurrences(keys, self.occurrences, per_visual_id=self.per_visual_id)
             if not self.per_visual_id and any(search.words for search in query.searches):
-                listed = list(map(self._led_by, best.leads, listed))
-            hits += hits_of(best, listed)
+                listings = listings._replace(first=list(map(self._led_by, best.leads, listings.first)))
+            hits, start = hits + hits_of(best, listings), start + len(keys)
         return hits[self.page.offset :]
 
-    def _led_by(self, lead: Occurrence | None, listing: Listing) -> Listing:
+    def _led_by(self, lead: Occurrence | None, rows: tuple[Occurrence, ...]) -> tuple[Occurrence, ...]:
         """The occurrence that has the words comes first."""
-        if lead is None:
-            return listing
-        rows = (lead, *(row for row in listing.first if row.id != lead.id))
-        return Listing(rows[: self.occurrences], listing.total)
+        return (
+            (lead, *(row for row in rows if row.id != lead.id))[: self.occurrences] if lead and rows else rows
+        )
 
 
 def scores_by_key(query: Query, scored: Sequence[Scored], pool: Pool) -> dict[int, float]:

@@ -1,15 +1,14 @@
 """What a search returns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import isnan
 from typing import Any
-
-import numpy as np
 
 from ...encoders.optree import is_mathml
 from ..ranking.kinds import KINDS
-from ..ranking.pool import Listing
+from ..ranking.pool import Listings
 from ..ranking.scoring import Origin, Scored
 from ..records import COLUMNS, Occurrence
 from .explanation import Explanation, Span, explain
@@ -69,16 +68,25 @@ class Hit:
         return explain(self._origin, self.formula, self.match) if self._origin else Explanation(self.formula)
 
 
-def hits_of(scored: Scored, listings: Sequence[Listing]) -> list[Hit]:
-    """A hit for each of the formulas, which has these occurrences."""
-    listed = [listing.first for listing in listings]
-    optional = (np.where(np.isnan(column), None, column).tolist() for column in (scored.dense, scored.text))  # type: ignore[call-overload]
-    formulas, scores = (
-        [rows[0].formula for rows in listed],
-        (scored.score.tolist(), scored.symbolic.tolist(), *optional),
-    )
-    matches, totals = map(KINDS.__getitem__, scored.kinds.tolist()), [listing.total for listing in listings]
-    return list(map(Hit, formulas, *scores, matches, listed, totals, scored.origins.tolist()))
+def hits_of(scored: Scored, listings: Listings) -> list[Hit]:
+    """A hit for each of the formulas that has an occurrence."""
+    _, score, symbolic, dense, text, kinds, origins, _ = (column.tolist() for column in scored)
+    rows = zip(score, symbolic, dense, text, kinds, *listings, origins, strict=True)
+    return [
+        Hit(
+            first[0].formula,
+            score,
+            symbolic,
+            None if isnan(dense) else dense,
+            None if isnan(text) else text,
+            KINDS[kind],
+            first,
+            total,
+            origin,
+        )
+        for score, symbolic, dense, text, kind, first, total, origin in rows
+        if first
+    ]
 
 
 class Hits(list[Hit]):

@@ -1,4 +1,4 @@
-"""The steps of every search. The proposer varies where the result comes from, and the collector what it is."""
+"""The steps of every search. The proposer varies where a result comes from, and the collector its kind."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar

@@ -34,7 +34,7 @@ class Searcher:
     site_mapping: Callable[[], dict[str, Any]] | None = None  # as the functions of `forte.plugin` take it
 
     def browse(self, reading: Callable[[View], T], where: Where = None) -> T:
-        """Call `reading` on what the filters and `where` keep. Whatever a filter narrows is read through here."""
+        """Call `reading` on what the filters and `where` keep. Every filtered reading goes through here."""
         filters = list(filter(None, [*self.filters, Filter.of(where)]))
 
         def filtered(view: View) -> T:

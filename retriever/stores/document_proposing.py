@@ -1,4 +1,4 @@
-"""How an index of forte's own proposes documents: by a question's words, by its formulas and by its vector."""
+"""How an index of forte's own proposes documents: by a question's words, formulas and vector."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol
@@ -9,7 +9,7 @@ from ...encoders.fields import Vector
 from ...encoders.packing import Integers
 from ..ranking.documents import DocumentPool, Handles, Holdings, Matches, bm25, mean_of_formulas, term_weights
 from ..ranking.fusion import dense_scores
-from ..ranking.pool import Listing, Located
+from ..ranking.pool import Listings, Located
 from ..ranking.query import DocumentQuery
 from ..records import Document
 from .protocol import MAX_DEPTH
@@ -71,9 +71,7 @@ class Documents(Protocol):
 class StoredHolders:
     """The `Holders` of an index. `chosen` are those of its `documents` that may be hits."""
 
-    def __init__(
-        self, occurrences: Callable[..., dict[int, Listing]], documents: Documents, chosen: Documents
-    ) -> None:
+    def __init__(self, occurrences: Callable[..., Listings], documents: Documents, chosen: Documents) -> None:
         self.occurrences, self.document_ids = occurrences, documents.ids
         self._documents, self._chosen = documents, chosen
 

@@ -1,4 +1,4 @@
-"""How an index of forte's own proposes formulas. A folder and a cluster differ only in the abstract methods."""
+"""How an index of forte's own proposes formulas. A folder and a cluster differ in the abstract methods."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from ..filters import Clause
 from ..ranking.candidates import Candidates
 from ..ranking.kinds import CONTAINS, PART
 from ..ranking.paths import PathQuery, path_scores
-from ..ranking.pool import Listing, Located, NearWords, Pool, Proposal
+from ..ranking.pool import Listings, Located, NearWords, Pool, Proposal
 from ..ranking.query import Query, Search
 from ..ranking.weights import Weights, weigh
 from ..ranking.words import query_stems
@@ -46,7 +46,7 @@ def request_for(query: Query, search: Search, weights: Weights) -> Request:
 
 
 class StoredIndex(ABC):
-    """Apart from the frequencies, which are the whole index's, its answers leave out what its filter hides."""
+    """Its answers leave out what its filter hides, but for frequencies, which are the whole index's."""
 
     settings: Settings
     is_settled: bool  # whether every formula that it holds has an occurrence
@@ -82,7 +82,7 @@ class StoredIndex(ABC):
         """
 
     @abstractmethod
-    def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]: ...
+    def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> Listings: ...
 
     def propose(self, query: Query) -> Pool:
         index = chosen = self

@@ -34,6 +34,9 @@ class Outline(NamedTuple):
     hashes: Packed
     weights: Floats
     usages: Packed  # for a variable, a hash of the operators that it stands under, in all its uses
+    # Whether to take pains over the renaming, which changes no ranking of formulas that are merely similar.
+    # If not, `hashes` and `usages` are left out, and so the query must have no wildcard.
+    is_careful: bool
 
 
 class Pattern(NamedTuple):
@@ -48,7 +51,7 @@ class Pattern(NamedTuple):
 def pattern_of(tree: Packed, rarities: Floats, parameters: AlignmentParameters) -> Pattern:
     """A node's weight is its prominence times its entry in `rarities`, scaled so that all sum to 1."""
     integers, floats = room_for_outline(len(tree))
-    query = outline(tree, min(len(tree), MOST_NODES), parameters, integers, floats)
+    query = outline(tree, min(len(tree), MOST_NODES), len(tree) > 0, parameters, integers, floats)
     codes, weights, total = query.codes, query.weights, 0.0
     letters = np.full(len(codes), -1)
     for node in range(len(codes)):
@@ -71,14 +74,19 @@ def room_for_outline(nodes: int) -> tuple[Integers, Floats]:
 
 @kernel
 def outline(
-    tree: Packed, most: int, parameters: AlignmentParameters, integers: Integers, floats: Floats
+    tree: Packed,
+    most: int,
+    is_careful: bool,
+    parameters: AlignmentParameters,
+    integers: Integers,
+    floats: Floats,
 ) -> Outline:
     """Of the first `most` nodes. It is written in the last two arguments, and lasts until they are reused."""
     size, skips, weights = min(len(tree), most), floats[0], floats[1, : len(tree)]
     parents, ends, hashes, usages = integers[0], integers[1], integers[2, : len(tree)], integers[3]
     positions, firsts = integers[4], integers[5]
     write_links(tree, parents, positions, firsts)
-    write_hashes(tree, parents, positions, hashes)
+    write_hashes(tree[: len(tree) * is_careful], parents, positions, hashes)
     write_prominence(tree, parents, positions, parameters.script_weight, weights)
     for node in range(size):
         ends[node], usages[node] = node + 1, 0
@@ -88,7 +96,7 @@ def outline(
         ends[parents[node]] = max(ends[parents[node]], ends[node])
     count = 0
     for summing in (True, False):
-        for node in range(1, size):
+        for node in range(1, size * is_careful):
             if tree[node] & RENAMABLE:
                 slot = 0
                 while slot < count and tree[firsts[slot]] != tree[node]:
@@ -99,4 +107,4 @@ def outline(
                     usages[firsts[slot]] += mix(tree[parents[node]] | ARITY, positions[node])
                 else:
                     usages[node] = usages[firsts[slot]]
-    return Outline(tree[:size], parents, ends, skips, hashes, weights, usages)
+    return Outline(tree[:size], parents, ends, skips, hashes, weights, usages, is_careful)

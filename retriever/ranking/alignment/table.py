@@ -25,6 +25,7 @@ from ..parameters import AlignmentParameters
 from .children import Scratch, in_any_order, in_order, list_children
 from .outlines import Outline, Pattern
 
+SAME_USAGE = 1e-4  # only breaks ties, toward the letter that stands under the same operators
 _MOST_KEPT = 2048  # columns, so that they stay in the processor's cache
 
 
@@ -112,7 +113,7 @@ def fill(pattern: Pattern, formula: Outline, guess: Packed, tables: Tables, scra
     width, seed = len(formula.codes), 0
     if filled[0] + width > len(keys):
         filled[0] = 0
-    for node in range(len(guess)):
+    for node in range(len(guess) * formula.is_careful):
         seed += mix(node, guess[node]) if guess[node] else 0
     for other in range(width - 1, -1, -1):
         key, usage, shared = seed + formula.codes[other], formula.usages[other], 0
@@ -153,7 +154,7 @@ def _fill_column(
         code, weight = query.codes[node], query.weights[node]
         score = weight * credit_of(code, theirs, parameters)
         if usage and query.usages[node] == usage:
-            score += weight * parameters.same_usage
+            score += weight * SAME_USAGE
         if letters[node] >= 0 and guess[letters[node]]:
             name = name_of(code, theirs, formula.hashes[other])
             if name and name != guess[letters[node]] and score:

@@ -13,6 +13,8 @@ from .children import Scratch
 from .outlines import Outline, Pattern, outline, room_for_outline
 from .table import Tables, credit_of, fill, name_of, needs_pairing, new_tables, pair_children
 
+# A clash of letters may be only an unlucky order of operands, so a formula this close is aligned again.
+RETRY_ABOVE = 0.8
 _MOST_CELLS = 1 << 16  # The cost is bounded by reading only the first nodes of a huge formula.
 
 
@@ -55,7 +57,9 @@ def new_room(pattern: Pattern, longest: int, formulas: int) -> Room:
 @kernel
 def align(pattern: Pattern, tree: Packed) -> Alignment:
     room, (integers, floats) = new_room(pattern, len(tree), 1), room_for_outline(len(tree))
-    score, fits = align_in(room, pattern, outline(tree, room.width, pattern.parameters, integers, floats))
+    score, fits = align_in(
+        room, pattern, outline(tree, room.width, len(tree) > 0, pattern.parameters, integers, floats)
+    )
     return Alignment(score, room.partners, room.credits, room.covered, room.names, fits)
 
 
@@ -74,7 +78,7 @@ def align_in(room: Room, pattern: Pattern, formula: Outline) -> tuple[float, boo
         score, fits, clashes = _credit_pairs(room, pattern, formula)
         if attempt == 0:
             first = score
-            if not clashes or unclashed <= pattern.parameters.retry_above:
+            if not (clashes and formula.is_careful) or unclashed <= RETRY_ABOVE:
                 break
         elif score > first:
             break

@@ -1,4 +1,4 @@
-"""Collect by document: rank the documents by the question's words and by the scored formulas that they hold."""
+"""Collect by document: rank documents by the question's words, and by the scored formulas in them."""
 
 from collections.abc import Sequence
 from itertools import groupby

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from html import escape
 from typing import Any
 
-from ...ranking.pool import Listing, Pool
+from ...ranking.pool import Listings, Pool
 from ...ranking.query import Query
 from ...ranking.scoring import Scored
 from ..hits import Hit, hits_of
@@ -84,7 +84,7 @@ def document_hits(page: Page, query: Query, scored: Sequence[Scored], pool: Pool
             shares = {}
             for key, (share, best) in sorted(found.items(), key=lambda pair: -pair[1][0]):
                 if occurrences := tuple(row for held, row in located if held == key):
-                    shares[hits_of(best, [Listing(occurrences, len(occurrences))])[0]] = share
+                    shares[hits_of(best, Listings([occurrences], [len(occurrences)]))[0]] = share
             cut = partial(snippet, document.text, words, {hit.formula: shares[hit] for hit in shares})
             place = document.url, document.source, document.line
             hits.append(

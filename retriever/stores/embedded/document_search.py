@@ -55,7 +55,7 @@ class DocumentSearch:
     def by_vector(self, vector: Vector, depth: int) -> Integers:
         numbers, field = self._vectors
         parts, one_partition = (
-            [(field, ~self._selection.keeps(numbers), 0)],
+            [(field, ~self._selection.keeps(numbers))],
             np.zeros((1, len(vector)), np.int8),
         )
         return numbers[nearest.nearest(parts, one_partition, vector, depth, 1)]

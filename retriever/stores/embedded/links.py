@@ -16,6 +16,7 @@ from .database import Database
 
 Marks = NDArray[np.bool_]  # by the number of a formula or a document. No document has the number 0.
 
+ITEM_SHIFT = 32  # An *item* names a row of the index: its segment's position, above its row in that segment.
 _BLOCK = 1 << 10
 
 
@@ -54,7 +55,8 @@ class ByFormula(NamedTuple):
     ) -> tuple[Integers, Integers, Integers]:
         """The occurrences of the first formula in the documents, by serial, then the second's, and so on.
 
-        For each: its serial, its formula's place in `numbers`, and its document. Only the first `most` of each formula are looked at.
+        For each: its serial, its formula's place in `numbers`, and its document. With `most`, only that
+        many of each formula's are looked at.
         """
         starts, counts = self.spans(numbers)
         counts = counts if most is None else np.minimum(counts, most)

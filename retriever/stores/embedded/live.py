@@ -9,7 +9,6 @@ from .links import Marks
 from .postings import count_live
 from .segment import Segment
 
-ITEM_SHIFT = 32  # An *item* names a row of the index: the segment's position, above the row in that segment.
 _NO_ROWS = np.empty(0, bool)
 
 

@@ -1,5 +1,6 @@
-"""Nearest neighbours: the signs of the nearest partitions' vectors give a shortlist, and dot products rank it."""
+"""Nearest neighbours: the signs in the nearest partitions give a shortlist, and dot products rank it."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from ....encoders.fields import Vector
 from ....encoders.packing import Integers
 from ...ranking.fusion import dot_product
 from ...ranking.top import SCALE, Top, drain, least_score, new_top, offer
-from .links import Marks
+from .links import ITEM_SHIFT, Marks
 
 Bits = NDArray[np.int64]
 Agreements = NDArray[np.int16]
@@ -47,7 +48,7 @@ def signs(vectors: Vector) -> Bits:
 
 
 def nearest(
-    parts: Sequence[tuple[VectorField, Marks, int]],
+    parts: Sequence[tuple[VectorField, Marks]],
     centroids: Vector,
     query: Vector,
     depth: int,
@@ -56,34 +57,48 @@ def nearest(
     """The items of about the nearest `depth` vectors, nearest first.
 
     Args:
-        parts: each with the rows of it that are hidden, and the item of its first row.
+        parts: the field in each segment, with the rows of it that are hidden.
         share: of the partitions, how many to read. More are read if those have too few visible rows.
     """
-    probe, count = _probe(query), max(int(np.ceil(share * len(centroids))), 1)
+    probe, count = _probe(query), max(math.ceil(share * len(centroids)), 1)
     while True:
         chosen = _nearest_partitions(centroids, query, min(count, len(centroids)))
         tally = np.zeros(3 * 64 * len(probe) + 2, np.int64)  # how many rows have each agreement
-        agreed = [agreements(probe, field, chosen, hidden, tally) for field, hidden, _ in parts]
-        at_least = np.cumsum(tally[:0:-1])
-        if at_least[-1] >= depth or count >= len(centroids):
+        agreed = [agreements(probe, field, chosen, hidden, tally) for field, hidden in parts]
+        read, least = _cut(tally, depth)
+        if read >= depth or count >= len(centroids):
             break
         count *= 4
-    # The cut is made over all the parts together, so that their borders do not matter.
-    size, top = shortlist_size(depth, int(at_least[-1])), new_top(depth)
-    least = max(len(at_least) - int(np.searchsorted(at_least, size)), 1)
-    for (field, _, first_item), scores in zip(parts, agreed, strict=True):
-        _offer_shortlist(query, field, chosen, scores, least, first_item, top)
+    top = new_top(depth)
+    for number, ((field, _), scores) in enumerate(zip(parts, agreed, strict=True)):
+        _offer_shortlist(query, field, chosen, scores, least, number << ITEM_SHIFT, top)
     return drain(top)
 
 
+@kernel
 def shortlist_size(depth: int, read: int) -> int:
     """How many of the vectors whose signs were read get a dot product."""
-    return 4 * depth + int(6 * read**0.5)
+    return 4 * depth + int(depth**0.5 * read**0.5 / 2)
 
 
 def share_to_read(depth: int, weight: float, visible: int) -> float:
-    """Of the partitions, when this many formulas are visible and the vectors have this weight in the score."""
+    """The share of the partitions to read, among this many formulas and with this dense weight."""
     return depth * max(weight * _READ_PER_HIT, _LEAST_PER_HIT) / max(visible, 1)
+
+
+@kernel
+def _cut(tally: Integers, depth: int) -> tuple[int, int]:
+    """How many visible rows were read, and the least agreement on the shortlist.
+
+    The cut is made over all the parts together, so that their borders do not matter.
+    """
+    read, least = 0, len(tally) - 1
+    for count in tally[1:]:
+        read += count
+    room = shortlist_size(depth, read)
+    while least > 1 and tally[least] < room:
+        room, least = room - tally[least], least - 1
+    return read, least
 
 
 @kernel
@@ -112,7 +127,7 @@ def _nearest_partitions(centroids: Vector, query: Vector, count: int) -> Integer
 def agreements(
     probe: Bits, field: VectorField, chosen: Integers, hidden: Marks, tally: Integers
 ) -> Agreements:
-    """How well the signs agree with the probe, for each place of the `chosen` partitions; 0 if it is hidden."""
+    """How well the signs agree with the probe, at each place of the `chosen` partitions; 0 if hidden."""
     size = 0
     for partition in chosen:
         size += len(field.signs[0][field.ends[partition] : field.ends[partition + 1]])

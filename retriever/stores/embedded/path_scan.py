@@ -13,14 +13,14 @@ from ....encoders.compiled import kernel
 from ....encoders.packing import Integers
 from ...ranking.paths import PathQuery, normalised
 from ...ranking.top import SCALE, Top, drain, least_score, new_top, offer
-from .links import Marks
-from .live import ITEM_SHIFT, LiveSegment
+from .links import ITEM_SHIFT, Marks
+from .live import LiveSegment
 from .postings import LEVELS, Codes, PostingLists, find_lists, gap_of, level_of
 
-# These three were chosen by how well the top ten agree with an exhaustive scan's, and by the ranking benchmarks.
+# These were chosen by how well the top ten agree with an exhaustive scan's, and on the ranking benchmarks.
 _POSTINGS_PER_HIT = 250
 _LEAST_TERMS = 6  # so that a query with only common terms is not judged by one of them
-_SPARE = 180  # further rows, since an estimate misplaces some of the best
+_SPARE = 100  # further rows, since an estimate misplaces some of the best
 _BLOCK = 1 << 15  # rows, whose sums stay in the processor's cache
 _WHOLE = 1 << 30  # A query's weight is scaled to this, so that sums do not depend on their order.
 
@@ -31,10 +31,8 @@ def best_by_paths(segments: Sequence[LiveSegment], query: PathQuery, depth: int,
     `visible` is the share of the formulas that a search may see. The budget is spent on those alone, so a
     narrow filter reads more of the terms.
     """
-    order = np.argsort(query.frequencies / query.weights, kind="stable")
-    order = order[query.frequencies[order] > 0]
-    postings, budget = np.cumsum(query.frequencies[order]) * visible, _POSTINGS_PER_HIT * depth
-    count = max(int(np.searchsorted(postings, budget, "right")), _LEAST_TERMS)
+    order, count = _reading_order(query, _POSTINGS_PER_HIT * depth / visible)
+    count = max(count, _LEAST_TERMS)
     while True:
         is_whole = count >= len(order)
         top = new_top(depth if is_whole else depth + _SPARE)
@@ -46,6 +44,21 @@ def best_by_paths(segments: Sequence[LiveSegment], query: PathQuery, depth: int,
         if is_whole or len(items) >= depth:
             return items
         count *= 2  # The rows that have these terms are hidden, or are the same few.
+
+
+@kernel
+def _reading_order(query: PathQuery, budget: float) -> tuple[Integers, int]:
+    """The slots of the terms that the index has, by weight for each posting; and how many fit the budget."""
+    terms = new_top(len(query.terms))
+    for slot in range(len(query.terms)):
+        if query.frequencies[slot]:
+            worth = np.log(max(query.weights[slot] / query.frequencies[slot], 1e-20))
+            offer(terms, int((1 + worth / 50) * SCALE), slot << 32, slot)
+    order, count = drain(terms), 0
+    for slot in order:
+        budget -= query.frequencies[slot]
+        count += budget >= 0
+    return order, count
 
 
 @kernel

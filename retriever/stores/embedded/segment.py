@@ -41,7 +41,7 @@ _TYPES = {
     "postings": "<u2",
     "postings-ends": "<u4",
     "vectors": "i1",
-    "partition-rows": "<u4",  # the rows of the first partition, then of the second; absent if there is only one
+    "partition-rows": "<u4",  # those of the first partition, then of the second; absent if there is one
     "partition-ends": "<u4",
     "signs": "<i8",  # in that order
 }

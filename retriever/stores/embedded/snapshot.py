@@ -1,18 +1,19 @@
 """One commit of a folder's index, or as much of it as a filter keeps."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from copy import copy
 from functools import cached_property
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from pathlib import Path
 
 import numpy as np
 
 from ....encoders.fields import Vector
-from ....encoders.packing import Integers, distinct
+from ....encoders.packing import Integers
 from ...filters import Clause
 from ...ranking.candidates import Candidates
-from ...ranking.pool import Listing, Located
+from ...ranking.pool import Listings, Located
 from ...ranking.query import Query
 from ...records import Document, Occurrence
 from ...values import FieldType
@@ -22,10 +23,13 @@ from .browsing import EmbeddedBrowser
 from .catalogue import NAME, Catalogue
 from .document_search import DocumentSearch
 from .filtering import Memos, Selection
+from .links import ITEM_SHIFT
 from .listings import listings
-from .live import ITEM_SHIFT, LiveSegment
+from .live import LiveSegment
 from .nearest import nearest, share_to_read
 from .path_scan import best_by_paths
+
+_NEAREST_PER_WEIGHT = 3  # From a third of the score on, a list by vectors is as long as one by paths.
 
 
 class EmbeddedSnapshot(StoredIndex):
@@ -96,34 +100,28 @@ class EmbeddedSnapshot(StoredIndex):
         return self._catalogue.state["formulas"], frequencies
 
     def candidates(self, request: Request) -> Candidates:
-        segments, depth = self._segments, request.depth
+        segments, depth, items = self._segments, request.depth, set[int]()
         if not (visible := sum(live.visible for live in segments)):
-            return self._fields([])
-        lists = [
-            best_by_paths(segments, paths, depth, visible / self._catalogue.state["formulas"])
-            for paths in request.paths
-        ]
+            return self.fetch([])
+        for paths in request.paths:
+            items.update(
+                best_by_paths(segments, paths, depth, visible / self._catalogue.state["formulas"]).tolist()
+            )
+        # Vectors with little weight seldom lift a formula that the paths have missed.
+        wanted = max(int(depth * min(_NEAREST_PER_WEIGHT * request.weight, 1)), depth - len(items), 1)
+        share = share_to_read(depth, request.weight, visible)
         for field, vector in enumerate(request.vectors):
             if vector is not None:
-                parts = [
-                    (live.segment.vector_fields[field], live.hidden, number << ITEM_SHIFT)
-                    for number, live in enumerate(segments)
-                ]
-                lists.append(
-                    nearest(
-                        parts,
-                        self._centroids[field],
-                        vector,
-                        depth,
-                        share_to_read(depth, request.weight, visible),
-                    )
-                )
-        items = distinct(np.concatenate([np.empty(0, np.int64), *lists]))
-        ends = np.searchsorted(items, np.arange(len(segments) + 1) << ITEM_SHIFT).tolist()
-        found = self._fields([items[start:stop] & (1 << ITEM_SHIFT) - 1 for start, stop in pairwise(ends)])
-        if request.key is None or not request.paths or request.key in found.keys:
+                parts = [(live.segment.vector_fields[field], live.hidden) for live in segments]
+                items.update(nearest(parts, self._centroids[field], vector, wanted, share).tolist())
+        ordered = sorted(items)
+        ends = [bisect_left(ordered, number << ITEM_SHIFT) for number in range(len(segments) + 1)]
+        rows = np.array(ordered, np.int64) & (1 << ITEM_SHIFT) - 1
+        found = self._fields([rows[start:stop] for start, stop in pairwise(ends)])
+        key = request.key
+        if key is None or not request.paths or key in found.keys or not self._catalogue.numbers_of([key]):
             return found
-        return found.joined(self.fetch([request.key])) if self._catalogue.numbers_of([request.key]) else found
+        return found.joined(self.fetch([key]))
 
     def fetch(self, keys: Sequence[int]) -> Candidates:
         numbers = np.array(sorted(self._catalogue.numbers_of(keys).values()), np.int64)
@@ -143,10 +141,11 @@ class EmbeddedSnapshot(StoredIndex):
     def requests(self, query: Query) -> str:
         return ""
 
-    def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]:
-        self._numbers |= self._catalogue.numbers_of([key for key in keys if key not in self._numbers])
-        numbers = {key: self._numbers[key] for key in keys if key in self._numbers}
-        return listings(self._catalogue, self._selection, numbers, limit, per_visual_id=per_visual_id)
+    def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> Listings:
+        if unknown := list(filterfalse(self._numbers.__contains__, keys)):
+            self._numbers |= dict.fromkeys(unknown, -1) | self._catalogue.numbers_of(unknown)
+        numbers = list(map(self._numbers.__getitem__, keys))
+        return listings(self._catalogue, self._selection, keys, numbers, limit, per_visual_id=per_visual_id)
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
         return self._catalogue.occurrences.get(

@@ -11,7 +11,7 @@ _MATCH_ALL: Json = {"match_all": {}}
 
 
 def filter_query(clauses: Sequence[Clause], path_of: Callable[[Condition], str]) -> Json | None:
-    """A query for what passes all the clauses, if there are any. `path_of` names a condition's mapped field."""
+    """A query for what passes all the clauses, if there are any. `path_of` names a condition's field."""
     parts: Json = {"filter": [_MATCH_ALL], "must_not": []}
     for clause in clauses:
         either = [

@@ -9,7 +9,7 @@ from ....encoders.packing import Integers
 from ....errors import ForteError
 from ...filters import Clause
 from ...ranking.candidates import Candidates
-from ...ranking.pool import Listing, Located
+from ...ranking.pool import Listings, Located
 from ...ranking.query import Query
 from ...records import Document, Occurrence
 from ...values import FieldType
@@ -129,8 +129,8 @@ class OpenSearchSnapshot(StoredIndex):
             search_lines(candidate_searches(request, self._generation.engine)) for request in asked
         ).decode()
 
-    def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> dict[int, Listing]:
-        return self._occurrences.listings(keys, limit, per_visual_id=per_visual_id)
+    def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> Listings:
+        return Listings.of(keys, self._occurrences.listings(keys, limit, per_visual_id=per_visual_id))
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
         return self._occurrences.get(ids)

@@ -15,6 +15,7 @@ from forte.encoders.packing import ARITY, RENAMABLE, UNORDERED, WILD, WRAPPER, p
 from forte.encoders.training.variation import vary
 from forte.retriever.ranking.alignment import outlines
 from forte.retriever.ranking.alignment import trees as fast
+from forte.retriever.ranking.alignment.table import SAME_USAGE
 from forte.retriever.ranking.parameters import DEFAULTS
 from forte.retriever.ranking.symbolic import _align_rows
 from forte.retriever.sources import Sources
@@ -127,7 +128,7 @@ def slow_attempt(query, formula, weights, guess):
             below = in_order(tuple(ours), tuple(theirs))
         own = weights[node] * (P.clashing_letter if clashes else credit(code, its))
         if not clashes and query.usages(code) and query.usages(code) == formula.usages(its):
-            own += weights[node] * P.same_usage
+            own += weights[node] * SAME_USAGE
         return own + below[0], [(node, other, 1), *below[1]]
 
     @cache
@@ -182,7 +183,7 @@ def slow_attempt(query, formula, weights, guess):
     shown = prominence(np.array(formula.codes), P.script_weight)
     theirs = shown @ covered
     score = 1 / (0.85 / ours + 0.15 * shown.sum() / theirs) if ours else 0
-    return score, names, clashes and worths[0] > P.retry_above
+    return score, names, clashes and worths[0] > fast.RETRY_ABOVE
 
 
 def slow_score(query, formula, weights):
@@ -227,9 +228,15 @@ def test_the_columns_kept_from_earlier_formulas_change_nothing(wild):
         formulas = [pack(one)[1] for other in trees for one in (other, vary(query, other, rng))]
         codes = pack(with_wildcards(query, rng) if wild else query)[1]
         pattern = outlines.pattern_of(codes, np.array([rng.uniform(0.5, 6) for _ in codes]), P)
-        together = _align_rows(pattern, packing.concatenate(formulas), np.arange(len(formulas)), 0.4)
+        together = _align_rows(
+            pattern,
+            packing.concatenate(formulas),
+            np.arange(len(formulas)),
+            np.zeros(len(formulas), int),
+            0.4,
+        )
         assert together.scores.tolist() == [fast.align(pattern, one).score for one in formulas]
-        sides = np.split(together.sides, together.ends[1:-1])
+        sides = np.split(together.sides.values, together.sides.offsets[1:-1])
         alone = [fast.align(pattern, one).score if len(one) else 0 for one in sides]
         assert together.side_scores.tolist() == alone
 

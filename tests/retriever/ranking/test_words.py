@@ -19,9 +19,8 @@ def told(text, heading="", title="", line=0):
     start = text.index("@")
     text = text.replace("@", "")
     found = re.compile(r"(\$+)([^$]+)\1").match(text, start)
-    formula = re.sub("^=", "y=", found[2])
     position = Position(start, found.end(), heading, found[1] == "$$")
-    return Occurrence(text, formula, title, context=text, line=line, position=position)
+    return Occurrence(text, found[2], title, context=text, line=line, position=position)
 
 
 def scores(words, *formulas, **changes):
@@ -40,19 +39,12 @@ def scores(words, *formulas, **changes):
         (told(f"{FAR}Snell law @$a=b$"), told(f"Snell law{FAR}@$a=b$"), {"reach": 1e12}),
         (told("Snell law x @$a=b$"), told("@$a=b$ Snell law"), {"after": 0.0, "reach": 1e12}),
         (told("Snell $c$ @$a=b$"), told("Snell $$c$$ @$a=b$"), {"display_words": 1}),
-        (
-            told("@$a=b$", "Snell's law"),
-            told("@$a=b$", "Snell's window"),
-            {"generic": 0, "pair": 0, "other_heading_words": 0},
-        ),
+        (told("@$a=b$", "Snell's rule"), told("@$a=b$", "Snell's window"), {"other_heading_words": 0}),
         (told("@$a=b$", "Snell"), told("@$a=b$", "Optics", "Snell"), {"title": 0.8}),
-        (told("Snell @$a=b$"), told("law @$a=b$"), {"generic": 1}),
         (told("@$a=b$", "Snell law"), told("@$a=b$", "law Snell"), {"pair": 0}),
         (told("Snell @$a=b+c$"), told("Snell @$a$"), {"small": 0, "large": 1e12, "expression": 1}),
         (told(r"Snell @$a\le b$"), told(r"Snell @$a\in b$"), {"expression": 1}),
         (told("Snell @$$a=b$$"), told("Snell @$a=b$"), {"inline": 1}),
-        (told("Snell @$$y=b$$"), told("Snell @$$=b$$"), {"continuation": 1}),
-        (told("Snell: to @$a=b$"), told("Snell: for @$a=b$"), {"hypothesis": 1}),
         (told("@$$a=b$$", "Snell", line=1), told("@$$c=d$$", "Snell", line=5), {"later": 0}),
         (told("Snell @$a=2b$"), told("Snell @$a=17b$"), {"datum": 1}),
         (told("Snell @$a=b$", "Lemma"), told("Snell @$a=b$", "Proof"), {"outside_statement": 1}),

@@ -256,8 +256,10 @@ def test_written_trees_and_equivalence_keys_are_kept_and_the_keys_are_terms(loca
 def test_no_keys_give_no_rows(index, location):
     store = store_at(location)
     with store.snapshot() as snapshot:
-        assert snapshot.occurrences([], 1, per_visual_id=False) == {} and not len(snapshot.fetch([]).keys)
-        assert snapshot.occurrences([17], 1, per_visual_id=True) == {}
+        assert snapshot.occurrences([], 1, per_visual_id=False) == ([], []) and not len(
+            snapshot.fetch([]).keys
+        )
+        assert snapshot.occurrences([17], 1, per_visual_id=True) == ([()], [0])
     store.close()
 
 

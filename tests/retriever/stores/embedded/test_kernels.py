@@ -66,7 +66,7 @@ def test_the_nearest_agree_with_a_slow_twin(depth, share_read, share_kept):
         order = np.argsort(partitions[rows], kind="stable").astype(np.uint32)
         ends = np.append(0, np.cumsum(np.bincount(partitions[rows], minlength=16))).astype(np.uint32)
         signs = tuple(nearest.signs(vectors[rows][order]))
-        return nearest.VectorField(vectors[rows], keys[rows], ends, order, signs), hidden[rows], rows.start
+        return nearest.VectorField(vectors[rows], keys[rows], ends, order, signs), hidden[rows]
 
     closest = np.argsort(-(centroids @ exact[0]))
     is_read = ~hidden & np.isin(partitions, closest[: int(16 * share_read)])
@@ -76,9 +76,8 @@ def test_the_nearest_agree_with_a_slow_twin(depth, share_read, share_kept):
     rows = rows[agreements >= np.sort(agreements)[-nearest.shortlist_size(depth, len(rows)) :][0]]
     expected = rows[np.lexsort((keys[rows], -(exact[rows] @ exact[0])))][:depth].tolist()
     for parts in ([slice(0, 9000)], [slice(0, 20), slice(20, 5000), slice(5000, 9000)]):
-        assert (
-            nearest.nearest(list(map(part, parts)), centroids, query, depth, share_read).tolist() == expected
-        )
+        items = nearest.nearest(list(map(part, parts)), centroids, query, depth, share_read).tolist()
+        assert [parts[item >> 32].start + item % 2**32 for item in items] == expected
 
 
 def test_a_thousand_commits_leave_few_segments_and_rewrite_each_row_few_times():
