@@ -94,6 +94,15 @@ def test_a_formula_adds_nothing_to_the_score_of_the_words(index):
     assert words["prose"] == 1 and words["cubes"] == 0
 
 
+def test_a_site_scores_given_formulas_and_shows_its_request(site, index):
+    same, renamed, other = index.score(
+        "a^3+b^3+c^3-3abc", ["a^3+b^3+c^3-3abc", "x^3+y^3+z^3-3xyz", r"\sin x"]
+    )
+    assert 1 == same > renamed > other
+    search = json.loads(index.explain_query("a^3+b^3+c^3-3abc").splitlines()[1])
+    assert site.rest("POST", f"/{site.name}/_search", search)["hits"]["hits"][0]["_id"] == "cubes"
+
+
 def test_a_long_question_stays_within_the_servers_clauses(site, engine):
     terms = ("+".join(f"x_{{{n}}}^{{{m}}}" for n in range(150)) + "=y'" for m in range(9))
     question = " ".join(

@@ -98,3 +98,12 @@ def test_an_edit_takes_the_old_formulas_away_and_hits_outlive_it(new_location):
         assert [hit.formula for hit in index.search(r"x^9+\log y")] == [r"\log y"]
         assert index.delete_documents([1, 2]) == 1 and counts(index) == (0, 0)
     assert (before.snippet, before.formulas[0].formula) == ("Was $x^9$.", "x^9")
+
+
+def test_one_document_with_all_the_best_formulas_does_not_crowd_out_the_others(new_location):
+    crowded = " ".join(f"$x^2+y^2+{number}$" for number in range(700))
+    others = ({"id": number, "body": rf"$\sin(z_{{{number}}})+x$"} for number in range(30))
+    with Index.create(new_location(), encoders=[]) as index:
+        index.add_documents([{"id": "crowded", "body": crowded}, *others])
+        found = ids(index.search_documents("x^2+y^2"))
+    assert found[0] == "crowded" and len(found) == 10
