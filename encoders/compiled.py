@@ -17,8 +17,11 @@ def kernel(function: Function) -> Function:
 
 
 def inner_kernel(function: Function) -> Function:
-    """A kernel that only kernels call, and that allocates nothing, so that it need not count references."""
-    return _compile(function, _nrt=False, no_cpython_wrapper=True)
+    """A kernel that only kernels call, and that allocates nothing, so that it need not count references.
+
+    It is inlined, since a call would copy seven words for every array in its arguments.
+    """
+    return _compile(function, _nrt=False, forceinline=True, no_cpython_wrapper=True)
 
 
 def float_kernel(function: Function) -> Function:

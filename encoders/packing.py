@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 from zlib import crc32
 
@@ -132,14 +133,8 @@ class Ragged(NamedTuple):
 
 
 def concatenate(rows: Sequence[Integers]) -> Ragged:
-    offsets = np.cumsum([0, *map(len, rows)], dtype=np.int64)
+    offsets = np.array([0, *accumulate(map(len, rows))], np.int64)
     return Ragged(np.concatenate(rows) if rows else np.empty(0, np.int64), offsets)
-
-
-def distinct(values: Integers) -> Integers:
-    """The different values, sorted. `np.unique` hashes them first, which takes several times as long."""
-    ordered = np.sort(values)
-    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
 
 
 @inner_kernel

@@ -103,6 +103,7 @@ def _new_session(path: Path, threads: int, providers: list[str]) -> Any:
     options = _runtime().SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = _FATAL_ONLY
+    options.enable_mem_pattern = False  # It is planned for each shape of input, and ours seldom repeat.
     try:
         session = _runtime().InferenceSession(str(path), options, providers, enable_fallback=False)
     except Exception as error:  # The runtime's errors have no common base.

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from ..errors import FormulaError, ForteError, QueryError
 from . import arguments
 from .filters import Filter, Where
-from .info import EncoderInfo as EncoderInfo
 from .info import Info, describe
 from .ingest.apply import OnProgress, OnSkip, WriteOptions, apply
 from .ingest.commit import delete_source

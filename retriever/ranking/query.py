@@ -9,7 +9,7 @@ from ...encoders.optree import Node
 from ...encoders.optree.normal import normalise
 from ...encoders.optree.normal.equivalence import equivalence_keys
 from ...encoders.optree.wildcards import examples, readings
-from ...encoders.packing import WILD, Integers, Ragged, concatenate, distinct, pack
+from ...encoders.packing import WILD, Integers, Ragged, concatenate, pack
 from ...encoders.paths import key_terms, terms_of
 from ..filters import Clause
 from .candidates import Candidates
@@ -39,10 +39,14 @@ def analyse_formula(tree: Node, normal: Node | None = None) -> QueryFormula:
         written, trees = [], [*packed, *filled]
     else:
         trees = [*(pack(reading)[1] for reading in normals), *packed, *filled]
-    wild = bool((trees[0] & WILD).any())
+    wild = min(trees[0].tolist()) & WILD != 0
     equivalence = np.empty(0, np.int64) if wild else equivalence_keys(normals[0], tree, query=True)
-    terms = distinct(np.concatenate([*map(terms_of, trees), key_terms(equivalence)]))
-    return QueryFormula(tree, keys[0], normals, written, concatenate(trees), wild, equivalence, terms)
+    terms = sorted(
+        {term for terms in (*map(terms_of, trees), key_terms(equivalence)) for term in terms.tolist()}
+    )
+    return QueryFormula(
+        tree, keys[0], normals, written, concatenate(trees), wild, equivalence, np.array(terms)
+    )
 
 
 class Search(NamedTuple):

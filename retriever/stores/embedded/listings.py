@@ -1,7 +1,7 @@
 """The first occurrences of many formulas at once, and how many each has."""
 
 from collections.abc import Sequence
-from itertools import accumulate, chain, count, repeat
+from itertools import accumulate, chain, repeat
 
 import numpy as np
 import orjson
@@ -48,12 +48,10 @@ def listings(
     with db.checking():
         choose = _kept if selection.clauses else _unfiltered
         serials, counts, totals = choose(db, selection, numbers, limit, per_visual_id)
-        ordered = sorted(serials)  # The table is read fastest in its own order.
-        stored, rows = catalogue.occurrences.read(ordered)
-        places = list(map(dict(zip(ordered, count())).__getitem__, serials))
-        if list(map(stored.__getitem__, places)) != list(chain.from_iterable(map(repeat, keys, counts))):
+        stored, rows = catalogue.occurrences.read(serials)
+        if stored != list(chain.from_iterable(map(repeat, keys, counts))):
             raise db.damaged("an occurrence is listed under another formula")
-    grouped, ends = tuple(map(rows.__getitem__, places)), list(accumulate(counts))
+    grouped, ends = tuple(rows), list(accumulate(counts))
     return Listings(list(map(grouped.__getitem__, map(slice, [0, *ends], ends))), totals)
 
 

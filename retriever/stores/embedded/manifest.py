@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,6 +50,13 @@ def read(folder: Path, location: str) -> Manifest:
         cause = "it is missing" if isinstance(error, OSError) else error
         raise DamagedManifest(f"{path} is damaged: {cause}; build the index again with --replace") from error
     return manifest
+
+
+def content(path: str) -> bytes:
+    """The bytes of the manifest at `path`, if it can be read. This is all that most searches need of it."""
+    with suppress(OSError), open(path, "rb", buffering=0) as file:  # noqa: PTH123  # pathlib takes longer.
+        return file.readall()
+    return b""
 
 
 def write(folder: Path, generation: str | None) -> None:

@@ -21,7 +21,7 @@ Agreements = NDArray[np.int16]
 _STEP = 0.75
 # The vectors that are read for each that is wanted, at a dense weight of 1, and at least. The first is enough
 # for vectors alone to rank as they do by an exact scan.
-_READ_PER_HIT, _LEAST_PER_HIT = 2500, 100
+_READ_PER_HIT, _LEAST_PER_HIT = 2500, 300
 IN_ORDER = np.frombuffer(b"", "<u4")  # the `rows` of a field that has a single partition
 
 

@@ -3,14 +3,12 @@
 import json
 from collections.abc import Iterable, Sequence
 from itertools import compress, repeat
-from operator import ne
+from operator import add, ne
 from typing import Any
 from zlib import crc32
 
-import numpy as np
 import orjson
 
-from ....encoders.packing import Integers
 from ...records import NO_POSITION, Occurrence, Position, occurrences_from
 from ..passages import Passage
 from .database import Database
@@ -50,12 +48,15 @@ def read_occurrences(
 def _from_columns(db: Database, stored: Passages, *columns: list[Any]) -> list[Occurrence]:
     keys, numbers, checksums, lines, *texts = columns
     sources, documents, ids, formulas, urls, visual_ids, posts, threads, positions, scopes = texts
-    known = {number: stored.read(number) for number in {*numbers} - {None}}
-    links, passages = zip(*map(known.get, numbers, repeat(_NO_PASSAGE)), strict=True)
-    if (found := row_checksums(zip(*texts, strict=True), checksum_seeds(lines, keys, links))) != checksums:
+    links, titles, headings, contexts = [0] * len(keys), *[[""] * len(keys)] * 3
+    if known := {number: stored.read(number) for number in {*numbers} - {None}}:
+        links, passages = map(list, zip(*map(known.get, numbers, repeat(_NO_PASSAGE)), strict=True))
+        _, _, titles, headings, contexts, _ = map(list, zip(*passages, strict=True))
+    while len(texts) > 1 and not any(texts[-1]):  # They have no part in a checksum.
+        texts.pop()
+    if (found := row_checksums(zip(*texts, strict=True), lines, keys, links)) != checksums:
         changed = next(compress(ids, map(ne, found, checksums)))
         raise db.damaged(f"the occurrence {changed!r:.80} has changed")
-    _, _, titles, headings, contexts, _ = zip(*passages, strict=True)
     fields = ids, formulas, titles, documents, urls, visual_ids, posts, threads, contexts, sources, lines
     places = map(_position, positions, headings) if known or any(positions) else repeat(NO_POSITION)
     owners = [scope[1:] if scope[:1] == "#" else "" for scope in scopes] if any(scopes) else scopes
@@ -79,15 +80,14 @@ def position_text(row: Occurrence) -> str:
     return f"{start} {end} {displayed:d}" if end or displayed else ""
 
 
-def checksum_seeds(lines: Sequence[int], keys: Sequence[int], passage_keys: Sequence[int]) -> Integers:
-    """What each row's checksum starts from, so that it covers the row's numbers as well as its texts."""
-    seeds: Integers = np.array([lines, keys, passage_keys], np.int64).sum(0)
-    return seeds
+def row_checksums(
+    rows: Iterable[Sequence[str]], lines: list[int], keys: list[int], links: list[int]
+) -> list[int]:
+    """One for each row of texts, which starts from its line, its formula's key and its passage's.
 
-
-def row_checksums(rows: Iterable[Sequence[str]], seeds: Integers) -> list[int]:
-    """One for each row of texts. Empty texts at the end have no part in it, so a new column changes none."""
+    Empty texts at the end have no part in it, so a new column changes none. It has 31 bits, which SQLite
+    keeps in four bytes.
+    """
     contents = map(str.encode, map(str.rstrip, map("\0".join, rows), repeat("\0")))
-    checksums = np.fromiter(map(crc32, contents, ((seeds ^ seeds >> 32) & 0xFFFFFFFF).tolist()), np.int64)
-    halved: list[int] = (checksums >> 1).tolist()  # SQLite keeps 31 bits in four bytes.
-    return halved
+    seeds = map(add, map(add, lines, links), keys)
+    return [crc32(content, seed ^ seed >> 32) >> 1 for content, seed in zip(contents, seeds, strict=True)]

@@ -14,7 +14,6 @@ from .links import LinkTable, Marks
 from .occurrence_rows import (
     READ_AT_ONCE,
     as_json,
-    checksum_seeds,
     position_text,
     read_occurrences,
     row_checksums,
@@ -100,13 +99,13 @@ class Occurrences:
             ]
             keys, lines = [key for _, key in rows], [row.line for row, _ in rows]
             checksums = row_checksums(
-                [(*origin[:2], *own, origin[2]) for origin, own in zip(origins, texts, strict=True)],
-                checksum_seeds(lines, keys, [link or 0 for link in links]),
+                [(*origin[:2], *columns, origin[2]) for origin, columns in zip(origins, texts, strict=True)],
+                lines,
+                keys,
+                [link or 0 for link in links],
             )
             # A replaced occurrence keeps its turn, so a resumed build lists them as an unbroken one does.
-            serials = [
-                earlier[own[0]][0] if own[0] in earlier else at for at, own in enumerate(texts, last + 1)
-            ]
+            serials = [earlier[id][0] if id in earlier else at for at, (id, *_) in enumerate(texts, last + 1)]
             formulas, owners = [numbers[key] for key in keys], [documents[origin] for origin in origins]
             heads = zip(
                 serials, keys, formulas, owners, map(stored.get, links), checksums, lines, strict=True

@@ -91,13 +91,15 @@ def _scan(
     for start in range(0, len(keys), _BLOCK):
         stop, count = min(start + _BLOCK, len(keys)), np.uint64(0)
         for at in range(len(slots)):
-            cursor, row, earned = np.uint64(cursors[at]), reached[at], credits[at]
-            while cursor < np.uint64(stops[at]) and row + gap_of(codes[cursor]) < stop:
-                row, stored = row + gap_of(codes[cursor]), np.uint64(level_of(codes[cursor]))
-                place, cursor = np.uint64(row - start), cursor + np.uint64(1)
-                touched[count] = place
+            cursor, last, row = np.uint64(cursors[at]), np.uint64(stops[at]), reached[at]
+            while cursor < last:
+                code = codes[cursor]
+                if row + gap_of(code) >= stop:
+                    break
+                row, stored, cursor = row + gap_of(code), np.uint64(level_of(code)), cursor + np.uint64(1)
+                touched[count] = place = np.uint64(row - start)
                 count += np.uint64((sums[place] == 0) & (stored > 0))
-                sums[place] += earned[stored]
+                sums[place] += credits[at, stored]
             cursors[at], reached[at] = cursor, row
         for offset in touched[:count]:
             shared, sums[offset], row = sums[offset], 0, start + offset

@@ -109,7 +109,7 @@ class EmbeddedSnapshot(StoredIndex):
             )
         # Vectors with little weight seldom lift a formula that the paths have missed.
         wanted = max(int(depth * min(_NEAREST_PER_WEIGHT * request.weight, 1)), depth - len(items), 1)
-        share = share_to_read(depth, request.weight, visible)
+        share = share_to_read(wanted, request.weight, visible)
         for field, vector in enumerate(request.vectors):
             if vector is not None:
                 parts = [(live.segment.vector_fields[field], live.hidden) for live in segments]

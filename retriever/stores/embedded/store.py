@@ -29,6 +29,8 @@ class EmbeddedStore:
         self._folder = folder.absolute()
         self._lock = Lock()
         self._live: Generation | None = None
+        self._manifest_path = str(self._folder / manifest.NAME)
+        self._checked = b"", Manifest()  # the manifest's bytes when it was last read, and what they said
 
     def exists(self) -> bool:
         with self._reporting():
@@ -43,7 +45,9 @@ class EmbeddedStore:
     @contextmanager
     def _opened(self, opening: Callable[[Manifest], AbstractContextManager[T]]) -> Iterator[T]:
         with self._reporting(), ExitStack() as stack:
-            live = self._manifest()
+            if (content := manifest.content(self._manifest_path)) != self._checked[0] or not content:
+                self._checked = content, self._manifest()
+            live = self._checked[1]
             try:
                 opened = stack.enter_context(opening(live))
             except (ForteError, OSError, sqlite3.Error):
