@@ -45,9 +45,13 @@ def weighted_terms(tree: Packed, script_weight: float, letter_weight: float) -> 
     return terms, weights
 
 
+@kernel
 def key_terms(keys: Integers) -> Integers:
     """The term of each equivalence key, in the same order. It holds only the key's top 29 bits."""
-    return (keys >> 32) & (0xFFFFFFFF ^ KIND_MASK) | EQUIVALENCE
+    terms = np.empty(len(keys), np.int64)
+    for slot in range(len(keys)):
+        terms[slot] = (keys[slot] >> 32) & (0xFFFFFFFF ^ KIND_MASK) | EQUIVALENCE
+    return terms
 
 
 @kernel

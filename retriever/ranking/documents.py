@@ -81,7 +81,7 @@ def term_weights(
     counts, prose = Counter([*words, *letters]), set(words)
     terms = [term for term in counts if frequencies[term]]
     repeats = np.array([counts[term] for term in terms])
-    weights = idf(documents, np.array([frequencies[term] for term in terms]))
+    weights = idf(documents, np.array([frequencies[term] for term in terms], np.int64))
     weights *= repeats * (parameters.k3 + 1) / (repeats + parameters.k3)
     # The letters and numbers of formulas support the words, and must not outweigh a few of them.
     is_letter = np.array([term not in prose for term in terms], bool)

@@ -59,8 +59,8 @@ class SymbolicParameters(NamedTuple):
     # Only an exact match scores above the first of these, and only the query's own tree above the second.
     inexact_ceiling: float = 0.99
     reordered_ceiling: float = 0.999
-    # A formula is not aligned if its path score, with this much added, would still leave it out of the top k.
-    most_gained: float = 0.4
+    # A formula is not aligned if its path score, even with this gain, would leave it out of the top k.
+    most_gained: float = 0.45
 
 
 class WordParameters(NamedTuple):
@@ -115,7 +115,7 @@ class Parameters(NamedTuple):
     """The defaults are forte's ranking."""
 
     # Each candidate list holds at least this many formulas, so that the top ten hardly depend on k.
-    depth: int = 120
+    depth: int = 100
     wildcard_depth: int = 1000
     filtered_depth: int = 3000
     exact_depth: int = 20  # for a reading of the query of which only an exact match is wanted

@@ -21,10 +21,12 @@ class PathQuery(NamedTuple):
     length_share: float  # the formula's share of the normaliser
 
 
+@kernel
 def idf(formulas: int, frequencies: Integers) -> Floats:
     """The inverse document frequency of BM25. A term that no formula holds weighs what the rarest does."""
-    count = max(formulas, 1)
-    weights: Floats = np.log((count + 1) / (np.minimum(np.maximum(frequencies, 1), count) + 0.5))
+    count, weights = max(formulas, 1), np.empty(len(frequencies))
+    for slot in range(len(weights)):
+        weights[slot] = np.log((count + 1) / (min(max(frequencies[slot], 1), count) + 0.5))
     return weights
 
 

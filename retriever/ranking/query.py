@@ -40,7 +40,7 @@ def analyse_formula(tree: Node, normal: Node | None = None) -> QueryFormula:
     else:
         trees = [*(pack(reading)[1] for reading in normals), *packed, *filled]
     wild = min(trees[0].tolist()) & WILD != 0
-    equivalence = np.empty(0, np.int64) if wild else equivalence_keys(normals[0], tree, query=True)
+    equivalence = np.array([] if wild else equivalence_keys(normals[0], tree, query=True), np.int64)
     terms = sorted(
         {term for terms in (*map(terms_of, trees), key_terms(equivalence)) for term in terms.tolist()}
     )

@@ -53,10 +53,8 @@ def score_shortlist(
     for batch in (rows[:first], rows[first:]):
         least, reaching = least_score(top) / SCALE, 0
         for row in batch:
-            most = paths[row] + parameters.most_gained
-            bound = fused(
-                fusion, confidence * (most + gains[row] * max(1 - most, 0.0)), fusion.dense[row], row
-            )
+            most = 1 - (1 - paths[row]) * (1 - gains[row]) * (1 - parameters.most_gained)
+            bound = fused(fusion, confidence * most, fusion.dense[row], row)
             batch[reaching], reaching = row, reaching + (known[row] < SIMILAR or bound >= least)
         scores, tree_kinds = aligned_scores(query, trees, written, batch[:reaching], paths)
         for slot in range(reaching):

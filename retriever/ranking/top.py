@@ -55,7 +55,7 @@ def _replace_worst(top: Top, priority: int, item: int) -> None:
     priorities, items = top
     place, child = 0, 1
     while child < len(items):
-        child += child + 1 < len(items) and priorities[child + 1] < priorities[child]
+        child += priorities[min(child + 1, len(items) - 1)] < priorities[child]  # with no branch to predict
         if priorities[child] >= priority:
             break
         priorities[place], items[place] = priorities[child], items[child]

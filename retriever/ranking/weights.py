@@ -36,11 +36,10 @@ class Weights(NamedTuple):
 
 def weigh(formula: QueryFormula, formulas: int, frequencies: Integers, parameters: Parameters) -> Weights:
     """`frequencies` says how many of the collection's `formulas` hold each of the formula's `terms`."""
-    vocabulary = _Vocabulary(formula.terms, frequencies, idf(formulas, frequencies))
     readings, written = len(formula.normal), len(formula.written)
     keys = formula.equivalence[: None if parameters.symbolic.equivalent_gain else 0]
     rarities, paths, other_paths, gains, key_paths = _weigh(
-        formula.trees, readings, written, keys, key_terms(keys), vocabulary, parameters.symbolic
+        formula.trees, readings, written, keys, formula.terms, frequencies, formulas, parameters.symbolic
     )
     weighted = rarities, paths, other_paths, keys, gains, key_paths
     return Weights(
@@ -61,10 +60,11 @@ def _weigh(
     written: int,
     keys: Integers,
     terms: Integers,
-    vocabulary: _Vocabulary,
+    frequencies: Integers,
+    formulas: int,
     parameters: SymbolicParameters,
 ) -> tuple[Floats, PathQuery, PathQuery, Floats, PathQuery]:
-    """`terms` are those of the `keys`."""
+    vocabulary = _Vocabulary(terms, frequencies, idf(formulas, frequencies))
     codes, offsets = trees
     rarities = np.empty(offsets[readings + written])
     for row in range(readings + written):
@@ -77,8 +77,8 @@ def _weigh(
         np.zeros_like(vocabulary.terms),
         np.empty_like(vocabulary.idfs),
     )
-    for number in range(len(keys)):
-        slot = _slot_of(vocabulary.terms, terms[number])
+    for number, term in enumerate(key_terms(keys)):
+        slot = _slot_of(terms, term)
         # A short form such as `a=bc` is equivalent to hundreds of formulas, so a key counts by its rarity.
         gains[number] = parameters.equivalent_gain / (
             1 + vocabulary.frequencies[slot] / parameters.common_key

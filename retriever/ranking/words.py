@@ -62,7 +62,7 @@ def term_weights(
 
     `frequencies` says how many of the index's `passages` hold each of the `wanted` stems.
     """
-    weights = idf(passages, np.array(frequencies)).tolist()
+    weights = idf(passages, np.array(frequencies, np.int64)).tolist()
     weights += [parameters.pair * (first + second) / 2 for first, second in pairwise(weights)]
     total = sum(weights) or 1
     return {term: weight / total for term, weight in zip([*wanted, *pairs(wanted)], weights, strict=True)}

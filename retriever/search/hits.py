@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 from math import isnan
 from typing import Any
 
@@ -15,7 +14,8 @@ from .explanation import Explanation, Span, explain
 from .syntax import Interpretation
 
 
-@dataclass(unsafe_hash=True)  # A frozen one takes five times as long to make, and a run makes thousands.
+# A frozen one takes five times as long to make, and a run makes thousands.
+@dataclass(unsafe_hash=True, slots=True)
 class Hit:
     """A formula that a search found. Without words, `score` is `(1 - weight) * symbolic + weight * dense`."""
 
@@ -28,6 +28,7 @@ class Hit:
     occurrences: tuple[Occurrence, ...]
     occurrence_count: int  # of all its occurrences, of which `occurrences` may list only the first
     _origin: Origin | None = field(default=None, repr=False, compare=False)
+    _explained: Explanation | None = field(default=None, repr=False, compare=False)
 
     @property
     def latex(self) -> str:
@@ -62,10 +63,12 @@ class Hit:
     def _repr_html_(self) -> str:
         return Hits([self])._repr_html_()
 
-    @cached_property
+    @property
     def _explanation(self) -> Explanation:
         # It needs the formula parsed again, which a run of thousands of hits never asks for.
-        return explain(self._origin, self.formula, self.match) if self._origin else Explanation(self.formula)
+        if self._explained is None and self._origin:
+            self._explained = explain(self._origin, self.formula, self.match)
+        return self._explained or Explanation(self.formula)
 
 
 def hits_of(scored: Scored, listings: Listings) -> list[Hit]:

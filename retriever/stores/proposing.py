@@ -27,7 +27,7 @@ class Request(NamedTuple):
     vectors: Sequence[Vector | None]  # None leaves that field's list out
     depth: int
     weight: float = 1.0  # of the vectors in the score, which says how much their lists are worth
-    key: int | None = None  # of the query's own tree, which must be among the candidates if it is stored
+    key: int | None = None  # of the query's own tree, if that may be stored. It must then be a candidate.
 
 
 def request_for(query: Query, search: Search, weights: Weights) -> Request:
@@ -42,7 +42,10 @@ def request_for(query: Query, search: Search, weights: Weights) -> Request:
         vector if query.weight * share else None
         for vector, share in zip(search.vectors, query.shares, strict=True)
     ]
-    return Request(lists if query.weight < 1 else [], vectors, search.depth(query), query.weight, weights.key)
+    if query.weight == 1:
+        return Request([], vectors, search.depth(query))
+    key = None if 0 in first.frequencies.tolist() else weights.key
+    return Request(lists, vectors, search.depth(query), query.weight, key)
 
 
 class StoredIndex(ABC):

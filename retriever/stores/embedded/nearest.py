@@ -21,7 +21,7 @@ Agreements = NDArray[np.int16]
 _STEP = 0.75
 # The vectors that are read for each that is wanted, at a dense weight of 1, and at least. The first is enough
 # for vectors alone to rank as they do by an exact scan.
-_READ_PER_HIT, _LEAST_PER_HIT = 2500, 300
+_READ_PER_HIT, _LEAST_PER_HIT = 2500, 100
 IN_ORDER = np.frombuffer(b"", "<u4")  # the `rows` of a field that has a single partition
 
 
@@ -78,12 +78,12 @@ def nearest(
 @kernel
 def shortlist_size(depth: int, read: int) -> int:
     """How many of the vectors whose signs were read get a dot product."""
-    return 4 * depth + int(depth**0.5 * read**0.5 / 2)
+    return 2 * depth + int(depth**0.5 * read**0.5 / 3)
 
 
 def share_to_read(depth: int, weight: float, visible: int) -> float:
     """The share of the partitions to read, among this many formulas and with this dense weight."""
-    return depth * max(weight * _READ_PER_HIT, _LEAST_PER_HIT) / max(visible, 1)
+    return depth * max(weight**2 * _READ_PER_HIT, _LEAST_PER_HIT) / max(visible, 1)
 
 
 @kernel

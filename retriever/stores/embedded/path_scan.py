@@ -18,20 +18,16 @@ from .live import LiveSegment
 from .postings import LEVELS, Codes, PostingLists, find_lists, gap_of, level_of
 
 # These were chosen by how well the top ten agree with an exhaustive scan's, and on the ranking benchmarks.
-_POSTINGS_PER_HIT = 250
+_POSTINGS_PER_HIT = 350
 _LEAST_TERMS = 6  # so that a query with only common terms is not judged by one of them
-_SPARE = 100  # further rows, since an estimate misplaces some of the best
+_SPARE = 40  # further rows, since an estimate misplaces some of the best
 _BLOCK = 1 << 15  # rows, whose sums stay in the processor's cache
 _WHOLE = 1 << 30  # A query's weight is scaled to this, so that sums do not depend on their order.
 
 
-def best_by_paths(segments: Sequence[LiveSegment], query: PathQuery, depth: int, visible: float) -> Integers:
-    """The items of about the best `depth` rows.
-
-    `visible` is the share of the formulas that a search may see. The budget is spent on those alone, so a
-    narrow filter reads more of the terms.
-    """
-    order, count = _reading_order(query, _POSTINGS_PER_HIT * depth / visible)
+def best_by_paths(segments: Sequence[LiveSegment], query: PathQuery, depth: int, effort: float) -> Integers:
+    """The items of about the best `depth` rows. `effort` multiplies the budget of postings."""
+    order, count = _reading_order(query, _POSTINGS_PER_HIT * depth * effort)
     count = max(count, _LEAST_TERMS)
     while True:
         is_whole = count >= len(order)
@@ -110,9 +106,6 @@ def _scan(
             score = int(normalised(query, estimate, length) * SCALE)
             if score >= least_score(top):
                 offer(top, score, keys[row], first_item + row)
-                # No row that shares less than this can enter any more, however short it is.
-                bound = least_score(top) / SCALE
-                least = (
-                    int(bound * (1 - query.length_share) / (1 - bound * query.length_share) / scale * _WHOLE)
-                    - 1
-                )
+        # No row that shares less than this can enter any more, however short it is.
+        bound, share = least_score(top) / SCALE, query.length_share
+        least = int(bound * (1 - share) / (1 - bound * share) / scale * _WHOLE) - 1

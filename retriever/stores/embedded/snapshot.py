@@ -29,7 +29,7 @@ from .live import LiveSegment
 from .nearest import nearest, share_to_read
 from .path_scan import best_by_paths
 
-_NEAREST_PER_WEIGHT = 3  # From a third of the score on, a list by vectors is as long as one by paths.
+_WITHOUT_VECTORS = 4  # times as many postings are read, since no other list makes up for what they miss
 
 
 class EmbeddedSnapshot(StoredIndex):
@@ -103,23 +103,21 @@ class EmbeddedSnapshot(StoredIndex):
         segments, depth, items = self._segments, request.depth, set[int]()
         if not (visible := sum(live.visible for live in segments)):
             return self.fetch([])
+        # The budget is spent on what a search may see, so a narrow filter reads more of the terms.
+        effort = self._catalogue.state["formulas"] / visible * (1 if request.weight else _WITHOUT_VECTORS)
         for paths in request.paths:
-            items.update(
-                best_by_paths(segments, paths, depth, visible / self._catalogue.state["formulas"]).tolist()
-            )
-        # Vectors with little weight seldom lift a formula that the paths have missed.
-        wanted = max(int(depth * min(_NEAREST_PER_WEIGHT * request.weight, 1)), depth - len(items), 1)
-        share = share_to_read(wanted, request.weight, visible)
+            items.update(best_by_paths(segments, paths, depth, effort).tolist())
+        share = share_to_read(depth, request.weight, visible)
         for field, vector in enumerate(request.vectors):
             if vector is not None:
                 parts = [(live.segment.vector_fields[field], live.hidden) for live in segments]
-                items.update(nearest(parts, self._centroids[field], vector, wanted, share).tolist())
+                items.update(nearest(parts, self._centroids[field], vector, depth, share).tolist())
         ordered = sorted(items)
         ends = [bisect_left(ordered, number << ITEM_SHIFT) for number in range(len(segments) + 1)]
         rows = np.array(ordered, np.int64) & (1 << ITEM_SHIFT) - 1
         found = self._fields([rows[start:stop] for start, stop in pairwise(ends)])
         key = request.key
-        if key is None or not request.paths or key in found.keys or not self._catalogue.numbers_of([key]):
+        if key is None or key in found.keys or not self._catalogue.numbers_of([key]):
             return found
         return found.joined(self.fetch([key]))
 

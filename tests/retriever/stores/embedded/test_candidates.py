@@ -91,7 +91,7 @@ def test_a_few_postings_and_partitions_give_nearly_the_exhaustive_top_ten(index,
 
 def test_passing_over_what_is_far_behind_seldom_changes_the_top_ten(index):
     usual, aligning_all = (
-        view_of(index, parameters=DEFAULTS.changed(**change)) for change in ({}, {"most_gained": 9})
+        view_of(index, parameters=DEFAULTS.changed(**change)) for change in ({}, {"most_gained": 1})
     )
     same = [ranking(usual, query) == ranking(aligning_all, query) for query in QUERIES]
     assert fmean(same) > 0.9
