@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...encoders.compiled import kernel
 from ...encoders.fields import Vector
 from ...encoders.optree import Node
 from ...encoders.optree.normal import normalise
@@ -39,14 +40,19 @@ def analyse_formula(tree: Node, normal: Node | None = None) -> QueryFormula:
         written, trees = [], [*packed, *filled]
     else:
         trees = [*(pack(reading)[1] for reading in normals), *packed, *filled]
-    wild = min(trees[0].tolist()) & WILD != 0
+    wild, joined = min(trees[0].tolist()) & WILD != 0, concatenate(trees)
     equivalence = np.array([] if wild else equivalence_keys(normals[0], tree, query=True), np.int64)
-    terms = sorted(
-        {term for terms in (*map(terms_of, trees), key_terms(equivalence)) for term in terms.tolist()}
-    )
     return QueryFormula(
-        tree, keys[0], normals, written, concatenate(trees), wild, equivalence, np.array(terms)
+        tree, keys[0], normals, written, joined, wild, equivalence, _terms(joined, equivalence)
     )
+
+
+@kernel
+def _terms(trees: Ragged, keys: Integers) -> Integers:
+    terms = key_terms(keys)
+    for row in range(len(trees.offsets) - 1):
+        terms = np.concatenate((terms, terms_of(trees.values[trees.offsets[row] : trees.offsets[row + 1]])))
+    return np.unique(terms)
 
 
 class Search(NamedTuple):
@@ -87,7 +93,7 @@ class DocumentQuery(NamedTuple):
 class Query(NamedTuple):
     searches: list[Search]
     depth: int  # how many formulas or documents must be ranked, at least
-    wanted: int  # how many of each search's best formulas the collector may use
+    wanted: int  # how many of each search's best formulas must be scored in full
     weight: float = 0.0  # the dense share of a formula's score
     shares: tuple[float, ...] = ()  # how the vector fields divide that; they sum to 1
     formulas: Candidates | None = None  # those to score, in place of those that the source would propose

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from ...encoders.packing import Floats, Integers
 from .fusion import Fusion, dense_scores
-from .kinds import KINDS, SIMILAR
+from .kinds import SIMILAR
 from .pool import Proposal
 from .query import Query, Search
-from .shortlist import score_shortlist
+from .shortlist import EVERY_KIND, score_shortlist
 from .weights import Weights
 from .words import match_words
 
@@ -40,7 +40,7 @@ class Scored(NamedTuple):
     leads: NDArray[Any]  # the occurrence that has the search's words, or None
 
     def take(self, rows: Integers | slice) -> "Scored":
-        return Scored._make(column[rows] for column in self)
+        return Scored(*[column[rows] for column in self])
 
 
 def score(query: Query, search: Search, proposal: Proposal) -> Scored:
@@ -57,12 +57,13 @@ def score(query: Query, search: Search, proposal: Proposal) -> Scored:
     else:
         cosines = dense_scores(search.vectors, found.vectors, query.shares, count)
         fusion = Fusion(cosines, query.weight, text, search.parameters.text_share if near_words else 0.0)
-        allowed = sum(1 << kind for kind in search.kinds or range(len(KINDS)))
+        allowed = sum(1 << kind for kind in search.kinds) or EVERY_KIND
         wanted = min(query.wanted, count) if is_settled else count
         rows, total, symbolic, dense, kinds = score_shortlist(
             weights, *found[:-1], fusion, search.confidence, allowed, depth, wanted
         )
-    absent = np.full(len(rows), np.nan)
+    absent, origins = total * np.nan, np.empty(len(rows), object)
+    origins.fill(Origin(search, weights))
     return Scored(
         found.keys[rows],
         total,
@@ -70,13 +71,13 @@ def score(query: Query, search: Search, proposal: Proposal) -> Scored:
         dense if dense is not None and found.vectors else absent,
         text[rows] if near_words else absent,
         np.full_like(kinds, SIMILAR) if search.name else kinds,  # Words have no kinds of match.
-        np.full(len(rows), Origin(search, weights)),
+        origins,
         leads[rows],
     )
 
 
-def best_of(searches: Sequence[Search], scored: Sequence[Scored]) -> Scored:
-    """Each formula once, with its best score in any of the searches, and the best formula first.
+def best_of(searches: Sequence[Search], scored: Sequence[Scored], ranks: slice = slice(None)) -> Scored:
+    """Each formula once, with its best score in any of the searches, best first; or only these `ranks`.
 
     Ties go to the query's own tree, and then to the lower key.
     """
@@ -88,4 +89,4 @@ def best_of(searches: Sequence[Search], scored: Sequence[Scored]) -> Scored:
     order = np.lexsort((every.keys, every.symbolic != 1, -every.score))
     if len(scored) > 1:
         order = order[np.sort(np.unique(every.keys[order], return_index=True)[1])]
-    return every.take(order)
+    return every.take(order[ranks])

@@ -2,17 +2,18 @@
 
 import numpy as np
 
-from ...encoders.compiled import kernel
+from ...encoders.compiled import inner_kernel, kernel
 from ...encoders.packing import Floats, Integers, Ragged
 from .equivalence import shared_keys
 from .fusion import Fusion, fused
 from .kinds import EQUIVALENT, EXACT, SIMILAR
+from .parameters import SymbolicParameters
 from .paths import path_scores
 from .symbolic import aligned_scores, kinds_of
 from .top import SCALE, drain, least_score, new_top, offer
 from .weights import Weights
 
-_EVERY_KIND = (1 << SIMILAR + 1) - 1
+EVERY_KIND = (1 << SIMILAR + 1) - 1
 _FIRST_BATCH = 16  # formulas that are aligned beyond the top k, before any is passed over
 
 
@@ -45,33 +46,29 @@ def score_shortlist(
         key_kinds[row], gains[row] = shared_keys(query.equivalence, query.gains, theirs)
         paths[row] = max(paths[row], other_paths[row])
         cheap[row] = fused(fusion, paths[row] + gains[row] * (1 - paths[row]), fusion.dense[row], row)
-    rows, known = _shortlist(query, keys, trees, written, cheap, key_kinds, allowed, depth)
+    rows = _shortlist(query, keys, trees, written, cheap, key_kinds, allowed, depth)
 
     totals, symbolic, dense = np.empty(len(rows)), np.empty(len(rows)), np.empty(len(rows))
     kept, kinds, top, size = np.empty_like(rows), np.empty_like(rows), new_top(max(wanted, 1)), 0
     first = len(rows) if query.wild or 2 * wanted > len(rows) else min(wanted + _FIRST_BATCH, len(rows))
-    for batch in (rows[:first], rows[first:]):
+    for turn, batch in enumerate((rows[:first], rows[first:])):
         least, reaching = least_score(top) / SCALE, 0
-        for row in batch:
+        # A formula that holds the query, or that the query holds, may gain far more than any other.
+        plain_kinds = kinds_of(query, trees, written, batch[: len(batch) * turn])
+        for slot, row in enumerate(batch):
             most = 1 - (1 - paths[row]) * (1 - gains[row]) * (1 - parameters.most_gained)
             bound = fused(fusion, confidence * most, fusion.dense[row], row)
-            batch[reaching], reaching = row, reaching + (known[row] < SIMILAR or bound >= least)
+            batch[reaching], reaching = (
+                row,
+                reaching + (not turn or bound >= least or plain_kinds[slot] < SIMILAR),
+            )
         scores, tree_kinds = aligned_scores(query, trees, written, batch[:reaching], paths)
         for slot in range(reaching):
             row = batch[slot]
-            kind, score = (
-                min(tree_kinds[slot], key_kinds[row]),
-                scores[slot] + gains[row] * (1 - scores[slot]),
-            )
+            kind = min(tree_kinds[slot], key_kinds[row])
             if allowed >> kind & 1:
-                low, high = parameters.inexact_ceiling, parameters.reordered_ceiling
-                score = (
-                    1.0
-                    if keys[row] == query.key
-                    else low + (high - low) * score
-                    if kind == EXACT
-                    else low * score
-                )
+                score = _in_its_band(parameters, scores[slot] + gains[row] * (1 - scores[slot]), kind)
+                score = 1.0 if keys[row] == query.key else score
                 # An exact match is the query whatever its vector says, unless vectors alone are asked for.
                 dense[size] = 1.0 if kind == EXACT and fusion.weight < 1 else fusion.dense[row]
                 kept[size], kinds[size], symbolic[size] = row, kind, confidence * score
@@ -79,6 +76,13 @@ def score_shortlist(
                 offer(top, int(totals[size] * SCALE), keys[row], row)
                 size += 1
     return kept[:size], totals[:size], symbolic[:size], dense[:size], kinds[:size]
+
+
+@inner_kernel
+def _in_its_band(parameters: SymbolicParameters, score: float, kind: int) -> float:
+    """Exact matches score above all others."""
+    low, high = parameters.inexact_ceiling, parameters.reordered_ceiling
+    return low + (high - low) * score if kind == EXACT else low * score
 
 
 @kernel
@@ -91,15 +95,15 @@ def _shortlist(
     key_kinds: Integers,
     allowed: int,
     depth: int,
-) -> tuple[Integers, Integers]:
-    """The best `depth` rows by their `cheap` scores, best first; and each row's kind of match, where known.
+) -> Integers:
+    """The best `depth` rows by their `cheap` scores, best first.
 
     However poor its vector, the query in another order, letters or notation is never left out.
     """
     kinds, asked, size = key_kinds.copy(), np.empty(len(keys), np.int64), 0
     for row in range(0 if query.wild else len(keys)):  # Only an alignment shows a wildcard's kind of match.
         is_as_large = trees.offsets[row + 1] - trees.offsets[row] == query.trees.offsets[1]
-        asked[size], size = row, size + (is_as_large or allowed != _EVERY_KIND)
+        asked[size], size = row, size + (is_as_large or allowed != EVERY_KIND)
     found = kinds_of(query, trees, written, asked[:size])
     for slot in range(size):
         kinds[asked[slot]] = min(kinds[asked[slot]], found[slot])
@@ -114,4 +118,4 @@ def _shortlist(
             row,
             best + (query.wild or best < depth or (is_as_large and kinds[row] <= EQUIVALENT)),
         )
-    return rows[:best], kinds
+    return rows[:best]

@@ -44,7 +44,7 @@ class Analyser:
         return Query(
             analysed,
             page.least_depth,
-            page.end,
+            page.least_depth,
             settings.weight if weight is None else weight,
             self._shares(settings),
         )

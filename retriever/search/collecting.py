@@ -20,9 +20,12 @@ class ByFormula:
     per_visual_id: bool
 
     def __call__(self, query: Query, scored: Sequence[Scored], pool: Pool) -> list[Hit]:
-        ranked, start, hits = best_of(query.searches, scored), 0, list[Hit]()
+        start, hits = 0, list[Hit]()
         # One turn is enough, unless some formulas have no occurrence, as on a cluster that is being written.
-        while keys := (best := ranked.take(slice(start, start + self.page.end - len(hits)))).keys.tolist():
+        while len(hits) < self.page.end:
+            best = best_of(query.searches, scored, slice(start, start + self.page.end - len(hits)))
+            if not (keys := best.keys.tolist()):
+                break
             listings = pool.holders.occurrences(keys, self.occurrences, per_visual_id=self.per_visual_id)
             if not self.per_visual_id and any(search.words for search in query.searches):
                 listings = listings._replace(first=list(map(self._led_by, best.leads, listings.first)))

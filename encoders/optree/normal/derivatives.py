@@ -120,6 +120,8 @@ def other_notation(tree: Node) -> Node | None:
     """A normal tree with primes for its derivatives by one variable, or with a variable for its primes."""
     nodes = list(tree.walk())
     primes = [node for node in nodes if node.head == PRIME]
+    if not primes:
+        return None
     variables = {node.children[1] for node in primes if len(node.children) == 2}
     if variables:
         other = replaced(tree, _without_variable)

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
+import orjson
+
 from ....errors import ForteError
 
 _PARAMETERS = 900  # to a statement, which any SQLite allows
@@ -50,7 +52,7 @@ class Database:
         """The record that `sealed` was given."""
         if crc32(text.encode()) != checksum:
             raise self.damaged("a checksum has changed")
-        return dict(json.loads(text))
+        return dict(orjson.loads(text))
 
     def damaged(self, how: str) -> ForteError:
         return ForteError(f"{self._path} is damaged: {how}")

@@ -18,10 +18,10 @@ from .live import LiveSegment
 from .postings import LEVELS, Codes, PostingLists, find_lists, gap_of, level_of
 
 # These were chosen by how well the top ten agree with an exhaustive scan's, and on the ranking benchmarks.
-_POSTINGS_PER_HIT = 350
+_POSTINGS_PER_HIT = 300
 _LEAST_TERMS = 6  # so that a query with only common terms is not judged by one of them
 _SPARE = 40  # further rows, since an estimate misplaces some of the best
-_BLOCK = 1 << 15  # rows, whose sums stay in the processor's cache
+_BLOCK = 1 << 14  # rows, whose sums stay in the processor's cache
 _WHOLE = 1 << 30  # A query's weight is scaled to this, so that sums do not depend on their order.
 
 
@@ -83,7 +83,7 @@ def _scan(
     unit, scale = query.total / _WHOLE, 1.0 if is_whole else held / read
     _, cursors, stops = find_lists(lists, terms)
     codes, reached = lists.codes, np.zeros(len(slots), np.int64)
-    sums, touched, least = np.zeros(_BLOCK, np.int32), np.empty(_BLOCK + 1, np.uint32), 0
+    sums, touched, least = np.zeros(_BLOCK, np.int32), np.empty(_BLOCK + 1, np.uint16), 0
     for start in range(0, len(keys), _BLOCK):
         stop, count = min(start + _BLOCK, len(keys)), np.uint64(0)
         for at in range(len(slots)):
@@ -98,14 +98,14 @@ def _scan(
                 sums[place] += credits[at, stored]
             cursors[at], reached[at] = cursor, row
         for offset in touched[:count]:
-            shared, sums[offset], row = sums[offset], 0, start + offset
+            shared, sums[offset], row = sums[offset], 0, start + np.int64(offset)
             if shared < least or (len(hidden) and hidden[row]):
                 continue
             length = float(lengths[row])
             estimate = min(shared * unit * scale, max(shared * unit, length * query.mean))
             score = int(normalised(query, estimate, length) * SCALE)
             if score >= least_score(top):
-                offer(top, score, keys[row], first_item + row)
+                offer(top, score, keys[row], first_item + row)  # type: ignore[arg-type]
         # No row that shares less than this can enter any more, however short it is.
         bound, share = least_score(top) / SCALE, query.length_share
         least = int(bound * (1 - share) / (1 - bound * share) / scale * _WHOLE) - 1

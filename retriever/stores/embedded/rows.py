@@ -1,6 +1,6 @@
 """Read rows from a segment's mapped files, trusting no offset, and check them before they are ranked."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,16 +13,40 @@ Column = tuple[NDArray[np.uint32], NDArray[Any]]  # where each row ends, and the
 MALFORMED = -1  # in place of a row's checksum
 
 
+class StoredRows(NamedTuple):
+    """A segment's files that hold a value for each row. Trees are stored as indices into `nodes`."""
+
+    numbers: NDArray[np.uint32]
+    keys: Integers
+    checksums: NDArray[np.uint16]
+    trees: Column
+    written: Column
+    equivalence: Column
+    nodes: Integers
+
+
 @kernel
-def read_rows(
-    trees: Column, written: Column, equivalence: Column, nodes: Integers, rows: Integers
-) -> tuple[Ragged, Ragged, Ragged]:
-    """Those three fields of these rows. The first two are stored as indices into `nodes`."""
-    found = gather(trees, rows), gather(written, rows), gather(equivalence, rows)
-    for values in (found[0].values, found[1].values):
+def read_rows(stored: StoredRows, rows: Integers) -> tuple[bool, Integers, Ragged, Ragged, Ragged]:
+    """Whether these rows' checksums hold, and then their keys, trees and equivalence keys."""
+    numbers, keys, expected = np.empty_like(rows), np.empty_like(rows), np.empty_like(rows)
+    for slot, row in enumerate(rows):
+        numbers[slot], keys[slot], expected[slot] = (
+            stored.numbers[row],
+            stored.keys[row],
+            stored.checksums[row],
+        )
+    trees, written, equivalence = (
+        gather(stored.trees, rows),
+        gather(stored.written, rows),
+        gather(stored.equivalence, rows),
+    )
+    for values in (trees.values, written.values):
         for at in range(len(values)):
-            values[at] = nodes[min(values[at], len(nodes) - 1)]
-    return found
+            values[at] = stored.nodes[min(values[at], len(stored.nodes) - 1)]
+    is_sound = True
+    for slot, checksum in enumerate(checksums(numbers, keys, trees, written, equivalence)):
+        is_sound &= checksum == expected[slot]
+    return is_sound, keys, trees, written, equivalence
 
 
 @kernel

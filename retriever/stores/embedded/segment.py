@@ -19,7 +19,7 @@ from ...ranking.candidates import Candidates
 from . import postings
 from .nearest import IN_ORDER, VectorField, signs, whole
 from .postings import Entries, PostingLists
-from .rows import checksums, read_rows
+from .rows import StoredRows, checksums, read_rows
 
 # By a file's name, less any numbers of its field. A reader leaves alone the files that it does not know.
 _TYPES = {
@@ -78,7 +78,7 @@ class Segment:
         """Map the segment's files, in the generation `folder`. `dimensions` are the vector fields'."""
         self.entry = entry
         self._folder = folder / entry.name
-        self._arrays = arrays = {
+        arrays = {
             name.removeprefix("wide-"): np.frombuffer(_map(self._folder / name, stamp), _type_of(name))
             for name, stamp in entry.files.items()
             if _type_of(name)
@@ -88,9 +88,12 @@ class Segment:
         self.posting_lists = PostingLists(
             *(arrays[name] for name in ("terms", "frequencies", "postings-ends", "postings"))
         )
-        self._columns = [
+        trees, written, equivalence = (
             (arrays[f"{name}-ends"], arrays[name]) for name in ("trees", "written", "equivalence")
-        ]
+        )
+        self._rows = StoredRows(
+            self.numbers, self.keys, arrays["checksums"], trees, written, equivalence, self.nodes
+        )
         self.vector_fields = [
             VectorField(
                 arrays[f"vectors-{field}"].reshape(-1, width),
@@ -120,14 +123,17 @@ class Segment:
 
     def fields(self, rows: Integers) -> Candidates:
         """The fields of these rows, checked so that no kernel is given a malformed tree."""
-        trees, written, equivalence = self._columns
-        keys, ragged = self.keys[rows], read_rows(trees, written, equivalence, self.nodes, rows)
-        if (
-            checksums(self.numbers[rows].astype(np.int64), keys, *ragged) != self._arrays["checksums"][rows]
-        ).any():
+        is_sound, keys, trees, written, equivalence = read_rows(self._rows, rows)
+        if not is_sound:
             self.verify()
             raise ForteError(f"{self._folder} is damaged: a formula's checksum has changed")
-        return Candidates(keys, *ragged, tuple(field.vectors.take(rows, 0) for field in self.vector_fields))
+        return Candidates(
+            keys,
+            trees,
+            written,
+            equivalence,
+            tuple([field.vectors.take(rows, 0) for field in self.vector_fields]),
+        )
 
     def partitions(self) -> list[NDArray[np.uint16]]:
         """For each vector field, the partition of every row."""
