@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ..encoders import interpreting
 
-_LAST_COMPILED = Path(__file__).parents[1] / "retriever" / "ranking" / "kinds.py", "match_kinds"
+_LAST_COMPILED = Path(__file__).parents[1] / "retriever" / "ranking" / "shortlist.py", "score_shortlist"
 # Past any of these, plain Python would be no quicker than compiling.
 _MOST_BYTES, _MOST_HITS, _LONGEST_QUERY = 30_000_000, 200, 200
 _NICENESS = 5  # of the compiling process, so that the search itself goes first

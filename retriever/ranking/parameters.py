@@ -115,7 +115,7 @@ class Parameters(NamedTuple):
     """The defaults are forte's ranking."""
 
     # Each candidate list holds at least this many formulas, so that the top ten hardly depend on k.
-    depth: int = 100
+    depth: int = 90
     wildcard_depth: int = 1000
     filtered_depth: int = 3000
     exact_depth: int = 20  # for a reading of the query of which only an exact match is wanted

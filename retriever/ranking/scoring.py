@@ -40,7 +40,7 @@ class Scored(NamedTuple):
     leads: NDArray[Any]  # the occurrence that has the search's words, or None
 
     def take(self, rows: Integers | slice) -> "Scored":
-        return Scored(*[column[rows] for column in self])
+        return Scored._make([column[rows] for column in self])
 
 
 def score(query: Query, search: Search, proposal: Proposal) -> Scored:

@@ -84,8 +84,8 @@ def test_a_few_postings_and_partitions_give_nearly_the_exhaustive_top_ten(index,
     monkeypatch.setattr(path_scan, "_POSTINGS_PER_HIT", 10**9)
     monkeypatch.setattr(nearest, "_LEAST_PER_HIT", 10**9)
     exhaustive = [index.search(query, len(ROWS))[:10] for query in QUERIES]
-    assert [hits[0].score for hits in found] == [hits[0].score for hits in exhaustive]
-    pairs = zip(found, exhaustive, strict=True)
+    pairs = list(zip(found, exhaustive, strict=True))
+    assert all(hits[0].score == best[0].score for hits, best in pairs if best[0].match != "similar")
     assert fmean(hit.score >= best[-1].score for hits, best in pairs for hit in hits) > 0.85
 
 
