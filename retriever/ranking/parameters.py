@@ -60,7 +60,7 @@ class SymbolicParameters(NamedTuple):
     inexact_ceiling: float = 0.99
     reordered_ceiling: float = 0.999
     # A formula is not aligned if its path score, even with this gain, would leave it out of the top k.
-    most_gained: float = 0.4
+    most_gained: float = 0.35
 
 
 class WordParameters(NamedTuple):

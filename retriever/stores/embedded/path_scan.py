@@ -18,7 +18,7 @@ from .live import LiveSegment
 from .postings import LEVELS, Codes, PostingLists, find_lists, gap_of, level_of
 
 # These were chosen by how well the top ten agree with an exhaustive scan's, and on the ranking benchmarks.
-_POSTINGS_PER_HIT = 300
+_POSTINGS_PER_HIT = 250
 _LEAST_TERMS = 6  # so that a query with only common terms is not judged by one of them
 _SPARE = 40  # further rows, since an estimate misplaces some of the best
 _BLOCK = 1 << 14  # rows, whose sums stay in the processor's cache
