@@ -91,12 +91,10 @@ def query_clause(
         filter: the filter of your query, if it is narrow. The nearest vectors are then sought within it.
     """
     attachment = _attachment(mapping)
-    page, weight = (
-        choose_page(arguments.integer(size, "the size", QueryError)),
-        arguments.optional_weight(weight),
-    )
+    page = choose_page(arguments.integer(size, "the size", QueryError))
+    weight = arguments.optional_weight(weight)
     kept = None if filter is None else dict(_checked(filter, "the filter"))
-    analysed = _ANALYSER.for_documents(_question(query, syntax), attachment.settings(), page, weight)
+    analysed = _ANALYSER.analyse(_question(query, syntax), attachment.settings(), page, weight)
     return clauses.query_clause(analysed, page.k, attachment, kept)
 
 
@@ -124,7 +122,7 @@ def rerank(
             f"the response must be that of a search, with the field {FIELD} in _source"
         ) from error
     page = choose_page(max(len(hits), 1))
-    analysed = _ANALYSER.for_documents(question, settings, page, arguments.optional_weight(weight))
+    analysed = _ANALYSER.analyse(question, settings, page, arguments.optional_weight(weight))
     found = {
         int(hit.id): hit for hit in search(analysed, Response(hits, attachment), partial(document_hits, page))
     }

@@ -75,10 +75,8 @@ def bm25(
     texts: dict[str, str], topics: Sequence[Topic], terms: Callable[[str], list[str]]
 ) -> Iterator[Ranked]:
     counts = {id: Counter(terms(text)) for id, text in texts.items()}
-    held, mean = (
-        Counter(term for own in counts.values() for term in own),
-        fmean(map(Counter.total, counts.values())),
-    )
+    held = Counter(term for own in counts.values() for term in own)
+    mean = fmean(map(Counter.total, counts.values()))
     damping = {id: _K1 * (1 - _B + _B * own.total() / mean) for id, own in counts.items()}
     for topic in topics:
         weights = {
@@ -167,10 +165,8 @@ def main() -> None:
     parser.add_argument("--text-encoder", metavar="NAME")
     parser.add_argument("--without-peer", action="store_true", help="leave Approach0 out")
     arguments = parser.parse_args()
-    years, index = (
-        [read_year(arguments.data, year) for year in YEARS],
-        posts_index(arguments.data, arguments.work),
-    )
+    years = [read_year(arguments.data, year) for year in YEARS]
+    index = posts_index(arguments.data, arguments.work)
     print(
         line("ranking", *(f"{year} nDCG'" for year in YEARS)),
         "|---|---|---|",

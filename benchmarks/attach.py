@@ -116,10 +116,8 @@ def main() -> None:
     parser.add_argument("url")
     parser.add_argument("--seconds", type=float, default=60, help="how long the writers go on")
     arguments = parser.parse_args()
-    years, own = (
-        [read_year(arguments.data, year) for year in YEARS],
-        posts_index(arguments.data, arguments.work),
-    )
+    years = [read_year(arguments.data, year) for year in YEARS]
+    own = posts_index(arguments.data, arguments.work)
     posts: dict[str, Json] = {
         answer.id: {
             "title": question.title,

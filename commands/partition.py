@@ -30,10 +30,8 @@ def partition(
 
     loaded = read_model(model)
     formulas = list(dict.fromkeys(row.formula for row in occurrences_in(sources, corpus)))
-    sample, encoder = (
-        random.Random(0).sample(formulas, min(len(formulas), _MOST)),
-        FieldEncoder([loaded], device),
-    )
+    sample = random.Random(0).sample(formulas, min(len(formulas), _MOST))
+    encoder = FieldEncoder([loaded], device)
     starts = range(0, len(sample), _AT_ONCE)
     batches = progress.track(
         "Encoding", (encoder.encode_texts(sample[at : at + _AT_ONCE]) for at in starts), len(starts)

@@ -71,6 +71,12 @@ def symbolic_fields(tree: Node, normal: Node | None = None, known: KnownKeys | N
     return Fields(key, pack(normal)[1], (), written, equivalence)
 
 
+def checked_device(device: str) -> str:
+    if device not in DEVICES:
+        raise ForteError(f"unknown device {device!r}; choose from {', '.join(DEVICES)}")
+    return device
+
+
 def open_encoder(model: Model, device: str = "auto", threads: int = 1) -> Encoder:
     try:
         return _ENCODERS[model.type](model, device, threads)
@@ -85,9 +91,7 @@ def as_read_by(model: Model, tree: Node) -> Node:
 
 class FieldEncoder:
     def __init__(self, models: Sequence[Model], device: str = "auto", threads: int = 1) -> None:
-        if device not in DEVICES:
-            raise ForteError(f"unknown device {device!r}; choose from {', '.join(DEVICES)}")
-        self._models = models
+        self._models, device = models, checked_device(device)
         self._encoders = [open_encoder(model, device, threads) for model in models]
 
     @property
@@ -112,10 +116,10 @@ class FieldEncoder:
         for formula, normal in zip(parsed, normalised, strict=True):
             if isinstance(formula, str) or isinstance(normal, str):
                 fields.append(str(normal))
-            elif isinstance(own := _or_reason(symbolic_fields, formula.tree, normal, known), str):
-                fields.append(own)
+            elif isinstance(made := _or_reason(symbolic_fields, formula.tree, normal, known), str):
+                fields.append(made)
             else:
-                fields.append(own._replace(unknown=formula.unknown) if formula.unknown else own)
+                fields.append(made._replace(unknown=formula.unknown) if formula.unknown else made)
                 trees.append(formula.tree)
                 normals.append(normal)
         return Prepared(fields, self._inputs(trees, normals))

@@ -4,7 +4,8 @@ import hashlib
 import json
 import re
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -100,9 +101,8 @@ def import_model(source: Path, name: str) -> Model:
     """Copy the sentence encoder in `source` to a model folder in the cache. Errors call it `name`."""
     try:
         weights, settings = layout.weight_files(source), layout.read_settings(source)
-        cached_models().mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=cached_models()) as scratch:
-            return keep_model(_write_sentence_model(weights, settings, Path(scratch) / "model"))
+        with draft_folder() as draft:
+            return keep_model(_write_sentence_model(weights, settings, draft))
     except layout.NeedsExport as error:
         raise layout.NeedsExport(
             f"{name} cannot be used as it is: {error}; convert it with `forte export {name} --output FOLDER`"
@@ -111,6 +111,15 @@ def import_model(source: Path, name: str) -> Model:
         raise ForteError(f"{name} is not an encoder that forte can use: {first_line(error)}") from error
     except OSError as error:
         raise ForteError(f"{name} cannot be copied to {cached_models()}: {error}") from error
+
+
+@contextmanager
+def draft_folder() -> Iterator[Path]:
+    """An empty folder in the cache, for `keep_model` to move. It is deleted if that does not happen."""
+    cached_models().mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=cached_models()) as scratch:
+        (draft := Path(scratch, "model")).mkdir()
+        yield draft
 
 
 def keep_model(draft: Model) -> Model:
@@ -127,7 +136,6 @@ def keep_model(draft: Model) -> Model:
 
 def _write_sentence_model(weights: list[Path], settings: dict[str, Any], folder: Path) -> Model:
     """The model is run once, which proves that it fits and gives its dimension."""
-    folder.mkdir()
     tensors = [path.name for path in weights[1:]]
     for path, name in zip(weights, [WEIGHTS, *tensors], strict=True):
         shutil.copyfile(path, folder / name)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import FormulaError, ForteError
-from .fields import DEVICES, as_read_by, open_encoder
+from .fields import as_read_by, checked_device, open_encoder
 from .models import find_model
 from .optree import Node, parse_searchable
 
@@ -33,10 +33,8 @@ def encode(
         raise ForteError(f"the formulas must be a list of strings, not {type(formulas).__name__}")
     if not isinstance(encoder, str | PathLike):
         raise ForteError(f"the encoder must be a name or a path, not {type(encoder).__name__}")
-    if device not in DEVICES:
-        raise ForteError(f"unknown device {device!r}; choose from {', '.join(DEVICES)}")
     model = find_model(encoder)
-    opened = open_encoder(model, device)
+    opened = open_encoder(model, checked_device(device))
     trees = (as_read_by(model, _tree(*pair)) for pair in enumerate(formulas))
     vectors = [np.empty((0, model.dimension), np.float32)]
     while chunk := list(islice(trees, _CHUNK)):

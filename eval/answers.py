@@ -96,14 +96,16 @@ def rerank_answers(
         if not rows:
             warn(f"topic {topic.id} is not in {run.path}")
             continue
-        own = {row.id: known[row.id].id for row in rows if row.id in known}
+        held = {row.id: known[row.id].id for row in rows if row.id in known}
         try:
-            weighed = index.searcher.weigh_documents(topic.question, weight=weight, ids=list(own.values()))
+            weighed = index.searcher.weigh_documents(topic.question, weight=weight, ids=list(held.values()))
         except FormulaError as error:
             warn(f"topic {topic.id} gets no rows: {error}")
             continue
-        scores = dict.fromkeys(own.values(), 0.0) | dict(weighed.best(_with_share(weighed, formula_share)))
-        rescored = [Ranked(topic.id, row.id, scores[own[row.id]] if row.id in own else -1.0) for row in rows]
+        scores = dict.fromkeys(held.values(), 0.0) | dict(weighed.best(_with_share(weighed, formula_share)))
+        rescored = [
+            Ranked(topic.id, row.id, scores[held[row.id]] if row.id in held else -1.0) for row in rows
+        ]
         yield from islice(sorted(rescored, key=lambda row: -row.score), k)
 
 

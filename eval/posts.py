@@ -33,6 +33,6 @@ def with_posts(index: "Index", topic: Topic, scored: Sequence[Scored], share: fl
         return list(scored)
     usual = median(scores.values())
     mixed = [
-        ((1 - share) * own + share * scores.get(posts.get(row.id, ""), usual), row) for own, row in scored
+        ((1 - share) * score + share * scores.get(posts.get(row.id, ""), usual), row) for score, row in scored
     ]
     return sorted(mixed, key=lambda pair: -pair[0])

@@ -69,7 +69,7 @@ def find_pool(index: Index, ids: Collection[str], format: RunFormat, warn: Calla
     def as_judged(wanted: Sequence[str]) -> Pool:
         """A TREC run names an occurrence by its visual id if it has one."""
         found = by_id(wanted)
-        plain = {id: own for id, own in found.items() if not own[0].visual_id}
+        plain = {id: rows for id, rows in found.items() if not rows[0].visual_id}
         return plain if found and len(plain) == len(found) else plain | spellings_of(index, wanted)
 
     pool = resolve(ids, by_id if format == "arqmath" else as_judged)

@@ -80,8 +80,8 @@ def tune_shares(
 
     (judged, grades), fields = judged_topics(topics, qrels), len(index.info().encoders)
     equal = (1 / fields,) * fields
-    quarters = (own for own in product(range(5), repeat=fields) if sum(own) == 4)
-    grid = list(dict.fromkeys([equal, *(tuple(part / 4 for part in own) for own in quarters)]))
+    quarters = (parts for parts in product(range(5), repeat=fields) if sum(parts) == 4)
+    grid = list(dict.fromkeys([equal, *(tuple(part / 4 for part in parts) for parts in quarters)]))
 
     def run(shares: tuple[float, ...]) -> Iterable[Ranked]:
         view = view_of(index, shares=shares)
@@ -128,8 +128,8 @@ def fit_answers(
     current = (parameters.formula_share, parameters.dense_weight)[: 1 + has_vectors]
 
     def run(shares: tuple[float, ...]) -> list[Ranked]:
-        own = parameters.with_shares(shares)
-        return [row for topic, weighed in found for row in ranked_answers(topic, weighed, own, DEPTH)]
+        tried = parameters.with_shares(shares)
+        return [row for topic, weighed in found for row in ranked_answers(topic, weighed, tried, DEPTH)]
 
     return cross_validate(run, grid, current, qrels, protocol, measures, folds, warn)
 
@@ -170,7 +170,7 @@ def cross_validate(
     sweep, warnings = {}, Counter[str]()
     for weight in weights:
         evaluation = evaluate(run(weight), qrels, protocol)
-        sweep[weight] = [fmean(own[name] for name in measures) for own in evaluation.per_topic.values()]
+        sweep[weight] = [fmean(scores[name] for name in measures) for scores in evaluation.per_topic.values()]
         warnings.update(evaluation.warnings)
     for warning, count in warnings.items():
         if count == len(sweep):

@@ -11,7 +11,7 @@ from typing import Any, SupportsFloat, SupportsIndex, TypeVar
 
 import numpy as np
 
-from ..encoders.fields import DEVICES
+from ..encoders.fields import checked_device
 from ..errors import ForteError, QueryError
 from .stores.protocol import Layout
 from .values import is_missing
@@ -81,9 +81,7 @@ def callback(value: Callable[..., T], name: str) -> Callable[..., T]:
 def device(value: object) -> str:
     if not isinstance(value, str):
         raise _wrong("the device", "a string", value)
-    if value not in DEVICES:
-        raise ForteError(f"unknown device {value!r}; choose from {', '.join(DEVICES)}")
-    return value
+    return checked_device(value)
 
 
 def layout(shards: int | None, replicas: int | None) -> Layout:

@@ -94,14 +94,14 @@ class Filter:
 
         Without `hint`, an error does not list the fields, since some may belong to hidden documents.
         """
-        for field in (own.field for own in self._demands if own.field not in {SOURCE, *types}):
+        for field in (demand.field for demand in self._demands if demand.field not in {SOURCE, *types}):
             choices = f"; choose from {', '.join(sorted({SOURCE, *types})):.400}" * hint
             raise QueryError(f"the index has no field {field!r:.80} to filter by{choices}")
-        clauses = tuple(Clause(tuple(_conditions(own, types)), own.negated) for own in self._demands)
+        clauses = tuple(Clause(tuple(_conditions(demand, types)), demand.negated) for demand in self._demands)
         conditions = [condition for clause in clauses for condition in clause.conditions]
         if (
-            sum(len(own.values) for own in conditions) > MOST_VALUES
-            or sum(len(own.ranges) + 1 for own in conditions) > MOST_RANGES
+            sum(len(condition.values) for condition in conditions) > MOST_VALUES
+            or sum(len(condition.ranges) + 1 for condition in conditions) > MOST_RANGES
         ):
             raise QueryError(
                 f"the filter is too long: the limits are {MOST_VALUES:,} values, "
@@ -128,7 +128,7 @@ def _from_strings(where: object) -> Iterator[_Demand]:
             raise QueryError(f"{text!r:.80} is not a filter; write FIELD=VALUE, or use != >= <= > or <")
         by_field.setdefault(found[1].strip(), []).append((found[2], found[3].strip()))
     for field, comparisons in by_field.items():
-        yield from (own._replace(apart=True) for own in _demands(field, comparisons))
+        yield from (demand._replace(apart=True) for demand in _demands(field, comparisons))
 
 
 def _from_mapping(where: Mapping[str, Any]) -> Iterator[_Demand]:
@@ -144,7 +144,9 @@ def _from_mapping(where: Mapping[str, Any]) -> Iterator[_Demand]:
         else:
             yield from _demands(field, [(_SIGNS[name], wanted[name]) for name in wanted if name != "ne"])
             if "ne" in wanted:
-                yield _Demand(field, tuple(_text(field, own) for own in _listed(wanted["ne"])), negated=True)
+                yield _Demand(
+                    field, tuple(_text(field, value) for value in _listed(wanted["ne"])), negated=True
+                )
 
 
 def _listed(wanted: object) -> Iterable[object]:
@@ -160,8 +162,8 @@ def _is_scalar_array(value: object) -> bool:
 def _demands(field: str, comparisons: Iterable[tuple[str, object]]) -> Iterator[_Demand]:
     """Each comparison is a sign and a value. The first lower bound goes with the first upper, and so on."""
     texts = [(sign, _text(field, value)) for sign, value in comparisons]
-    equal, unequal = (tuple(text for sign, text in texts if sign == own) for own in ("=", "!="))
-    lower, upper = ([_Bound(text, "=" in sign) for sign, text in texts if own in sign] for own in "><")
+    equal, unequal = (tuple(text for sign, text in texts if sign == wanted) for wanted in ("=", "!="))
+    lower, upper = ([_Bound(text, "=" in sign) for sign, text in texts if wanted in sign] for wanted in "><")
     if equal or lower or upper:
         yield _Demand(field, equal, tuple(zip_longest(lower, upper)))
     if unequal:
@@ -194,7 +196,7 @@ def _conditions(demand: _Demand, types: Mapping[str, FieldType]) -> Iterator[Con
         raise QueryError("a filter on the source takes the path of a file or folder, and no range")
     paths = tuple(name for path in demand.values for name in source_names(path))
     yield Condition(
-        None, "string", paths, tuple(Range(own, own + "\U0010ffff") for own in map(inside, paths))
+        None, "string", paths, tuple(Range(folder, folder + "\U0010ffff") for folder in map(inside, paths))
     )
     if types.get(SOURCE) == "string":  # Records may have a field of that name too.
         yield Condition(SOURCE, "string", paths, ())
@@ -212,22 +214,25 @@ def _on_field(demand: _Demand, kind: FieldType) -> Condition:
     if kind == "boolean" and demand.bounds:
         raise QueryError(f"the field {demand.field!r} is true or false, so it has no range")
     spans = [span(text) for text in demand.values]
-    values, ranges = ([], spans) if kind == "date" else ([own.low for own in spans], [])
+    values, ranges = ([], spans) if kind == "date" else ([only.low for only in spans], [])
     for lower, upper in demand.bounds:
-        own = Range()
+        bounded = Range()
         if lower:
-            own = own._replace(low=span(lower.text)[not lower.included], with_low=lower.included)
+            bounded = bounded._replace(low=span(lower.text)[not lower.included], with_low=lower.included)
         if upper:
-            own = own._replace(high=span(upper.text)[upper.included], with_high=upper.included)
-        if demand.apart and lower and upper and _faces_outward(own):
-            ranges += [own._replace(high=None), own._replace(low=None)]
+            bounded = bounded._replace(high=span(upper.text)[upper.included], with_high=upper.included)
+        if demand.apart and lower and upper and _faces_outward(bounded):
+            ranges += [bounded._replace(high=None), bounded._replace(low=None)]
         else:
-            ranges.append(own)
+            ranges.append(bounded)
     return Condition(demand.field, kind, tuple(values), tuple(ranges))
 
 
-def _faces_outward(own: Range) -> bool:
-    return bool(own.low > own.high or (own.low == own.high and not own.with_low and not own.with_high))
+def _faces_outward(bounded: Range) -> bool:
+    return bool(
+        bounded.low > bounded.high
+        or (bounded.low == bounded.high and not bounded.with_low and not bounded.with_high)
+    )
 
 
 def _span(text: str, kind: FieldType) -> Range:

@@ -299,7 +299,7 @@ class Index:
         collector = ByFormula(page, listed, arguments.flag(per_visual_id, "per_visual_id"))
         read = read_query(query, arguments.string(syntax, "the syntax"))
         searches = alternatives(read, self.searcher.analyser.parameters, text, kinds)
-        return Hits(self.searcher.formulas(searches, page, weight, collector, where), read)
+        return Hits(self.searcher.search(searches, page, weight, collector, where), read)
 
     def search_documents(
         self,
@@ -322,7 +322,7 @@ class Index:
         question = read_question(
             arguments.string(query, "the query"), syntax, self.searcher.analyser.parameters
         )
-        hits = self.searcher.documents(question, page, weight, partial(document_hits, page), where)
+        hits = self.searcher.search(question, page, weight, partial(document_hits, page), where)
         return DocumentHits(hits, question.reading)
 
     def search_many(
@@ -379,7 +379,7 @@ class Index:
             given = Candidates.of(
                 list(distinct.values()), [model.dimension for model in view.settings.models]
             )
-            analysed = self.searcher.analyser.for_formulas(
+            analysed = self.searcher.analyser.analyse(
                 searches, view.settings, Page(max(len(distinct), 1)), weight
             )
             scores = search(analysed._replace(formulas=given), view, scores_by_key)
@@ -392,15 +392,11 @@ class Index:
 
     def explain_query(self, query: str, k: int = 10, weight: float | None = None) -> str:
         """The body of the `_msearch` request that `search`, with these arguments, would send to a cluster."""
-        read, weight = (
-            read_query(arguments.string(query, "the query"), "latex"),
-            arguments.optional_weight(weight),
-        )
+        read = read_query(arguments.string(query, "the query"), "latex")
+        weight = arguments.optional_weight(weight)
         searches, page = alternatives(read, self.searcher.analyser.parameters), _page(k)
         if sent := self.searcher.browse(
-            lambda view: view.requests(
-                self.searcher.analyser.for_formulas(searches, view.settings, page, weight)
-            )
+            lambda view: view.requests(self.searcher.analyser.analyse(searches, view.settings, page, weight))
         ):
             return sent
         raise ForteError("an index in a folder is sent no request; explain a query on an index on a server")

@@ -101,7 +101,7 @@ class Comparison:
             return []
         # To hear of the rows that this same write put costs a cluster more requests.
         stored = self._index.get(
-            [row.id for row in rows], own=bool(self._mirror and self._mirror.has_several)
+            [row.id for row in rows], with_new=bool(self._mirror and self._mirror.has_several)
         )
         changed = []
         for row in self._settled(rows):

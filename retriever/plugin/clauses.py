@@ -53,10 +53,8 @@ def words_clause(query: Query, attachment: Attachment) -> Json | None:
         if query.documents
         else " ".join(dict.fromkeys(search.words for search in query.searches))
     )
-    words, fields = (
-        _words(text, _WORD_CLAUSES // len(attachment.fields)),
-        attachment.boosted_fields(scaled=True),
-    )
+    words = _words(text, _WORD_CLAUSES // len(attachment.fields))
+    fields = attachment.boosted_fields(scaled=True)
     wanted = {"query": words, "fields": fields, "type": "most_fields", "lenient": True}
     return {"multi_match": wanted} if words else None
 

@@ -69,9 +69,9 @@ def read_document(
         except ValueError as error:
             faults.append(BadRow(id, 0, str(error)))
             continue
-        part, own = read_draft(draft._replace(inherited_title=parts[0].title if parts else ""))
+        part, met = read_draft(draft._replace(inherited_title=parts[0].title if parts else ""))
         parts += [part] if part else []
-        faults += own
+        faults += met
     rows = enumerate((row for part in parts for row in part.occurrences), 1)
     occurrences = tuple(replace(row, id=f"{id}#{number}", owner=id) for number, row in rows)
     text = "\n".join(part.text for part in parts if part.text)
@@ -96,7 +96,7 @@ def field_value(
         faults.append(
             BadRow(document.id, 0, f"only the {MOST_FORMULAS:,} largest of its formulas are indexed")
         )
-        value = sorted(value, key=lambda own: -own["length"])[:MOST_FORMULAS]
+        value = sorted(value, key=lambda formula: -formula["length"])[:MOST_FORMULAS]
     if value:
         value[0]["digest"] = digest
     return value, faults

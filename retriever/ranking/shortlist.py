@@ -58,10 +58,9 @@ def score_shortlist(
         for slot, row in enumerate(batch):
             most = 1 - (1 - paths[row]) * (1 - gains[row]) * (1 - parameters.most_gained)
             bound = fused(fusion, confidence * most, fusion.dense[row], row)
-            batch[reaching], reaching = (
-                row,
-                reaching + (not turn or bound >= least or plain_kinds[slot] < SIMILAR),
-            )
+            if not turn or bound >= least or plain_kinds[slot] < SIMILAR:
+                batch[reaching] = row
+                reaching += 1
         scores, tree_kinds = aligned_scores(query, trees, written, batch[:reaching], paths)
         for slot in range(reaching):
             row = batch[slot]
@@ -103,7 +102,9 @@ def _shortlist(
     kinds, asked, size = key_kinds.copy(), np.empty(len(keys), np.int64), 0
     for row in range(0 if query.wild else len(keys)):  # Only an alignment shows a wildcard's kind of match.
         is_as_large = trees.offsets[row + 1] - trees.offsets[row] == query.trees.offsets[1]
-        asked[size], size = row, size + (is_as_large or allowed != EVERY_KIND)
+        if is_as_large or allowed != EVERY_KIND:
+            asked[size] = row
+            size += 1
     found = kinds_of(query, trees, written, asked[:size])
     for slot in range(size):
         kinds[asked[slot]] = min(kinds[asked[slot]], found[slot])
@@ -114,8 +115,7 @@ def _shortlist(
     rows = drain(every)
     for row in rows:
         is_as_large = trees.offsets[row + 1] - trees.offsets[row] == query.trees.offsets[1]
-        rows[best], best = (
-            row,
-            best + (query.wild or best < depth or (is_as_large and kinds[row] <= EQUIVALENT)),
-        )
+        if query.wild or best < depth or (is_as_large and kinds[row] <= EQUIVALENT):
+            rows[best] = row
+            best += 1
     return rows[:best]

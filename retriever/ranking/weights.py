@@ -72,11 +72,9 @@ def _weigh(
         _write_rarities(codes[start:stop], row < readings, vocabulary, parameters, rarities[start:stop])
     paths = _path_query(codes, offsets[:2], vocabulary, parameters)
     other_paths = _path_query(codes, offsets[readings + written :], vocabulary, parameters)
-    gains, counts, weights = (
-        np.empty(len(keys)),
-        np.zeros_like(vocabulary.terms),
-        np.empty_like(vocabulary.idfs),
-    )
+    gains = np.empty(len(keys))
+    counts = np.zeros_like(vocabulary.terms)
+    weights = np.empty_like(vocabulary.idfs)
     for number, term in enumerate(key_terms(keys)):
         slot = _slot_of(terms, term)
         # A short form such as `a=bc` is equivalent to hundreds of formulas, so a key counts by its rarity.
@@ -107,11 +105,8 @@ def _write_rarities(
     for node in range(len(tree)):
         slot = slots[node]
         # An index holds normal trees, so a symbol that they never have is not known to be rare.
-        rarity = (
-            parameters.least_rarity + vocabulary.idfs[slot]
-            if is_normal or vocabulary.frequencies[slot]
-            else 1.0
-        )
+        is_known = is_normal or vocabulary.frequencies[slot] > 0
+        rarity = parameters.least_rarity + vocabulary.idfs[slot] if is_known else 1.0
         # As in text search, a symbol that is written five times does not say five times as much.
         rarities[node] = 1.0 if tree[node] & WILD else rarity / uses[slot] ** 0.5
 
@@ -124,11 +119,9 @@ def _path_query(
     size = len(vocabulary.terms)
     counts, weights = np.zeros(size, np.int64), np.zeros(size)
     for row in range(len(offsets) - 1):
-        tree, counted, summed = (
-            codes[offsets[row] : offsets[row + 1]],
-            np.zeros(size, np.int64),
-            np.zeros(size),
-        )
+        tree = codes[offsets[row] : offsets[row + 1]]
+        counted = np.zeros(size, np.int64)
+        summed = np.zeros(size)
         terms, shares = weighted_terms(tree, parameters.alignment.script_weight, parameters.letter_weight)
         for at in range(len(terms)):
             slot = _slot_of(vocabulary.terms, terms[at])

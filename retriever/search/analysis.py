@@ -8,11 +8,13 @@ from ...encoders.optree.wildcards import with_letters
 from ...encoders.texts import DocumentEncoder
 from ...errors import QueryError
 from ..ranking.parameters import DEFAULTS, Parameters
-from ..ranking.query import Query, Search
+from ..ranking.query import DocumentQuery, Query, Search
 from ..stores.protocol import MAX_DEPTH, Settings
 from ..stores.settings import check_versions
 from .documents.question import Question
 from .options import WINDOW, Page, check_weight
+
+Asked = Sequence[Search] | Question  # for formulas, or for documents
 
 
 @dataclass(frozen=True)
@@ -26,47 +28,15 @@ class Analyser:
     _encoders: dict[tuple[str, ...], FieldEncoder] = field(default_factory=dict)
     _text_encoders: dict[str, DocumentEncoder] = field(default_factory=dict)
 
-    def for_formulas(
-        self, searches: Sequence[Search], settings: Settings, page: Page, weight: float | None
-    ) -> Query:
-        encoder, vectors, analysed = self.encoder(settings), dict[int, tuple[Vector, ...]](), []
-        for search in searches:
-            if formula := search.formula:
-                if formula.key not in vectors:  # A later search for the same tree has only another notation.
-                    normal = None if formula.wild else formula.normal[0]
-                    vectors[formula.key] = encoder.vectors(
-                        with_letters(formula.tree) if formula.wild else formula.tree, normal
-                    )
-                search = search._replace(vectors=vectors[formula.key])
-            analysed.append(search)
+    def analyse(self, asked: Asked, settings: Settings, page: Page, weight: float | None) -> Query:
         if weight is not None:
             check_weight(weight, settings)
-        return Query(
-            analysed,
-            page.least_depth,
-            page.least_depth,
-            settings.weight if weight is None else weight,
-            self._shares(settings),
-        )
-
-    def for_documents(
-        self, question: Question, settings: Settings, page: Page, weight: float | None
-    ) -> Query:
-        query, asked = self.for_formulas(question.searches, settings, page, weight), question.asked
-        parameters, model, vector = (
-            asked.parameters.with_shares(settings.document_shares),
-            settings.text_model,
-            None,
-        )
-        if model and asked.words:
-            if (encoder := self._text_encoders.get(model.checksum)) is None:
-                self._text_encoders.clear()
-                encoder = self._text_encoders[model.checksum] = DocumentEncoder(model, self.device)
-            vector = encoder.encode([asked.text], query=True)[0]
-        asked = asked._replace(
-            parameters=parameters, vector=vector, wanted=page.k if page.offset is None else WINDOW // 10
-        )
-        return query._replace(wanted=MAX_DEPTH, documents=asked)
+        searches = self._with_vectors(asked.searches if isinstance(asked, Question) else asked, settings)
+        dense = settings.weight if weight is None else weight, self._shares(settings)
+        if isinstance(asked, Question):  # Any of a formula's matches may be the best in some document.
+            documents = self._for_documents(asked.asked, settings, page)
+            return Query(searches, page.least_depth, MAX_DEPTH, *dense, documents=documents)
+        return Query(searches, page.least_depth, page.least_depth, *dense)
 
     def encoder(self, settings: Settings) -> FieldEncoder:
         check_versions(settings)
@@ -76,6 +46,28 @@ class Analyser:
             self._encoders.clear()
             encoder = self._encoders[checksums] = FieldEncoder(settings.models, self.device)
         return encoder
+
+    def _with_vectors(self, searches: Sequence[Search], settings: Settings) -> list[Search]:
+        encoder, vectors = self.encoder(settings), dict[int, tuple[Vector, ...]]()
+        for formula in filter(None, (search.formula for search in searches)):
+            if formula.key not in vectors:  # A later search for the same tree has only another notation.
+                trees = [with_letters(formula.tree)] if formula.wild else [formula.tree, formula.normal[0]]
+                vectors[formula.key] = encoder.vectors(*trees)
+        return [
+            search._replace(vectors=vectors[search.formula.key]) if search.formula else search
+            for search in searches
+        ]
+
+    def _for_documents(self, asked: DocumentQuery, settings: Settings, page: Page) -> DocumentQuery:
+        if asked.words and (model := settings.text_model):
+            if (encoder := self._text_encoders.get(model.checksum)) is None:
+                self._text_encoders.clear()
+                encoder = self._text_encoders[model.checksum] = DocumentEncoder(model, self.device)
+            asked = asked._replace(vector=encoder.encode([asked.text], query=True)[0])
+        wanted = page.k if page.offset is None else WINDOW // 10
+        return asked._replace(
+            parameters=asked.parameters.with_shares(settings.document_shares), wanted=wanted
+        )
 
     def _shares(self, settings: Settings) -> tuple[float, ...]:
         fields, chosen = range(len(settings.models)), self.vector_field

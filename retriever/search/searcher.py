@@ -1,18 +1,17 @@
 """An open index as forte's own code reads it: a source, under some filters, with one ranking."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
 
 from ..filters import Filter, Where, clauses_of
-from ..ranking.query import Search
 from ..records import Occurrence
 from ..stores.protocol import Contents, Source, Store, Vanished, View
-from .analysis import Analyser
+from .analysis import Analyser, Asked
 from .documents.collecting import Weighed, weighed
-from .documents.question import Question, read_question
+from .documents.question import read_question
 from .options import Page, choose_page
 from .pipeline import Collector, search
 
@@ -46,30 +45,13 @@ class Searcher:
         """As `browse`, but with no filter it also reads a format that can no longer be searched."""
         return self.browse(reading) if any(self.filters) else _while_open(self.source.snapshot, reading)
 
-    def formulas(
-        self,
-        searches: Sequence[Search],
-        page: Page,
-        weight: float | None,
-        collect: Collector[T],
-        where: Where = None,
+    def search(
+        self, asked: Asked, page: Page, weight: float | None, collect: Collector[T], where: Where = None
     ) -> T:
-        return self.browse(
-            lambda view: search(
-                self.analyser.for_formulas(searches, view.settings, page, weight), view, collect
-            ),
-            where,
-        )
+        def run(view: View) -> T:
+            return search(self.analyser.analyse(asked, view.settings, page, weight), view, collect)
 
-    def documents(
-        self, question: Question, page: Page, weight: float | None, collect: Collector[T], where: Where = None
-    ) -> T:
-        return self.browse(
-            lambda view: search(
-                self.analyser.for_documents(question, view.settings, page, weight), view, collect
-            ),
-            where,
-        )
+        return self.browse(run, where)
 
     def weigh_documents(
         self,
@@ -91,7 +73,7 @@ class Searcher:
             self.read(lambda index: clauses_of([Filter.of(among)], index.field_types())) if among else ()
         )
         asked = question.asked._replace(among=clauses, ids=ids)
-        return self.documents(question._replace(asked=asked), choose_page(k), weight, weighed)
+        return self.search(question._replace(asked=asked), choose_page(k), weight, weighed)
 
     def scan(self) -> Iterator[Occurrence]:
         """Every occurrence that the filters keep, in the order they were indexed."""

@@ -1,7 +1,7 @@
 """How the text of a query is read: as LaTeX, MathML, typed mathematics, words, or words with formulas."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from ...encoders.optree import Formula, is_mathml, parse
 from ...encoders.optree.latex.commands import LONG_WILDCARD
@@ -15,7 +15,8 @@ from ...errors import FormulaError, QueryError
 from . import prose
 from .names import SURE, named_formulas
 
-SYNTAXES = ("auto", "latex", "typed", "words")
+Syntax = Literal["auto", "latex", "typed", "words"]
+SYNTAXES = get_args(Syntax)
 
 _NAMES = {"latex": "LaTeX", "mathml": "MathML", "typed": "typed mathematics"}
 _LATEX = re.compile(r"\\[A-Za-z]|(?<!/)\\(?!/)|[_^]\s*\{|\}\s*[_^]|\{\}|(?<!&)&(?!&)")
@@ -47,6 +48,11 @@ class Interpretation(NamedTuple):
     latex: str | None = None
     # Whether the words and the formula are two readings of the same text, and not parts of one query.
     either: bool = False
+
+    @property
+    def has_formula(self) -> bool:
+        """Whether it is taken to hold a formula. Letters that are likelier a word than a product are none."""
+        return bool(self.formulas) and not (self.either and self.syntax == "words")
 
     @property
     def sentence(self) -> str:

@@ -92,14 +92,10 @@ class StoredHolders:
         holdings = [documents.holding(formula.keys.tolist(), MAX_DEPTH) for formula in matches]
         if asked.ids is None:
             lists = [_by_formulas(matches, holdings, depth)]
-            lists += (
-                [documents.by_words(terms, depth, asked.parameters.k1, asked.parameters.b)] if terms else []
-            )
-            lists += (
-                [documents.by_vector(asked.vector, depth)]
-                if asked.vector is not None and asked.vector.any()
-                else []
-            )
+            if terms:
+                lists.append(documents.by_words(terms, depth, asked.parameters.k1, asked.parameters.b))
+            if asked.vector is not None and asked.vector.any():
+                lists.append(documents.by_vector(asked.vector, depth))
             proposed = np.unique(np.concatenate(lists))
             proposed = np.union1d(proposed, documents.children(proposed))
         else:

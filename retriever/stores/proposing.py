@@ -109,11 +109,9 @@ class StoredIndex(ABC):
         else:
             found, depth = self._best_formulas(query, request_for(query, search, weights), weights)
         if search.words:
-            stems, keys, passages = (
-                query_stems(search.words),
-                found.keys.tolist(),
-                search.parameters.words.passages,
-            )
+            stems = query_stems(search.words)
+            keys = found.keys.tolist()
+            passages = search.parameters.words.passages
             located = self.occurrences_near(stems, max(depth, passages), keys) if stems else []
             near_words = NearWords(stems, located, *self.word_frequencies(stems))
             found = found.joined(self.fetch(sorted({key for key, _ in located}.difference(keys))))

@@ -160,8 +160,8 @@ class Writer(Protocol):
 
     settings: Settings
 
-    def get(self, ids: Sequence[str], *, own: bool = False) -> dict[str, Occurrence]:
-        """What is stored under these ids. Without `own`, rows that this writer put may be left out."""
+    def get(self, ids: Sequence[str], *, with_new: bool = False) -> dict[str, Occurrence]:
+        """What is stored under these ids. Without `with_new`, rows that this writer put may be left out."""
 
     def fetch(self, keys: Sequence[int]) -> Candidates:
         """The formulas with these keys, in any order. Those that were put lately may be left out."""

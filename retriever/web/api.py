@@ -1,6 +1,6 @@
 """The routes that search and parse. Each takes its parameters from the URL by GET, or from JSON by POST."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field, field_validator
@@ -8,14 +8,13 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from ...encoders.optree import is_mathml, parse_searchable
 from ..rendering import to_mathml
 from ..search.hits import Hit
-from ..search.syntax import read_query
+from ..search.syntax import Syntax, read_query
 from .answers import DocumentHits, Found, FoundDocument, Hits, Parsed, Reading
 from .served import Served
 from .turns import turn_in
 
 MOST_HITS, _MOST_OCCURRENCES = 1000, 100
 
-_Syntax = Literal["auto", "latex", "typed", "words"]
 _PARSING = [turn_in("parsing")]
 
 router = APIRouter()
@@ -46,7 +45,7 @@ class _Posted(BaseModel):
 
 class Search(_Paged):
     q: str = Field("", description="A formula, or whatever `syntax` allows. `?a` is a wildcard.")
-    syntax: _Syntax = Field("latex", description="How to read `q`.")
+    syntax: Syntax = Field("latex", description="How to read `q`.")
     text: str = Field("", description="Words of a title or of the text around a formula.")
     match: list[str] = Field([], description="exact, renamed, equivalent, contains, part or similar.")
     occurrences: int = Field(10, ge=1, le=_MOST_OCCURRENCES, description="To list for each hit.")
@@ -54,7 +53,7 @@ class Search(_Paged):
 
 class DocumentSearch(_Paged):
     q: str = Field(description="Words, formulas or both, up to a whole question.")
-    syntax: _Syntax = Field("auto", description="How to read `q`.")
+    syntax: Syntax = Field("auto", description="How to read `q`.")
 
 
 class DocumentSearchBody(_Posted, DocumentSearch):
@@ -70,7 +69,7 @@ class SearchBody(_Posted, Search):
 
 class Parse(_Texts):
     q: str = Field(description="A formula.")
-    syntax: _Syntax = Field("latex", description="How to read `q`.")
+    syntax: Syntax = Field("latex", description="How to read `q`.")
 
 
 @router.get("/api/search", response_model_exclude_unset=True)
@@ -120,7 +119,7 @@ def search_documents_by_post(index: Served, asked: DocumentSearchBody) -> Docume
 def parse(asked: Annotated[Parse, Query()]) -> Parsed:
     """A formula's operator tree, its canonical LaTeX, and how it looks. Words give an empty tree."""
     read = read_query(asked.q, asked.syntax)
-    if not read.formulas or (read.either and read.syntax == "words"):
+    if not read.has_formula:
         return Parsed(tree={}, latex="", warnings=[], mathml=None)
     formula = read.formulas[0][0]
     parsed = parse_searchable(formula)

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from ... import plugin
 from ...errors import QueryError
 from ..index import Index
+from ..search.syntax import Syntax
 from .turns import turn_in
 
 Json = dict[str, Any]
@@ -35,7 +36,7 @@ class ValueRequest(_Mapped):
 
 class _Asking(_Mapped):
     q: str = Field(description="Words, formulas or both.")
-    syntax: Literal["auto", "latex", "typed", "words"] = "auto"
+    syntax: Syntax = "auto"
     weight: float | None = Field(None, ge=0, le=1)
 
 

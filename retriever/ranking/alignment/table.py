@@ -163,11 +163,9 @@ def _fill_column(
             if needs_pairing(code, theirs):
                 score += pair_children(query, formula, node, other, tables, scratch)
             elif code & ARITY == theirs & ARITY <= 2:
-                paired, second, last = (
-                    table[node + 1, columns[other + 1]],
-                    query.ends[node + 1],
-                    ends[other + 1],
-                )
+                paired = table[node + 1, columns[other + 1]]
+                second = query.ends[node + 1]
+                last = ends[other + 1]
                 if second < query.ends[node] and last < ends[other]:
                     paired += table[second, columns[last]]
                 score += paired

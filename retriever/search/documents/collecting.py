@@ -22,6 +22,13 @@ class FormulaMatches(NamedTuple):
     ranks: Integers  # for each document, that of its best match among them; past the last, if it has none
 
 
+class Match(NamedTuple):
+    """A document's best match for one formula of the question."""
+
+    formula: Scored  # with one row
+    share: float  # its part of the document's score for the formulas
+
+
 class DocumentRanking(NamedTuple):
     """The candidates, with scores that are not yet fused, so that tuning can fuse them in many ways."""
 
@@ -34,6 +41,16 @@ class DocumentRanking(NamedTuple):
     def best(self, parameters: DocumentParameters | None = None) -> tuple[Integers, Floats]:
         """The rows of the documents that match, best first, and their scores."""
         return best_first(self.evidence, parameters or self.parameters)
+
+    def best_matches(self, row: int) -> dict[int, Match]:
+        """Those of one document, by key. A formula that matches several of the question's counts once."""
+        found: dict[int, Match] = {}
+        for formulas, weight, ranks in self.matches:
+            best = formulas.take(slice(ranks[row], ranks[row] + 1))
+            for key, score in zip(best.keys.tolist(), best.score.tolist(), strict=True):
+                if key not in found or score > found[key].formula.score[0]:
+                    found[key] = Match(best, score * weight / self.evidence.formula_weight)
+        return found
 
 
 def by_document(query: Query, scored: Sequence[Scored], pool: Pool) -> DocumentRanking:

@@ -6,13 +6,14 @@ from functools import cached_property, partial
 from html import escape
 from typing import Any
 
-from ...ranking.pool import Listings, Pool
+from ...ranking.pool import Listings, Located, Pool
 from ...ranking.query import Query
 from ...ranking.scoring import Scored
+from ...records import Document
 from ..hits import Hit, hits_of
 from ..options import Page
 from ..syntax import Interpretation
-from .collecting import by_document
+from .collecting import Match, by_document
 from .snippets import snippet
 
 
@@ -66,30 +67,35 @@ def document_hits(page: Page, query: Query, scored: Sequence[Scored], pool: Pool
     ranking = by_document(query, scored, pool)
     rows, scores = ranking.best()
     rows, scores = rows[page.offset : page.end], scores[page.offset : page.end]
-    shown = ranking.documents[rows]
-    matched: list[dict[int, tuple[float, Scored]]] = [{} for _ in rows]  # by key, after its part of the score
-    for formulas, weight, ranks in ranking.matches:
-        for found, rank in zip(matched, ranks[rows].tolist(), strict=True):
-            if len((best := formulas.take(slice(rank, rank + 1))).keys):
-                key, share = int(best.keys[0]), best.score[0] * weight / ranking.evidence.formula_weight
-                if key not in found or best.score[0] > found[key][1].score[0]:
-                    found[key] = share, best
-    read = pool.holders.read_documents(shown, sorted({key for found in matched for key in found}))
+    shown, matched = ranking.documents[rows], list(map(ranking.best_matches, rows.tolist()))
+    read = pool.holders.read_documents(shown, sorted({key for matches in matched for key in matches}))
     # A snippet weighs all the words together as much as a perfect match of all the formulas.
-    total, hits = sum(ranking.terms.values()), []
+    total = sum(ranking.terms.values())
     words = {term: weight / total for term, weight in ranking.terms.items()}
-    for handle, score, found in zip(shown.tolist(), scores.tolist(), matched, strict=True):
-        if handle in read:  # On a cluster, it may have been deleted since.
-            document, located = read[handle]
-            shares = {}
-            for key, (share, best) in sorted(found.items(), key=lambda pair: -pair[1][0]):
-                if occurrences := tuple(row for held, row in located if held == key):
-                    shares[hits_of(best, Listings([occurrences], [len(occurrences)]))[0]] = share
-            cut = partial(snippet, document.text, words, {hit.formula: shares[hit] for hit in shares})
-            place = document.url, document.source, document.line
-            hits.append(
-                DocumentHit(
-                    document.id, score, document.title, dict(document.fields), tuple(shares), *place, cut
-                )
-            )
-    return hits
+    return [
+        _hit(*read[handle], score, matches, words)
+        for handle, score, matches in zip(shown.tolist(), scores.tolist(), matched, strict=True)
+        if handle in read  # On a cluster, it may have been deleted since.
+    ]
+
+
+def _hit(
+    document: Document,
+    located: list[Located],
+    score: float,
+    matches: dict[int, Match],
+    words: dict[str, float],
+) -> DocumentHit:
+    formulas, shares = list[Hit](), {}
+    for key, match in sorted(matches.items(), key=lambda pair: -pair[1].share):
+        occurrences = tuple(row for held, row in located if held == key)
+        for hit in hits_of(match.formula, Listings([occurrences], [len(occurrences)])):
+            formulas.append(hit)
+            shares[hit.formula] = match.share
+    cut, place = (
+        partial(snippet, document.text, words, shares),
+        (document.url, document.source, document.line),
+    )
+    return DocumentHit(
+        document.id, score, document.title, dict(document.fields), tuple(formulas), *place, cut
+    )

@@ -46,8 +46,7 @@ def read_question(text: str, syntax: str, parameters: Parameters, *, is_post: bo
         read = Interpretation("words", prose, tuple((formula,) for formula in dict.fromkeys(formulas)))
     else:
         read = read_query(text, syntax)
-    # Letters that are likelier a word than a product are found as a word, in formulas too.
-    readings = () if read.either and read.syntax == "words" else read.formulas
+    readings = read.formulas if read.has_formula else ()
     words = content_stems(read.words) or ([] if readings else stems(read.words))
     if not words and len(readings) == 1:
         alone = read._replace(words="", either=False)

@@ -10,10 +10,10 @@ from .filtering import Selection
 
 # The sections of a file share its source and name. Rows with no name have nothing to do with each other.
 _NEIGHBOURS = """
-    SELECT passage, other.document FROM documents own
-    CROSS JOIN documents other ON other.source = own.source AND other.name = own.name
+    SELECT passage, other.document FROM documents this
+    CROSS JOIN documents other ON other.source = this.source AND other.name = this.name
     CROSS JOIN passages ON passages.document = other.document
-    WHERE own.document = ? AND own.name != '' ORDER BY passage"""
+    WHERE this.document = ? AND this.name != '' ORDER BY passage"""
 
 
 class EmbeddedBrowser:

@@ -22,11 +22,11 @@ from .filtering import Selection
 Floats = NDArray[np.float32]
 
 _CHILDREN = """
-    SELECT child.document FROM json_each(?) CROSS JOIN documents own ON own.document = value
-    CROSS JOIN documents child ON child.parent = own.id"""
+    SELECT child.document FROM json_each(?) CROSS JOIN documents this ON this.document = value
+    CROSS JOIN documents child ON child.parent = this.id"""
 _PARENTS = """
-    SELECT coalesce(parent.document, 0) FROM json_each(?) CROSS JOIN documents own ON own.document = value
-    LEFT JOIN documents parent ON parent.id = own.parent"""
+    SELECT coalesce(parent.document, 0) FROM json_each(?) CROSS JOIN documents this ON this.document = value
+    LEFT JOIN documents parent ON parent.id = this.parent"""
 
 
 class DocumentSearch:
@@ -54,10 +54,8 @@ class DocumentSearch:
 
     def by_vector(self, vector: Vector, depth: int) -> Integers:
         numbers, field = self._vectors
-        parts, one_partition = (
-            [(field, ~self._selection.keeps(numbers))],
-            np.zeros((1, len(vector)), np.int8),
-        )
+        parts = [(field, ~self._selection.keeps(numbers))]
+        one_partition = np.zeros((1, len(vector)), np.int8)
         return numbers[nearest.nearest(parts, one_partition, vector, depth, 1)]
 
     def holding(self, keys: Sequence[int], limit: int, among: Integers | None = None) -> Holdings:
@@ -169,10 +167,8 @@ class DocumentSearch:
         if not self._dimension:
             return None
         numbers, field = self._vectors
-        found, rows = (
-            np.zeros((len(documents), self._dimension), np.int8),
-            np.searchsorted(numbers, documents),
-        )
+        found = np.zeros((len(documents), self._dimension), np.int8)
+        rows = np.searchsorted(numbers, documents)
         if len(numbers):
             held = numbers.take(rows, mode="clip") == documents
             found[held] = field.vectors[rows[held]]

@@ -113,10 +113,8 @@ class Documents:
             yield number
 
     def delete_unused_groups(self, numbers: Sequence[int]) -> None:
-        unused, types = (
-            "NOT EXISTS (SELECT 1 FROM occurrences WHERE document = documents.document)",
-            self.field_types(),
-        )
+        unused = "NOT EXISTS (SELECT 1 FROM occurrences WHERE document = documents.document)"
+        types = self.field_types()
         statement = f"SELECT document, scope FROM documents WHERE +id IS NULL AND {unused} AND document"
         for number, scope in self._db.among(statement, numbers):
             self._delete_values(number, json.loads(scope or "{}"), types)

@@ -99,10 +99,10 @@ class LinkTable:
         """Each is an occurrence's serial, its formula's number and its document's."""
         rows = np.array(sorted(links), np.int64).reshape(-1, 3)
         blocks, starts = np.unique(rows[:, 0] // _BLOCK, return_index=True)
-        for block, own in zip(blocks.tolist(), np.split(rows, starts)[1:], strict=True):
+        for block, changed in zip(blocks.tolist(), np.split(rows, starts)[1:], strict=True):
             stored = self._read("WHERE block = ?", block).pairs
             pairs = stored.copy() if len(stored) else np.zeros((_BLOCK, 2), "<u4")
-            pairs[own[:, 0] % _BLOCK] = own[:, 1:]
+            pairs[changed[:, 0] % _BLOCK] = changed[:, 1:]
             if pairs.any():
                 row = block, pairs.tobytes(), crc32(pairs.data, block)
                 self._db.execute("REPLACE INTO links VALUES (?, ?, ?)", row)

@@ -77,10 +77,8 @@ def _unfiltered(
     """It reads no more than it lists, however many occurrences a formula has."""
     if len(numbers) >= _MANY:
         links, wanted = selection.by_formula, np.array(numbers, np.int64)
-        serials, sizes = (
-            links.in_documents(wanted, selection.documents, limit)[0].tolist(),
-            links.spans(wanted)[1],
-        )
+        serials = links.in_documents(wanted, selection.documents, limit)[0].tolist()
+        sizes = links.spans(wanted)[1]
         counts, totals = np.minimum(sizes, limit).tolist(), sizes.tolist()
     else:
         lists = _selected(db, _FIRST, numbers, limit)

@@ -136,12 +136,10 @@ def agreements(
         start, stop = np.int64(field.ends[partition]), np.int64(field.ends[partition + 1])
         some = scores[size : size + len(field.signs[0][start:stop])]
         for part in range(len(field.signs)):
-            column, opposite, ones, twos = (
-                field.signs[part][start:],
-                ~probe[part, 0],
-                probe[part, 1],
-                probe[part, 2],
-            )
+            column = field.signs[part][start:]
+            opposite = ~probe[part, 0]
+            ones = probe[part, 1]
+            twos = probe[part, 2]
             for at in range(len(some)):
                 same = column[at] ^ opposite
                 some[at] += popcount(same & ones) + 2 * popcount(same & twos)

@@ -42,10 +42,8 @@ class PostingLists(NamedTuple):
 
     def between(self, low: int, high: int) -> Lists:
         """Those of `terms[low:high]`."""
-        ends, frequencies = (
-            self.ends[low : high + 1].astype(np.int64),
-            self.frequencies[low:high].astype(np.int64),
-        )
+        ends = self.ends[low : high + 1].astype(np.int64)
+        frequencies = self.frequencies[low:high].astype(np.int64)
         return Lists(self.terms[low:high], frequencies, ends[1:] - ends[0], self.codes[ends[0] : ends[-1]])
 
 
@@ -111,12 +109,10 @@ def gap_of(code: int) -> int:
 @kernel
 def find_lists(lists: PostingLists, terms: Integers) -> tuple[Integers, Integers, Integers]:
     """Each term's slot, or -1, and where its codes start and stop."""
-    slots, starts, stops, size = (
-        np.zeros_like(terms),
-        np.zeros_like(terms),
-        np.zeros_like(terms),
-        len(lists.terms),
-    )
+    slots = np.zeros_like(terms)
+    starts = np.zeros_like(terms)
+    stops = np.zeros_like(terms)
+    size = len(lists.terms)
     # Terms are hashes, so interpolation comes close in a few steps, with far fewer reads than bisection.
     for _ in range(_INTERPOLATIONS):
         for at in range(len(terms)):

@@ -30,16 +30,12 @@ def read_rows(stored: StoredRows, rows: Integers) -> tuple[bool, Integers, Ragge
     """Whether these rows' checksums hold, and then their keys, trees and equivalence keys."""
     numbers, keys, expected = np.empty_like(rows), np.empty_like(rows), np.empty_like(rows)
     for slot, row in enumerate(rows):
-        numbers[slot], keys[slot], expected[slot] = (
-            stored.numbers[row],
-            stored.keys[row],
-            stored.checksums[row],
-        )
-    trees, written, equivalence = (
-        gather(stored.trees, rows),
-        gather(stored.written, rows),
-        gather(stored.equivalence, rows),
-    )
+        numbers[slot] = stored.numbers[row]
+        keys[slot] = stored.keys[row]
+        expected[slot] = stored.checksums[row]
+    trees = gather(stored.trees, rows)
+    written = gather(stored.written, rows)
+    equivalence = gather(stored.equivalence, rows)
     for values in (trees.values, written.values):
         for at in range(len(values)):
             values[at] = stored.nodes[min(values[at], len(stored.nodes) - 1)]

@@ -47,12 +47,10 @@ class EmbeddedSnapshot(StoredIndex):
     ) -> None:
         self.settings, self.is_latest_format = catalogue.current(settings), is_latest_format
         self.revision = f"{folder.name}/{catalogue.state['commits']}"
-        self._folder, self._catalogue, self._segments, self._centroids = (
-            folder,
-            catalogue,
-            segments,
-            centroids,
-        )
+        self._folder = folder
+        self._catalogue = catalogue
+        self._segments = segments
+        self._centroids = centroids
         self._numbers: dict[int, int] = {}  # of the formulas that have been fetched, by key
         self._selection = Selection(catalogue.db, memos)
 

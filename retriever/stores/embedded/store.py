@@ -110,7 +110,7 @@ class EmbeddedStore:
             manifest.write(self._folder, folder.name)
             (folder / _JOB).unlink(missing_ok=True)
         finally:
-            self._sweep(folder if resumable else None, own=folder)
+            self._sweep(folder if resumable else None, draft=folder)
 
     def _marks(self) -> list[Path]:
         return list(self._folder.glob(f"{GENERATIONS}/{_JOB}"))
@@ -130,7 +130,7 @@ class EmbeddedStore:
         try:
             return Generation.create(folder, settings)
         except BaseException:
-            self._sweep(own=folder)
+            self._sweep(draft=folder)
             raise
 
     def _manifest(self) -> Manifest:
@@ -164,15 +164,15 @@ class EmbeddedStore:
                 manifest.write(self._folder, None)
             yield
 
-    def _sweep(self, spared: Path | None = None, own: Path | None = None) -> None:
+    def _sweep(self, spared: Path | None = None, draft: Path | None = None) -> None:
         """Remove the generations that were replaced or never finished, but for `spared`.
 
-        While the manifest is damaged any of them may be the user's index, so only this writer's `own` goes.
+        While the manifest is damaged any of them may be the user's index, so only this writer's `draft` goes.
         """
         try:
             live, folders = self._manifest().generation, list(self._folder.glob(GENERATIONS))
         except DamagedManifest:
-            live, folders = None, [own] if own else []
+            live, folders = None, [draft] if draft else []
         for folder in folders:
             if folder.name != live and folder != spared:
                 shutil.rmtree(folder, ignore_errors=True)

@@ -47,7 +47,7 @@ class EmbeddedWriter:
         self._mapped: list[Segment] = []  # those of the last commit, once `fetch` has needed them
         self.sweep()
 
-    def get(self, ids: Sequence[str], *, own: bool = False) -> dict[str, Occurrence]:
+    def get(self, ids: Sequence[str], *, with_new: bool = False) -> dict[str, Occurrence]:
         return self._catalogue.occurrences.get(ids)
 
     def fetch(self, keys: Sequence[int]) -> Candidates:

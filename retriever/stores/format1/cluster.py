@@ -22,7 +22,9 @@ class ClusterSnapshot(Format1Snapshot):
         self._occurrences = f"{prefix}-occurrences"
         try:
             self.layout = Layout(*recorded["layout"])
-            models = [obtain(client, f"{prefix}-models", own["checksum"]) for own in recorded["encoders"]]
+            models = [
+                obtain(client, f"{prefix}-models", encoder["checksum"]) for encoder in recorded["encoders"]
+            ]
             self.settings = outdated_settings(models, recorded["weight"])
         except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise DamagedManifest(f"the metadata of {client.address} is damaged") from error
@@ -66,10 +68,8 @@ class ClusterSnapshot(Format1Snapshot):
             last = hits[-1]["sort"][0]
             seen = seen * (last == serial) + [hit["_id"] for hit in hits if hit["sort"][0] == last]
             longest = max(len(row.formula) + len(row.title) + len(row.context) for row in rows)
-            serial, size = (
-                last,
-                max(min(2 * size, _PAGE_CHARACTERS // (longest + 1), _MOST_PAGE), _LEAST_PAGE),
-            )
+            serial = last
+            size = max(min(2 * size, _PAGE_CHARACTERS // (longest + 1), _MOST_PAGE), _LEAST_PAGE)
 
     def stamps(self) -> dict[str, str]:
         search = {"query": {"exists": {"field": "digest"}}, "sort": ["digest"]}

@@ -36,7 +36,9 @@ class OpenSearchBrowser:
         ]
         answers = zip(self._types, self._documents.search(searches), self._rows.search(searches), strict=True)
         return {
-            name: self._types[name] for name, *both in answers if any(own["hits"]["hits"] for own in both)
+            name: self._types[name]
+            for name, *both in answers
+            if any(answer["hits"]["hits"] for answer in both)
         }
 
     def common_values(self, field: str, limit: int) -> list[tuple[Scalar, int]]:
@@ -49,11 +51,17 @@ class OpenSearchBrowser:
         counts: Counter[Scalar] = Counter()
         for response in self._documents.search([search]) + self._rows.search([search | {"query": _LOOSE}]):
             counts.update(
-                {own["key"]: own["doc_count"] for own in response["aggregations"]["values"]["buckets"]}
+                {
+                    bucket["key"]: bucket["doc_count"]
+                    for bucket in response["aggregations"]["values"]["buckets"]
+                }
             )
         commonest = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:limit]
         # A server keeps every number as a double.
-        return [(int(own) if isinstance(own, float) and own.is_integer() else own, n) for own, n in commonest]
+        return [
+            (int(value) if isinstance(value, float) and value.is_integer() else value, n)
+            for value, n in commonest
+        ]
 
     def sources(self, limit: int) -> list[str]:
         sources: set[str] = set()
@@ -63,8 +71,8 @@ class OpenSearchBrowser:
         return sorted(sources)[:limit]
 
     def further_occurrences(self, id: str, offset: int, limit: int) -> Listing:
-        for own in self._occurrences.visible_documents([id]):
-            key = own[FORMULA_KEY]
+        for occurrence in self._occurrences.visible_documents([id]):
+            key = occurrence[FORMULA_KEY]
             search = {"query": {"term": {FORMULA_KEY: key}}, "sort": ["serial"]}
             hits = islice((hit for page in self._rows.pages(search) for hit in page), offset, offset + limit)
             rows = self._occurrences.read([hit["_source"] for hit in hits])
@@ -74,10 +82,10 @@ class OpenSearchBrowser:
         return Listing((), 0)
 
     def passages_around(self, id: str, offset: int, count: int) -> list[Passage]:
-        for own in self._occurrences.visible_documents([id]):
-            keys = self._neighbours(own)
-            if own.get(PASSAGE_KEY) in keys:
-                start = keys.index(own[PASSAGE_KEY]) + offset
+        for occurrence in self._occurrences.visible_documents([id]):
+            keys = self._neighbours(occurrence)
+            if occurrence.get(PASSAGE_KEY) in keys:
+                start = keys.index(occurrence[PASSAGE_KEY]) + offset
                 wanted = keys[max(start, 0) : max(start + count, 0)]
                 found = {hit["_id"]: hit["_source"] for hit in self._passages.having("_id", wanted, {})}
                 return [

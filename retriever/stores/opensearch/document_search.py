@@ -75,7 +75,9 @@ class DocumentSearch:
                 search | {"docvalue_fields": [FORMULA_KEY, DOCUMENT_KEY]}
             ):
                 found = (hit["fields"] for hit in hits)
-                pairs |= dict.fromkeys((int(own[FORMULA_KEY][0]), int(own[DOCUMENT_KEY][0])) for own in found)
+                pairs |= dict.fromkeys(
+                    (int(fields[FORMULA_KEY][0]), int(fields[DOCUMENT_KEY][0])) for fields in found
+                )
                 if len(pairs) >= limit:
                     break
         ranks = {key: rank for rank, key in enumerate(keys)}
@@ -92,24 +94,28 @@ class DocumentSearch:
     def features(self, documents: Handles, terms: Sequence[str]) -> DocumentFeatures:
         wanted = [PARENT_KEY, "length", *["words"] * bool(terms), *["vector"] * bool(self._dimension)]
         found = dict(sorted(self._sources(documents, [DOCUMENT_KEY, *wanted]).items()))
-        parents = np.array([int(own.get(PARENT_KEY, 0)) for own in found.values()], np.int64)
-        counters = (Counter(own.get("words", "").split()) for own in found.values())
-        counts = np.array([[own[term] for term in terms] for own in counters], np.int64)
-        vectors = np.array([own.get("vector") or [0] * self._dimension for own in found.values()], np.int8)
+        parents = np.array([int(source.get(PARENT_KEY, 0)) for source in found.values()], np.int64)
+        counters = (Counter(source.get("words", "").split()) for source in found.values())
+        counts = np.array([[counter[term] for term in terms] for counter in counters], np.int64)
+        vectors = np.array(
+            [source.get("vector") or [0] * self._dimension for source in found.values()], np.int8
+        )
         return DocumentFeatures(
             np.array(list(found), np.int64),
             parents * np.isin(parents, self._kept(parents[parents != 0])),
-            np.array([own.get("length", 0) for own in found.values()], np.int64),
+            np.array([source.get("length", 0) for source in found.values()], np.int64),
             counts.reshape(len(found), len(terms)),
             vectors.reshape(-1, self._dimension) if self._dimension else None,
         )
 
     def read(self, documents: Handles) -> dict[int, Document]:
         found = self._sources(documents, [DOCUMENT_KEY, "record"])
-        return {handle: from_record(own["record"]) for handle, own in found.items()}
+        return {handle: from_record(source["record"]) for handle, source in found.items()}
 
     def ids(self, documents: Handles) -> dict[int, str]:
-        return {handle: own["id"] for handle, own in self._sources(documents, [DOCUMENT_KEY, "id"]).items()}
+        return {
+            handle: source["id"] for handle, source in self._sources(documents, [DOCUMENT_KEY, "id"]).items()
+        }
 
     def find(self, ids: Sequence[str]) -> dict[str, int]:
         handles = {int(document_key(id)): id for id in ids}

@@ -57,8 +57,6 @@ class Generation(NamedTuple):
 
 
 def new_generation(client: Client, settings: Settings, layout: Layout) -> Generation:
-    if (layout.shards is not None and layout.shards < 1) or (layout.replicas or 0) < 0:
-        raise ForteError("an index needs at least one shard, and zero or more replicas")
     encoders = [
         {"type": model.type, "dimension": model.dimension, "checksum": model.checksum}
         for model in settings.all_models

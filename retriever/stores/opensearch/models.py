@@ -2,10 +2,9 @@
 
 import json
 import shutil
-import tempfile
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from ....encoders.models import (
     SHIPPED,
     Model,
     cached_models,
+    draft_folder,
     keep_model,
     model_files,
     read_model,
@@ -45,7 +45,7 @@ def keep_at_hand(model: Model) -> None:
     """Copy a model to the cache, where it is found by its checksum, even after a release ships another."""
     with suppress(OSError):  # Whoever then looks for it says that it is lacking.
         if not (cached_models() / model.checksum).exists():
-            with _draft() as draft:
+            with draft_folder() as draft:
                 for name in model.files:
                     shutil.copyfile(model.folder / name, draft / name)
                 keep_model(model._replace(folder=draft))
@@ -59,7 +59,7 @@ def obtain(client: Client, index: str, checksum: str) -> Model:
         return held
     needs = f"{client.address} needs the encoder with checksum {checksum[:12]}, which this machine lacks"
     try:
-        with _draft() as draft:
+        with draft_folder() as draft:
             _download(client, index, checksum, draft)
             if model := _read_if_intact(draft, checksum):
                 return keep_model(model)
@@ -77,15 +77,6 @@ def _read_if_intact(folder: Path, checksum: str) -> Model | None:
         if (model := read_model(folder)).checksum == checksum:
             return model
     return None
-
-
-@contextmanager
-def _draft() -> Iterator[Path]:
-    """An empty folder in the cache, for `keep_model` to move. It is deleted if that does not happen."""
-    cached_models().mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=cached_models()) as scratch:
-        (draft := Path(scratch, "model")).mkdir()
-        yield draft
 
 
 def _file_names(folder: Path) -> Iterator[str]:

@@ -29,7 +29,7 @@ class Occurrences:
     def documents(self, ids: Sequence[str], **params: str) -> dict[str, Json]:
         """The stored documents of the occurrences with these ids, whatever the filter."""
         found = by_id(self._client, self.index, list(map(document_id, ids)), self._patience, **params)
-        return {own["_source"]["id"]: own["_source"] for own in found.values()}
+        return {hit["_source"]["id"]: hit["_source"] for hit in found.values()}
 
     def visible_documents(self, ids: Sequence[str]) -> list[Json]:
         """As `documents`, but only those that the filter keeps."""
@@ -43,8 +43,11 @@ class Occurrences:
         found = by_id(self._client, self._passages, keys, self._patience)
         passages = {key: passage["_source"] for key, passage in found.items()}
         return [
-            (int(own[FORMULA_KEY]), read_occurrence(own, passages.get(own.get(PASSAGE_KEY, ""), {})))
-            for own in documents
+            (
+                int(document[FORMULA_KEY]),
+                read_occurrence(document, passages.get(document.get(PASSAGE_KEY, ""), {})),
+            )
+            for document in documents
         ]
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
@@ -59,7 +62,7 @@ class Occurrences:
             "bool": {"filter": from_source(source, inside), "must_not": {"exists": {"field": DOCUMENT_KEY}}}
         }
         search = {"query": query, "size": limit, "_source": ["id"], "sort": ["_doc"]}
-        return [own["id"] for own in self.search([search])]
+        return [document["id"] for document in self.search([search])]
 
     def counts(self, field: str, keys: Sequence[str]) -> dict[str, int]:
         """How many occurrences have each of these keys in the field, if any do."""
@@ -72,10 +75,8 @@ class Occurrences:
         size = min(2 * len(keys) + 100, MAX_DEPTH)
         [response] = self.visible.search([_counting(FORMULA_KEY, list(map(str, keys)), size)])
         totals, documents = _counts_in(response), [hit["_source"] for hit in response["hits"]["hits"]]
-        first, seen = (
-            _grouped(documents, limit, per_visual_id),
-            Counter(own[FORMULA_KEY] for own in documents),
-        )
+        first = _grouped(documents, limit, per_visual_id)
+        seen = Counter(document[FORMULA_KEY] for document in documents)
         short = [
             key for key, total in totals.items() if seen[key] < total and len(first.get(key, ())) < limit
         ]
@@ -90,8 +91,12 @@ class Occurrences:
                 _listing(FORMULA_KEY, some, min(sum(totals[key] for key in some) + 100, MAX_DEPTH))
             )
         first |= _grouped(self.search(searches), limit, per_visual_id)
-        rows = (row for _, row in self.read([own for group in first.values() for own in group.values()]))
-        return {int(key): Listing(tuple(islice(rows, len(own))), totals[key]) for key, own in first.items()}
+        rows = (
+            row for _, row in self.read([document for group in first.values() for document in group.values()])
+        )
+        return {
+            int(key): Listing(tuple(islice(rows, len(group))), totals[key]) for key, group in first.items()
+        }
 
     def search(self, searches: Sequence[Json]) -> list[Json]:
         """The documents that these searches find, one search after another."""

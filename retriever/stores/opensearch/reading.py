@@ -39,7 +39,7 @@ def sized_pages(client: Client, index: str, patience: float | None) -> Iterator[
             ids.append(hit["_id"])
             size += hit.get("fields", {}).get("kilobytes", [0])[0] << 10
             if size >= BATCH_BYTES or number == len(hits):
-                yield [own["_source"] for own in by_id(client, index, ids, patience).values()]
+                yield [hit["_source"] for hit in by_id(client, index, ids, patience).values()]
                 ids, size = [], 0
 
 

@@ -26,26 +26,28 @@ class Records:
         """These parts of what is stored for each id."""
         wanted, includes = list(map(document_id, ids)), ",".join(["id", *parts])
         found = by_id(self._client, self.index, wanted, self._patience, _source_includes=includes)
-        return {own["_source"]["id"]: own["_source"] for own in found.values()}
+        return {hit["_source"]["id"]: hit["_source"] for hit in found.values()}
 
     def get(self, ids: Sequence[str]) -> dict[str, Document]:
-        return {name: from_record(own["record"]) for name, own in self.stored(ids, "record").items()}
+        return {name: from_record(source["record"]) for name, source in self.stored(ids, "record").items()}
 
     def scan(self) -> Iterator[Document]:
         for page in sized_pages(self._client, self.index, self._patience):
-            yield from (from_record(own["record"]) for own in page)
+            yield from (from_record(source["record"]) for source in page)
 
     def held(self, stored: dict[str, Json]) -> dict[str, Held]:
         """From their `record` and `vector`. One is whole if it has the occurrences of its version alone."""
-        documents = {name: from_record(own["record"]) for name, own in stored.items()}
+        documents = {name: from_record(source["record"]) for name, source in stored.items()}
         counts = self._occurrences.counts(DOCUMENT_KEY, list(map(document_key, documents)))
         current = self._occurrences.counts("version", list(map(version_of, documents.values())))
         found = {}
-        for name, own in documents.items():
+        for name, document in documents.items():
             count, vector = counts.get(document_key(name), 0), stored[name].get("vector")
-            is_whole = count == current.get(version_of(own), 0) >= own.formula_count
+            is_whole = count == current.get(version_of(document), 0) >= document.formula_count
             vector = None if vector is None else np.array(vector, np.int8)
-            found[name] = Held(own.digest, own.name, own.source, own.line, count, is_whole, vector)
+            found[name] = Held(
+                document.digest, document.name, document.source, document.line, count, is_whole, vector
+            )
         return found
 
     def ids_from(self, source: str, inside: str) -> list[str]:
@@ -64,13 +66,13 @@ class Records:
         """Raise an error if the document that one of these was written with is not the one that is stored."""
         suspects = self._strays(occurrences)
         # One that was replaced since it was read has lost nothing.
-        for own in self._strays(list(self._occurrences.documents([own["id"] for own in suspects]).values())):
+        for row in self._strays(list(self._occurrences.documents([row["id"] for row in suspects]).values())):
             raise ForteError(
-                f"{self._client.address} is damaged: the document {own['owner']!r:.80} and its formulas "
+                f"{self._client.address} is damaged: the document {row['owner']!r:.80} and its formulas "
                 "disagree; add it again, or delete it"
             )
 
     def _strays(self, occurrences: Sequence[Json]) -> list[Json]:
-        owned = [own for own in occurrences if "owner" in own]
-        versions = set(map(version_of, self.get(list({own["owner"] for own in owned})).values()))
-        return [own for own in owned if own["version"] not in versions]
+        owned = [row for row in occurrences if "owner" in row]
+        versions = set(map(version_of, self.get(list({row["owner"] for row in owned})).values()))
+        return [row for row in owned if row["version"] not in versions]

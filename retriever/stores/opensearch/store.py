@@ -133,7 +133,7 @@ class OpenSearchStore:
         if known is None:
             index = generation.index_name("models")
             known = settings._replace(
-                models=tuple(models.obtain(self._client, index, own) for own in checksums),
+                models=tuple(models.obtain(self._client, index, checksum) for checksum in checksums),
                 text_model=models.obtain(self._client, index, text) if text else None,
             )
             self._settings = {generation.id: known}

@@ -75,10 +75,10 @@ class OpenSearchWriter:
         turn = (max(last, default=0) >> _WRITER_BITS) + 1
         self._serial = turn << _WRITER_BITS | secrets.randbits(_WRITER_BITS)
 
-    def get(self, ids: Sequence[str], *, own: bool = False) -> dict[str, Occurrence]:
+    def get(self, ids: Sequence[str], *, with_new: bool = False) -> dict[str, Occurrence]:
         """An occurrence that has lost its formula is left out, so that adding it again mends it."""
         # Writing a row again is harmless, and asking for each costs a request.
-        if self._began_empty and not own:
+        if self._began_empty and not with_new:
             return {}
         self._await(ids)
         documents = list(self._occurrences.documents(ids).values())

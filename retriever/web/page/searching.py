@@ -58,7 +58,7 @@ class Results(Generic[T]):
 @router.get("/reading")
 def reading(q: str, syntax: str = "auto") -> Reading:
     read = read_query(q, syntax)
-    formulas = read.formulas if views.has_formula(read) else ()
+    formulas = read.formulas if read.has_formula else ()
     warnings = [warning for readings in formulas for warning in parse_searchable(readings[0]).warnings]
     return Reading(read.syntax, views.reading(read), warnings)
 
@@ -75,7 +75,7 @@ def formulas(
     weight: float | None = None,
 ) -> Results[FormulaResult]:
     read = read_query(q, syntax)
-    kinds = _MATCHES.get(match, match) if views.has_formula(read) else ""
+    kinds = _MATCHES.get(match, match) if read.has_formula else ""
     hits = index.search(
         q, k + 1, weight, syntax=syntax, match=kinds, occurrences=1, where=where, offset=offset
     )

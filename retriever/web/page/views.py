@@ -93,7 +93,7 @@ def match(hit: Hit, read: Interpretation) -> Match:
     pairs: list[Prose] = [[_symbol(ours), " → ", _symbol(theirs)] for ours, theirs in hit.renaming.items()]
     return Match(
         drawn(hit.latex, hit.spans, displayed=True),
-        hit.match if has_formula(read) else "",
+        hit.match if read.has_formula else "",
         hit.score,
         _parted(pairs, ",\u2002"),
         hit.reason,
@@ -105,11 +105,6 @@ def fields(values: Values) -> dict[str, str]:
     """A document's first few fields that are short enough to stand in a line. Its address is its link."""
     texts = {name: ", ".join(map(str, items_of(value))) for name, value in values.items() if name != "url"}
     return dict([pair for pair in texts.items() if 0 < len(pair[1]) <= _LONGEST_FIELD][:_MOST_FIELDS])
-
-
-def has_formula(read: Interpretation) -> bool:
-    """Whether a query is taken to hold a formula, so that its hits have kinds of match."""
-    return bool(read.formulas) and not (read.either and read.syntax == "words")
 
 
 def reading(read: Interpretation) -> Prose:
