@@ -39,7 +39,7 @@ def partition(
     vectors = [fields.vectors[0] for batch in batches for fields in batch if isinstance(fields, Fields)]
     if len(vectors) < (least := _LEAST_EACH * partitions.COUNT):
         raise ForteError(
-            f"the sources have {len(vectors):,} different formulas, and partitions need {least:,}"
+            f"partitions need {least:,} different formulas, and the sources have {len(vectors):,}"
         )
     partitions.write_centroids(loaded, partitions.fit_centroids(np.array(vectors)))
     console.note(f"Wrote {model / partitions.FILE}. Indexes that are built from now on use it.")

@@ -68,6 +68,8 @@ def locate(name: str | PathLike[str]) -> Path:
 
 def read_model(folder: Path) -> Model:
     """The model in a folder that forte wrote."""
+    if not (folder / DESCRIPTION).is_file():
+        raise ForteError(f"{folder} is not a model's folder, or is damaged: it has no {DESCRIPTION}")
     try:
         description = json.loads((folder / DESCRIPTION).read_bytes())
         if description["format"] > FORMAT or description["type"] not in (*SHIPPED, _SENTENCE):

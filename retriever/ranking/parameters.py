@@ -116,6 +116,9 @@ class Parameters(NamedTuple):
 
     # Each candidate list holds at least this many formulas, so that the top ten hardly depend on k.
     depth: int = 90
+    # A short query has many lookalikes, which paths put before the formulas that hold it. It is also quick to
+    # align, so its lists hold this many formulas divided by its nodes, if that is more.
+    short_depth: int = 900
     wildcard_depth: int = 1000
     filtered_depth: int = 3000
     exact_depth: int = 20  # for a reading of the query of which only an exact match is wanted

@@ -16,6 +16,8 @@ from ..filters import Clause
 from .candidates import Candidates
 from .parameters import DocumentParameters, Parameters
 
+_FEWEST_NODES = 3  # A lone symbol is searched as deeply as `x^2`.
+
 
 class QueryFormula(NamedTuple):
     """One formula of a query. It has one reading, unless its wildcards allow several."""
@@ -72,9 +74,14 @@ class Search(NamedTuple):
         """How many formulas each list of candidates holds, and how many of them all may be aligned."""
         if self.formula is None:
             return query.depth
-        least = self.parameters.wildcard_depth if self.formula.wild else self.parameters.depth
-        for_documents = query.documents.parameters.depth if query.documents else 0
-        return max(query.depth, for_documents, self.parameters.filtered_depth if self.kinds else least)
+        parameters, nodes = self.parameters, max(int(self.formula.trees.offsets[1]), _FEWEST_NODES)
+        if self.kinds:
+            least = parameters.filtered_depth
+        elif self.formula.wild:
+            least = parameters.wildcard_depth
+        else:
+            least = max(parameters.depth, parameters.short_depth // nodes)
+        return max(least, query.depth, query.documents.parameters.depth if query.documents else 0)
 
 
 class DocumentQuery(NamedTuple):

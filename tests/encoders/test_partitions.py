@@ -26,7 +26,7 @@ def test_the_command_partitions_a_model_and_leaves_its_checksum(tmp_path):
     command = [sys.executable, "-m", "forte", "partition", model, source]
     source.write_text("x+1\nx+1\ny")
     refused = subprocess.run(command, capture_output=True, text=True)
-    assert refused.returncode == 1 and "2 different formulas, and partitions need 10,240" in refused.stderr
+    assert refused.returncode == 1 and "10,240 different formulas, and the sources have 2" in refused.stderr
     source.write_text("\n".join(f"x^{{{n}}}" + "+y" * (n % 5) for n in range(10 * COUNT)))
     subprocess.run(command, capture_output=True, check=True)
     assert read_centroids(read_model(model)).shape == (COUNT, 150)

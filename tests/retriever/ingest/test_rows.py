@@ -2,6 +2,7 @@
 
 import uuid
 from collections import Counter, namedtuple
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -70,6 +71,13 @@ def test_rows_without_ids_are_named_by_their_content():
     rows = ["x", {"formula": "x"}, {"formula": "x", "title": "a"}, {"formula": "x", "title": "b"}]
     names = [row.id for row in as_occurrences(rows)]
     assert names[0] == names[1] == "4adf4367f96e584f" and len(set(names)) == 3
+
+
+def test_an_occurrence_comes_back_whole_from_its_dictionary():
+    row = Occurrence("a", "x", position=Position(1, 2, "Exercise"), owner="d", fields={"year": 2020})
+    assert list(as_occurrences([asdict(row)])) == [row]
+    [other] = as_occurrences([{"id": "a", "formula": "x", "position": 3, "owner": "Ada"}])
+    assert other == Occurrence("a", "x", fields={"position": 3, "owner": "Ada"})
 
 
 def test_a_mapping_as_the_whole_argument():

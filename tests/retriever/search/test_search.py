@@ -187,6 +187,12 @@ def test_a_filter_finds_what_a_crowd_of_better_hits_would_hide(new_location):
         assert [hit.formula for hit in index.search("x^2+1", 1, match="contains")] == [holder]
 
 
+def test_a_crowd_of_lookalikes_does_not_hide_what_holds_a_short_query(index):
+    lookalikes = [rf"\alpha_{{{number}}}" for number in range(4, 160)]
+    index.add([*lookalikes, *(f"b_3+{number}" for number in range(600)), r"\alpha_3=y+1"])
+    assert index.search(r"\alpha_3", weight=0)[0].formula == r"\alpha_3=y+1"
+
+
 def test_an_unknown_kind_of_match_is_an_error(sample):
     with pytest.raises(ForteError, match="'equal' is no kind of match"):
         sample.search("x", match="equal")
