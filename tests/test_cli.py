@@ -210,7 +210,7 @@ def test_a_server_index_never_shows_its_password(forte, server, new_name, rest):
     assert f"{server}/{name} holds 898" in runs[0].stderr and "renamed" in runs[3].stdout
     assert "hunter2" not in str([run.stdout + run.stderr for run in runs]) + str(rest("GET", f"/{name}*"))
     # What was printed is a request that the server takes as it is.
-    paths, vectors, *_ = rest("POST", f"/{name}/_msearch", runs[-1].stdout)["responses"]
+    paths, *_, vectors = rest("POST", f"/{name}/_msearch", runs[-1].stdout)["responses"]
     assert paths["hits"]["hits"][0]["_score"] == pytest.approx(1, abs=0.06)  # The damping is approximate.
     assert paths["hits"]["hits"][0]["fields"] == vectors["hits"]["hits"][0]["fields"]
 

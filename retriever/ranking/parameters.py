@@ -36,11 +36,13 @@ class SymbolicParameters(NamedTuple):
     letter_weight: float = 0.5
 
     alignment: AlignmentParameters = AlignmentParameters()
+    wildcard_rarity: float = 2.0  # about a common letter's
     least_rarity: float = 0.5  # added to a symbol's idf, to give its node's weight in the alignment
 
     # The path score's share of the symbolic score.
     path_share: float = 0.3
-    renamed_gain: float = 0.5
+    wildcard_path_share: float = 0.2  # Paths do not see past a wildcard.
+    renamed_gain: float = 0.5  # also for a formula that fills the query's wildcards
     containment_gain: float = 0.15  # for a formula that contains the query or is part of it
     # A chain or a list of clauses that covers this much of the query is scored again on the sides that do,
     # and makes up this share of the difference.
@@ -168,7 +170,13 @@ DEFAULTS = Parameters()
 
 # The parts that a researcher can switch off by name, and what that changes.
 PARTS: dict[str, dict[str, float]] = {
-    "alignment": {"path_share": 1, "side_share": 0, "written_loss": 0, "written_gain": 0},
+    "alignment": {
+        "path_share": 1,
+        "wildcard_path_share": 1,
+        "side_share": 0,
+        "written_loss": 0,
+        "written_gain": 0,
+    },
     "sides": {"side_share": 0},
     "equivalence": {"equivalent_gain": 0},
     "names": {"name_share": 0},

@@ -109,24 +109,32 @@ def _score_form(
             scores[slot] = max(scores[slot], aligned.scores[slot])
             kinds[slot] = min(kinds[slot], aligned.kinds[slot] if query.wild else SIMILAR)
     for slot in range(len(rows)):
-        scores[slot] = _blend(parameters, scores[slot], paths[rows[slot]], kinds[slot], len(tree))
+        scores[slot] = _blend(parameters, query.wild, scores[slot], paths[rows[slot]], kinds[slot], len(tree))
     if len(rows) and len(aligned.sides.values):
         side_paths = path_scores(query.paths, aligned.sides)
         side_kinds = match_kinds(tree, aligned.sides, np.arange(len(rows)))
         for slot in range(len(rows)):
             if aligned.side_scores[slot]:
                 alone = _blend(
-                    parameters, aligned.side_scores[slot], side_paths[slot], side_kinds[slot], len(tree)
+                    parameters,
+                    False,
+                    aligned.side_scores[slot],
+                    side_paths[slot],
+                    side_kinds[slot],
+                    len(tree),
                 )
                 scores[slot] += parameters.side_share * max(alone - scores[slot], 0.0)
     return scores, kinds
 
 
 @inner_kernel
-def _blend(parameters: SymbolicParameters, aligned: float, paths: float, kind: int, size: int) -> float:
+def _blend(
+    parameters: SymbolicParameters, wild: bool, aligned: float, paths: float, kind: int, size: int
+) -> float:
     """Mix a path score with an alignment's, and move that by the kind of match. `size` is the query's."""
-    score, gain = parameters.path_share * paths + (1 - parameters.path_share) * aligned, 0.0
-    if kind == RENAMED and size > 1:
+    share = parameters.wildcard_path_share if wild else parameters.path_share
+    score, gain = share * paths + (1 - share) * aligned, 0.0
+    if kind <= CONTAINS if wild else kind == RENAMED and size > 1:
         gain = parameters.renamed_gain
     elif CONTAINS <= kind <= PART:
         gain = parameters.containment_gain

@@ -106,9 +106,9 @@ def _write_rarities(
         slot = slots[node]
         # An index holds normal trees, so a symbol that they never have is not known to be rare.
         is_known = is_normal or vocabulary.frequencies[slot] > 0
-        rarity = parameters.least_rarity + vocabulary.idfs[slot] if is_known else 1.0
+        rarity = parameters.least_rarity + vocabulary.idfs[slot] if is_known else parameters.wildcard_rarity
         # As in text search, a symbol that is written five times does not say five times as much.
-        rarities[node] = 1.0 if tree[node] & WILD else rarity / uses[slot] ** 0.5
+        rarities[node] = parameters.wildcard_rarity if tree[node] & WILD else rarity / uses[slot] ** 0.5
 
 
 @kernel

@@ -116,7 +116,7 @@ def test_a_folder_survives_a_kill_at_every_step(folder, tmp_path, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: None)
     swapped = set()
     for copy in copies:
-        done = json.loads((copy / "forte-index.json").read_bytes())["format"] == 2
+        done = json.loads((copy / "forte-index.json").read_bytes())["format"] != 1
         swapped.add(done)
         assert done or all((copy / path).read_bytes() == content for path, content in old.items())
         assert_whole(copy)
