@@ -62,7 +62,7 @@ class SymbolicParameters(NamedTuple):
     inexact_ceiling: float = 0.99
     reordered_ceiling: float = 0.999
     # A formula is not aligned if its path score, even with this gain, would leave it out of the top k.
-    most_gained: float = 0.35
+    most_gained: float = 0.5
 
 
 class WordParameters(NamedTuple):
