@@ -6,10 +6,12 @@ import numpy as np
 
 from ....encoders.packing import Integers
 from .links import Marks
+from .nearest import without
 from .postings import count_live
 from .segment import Segment
 
 _NO_ROWS = np.empty(0, bool)
+_FEW = 16  # A filter that keeps under one row in this many gets a copy of their signs, and reads only that.
 
 
 class LiveSegment:
@@ -19,6 +21,9 @@ class LiveSegment:
         self.segment, self.dead, self.visible = segment, dead, segment.entry.rows - len(dead)
         self.hidden = self._is_dead = np.zeros(segment.entry.rows, bool) if len(dead) else _NO_ROWS
         self._is_dead[dead] = True
+        self.vector_fields = [
+            (field, self.hidden) for field in segment.vector_fields
+        ]  # with their hidden rows
         self._counted = np.zeros(len(segment.posting_lists.terms) if len(dead) else 0, np.int32)
 
     def keeping(self, formulas: Marks) -> "LiveSegment":
@@ -26,6 +31,12 @@ class LiveSegment:
         view = copy(self)
         view.hidden = ~formulas.take(self.segment.numbers, mode="clip")
         view.visible = len(view.hidden) - int(np.count_nonzero(view.hidden))
+        if 0 < view.visible * _FEW < len(view.hidden):
+            view.vector_fields = [
+                (without(field, view.hidden), _NO_ROWS) for field in self.segment.vector_fields
+            ]
+        else:
+            view.vector_fields = [(field, view.hidden) for field in self.segment.vector_fields]
         return view
 
     def rows_of(self, numbers: Integers) -> Integers:

@@ -40,6 +40,17 @@ def whole(count: int) -> NDArray[np.uint32]:
     return np.frombuffer(np.array([0, count], "<u4").tobytes(), "<u4")
 
 
+def without(field: VectorField, hidden: Marks) -> VectorField:
+    """The field with no places for the hidden rows. At least one row must be left."""
+    places = np.flatnonzero(~(hidden.take(field.rows, mode="clip") if len(field.rows) else hidden))
+    ends = np.searchsorted(places, field.ends).astype("<u4")
+    rows = field.rows[places] if len(field.rows) else places.astype("<u4")
+    kept = tuple(column[places] for column in field.signs)
+    for array in (ends, rows, *kept):
+        array.flags.writeable = False  # as mapped files are, so that the same compiled kernels serve
+    return field._replace(ends=ends, rows=rows, signs=kept)
+
+
 def signs(vectors: Vector) -> Bits:
     """A row for each 64 dimensions, and a column for each vector."""
     padded = np.zeros((len(vectors), -(-vectors.shape[1] // 64) * 64), bool)

@@ -30,6 +30,7 @@ from .nearest import nearest, share_to_read
 from .path_scan import best_by_paths
 
 _WITHOUT_VECTORS = 4  # times as many postings are read, since no other list makes up for what they miss
+_NARROWEST = 24  # times as many at most under a filter, which leaves out only the commonest terms
 
 
 class EmbeddedSnapshot(StoredIndex):
@@ -102,13 +103,14 @@ class EmbeddedSnapshot(StoredIndex):
         if not (visible := sum(live.visible for live in segments)):
             return self.fetch([])
         # The budget is spent on what a search may see, so a narrow filter reads more of the terms.
-        effort = self._catalogue.state["formulas"] / visible * (1 if request.weight else _WITHOUT_VECTORS)
+        effort = min(self._catalogue.state["formulas"] / visible, _NARROWEST)
+        effort *= 1 if request.weight else _WITHOUT_VECTORS
         for paths in request.paths:
             items.update(best_by_paths(segments, paths, depth, effort).tolist())
         share = share_to_read(depth, request.weight, visible)
         for field, vector in enumerate(request.vectors):
             if vector is not None:
-                parts = [(live.segment.vector_fields[field], live.hidden) for live in segments]
+                parts = [live.vector_fields[field] for live in segments]
                 items.update(nearest(parts, self._centroids[field], vector, depth, share).tolist())
         ordered = sorted(items)
         ends = [bisect_left(ordered, number << ITEM_SHIFT) for number in range(len(segments) + 1)]
