@@ -183,7 +183,8 @@ def crowd(new_location):
     with Index.create(new_location()) as index:
         index.add([*closed, *opened, Occurrence("same", "x^2+2xy+y^2", source="open")])
         yield view_of(
-            index, parameters=DEFAULTS._replace(depth=20, words=DEFAULTS.words._replace(passages=20))
+            index,
+            parameters=DEFAULTS._replace(depth=20, short_depth=0, words=DEFAULTS.words._replace(passages=20)),
         )
 
 

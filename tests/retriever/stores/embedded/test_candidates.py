@@ -17,12 +17,12 @@ from forte.retriever.ranking.paths import path_scores
 from forte.retriever.ranking.query import analyse_formula
 from forte.retriever.ranking.weights import weigh
 from forte.retriever.sources import Sources
-from forte.retriever.stores.embedded import nearest, path_scan
+from forte.retriever.stores.embedded import live, nearest, path_scan
 from forte.retriever.stores.proposing import Request
 
 SAMPLE = [row.formula for row in Sources([], "sample")]
 QUERIES = [*SAMPLE[::30], "x+y", r"\frac12", "+".join("abcdefghijklmnopqrs")]
-SHALLOW = DEFAULTS.changed(depth=30)
+SHALLOW = DEFAULTS.changed(depth=30, short_depth=0)
 
 
 def relettered(formula, rng):
@@ -94,7 +94,7 @@ def test_passing_over_what_is_far_behind_seldom_changes_the_top_ten(index):
         view_of(index, parameters=DEFAULTS.changed(**change)) for change in ({}, {"most_gained": 1})
     )
     same = [ranking(usual, query) == ranking(aligning_all, query) for query in QUERIES]
-    assert fmean(same) > 0.9
+    assert fmean(same) > 0.95
 
 
 def test_hits_do_not_depend_on_the_order_or_the_parts_of_a_build(index, tmp_path):
@@ -129,6 +129,17 @@ def test_given_their_weights_candidates_do_not_depend_on_hidden_rows(index, tmp_
             for query in QUERIES:
                 request = Request([paths_of(view, query)], encoder.vectors(parse(query).tree), 30, 0.1)
                 assert keys(other, request) == keys(index, request)
+
+
+@pytest.mark.parametrize("partitioned", [True, False])
+def test_a_copy_of_the_signs_that_a_filter_keeps_gives_the_same_hits(tmp_path, monkeypatch, partitioned):
+    Index.create(tmp_path, encoders=["forte" if partitioned else "bpit"]).add(ROWS)
+    found = []
+    for few in (1, len(ROWS)):
+        monkeypatch.setattr(live, "_FEW", few)
+        with Index.open(tmp_path) as index:
+            found.append([ranking(index, query, weight=1, where="source=closed") for query in QUERIES])
+    assert found[0] == found[1] and all(len(hits) == 10 for hits in found[0])
 
 
 def test_a_filter_that_hides_all_that_is_near_still_fills_the_page(tmp_path):
