@@ -75,8 +75,9 @@ def _unchecked(row: Any) -> Occurrence:
                 'the mapping has no "formula"' + '; add_documents takes a "body"' * ("body" in row)
             )
         if isinstance(row.get("position"), Position):  # It came from `dataclasses.asdict`.
-            known = {name: row[name] for name in Occurrence.__match_args__ if name in row}
-            occurrence = _unchecked(Occurrence(**{"id": ""} | known))
+            known: dict[str, Any] = {name: row[name] for name in Occurrence.__match_args__ if name in row}
+            known.setdefault("id", "")
+            occurrence = _unchecked(Occurrence(**known))
             further = usable(pair for pair in row.items() if pair[0] not in known)
             return replace(occurrence, fields={**occurrence.fields, **further})
         fields = {name: row[name] for name in COLUMNS if name in row}
