@@ -6,7 +6,7 @@ import numpy as np
 
 from ....encoders.packing import Integers
 from .links import Marks
-from .nearest import without
+from .nearest import VectorField, without
 from .postings import count_live
 from .segment import Segment
 
@@ -21,9 +21,7 @@ class LiveSegment:
         self.segment, self.dead, self.visible = segment, dead, segment.entry.rows - len(dead)
         self.hidden = self._is_dead = np.zeros(segment.entry.rows, bool) if len(dead) else _NO_ROWS
         self._is_dead[dead] = True
-        self.vector_fields = [
-            (field, self.hidden) for field in segment.vector_fields
-        ]  # with their hidden rows
+        self._visible_fields: list[VectorField] = []  # only under a filter that keeps few rows
         self._counted = np.zeros(len(segment.posting_lists.terms) if len(dead) else 0, np.int32)
 
     def keeping(self, formulas: Marks) -> "LiveSegment":
@@ -31,13 +29,16 @@ class LiveSegment:
         view = copy(self)
         view.hidden = ~formulas.take(self.segment.numbers, mode="clip")
         view.visible = len(view.hidden) - int(np.count_nonzero(view.hidden))
+        view._visible_fields = []
         if 0 < view.visible * _FEW < len(view.hidden):
-            view.vector_fields = [
-                (without(field, view.hidden), _NO_ROWS) for field in self.segment.vector_fields
-            ]
-        else:
-            view.vector_fields = [(field, view.hidden) for field in self.segment.vector_fields]
+            view._visible_fields = [without(field, view.hidden) for field in self.segment.vector_fields]
         return view
+
+    def vector_field(self, field: int) -> tuple[VectorField, Marks]:
+        """The field, and the rows of it that a search must pass over."""
+        if self._visible_fields:
+            return self._visible_fields[field], _NO_ROWS
+        return self.segment.vector_fields[field], self.hidden
 
     def rows_of(self, numbers: Integers) -> Integers:
         """The rows of those among the sorted numbers of formulas that a search may see here."""

@@ -110,7 +110,7 @@ class EmbeddedSnapshot(StoredIndex):
         share = share_to_read(depth, request.weight, visible)
         for field, vector in enumerate(request.vectors):
             if vector is not None:
-                parts = [live.vector_fields[field] for live in segments]
+                parts = [live.vector_field(field) for live in segments]
                 items.update(nearest(parts, self._centroids[field], vector, depth, share).tolist())
         ordered = sorted(items)
         ends = [bisect_left(ordered, number << ITEM_SHIFT) for number in range(len(segments) + 1)]
