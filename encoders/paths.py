@@ -21,7 +21,7 @@ from .packing import (
 )
 
 # Raised whenever a tree would get other codes, other terms or other equivalence keys.
-TERMS_VERSION = 2
+TERMS_VERSION = 3
 
 # The kinds of term; docs/ranking.md gives an example of each.
 TYPED_PATH, CONSTANT_PATH, VARIABLE_PATH, OPERATOR_PATH, SHAPE, TRIGRAM, REPEAT, EQUIVALENCE = range(8)

@@ -16,7 +16,7 @@ from .tree import Kind, Node
 __all__ = ["Formula", "Kind", "Node", "is_mathml", "parse", "parse_searchable", "to_latex"]
 
 # Raised whenever a formula that parsed before would get another tree.
-TREE_VERSION = 2
+TREE_VERSION = 3
 
 _MATHML = re.compile(
     r"[\s\ufeff]*(<\?xml[^>]*>\s*)?(<!DOCTYPE[^>\[]*(\[[^\]]*\]\s*)?>\s*)?<(\w+:)?math[\s/>]", re.IGNORECASE
