@@ -130,6 +130,8 @@ class BadRow(NamedTuple):
     source: str
     line: int
     reason: str
+    id: str = ""  # of the row or document that was refused, if it could be read
+    is_document: bool = False  # whether that is a document's id, and not a formula's
 
     def __str__(self) -> str:
         place = f"{self.source}:{self.line}" if self.line else self.source

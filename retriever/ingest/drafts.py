@@ -37,8 +37,8 @@ def _checked(given: Any, number: int) -> Draft | BadRow:
             raise ValueError(wrong if "id" in given else 'the mapping has no "id"')
         return _draft(id, given)
     except ValueError as error:
-        name = (id or "").strip()[:_SHOWN].encode(errors="backslashreplace").decode()
-        return BadRow(name or f"document {number}", 0, str(error))
+        id = (id or "").encode(errors="backslashreplace").decode()
+        return BadRow(id.strip()[:_SHOWN] or f"document {number}", 0, str(error), id, is_document=True)
 
 
 def _draft(id: str, given: Mapping[Any, Any]) -> Draft:

@@ -46,7 +46,8 @@ def _checked(given: object, number: int) -> Occurrence | BadRow:
     try:
         row = _unchecked(given)
     except _Refused as refusal:
-        return BadRow(f"row {number}", 0, str(refusal))
+        id = given.get("id") if isinstance(given, Mapping) else getattr(given, "id", None)
+        return BadRow(f"row {number}", 0, str(refusal), _storable_id(id))
     try:
         if not (set(map(type, texts_of(row))) == {str} and type(row.line) is int):
             row = replace(row, **{name: _field(name, getattr(row, name)) for name in COLUMNS})
@@ -55,8 +56,12 @@ def _checked(given: object, number: int) -> Occurrence | BadRow:
         names = (as_id(name) for name in (row.source, row.id))
         name = next(filter(None, names), f"row {number}").encode(errors="backslashreplace").decode()
         line = row.line if type(row.line) is int and 0 <= row.line < 1 << 32 else 0
-        return BadRow(name if name == row.source else name[:_SHOWN], line, str(refusal))
+        return BadRow(name if name == row.source else name[:_SHOWN], line, str(refusal), _storable_id(row.id))
     return row
+
+
+def _storable_id(id: object) -> str:
+    return (as_id(id) or "").encode(errors="backslashreplace").decode()
 
 
 def _unchecked(row: Any) -> Occurrence:

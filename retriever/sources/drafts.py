@@ -41,12 +41,13 @@ def draft_of_row(
     origin: Origin, line: int, id: str, title: str, body: str, given: Iterable[tuple[object, object]]
 ) -> Row:
     """The document that a row of a file holds, or what is wrong with it."""
-    if not title and not body:
-        return origin.bad(line, "the row has neither a formula nor a body")
+    id = id or f"{origin.unique_name}:{line}"
     try:
-        return checked_draft(id or f"{origin.unique_name}:{line}", title, body, given, origin.source, line)
+        if not title and not body:
+            raise ValueError("the row has neither a formula nor a body")
+        return checked_draft(id, title, body, given, origin.source, line)
     except ValueError as error:
-        return origin.bad(line, str(error))
+        return origin.refused(line, str(error), id, is_document=True)
 
 
 def with_fields(row: Occurrence | BadRow, given: Iterable[tuple[object, object]]) -> Row:

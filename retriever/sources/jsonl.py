@@ -21,6 +21,7 @@ class _Number(str):
 # NaN is how pandas writes a missing value.
 _DECODER = json.JSONDecoder(parse_int=_Number, parse_float=_Number, parse_constant=lambda _: None)
 _EXACT_DIGITS = 15
+_LEADING_ID = re.compile(r'\s*\{\s*"id"\s*:\s*(?:"([^"\\]+)"|(-?[0-9]+))\s*,', re.IGNORECASE)
 _DOUBLE_IT = "write each LaTeX backslash twice in JSON"
 
 # `\beta`, `\frac`, `\theta`, `\rho` and `\nabla` are valid JSON, for a control character and some letters.
@@ -40,10 +41,27 @@ def read_jsonl(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
         if text is None:
             yield origin.bad(number, TOO_LONG)
         elif not text.isspace():
+            record = None
             try:
-                yield _row(_object(text), origin, number)
+                yield _row(record := _object(text), origin, number)
             except ValueError as error:
-                yield origin.bad(number, str(error))
+                id, is_document = _identity(record) if record else _leading_identity(text)
+                yield origin.refused(number, str(error), id, is_document=is_document)
+
+
+def _identity(record: dict[str, Any]) -> tuple[str, bool]:
+    """The id of an object that was refused, and whether it is a document."""
+    columns, values = _columns(tuple(record)), list(record.values())
+    id, formula = (
+        values[at] if (at := columns.of_formula.get(part)) is not None else None for part in ("id", "formula")
+    )
+    return str(id).strip() if isinstance(id, str) else "", bool(columns.of_document and not formula)
+
+
+def _leading_identity(text: str) -> tuple[str, bool]:
+    """The same for a line that is not JSON, if it starts with its id."""
+    found = _LEADING_ID.match(text)
+    return (found[1] or found[2]).strip() if found else "", '"body"' in text
 
 
 def _object(text: str) -> dict[str, Any]:

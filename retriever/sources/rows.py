@@ -64,6 +64,10 @@ class Origin:
     def bad(self, line: int, reason: str) -> BadRow:
         return BadRow(self.source, line, reason)
 
+    def refused(self, line: int, reason: str, id: str, *, is_document: bool = False) -> BadRow:
+        """A bad row that would have had this id. One that could not be stored is left out."""
+        return BadRow(self.source, line, reason, "" if text_fault(id) else id, is_document)
+
     def row(
         self,
         line: int,
@@ -84,8 +88,8 @@ class Origin:
         if formula.startswith("<?xml"):
             formula = _XML_DECLARATION.sub("", formula, count=1)
         if not formula:
-            return self.bad(line, "the formula is empty")
+            return self.refused(line, "the formula is empty", id)
         fields = formula, title, document, url, visual_id, post_id, thread_id, context
         if fault := text_fault(id + "".join(fields)):
-            return self.bad(line, fault)
+            return self.refused(line, fault, id)
         return Occurrence(id or f"{self.unique_name}:{line}", *fields, self.source, line, position)

@@ -42,9 +42,17 @@ def read_table(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
         if isinstance(cells, str):
             yield origin.bad(number, cells)
         elif (len(cells) != width or not tabbed) and (fault := _shape_fault(cells, table, positions)):
-            yield origin.bad(number, fault)
+            yield _misshapen(origin, number, fault, cells, positions)
         elif row := make_row(number, cells + [""] * (width - len(cells))):
             yield row
+
+
+def _misshapen(origin: Origin, line: int, fault: str, cells: list[str], positions: Mapping[str, int]) -> Row:
+    """The cells after one that was split have moved, so only an id before it is known."""
+    texts = [positions[part] for part in ("formula", "body") if part in positions]
+    at = positions.get("id", len(cells))
+    id = cells[at] if at < min(len(cells), *texts) else ""
+    return origin.refused(line, fault, id, is_document="body" in positions)
 
 
 def _positions(names: list[str]) -> dict[str, int]:

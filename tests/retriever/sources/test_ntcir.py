@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from forte.errors import ForteError
-from forte.retriever.records import BadRow, Occurrence, Position
+from forte.retriever.records import Occurrence, Position
 from forte.retriever.sources import Sources
 from forte.retriever.sources.ntcir import unwrap
 
@@ -62,7 +62,7 @@ def test_a_wikipedia_page(write, read):
             line=11,
         ),
     ]
-    assert result.bad == [BadRow(str(path), 17, "the formula is empty")]
+    assert [bad[:3] for bad in result.bad] == [(str(path), 17, "the formula is empty")]
 
 
 def test_arxiv_ids_are_qualified_by_their_file(write, read):

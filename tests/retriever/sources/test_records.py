@@ -93,3 +93,18 @@ def test_a_long_integer_stays_exact(index, write):
         write("a.jsonl", '{"id": 12345678901234567890, "body": "x", "user": 12345678901234567891}')
     )
     assert index.get_documents([12345678901234567890]).popitem()[1].fields == {"user": "12345678901234567891"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_document"),
+    [
+        ("a.jsonl", '{"body": ["x"], "id": 7}', True),
+        ("a.jsonl", '{"id": "7", "body": "$\\sum$"}', True),
+        ("a.jsonl", '{"id": 7, "formula": ""}', False),
+        ("a.csv", "id,body\n7,Let $f(x,y)=0$\n", True),
+        ("a.csv", "id,formula\n7,f(x,y)\n", False),
+    ],
+)
+def test_a_refusal_carries_its_id(read, write, name, text, is_document):
+    [bad] = read(write(name, text)).bad
+    assert (bad.id, bad.is_document) == ("7", is_document)
