@@ -38,7 +38,7 @@ def serve(
     from ..retriever.web.monitoring import ERROR_LOG, REQUEST_LOG
     from ..retriever.web.served import Sample, ServedIndex
 
-    sample, kept = None, Filter.of(where)
+    sample, kept = None, Filter.of(where) if where else None
     if location is None and not (store := store_at(DEFAULT_INDEX)).exists():
         console.note("No index is built here, so this serves the built-in sample until there is one.")
         sample = Sample(lambda: sample_index(device), is_needed=lambda: not store.exists())

@@ -6,12 +6,12 @@ Every value becomes text first, so a mapping and the strings of the command line
 import os
 import re
 from calendar import monthrange
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from itertools import zip_longest
 from numbers import Real
+from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 from uuid import UUID
 
@@ -22,11 +22,13 @@ from .source_paths import inside, source_names
 from .values import LONGEST_VALUE, FieldType, stored
 
 SOURCE = "source"
+OWN_SOURCE = "fields.source"  # how a filter names a user's field that is called `source`
 MOST_VALUES, MOST_RANGES = 10_000, 250  # in one filter. A cluster takes each range as one of 1,024 clauses.
 
-_WRITTEN = re.compile(r"([^=<>]*[^=<>!])(!=|>=|<=|>|<|=)(?!=)(.+)", re.DOTALL)
-_SIGNS = {"gte": ">=", "gt": ">", "lte": "<=", "lt": "<", "ne": "!="}  # by their names in a mapping
+_WRITTEN = re.compile(r"([^=<>]*[^=<>!])(!=|==|>=|<=|>|<|=)(?!=)(.+)", re.DOTALL)
+_SIGNS = {"gte": ">=", "gt": ">", "lte": "<=", "lt": "<", "ne": "!=", "all": "=="}  # by their keys
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_NO_PATH = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")  # The other surrogates stand for a name's bytes.
 _PERIOD = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?", re.ASCII)
 _DAY = 86_400_000  # milliseconds
 
@@ -52,25 +54,21 @@ class Condition(NamedTuple):
 
 
 class Clause(NamedTuple):
-    """It keeps the documents that meet any of its conditions or, if it is negated, none of them."""
+    """It keeps the documents that meet its condition or, if it is negated, those that do not."""
 
-    conditions: tuple[Condition, ...]
+    condition: Condition
     negated: bool
 
 
-class _Bound(NamedTuple):
-    text: str
-    included: bool
-
-
 class _Demand(NamedTuple):
-    """A clause whose field has no type yet."""
+    """A clause whose field has no type yet. It has values, of which any will do, or else bounds."""
 
     field: str
     values: tuple[str, ...] = ()
-    bounds: tuple[tuple[_Bound | None, _Bound | None], ...] = ()  # pairs of a lower and an upper one
+    bounds: tuple[tuple[str, str], ...] = ()  # each is a sign and a value, and all must hold
     negated: bool = False
-    apart: bool = False  # the bounds were given one by one, so those that enclose nothing are alternatives
+    # For a source, the names of each value. They are found at once, since the working folder may change.
+    paths: tuple[tuple[str, ...], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -84,37 +82,69 @@ class Filter:
         """From a mapping such as `{"year": {"gte": 2020}}`, or from strings such as `year>=2020`."""
         if where is None or isinstance(where, Filter):
             return where or cls()
-        return cls(tuple(_from_mapping(where) if isinstance(where, Mapping) else _from_strings(where)))
+        demands = _from_mapping(where) if isinstance(where, Mapping) else _from_strings(where)
+        return cls(tuple(map(_with_paths, demands)))
 
     def __bool__(self) -> bool:
         return bool(self._demands)
 
-    def resolved(self, types: Mapping[str, FieldType], *, hint: bool = True) -> tuple[Clause, ...]:
+    def resolved(
+        self, types: Mapping[str, FieldType], *, hint: bool = True, has_paths: bool = True
+    ) -> tuple[Clause, ...]:
         """The clauses that a document must all pass, in an index whose fields have these types.
 
-        Without `hint`, an error does not list the fields, since some may belong to hidden documents.
+        Args:
+            hint: whether an error may list the fields, some of which may belong to hidden documents.
+            has_paths: False for a site's index, where `source` is a field like any other.
         """
-        for field in (demand.field for demand in self._demands if demand.field not in {SOURCE, *types}):
-            choices = f"; choose from {', '.join(sorted({SOURCE, *types})):.400}" * hint
-            raise QueryError(f"the index has no field {field!r:.80} to filter by{choices}")
-        clauses = tuple(Clause(tuple(_conditions(demand, types)), demand.negated) for demand in self._demands)
-        conditions = [condition for clause in clauses for condition in clause.conditions]
+        fields: dict[str, str | None] = {OWN_SOURCE: SOURCE} if SOURCE in types else {}
+        fields |= {name: name for name in types} | ({SOURCE: None} if has_paths else {})
+        clauses = []
+        for demand in self._demands:
+            if demand.field not in fields:
+                choices = f"; choose from {', '.join(sorted(fields)):.400}" * hint
+                raise QueryError(f"the index has no field {demand.field!r:.80} to filter by{choices}")
+            field = fields[demand.field]
+            condition = _on_source(demand) if field is None else _on_field(demand, field, types[field])
+            clauses.append(Clause(condition, demand.negated))
         if (
-            sum(len(condition.values) for condition in conditions) > MOST_VALUES
-            or sum(len(condition.ranges) + 1 for condition in conditions) > MOST_RANGES
+            sum(len(clause.condition.values) for clause in clauses) > MOST_VALUES
+            or sum(len(clause.condition.ranges) + 1 for clause in clauses) > MOST_RANGES
         ):
             raise QueryError(
                 f"the filter is too long: the limits are {MOST_VALUES:,} values, "
                 f"and {MOST_RANGES} fields, ranges, dates and paths"
             )
-        return clauses
+        return tuple(clauses)
+
+    def check_exclusions(self, types: Mapping[str, FieldType], keeps_any: Callable[[Clause], bool]) -> None:
+        """Refuse a relative path after `source!=` that excludes nothing, since it is likely meant otherwise.
+
+        `keeps_any` says whether a clause keeps any document that has a source.
+        """
+        for demand in (demand for demand in self._demands if demand.negated):
+            for path, names in zip(demand.values, demand.paths, strict=False):
+                if os.path.isabs(os.path.expanduser(path)) or keeps_any(Clause(_under(names), False)):  # noqa: PTH111, PTH117
+                    continue
+                if SOURCE in types:
+                    other = f", or write {OWN_SOURCE} for the field of that name"
+                elif keeps_any(Clause(_under([Path(names[-1]).anchor]), False)):
+                    other = ""
+                else:  # No document came from a file, so this is a name that a program gave.
+                    continue
+                raise QueryError(
+                    f"source!={path:.200} would exclude nothing, since nothing was indexed from that path in "
+                    f"the working folder; give the whole path{other}"
+                )
 
 
-def clauses_of(filters: Sequence[Filter], types: Mapping[str, FieldType]) -> tuple[Clause, ...]:
+def clauses_of(
+    filters: Sequence[Filter], types: Mapping[str, FieldType], *, has_paths: bool = True
+) -> tuple[Clause, ...]:
     """What a document must pass to be kept by all the filters. Stores are given nothing but this."""
     clauses: tuple[Clause, ...] = ()
     for filter in filters:
-        clauses += filter.resolved(types, hint=not clauses)
+        clauses += filter.resolved(types, hint=not clauses, has_paths=has_paths)
     return clauses
 
 
@@ -125,10 +155,10 @@ def _from_strings(where: object) -> Iterator[_Demand]:
     for text in [where] if isinstance(where, str) else where:
         found = _WRITTEN.fullmatch(text.strip()) if isinstance(text, str) else None
         if not found or found[3] == "=":
-            raise QueryError(f"{text!r:.80} is not a filter; write FIELD=VALUE, or use != >= <= > or <")
+            raise QueryError(f"{text!r:.80} is not a filter; write FIELD=VALUE, or use != == >= <= > or <")
         by_field.setdefault(found[1].strip(), []).append((found[2], found[3].strip()))
     for field, comparisons in by_field.items():
-        yield from (demand._replace(apart=True) for demand in _demands(field, comparisons))
+        yield from _demands(field, comparisons)
 
 
 def _from_mapping(where: Mapping[str, Any]) -> Iterator[_Demand]:
@@ -139,14 +169,16 @@ def _from_mapping(where: Mapping[str, Any]) -> Iterator[_Demand]:
             yield _Demand(field, tuple(_text(field, value) for value in _listed(wanted)))
         elif not wanted or wanted.keys() - _SIGNS:
             raise QueryError(f"the filter on {field!r:.80} must have keys among {', '.join(_SIGNS)}")
-        elif wanted.keys() >= {"gt", "gte"} or wanted.keys() >= {"lt", "lte"}:
-            raise QueryError(f"the filter on {field!r:.80} has two bounds at one end")
+        elif "all" in wanted and not (wanted := {**wanted, "all": [*_listed(wanted["all"])]})["all"]:
+            raise QueryError(f"the filter on {field!r:.80} must list at least one value under all")
         else:
-            yield from _demands(field, [(_SIGNS[name], wanted[name]) for name in wanted if name != "ne"])
-            if "ne" in wanted:
-                yield _Demand(
-                    field, tuple(_text(field, value) for value in _listed(wanted["ne"])), negated=True
-                )
+            comparisons = [
+                (_SIGNS[name], value)
+                for name, given in wanted.items()
+                for value in (_listed(given) if name in ("ne", "all") else [given])
+            ]
+            # With no values to exclude, the field must still be one that the index has.
+            yield from _demands(field, comparisons) if comparisons else [_Demand(field, negated=True)]
 
 
 def _listed(wanted: object) -> Iterable[object]:
@@ -160,14 +192,21 @@ def _is_scalar_array(value: object) -> bool:
 
 
 def _demands(field: str, comparisons: Iterable[tuple[str, object]]) -> Iterator[_Demand]:
-    """Each comparison is a sign and a value. The first lower bound goes with the first upper, and so on."""
+    """Each comparison is a sign and a value. Those with `=` are alternatives, and every other narrows."""
     texts = [(sign, _text(field, value)) for sign, value in comparisons]
-    equal, unequal = (tuple(text for sign, text in texts if sign == wanted) for wanted in ("=", "!="))
-    lower, upper = ([_Bound(text, "=" in sign) for sign, text in texts if wanted in sign] for wanted in "><")
-    if equal or lower or upper:
-        yield _Demand(field, equal, tuple(zip_longest(lower, upper)))
-    if unequal:
+    if equal := tuple(text for sign, text in texts if sign == "="):
+        yield _Demand(field, equal)
+    yield from (_Demand(field, (text,)) for sign, text in texts if sign == "==")
+    if bounds := tuple((sign, text) for sign, text in texts if sign[0] in "<>"):
+        yield _Demand(field, bounds=bounds)
+    if unequal := tuple(text for sign, text in texts if sign == "!="):
         yield _Demand(field, unequal, negated=True)
+
+
+def _with_paths(demand: _Demand) -> _Demand:
+    if demand.field != SOURCE:
+        return demand
+    return demand._replace(paths=tuple(tuple(source_names(path)) for path in demand.values))
 
 
 def _text(field: str, value: object) -> str:
@@ -181,6 +220,8 @@ def _text(field: str, value: object) -> str:
         text = os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)
     else:
         raise QueryError(f"a filter compares {field!r:.80} with strings, numbers, dates or booleans")
+    if field == SOURCE and _NO_PATH.search(text):
+        raise QueryError(f"{text!r:.80} is not a path")
     if field != SOURCE and (len(text) > LONGEST_VALUE or _UNSTORABLE.search(text)):
         raise QueryError(
             f"a filter's value for {field!r:.80} must be valid text of at most {LONGEST_VALUE:,} characters"
@@ -188,51 +229,40 @@ def _text(field: str, value: object) -> str:
     return text
 
 
-def _conditions(demand: _Demand, types: Mapping[str, FieldType]) -> Iterator[Condition]:
-    if demand.field != SOURCE:
-        yield _on_field(demand, types[demand.field])
-        return
+def _on_source(demand: _Demand) -> Condition:
     if demand.bounds or "" in demand.values:
         raise QueryError("a filter on the source takes the path of a file or folder, and no range")
-    paths = tuple(name for path in demand.values for name in source_names(path))
-    yield Condition(
-        None, "string", paths, tuple(Range(folder, folder + "\U0010ffff") for folder in map(inside, paths))
-    )
-    if types.get(SOURCE) == "string":  # Records may have a field of that name too.
-        yield Condition(SOURCE, "string", paths, ())
+    return _under([name for names in demand.paths for name in names])
 
 
-def _on_field(demand: _Demand, kind: FieldType) -> Condition:
+def _under(paths: Sequence[str]) -> Condition:
+    """A document meets it if it came from one of these files, or from inside one of these folders."""
+    ranges = (Range(folder, folder + "\U0010ffff") for folder in map(inside, paths))
+    return Condition(None, "string", tuple(paths), tuple(ranges))
+
+
+def _on_field(demand: _Demand, field: str, kind: FieldType) -> Condition:
     def span(text: str) -> Range:
         try:
             return _span(text, kind)
         except (ValueError, OverflowError):
-            raise QueryError(
-                f"the field {demand.field!r} holds {kind}s, and {text!r:.80} is not one"
-            ) from None
+            raise QueryError(f"the field {field!r} holds {kind}s, and {text!r:.80} is not one") from None
 
-    if kind == "boolean" and demand.bounds:
-        raise QueryError(f"the field {demand.field!r} is true or false, so it has no range")
-    spans = [span(text) for text in demand.values]
-    values, ranges = ([], spans) if kind == "date" else ([only.low for only in spans], [])
-    for lower, upper in demand.bounds:
-        bounded = Range()
-        if lower:
-            bounded = bounded._replace(low=span(lower.text)[not lower.included], with_low=lower.included)
-        if upper:
-            bounded = bounded._replace(high=span(upper.text)[upper.included], with_high=upper.included)
-        if demand.apart and lower and upper and _faces_outward(bounded):
-            ranges += [bounded._replace(high=None), bounded._replace(low=None)]
-        else:
-            ranges.append(bounded)
-    return Condition(demand.field, kind, tuple(values), tuple(ranges))
-
-
-def _faces_outward(bounded: Range) -> bool:
-    return bool(
-        bounded.low > bounded.high
-        or (bounded.low == bounded.high and not bounded.with_low and not bounded.with_high)
+    if not demand.bounds:
+        spans = tuple(map(span, demand.values))
+        if kind == "date":
+            return Condition(field, kind, (), spans)
+        return Condition(field, kind, tuple(only.low for only in spans), ())
+    if kind == "boolean":
+        raise QueryError(f"the field {field!r} is true or false, so it has no range")
+    # Of two bounds at one value, the one that leaves the value out is the narrower.
+    lower = [(span(text)[sign == ">"], sign == ">") for sign, text in demand.bounds if ">" in sign]
+    upper = [(span(text)[sign == "<="], sign == "<=") for sign, text in demand.bounds if "<" in sign]
+    (low, without_low), (high, with_high) = (
+        max(lower, default=(None, False)),
+        min(upper, default=(None, True)),
     )
+    return Condition(field, kind, (), (Range(low, high, not without_low, with_high),))
 
 
 def _span(text: str, kind: FieldType) -> Range:

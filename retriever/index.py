@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ..errors import FormulaError, ForteError, QueryError
 from . import arguments
-from .filters import Filter, Where
+from .filters import Where
 from .info import Info, describe
 from .ingest.apply import OnProgress, OnSkip, WriteOptions, apply
 from .ingest.commit import delete_source
@@ -66,7 +66,6 @@ class Index:
     def __init__(self, store: Store, device: str = "auto") -> None:
         if not hasattr(store, "snapshot"):
             raise ForteError("an index comes from Index.create(location) or Index.open(location)")
-        self._store = store
         self._device = arguments.device(device)
         self.searcher = Searcher(store, store, Analyser(self._device))
 
@@ -420,13 +419,10 @@ class Index:
     def restricted(self, where: Where) -> Self:
         """A view that reads only the documents which the filter `where` keeps. It closes with the index.
 
-        A search's own `where` can narrow it, but never lift it. Writes go to the whole index.
+        A search's own `where` can narrow it, but never lift it. It cannot write. An empty filter is refused.
         """
         view = copy(self)
-        view.searcher = dataclasses.replace(self.searcher, filters=(*self.searcher.filters, Filter.of(where)))
-        view.searcher.read(
-            lambda snapshot: None
-        )  # An unknown field is refused now, and not at the first search.
+        view.searcher = self.searcher.restricted(where)
         return view
 
     def fields(self) -> dict[str, str]:
@@ -476,7 +472,7 @@ class Index:
 
     def close(self) -> None:
         """Release the index's files and connections."""
-        self._store.close()
+        self.searcher.store.close()
         self.searcher.source.close()
 
     def __enter__(self) -> Self:
@@ -484,6 +480,13 @@ class Index:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @property
+    def _store(self) -> Store:
+        """Every write goes through here."""
+        if self.searcher.filters:
+            raise ForteError("a restricted view is read-only; write through the index that it came from")
+        return self.searcher.store
 
     def _options(
         self,

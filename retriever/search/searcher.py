@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, TypeVar
 
-from ..filters import Filter, Where, clauses_of
+from ...errors import QueryError
+from ..filters import Clause, Filter, Where, clauses_of
 from ..records import Occurrence
 from ..stores.protocol import Contents, Source, Store, Vanished, View
 from .analysis import Analyser, Asked
@@ -34,16 +35,36 @@ class Searcher:
 
     def browse(self, reading: Callable[[View], T], where: Where = None) -> T:
         """Call `reading` on what the filters and `where` keep. Every filtered reading goes through here."""
-        filters = list(filter(None, [*self.filters, Filter.of(where)]))
+        narrowing = Filter.of(where)
 
         def filtered(view: View) -> T:
-            return reading(view.restricted(clauses_of(filters, view.field_types())) if filters else view)
+            types, has_paths = view.field_types() if self.filters or narrowing else {}, not self.site_mapping
+            fixed = clauses_of(self.filters, types, has_paths=has_paths)
+            clauses = fixed + narrowing.resolved(types, hint=not fixed, has_paths=has_paths)
+
+            def keeps_any(clause: Clause) -> bool:
+                return bool(view.restricted((*fixed, clause)).browser.sources(1))
+
+            if has_paths:
+                narrowing.check_exclusions(types, keeps_any)
+            return reading(view.restricted(clauses) if clauses else view)
 
         return _while_open(self.source.view, filtered)
 
+    def restricted(self, where: Where) -> "Searcher":
+        """With one more filter, which no search can lift. A fault in it is refused now."""
+        if not (kept := Filter.of(where)):
+            raise QueryError(
+                "the restriction is empty, and would hide nothing. To allow any of some values, which may be "
+                'none, write {"field": values}'
+            )
+        # What an earlier filter hides may be excluded again.
+        replace(self, filters=()).browse(lambda view: None, kept)
+        return replace(self, filters=(*self.filters, kept))
+
     def read(self, reading: Callable[[Contents], T]) -> T:
         """As `browse`, but with no filter it also reads a format that can no longer be searched."""
-        return self.browse(reading) if any(self.filters) else _while_open(self.source.snapshot, reading)
+        return self.browse(reading) if self.filters else _while_open(self.source.snapshot, reading)
 
     def search(
         self, asked: Asked, page: Page, weight: float | None, collect: Collector[T], where: Where = None
@@ -80,7 +101,7 @@ class Searcher:
         with self.store.snapshot() as snapshot:
             rows = snapshot.scan()
             while some := {row.id: row for row in islice(rows, _SCANNED_AT_ONCE)}:
-                kept = self.browse(lambda view: view.get(list(some))) if any(self.filters) else some
+                kept = self.browse(lambda view: view.get(list(some))) if self.filters else some
                 yield from (row for id, row in some.items() if id in kept)
 
 

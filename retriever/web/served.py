@@ -79,7 +79,8 @@ class ServedIndex:
         # Opening may hang, so it holds no lock. Of several threads that open at once, the first to end wins.
         with ExitStack() as stack:
             try:
-                opened = Current(stack.enter_context(opening()).restricted(self._where), is_sample)
+                index = stack.enter_context(opening())
+                opened = Current(index if self._where is None else index.restricted(self._where), is_sample)
             except QueryError as error:  # It is no fault of the request that came upon it.
                 raise ForteError(f"the server's filter does not fit its index: {error}") from error
             with self._lock:

@@ -51,8 +51,15 @@ def owners(hits):
         ({"year": {"gte": 2020, "lte": 2020}}, ["year>=2020", "year<=2020"], "b"),
         ({"year": {"lte": 1e300}}, ["year<=1e300"], "abc"),
         ({"marks": {"gt": 2, "lt": 8}}, ["marks>2", "marks<8"], "c"),
-        ({"year": [2019, 2021.5]}, ["year<2020", "year>2020"], "ac"),
-        ({"year": [2019, 2021.5]}, ["year=2019", "year>2020"], "ac"),
+        ({"year": {"lt": 2020, "gt": 2020}}, ["year<2020", "year>2020"], ""),
+        ({"marks": {"lte": 2, "gte": 5}}, ["marks<=2", "marks>=5"], ""),
+        ({"year": {"all": 2019, "gt": 2020}}, ["year=2019", "year>2020"], ""),
+        ({"year": {"gte": 2021}}, ["year>=2017", "year>=2021", "year>=2018"], "c"),
+        ({"year": {"gte": 2020, "gt": 2020}}, ["year>=2020", "year>2020"], "c"),
+        ({"year": {"lte": 2020, "lt": 2020}}, ["year<2020", "year<=2020", "year<2030"], "a"),
+        ({"tags": {"all": ["Algebra", "logic"]}}, ["tags==Algebra", "tags==logic"], "b"),
+        ({"tags": {"all": ["algebra", "logic"]}}, ["tags==logic", "tags=algebra", "tags=x=y"], ""),
+        ({"tags": {"ne": []}}, [], "abcd"),
         ({"open": False}, ["open=FALSE"], "b"),
         ({"open": {"ne": True}}, ["open!=true"], "bcd"),
         ({"at": date(2020, 2, 29)}, ["at=2020-02-29"], "a"),
@@ -80,7 +87,10 @@ def test_no_values_and_an_empty_range_keep_nothing(posts, where):
         ({"tag": "algebra"}, "no field 'tag'.*tags, year"),
         ({"tag": []}, "no field"),
         ("tag!=x", "no field"),
-        *((text, "not a filter") for text in ["", "tags", "=x", "tags=", "tags==x", "year>=", "!=x", [7]]),
+        *(
+            (text, "not a filter")
+            for text in ["", "tags", "=x", "tags=", "tags===x", "tags==", "year>=", "!=x", [7]]
+        ),
         *((where, "mapping of fields") for where in [7, False, b"tags=x"]),
         ({7: "x"}, "by strings"),
         *(
@@ -88,7 +98,11 @@ def test_no_values_and_an_empty_range_keep_nothing(posts, where):
             for value in [None, [None], [["x"]], float("nan"), b"x", {"ne": None}]
         ),
         *(({"year": value}, "keys among") for value in [{}, {"from": 1}]),
-        ({"year": {"gt": 1, "gte": 2}}, "two bounds"),
+        ({"tags": {"all": []}}, "at least one"),
+        ({"tag": {"ne": []}}, "no field"),
+        *(({"source": path}, "not a path") for path in ["~\0", "a\0", "\ud800", "~\udfff"]),
+        ({"tags": "\0"}, "valid text"),
+        ({"\0\ud800": "x"}, "no field"),
         *((text, "is not one") for text in ["year=soon", "year=>3", "year=inf", "at=2020-13", "open=maybe"]),
         ({"year": True}, "is not one"),
         ("open>false", "no range"),
@@ -107,10 +121,73 @@ def test_a_bad_filter_is_refused(posts, where, cause):
 def test_a_view_cannot_be_widened_and_names_no_hidden_field(posts):
     view = posts.restricted("tags=logic")
     assert owners(view.search("x+1", where="tags=algebra")) == ""
-    assert owners(view.restricted(None).search("x+1", where=["year=2019", "year=2020"])) == "b"
+    assert owners(view.restricted("year>0").search("x+1", where=["year=2019", "year=2020"])) == "b"
     assert "code" in posts.fields() and view.fields().keys() == posts.fields().keys() - {"code"}
     with pytest.raises(ForteError, match=r"no field 'tag' to filter by$"):
         view.search("x+1", where="tag=x")
+
+
+@pytest.mark.parametrize("empty", [None, {}, [], (), iter([])])
+def test_an_empty_restriction_is_an_error(posts, empty):
+    with pytest.raises(ForteError, match="restriction is empty"):
+        posts.restricted(empty)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda view: view.add(["y"]),
+        lambda view: view.add_documents([{"id": "a", "body": "$y$", "tags": "logic"}]),
+        lambda view: view.add_files(corpus="sample"),
+        lambda view: view.replace(["y"]),
+        lambda view: view.upgrade(encoders=["bpit"]),
+        lambda view: view.delete(["a#1"]),
+        lambda view: view.ablated().delete_documents(["a"]),
+        lambda view: view.set_weight(0),
+        lambda view: view.set_document_shares(0.1),
+    ],
+)
+def test_a_view_cannot_write(posts, write):
+    with pytest.raises(ForteError, match="read-only"):
+        write(posts.restricted("tags=logic"))
+    assert owners(posts.search("x+1")) == "abcd"
+
+
+@pytest.fixture
+def folders(new_location, tmp_path, monkeypatch):
+    for name in ("pub", "priv"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "a.jsonl").write_text(
+            f'{{"id": "{name}", "body": "So $x+1$.", "source": "pub"}}\n'
+        )
+    monkeypatch.chdir(tmp_path)
+    with Index.create(new_location(), encoders=[]) as index:
+        index.add_files("pub", "priv")
+        yield index
+
+
+def test_a_record_cannot_claim_a_source(folders):
+    assert owners(folders.search("x+1", where="source=pub")) == "pub"
+    assert owners(folders.search("x+1", where="source!=pub")) == "priv"
+    assert owners(folders.search("x+1", where="fields.source=pub")) == "privpub"
+
+
+def test_an_excluded_source_stays_excluded_in_another_working_folder(folders, tmp_path, monkeypatch):
+    view = folders.restricted("source!=priv")
+    monkeypatch.chdir(tmp_path / "pub")
+    assert owners(view.search("x+1")) == "pub"
+    assert (
+        owners(folders.search("x+1", where=[f"source!={tmp_path}/priv", f"source!={tmp_path}/new"])) == "pub"
+    )
+    for attempt in folders.restricted, lambda where: folders.search("x+1", where=where):
+        with pytest.raises(ForteError, match="source!=priv would exclude nothing"):
+            attempt(["source!=a.jsonl", "source!=priv"])
+
+
+def test_a_name_that_a_program_gave_may_be_excluded_before_it_is_used(new_location):
+    with Index.create(new_location(), encoders=[]) as index:
+        index.add([Occurrence("a", "x+1", source="notes")])
+        assert owners(index.search("x+1", where="source!=drafts")) == "a"
 
 
 def test_a_source_is_a_file_or_a_folder(new_location, tmp_path, monkeypatch):

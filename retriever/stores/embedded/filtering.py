@@ -133,8 +133,7 @@ class Selection:
             marks[[0, -1]] = False  # A number that is out of range is clipped to one of these.
             for clause in self.clauses:
                 met = np.zeros_like(marks)
-                for condition in clause.conditions:
-                    self._meet(condition, met)
+                self._meet(clause.condition, met)
                 marks &= met != clause.negated
         return marks
 

@@ -14,9 +14,7 @@ def filter_query(clauses: Sequence[Clause], path_of: Callable[[Condition], str])
     """A query for what passes all the clauses, if there are any. `path_of` names a condition's field."""
     parts: Json = {"filter": [_MATCH_ALL], "must_not": []}
     for clause in clauses:
-        either = [
-            query for condition in clause.conditions for query in _queries(condition, path_of(condition))
-        ]
+        either = list(_queries(clause.condition, path_of(clause.condition)))
         parts["must_not" if clause.negated else "filter"].append({"bool": {"should": either}})
     return {"bool": parts} if clauses else None
 

@@ -57,7 +57,8 @@ export async function refreshChoices() {
 
 function add() {
   if (!$("value").value.trim()) return $("value").focus();
-  setFilters([...filters, $("field").value + $("sign").value + $("value").value.trim()]);
+  const field = $("field").value.replace(/^source$/, "fields.source"); // Plain `source` is the file's path.
+  setFilters([...filters, field + $("sign").value + $("value").value.trim()]);
   $("value").value = "";
   changed();
 }
