@@ -6,15 +6,19 @@ import io
 import lzma
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from ..decoding import as_text, blocks, encoding_of
 from ..records import ROW_LIMIT
 from ..tabular import Line
 from .rows import Unreadable
 
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError)  # what reading or decompressing a file may raise
 BYTES_LIMIT = 200_000_000
+_START_BLOCKS = 256
 
 
 def extension(path: Path) -> str:
@@ -28,9 +32,17 @@ def decompressed(raw: BinaryIO, path: Path) -> BinaryIO:
     return opener(raw) if opener else raw
 
 
-def open_text(raw: BinaryIO, path: Path) -> io.TextIOWrapper:
-    """Undecodable bytes become surrogates, so that they spoil their own row and no other."""
-    return io.TextIOWrapper(decompressed(raw, path), encoding="utf-8-sig", errors="surrogateescape")
+def open_text(raw: BinaryIO, path: Path, *, start_only: bool = False) -> io.TextIOWrapper:
+    """With `start_only`, the caller reads little, so the rest has no say in the encoding."""
+    encoding = encoding_of(islice(_undamaged(raw, path), _START_BLOCKS if start_only else None))
+    raw.seek(0)
+    return as_text(decompressed(raw, path), encoding)
+
+
+def _undamaged(raw: BinaryIO, path: Path) -> Iterator[bytes]:
+    """Damage is reported when the text is read, after the rows that come before it."""
+    with suppress(*DAMAGE):
+        yield from blocks(decompressed(raw, path))
 
 
 def read_bytes(raw: BinaryIO, path: Path) -> bytes:
@@ -41,8 +53,8 @@ def read_bytes(raw: BinaryIO, path: Path) -> bytes:
     return data
 
 
-def read_lines(raw: BinaryIO, path: Path) -> Iterator[Line]:
-    with open_text(raw, path) as text:
+def read_lines(raw: BinaryIO, path: Path, *, start_only: bool = False) -> Iterator[Line]:
+    with open_text(raw, path, start_only=start_only) as text:
         number = 0
         while line := text.readline(ROW_LIMIT + 1):
             number += 1

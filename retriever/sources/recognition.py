@@ -92,7 +92,7 @@ def _format(path: Path, corpus: str | None) -> Format | None:
 def _xml_format(path: Path) -> Format | None:
     """By the name of the root element, in lower case and without a prefix, or else by a format's sign."""
     try:
-        with path.open("rb") as raw, open_text(raw, path) as text:
+        with path.open("rb") as raw, open_text(raw, path, start_only=True) as text:
             start = text.read(_PROLOGUE)
     except DAMAGE:
         return None
@@ -104,6 +104,6 @@ def _xml_format(path: Path) -> Format | None:
 def _head(path: Path) -> list[str] | None:
     try:
         with path.open("rb") as raw:
-            return [text for _, text in islice(read_lines(raw, path), HEAD_LINES) if text]
+            return [text for _, text in islice(read_lines(raw, path, start_only=True), HEAD_LINES) if text]
     except DAMAGE:
         return None

@@ -91,7 +91,7 @@ def test_entities_are_not_loaded(write, read):
 
 
 def test_an_undecodable_formula_spoils_only_itself(write, read):
-    result = read(write("p.html", b'<p>\xe9\n<math alttext="\xe9"></math>\n<math alttext="x"></math>'))
+    result = read(write("p.html", b'<p>\xc3\xa9\n<math alttext="\xe9"></math>\n<math alttext="x"></math>'))
     assert (result.formulas, result.bad_lines) == (["x"], [2])
 
 

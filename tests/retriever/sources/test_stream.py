@@ -133,12 +133,3 @@ def test_a_better_reader_changes_the_stamps(write, monkeypatch):
     assert Sources([path]).stamps() == before
     monkeypatch.setitem(BY_EXTENSION, ".md", BY_EXTENSION[".md"]._replace(version=99))
     assert Sources([path]).stamps() != before
-
-
-@pytest.mark.parametrize("name", ["a.tex", "a.md", "a.txt", "a.csv"])
-@pytest.mark.parametrize(
-    ("encoding", "cause"), [("latin-1", "Latin-1"), ("utf-16", "UTF-16"), ("utf-16-be", "UTF-16")]
-)
-def test_another_encoding_gets_one_warning(write, read, name, encoding, cause):
-    [bad] = read(write(name, ("formula\n" + "é $x$\n" * 50).encode(encoding))).bad
-    assert cause in bad.reason and bad.source.endswith(name)

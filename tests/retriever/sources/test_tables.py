@@ -93,7 +93,6 @@ def test_last_cells_may_be_left_out(write, read):
         ("a\tx+y\nb\tz\n", "no header row"),
         ("equation\tx=y\nb\tz\n", "no header row"),
         ("id\tformula\tFormula\na\tx\ty\n", "two columns"),
-        ("id\tformula\na\tx\n".encode("utf-16"), "UTF-8"),
     ],
 )
 def test_a_table_without_a_usable_header_names_the_cause(write, read, content, cause):
