@@ -94,7 +94,7 @@ def query_clause(
     page = choose_page(arguments.integer(size, "the size", QueryError))
     weight = arguments.optional_weight(weight)
     kept = None if filter is None else dict(_checked(filter, "the filter"))
-    analysed = _ANALYSER.analyse(_question(query, syntax), attachment.settings(), page, weight)
+    analysed = _ANALYSER.analyse(_question(query, syntax), attachment.search_settings(), page, weight)
     return clauses.query_clause(analysed, page.k, attachment, kept)
 
 
@@ -112,7 +112,7 @@ def rerank(
     of the query. The server's own score counts as that of the words. The rest of the response stays as it is.
     """
     attachment, question = _attachment(mapping), _question(query, syntax)
-    settings, response = attachment.settings(), _checked(response, "the response")
+    settings, response = attachment.search_settings(), _checked(response, "the response")
     try:
         hits = [{**hit, "_source": dict(hit["_source"])} for hit in response["hits"]["hits"]]
         for hit in hits:

@@ -11,11 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...errors import FormulaError
-from ..optree import Node, parse_searchable
+from ..optree import TREE_VERSION, Node, parse_searchable
 from ..optree.normal import normalise
 from ..optree.normal.equivalence import LETTERS, PART, equivalence_keys
 from ..packing import Packed, pack
+from ..paths import TERMS_VERSION
 
+_VERSIONS = f"{TREE_VERSION}.{TERMS_VERSION}:"  # A digest is made from trees, so it begins with these.
 _HELD_OUT_ONE_IN = 20
 _NEAR = 4  # how far apart in reading order two associated formulas may be
 _FULL_SIZE = 16  # Smaller formulas are most of real text and teach little, so they are drawn less often.
@@ -148,7 +150,11 @@ class Corpus:
             for split in (self.training, self.held_out):
                 for group, other in (pair, pair[::-1]) if all(map(split.groups.get, pair)) else ():
                     split.links.setdefault(group, []).append(other)
-        self.digest = digest.hexdigest()
+        self.digest = _VERSIONS + digest.hexdigest()
+
+    def differs_from(self, digest: str) -> bool:
+        """Whether `digest` is that of other formulas. One from a release with other trees cannot tell."""
+        return digest.startswith(_VERSIONS) and digest != self.digest
 
 
 def _tree(formula: str) -> Node | None:

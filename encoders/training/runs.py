@@ -44,7 +44,7 @@ def choose_recipe(model_type: str, preset: str | None, **changes: Any) -> Recipe
 
 
 def is_current(run: Run) -> bool:
-    """A run of format 1 goes on with its own settings, on trees as written. Its digest no longer holds."""
+    """A run of format 1 goes on with its own settings, on trees as written."""
     return bool(run.inputs.get("normal"))
 
 
@@ -68,11 +68,11 @@ def train(
     run = check(model_type, recipe, folder, device)
     if len(corpus.training) < 2:
         raise ForteError("training needs at least two different formulas that are not held out")
-    if run and is_current(run) and run.corpus != corpus.digest:
+    if run and corpus.differs_from(run.corpus):
         raise ForteError(
             f"{folder} holds a run on other formulas; repeat its command, or choose another folder"
         )
-    run = run or _plan(model_type, recipe, corpus)
+    run = run._replace(corpus=corpus.digest) if run else _plan(model_type, recipe, corpus)
     if run.type == "bert":
         from ..bert.training import BertTask
 

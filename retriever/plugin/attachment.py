@@ -37,6 +37,7 @@ class Attachment(NamedTuple):
     copy_of: str = ""  # the index that `forte attach --into` copies to this one
     format: int = FORMAT
     boosts: tuple[float, ...] = ()  # what the words of each field weigh; 1 each, if empty
+    is_upgrading: bool = False  # `forte attach` has begun to replace older trees and terms, and not ended
 
     @classmethod
     def new(cls, fields: Sequence[str], settings: Settings, engine: str, *, knn: bool) -> "Attachment":
@@ -80,6 +81,7 @@ class Attachment(NamedTuple):
                 int(recorded["terms_version"]),
                 str(recorded["copy_of"]),
                 boosts=boosts,
+                is_upgrading=bool(recorded.get("is_upgrading")),
             )
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise QueryError("the mapping's `_meta.forte` is damaged") from error
@@ -93,7 +95,7 @@ class Attachment(NamedTuple):
 
     @property
     def signature(self) -> str:
-        """A name for how formulas are encoded. Values with another one cannot be ranked."""
+        """A name for how formulas are encoded. Values with another one must be encoded again."""
         encoding = json.dumps([self.format, self.tree_version, self.terms_version, self.encoders])
         return hashlib.sha256(encoding.encode()).hexdigest()[:12]
 
@@ -113,6 +115,15 @@ class Attachment(NamedTuple):
         if is_outdated(settings):
             raise ForteError("the field was filled by an older forte; run `forte attach` again")
         return settings
+
+    def search_settings(self) -> Settings:
+        """As `settings`, but an error too while a search would miss the documents that have older terms."""
+        if self.is_upgrading:
+            raise ForteError(
+                "the field was filled by an older forte, and `forte attach` has not finished upgrading it; "
+                "wait for that, or run it again"
+            )
+        return self.settings()
 
 
 def leaf_fields(mapping: Json, prefix: str = "") -> Iterator[tuple[str, Json]]:

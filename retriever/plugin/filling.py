@@ -81,16 +81,16 @@ class Filler:
         self._client.request("POST", f"/{self._name}/_refresh", patience=WRITE_PATIENCE)
 
     def _updates(self, hits: list[Json], attachment: Attachment, pool: EncoderPool) -> Pending:
-        values = self._values([hit for hit in hits if is_stale(hit, attachment)], attachment, pool)
+        stale = [hit for hit in hits if is_stale(hit, attachment)]
+        if attachment.copy_of:  # They may be written whole.
+            stale = read_again(self._client, stale, True)
+        values = self._values(stale, attachment, pool)
 
         def writes() -> list[Write]:
             # A document with no formula, now or before, is left alone.
             changed = [(hit, value) for hit, value in values() if value or stored_digest(hit["_source"])]
             self.counts["unchanged"] += len(hits) - len(changed)
-            return [
-                (hit, Action("update", hit["_id"], {"doc": {FIELD: value}}, if_unchanged(hit), hit["_index"]))
-                for hit, value in changed
-            ]
+            return [(hit, _update(hit, value, attachment)) for hit, value in changed]
 
         return writes
 
@@ -198,6 +198,14 @@ class Filler:
 
 def _text_and_digest(attachment: Attachment) -> list[str]:
     return [*attachment.fields, f"{FIELD}.digest"]
+
+
+def _update(hit: Json, value: list[Json], attachment: Attachment) -> Action:
+    """In a copy, a document keeps its version. With a higher one it would pass for edited there."""
+    if attachment.copy_of and _is_untouched(hit):
+        condition = {"version": hit["_version"], "version_type": "external_gte"} | routing_of(hit)
+        return _rewriting(hit, value, hit["_index"], condition)
+    return Action("update", hit["_id"], {"doc": {FIELD: value}}, if_unchanged(hit), hit["_index"])
 
 
 def _rewriting(hit: Json, value: list[Json], index: str, condition: Json) -> Action:

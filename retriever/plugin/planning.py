@@ -62,9 +62,10 @@ def plan(client: Client, fields: Sequence[str], encoders: Sequence[Location] | N
     if not (indices := read_indices(client, name)):
         raise ForteError(f"there is no index at {client.address}")
     copies = read_indices(client, parse_address(f"{client.address.server}/{into}").name) if into else {}
-    earlier = next(
-        filter(None, (Attachment.read(body["mappings"]) for body in (copies or indices).values())), None
+    attached = list(
+        filter(None, (Attachment.read(body["mappings"]) for body in (copies or indices).values()))
     )
+    earlier = next(iter(attached), None)
     if copies and not (earlier and earlier.copy_of == name):
         raise ForteError(f"{into} exists and is not a copy of {name}; choose another name")
     if into and len(indices) > 1:
@@ -85,7 +86,11 @@ def plan(client: Client, fields: Sequence[str], encoders: Sequence[Location] | N
     if copies and earlier != attachment._replace(copy_of=name):
         raise ForteError(f"{into} was filled in another way; to change that, attach to {into} itself")
     copy_of = name if into else earlier.copy_of if earlier else ""
-    return Plan(attachment._replace(copy_of=copy_of), indices, into, bool(copies))
+    is_upgrading = not into and any(
+        old.is_upgrading or (old.tree_version, old.terms_version) != (TREE_VERSION, TERMS_VERSION)
+        for old in attached
+    )
+    return Plan(attachment._replace(copy_of=copy_of, is_upgrading=is_upgrading), indices, into, bool(copies))
 
 
 def prepare_mapping(client: Client, plan: Plan) -> None:
@@ -101,6 +106,15 @@ def prepare_mapping(client: Client, plan: Plan) -> None:
             create_index(client, plan.into, {"settings": settings, "mappings": mappings | ours})
         else:
             client.request("PUT", f"/{index}/_mapping", ours)
+
+
+def finish_upgrade(client: Client, plan: Plan) -> None:
+    """Let searches in again, now that the documents have this release's trees and terms."""
+    if plan.attachment.is_upgrading:
+        indices = read_indices(client, client.address.name)  # The site may have changed its `_meta` since.
+        prepare_mapping(
+            client, plan._replace(attachment=plan.attachment._replace(is_upgrading=False), indices=indices)
+        )
 
 
 def forget(client: Client, indices: dict[str, Json]) -> None:

@@ -5,9 +5,10 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
-from ...encoders.fields import Fields
+from ...encoders.fields import FieldEncoder, Fields
 from ...encoders.optree import parse_searchable
 from ...errors import FormulaError
 from ..records import BadRow, Document, Draft, Occurrence
@@ -100,6 +101,23 @@ def field_value(
     if value:
         value[0]["digest"] = digest
     return value, faults
+
+
+def current_value(source: Mapping[str, Any], attachment: Attachment) -> list[Json]:
+    """A hit's value of the field. One from another release or encoder is made again from its spellings."""
+    if not (digest := stored_digest(source)):
+        return []
+    if digest.startswith(attachment.signature):
+        return list(source[FIELD])
+    spellings = [spelling for formula in source[FIELD] for spelling in formula["formula"]]
+    encoded = dict(zip(spellings, _encoder(attachment).encode_texts(spellings), strict=True))
+    document = Document("", occurrences=tuple(Occurrence("", spelling) for spelling in spellings))
+    return field_value(document, digest, encoded, attachment)[0]
+
+
+@lru_cache(maxsize=1)
+def _encoder(attachment: Attachment) -> FieldEncoder:
+    return FieldEncoder(attachment.settings().models, "cpu")
 
 
 def spellings_of(occurrences: Sequence[Occurrence]) -> list[str]:

@@ -21,7 +21,7 @@ from ..records import Document, Occurrence
 from ..stores.opensearch.client import Json
 from ..stores.opensearch.documents import read_candidates
 from .attachment import FIELD, Attachment
-from .values import read_document, stored_digest, values_at
+from .values import current_value, read_document, values_at
 
 WordScorer = Callable[[list[str]], Mapping[str, float]]  # from ids to the scores of those that have any
 
@@ -55,11 +55,7 @@ class Window:
             int, list[int]
         ] = {}  # the handles of the documents that hold each formula, by key
         try:
-            # Each document's value of the field, which is left out if it was encoded in another way.
-            self._objects: list[list[Json]] = [
-                source[FIELD] if stored_digest(source).startswith(attachment.signature) else []
-                for source in (hit.get("_source", {}) for hit in hits)
-            ]
+            self._objects = [current_value(hit.get("_source", {}), attachment) for hit in hits]
             for handle, objects in enumerate(self._objects, 1):
                 for formula in objects:
                     self._holders.setdefault(int(formula["key"]), []).append(handle)

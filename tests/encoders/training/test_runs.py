@@ -63,6 +63,14 @@ def test_a_folder_is_resumed_only_by_its_own_run(runs, recipes, trained, corpus,
         runs.export(folder, folder)
 
 
+def test_a_run_from_a_release_with_other_trees_goes_on(runs, recipes, trained, corpus, tmp_path):
+    folder = shutil.copytree(trained("forte")[0], tmp_path / "copy")
+    settings = json.loads((folder / "training.json").read_bytes())
+    (folder / "training.json").write_text(json.dumps(settings | {"corpus": "5e" * 32}))
+    list(runs.train("forte", recipes["forte"], corpus, folder, "cpu"))
+    assert json.loads((folder / "training.json").read_bytes()) == settings
+
+
 def test_a_damaged_checkpoint_is_named(runs, trained, tmp_path):
     folder = shutil.copytree(trained("forte")[0], tmp_path / "copy")
     (folder / "checkpoint.safetensors").write_bytes(b"\x01" * 100)

@@ -141,6 +141,15 @@ def test_without_knn_paths_propose_and_a_copy_has_knn(new_site, new_name, engine
     }
 
 
+def test_a_copy_that_was_filled_again_still_follows_its_original(site, new_name, server):
+    site.attach("--into", name := new_name())
+    copy = site._replace(url=f"{server}/{name}", name=name)
+    assert "3 written" in copy.attach("--encoder", "none") and copy.without_field() == site.without_field()
+    site.put("cubes", {"body": "$u$"})
+    assert "1 written, 3 unchanged." in site.attach("--into", name)
+    assert formulas(copy)["cubes"] == ["u"]
+
+
 def test_another_encoder_fills_every_document_again(site):
     assert "3 written" in site.attach("--encoder", "none")
     with Index.open(site.url) as index:

@@ -15,6 +15,7 @@ from typer.testing import CliRunner
 
 from forte import ForteError, Index, plugin
 from forte.cli import app
+from forte.retriever.plugin import filling
 
 HERE = Path(__file__).parent
 # The files were indexed under this name, so that on Linux a test can say where their folder is.
@@ -181,6 +182,20 @@ def test_it_opens_whole_and_loses_nothing_by_an_upgrade(stored):
     assert not stored.upgrade()
 
 
+def test_it_asks_for_an_upgrade_before_a_search_or_a_write(stored):
+    for call in (
+        lambda: stored.search("x^2+y^2=z^2"),
+        lambda: stored.search(text="Basel problem"),
+        lambda: stored.search_documents("harmonic series"),
+        lambda: stored.score("x", ["x"]),
+        lambda: stored.add(["F=ma"]),
+        lambda: stored.add_documents([POSTS[-1]]),
+    ):
+        with pytest.raises(ForteError, match="run `forte upgrade`"):
+            call()
+    assert_whole(stored, read_json("contents.json")["index"])
+
+
 def test_it_searches_like_a_fresh_index_before_and_after_the_same_writes(stored, new_location, tmp_path):
     stored.upgrade()
     with write(new_location(), tmp_path / "notes") as fresh:
@@ -231,16 +246,39 @@ def site(rest, new_name):
     return name
 
 
-def test_a_site_opens_whole_unless_trees_or_terms_have_changed(server, site):
-    then = read_json("site.json")["INDEX-NAME"]["body"]["mappings"]["_meta"]["forte"]["attached"]
-    now = plugin.mapping("body", encoders=["bpit"])["_meta"]["forte"]["attached"]
-    if any(then[version] != now[version] for version in ("tree_version", "terms_version")):
-        with pytest.raises(ForteError, match="forte attach"), Index.open(f"{server}/{site}") as index:
-            index.search("x")
-        attach(f"{server}/{site}")
-    with Index.open(f"{server}/{site}") as index:
+def test_a_site_asks_to_be_attached_again_until_that_has_ended(server, rest, site, monkeypatch):
+    url, post = f"{server}/{site}", {"body": "$x+1$"}
+
+    def assert_refused(cause):
+        mapping = rest("GET", f"/{site}/_mapping")
+        for search in (
+            lambda: Index.open(url),
+            lambda: plugin.query_clause("x", mapping),
+            lambda: plugin.rerank("x", {"hits": {"hits": []}}, mapping),
+        ):
+            with pytest.raises(ForteError, match=cause):
+                search()
+
+    def failing(*_):
+        raise ForteError("the network went away")
+
+    assert_refused("run `forte attach` again")
+    with monkeypatch.context() as patch, pytest.raises(ForteError, match="went away"):
+        patch.setattr(filling, "send", failing)
+        attach(url)
+    assert_refused("`forte attach` has not finished")
+    assert plugin.field_value(post, rest("GET", f"/{site}/_mapping"))  # The site's writers go on.
+    attach(url)
+    with Index.open(url) as index:
         assert_whole(index, read_json("contents.json")["site"])
         assert index.search("a^3+b^3+c^3-3abc")[0].match == "renamed"
+
+
+def test_a_site_that_makes_its_own_mapping_has_its_old_values_ranked(rest, site):
+    mapping, query = plugin.mapping(["title^2", "body"], encoders=["bpit"]), r"\sum 1/n^2"
+    response = rest("POST", f"/{site}/_search", {"query": plugin.query_clause(query, mapping)})
+    hit = plugin.rerank(query, response, mapping)["hits"]["hits"][0]
+    assert (hit["_id"], hit["formulas"][0]["match"]) == ("question", "renamed")
 
 
 def test_a_site_searches_like_a_fresh_one_after_attaching_again(server, rest, site, new_name):
