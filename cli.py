@@ -112,7 +112,7 @@ def _refuse_stray_passwords(arguments: Sequence[str]) -> None:
         expected = (
             before == "--index" or argument.startswith("--index=") or (is_attached and argument[:1] != "-")
         )
-        if not expected and re.match(r"(-[\w-]+=)?[A-Za-z]+://[^/\s]*:\S*@", argument):
+        if not expected and re.match(r"(-[\w-]+=)?[A-Za-z]+://[^/\s:]*:\S*@", argument):
             raise ForteError("a URL with a password can only follow --index, or be in FORTE_INDEX")
 
 

@@ -11,7 +11,7 @@ from .optree import Kind, Node
 from .optree.notation import ACCENTS
 from .optree.tree import APPLY, GAP, INDEX
 
-_FONT = re.compile(r"\\math[a-z]+\{(.*)\}")
+_FONT = re.compile(r"\\math[a-z]+\{(.{0,999})\}")
 _WRITTEN_AS = {APPLY: "(", INDEX: "["} | dict.fromkeys(ACCENTS, "<mover>")
 
 

@@ -21,7 +21,7 @@ _LONGEST_NAME, _MOST_ITEMS = 100, 10_000
 _EXACT = 1 << 53  # Filters compare numbers as doubles.
 _NAME = re.compile(r"[^=<>!\s](?:[^=<>!]*[^=<>!\s])?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[Tt ]\d\d:\d\d.*)?")
-_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _CODE = re.compile(r"0\d|\d{16}")  # digits that a number would not keep, as in a postcode or a long id
 _BOOLEANS = {"true": True, "false": False}
 _GAPS = frozenset(["na", "n/a", "#n/a", "nan", "nat", "null", "none", "-"])

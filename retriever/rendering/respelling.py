@@ -160,7 +160,7 @@ class _Respeller(SpacedCursor):
 
     def _quantity(self, token: Token) -> list[Token]:
         """The parser knows what a number or a unit of siunitx stands for."""
-        self.option(".*=.*")
+        self.option("[^=]*=.*")
         if self.peek() != "{":
             return [] if token.text == r"\qty" else _filled(_verbatim(token.text), token)
         latex = token.text

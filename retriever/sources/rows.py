@@ -13,7 +13,7 @@ Row = Record | BadRow
 NOT_UTF8 = "the text is not valid UTF-8; save the file as UTF-8"
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_XML_DECLARATION = re.compile(r"<\?xml[^>]*\?>\s*")
+_XML_DECLARATION = re.compile(r"<\?xml[^<>]*\?>\s*")
 
 
 class Unreadable(Exception):

@@ -11,7 +11,7 @@ from .spelling import FONT_SWITCHES
 from .stream import Stream, add_group
 from .text import named, prose
 
-_MATH_IN_TEXT = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$|\\\((.+?)\\\)|(\\qvar\s*\{[^{}]*\})", re.DOTALL)
+_MATH_IN_TEXT = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$|\\\((.{1,999}?)\\\)|(\\qvar\s*\{[^{}]*\})", re.DOTALL)
 
 
 def _in_font(stream: Stream, font: str) -> list[Item]:

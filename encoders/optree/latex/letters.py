@@ -26,7 +26,7 @@ _SHORT_WORDS = frozenset(
 _CALLED_NAME = re.compile(
     rf"{_WORD.pattern}|[b-df-hl-np-tv][eo][b-dl-np-t]|(?!ABC|XYZ|UVW|PQR|.*(?P<twice>.).*(?P=twice))[A-Z]{{2,}}[A-EI-S]"
 )
-_INDICES = re.compile(r"[a-di-np-t]+|[a-h]+|[f-l]+|[i-nr-z]+|.+[A-Z].*")
+_INDICES = re.compile(r"[a-di-np-t]+|[a-h]+|[f-l]+|[i-nr-z]+|.[^A-Z]*[A-Z].*")
 
 
 def read_letters(stream: Stream, token: Token, items: list[Item]) -> None:

@@ -9,7 +9,7 @@ NAMED_COMMAND = r"\\[A-Za-z]+"
 COMMAND = rf"(?:{NAMED_COMMAND}|\\.)"
 GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"  # at most three deep
 # With no line end after it, a `%` is a per cent sign after a digit, and otherwise a comment's leftover.
-FORMULA_COMMENT = r"%[^\n\r]*[\n\r]|(?<![0-9])%"
+FORMULA_COMMENT = r"%[^\n\r]{0,999}+[\n\r]|(?<![0-9])%"
 # Formulas that come from web pages have these for the characters that HTML reserves.
 ENTITIES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}
 ENTITY = "&(?:lt|gt|amp);"

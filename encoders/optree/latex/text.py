@@ -15,7 +15,7 @@ NAME_FONTS = frozenset([r"\mathrm", r"\mathit", r"\mathsf", r"\mathtt"])
 _ESCAPES = {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
 _UNESCAPES = {escape[:-2]: character for character, escape in _ESCAPES.items()}
 _UNESCAPES |= ENTITIES | {"{": "", "}": ""}
-_PROSE = re.compile(rf"%[^\n]*\n|\\color\s*\{{[^{{}}]*\}}|{COMMAND}|{ENTITY}|[{{}}~]", re.DOTALL)
+_PROSE = re.compile(rf"%[^\n]{{0,999}}+\n|\\color\s*\{{[^{{}}]*\}}|{COMMAND}|{ENTITY}|[{{}}~]", re.DOTALL)
 _STYLE = re.compile(r"\\(?:text..|math..|rm|bf|it|sf|tt|sc|em|emph|text|tiny|small|scriptsize|large)")
 
 

@@ -25,8 +25,8 @@ _UNITS = _pairs(
 _POWERS_AFTER = {"squared": "2", "cubed": "3"}
 _POWERS_BEFORE = {"square": "2", "cubic": "3"}
 _UNIT_PART = re.compile(r"\\(tothe|raiseto)\s*\{([^{}]*)\}|\\([A-Za-z]+)|([A-Za-z]+)|[.~]")
-_SCIENTIFIC = re.compile(r"([0-9.]*)\s*[eEdD]([-+]?)0*([0-9]+)\s*$")
-_TWO_GROUPS = re.compile(r"(?:\[[^\[\]]*=[^\[\]]*\]\s*)?\{[^{}]*\}\s*\{")
+_SCIENTIFIC = re.compile(r"([0-9.]{0,99})\s{0,99}[eEdD]([-+]?)0{0,99}([0-9]+)\s*$")
+_TWO_GROUPS = re.compile(r"(?:\[[^\[\]=]*=[^\[\]]*\]\s*)?\{[^{}]*\}\s*\{")
 _PLAIN = re.compile(r"(?:\[[^\[\]]*\]\s*)?\{((?:[^{}]|\{[-0-9./]*\})*+)\}")
 _PROSE = re.compile(r"\\(?:text[a-z]*|mbox)\b")  # the tokens made here have no source to read prose from
 

@@ -12,7 +12,7 @@ _SYMBOL = rf"{NAMED_COMMAND}|[^\s{{}}]"
 # One mark is one token, except that a relation keeps its negation and whatever is written over it.
 MARK = re.compile(
     rf"""\\(?:overset|underset|stackrel)\s*(?:{GROUP}|{_SYMBOL})\s*(?:\{{\s*(?P<under>:?=|{_SYMBOL})\s*\}}|(?P<bare>{_SYMBOL}))
-      | (?P<arrow>\\x[A-Za-z]*(?:arrow|mapsto))\s*(?:\[[^\[\]]*\])?\s*{GROUP}
+      | (?P<arrow>\\x[A-Za-z]*(?:arrow|mapsto))\s*+(?:\[[^\[\]]*\])?\s*{GROUP}
       | \\not\s*(?P<negated>=|{NAMED_COMMAND}) | (?P<defined>(?::|\\vcentcolon)\s*(?:=|\\equiv\b)|=:)
       | \\(?:text(?:rm|normal)?|mbox)\s*(?P<text>{GROUP})
       | {COMMAND} | \S""",

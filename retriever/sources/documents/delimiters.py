@@ -21,7 +21,7 @@ _SHORT_WORDS = re.compile("an|as|at|by|if|in|is|it|of|on|or|so|to|up|us|vs", re.
 _FUNCTIONS = {"sin", "cos", "tan", "log", "exp", "max", "min", "mod", "det", "lim"}
 _PROSE_LINE = re.compile(r"^[ \t>]*(?:```|~~~|#+ |[^\W\d_]{2,},? (?:[^\W\d_]+,? ){2}[^\W\d_]{2})", re.M)
 _BLANK_LINE = re.compile(r"\n[ \t>]*\n")
-_SHELL_VARIABLES = re.compile(r"\{?[A-Z_]{3,}[^$\\]*\$\{?[A-Z_]{3}|\{[A-Z_]{3,}\}[/:,. ]")
+_SHELL_VARIABLES = re.compile(r"\{?[A-Z_]{3}[^$\\]*\$\{?[A-Z_]{3}|\{[A-Z_]{3,}\}[/:,. ]")
 
 
 class Scanner:
@@ -131,7 +131,7 @@ def _is_mathematics(text: str, start: int, end: int) -> bool:
     words = [word for word in words if word not in _FUNCTIONS]
     is_plainly_formula = has_command or bool(re.search(r"[=^_{]", body))
     starts_with_amount = re.match(r"[\d.,]*\d", body) and not has_command
-    if starts_with_amount and (len(words) > 2 * is_plainly_formula or re.search(r"\*\*\W*$", body)):
+    if starts_with_amount and (len(words) > 2 * is_plainly_formula or re.search(r"\*\*[^\w*]*$", body)):
         return body == bare and " " not in body and "**" not in body  # `$2abc$`, but not `$5 for each $x$`
     if body == bare:
         is_column = before[-1:].isalpha() and after.isalpha() and _WORD.match(body)  # R's `a$left+b$right`

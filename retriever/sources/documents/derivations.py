@@ -35,7 +35,7 @@ _DEEPEST = 5  # environments round the rows
 _ASIDE = re.compile(
     r"""\\(?P<with_argument>label|tag\*?|(?:short)?intertext|noalign)\s*(?=\{)
       | \\(?:nonumber|notag|qedhere|qed|displaybreak(?:\[\d\])?|allowdisplaybreaks|xspace)(?![A-Za-z])
-      | \\[a-z]*penalty\s*=?\s*-?\d+ | \\l?eqno(?![A-Za-z])[^\n]* | %[^\n]*(?=\n) | (?P<kept>\\.)""",
+      | \\[a-z]*penalty\s*+=?\s*-?\d+ | \\l?eqno(?![A-Za-z])[^\n]* | %[^\n]{0,999}+(?=\n) | (?P<kept>\\.)""",
     re.VERBOSE,
 )
 _LAYOUT = re.compile(r"\\\\|\\cr|&|\\begin|\\l?eqalign|\\displaylines")

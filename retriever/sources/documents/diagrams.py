@@ -15,7 +15,7 @@ _ARROW = re.compile(
     r"\\(?:ar(?:row)?|(?P<way>[udlr]{1,4})(?:ar|(?P<pair>twocell|uppertwocell|lowertwocell)))(?![A-Za-z])"
 )
 _DRAWING = re.compile(
-    r"\\save\b.{0,300}?\\restore\b|\|\[[^\]]*\]\||^\s*\[[-+\d.]+[a-z]{2}\]",
+    r"\\save\b.{0,300}?\\restore\b|\|\[[^\]]{0,300}\]\||^\s*\[[-+\d.]+[a-z]{2}\]",
     re.DOTALL,
 )
 _SHAPE = re.compile(r"\\(?:POS|dir|xy|frm)|^[^{]*$")

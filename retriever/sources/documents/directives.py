@@ -28,8 +28,8 @@ _SILENT_ARGUMENT = re.compile(
     r"figure.*|glue.*|only|ifconfig|container|div|(rst-)?class|grid.*|tab.*set|tab-item|auto.*|(py|c|cpp|js):.*"
     r"|function|method|attribute|data|version.*|deprecated|solution.*|iframe|youtube|video"
 )
-_OPTION = re.compile(r"\s*:([\w-]+):(?:\s+(.*)|$)")
-_YAML_OPTION = re.compile(r"\s*([\w-]+):\s*(.*)")
+_OPTION = re.compile(r"\s*:([\w-]+):(?:\s++(.*)|$)")
+_YAML_OPTION = re.compile(r"\s*([\w-]+):\s*+(.*)")
 _SILENT_ROLES = re.compile(
     r"(foot)?cite.*|label|eqlabel|width|height|(begin|end)_tab|bibliography|raw.*|glue.*"
 )

@@ -23,7 +23,7 @@ from .titles import BLOCK_KINDS, heading, plain
 _FRONT_MATTER = re.compile(
     r"\s*---[ \t]*\n(?=[\w#\"'])(.{0,50000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL
 )
-_DIRECTIVE = re.compile(r"\{([\w:-]+)\}(.*)|([\w-]+)(.*)")
+_DIRECTIVE = re.compile(r"\{([\w:-]+)\}(.*)|([\w-]++)(.*)")
 _CHUNK = re.compile(r"\{(\w+)[ ,](.*)\}")  # knitr's, which is code unless bookdown makes it a theorem
 _ATTRIBUTE = re.compile(r"""(?:name|title)\s*=\s*["']([^"']*)|[#.]([A-Za-z]+)""")
 _QUARTO_KINDS = {

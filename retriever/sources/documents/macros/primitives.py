@@ -17,7 +17,8 @@ _UNDEFINED = (r"\undefined", r"\@undefined", r"\UNDEFINED")
 _COMPARISONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 _NUMBERS = re.compile(r"\s*(-?\d{1,9})\s*([<=>])\s*(-?\d{1,9})\s*")
 _DIMENSION = re.compile(
-    r"[ =]*[-+ ]*(?:[\d.,]+ *(?:(?:true)?(?:pt|em|ex|mu|cm|mm|in|bp|sp|pc|fil+)|\\[A-Za-z@]+)?|\\[A-Za-z@]+)"
+    r"[ =]{0,30}+[-+ ]{0,30}+"
+    r"(?:[\d.,]+ *+(?:(?:true)?(?:pt|em|ex|mu|cm|mm|in|bp|sp|pc|fil+)|\\[A-Za-z@]+)?|\\[A-Za-z@]+)"
 )
 _GLUE = re.compile(rf"{_DIMENSION.pattern}(?: *(?:plus|minus){_DIMENSION.pattern})*")
 _COMPARISON = re.compile(r"[^<=>]{1,60}[<=>] *-?(?:[\d.]+(?:pt)?|\\[A-Za-z@]+(?:\{\w+\})?)")

@@ -18,7 +18,7 @@ from ..sections import sections
 from .reader import Job, Reader
 
 _PLAIN_INPUT = re.compile(r"\\(?:input|include|subfile)(?:\s*\{|\s+)([^{}\s]+)")
-_CLASS = re.compile(r"\\document(?:class|style)\s*(?:\[[^\]]{0,999}\])?\s*\{(?!subfiles|standalone)")
+_CLASS = re.compile(r"\\document(?:class|style)\s*+(?:\[[^\]]{0,999}\])?\s*\{(?!subfiles|standalone)")
 _SUFFIXES = {
     r"\usepackage": ".sty",
     r"\RequirePackage": ".sty",

@@ -227,7 +227,7 @@ class Reader(Interpreter):
         if command == BOXED_BLOCK:
             given, label = self.argument(), self.name()
         name, pieces = self._phrase(given)
-        name = re.sub(r"^name\s*=|[\s,;]*\[…\]", "", name).strip()
+        name = re.sub(r"^name\s*=|[\s,;]{0,9}\[…\]", "", name).strip()
         if self._environments and self._environments[-1].block is None and not self._is_silent():
             self._environments[-1].block = len(self._pieces)
             named = re.search(r"\w", name) and name.lower() != kind.lower()
