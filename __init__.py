@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from . import telemetry
+
 if TYPE_CHECKING:
     from .encoders.optree import Formula, Node, parse
     from .encoders.vectors import encode
@@ -27,6 +29,8 @@ __all__ = [
     "parse",
     "read_topics",
 ]
+
+telemetry.switch_off()  # It must come before any dependency is imported.
 
 # Each name is imported on first use, so that `forte --help` and `forte.parse` do not wait for numba.
 _HOMES = {

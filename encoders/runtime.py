@@ -100,6 +100,8 @@ def _open(path: Path, device: str, threads: int) -> Any:
 
 
 def _new_session(path: Path, threads: int, providers: list[str]) -> Any:
+    # The environment's switch is too late if a program imported the runtime first, and old versions lack it.
+    _runtime().disable_telemetry_events()
     options = _runtime().SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = _FATAL_ONLY

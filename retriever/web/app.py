@@ -39,6 +39,7 @@ def create_app(served: ServedIndex, *, hosts: Iterable[str], origins: Iterable[s
         summary="Search for mathematics by formula.",
         version=version("forte-search"),
         redoc_url=None,
+        telemetry=dict.fromkeys(["tracing", "metrics", "logs", "auto_configure"], False),
         swagger_ui_parameters={"validatorUrl": None},
         responses={status: {"model": Failure} for status in (400, 422, 503)},
     )
