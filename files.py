@@ -1,7 +1,11 @@
 """Writes that a crash cannot leave half done, and the folder for what can be made again."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from .errors import ForteError
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -23,6 +27,17 @@ def sync_folder(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+@contextmanager
+def reporting(verb: str, path: str | os.PathLike[str]) -> Iterator[None]:
+    """Turn the system's errors into one that names the file, and what could not be done to it."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # A reader such as `head` closed the pipe, which needs no message.
+    except OSError as error:
+        raise ForteError(f"{path}: cannot {verb} the file: {error.strerror or error}") from error
 
 
 def cache_folder() -> Path:

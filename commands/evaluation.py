@@ -9,8 +9,9 @@ from typer import Argument, Option
 
 from .. import console, progress
 from ..errors import ForteError
+from ..outputs import check_output
 from . import reports
-from .options import AsJson, Device, Location, VectorField, Weight, Without, open_index
+from .options import AsJson, Device, Location, VectorField, Weight, Without, index_files, open_index
 
 if TYPE_CHECKING:
     from ..eval.measures import ProtocolName
@@ -55,7 +56,9 @@ def run(
     ] = None,
     post_share: Annotated[
         float | None,
-        Option(min=0, max=1, help="For Task 2, the share of a score that a formula's post gives."),
+        Option(
+            min=0, max=1, help="For Task 2, the share of a score that a formula's post gives.  [default: 0]"
+        ),
     ] = None,
     without: Without = None,
     vector_field: VectorField = None,
@@ -64,12 +67,12 @@ def run(
 ) -> None:
     """Search for every topic in a file, and write a run."""
     from ..eval.answers import rerank_answers, run_questions
-    from ..eval.posts import POST_SHARE
     from ..eval.reranking import rerank_run
     from ..eval.retrieval import check_depth, run_topics
     from ..eval.runs import RunFormat, read_runs, write_run
     from ..eval.topics import load_topics
 
+    check_output(output, [topics, rerank, *index_files(location)])
     wanted, pool = load_topics(topics), rerank and read_runs([rerank], None)[0]
     is_task_1, warn = wanted[0].wants_answers, console.warn
     if (post_share if is_task_1 else formula_share) is not None:
@@ -86,7 +89,7 @@ def run(
             rows = answers(opened, tracked, k=k, weight=weight, formula_share=formula_share, warn=warn)
         else:
             formulas = partial(rerank_run, run=pool) if pool else run_topics
-            share = POST_SHARE if post_share is None else post_share
+            share = post_share or 0.0
             rows = formulas(opened, tracked, k=k, weight=weight, format=format, warn=warn, post_share=share)
         lookup = opened.get_documents if is_task_1 else opened.get
         count = write_run(output, rows, format=written, name=name, lookup=lookup)
@@ -149,6 +152,7 @@ def tune(
         from ..eval.figures import check_picture
 
         check_picture(plot)
+        check_output(plot, [topics, qrels, *index_files(location)])
     wanted = load_topics(topics)
     judgments, chosen = _read_judgments(qrels, qrels_ids, protocol, location)
     if save and (without or vector_field is not None):
@@ -203,6 +207,7 @@ def fuse(
     from ..eval import fusion
     from ..eval.runs import read_runs, write_run
 
+    check_output(output, [*runs, qrels, *index_files(location)])
     if len(runs) < 2:
         raise ForteError("fusing needs at least two runs")
     if qrels and weight:

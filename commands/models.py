@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from .. import console, progress
+from ..outputs import check_output
 from . import reports
 from .options import AsJson, Corpus, Device, Paths
 
@@ -105,6 +106,7 @@ def export(
     """Export an encoder to ONNX. Needs the `train` extra."""
     from ..encoders.models import TRAINING
 
+    check_output(output, [Path(source)])
     if Path(source, TRAINING).is_file():
         from ..encoders.training import runs
 
@@ -174,8 +176,11 @@ def plot(
     """Draw a t-SNE map of formulas' vectors. Needs the `plot` extra."""
     from ..encoders.models import find_model
     from ..eval.maps import draw_map
+    from ..retriever.sources.discovery import discover
 
-    drawn = draw_map(occurrences_in(sources, corpus), find_model(encoder), output, count, seed, device)
+    model = find_model(encoder)
+    check_output(output, [*(file.path for file in discover(sources or [], corpus)), *model.folder.glob("*")])
+    drawn = draw_map(occurrences_in(sources, corpus), model, output, count, seed, device)
     console.note(f"Drew {drawn:,} formulas in {output}.")
 
 

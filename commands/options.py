@@ -1,7 +1,9 @@
 """The options that several commands share."""
 
+import os
 import re
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -56,6 +58,14 @@ class FormulaCommand(TyperCommand):
                 args = [*args[:position], *args[position + 1 :], "--", argument]
                 break
         return super().parse_args(ctx, args)
+
+
+def index_files(location: str | None) -> Iterator[Path]:
+    """Those of the index that a command reads. One on a cluster has none."""
+    folder = Path(os.path.expanduser(DEFAULT_INDEX if location is None else location))  # noqa: PTH111
+    with suppress(OSError):
+        yield from folder.glob("forte-index.*")
+        yield from folder.glob("generation-*/**/*")
 
 
 def open_index(

@@ -8,6 +8,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from ..errors import ForteError
+from ..outputs import new_file
 
 _FORMATS = (".png", ".svg", ".pdf")
 
@@ -22,8 +23,8 @@ def check_picture(path: Path) -> None:
 
 @contextmanager
 def new_figure(path: Path, width: float, height: float) -> Iterator[Figure]:
-    """Saved when the context ends."""
-    with rc_context({"text.parse_math": False}):
+    """Saved if the context ends well."""
+    with new_file(path) as file, rc_context({"text.parse_math": False}):
         figure = Figure((width, height), layout="constrained")
         yield figure
-        figure.savefig(path)
+        figure.savefig(file, format=path.suffix[1:].lower())

@@ -11,8 +11,6 @@ from .topics import Topic
 if TYPE_CHECKING:
     from ..retriever.index import Index
 
-POST_SHARE = 0.3  # It has not been tuned, for want of judged formulas whose posts we have.
-
 Scored = tuple[float, Occurrence]
 
 

@@ -9,7 +9,7 @@ from ..retriever.index import Index
 from ..retriever.records import Occurrence
 from .ids import canonical, resolve
 from .measures import in_trec_order
-from .posts import POST_SHARE, with_posts
+from .posts import with_posts
 from .retrieval import judged_rows
 from .runs import Ranked, Run, RunFormat
 from .topics import Topic
@@ -27,7 +27,7 @@ def rerank_run(
     weight: float | None,
     format: RunFormat,
     warn: Callable[[str], None],
-    post_share: float = POST_SHARE,
+    post_share: float = 0.0,
 ) -> Iterator[Ranked]:
     """Each topic's rows of `run` in forte's order, up to `k`. Ties keep the order of the run.
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ..errors import FormulaError, ForteError
 from ..retriever.records import Occurrence
 from ..retriever.threads import usable_cores
-from .posts import POST_SHARE, with_posts
+from .posts import with_posts
 from .runs import SUBMISSION_DEPTH, Ranked, RunFormat
 from .topics import Topic
 
@@ -29,7 +29,7 @@ def run_topics(
     weight: float | None,
     format: RunFormat,
     warn: Callable[[str], None],
-    post_share: float = POST_SHARE,
+    post_share: float = 0.0,
 ) -> Iterator[Ranked]:
     """Up to `k` rows a topic, best first. A topic that cannot be searched gets a warning and no rows.
 

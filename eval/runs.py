@@ -141,6 +141,8 @@ def _lines(
     lookup: Callable[[Sequence[str]], Collection[str]] | None,
 ) -> Iterator[str]:
     rows = list(rows)
+    if not rows:
+        raise ForteError("no topic has any row, so no run is written")
     topics, ids = spell(row.topic for row in rows), spell((row.id for row in rows), lookup)
     listed: dict[str, set[str]] = defaultdict(set)
     scores: dict[str, float] = {}

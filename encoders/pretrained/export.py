@@ -5,13 +5,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ...errors import ForteError
+from ...outputs import names_in, new_folder
 from ..models import DESCRIPTION, WEIGHTS, Model, find_model, import_model, locate
 from .layout import NeedsExport
 
 
 def export_pretrained(name: str, output: Path) -> Model:
     """Save the Hub model or folder `name` in `output`. Only one with no ONNX file needs torch."""
-    if output.is_file() or {entry.name for entry in output.glob("*")} - {DESCRIPTION, WEIGHTS}:
+    if output.is_file() or names_in(output) - {DESCRIPTION, WEIGHTS}:
         raise ForteError(f"{output} is neither empty nor a model folder; choose another")
     if (locate(name) / DESCRIPTION).is_file():
         raise ForteError(f"{name} is a model folder already")
@@ -23,5 +24,6 @@ def export_pretrained(name: str, output: Path) -> Model:
         with TemporaryDirectory() as scratch:
             convert(name, Path(scratch))
             model = import_model(Path(scratch), name)
-    shutil.copytree(model.folder, output, dirs_exist_ok=True)
+    with new_folder(output) as draft:
+        shutil.copytree(model.folder, draft, dirs_exist_ok=True)
     return model._replace(folder=output)

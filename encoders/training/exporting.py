@@ -13,6 +13,7 @@ from torch import nn
 
 from ...errors import ForteError
 from ...files import write_atomically
+from ...outputs import names_in, new_folder
 from ..models import DESCRIPTION, FORMAT, TRAINING, WEIGHTS
 from .folder import STATE, Run, load_state, save_state, write_run
 
@@ -27,7 +28,7 @@ class Exportable(NamedTuple):
 
 def write_model(source: Path, run: Run, exportable: Exportable, output: Path) -> int:
     """Export the last checkpoint, and return the step that it had reached."""
-    names = {entry.name.removesuffix(".tmp") for entry in output.glob("*")}
+    names = {name.removesuffix(".tmp") for name in names_in(output)}
     if (
         output.is_file()
         or names - {DESCRIPTION, WEIGHTS, TRAINING, STATE}
@@ -43,14 +44,12 @@ def write_model(source: Path, run: Run, exportable: Exportable, output: Path) ->
         "inputs": exportable.inputs | {"normal": run.inputs.get("normal", False)},
     }
     weights = to_onnx(exportable.model, exportable.example, "vectors")
-    output.mkdir(parents=True, exist_ok=True)
-    write_atomically(output / WEIGHTS, weights)
-    write_atomically(output / DESCRIPTION, json.dumps(description).encode() + b"\n")
-    for name in (TRAINING, STATE):
-        (output / name).unlink(missing_ok=True)
-    if exportable.has_decoder:
-        write_run(output, run)
-        save_state(output, progress, exportable.model)
+    with new_folder(output) as draft:
+        write_atomically(draft / WEIGHTS, weights)
+        write_atomically(draft / DESCRIPTION, json.dumps(description).encode() + b"\n")
+        if exportable.has_decoder:
+            write_run(draft, run)
+            save_state(draft, progress, exportable.model)
     return progress.step
 
 

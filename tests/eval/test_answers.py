@@ -76,6 +76,6 @@ def test_tuning_stores_the_share():
 
 
 def test_in_task_2_the_post_that_fits_the_question_comes_first(tmp_path):
-    for share, post in (("", "4"), ("--post-share 0", "2")):
+    for share, post in (("--post-share 0.3", "4"), ("--post-share 0", "2"), ("", "2")):
         forte(f"run formulas.xml --output run.tsv --format arqmath {share}")
         assert rows(tmp_path / "run.tsv")[0][2] == post
