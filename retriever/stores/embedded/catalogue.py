@@ -43,6 +43,7 @@ class Catalogue:
             self.state.update(self._db.unsealed(*row))
 
     def commit(self) -> None:
+        self._db.check_in_place()
         self.document_terms.flush()
         self.state["commits"] += 1
         self._db.execute("UPDATE state SET record = ?, checksum = ?", sealed(self.state))

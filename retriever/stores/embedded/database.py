@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import orjson
@@ -17,10 +17,27 @@ _PARAMETERS = 900  # to a statement, which any SQLite allows
 _READING_CACHE, _WRITING_CACHE = 64 << 10, 256 << 10  # kilobytes of pages, at most
 
 
+class FileState(NamedTuple):
+    """It differs once a path leads to another file, or the file has been written over."""
+
+    identity: tuple[int, int]  # the device and the inode
+    size: int
+    written: int
+
+    @classmethod
+    def of(cls, path: str) -> "FileState | None":
+        try:
+            status = os.stat(path)  # noqa: PTH116  # pathlib takes longer, and every search asks.
+        except OSError:
+            return None
+        return cls((status.st_dev, status.st_ino), status.st_size, status.st_mtime_ns)
+
+
 class Database:
     def __init__(self, path: Path, mode: str) -> None:
         """`mode` is SQLite's: `ro`, `rw`, or `rwc` to make a new file."""
-        self._path = path
+        self._path, self._name = path, str(path)
+        self.opened_as = FileState.of(self._name)
         # Where nothing can be written, SQLite cannot make its log, and nobody can change the file either.
         frozen = mode == "ro" and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
         uri = f"{path.absolute().as_uri()}?mode={mode}{'&immutable=1' * frozen}"
@@ -34,6 +51,16 @@ class Database:
             self.connection.executescript(
                 f"PRAGMA cell_size_check = ON; PRAGMA synchronous = FULL; PRAGMA cache_size = -{cache};"
             )
+
+    def is_current(self) -> bool:
+        """Whether the path leads to the file as it was opened. SQLite would go on reading the old one."""
+        return FileState.of(self._name) == self.opened_as
+
+    def check_in_place(self) -> None:
+        """A writer must stop if its folder was swapped, or it would put its segments in another index."""
+        now = FileState.of(self._name)
+        if self.opened_as and (now is None or now.identity != self.opened_as.identity):
+            raise ForteError(f"{self._path.parents[1]} was moved or replaced while it was being written")
 
     def value(self, statement: str, *parameters: object) -> Any:
         """The one value that a statement selects."""

@@ -18,6 +18,7 @@ from ....files import sync_folder, write_atomically
 from ..protocol import Settings
 from ..settings import read_settings
 from .catalogue import Catalogue
+from .database import FileState
 from .filtering import Memos
 from .live import LiveSegment
 from .segment import Segment
@@ -33,7 +34,8 @@ class Generation:
         self.settings, self._centroids, self._is_partitioned = _load_settings(folder)
         self._lock = Lock()
         self._idle: list[Catalogue] = []  # connections, kept because opening one costs more than a search
-        self._commit = -1
+        # A copy of the folder can reach the same count of commits by other edits, so the file is named too.
+        self._commit: tuple[FileState | None, int] | None = None
         self._segments: list[LiveSegment] = []
         self._memos = Memos.new()
 
@@ -58,8 +60,7 @@ class Generation:
 
     @contextmanager
     def snapshot(self) -> Iterator[EmbeddedSnapshot]:
-        with self._lock:
-            catalogue = self._idle.pop() if self._idle else Catalogue(self.folder, "ro")
+        catalogue = self._connection()
         try:
             begun = self._begin(catalogue)
             yield EmbeddedSnapshot(
@@ -76,10 +77,12 @@ class Generation:
             try:
                 yield writer
                 writer.finish()
+                catalogue.db.check_in_place()
             except BaseException:
                 # A full disk gets back what the unfinished segment took.
                 with suppress(sqlite3.Error, ForteError):
                     catalogue.rollback()
+                    catalogue.db.check_in_place()
                     catalogue.begin()
                     writer.sweep()
                 raise
@@ -88,14 +91,23 @@ class Generation:
         with self._lock:
             while self._idle:
                 self._idle.pop().close()
-            self._commit, self._segments, self._memos = -1, [], Memos.new()
+            self._commit, self._segments, self._memos = None, [], Memos.new()
+
+    def _connection(self) -> Catalogue:
+        with self._lock:
+            if self._idle and self._idle[-1].db.is_current():
+                return self._idle.pop()
+            # All go at once, since connections to one file share what they know of its log.
+            while self._idle:
+                self._idle.pop().close()
+        return Catalogue(self.folder, "ro")
 
     def _begin(self, catalogue: Catalogue) -> tuple[list[LiveSegment], Memos]:
         """Start reading the last commit, and return its segments and what is known of it."""
-        failed = -1
+        failed = None
         while True:
             catalogue.begin()
-            commit = catalogue.state["commits"]
+            commit = catalogue.db.opened_as, catalogue.state["commits"]
             try:
                 with self._lock:
                     if commit != self._commit:
@@ -116,9 +128,10 @@ class Generation:
         entries, dead = catalogue.contents()
         for entry in entries:
             live = known.get(entry.name)
+            live = live if live and live.segment.entry == entry else None
             segment = live.segment if live else Segment(self.folder, entry, dimensions)
             rows = segment.rows_of(dead)
-            loaded.append(live if live and len(live.dead) == len(rows) else LiveSegment(segment, rows))
+            loaded.append(live if live and np.array_equal(live.dead, rows) else LiveSegment(segment, rows))
         return loaded
 
 

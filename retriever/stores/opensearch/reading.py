@@ -44,7 +44,8 @@ def sized_pages(client: Client, index: str, patience: float | None) -> Iterator[
 
 
 def revision(client: Client, index: str) -> str:
-    """The index's name and the last sequence number of each shard, which any write changes."""
-    shards = client.request("GET", f"/{index}/_stats/docs", level="shards")["indices"][index]["shards"]
+    """A restore changes the index's UUID, and a write the last sequence number of one of its shards."""
+    stats = client.request("GET", f"/{index}/_stats/docs", level="shards")["indices"][index]
+    shards = stats["shards"]
     last = [max(copy["seq_no"]["max_seq_no"] for copy in shards[number]) for number in sorted(shards)]
-    return f"{index}/{last}"
+    return f"{stats['uuid']}/{last}"

@@ -94,3 +94,14 @@ def test_a_restore_that_cannot_be_used_is_explained(server, delete, saved, resto
         ForteError, match=rf"both {name}-forte-\w+-\* and {name}-forte-\w+-\*.*delete the one"
     ):
         Index.open(f"{server}/{name}")
+
+
+def test_an_open_index_follows_a_restore(server, delete, saved, restore):
+    name, _, hits = saved
+    restore()
+    with Index.open(f"{server}/{name}") as index:
+        index.add([("new", "x^3+y")])
+        assert index.search("x^3+y", text="passage") and index.get(["new"])
+        delete(f"{name}-forte-*")
+        restore()
+        assert index.search("x^3+y", text="passage") == hits and not index.get(["new"])
