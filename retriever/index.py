@@ -42,7 +42,7 @@ from .search.pipeline import search
 from .search.searcher import Searcher
 from .search.syntax import read_query
 from .stores import store_at
-from .stores.protocol import Attached, Store, View
+from .stores.protocol import Attached, Preceded, Store, View
 from .stores.settings import DEFAULT_ENCODERS, Location, new_settings
 from .threads import collector_paused, on_every_core
 
@@ -92,9 +92,7 @@ class Index:
         index = cls(store_at(arguments.location(location)), device)
         settings = new_settings(arguments.locations(encoders, "the encoders"), _text_encoder(text_encoder))
         layout = arguments.layout(shards, replicas)
-        if index._store.exists():
-            raise ForteError(f"{index._store.location} holds an index already; open it instead")
-        with index._store.writer(settings, layout):
+        with index._store.writer(settings, layout, replace=False):
             return index
 
     @classmethod
@@ -146,15 +144,16 @@ class Index:
             options = index._options(on_skip, on_progress, jobs)
             chosen = None if encoders is None else arguments.locations(encoders, "the encoders")
             layout, replace = arguments.layout(shards, replicas), arguments.flag(replace, "replace")
-            plan = plan_build(
-                index._store,
-                _file_rows(paths, corpus),
-                chosen,
-                _text_encoder(text_encoder),
-                layout,
-                replace=replace,
-            )
-            return apply(plan, index._store, options)
+            text = _text_encoder(text_encoder)
+
+            def attempt() -> Report:
+                feed = _file_rows(paths, corpus)
+                plan = plan_build(index._store, feed, chosen, text, layout, replace=replace)
+                return apply(plan, index._store, options)
+
+            with suppress(Preceded):  # Another build made the index meanwhile, which changes the plan.
+                return attempt()
+            return attempt()
 
     def add(self, formulas: Iterable[Row], *, on_skip: OnSkip | None = None, jobs: int = 1) -> Report:
         """Add rows, and report what became of them. A row replaces an earlier one with its id.

@@ -38,7 +38,7 @@ class NothingRead(ForteError):
 
 def apply(plan: Plan, store: Store, options: WriteOptions) -> Report:
     """Write what `plan` says to `store`. An error keeps what was committed, and never swaps an index out."""
-    with store.writer(plan.fresh, plan.layout, plan.job) as writer:
+    with store.writer(plan.fresh, plan.layout, plan.job, replace=plan.replace) as writer:
         check_versions(writer.settings)
         comparison = Comparison(plan.feed, writer, options.on_skip)
         encoder = BatchEncoder(

@@ -20,6 +20,7 @@ class Plan(NamedTuple):
     layout: Layout = DEFAULT_LAYOUT
     job: str = ""  # names what a fresh index is built from, so that the same job can resume
     needs_rows: bool = False  # having no good row is an error, which leaves the index as it was
+    replace: bool = True  # a fresh index may take the place of another
 
 
 def plan_build(
@@ -39,7 +40,7 @@ def plan_build(
     # A replacement does not look at the old index, which may be damaged.
     if replace or not store.exists():
         fresh = new_settings(DEFAULT_ENCODERS if encoders is None else encoders, text_encoder)
-        return Plan(feed, fresh, layout, _job(feed, fresh, layout), needs_rows=True)
+        return Plan(feed, fresh, layout, _job(feed, fresh, layout), needs_rows=True, replace=replace)
     if encoders is not None and not _are_held(encoders, _current(store)[0].models):
         raise ForteError(
             f"{store.location} has other encoders; leave --encoder out, add --replace, "

@@ -58,6 +58,13 @@ class Vanished(ForteError):
     """What was being read is gone. If it was replaced, a new snapshot will succeed."""
 
 
+class Preceded(ForteError):
+    """A first index was to be made, and there is one by now. Nothing of the attempt is left."""
+
+    def __init__(self, location: object) -> None:
+        super().__init__(f"{location} holds an index already; open it instead")
+
+
 class Outdated(ForteError):
     """The index can be read, but neither searched nor added to."""
 
@@ -226,11 +233,18 @@ class Store(Source, Protocol):
     def snapshot(self) -> AbstractContextManager[Snapshot]: ...
 
     def writer(
-        self, fresh: Settings | None = None, layout: Layout = DEFAULT_LAYOUT, job: str = ""
+        self,
+        fresh: Settings | None = None,
+        layout: Layout = DEFAULT_LAYOUT,
+        job: str = "",
+        *,
+        replace: bool = True,
     ) -> AbstractContextManager[Writer]:
         """With `fresh` settings, start from nothing; searches see the old index until the context ends.
 
         `job` names what the fresh index is built from. The same job resumes what it left unfinished.
+        Without `replace` it never takes the place of another index, and raises `Preceded`. So may any fresh
+        writer that began with no index, if another makes one first.
         Without `fresh`, an index of an older format raises `Outdated`. Any writer removes what a kill left
         of a replaced index.
         """

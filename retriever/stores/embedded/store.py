@@ -11,7 +11,7 @@ from typing import TypeVar
 from ....errors import ForteError
 from ....files import write_atomically
 from ..format1.folder import folder_snapshot
-from ..protocol import DEFAULT_LAYOUT, DamagedManifest, Layout, Outdated, Settings, Snapshot, View
+from ..protocol import DEFAULT_LAYOUT, DamagedManifest, Layout, Outdated, Preceded, Settings, Snapshot, View
 from . import manifest
 from .catalogue import NAME
 from .generation import Generation
@@ -51,24 +51,26 @@ class EmbeddedStore:
             try:
                 opened = stack.enter_context(opening(live))
             except (ForteError, OSError, sqlite3.Error):
-                if self._manifest() == live:
-                    raise
-                # It was replaced while it was being opened.
+                # It may have been replaced, or its folder swapped, while it was being opened.
                 opened = stack.enter_context(opening(self._manifest()))
             yield opened
 
     @contextmanager
     def writer(
-        self, fresh: Settings | None = None, layout: Layout = DEFAULT_LAYOUT, job: str = ""
+        self,
+        fresh: Settings | None = None,
+        layout: Layout = DEFAULT_LAYOUT,
+        job: str = "",
+        *,
+        replace: bool = True,
     ) -> Iterator[EmbeddedWriter]:
         if layout != DEFAULT_LAYOUT:
             raise ForteError("shards and replicas are for an index on a server, not for one in a folder")
-        with (
-            self._reporting(),
-            self._exclusive(),
-            self._adding() if fresh is None else self._replacing(fresh, job) as writer,
-        ):
-            yield writer
+        with self._reporting(), self._exclusive():
+            if not replace and self.exists():
+                raise Preceded(self.location)
+            with self._adding() if fresh is None else self._replacing(fresh, job) as writer:
+                yield writer
 
     def close(self) -> None:
         with self._lock:

@@ -1,6 +1,8 @@
 """Which generation an index's name stands for: the one under its alias, or one restored from a snapshot."""
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from ....errors import ForteError
@@ -9,6 +11,8 @@ from .client import Client, Json
 from .generation import PARTS, Generation
 
 INDEX_NAME = re.compile(r"(?P<name>.+)-forte-(?P<id>[0-9a-f]{8})-[a-z]+")
+# The index of a generation that its `verdict` alias points at. The models' is the first to be made.
+_PUBLISHED, _REJECTED = "formulas", "models"
 
 
 class Live(NamedTuple):
@@ -45,23 +49,61 @@ def find_live(client: Client) -> Live | None:
     return live
 
 
-def move_alias(client: Client, old: Live | None, new: Generation) -> None:
-    """In one step, so that every search finds one whole generation."""
+def move_alias(client: Client, old: Live | None, new: Generation, rivals: Iterable[str]) -> None:
+    """In one step, so that every search finds one whole generation.
+
+    The same step rejects the drafts whose ids are `rivals`. It fails as a whole, with `Vanished`, if one of
+    them has been published or `new` has been rejected. So of builds that race, exactly one wins.
+    """
     alias = client.address.name
     removal = [{"remove": {"indices": old.aliased, "alias": alias}}] if old and old.aliased else []
-    client.request("POST", "/_aliases", {"actions": removal + _covering(new, alias)})
+    verdicts = [_verdict(alias, new.id, _PUBLISHED), *(_verdict(alias, id, _REJECTED) for id in rivals)]
+    client.request("POST", "/_aliases", {"actions": removal + _covering(new, alias) + verdicts})
 
 
-def adopt(client: Client, generation: Generation) -> None:
+def reject(client: Client, id: str) -> None:
+    """See to it that a generation will not become live from now on. It may have done so already."""
+    with suppress(Vanished):
+        client.request("POST", "/_aliases", {"actions": [_verdict(client.address.name, id, _REJECTED)]})
+
+
+def undecided(client: Client) -> set[str]:
+    """The ids of the generations that are neither published nor rejected. A release's live one is too."""
+    name = client.address.name
+    held = client.request("GET", f"/{name}-forte-*/_alias")
+    aliases = {alias for index in held.values() for alias in index["aliases"]}
+    return {
+        found["id"]
+        for found in filter(None, map(INDEX_NAME.fullmatch, held))
+        if found[0] == f"{name}-forte-{found['id']}-{_REJECTED}"
+        and _verdict_alias(name, found["id"]) not in aliases
+    }
+
+
+def adopt(client: Client, live: Live, generation: Generation) -> None:
     """Give a restored generation the aliases that it lacks, so that it can be written and saved again."""
-    alias = client.address.name
     held = client.request("GET", f"/{generation.index_name('*')}/_alias")
     wanted = {generation.index_name(part): generation.write_alias(part) for part in PARTS}
-    if any({alias, wanted[index]} - held[index]["aliases"].keys() for index in wanted.keys() & held.keys()):
-        writing = [
-            {"add": {"index": index, "alias": name, "is_write_index": True}} for index, name in wanted.items()
-        ]
-        client.request("POST", "/_aliases", {"actions": writing + _covering(generation, alias)})
+    actions = [
+        {"add": {"index": index, "alias": name, "is_write_index": True}}
+        for index, name in wanted.items()
+        if index in held and name not in held[index]["aliases"]
+    ]
+    # One that has lost the alias since it was found was replaced, and must not get it back.
+    covering = _covering(generation, client.address.name)
+    actions += [action for action in covering if action["add"]["index"] in held.keys() - live.aliased]
+    if actions:
+        client.request("POST", "/_aliases", {"actions": actions})
+
+
+def _verdict(name: str, id: str, part: str) -> Json:
+    """A server lets an alias have only one write index, so a generation's first verdict is final."""
+    index = f"{name}-forte-{id}-{part}"
+    return {"add": {"index": index, "alias": _verdict_alias(name, id), "is_write_index": True}}
+
+
+def _verdict_alias(name: str, id: str) -> str:
+    return f"{name}-forte-{id}-verdict"
 
 
 def _covering(generation: Generation, alias: str) -> list[Json]:
@@ -102,11 +144,14 @@ def _under_alias(client: Client, indices: dict[str, Json]) -> Live:
 def _restored(client: Client) -> Live | None:
     """A generation that was made under this very name and has its write aliases is only unfinished."""
     name = client.address.name
+    indices = metadata(client, f"{name}-forte-*-formulas")
+    held = client.request("GET", f"/{name}-forte-*-formulas/_alias") if indices else {}
     found = [
         Live(name, recorded["id"], [], recorded)
-        for index, recorded in metadata(client, f"{name}-forte-*-formulas").items()
+        for index, recorded in indices.items()
         if index == f"{name}-forte-{recorded.get('id')}-formulas"
-        and (recorded.get("name") != name or not client.request("GET", f"/{index}/_alias")[index]["aliases"])
+        and index in held
+        and (recorded.get("name") != name or not held[index]["aliases"])
     ]
     # A snapshot of a whole cluster can also hold a replacement that was being built.
     found = [live for live in found if not live.recorded.get("job")] or found

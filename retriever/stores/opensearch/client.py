@@ -3,6 +3,7 @@
 import math
 import os
 import random
+import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -22,6 +23,8 @@ WRITE_PATIENCE, READ_PATIENCE = 120.0, 3.0
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 10.0
 _DEFAULT_TIMEOUT = 120.0
 _LONGEST_TIMEOUT = 1e6  # A socket refuses an enormous one.
+# The keys of these answers are the names of indices, so "docs" or "error" has no other meaning there.
+_KEYED_BY_INDEX = re.compile(r"/[^_/][^/]*(/_(mapping|alias|settings))?")
 _NDJSON = {"content-type": "application/x-ndjson"}
 
 
@@ -89,10 +92,10 @@ class Client:
         """`body` is JSON, or lines of it as bytes."""
         for pause in pauses(READ_PATIENCE if patience is None else patience):
             try:
-                return self._whole(self._send(method, path, body, params))
+                return self._whole(path, self._send(method, path, body, params))
             except Transient:
                 time.sleep(pause)
-        return self._whole(self._send(method, path, body, params))
+        return self._whole(path, self._send(method, path, body, params))
 
     def search(self, index: str, bodies: Sequence[Json]) -> list[Json]:
         """Several searches in one round trip."""
@@ -112,6 +115,8 @@ class Client:
         reason = f"{cause.get('reason') or kind or 'HTTP status'} ({status})"[:400]
         if kind == "index_not_found_exception":
             return Vanished(f"{self.address} was deleted or replaced while it was in use, or is incomplete")
+        if "more than one write index" in reason:  # See `aliases._verdict`.
+            return Vanished(f"another build of {self.address} has taken the place of this one")
         if kind == "cluster_block_exception" and ("watermark" in reason or "read-only" in reason):
             return ForteError(
                 f"{server} blocks writes, as it does past its disk watermark; free some disk: {reason}"
@@ -158,8 +163,10 @@ class Client:
             raise ForteError(f"{server} does not answer as OpenSearch or Elasticsearch does")
         return answer
 
-    def _whole(self, answer: Json) -> Json:
+    def _whole(self, path: str, answer: Json) -> Json:
         """A cluster reports a partial result with status 200."""
+        if _KEYED_BY_INDEX.fullmatch(path):
+            return answer
         for part in [answer, *answer.get("responses", []), *answer.get("docs", [])]:
             if "error" in part:
                 raise self.error(part.get("status", 500), part["error"])

@@ -9,7 +9,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from ....errors import ForteError
-from ..protocol import FORMAT, Layout, Settings
+from ..protocol import FORMAT, Layout, Settings, Vanished
 from . import client as requests
 from .client import Client, Json, Refused
 from .engines import engine_of
@@ -85,8 +85,10 @@ def create(client: Client, generation: Generation) -> Generation:
     shards = client.request("GET", f"/{formulas}/_search_shards")["shards"]
     routings: dict[int, str] = {}
     for routing in map(str, count()):
-        [copies] = client.request("GET", f"/{formulas}/_search_shards", routing=routing)["shards"]
-        routings.setdefault(copies[0]["shard"], routing)
+        reached = client.request("GET", f"/{formulas}/_search_shards", routing=routing)["shards"]
+        if not reached:  # This request reports no error for a missing index.
+            raise Vanished(f"{client.address} was deleted or replaced while it was being made")
+        routings.setdefault(reached[0][0]["shard"], routing)
         if len(routings) == len(shards):
             break
     return amend(client, generation, routings=list(routings.values()))

@@ -1,16 +1,27 @@
 """An index on a cluster: an alias that points at the indices of the live generation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 
 from ....errors import ForteError
 from ..format1.cluster import ClusterSnapshot
-from ..protocol import DEFAULT_LAYOUT, FORMAT, DamagedManifest, Layout, Outdated, Settings, Snapshot, View
+from ..protocol import (
+    DEFAULT_LAYOUT,
+    FORMAT,
+    DamagedManifest,
+    Layout,
+    Outdated,
+    Preceded,
+    Settings,
+    Snapshot,
+    Vanished,
+    View,
+)
 from ..settings import read_settings
 from . import models
 from .address import parse_address
-from .aliases import INDEX_NAME, Live, adopt, find_live, metadata, move_alias
-from .client import Client
+from .aliases import INDEX_NAME, Live, adopt, find_live, metadata, move_alias, reject, undecided
+from .client import Client, Json
 from .generation import PARTS, Generation, amend, create, new_generation
 from .snapshot import OpenSearchSnapshot
 from .writer import OpenSearchWriter
@@ -41,9 +52,16 @@ class OpenSearchStore:
 
     @contextmanager
     def writer(
-        self, fresh: Settings | None = None, layout: Layout = DEFAULT_LAYOUT, job: str = ""
+        self,
+        fresh: Settings | None = None,
+        layout: Layout = DEFAULT_LAYOUT,
+        job: str = "",
+        *,
+        replace: bool = True,
     ) -> Iterator[OpenSearchWriter]:
         live = find_live(self._client)
+        if live and not replace:
+            raise Preceded(self.location)
         with (
             self._adding(live, layout)
             if fresh is None
@@ -56,10 +74,11 @@ class OpenSearchStore:
 
     @contextmanager
     def _adding(self, live: Live | None, layout: Layout) -> Iterator[OpenSearchWriter]:
+        live = self._required(live)
         generation, settings = self._opened(live)
         if not generation.fits(layout):
             raise ForteError(f"{self.location} was made with other shards or replicas; add --replace")
-        adopt(self._client, generation)
+        adopt(self._client, live, generation)
         self._conclude(generation)  # From here on it is no longer what its job alone made.
         with closing(OpenSearchWriter(self._client, generation, settings)) as writer:
             yield writer
@@ -70,16 +89,18 @@ class OpenSearchStore:
         self, live: Live | None, settings: Settings, layout: Layout, job: str
     ) -> Iterator[OpenSearchWriter]:
         unfinished = self._unfinished(job)
-        self._sweep(spared=unfinished.id if unfinished else "")
+        if live:  # With none, the other drafts may be first builds under way. The first to publish ends them.
+            self._discard(self._made_here() - {live.id, unfinished.id if unfinished else ""})
         generation = unfinished or new_generation(self._client, settings, layout)
 
         def after_first_write() -> None:
-            nonlocal generation
+            nonlocal generation, is_published
             if job:
                 generation = amend(self._client, generation, job=job)
             if live is None:  # With nothing to replace, what is written can be kept and searched at once.
-                generation = self._publish(generation)
+                generation, is_published = self._publish(generation, live), True
 
+        is_published = False
         try:
             if not unfinished:
                 generation = create(self._client, generation)
@@ -89,18 +110,25 @@ class OpenSearchStore:
                 writer.after_first_write = after_first_write
                 yield writer
                 writer.finish()
-            generation = self._publish(generation)
-        except BaseException:
-            if not generation.job:
-                with suppress(ForteError):  # The first fault is the one to report.
-                    self._sweep(only=generation.id)
-            raise
+            generation = self._publish(generation, live)
+        except BaseException as error:
+            is_overtaken = False
+            with suppress(ForteError):  # The first fault is the one to report.
+                now = _id(find_live(self._client))
+                is_overtaken = now not in (_id(live), generation.id)
+                if is_overtaken or isinstance(error, Vanished) or not generation.job:
+                    self._discard([generation.id])
+            if not is_overtaken or not isinstance(error, ForteError):
+                raise
+            if live or is_published:
+                raise self._overtaken() from error
+            raise Preceded(self.location) from error
         self._conclude(generation)
 
     def _conclude(self, generation: Generation) -> None:
         """Delete what a live generation replaced, and mark it finished. Every writer does this."""
         if generation.replaces:
-            self._sweep(only=generation.replaces)
+            self._discard([generation.replaces])
         if generation.replaces or generation.job:
             amend(self._client, generation, job="", replaces="")
 
@@ -114,9 +142,13 @@ class OpenSearchStore:
                     return generation
         return None
 
-    def _opened(self, live: Live | None) -> tuple[Generation, Settings]:
+    def _required(self, live: Live | None) -> Live:
         if live is None:
             raise ForteError(f"there is no index at {self.location}; build one with `forte index`")
+        return live
+
+    def _opened(self, found: Live | None) -> tuple[Generation, Settings]:
+        live = self._required(found)
         if live.recorded.get("format") == 1:
             raise Outdated
         try:
@@ -139,23 +171,50 @@ class OpenSearchStore:
             self._settings = {generation.id: known}
         return generation, settings._replace(models=known.models, text_model=known.text_model)
 
-    def _publish(self, generation: Generation) -> Generation:
-        """Make it the live generation."""
+    def _publish(self, generation: Generation, replaced: Live | None) -> Generation:
+        """Make it the live generation, unless another has taken the place of `replaced` meanwhile."""
+        # The drafts are listed first, so that one which is published meanwhile is either a rival or live.
+        rivals = self._made_here() & undecided(self._client)
         live = find_live(self._client)
-        if live and live.id == generation.id:
+        if _id(live) == generation.id:
             return generation
+        if _id(live) != _id(replaced):
+            raise self._overtaken()
         if live:
             generation = amend(self._client, generation, replaces=live.id)
-        move_alias(self._client, live, generation)
+        rivals -= {generation.id, _id(live)}
+        move_alias(self._client, live, generation, rivals)
+        self._discard(rivals)
         return generation
 
-    def _sweep(self, only: str = "", spared: str = "") -> None:
-        """Delete the generation `only`, or else all but `spared` that were made here. The live one stays."""
-        live = find_live(self._client)
-        for index, recorded in metadata(self._client, f"{self._name}-forte-*").items():
-            found = INDEX_NAME.fullmatch(index)
-            if not found or found["name"] != self._name or found["id"] in (spared, live and live.id):
-                continue
-            made_here = (recorded.get("name"), recorded.get("id")) == (self._name, found["id"])
-            if found["id"] == only if only else made_here:
+    def _overtaken(self) -> Vanished:
+        return Vanished(f"another build replaced {self.location} meanwhile, so this one is dropped")
+
+    def _made_here(self) -> set[str]:
+        """The ids of the generations whose own metadata gives this name."""
+        return {
+            id
+            for _, id, recorded in self._indices()
+            if (recorded.get("name"), recorded.get("id")) == (self._name, id)
+        }
+
+    def _discard(self, ids: Iterable[str]) -> None:
+        """Delete these generations, but for the live one."""
+        if not (doomed := set(ids)):
+            return
+        for id in doomed - {_id(find_live(self._client))}:
+            reject(self._client, id)  # Or its builder might publish it just before it is deleted.
+        doomed.discard(_id(find_live(self._client)))
+        for index, id, _ in self._indices():
+            if id in doomed:
                 self._client.request("DELETE", f"/{index}", ignore_unavailable="true")
+
+    def _indices(self) -> Iterator[tuple[str, str, Json]]:
+        """The name, the generation's id and the metadata of each index that is named as one of ours."""
+        for index, recorded in metadata(self._client, f"{self._name}-forte-*").items():
+            if (found := INDEX_NAME.fullmatch(index)) and found["name"] == self._name:
+                yield index, found["id"], recorded
+
+
+def _id(live: Live | None) -> str:
+    return live.id if live else ""

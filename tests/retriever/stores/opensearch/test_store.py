@@ -364,3 +364,20 @@ def test_elasticsearch_gets_its_own_mapping_and_query(name, new_name, proxy):
     relay.fault = lambda request: request.path == "/" and (200, {"version": {"number": "7.17.0"}})
     with pytest.raises(ForteError, match=r"needs 8\.6 or later"):
         Index.create(f"{relay.url}/{new_name()}")
+
+
+@pytest.mark.parametrize("word", ["docs", "responses", "error", "timed_out"])
+def test_an_index_may_be_named_as_a_key_of_the_servers_answers(word, new_name, proxy, rest):
+    """The proxy gives a real index that name, which other users of the server may have taken."""
+    relay, name = proxy(), new_name()
+    rest("PUT", f"/{name}")
+
+    def rename(request):
+        request.path = request.path.replace(f"/{word}", f"/{name}")
+        status, answer = request.forward()
+        return status, {word if key == name else key: value for key, value in answer.items()}
+
+    relay.fault = rename
+    with pytest.raises(ForteError, match="not a forte index; choose another name"):
+        Index.open(f"{relay.url}/{word}")
+    assert word in client.Client(parse_address(f"{relay.url}/{word}")).request("GET", f"/{word}")
