@@ -19,7 +19,7 @@ import numpy as np
 
 from ..errors import QueryError
 from .source_paths import inside, source_names
-from .values import LONGEST_VALUE, FieldType, stored
+from .values import LONGEST_VALUE, Cell, FieldType, stored, type_of
 
 SOURCE = "source"
 OWN_SOURCE = "fields.source"  # how a filter names a user's field that is called `source`
@@ -255,6 +255,8 @@ def _on_field(demand: _Demand, field: str, kind: FieldType) -> Condition:
         return Condition(field, kind, tuple(only.low for only in spans), ())
     if kind == "boolean":
         raise QueryError(f"the field {field!r} is true or false, so it has no range")
+    if kind == "string":
+        _check_order(field, [text for _, text in demand.bounds])
     # Of two bounds at one value, the one that leaves the value out is the narrower.
     lower = [(span(text)[sign == ">"], sign == ">") for sign, text in demand.bounds if ">" in sign]
     upper = [(span(text)[sign == "<="], sign == "<=") for sign, text in demand.bounds if "<" in sign]
@@ -263,6 +265,18 @@ def _on_field(demand: _Demand, field: str, kind: FieldType) -> Condition:
         min(upper, default=(None, True)),
     )
     return Condition(field, kind, (), (Range(low, high, not without_low, with_high),))
+
+
+def _check_order(field: str, bounds: Iterable[str]) -> None:
+    """Strings go by code point, by which 10 is less than 3. Who writes a number does not mean that."""
+    for text in bounds:
+        if (kind := type_of(Cell(text))) in ("number", "date"):
+            examples = "high, 007 or 1,000" if kind == "number" else "soon or 01/02/2018"
+            raise QueryError(
+                f"the field {field!r} holds strings, which cannot be compared with the {kind} {text:.80}: "
+                f"a value of it was quoted in JSON, was no {kind} or had two meanings (such as {examples}); "
+                "mend those values and build the index again with --replace"
+            )
 
 
 def _span(text: str, kind: FieldType) -> Range:

@@ -1,58 +1,111 @@
 """The values of the user's own fields: their types, and the form in which filters compare them."""
 
 import math
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
+from enum import Enum
 from numbers import Integral, Real
-from typing import Literal
+from uuid import UUID
 
 import numpy as np
 
-FieldType = Literal["string", "number", "date", "boolean"]
+from .readings import ISO_DATE, NUMBER, is_gap, readings
+from .readings import FieldType as FieldType
+
 Scalar = str | int | float | bool  # A date is a string in ISO 8601.
 Value = Scalar | list[Scalar]
 Values = Mapping[str, Value]  # by the name of the field
 
-LONGEST_VALUE = 1000  # characters; a longer string is stored, but no filter finds it
-_LONGEST_NAME, _MOST_ITEMS = 100, 10_000
-_EXACT = 1 << 53  # Filters compare numbers as doubles.
-_NAME = re.compile(r"[^=<>!\s](?:[^=<>!]*[^=<>!\s])?")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[Tt ]\d\d:\d\d.*)?")
-_NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
-_CODE = re.compile(r"0\d|\d{16}")  # digits that a number would not keep, as in a postcode or a long id
+LONGEST_VALUE = 1000  # characters; a longer string is stored, but a filter cannot ask for it
+MOST_DIGITS = 15  # in a whole number. A longer one is kept as a string.
+DEEPEST = 20  # objects and lists in one another
+_LONGEST_NAME, _MOST_ITEMS = 1000, 10_000
+_WHOLE = re.compile(rf"([-+]?[0-9]{{1,{MOST_DIGITS}}})(\.0*+)?")
+_CODE = re.compile(rf"0[0-9]|[-+]?[0-9]{{{MOST_DIGITS + 1}}}")  # digits that a number would not keep
 _BOOLEANS = {"true": True, "false": False}
-_GAPS = frozenset(["na", "n/a", "#n/a", "nan", "nat", "null", "none", "-"])
+_ANSWERS = dict.fromkeys(["yes", "y", "t", "1"], True) | dict.fromkeys(["no", "n", "f", "0"], False)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class Cell(str):
-    """The text of a table's cell, which stands for a value of whatever type its field has."""
+    """A table's cell, which stands for a value of whatever type its field has.
+
+    Its text is a number or a date in the standard spelling, if its column settles what it means.
+
+    Attributes:
+        written: The text that the table has.
+        type: That of its column, if it is known.
+    """
+
+    written: str
+    type: FieldType | None
+
+    def __new__(cls, written: str, type: FieldType | None = None, meaning: str | None = None) -> "Cell":
+        cell = super().__new__(cls, meaning or written)
+        cell.written, cell.type = written, type
+        return cell
+
+
+class Nested(str):
+    """The dotted name of a value that was given inside an object."""
 
     __slots__ = ()
 
 
-def checked(name: object, value: object) -> Value | None:
-    """A field's value as JSON holds it, or None if it is missing. A `ValueError` says what is wrong."""
-    if not (isinstance(name, str) and len(name) <= _LONGEST_NAME and name.isprintable()):
-        raise ValueError(f"a field's name must be printable text of at most {_LONGEST_NAME} characters")
-    if not _NAME.fullmatch(name):
-        raise ValueError(f"the field name {name!r} is empty, ends in a space, or holds one of = < > !")
-    if isinstance(value, np.ndarray) and value.ndim == 1:
-        value = list(value)
-    if not isinstance(value, list | tuple | set | frozenset):
-        return _scalar(name, value)
-    if len(value) > _MOST_ITEMS:
-        raise ValueError(f"the field {name!r} has more than {_MOST_ITEMS:,} items")
-    items = [item for given in value if (item := _scalar(name, given)) is not None]
-    return sorted(items, key=str) if isinstance(value, set | frozenset) else items
+def usable(given: Iterable[tuple[object, object]]) -> dict[str, Value]:
+    """The fields as JSON holds them, less the missing ones. A `ValueError` says what is wrong with one."""
+    fields: dict[str, Value] = {}
+    for key, value in given:
+        for name, item in _flattened(_name(key), value, DEEPEST):
+            if name not in fields:
+                fields[name] = item
+                continue
+            items = fields[name] = items_of(fields[name])
+            items += items_of(item)
+            if len(items) > _MOST_ITEMS:
+                raise ValueError(f"the field {name!r} has more than {_MOST_ITEMS:,} items")
+    return fields
+
+
+def _name(key: object) -> str:
+    name = " ".join(str(key).split()) if not str(key).isprintable() else str(key).strip()
+    if not (isinstance(key, str | Integral) and 0 < len(name) <= _LONGEST_NAME and name.isprintable()):
+        raise ValueError(
+            f"the name of a field must be printable text of 1 to {_LONGEST_NAME:,} characters, "
+            f"and {key!r:.40} is not"
+        )
+    return name
+
+
+def _flattened(name: str, value: object, depth: int) -> Iterator[tuple[str, Value]]:
+    """Names with their values. A name that comes several times has them all."""
+    if not depth:
+        raise ValueError(f"the field {name!r:.80} is nested more than {DEEPEST} deep")
+    if isinstance(value, np.ndarray):
+        value = list(value) if value.ndim else value[()]
+    if isinstance(value, Mapping):
+        for key, inner in value.items():
+            yield from _flattened(Nested(_name(f"{name}.{key}")), inner, depth - 1)
+    elif isinstance(value, list | tuple | set | frozenset):
+        if not any(isinstance(item, Mapping) for item in value):
+            yield name, []
+        for item in sorted(value, key=str) if isinstance(value, set | frozenset) else value:
+            yield from ((inside, items_of(found)) for inside, found in _flattened(name, item, depth - 1))
+    elif (scalar := _scalar(name, value)) is not None:
+        yield name, scalar
 
 
 def _scalar(name: str, value: object) -> Scalar | None:
+    if isinstance(value, Enum):
+        value = value.value
     if isinstance(value, np.datetime64):
         value = value.astype("datetime64[us]").item()
+    if isinstance(value, UUID | os.PathLike):
+        value = str(value) if isinstance(value, UUID) else os.fsdecode(value)
     if isinstance(value, str):
         if value.encode(errors="replace").decode() != value or "\0" in value:
             raise ValueError(f"the field {name!r} holds a NUL, or text that is not valid Unicode")
@@ -64,16 +117,14 @@ def _scalar(name: str, value: object) -> Scalar | None:
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, Integral):
-        if abs(int(value)) > _EXACT:
-            raise ValueError(f"the field {name!r} holds an integer above 2^53; give it as a string")
-        return int(value)
+        return int(value) if abs(int(value)) < 10**MOST_DIGITS else f"{Decimal(int(value)):f}"
     if isinstance(value, Real | Decimal):
         if not math.isfinite(value):
             raise ValueError(f"the field {name!r} holds a number that is not finite")
-        return float(value)
+        return number_of(str(value)) if isinstance(value, Decimal) else float(value)
     raise ValueError(
         f"the field {name!r} holds a {type(value).__name__}; "
-        "a field is a string, a number, a date, a boolean or a flat list of one of those"
+        "a field holds strings, numbers, dates or booleans, singly or in lists and objects"
     )
 
 
@@ -87,12 +138,19 @@ def items_of(value: Value) -> list[Scalar]:
     return value if isinstance(value, list) else [value]
 
 
+def is_code(text: str) -> bool:
+    """Whether it starts with digits that a number would not keep, as a postcode may."""
+    return bool(_CODE.match(text))
+
+
 def type_of(value: Scalar) -> FieldType:
-    """The narrowest type that can hold the value."""
+    """The narrowest type that can hold the value. A cell has that of its column."""
     if not isinstance(value, str):
         return "boolean" if isinstance(value, bool) else "number"
+    if isinstance(value, Cell) and value.type:
+        return value.type
     tried: list[FieldType] = ["date"]
-    if isinstance(value, Cell) and not _CODE.match(value):
+    if isinstance(value, Cell) and not is_code(value):
         tried += ["boolean", "number"]
     for type in tried:
         with suppress(ValueError):
@@ -102,34 +160,65 @@ def type_of(value: Scalar) -> FieldType:
 
 
 def common_type(values: Iterable[Scalar]) -> FieldType:
-    """The type of a new field with these values: the first one's, or string if the texts disagree."""
-    given = [value for value in values if not _is_gap(value)]
-    if given and not isinstance(given[0], str):
-        return type_of(given[0])
-    types = {type_of(value) for value in given if isinstance(value, str)}
+    """The type of a new field with these values.
+
+    It is that of the first number or boolean, unless a string before it cannot be read as one. With strings
+    alone, it is the one that they agree on.
+    """
+    texts: list[str] = []
+    for value in values:
+        if not isinstance(value, str):
+            type = type_of(value)
+            return type if all(_as_type(text, type) is not None for text in texts) else "string"
+        if not is_gap(value) or (isinstance(value, Cell) and value.type):
+            texts.append(value)
+    types = set(map(type_of, texts))
     return types.pop() if len(types) == 1 else "string"
 
 
 def fitted(name: str, value: Value, type: FieldType) -> Value | None:
-    """The value for a field of this type, with its cells read. A `ValueError` says why it does not fit."""
+    """The value for a field of this type, if its meaning is plain. A `ValueError` says why it is not."""
     items: list[Scalar] = []
     for item in items_of(value):
-        if type != "string" and _is_gap(item):
-            continue
-        if isinstance(item, str) and type == "string":
-            items.append(str(item))
-        elif (actual := type_of(item)) != type:
-            shown = f"{item!r:.40} is {'not one' if actual == 'string' else f'a {actual}'}"
-            raise ValueError(f"the field {name!r} holds {type}s in this index, and {shown}")
-        elif isinstance(item, Cell):
-            items.append(str(item) if type == "date" else stored(item, type))
-        else:
-            items.append(item)
+        if (typed := _as_type(item, type)) is not None:
+            items.append(typed)
+        elif not (isinstance(item, str) and is_gap(item)):
+            raise ValueError(f"the field {name!r} holds {type}s in this index, and {_misfit(item, type)}")
     return items if isinstance(value, list) else next(iter(items), None)
 
 
-def _is_gap(value: Scalar) -> bool:
-    return isinstance(value, Cell) and value.lower() in _GAPS
+def as_text(value: Scalar) -> str:
+    """A whole number has no point, though pandas gives it one in a column with a gap."""
+    if isinstance(value, str):
+        return value.written if isinstance(value, Cell) else value
+    return str(value).lower().removesuffix(".0")
+
+
+def _as_type(value: Scalar, type: FieldType) -> Scalar | None:
+    if type == "string":
+        return as_text(value)
+    if not isinstance(value, str) and type_of(value) == type:
+        return value
+    text = str(value).strip() if isinstance(value, str) else as_text(value)
+    if type == "boolean":
+        return (_BOOLEANS | _ANSWERS).get(text.lower())
+    if not (NUMBER if type == "number" else ISO_DATE).fullmatch(text):
+        text = readings(text).plain or ""
+    with suppress(ValueError):
+        typed = stored(text, type)
+        return text if type == "date" else typed
+    return None
+
+
+def _misfit(value: Scalar, type: FieldType) -> str:
+    if not isinstance(value, str):
+        return f"{value!r:.40} is a {type_of(value)}"
+    found = readings(value)
+    if found.type != type:
+        return f"{as_text(value)!r:.40} is {'not one' if found.type == 'string' else f'a {found.type}'}"
+    if found.plain:
+        return f"{value!r:.40} is too large to keep exactly"
+    return f"{value!r:.40} may be {' or '.join(found.texts.values())}; write the one that is meant"
 
 
 def stored(value: Scalar, type: FieldType) -> Scalar:
@@ -143,14 +232,23 @@ def stored(value: Scalar, type: FieldType) -> Scalar:
         return milliseconds(value)
     elif type == "boolean" and value.lower() in _BOOLEANS:
         return _BOOLEANS[value.lower()]
-    elif type == "number" and _NUMBER.fullmatch(value) and math.isfinite(number := float(value)):
-        return int(number) if value.lstrip("+-").isdigit() and abs(number) <= _EXACT else number
+    elif type == "number" and NUMBER.fullmatch(value):
+        number = number_of(value)
+        if not isinstance(number, str) and math.isfinite(number):
+            return number
     raise ValueError(f"{value!r:.40} is not a {type}")
+
+
+def number_of(text: str) -> Scalar:
+    """The number that JSON spells so. A whole number stays exact, as a string if it has too many digits."""
+    if whole := _WHOLE.fullmatch(text):
+        return float(text) if whole[2] and float(text) == int(whole[1]) else int(whole[1])
+    return str(text) if text.lstrip("+-").isdigit() else float(text)
 
 
 def milliseconds(text: str) -> int:
     """The time since 1970 of a date in ISO 8601. One that names no zone is in UTC."""
-    if not _DATE.fullmatch(text):
+    if not ISO_DATE.fullmatch(text):
         raise ValueError(f"{text!r:.40} is not a date such as 2020-01-31 or 2020-01-31T18:30:00")
     moment = datetime.fromisoformat(text)
     return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // timedelta(milliseconds=1)
@@ -161,14 +259,3 @@ def filterable(fields: Values, types: Mapping[str, FieldType]) -> Iterator[tuple
     for name, value in fields.items():
         items = (item for item in items_of(value) if len(str(item)) <= LONGEST_VALUE)
         yield from dict.fromkeys((name, stored(item, types[name])) for item in items)
-
-
-def usable(given: Iterable[tuple[object, object]]) -> dict[str, Value]:
-    """The further columns of a row with a formula, less those that cannot be fields. They are ignored."""
-    fields: dict[str, Value] = {}
-    for name, value in given:
-        with suppress(ValueError):
-            field = checked(name, value)
-            if field is not None and not (isinstance(field, str) and len(field) > LONGEST_VALUE):
-                fields[str(name)] = field
-    return fields

@@ -1,26 +1,35 @@
 """Give each of the user's fields a type when it is first met, and hold later values to it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from ..values import FieldType, Scalar, Value, Values, common_type, fitted, items_of
+from ..values import FieldType, Nested, Scalar, Value, Values, common_type, fitted, items_of
 
 MOST_FIELDS = 200  # in an index
 
 
 class FieldTypes:
+    """A name is that of values or of objects, never both: `secret!=true` would miss what an object holds."""
+
     def __init__(self, types: dict[str, FieldType]) -> None:
         self._types = types
 
     def learn(self, batch: Iterable[Values]) -> dict[str, FieldType]:
         """The new fields of a batch, as far as there is room. All their values there decide the type."""
         values: defaultdict[str, list[Scalar]] = defaultdict(list)
+        dotted: set[str] = set()  # A table may have the columns `price` and `price.usd`.
         for fields in batch:
             for name, value in fields.items():
+                if "." in name and not isinstance(name, Nested):
+                    dotted.add(name)
                 if name not in self._types:
                     values[name] += items_of(value)
-        new = {name: common_type(values[name]) for name in list(values)[: MOST_FIELDS - len(self._types)]}
-        self._types |= new
+        new: dict[str, FieldType] = {}
+        objects = {outer for name in self._types.keys() - dotted for outer in _outer_names(name)}
+        for name, given in values.items():
+            if len(self._types) < MOST_FIELDS and name not in objects and not self._holder(name):
+                new[str(name)] = self._types[str(name)] = common_type(given)
+                objects.update(() if name in dotted else _outer_names(name))
         return new
 
     def fit(self, fields: Values) -> tuple[dict[str, Value], list[str]]:
@@ -28,12 +37,29 @@ class FieldTypes:
         good, faults = {}, []
         for name, value in fields.items():
             try:
-                if name not in self._types:
-                    raise ValueError(
-                        f"the field {name!r} is one more than the {MOST_FIELDS} that an index can have"
-                    )
-                if (typed := fitted(name, value, self._types[name])) is not None:
-                    good[name] = typed
+                if (typed := self._fitted(name, value)) is not None:
+                    good[str(name)] = typed
             except ValueError as error:
                 faults.append(str(error))
         return good, faults
+
+    def _fitted(self, name: str, value: Value) -> Value | None:
+        if holder := self._holder(name):
+            raise ValueError(f"the field {holder!r} holds {self._types[holder]}s in this index, not objects")
+        if name in self._types:
+            return fitted(name, value, self._types[name])
+        if not any(name in _outer_names(other) for other in self._types):
+            raise ValueError(f"the field {name!r} is one more than the {MOST_FIELDS} that an index can have")
+        if value != []:  # That may be a list of objects.
+            raise ValueError(f"the field {name!r} holds objects in this index, and {value!r:.40} is not one")
+        return None
+
+    def _holder(self, name: str) -> str | None:
+        """The field of plain values, if any, under whose name this one was given inside an object."""
+        outer = _outer_names(name) if isinstance(name, Nested) else ()
+        return next((field for field in outer if field in self._types), None)
+
+
+def _outer_names(name: str) -> Iterator[str]:
+    """`a` and `a.b`, for `a.b.c`."""
+    return (name[:at] for at, letter in enumerate(name) if letter == ".")

@@ -10,7 +10,7 @@ from typing import Any
 from ...errors import ForteError
 from ..arguments import BYTES, as_id, is_integer, iterate, type_name
 from ..records import COLUMNS, ROW_LIMIT, BadRow, Occurrence, Position, characters, texts_of
-from ..values import is_missing, usable
+from ..values import Value, is_missing, usable
 
 Row = str | tuple[str | int, str] | Mapping[str, Any] | Occurrence | BadRow
 
@@ -69,7 +69,7 @@ def _unchecked(row: Any) -> Occurrence:
     if isinstance(row, Occurrence):
         if not isinstance(row.fields, Mapping):
             raise _Refused(f"the fields must be a mapping, not {type_name(row.fields)}")
-        return replace(row, fields=usable(row.fields.items())) if row.fields else row
+        return replace(row, fields=_fields(row.fields.items())) if row.fields else row
     if isinstance(row, str):
         return Occurrence(_content_id([row]), row)
     if {"id", "formula"} <= {*getattr(row, "_fields", ())}:  # a named tuple, whose fields are in any order
@@ -83,18 +83,26 @@ def _unchecked(row: Any) -> Occurrence:
             known: dict[str, Any] = {name: row[name] for name in Occurrence.__match_args__ if name in row}
             known.setdefault("id", "")
             occurrence = _unchecked(Occurrence(**known))
-            further = usable(pair for pair in row.items() if pair[0] not in known)
+            further = _fields(pair for pair in row.items() if pair[0] not in known)
             return replace(occurrence, fields={**occurrence.fields, **further})
         fields = {name: row[name] for name in COLUMNS if name in row}
         if "id" not in fields:
             fields["id"] = _content_id(map(str, fields.values()))
-        further = usable(pair for pair in row.items() if pair[0] not in _NOT_FIELDS)
+        further = _fields(pair for pair in row.items() if pair[0] not in _NOT_FIELDS)
         return Occurrence(**fields, fields=further)
     try:
         name, formula = islice(() if isinstance(row, (*BYTES, Set)) else row, 3)
     except (TypeError, ValueError):
         raise _Refused(f"{type_name(row)} is not a formula, an (id, formula) pair or a mapping") from None
     return Occurrence(name, formula)
+
+
+def _fields(given: Iterable[tuple[object, object]]) -> dict[str, Value]:
+    """A row must not be stored without a field that a filter may rest on."""
+    try:
+        return usable(given)
+    except ValueError as error:
+        raise _Refused(str(error)) from None
 
 
 def _content_id(texts: Iterable[str]) -> str:

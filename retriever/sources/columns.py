@@ -1,8 +1,10 @@
 """The names that a table's columns, or a JSON object's keys, may go by."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from ..readings import is_gap, readings
 from ..tabular import fold
 
 # In the order of `Origin.row`. Where a file has several names for one field, the earliest here wins.
@@ -21,6 +23,12 @@ FORMULA_NAMES = "formula, latex, tex or mathml"
 # A row with a body and no formula is a document, and has these. `url` and `parent` are also fields.
 DOCUMENT_NAMES = ("id", "title", "body")
 _DOCUMENT_FIELDS = ("url", "parent")
+_COMMON_WORDS = {"slt", "opt", "equation", "expression", "math"}
+_NO_FORMULA = re.compile(
+    r"""[^\W\d_]{2,}+(?:[ -][^\W\d_]++)*+ | [YN] | [-+]++
+      | [<>~≤≥]?[ ]?[-+]?[0-9][0-9.,]*+(?:[ ]?%|[ ][^\W\d_]{2,}+|[ ]?±[ ]?[0-9.,]++)?""",
+    re.VERBOSE,
+)
 
 
 def locate(names: Sequence[str]) -> dict[str, int]:
@@ -39,27 +47,53 @@ class Columns(NamedTuple):
 
     of_formula: dict[str, int]  # by the keys of `ALIASES`
     of_document: dict[str, int]  # by `DOCUMENT_NAMES`; empty if there is no body
-    formula_fields: dict[str, int]  # the user's own, by their names
-    document_fields: dict[str, int]
+    formula_fields: dict[int, str]  # the names of the user's own
+    document_fields: dict[int, str]
 
 
-def columns_of(names: Sequence[str]) -> Columns:
-    """A field's name is kept as it is written, but for `url` and `parent`."""
-    folded, of_formula = [fold(name) for name in names], locate(names)
+def columns_of(names: Sequence[str], without_formulas: Collection[int] = ()) -> Columns:
+    """A field's name is kept as it is written, but for `url` and `parent`.
+
+    The names at the positions `without_formulas` are those of fields, though formulas may go by them.
+    """
+    folded = ["" if at in without_formulas else fold(name) for at, name in enumerate(names)]
+    of_formula = locate(folded)
     of_document = {name: folded.index(name) for name in DOCUMENT_NAMES if {name, "body"} <= {*folded}}
-    not_fields = {*ALIASES["formula"], "body"}  # A second form of the formula is no field.
+    if of_document:
+        of_formula.setdefault("context", of_document["body"])
     taken = {*of_document.values(), of_formula.get("formula")}
     return Columns(
         of_formula,
         of_document,
         {
-            name: at
+            at: name
             for at, name in enumerate(names)
-            if name and at not in of_formula.values() and folded[at] not in not_fields
+            # A second form of the formula is no field.
+            if name and at not in of_formula.values() and folded[at] not in ALIASES["formula"]
         },
         {
-            folded[at] if folded[at] in _DOCUMENT_FIELDS else name: at
+            at: folded[at] if folded[at] in _DOCUMENT_FIELDS else name
             for at, name in enumerate(names)
             if name and at not in taken
         },
     )
+
+
+def doubtful(names: Sequence[str]) -> list[int]:
+    """The positions of the names that may be those of formulas or of something else.
+
+    A gene has an `expression`, and a post has `math` or `latex` to say that it needs typesetting.
+    """
+    folded = [fold(name) for name in names]
+    has_other = "body" in folded or "formula" in folded
+    in_doubt = set(ALIASES["formula"]) - {"formula"} if has_other else _COMMON_WORDS
+    return [at for at, name in enumerate(folded) if name in in_doubt]
+
+
+def is_formula(text: str) -> bool:
+    """Whether a text under a doubtful name is more than a number, a measurement, a date or some words."""
+    return not is_gap(text) and readings(text).type == "string" and not _NO_FORMULA.fullmatch(text.strip())
+
+
+def no_formulas(name: str, example: object) -> str:
+    return f"{name!r} holds values such as {example!r:.40}; if those are formulas, rename it to formula"

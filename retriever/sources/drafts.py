@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ..records import ROW_LIMIT, BadRow, Draft, Occurrence
-from ..values import Value, checked, usable
+from ..values import as_text, usable
 from .rows import Origin, Row, text_fault
 
 _LONGEST_ID, _LONGEST_TITLE = 1000, 10_000
@@ -17,10 +17,7 @@ def checked_draft(
     """The record, whose fields `url` and `parent` also serve as such. A `ValueError` says what is wrong."""
     if not id.strip():
         raise ValueError("the id is empty")
-    fields: dict[str, Value] = {}
-    for name, value in given:
-        if (kept := checked(name, value)) is not None:
-            fields[str(name)] = kept
+    fields = usable(given)
     for part, text, limit in (
         ("the id", id, _LONGEST_ID),
         ("the title", title, _LONGEST_TITLE),
@@ -32,9 +29,9 @@ def checked_draft(
     if fault := text_fault(id + title + body):
         raise ValueError(fault)
     url, parent = (
-        kept if isinstance(kept := fields.get(name), str | int) else "" for name in ("url", "parent")
+        "" if isinstance(kept := fields.get(name, ""), list) else as_text(kept) for name in ("url", "parent")
     )
-    return Draft(id, title, body, fields, str(url), str(parent), source, line)
+    return Draft(id, title, body, fields, url, parent, source, line)
 
 
 def draft_of_row(
@@ -51,5 +48,10 @@ def draft_of_row(
 
 
 def with_fields(row: Occurrence | BadRow, given: Iterable[tuple[object, object]]) -> Row:
-    """A formula's row, with its further columns as fields."""
-    return replace(row, fields=fields) if isinstance(row, Occurrence) and (fields := usable(given)) else row
+    """A formula's row, with its further columns as fields. It is refused if one of them cannot be a field."""
+    if isinstance(row, BadRow):
+        return row
+    try:
+        return replace(row, fields=fields) if (fields := usable(given)) else row
+    except ValueError as error:
+        return BadRow(row.source, row.line, str(error), row.id)

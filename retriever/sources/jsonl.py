@@ -7,7 +7,17 @@ from functools import lru_cache
 from typing import Any
 
 from ..tabular import TOO_LONG, Line
-from .columns import ALIASES, DOCUMENT_NAMES, FORMULA_NAMES, Columns, columns_of
+from ..values import DEEPEST, number_of
+from .columns import (
+    ALIASES,
+    DOCUMENT_NAMES,
+    FORMULA_NAMES,
+    Columns,
+    columns_of,
+    doubtful,
+    is_formula,
+    no_formulas,
+)
 from .drafts import draft_of_row, with_fields
 from .rows import Origin, Row, text_fault
 
@@ -18,9 +28,11 @@ class _Number(str):
     __slots__ = ()
 
 
+_Items = list[tuple[str, Any]]
+_columns, _doubtful = lru_cache(maxsize=16)(columns_of), lru_cache(maxsize=16)(doubtful)
+
 # NaN is how pandas writes a missing value.
 _DECODER = json.JSONDecoder(parse_int=_Number, parse_float=_Number, parse_constant=lambda _: None)
-_EXACT_DIGITS = 15
 _LEADING_ID = re.compile(r'\s*\{\s*"id"\s*:\s*(?:"([^"\\]+)"|(-?[0-9]+))\s*,', re.IGNORECASE)
 _DOUBLE_IT = "write each LaTeX backslash twice in JSON"
 
@@ -37,25 +49,45 @@ _EATEN_SHORT_COMMAND = re.compile(r"\n[eiu](?![a-zA-Z])")
 
 
 def read_jsonl(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
+    proven: set[str] = set()  # the doubtful keys that have held a formula
     for number, text in lines:
         if text is None:
             yield origin.bad(number, TOO_LONG)
         elif not text.isspace():
-            record = None
+            columns = None
             try:
-                yield _row(record := _object(text), origin, number)
+                items = list(_object(text).items())
+                columns = _columns_of(items, proven)
+                yield _row(items, columns, origin, number)
             except ValueError as error:
-                id, is_document = _identity(record) if record else _leading_identity(text)
+                id, is_document = _identity(items, columns) if columns else _leading_identity(text)
                 yield origin.refused(number, str(error), id, is_document=is_document)
 
 
-def _identity(record: dict[str, Any]) -> tuple[str, bool]:
+def _columns_of(items: _Items, proven: set[str]) -> Columns:
+    """A doubtful key holds a formula if its string looks like one, or if an earlier line's did."""
+    names, without_formulas = tuple(name for name, _ in items), []
+    for at in _doubtful(names):
+        name, value = items[at]
+        if type(value) is str and (name in proven or is_formula(value)):
+            proven.add(name)
+        elif value is not None and value != "":
+            without_formulas.append(at)
+    return _columns(names, tuple(without_formulas))
+
+
+def _part(items: _Items, columns: Columns, name: str) -> object:
+    return items[columns.of_formula[name]][1] if name in columns.of_formula else None
+
+
+def _is_document(items: _Items, columns: Columns) -> bool:
+    return bool(columns.of_document) and not _part(items, columns, "formula")
+
+
+def _identity(items: _Items, columns: Columns) -> tuple[str, bool]:
     """The id of an object that was refused, and whether it is a document."""
-    columns, values = _columns(tuple(record)), list(record.values())
-    id, formula = (
-        values[at] if (at := columns.of_formula.get(part)) is not None else None for part in ("id", "formula")
-    )
-    return str(id).strip() if isinstance(id, str) else "", bool(columns.of_document and not formula)
+    id = _part(items, columns, "id")
+    return str(id).strip() if isinstance(id, str) else "", _is_document(items, columns)
 
 
 def _leading_identity(text: str) -> tuple[str, bool]:
@@ -79,10 +111,8 @@ def _object(text: str) -> dict[str, Any]:
     return record
 
 
-def _row(record: dict[str, Any], origin: Origin, line: int) -> Row:
-    columns, items = _columns(tuple(record)), list(record.items())
-    formula = items[columns.of_formula["formula"]][1] if "formula" in columns.of_formula else None
-    if columns.of_document and not formula:
+def _row(items: _Items, columns: Columns, origin: Origin, line: int) -> Row:
+    if _is_document(items, columns):
         id, title, body = _texts(items, columns.of_document, DOCUMENT_NAMES)
         # A line break or a tab before letters is ordinary in a body, but the other two are not.
         if eaten := re.search(r"[\b\f][a-z]+", f"{title} {body}"):
@@ -90,18 +120,15 @@ def _row(record: dict[str, Any], origin: Origin, line: int) -> Row:
         fields = _values(items, columns.document_fields)
         return draft_of_row(origin, line, id.strip(), title.strip(), body, fields)
     if "formula" not in columns.of_formula:
+        for at in _doubtful(tuple(name for name, _ in items)):
+            raise ValueError(no_formulas(*items[at]))
         raise ValueError(f"the object has no formula key ({FORMULA_NAMES}) and no body")
     texts = _texts(items, columns.of_formula, ALIASES)
     _check_backslashes(texts[1])  # before stripping, which would take the first letter of a leading `\frac`
     return with_fields(origin.row(line, *map(str.strip, texts)), _values(items, columns.formula_fields))
 
 
-@lru_cache(maxsize=16)
-def _columns(names: tuple[str, ...]) -> Columns:
-    return columns_of(names)
-
-
-def _texts(items: list[tuple[str, Any]], positions: Mapping[str, int], names: Iterable[str]) -> list[str]:
+def _texts(items: _Items, positions: Mapping[str, int], names: Iterable[str]) -> list[str]:
     texts = []
     for name in names:
         key, value = items[positions[name]] if name in positions else (name, None)
@@ -111,20 +138,17 @@ def _texts(items: list[tuple[str, Any]], positions: Mapping[str, int], names: It
     return texts
 
 
-def _values(items: list[tuple[str, Any]], positions: Mapping[str, int]) -> Iterator[tuple[str, object]]:
-    for name, at in positions.items():
-        value = items[at][1]
-        yield name, list(map(_typed, value)) if isinstance(value, list) else _typed(value)
+def _values(items: _Items, fields: Mapping[int, str]) -> Iterator[tuple[str, object]]:
+    return ((name, _typed(items[at][1])) for at, name in fields.items())
 
 
-def _typed(value: object) -> object:
-    """An integer that is too long to compare as a number is an id, and stays text."""
-    if not isinstance(value, _Number):
-        return value
-    digits = value.removeprefix("-")
-    return (
-        float(value) if not digits.isdigit() else int(value) if len(digits) <= _EXACT_DIGITS else str(value)
-    )
+def _typed(value: object, depth: int = DEEPEST) -> object:
+    """With numbers in place of their texts. What is nested deeper is refused anyway."""
+    if depth and isinstance(value, list):
+        return [_typed(item, depth - 1) for item in value]
+    if depth and isinstance(value, dict):
+        return {key: _typed(item, depth - 1) for key, item in value.items()}
+    return number_of(value) if isinstance(value, _Number) else value
 
 
 def _check_backslashes(formula: str) -> None:

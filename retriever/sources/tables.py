@@ -2,20 +2,31 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
 from operator import itemgetter
 
+from ..readings import is_gap
 from ..tabular import Line, Table, TableKind, fold, open_table
-from ..values import Cell
 from . import arqmath
-from .columns import ALIASES, DOCUMENT_NAMES, FORMULA_NAMES, columns_of, locate
+from .columns import (
+    ALIASES,
+    DOCUMENT_NAMES,
+    FORMULA_NAMES,
+    Columns,
+    columns_of,
+    doubtful,
+    is_formula,
+    locate,
+    no_formulas,
+)
 from .drafts import draft_of_row, with_fields
-from .lines import extension
+from .lines import DAMAGE, extension, read_lines
 from .rows import Origin, Row, text_fault
+from .survey import Column, survey
 
-# A list, as pandas and JSON write one in a cell, and as Stack Exchange writes tags.
-_ITEM = re.compile(r"""'[^']*'|"[^"]*"|-?[0-9.]++""")
-_LIST = re.compile(rf"\[(?:\s*+(?:{_ITEM.pattern})\s*+,?)*+\s*\]")
-_TAGS = re.compile(r"(?:<[^\s<>]+>)+|\|(?:[^\s|]+\|)+")
+# A column in doubt holds formulas if this share of its first cells look like them.
+_JUDGED, _LEAST_FORMULAS = 1000, 0.2
 # Keeps a headerless row whose id happens to be `equation` from passing for a header.
 _MATHEMATICS = re.compile(r"[\\^=+]")
 _NO_HEADER = (
@@ -25,18 +36,29 @@ _NO_HEADER = (
 
 
 def read_table(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
-    separators = ",\t;" if extension(origin.path) == ".csv" else "\t,;"
-    table = open_table(lines, TableKind(separators, _known_names, _is_data))
+    table = _open(lines, origin)
     if not table.names:
         if first := next(table.rows, None):
             yield origin.bad(0, text_fault("".join(first[1])) or _NO_HEADER)
         return
-    folded, positions, width = list(map(fold, table.names)), _positions(table.names), len(table.names)
+    folded, width = list(map(fold, table.names)), len(table.names)
+    without_formulas = _without_formulas(table.names, origin)
+    columns = columns_of(table.names, without_formulas)
+    positions = columns.of_formula | columns.of_document
+    if not positions.keys() & {"formula", "body"}:
+        at, example = next(iter(without_formulas.items()))
+        yield origin.bad(0, no_formulas(table.names[at], example))
+        return
     for at in (positions[part] for part in ("formula", "body") if part in positions):
         if folded.count(folded[at]) > 1:
             yield origin.bad(0, f"two columns are named {table.names[at]}; rename one")
             return
-    make_row = (arqmath.row_maker if arqmath.is_header(table.names) else _row_maker)(table.names, origin)
+    if arqmath.is_header(table.names):
+        make_row = arqmath.row_maker(table.names, origin)
+    else:
+        fields = columns.formula_fields | columns.document_fields
+        whole = (cells for cells in _read_again(origin) if not _shape_fault(cells, table, positions))
+        make_row = _row_maker(columns, survey(whole, fields, table.separator), origin)
     tabbed = table.separator == "\t"
     for number, cells in table.rows:
         if isinstance(cells, str):
@@ -45,6 +67,29 @@ def read_table(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
             yield _misshapen(origin, number, fault, cells, positions)
         elif row := make_row(number, cells + [""] * (width - len(cells))):
             yield row
+
+
+def _open(lines: Iterator[Line], origin: Origin) -> Table:
+    separators = ",\t;" if extension(origin.path) == ".csv" else "\t,;"
+    return open_table(lines, TableKind(separators, _known_names, _is_data))
+
+
+def _read_again(origin: Origin) -> Iterator[list[str]]:
+    """The cells of each row, for a look ahead. Faults are reported when the rows are given."""
+    with suppress(*DAMAGE), origin.path.open("rb") as raw:
+        rows = _open(read_lines(raw, origin.path), origin).rows
+        yield from (cells for _, cells in rows if isinstance(cells, list))
+
+
+def _without_formulas(names: list[str], origin: Origin) -> dict[int, str]:
+    """The columns that are named as formulas may be and hold something else, each with one of its cells."""
+    found = {}
+    for at in doubtful(names):
+        cells = (text for row in _read_again(origin) for text in row[at : at + 1] if not is_gap(text))
+        first = list(islice(cells, _JUDGED))
+        if sum(map(is_formula, first)) < _LEAST_FORMULAS * len(first):
+            found[at] = first[0]
+    return found
 
 
 def _misshapen(origin: Origin, line: int, fault: str, cells: list[str], positions: Mapping[str, int]) -> Row:
@@ -71,34 +116,26 @@ def _is_data(cells: list[str], separator: str) -> bool:
     return separator == "\t" and sum(map(bool, cells)) > 1
 
 
-def _row_maker(names: list[str], origin: Origin) -> Callable[[int, list[str]], Row]:
-    columns = columns_of(names)
+def _row_maker(
+    columns: Columns, surveyed: Mapping[int, Column], origin: Origin
+) -> Callable[[int, list[str]], Row]:
     # A part with no column reads the empty cell that is added at the end.
     of_formula = itemgetter(*(columns.of_formula.get(name, -1) for name in ALIASES))
     of_document = itemgetter(*(columns.of_document.get(name, -1) for name in DOCUMENT_NAMES))
     formula_at = columns.of_formula.get("formula", -1)
 
+    def values(cells: list[str], fields: Mapping[int, str]) -> Iterator[tuple[str, object]]:
+        return ((name, surveyed[at].value(cells[at])) for at, name in fields.items() if cells[at])
+
     def make_row(number: int, cells: list[str]) -> Row:
         cells = [*cells, ""]
         if columns.of_document and not cells[formula_at]:
             id, title, body = of_document(cells)
-            return draft_of_row(origin, number, id, title, body, _values(cells, columns.document_fields))
+            return draft_of_row(origin, number, id, title, body, values(cells, columns.document_fields))
         row = origin.row(number, *of_formula(cells))
-        return with_fields(row, _values(cells, columns.formula_fields)) if columns.formula_fields else row
+        return with_fields(row, values(cells, columns.formula_fields)) if columns.formula_fields else row
 
     return make_row
-
-
-def _values(cells: list[str], positions: Mapping[str, int]) -> Iterator[tuple[str, Cell | list[Cell]]]:
-    return ((name, _value(cells[at])) for name, at in positions.items() if cells[at])
-
-
-def _value(text: str) -> Cell | list[Cell]:
-    if _TAGS.fullmatch(text):
-        return list(map(Cell, re.findall(r"[^<>|]+", text)))
-    if _LIST.fullmatch(text):
-        return [Cell(item[1:-1] if item[0] in "\"'" else item) for item in _ITEM.findall(text)]
-    return Cell(text)
 
 
 def _shape_fault(cells: list[str], table: Table, positions: Mapping[str, int]) -> str | None:

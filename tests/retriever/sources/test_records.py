@@ -75,7 +75,7 @@ def test_one_file_may_hold_formulas_and_documents(index, write, name, text):
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("a.jsonl", '\n{"id": 1, "body": "x", "owner": {"name": "a"}}', "'owner' holds a dict"),
+        ("a.jsonl", '\n{"id": 1, "body": "x", "owner": {"name": "\\u0000"}}', "'owner.name' holds a NUL"),
         ("a.jsonl", '\n{"id": 1, "body": ["x"]}', "'body' is neither"),
         ("a.jsonl", '\n{"id": 1, "body": "So $\\frac12$."}', r"\frac reads as a control character"),
         ("a.jsonl", '\n{"id": 1, "text": "x"}', "no body"),

@@ -1,0 +1,126 @@
+"""The user's fields: which values are taken, and that no row is stored without one of them."""
+
+from decimal import Decimal
+from uuid import UUID
+
+import pytest
+
+from forte import Index
+from forte.errors import QueryError
+from forte.retriever.ingest.fields import FieldTypes
+from forte.retriever.values import common_type, fitted, usable
+
+
+@pytest.fixture
+def index(new_location):
+    with Index.create(new_location(), encoders=[]) as index:
+        yield index
+
+
+def kept(index, where):
+    return sorted(
+        row.id for hit in index.search("x+1", where=where, occurrences=99) for row in hit.occurrences
+    )
+
+
+@pytest.mark.parametrize(
+    ("type", "given", "expected"),
+    [
+        (
+            "number",
+            ["2020", " 7 ", "007", "1,5", "1 000", "1,234.5", "−3", "?", ""],
+            [2020, 7, 7, 1.5, 1000, 1234.5, -3],
+        ),
+        ("string", [2020, 2020.0, 1.5, True, "?"], ["2020", "2020", "1.5", "true", "?"]),
+        ("boolean", ["TRUE", "yes", 1, 1.0, "No", 0, "n/a"], [True, True, True, True, False, False]),
+        (
+            "date",
+            ["25/11/2018", "11/25/2018", "25.11.2018", "2018/11/25", "Nov 25, 2018"],
+            ["2018-11-25"] * 5,
+        ),
+        ("date", ["25-Nov-2018 6:30 PM"], ["2018-11-25T18:30:00"]),
+    ],
+)
+def test_a_value_whose_meaning_is_plain_is_taken(type, given, expected):
+    assert repr(fitted("f", given, type)) == repr(expected)
+
+
+@pytest.mark.parametrize(
+    ("type", "given", "cause"),
+    [
+        ("number", "1,000", "may be 1000 or 1.000"),
+        ("number", True, "is a boolean"),
+        ("number", "soon", "is not one"),
+        ("date", "01/02/2018", "may be 2018-02-01 or 2018-01-02"),
+        ("date", "31/02/2018", "is not one"),
+        ("date", 2020, "is a number"),
+        ("boolean", 2, "is a number"),
+        ("boolean", "true" * 500, "is not one"),
+    ],
+    ids=range(8),
+)
+def test_any_other_is_refused_with_its_cause(type, given, cause):
+    with pytest.raises(ValueError, match=cause):
+        fitted("f", given, type)
+
+
+@pytest.mark.parametrize(
+    ("values", "type"),
+    [(["2020", 2021], "number"), (["?", 3], "number"), (["a", 3], "string"), (["1", "2"], "string")],
+)
+def test_the_type_of_a_new_field(values, type):
+    assert common_type(values) == type
+
+
+def test_objects_get_dotted_names():
+    given = {
+        "acl": {"group": "a", "n": None},
+        "by": [{"id": 1}, {"id": [2, [3]]}],
+        "a\nb ": UUID(int=0).hex,
+        7: Decimal("1.5"),
+    }
+    assert usable(given.items()) == {"acl.group": "a", "by.id": [1, 2, 3], "a b": "0" * 32, "7": 1.5}
+    circle = []
+    circle.append(circle)
+    with pytest.raises(ValueError, match="nested"):
+        usable([("f", circle)])
+
+
+@pytest.mark.parametrize("together", [True, False])
+@pytest.mark.parametrize("values", [[True, {"really": True}], [{"really": True}, True]])
+def test_a_name_is_that_of_values_or_of_objects(values, together):
+    types, rows = FieldTypes({}), [usable([("secret", value)]) for value in values]
+    for batch in [rows] if together else [rows[:1], rows[1:]]:
+        types.learn(batch)
+    assert not types.fit(rows[0])[1]
+    assert "'secret' holds" in types.fit(rows[1])[1][0]
+
+
+def test_dotted_columns_are_no_objects():
+    types, rows = FieldTypes({}), [{"price.usd": 1}, {"price": 2}]
+    types.learn(rows)
+    assert [types.fit(row) for row in rows] == [(row, []) for row in rows]
+
+
+def test_a_row_keeps_every_field_or_is_refused(index):
+    rows = {
+        "open": {"secret": False},
+        "text": {"secret": "true"},
+        "list": {"secret": [[1]]},
+        "bytes": {"secret": b"true"},
+        "long": {"secret": False, "note": "n" * 2000, "acl": {"group": "staff"}},
+    }
+    bad = []
+    index.add([{"id": id, "formula": "x+1", **fields} for id, fields in rows.items()], on_skip=bad.append)
+    assert [row.id for row in bad] == ["bytes"]
+    assert kept(index, "secret!=true") == ["long", "open"]
+    assert kept(index, "acl.group=staff") == ["long"]
+    assert index.get(["long"])["long"].fields["note"] == "n" * 2000
+    with pytest.raises(QueryError, match="at most 1,000"):
+        kept(index, "note!=" + "n" * 2000)
+
+
+def test_an_update_with_a_quoted_number_is_taken(index):
+    index.add_documents({"id": 1, "body": "$x+1$", "year": 2019, "access": "public"})
+    index.add_documents({"id": 1, "body": "$x+1$", "year": "2020", "access": "private"}, on_skip=pytest.fail)
+    assert index.get_documents([1])["1"].fields == {"year": 2020, "access": "private"}
