@@ -10,26 +10,25 @@ from pathlib import Path
 from ..errors import ForteError
 from ..files import reporting
 from ..outputs import new_file
+from ..retriever.decoding import UNDECODED, decoded
 
 FilePath = str | os.PathLike[str]
 
 
 def read_text(path: FilePath) -> str:
-    """A UTF-8 file, gzipped or not, with every line end as a newline."""
+    """A file's text, gzipped or not, with every line end as a newline."""
     with reporting("read", path):
         content = Path(path).read_bytes()
     try:
         if content.startswith(b"\x1f\x8b"):
             content = gzip.decompress(content)
-        text = content.decode("utf-8-sig")
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ForteError(f"{path}: damaged gzip file ({error})") from error
-    except UnicodeDecodeError as error:
-        line = len(error.object[: error.end].splitlines())
-        raise ForteError(f"{path}:{line}: not UTF-8 text; save the file as UTF-8") from error
-    if "\0" in text:
-        raise ForteError(f"{path}: not UTF-8 text (it holds NUL bytes); save the file as UTF-8")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    text = decoded(content)
+    if fault := re.search(f"[\0{UNDECODED}]", text):
+        line = text.count("\n", 0, fault.start()) + 1
+        raise ForteError(f"{path}:{line}: not text, or not in the encoding of the rest; save it all as UTF-8")
+    return text
 
 
 def content_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -9,19 +9,20 @@ from typing import BinaryIO
 
 _BLOCK, _HEAD_BLOCKS, _SAMPLE = 512, 8, 65_536  # chardet looks for a declaration in the first 4 kB.
 # With every encoding to choose from, a few accents in a short file often pass for Greek or Czech.
-_UNDECLARED = (
+_LIKELY = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
-    *("cp1252", "iso8859-1", "cp1251", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
+    *("cp1252", "iso8859-1", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
 _NEVER = ("utf-7", "hz")  # They are written in ASCII, and `+ab-` or `~{ab~}` is more likely a formula.
-_NAMES_AN_ENCODING = re.compile(
+# All are open to a file that declares one, or has a whole word in another alphabet.
+_ANY_IS_LIKELY = re.compile(
     rb"<meta[^<>]{1,200}charset|<\?xml[^<>]{1,200}encoding"
-    rb"|\[(?!latin1\]|ansinew|cp1252|utf8)[\w-]{1,20}\]\{inputenc\}",
+    rb"|\[(?!latin1\]|ansinew|cp1252|utf8)[\w-]{1,20}\]\{inputenc\}|[\xc0-\xff]{5}",
     re.IGNORECASE,
 )
 # Bytes that are not of the file's encoding become a lone surrogate, which spoils their row and no other.
-_MARK = "forte.mark"
-codecs.register_error(_MARK, lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
+UNDECODED, _MARK = "\udcff", "forte.mark"
+codecs.register_error(_MARK, lambda error: (UNDECODED, error.end))  # type: ignore[attr-defined]
 
 
 def as_text(stream: BinaryIO, encoding: str) -> io.TextIOWrapper:
@@ -47,7 +48,7 @@ def encoding_of(file: Iterable[bytes]) -> str:
         sample,
         max_bytes=_SAMPLE,
         prefer_superset=True,
-        include_encodings=None if _NAMES_AN_ENCODING.search(sample) else _UNDECLARED,
+        include_encodings=None if _ANY_IS_LIKELY.search(sample) else _LIKELY,
         exclude_encodings=_NEVER,
     )
     return guess["encoding"] or "utf-8"  # It names none for a file that seems to be no text.

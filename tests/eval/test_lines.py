@@ -33,6 +33,9 @@ READERS = {
     ),
 }
 SAVED = {
+    "cp1252": lambda text: text.encode("cp1252"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "utf-16-be": lambda text: text.encode("utf-16-be"),
     "clean": lambda text: text.encode(),
     "bom": lambda text: text.encode("utf-8-sig"),
     "joined files": lambda text: b"".join(line.encode("utf-8-sig") for line in text.splitlines(True)),
@@ -83,9 +86,8 @@ def test_a_header_allows_a_title_another_order_and_more_columns(tmp_path, kind, 
 @pytest.mark.parametrize(
     ("save", "message"),
     [
-        (lambda text: f"\n{text}".encode("cp1252"), r"file:2: not UTF-8"),
-        (lambda text: text.encode("utf-16"), r"file:1: not UTF-8"),
-        (lambda text: text.replace("é", "e").encode("utf-16-le"), r"file: not UTF-8"),
+        (lambda text: b"\n\xe9" + text.encode(), r"file:2: .* not in the encoding of the rest"),
+        (lambda text: b"\0" + text.encode(), r"file:1: not text"),
         (lambda text: gzip.compress(text.encode())[:-9], r"file: damaged gzip"),
         (lambda text: f"Spring results\n{text}".encode(), r"file:1: .* start a title with #"),
         (lambda text: f"Spring\t\t\t\t\t\n{text}".encode(), r"file:1: .* start a title with #"),

@@ -34,7 +34,21 @@ def test_every_reader_decodes(read, write, name, encoding):
 
 
 @pytest.mark.parametrize(
-    "word", ["Poincaré", "Größe", "naïve café", "L'Hôpital", "Cesàro", "año", "Ørsted", "20°C", "5 €", "it’s"]
+    "word",
+    [
+        "é",
+        "± ½",
+        "Poincaré",
+        "Größe",
+        "naïve café",
+        "L'Hôpital",
+        "Cesàro",
+        "año",
+        "Ørsted",
+        "20°C",
+        "5 €",
+        "it’s",
+    ],
 )
 def test_a_few_accents_are_western(word):
     for text in (f"{word} $x$\n", f"id,title,formula\n1,{word},x\n", f"<p>{word}</p>"):
@@ -49,6 +63,7 @@ def test_a_few_accents_are_western(word):
         ('<meta http-equiv="Content-Type" content="text/html; charset=koi8-r">Лемма', "koi8-r"),
         ("\\usepackage[koi8-r]{inputenc}\nТеорема Пифагора и её доказательство", "koi8-r"),
         ("Теорема Пифагора и её доказательство $x$", "cp1251"),
+        ("Το θεώρημα του Πυθαγόρα $x$", "cp1253"),
         ("ピタゴラスの定理の証明 $x$", "shift_jis"),
         # Valid UTF-8 is UTF-8, whatever it declares or looks like.
         ('<meta charset="ISO-8859-1"><p>Gödel', "utf-8"),
@@ -58,7 +73,7 @@ def test_a_few_accents_are_western(word):
         ("α" * 100_001, "utf-8"),
         ("x" + "∑" * 100_000, "utf-8"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_other_encodings(text, encoding):
     assert decoded(text.encode(encoding)) == text
