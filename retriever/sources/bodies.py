@@ -1,20 +1,23 @@
 """A record's title and its body, in Markdown or HTML, as readable text and occurrences."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..records import BadRow, Document, Draft, fault_of
 from .documents import delimiters
+from .documents.conditions import only
+from .documents.front_matter import FrontMatter, split_front_matter
 from .documents.html import pieces_of_fragment
-from .documents.markdown import markdown_pieces, split_front_matter
+from .documents.markdown import markdown_pieces
 from .documents.passages import tidy
 from .documents.pieces import BlockEnd, BlockStart, Break, Heading, Piece, macros_of
 from .documents.sections import sections
+from .documents.tags import with_signs_escaped
 from .documents.titles import plain, title_paragraph
-from .posts import plain_title, well_formed
+from .posts import plain_title, well_formed, with_formulas_escaped
 from .rows import Origin, failure
 
 _MARKED_FORMULA = re.compile(r"<span\s[^<>]*math-container")
@@ -22,10 +25,7 @@ _HTML = re.compile(
     r"\s*<(?:!doctype|\?xml|html|body|main|article|section|div|p|h[1-6]|[uod]l|blockquote|pre|table|span)[\s>]",
     re.IGNORECASE,
 )
-_ELEMENT = re.compile(r"<(?:math|mjx-container|span|script)[\s>]")
-_NO_TAG = re.compile(
-    r"""<(?![!?]|/?[A-Za-z][\w:-]*(?:\s+[\w:-]+(?:\s*=\s*(?:"[^"]*"|'[^']*'|[^\s<>]+))?)*\s*/?>)"""
-)
+_ELEMENT = re.compile(r"<(?:math|mjx-container|span|script|div|template)[\s>]|<!--")
 
 
 def read_draft(draft: Draft) -> tuple[Document | None, list[BadRow]]:
@@ -38,14 +38,15 @@ def read_draft(draft: Draft) -> tuple[Document | None, list[BadRow]]:
 
 def _read(draft: Draft) -> tuple[Document, list[BadRow]]:
     heading, title = _title(draft.title)
-    preamble, pieces = _body(draft.body, is_post=bool(draft.post_id))
+    front, pieces = _body(draft.body, is_post=bool(draft.post_id))
     title, stem = title or draft.inherited_title, draft.stem or draft.id
     # The title's formulas come first, in a section of their own that is no part of the text.
     rows = sections(
         (*title_paragraph(heading), Heading(""), *_in_one_section(pieces)),
         Origin(Path()),
         title,
-        macros=macros_of(preamble),
+        macros=macros_of(front.preamble),
+        settings=front.settings,
         name=stem,
     )
     name = "" if draft.post_id else draft.id
@@ -73,28 +74,26 @@ def _read(draft: Draft) -> tuple[Document, list[BadRow]]:
 
 
 def _title(title: str) -> tuple[list[Piece], str]:
-    """Its pieces and its readable text. It is HTML only if it has an element that may hold a formula."""
+    """Its pieces and its readable text. It is HTML only if it has markup for formulas or hidden text."""
     if not _ELEMENT.search(title):
         return list(delimiters.pieces(title)), tidy(title)
     pieces = list(_html_pieces(title, is_post=False))
     return pieces, plain_title(title) if _MARKED_FORMULA.search(title) else tidy(plain(pieces))
 
 
-def _body(body: str, *, is_post: bool) -> tuple[str, Iterator[Piece]]:
-    """LaTeX that defines its macros, and its pieces."""
+def _body(body: str, *, is_post: bool) -> tuple[FrontMatter, Iterable[Piece]]:
     if is_post or _HTML.match(body) or _MARKED_FORMULA.search(body):
-        return "", _html_pieces(body, is_post=is_post)
-    _, preamble, text = split_front_matter(body)
-    return preamble, markdown_pieces(text)
+        return FrontMatter(), _html_pieces(body, is_post=is_post)
+    front, text = split_front_matter(body)
+    return front, only(front.condition, markdown_pieces(text))
 
 
 def _html_pieces(markup: str, *, is_post: bool) -> Iterator[Piece]:
-    """Authors write `$a<b$` in HTML, where a parser would see a tag."""
-    from_exchange = is_post or _MARKED_FORMULA.search(markup)
-    return pieces_of_fragment(well_formed(markup) if from_exchange else _NO_TAG.sub("&lt;", markup))
+    escaped = well_formed(markup) if is_post else with_signs_escaped(with_formulas_escaped(markup))
+    return pieces_of_fragment(escaped)
 
 
-def _in_one_section(pieces: Iterator[Piece]) -> Iterator[Piece]:
+def _in_one_section(pieces: Iterable[Piece]) -> Iterator[Piece]:
     """A heading names the passages under it, and stays in the text."""
     for piece in pieces:
         if isinstance(piece, Heading):

@@ -24,8 +24,8 @@ _INLINE = "a|b|br|code|del|em|i|img|kbd|s|span|strike|strong|sub|sup|td|th"
 _MARKUP = re.compile(
     rf"""(?P<opener><span\s(?=[^<>]*math-container)(?:[^<>]*?\bid=["']?(?P<id>[\w-]+))?[^<>]*>)
             (?P<formula>(?:[^<]|<(?!/?span\b))*+)</span>
-      | <!--[^<>]*--> | </?(?:(?P<block>{_BLOCKS})|(?P<inline>{_INLINE}))
-            (?:\s+[\w-]+=(?:"[^"]*"|'[^']*'|\w+))*\s*/?>
+      | <!--(?:[^<]|<(?!!--))*?--> | </?(?:(?P<block>{_BLOCKS})|(?P<inline>{_INLINE}))
+            (?:\s+(?:[\w-]+=(?:"[^"]*"|'[^']*'|\w+)|hidden\b))*\s*/?>
       | (?P<stray><)""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -199,12 +199,18 @@ def _element(text: str) -> str:
 def well_formed(body: str) -> str:
     """A post's HTML, with each `<` of its mathematics escaped so that no parser takes it for a tag."""
 
-    def mend(found: re.Match[str]) -> str:
-        if found["opener"]:
-            return f"{found['opener']}{escape(_unescaped(found['formula']), quote=False)}</span>"
-        return "&lt;" if found["stray"] else found[0]
+    return _MARKUP.sub(lambda found: "&lt;" if found["stray"] else _formula_escaped(found), body)
 
-    return _MARKUP.sub(mend, body)
+
+def with_formulas_escaped(markup: str) -> str:
+    """HTML in which only the formulas that Stack Exchange has marked are escaped."""
+    return _MARKUP.sub(_formula_escaped, markup) if "math-container" in markup else markup
+
+
+def _formula_escaped(found: re.Match[str]) -> str:
+    if not found["opener"]:
+        return found[0]
+    return f"{found['opener']}{escape(_unescaped(found['formula']), quote=False)}</span>"
 
 
 def plain_title(title: str) -> str:

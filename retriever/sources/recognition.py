@@ -67,7 +67,7 @@ def is_note(path: Path) -> bool:
 
 
 def is_arqmath_table(path: Path) -> bool:
-    return any(re.search("post.?id.*thread.?id", line, re.IGNORECASE) for line in _head(path) or [])
+    return any(re.search("post.?id.{0,999}thread.?id", line, re.IGNORECASE) for line in _head(path) or [])
 
 
 def _is_download(path: Path) -> bool:

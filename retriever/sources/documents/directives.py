@@ -7,8 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from . import delimiters
+from .conditions import NEVER, only
 from .pieces import BlockEnd, Break, Math, Piece
 from .titles import BLOCK_KINDS, block_start, plain, title_paragraph
+from .visibility import is_hidden
 
 DEEPEST = 20  # directives inside one another; past that, markup is left in the prose
 
@@ -20,7 +22,7 @@ _UNREAD = re.compile(
       | (di)?graph(viz)? | mermaid | (plant)?uml | tikz | dot | image | index | toc(tree)? | contents | meta
       | bibliography | autosummary | (current)?module | role | default-role | unicode | tabularcolumns
       | r | python3? | julia | sage.* | octave | matlab | bash | sh | sql | ojs | js | css
-      | stan | r?cpp | c""",
+      | comment | stan | r?cpp | c""",
     re.VERBOSE,
 )
 # The argument of these is a path, a condition or a signature. That of any other is prose.
@@ -29,6 +31,8 @@ _SILENT_ARGUMENT = re.compile(
     r"|function|method|attribute|data|version.*|deprecated|solution.*|iframe|youtube|video"
 )
 _OPTION = re.compile(r"\s*:([\w-]+):(?:\s++(.*)|$)")
+# The options by which knitr and Quarto leave out a chunk of text.
+_CHUNK_LEFT_OUT = re.compile(r"^#\| ?(?:include|echo|eval|output): ?(?:false|FALSE)", re.MULTILINE)
 _YAML_OPTION = re.compile(r"\s*([\w-]+):\s*+(.*)")
 _SILENT_ROLES = re.compile(
     r"(foot)?cite.*|label|eqlabel|width|height|(begin|end)_tab|bibliography|raw.*|glue.*"
@@ -55,9 +59,26 @@ def directive_pieces(directive: Directive, inline: Reader, blocks: Reader | None
         inline: The format's reader of one paragraph.
         blocks: Its reader of a run of paragraphs, or None if directives are already `DEEPEST` deep.
     """
-    line, argument = directive.line, directive.argument
-    name = directive.name.lower()
     options, body = _split_options(directive.body)
+    directive = directive._replace(name=directive.name.lower(), body=body)
+    yield from only(_condition(directive, options), _content(directive, options, inline, blocks))
+
+
+def _condition(directive: Directive, options: dict[str, str]) -> str:
+    """When the directive is shown. Empty if it always is."""
+    name, argument = directive.name, directive.argument
+    classes = f"{options.get('class', '')} {options.get('tags', '')}"
+    classes += f" {argument}" * (name in ("container", "div", "class", "rst-class"))
+    attributes = {"class": " ".join(re.findall(r"[\w:-]+", classes)), "style": options.get("style", "")}
+    if is_hidden("div", attributes) or _CHUNK_LEFT_OUT.search(directive.body):
+        return NEVER
+    return argument if name in ("only", "ifconfig") else "todo_include_todos" * (name == "todo")
+
+
+def _content(
+    directive: Directive, options: dict[str, str], inline: Reader, blocks: Reader | None
+) -> Iterator[Piece]:
+    line, name, argument, body = directive
     if name in _MATH:
         yield from _equations(f"{argument}\n{body}", line)
         return

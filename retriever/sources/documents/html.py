@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 from lxml import etree
 
@@ -11,16 +12,18 @@ from ...tabular import TOO_LONG, Line
 from ..ntcir import WIKIPEDIA_ID, formula_row
 from ..rows import NOT_UTF8, Origin, Row, storable
 from . import delimiters
+from .conditions import definitions_in
 from .elements import LINE_END_ENTITY, Element, local_name, names, text_of
 from .math_elements import formula_of
 from .mathjax import rendered_formula
 from .pieces import BlockEnd, BlockStart, Break, Fault, Heading, Math, Piece, whole
 from .sections import sections
 from .titles import BLOCK_KINDS, heading
+from .visibility import EMPTIED, conceal
 
 _MATH_TAG = re.compile(r"<(?:\w+:)?math(?=[\s/>]|$)|\n", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.\w+(\.gz)?$", re.IGNORECASE)
-_UNREAD = names("title script style pre textarea noscript svg nav template button")
+_UNREAD = names("title script style pre textarea noscript svg nav button")
 _CODE = names("code kbd samp tt")  # It is prose in which a dollar is no delimiter.
 # Second copies of a formula, equation numbers, and the links beside a heading.
 _UNREAD_CLASSES = names(
@@ -48,6 +51,8 @@ def read_page(lines: Iterator[Line], origin: Origin, *, ntcir: bool = False) -> 
     numbers = _numbers_and_lines(root, page)
     named = {id for element in numbers if WIKIPEDIA_ID.fullmatch(id := element.get("id", "").strip())}
 
+    hidden = [] if ntcir else conceal(root, page)
+
     def read_math(element: Element, _: int) -> Piece:
         number, line = numbers[element]
         id, formula = element.get("id", "").strip(), formula_of(element)
@@ -63,7 +68,7 @@ def read_page(lines: Iterator[Line], origin: Origin, *, ntcir: bool = False) -> 
     url = "" if link is None else link.get("href", "")
     pieces = (
         Break() if isinstance(piece, Heading) and (ntcir or piece.text in title) else piece
-        for piece in _Page(read_math, latex=not ntcir).pieces(root)
+        for piece in chain(definitions_in(hidden), _Page(read_math, latex=not ntcir).pieces(root))
     )
 
     def of_article(row: Occurrence) -> Occurrence:
@@ -93,7 +98,9 @@ def pieces_of_fragment(markup: str) -> Iterator[Piece]:
         return Math(line, formula_of(element), displayed=element.get("display") == "block")
 
     root, _ = _parse(markup)
-    return iter(()) if root is None else _Page(read_math, latex=True).pieces(root)
+    if root is None:
+        return iter(())
+    return chain(definitions_in(conceal(root, markup)), _Page(read_math, latex=True).pieces(root))
 
 
 def _parse(page: str) -> tuple[Element | None, etree.HTMLParser]:
@@ -170,9 +177,9 @@ class _Page:
         return None
 
     def _content(self, element: Element) -> Iterator[Piece]:
-        run = [element.text or ""]  # A formula may run across `<br>` and comments.
+        run = [element.text or ""]  # A formula may run across `<br>`, comments and hidden elements.
         for one in element:
-            if local_name(one) in ("br", ""):
+            if local_name(one) in ("br", "", EMPTIED):
                 run.append(" " + "\n" * (one.text or "").count("\n"))
             else:
                 yield from self._prose("".join(run))

@@ -5,26 +5,25 @@ import textwrap
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
-from typing import Any
 
-import yaml
 from markdown_it.token import Token
 
 from ...tabular import Line
 from ..rows import Origin, Row
 from . import delimiters
+from .conditions import NEVER, definitions_in, only
 from .directives import DEEPEST, Directive, directive_pieces
+from .front_matter import split_front_matter
 from .markdown_blocks import parse_blocks
+from .markdown_hidden import condition_of, without_hidden
 from .markdown_inline import inline_pieces
 from .pieces import BlockEnd, BlockStart, Break, Math, Piece, blank, macros_of, whole
 from .sections import sections
 from .titles import BLOCK_KINDS, heading, plain
 
-_FRONT_MATTER = re.compile(
-    r"\s*---[ \t]*\n(?=[\w#\"'])(.{0,50000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL
-)
 _DIRECTIVE = re.compile(r"\{([\w:-]+)\}(.*)|([\w-]++)(.*)")
 _CHUNK = re.compile(r"\{(\w+)[ ,](.*)\}")  # knitr's, which is code unless bookdown makes it a theorem
+_CHUNK_LEFT_OUT = re.compile(r"\b(?:include|echo|eval) ?= ?F(?:ALSE)?\b")
 _ATTRIBUTE = re.compile(r"""(?:name|title)\s*=\s*["']([^"']*)|[#.]([A-Za-z]+)""")
 _QUARTO_KINDS = {
     **{"thm": "theorem", "lem": "lemma", "cor": "corollary", "prp": "proposition", "cnj": "conjecture"},
@@ -38,38 +37,18 @@ _DEFINITION = re.compile(r"\s*\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b"
 
 
 def read_markdown(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
-    title, preamble, text = split_front_matter(whole(lines))
-    return sections(markdown_pieces(text), origin, title, macros=macros_of(preamble), document=origin.name)
-
-
-def split_front_matter(text: str) -> tuple[str, str, str]:
-    """The front matter's title, LaTeX that defines its macros, and the text with it blanked."""
-    found = _FRONT_MATTER.match(text)
-    if not found:
-        return "", "", text
-    try:
-        settings: Any = yaml.load(found[1], yaml.BaseLoader)  # It makes only strings, lists and dictionaries.
-    except (yaml.YAMLError, RecursionError):
-        settings = {}
-    if not isinstance(settings, dict):
-        return "", "", text  # It is prose between two rules.
-    includes = settings.get("header-includes")  # Pandoc's
-    preamble = [
-        one for one in (includes if isinstance(includes, list) else [includes]) if isinstance(one, str)
-    ]
-    for name, body in settings["math"].items() if isinstance(settings.get("math"), dict) else ():  # MyST's
-        if isinstance(body := body.get("macro") if isinstance(body, dict) else body, str):
-            count, command = max(re.findall(r"#(\d)", body), default="0"), name.lstrip("\\")
-            preamble.append(rf"\renewcommand{{\{command}}}[{count}]{{{body}}}")
-    title = settings.get("title")
-    rest = blank(found[0]) + text[found.end() :]
-    return title if isinstance(title, str) else "", "\n".join(dict.fromkeys(preamble)), rest
+    front, text = split_front_matter(whole(lines))
+    pieces = only(front.condition, markdown_pieces(text))
+    macros = macros_of(front.preamble)
+    return sections(pieces, origin, front.title, macros=macros, settings=front.settings, document=origin.name)
 
 
 def markdown_pieces(text: str, line: int = 1, depth: int = 0) -> Iterator[Piece]:
     """The pieces of Markdown that starts on `line`, inside `depth` directives."""
     text = text.replace("\r\n", "\n").replace("\r", " ").replace("\0", "\ufffd")
     text = re.sub("(?<=\\S)\xa0", " ", text)  # A pasted heading may have one after its `#`.
+    text, hidden = without_hidden(text)
+    yield from definitions_in(hidden)
     in_item = False
     for previous, token in pairwise([Token("", "", 0), *parse_blocks(text)]):
         first_line = line + (token.map or [0])[0]
@@ -84,7 +63,14 @@ def markdown_pieces(text: str, line: int = 1, depth: int = 0) -> Iterator[Piece]
             blocks = partial(markdown_pieces, depth=depth + 1) if depth < DEEPEST else delimiters.pieces
             yield from blocks(textwrap.dedent(token.content), first_line)
         elif token.type in ("fence", "colon_fence"):
-            yield from _fence_pieces(token, first_line, depth)
+            yield from only(_fence_condition(token), _fence_pieces(token, first_line, depth))
+
+
+def _fence_condition(token: Token) -> str:
+    """When a block of Pandoc's or a chunk of knitr's is shown. Empty if it always is."""
+    if token.type == "colon_fence":
+        return condition_of(token.info) if not re.match(r"\{[\w:-]+\}", token.info) else ""
+    return NEVER if _CHUNK_LEFT_OUT.search(token.info) else ""
 
 
 def _fence_pieces(token: Token, line: int, depth: int) -> Iterator[Piece]:

@@ -26,7 +26,7 @@ def _content(state: StateBlock, line: int) -> str:
 
 
 def _after_spans(state: StateBlock, line: int, end_line: int) -> int:
-    """The next line that does not start inside a formula, code or a comment."""
+    """The next line that does not start inside a formula or code."""
     position = state.bMarks[line]
     while span := next_span(state.env["scanner"], position, state.eMarks[line]):
         if span.end > state.eMarks[end_line - 1]:

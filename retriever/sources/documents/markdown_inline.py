@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
@@ -9,17 +10,17 @@ from markdown_it.token import Token
 
 from . import delimiters
 from .directives import role_pieces
-from .pieces import Break, Math, Piece
+from .markdown_hidden import condition_of, end_of_code
+from .pieces import Break, Math, Only, OnlyEnd, Piece
 
 _OPENER = re.compile(
     r"(?P<role>\{[\w:.+-]{1,40}\}|(?<![\w:]):[\w:-]{1,40}:|\$)?(?P<ticks>`+)"
-    r"|(?P<hidden><!--|\{%-? ?(?:highlight|comment)\b|<(?:code|pre|script|style|svg|math)(?=[\s>]))"
+    r"|(?P<hidden>\{%-? ?highlight\b|<(?:code|pre|script|style|svg|math)(?=[\s>]))"
     r"|(?P<address>\]\((?:[^\s()]|\([^\s()]{0,99}\)){1,999}\)|https?://[^\s<>\])]{1,999})"
     rf"|\\\\[(\[]|{delimiters.OPENER}"
 )
-_HIDDEN_ENDS = {"<!--": "-->", "highlight": "endhighlight %}", "comment": "endcomment %}"}
-_TICKS_OR_BLANK_LINE = re.compile(r"`+|\n[ \t>]*(?:\n|```)")
-_LONGEST_CODE = 2000  # characters between two backticks
+# With attributes after them, brackets hold a span of Pandoc's.
+_BRACKET = re.compile(r"\\.|\[|\](?:\{([^{}\u2e3b]{1,200})\})?")
 _EQUATION_LABEL = re.compile(r"[ \t]*(?:\([\w:.-]+\)|\{#[^{}\n]*\})[ \t]*(?=\n|$)")
 # Stands for a span while Markdown's rules run. To them it is punctuation, as a dollar is.
 _SPAN = "\u2e3b"
@@ -40,7 +41,7 @@ _PARSER = MarkdownIt().enable("strikethrough")
 
 
 class Span(NamedTuple):
-    """Mathematics, code, a role or a comment: text in which Markdown's rules do not hold."""
+    """Mathematics, code or a role: text in which Markdown's rules do not hold."""
 
     start: int
     end: int
@@ -56,7 +57,7 @@ def next_span(scanner: delimiters.Scanner, position: int, limit: int) -> Span | 
             if span := _code_or_role(text, opener):
                 return span
         elif opener["hidden"]:
-            closer = _HIDDEN_ENDS.get(opener[0].lstrip("{%- "), f"</{opener[0][1:]}>")
+            closer = f"</{opener[0][1:]}>" if opener[0][0] == "<" else "endhighlight %}"
             if end := scanner.find(closer, position):
                 end += len(closer)
                 return Span(start, end, [Math(0, text[start:end])] if opener[0] == "<math" else [])
@@ -84,6 +85,8 @@ def inline_pieces(text: str, line: int) -> Iterator[Piece]:
         )
         done = span.end
     masked = _SPAN.join([*outside, text[done:]])
+    if "]{" in masked:
+        masked, spans = _with_conditions(masked, spans)
     is_table = _TABLE_RULE.search(masked)
     waiting = iter(spans)
     for row in _TABLE_RULE.sub("", masked).replace("|", " ").split("\n") if is_table else [masked]:
@@ -95,19 +98,35 @@ def inline_pieces(text: str, line: int) -> Iterator[Piece]:
         yield from [Break()] if is_table else []
 
 
+def _with_conditions(masked: str, spans: list[list[Piece]]) -> tuple[str, list[list[Piece]]]:
+    """The brackets of `[text]{.hidden}` and the like become spans too."""
+    edges: dict[int, tuple[int, Piece]] = {}  # by where each starts, where it ends and what it is
+    opened: list[int] = []
+    for mark in _BRACKET.finditer(masked):
+        if mark[0] == "[":
+            opened.append(mark.start())
+        elif mark[0][0] == "]" and opened:
+            start = opened.pop()
+            if condition := condition_of(mark[1] or ""):
+                edges |= {start: (start + 1, Only(condition)), mark.start(): (mark.end(), OnlyEnd())}
+    parts, merged, done, waiting = [], list[list[Piece]](), 0, iter(spans)
+    for start, (end, edge) in sorted(edges.items()):
+        parts.append(masked[done:start])
+        merged += [*islice(waiting, parts[-1].count(_SPAN)), [edge]]
+        done = end
+    return _SPAN.join([*parts, masked[done:]]), [*merged, *waiting]
+
+
 def _code_or_role(text: str, opener: re.Match[str]) -> Span | None:
     role, position = opener["role"] or "", opener.end()
-    for mark in _TICKS_OR_BLANK_LINE.finditer(text, position, position + _LONGEST_CODE):
-        if mark[0][0] == "\n":
-            break
-        if mark[0] == opener["ticks"]:
-            content, end = text[position : mark.start()], mark.end()
-            if role == "$" and text.startswith("$", end):  # GitHub's and GitLab's $`x`$
-                return Span(opener.start(), end + 1, [Math(0, content)])
-            if role in ("", "$"):
-                return Span(opener.start(), end, [role + content])
-            return Span(opener.start(), end, list(role_pieces(role[1:-1], content, 0)))
-    return None
+    if not (end := end_of_code(text, position, opener["ticks"])):
+        return None
+    content = text[position : end - len(opener["ticks"])]
+    if role == "$" and text.startswith("$", end):  # GitHub's and GitLab's $`x`$
+        return Span(opener.start(), end + 1, [Math(0, content)])
+    if role in ("", "$"):
+        return Span(opener.start(), end, [role + content])
+    return Span(opener.start(), end, list(role_pieces(role[1:-1], content, 0)))
 
 
 def _prose(markdown: str) -> str:

@@ -7,12 +7,15 @@ from itertools import chain
 from typing import Any
 
 from ..rows import Origin, Row, Unreadable
-from .markdown import markdown_pieces, split_front_matter
+from .conditions import NEVER, only
+from .front_matter import FrontMatter, split_front_matter
+from .markdown import markdown_pieces
 from .pieces import Math, Piece, macros_of
 from .sections import sections
 
 _SOURCE_KEY = re.compile(r'"source"(?<!\\"source")(?=\s*:)')
 _MAGICS = ("%%latex", "%%markdown")  # A code cell that starts with one of these is rendered as text.
+_LEFT_OUT = re.compile(r"^#\| ?(?:include|output): ?false", re.MULTILINE)  # by Quarto
 _STRING_START = re.compile(r'[\s:\[,]*"')
 
 
@@ -20,14 +23,18 @@ def read_notebook(data: bytes, origin: Origin) -> Iterator[Row]:
     """It takes bytes, since a picture among the outputs is one line that may be megabytes long."""
     text = data.decode(json.detect_encoding(data), errors="replace")
     cells = _markdown_cells(text)
-    title = preamble = ""
+    front = FrontMatter()
     if cells:
-        title, preamble, first = split_front_matter(cells[0][1])
+        front, first = split_front_matter(cells[0][1])
         cells[0] = cells[0][0], first, cells[0][2]
+        front = front._replace(title="") if cells[0][0] == "removed" else front
     pieces = chain.from_iterable(
-        _pieces(source, lines) for kind, source, lines in cells if kind == "markdown"
+        only(NEVER if kind == "removed" else front.condition, _pieces(source, lines))
+        for kind, source, lines in cells
+        if kind != "raw"
     )
-    return sections(pieces, origin, title, macros=macros_of(preamble), document=origin.name)
+    macros = macros_of(front.preamble)
+    return sections(pieces, origin, front.title, macros=macros, settings=front.settings, document=origin.name)
 
 
 def _pieces(source: str, lines: list[int]) -> Iterator[Piece]:
@@ -44,8 +51,18 @@ def _on_one_line(latex: str) -> str:
     return re.sub(r"(\\.)|%[^\n]*|\n", lambda found: found[1] or " ", latex)
 
 
+def _kind(cell: dict[str, Any], source: str) -> str:
+    """`raw`, `markdown`, or `removed` if the published notebook lacks the cell's text."""
+    if cell["cell_type"] == "raw":
+        return "raw"
+    is_output = cell["cell_type"] == "code"  # The text of `%%latex` is shown as the cell's output.
+    tags = {str(tag).lower().replace("_", "-") for tag in (cell.get("metadata") or {}).get("tags") or ()}
+    is_removed = tags & {"remove-cell", "remove-output" if is_output else "remove-input"}
+    return "removed" if is_removed or _LEFT_OUT.search(source) else "markdown"
+
+
 def _markdown_cells(text: str) -> list[tuple[str, str, list[int]]]:
-    """Each Markdown or raw cell's type and source, and the line of the file that each of its lines is on."""
+    """Each Markdown or raw cell's kind and source, and the line of the file that each of its lines is on."""
     # Each key `source` is given its offset, since the JSON parser does not tell where a value stood.
     marked = _SOURCE_KEY.sub(lambda key: f'"offset":{key.end()},"source"', text)
     cells, line, counted = [], 1, 0
@@ -65,7 +82,7 @@ def _markdown_cells(text: str) -> list[tuple[str, str, list[int]]]:
                 starts_line = part.endswith("\n")
                 position = json.decoder.scanstring(text, position, False)[1]  # type: ignore[attr-defined]
             source = "# " * (cell["cell_type"] == "heading") + "".join(parts)
-            cells.append(("raw" if cell["cell_type"] == "raw" else "markdown", source, [*lines, line]))
+            cells.append((_kind(cell, source), source, [*lines, line]))
     except json.JSONDecodeError as error:
         raise Unreadable(error.lineno, f"the notebook is not JSON ({error.msg})") from error
     except (KeyError, TypeError, AttributeError, RecursionError) as error:

@@ -1,21 +1,19 @@
 """Word, OpenDocument, EPUB and Org, which pandoc converts to HTML. It is given no access to other files."""
 
-import io
 import re
 import shutil
 import subprocess
-import zipfile
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
 from ...tabular import Line
-from ..lines import BYTES_LIMIT, extension
+from ..lines import extension
 from ..rows import Origin, Row, Unreadable
 from . import delimiters
 from .html import pieces_of_fragment
+from .packages import prepared
 from .pieces import DOCUMENT_LIMIT, Math, Piece, blank, macros_of, whole
 from .sections import sections, without_lines
 
@@ -27,29 +25,14 @@ _NOT_ORG_TEXT = re.compile(
     r"^[ \t]*(?:#\+begin_(src|example|comment)\b.*?(?:#\+end_\1|\Z)|[#:] [^\n]*)", re.I | re.M | re.S
 )
 _SPACING = re.compile(r"\s+|\\(?:begin|end)\{[\w*]+\}")  # in which pandoc's copy of a formula may differ
-_FOLDER_LINK = re.compile(rb'(<draw:object [^<>]{0,200}?xlink:href="[^"<>]{1,200})/"')
 _ORG_HEADER = re.compile(r"^#\+latex_header\w*:(.*)", re.IGNORECASE | re.MULTILINE)
 
 
 def read_package(data: bytes, origin: Origin) -> Iterator[Row]:
     """A `.docx`, `.odt` or `.epub` file. It has no lines, so its formulas are on line 0 and are numbered."""
     format = extension(origin.path)[1:]
-    pieces = converted(_with_plain_links(data) if format == "odt" else data, format)
+    pieces = converted(prepared(data, format), format)
     return without_lines(sections(pieces, origin, "", name=origin.unique_name, document=origin.name))
-
-
-def _with_plain_links(odt: bytes) -> bytes:
-    """pandoc finds no formula whose link ends in a slash, though it writes them so itself."""
-    copy = io.BytesIO()
-    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(odt)) as old:
-        parts = [part for part in old.infolist() if part.filename.endswith(".xml")]
-        if sum(part.file_size for part in parts) > BYTES_LIMIT:
-            raise Unreadable(0, f"the document is larger than {BYTES_LIMIT:,} bytes")
-        with zipfile.ZipFile(copy, "w") as new:
-            for name in dict.fromkeys(part.filename for part in parts):
-                new.writestr(name, _FOLDER_LINK.sub(rb'\1"', old.read(name)))
-        return copy.getvalue()
-    return odt
 
 
 def read_org(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:

@@ -54,8 +54,18 @@ class BlockEnd(NamedTuple):
     """The end of the innermost block that is open."""
 
 
+class Only(NamedTuple):
+    """The start of text that is shown only if a condition holds, such as `html and not draft`."""
+
+    condition: str
+
+
+class OnlyEnd(NamedTuple):
+    """The end of the innermost `Only`."""
+
+
 # A string is prose without markup. Pieces are joined as they are, so it keeps the spaces at its ends.
-Piece = str | Math | Heading | Fault | Break | BlockStart | BlockEnd
+Piece = str | Math | Heading | Fault | Break | BlockStart | BlockEnd | Only | OnlyEnd
 
 
 def whole(lines: Iterator[Line]) -> str:

@@ -83,7 +83,7 @@ _VOCABULARY = Vocabulary(
     unread=names(
         "docinfo macros idx index-list latex-image latex-image-preamble asymptote sageplot sage program "
         "console pre cd pg-code pg-macros setupScript shortdescription shorttitle plaintitle datafile"
-        " slate script"
+        " slate script commentary todo"
     ),
     symbols={
         **{"nbsp": " ", "mdash": "—", "ndash": "–", "ellipsis": "…", "times": "×", "degree": "°"},

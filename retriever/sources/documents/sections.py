@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain, pairwise
 
 from ....encoders.optree import is_mathml
 from ...records import BadRow, Document, Occurrence
 from ..rows import Origin, Row
+from .conditions import shown
 from .derivations import statements
 from .macros import Macros
 from .passages import Passages, tidy
@@ -30,6 +31,7 @@ def sections(
     title: str,
     *,
     macros: Macros | None = None,
+    settings: Mapping[str, object] | None = None,
     is_expanded: bool = False,
     name: str = "",
     document: str = "",
@@ -42,6 +44,7 @@ def sections(
         origin: Where they come from.
         title: Its title. If empty, the first heading serves.
         macros: Those in force. They are read as each piece arrives, so the reader may add to them as it goes.
+        settings: The tags and values that decide which conditional text is shown.
         is_expanded: The reader has expanded the macros itself.
         name: The ids of occurrences are this and a count, and those of sections this and their heading.
             If it is empty, the file's name serves, and an occurrence's id holds its line.
@@ -52,7 +55,7 @@ def sections(
     passages: Passages[Math] = Passages()
     parts = [("", passages)]  # each section's heading and passages
     pieces = pieces if is_expanded else _with_macros(pieces, Macros() if macros is None else macros)
-    for piece in _with_displays_joined(pieces):
+    for piece in _with_displays_joined(shown(pieces, settings or {})):
         if isinstance(piece, str):
             passages.prose(piece)
         elif isinstance(piece, Math):

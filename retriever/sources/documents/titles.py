@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from ....encoders.optree import is_mathml
+from .conditions import shown
 from .pieces import BlockStart, Break, Heading, Math, Piece
 
 # What the formats call their theorem-like blocks, in lower case.
@@ -23,7 +24,7 @@ def plain(title: Iterable[Piece]) -> str:
     """A title on one line, with its LaTeX between dollars."""
     parts = (
         piece if isinstance(piece, str) else f"${piece.text.strip()}$"
-        for piece in title
+        for piece in shown(title, {})
         if isinstance(piece, str) or (isinstance(piece, Math) and not is_mathml(piece.text))
     )
     return " ".join("".join(parts).split())

@@ -18,11 +18,13 @@ _MARK = re.compile(
 _STRING = re.compile(r'(?:\\.|[^"\\\n])*+"?')
 _CALL = re.compile(r"(?:\.[A-Za-z][\w-]*)*[(\[{]")
 _STATEMENTS = ("#import", "#include", "#let", "#set", "#show")
+_NEVER = re.compile(r"#(?:hide|if {1,9}false {0,9})(?=[(\[{])")
 _MATH_DEFINITION = re.compile(r"#let[^=\n]{1,99}=\s{0,9}(?:\$|math\.)")
 # pandoc gives no lines, so each row of a formula starts with a string that holds its line.
 _ROW_START = re.compile(r'\A\$\s*|"[^"\n]*"|[()]|\\\s+|\\.')
 _LINE_MARK = re.compile(r"(?:(?<!\\)\\ )?@(\d{1,9})@(?:\\ )?")
 _UNKNOWN = re.compile(r'Identifier "([\w-]+)" not found')
+_WITHOUT_HIDDEN = b"#let hide(body) = []\n"  # pandoc would show the content
 _MOST_UNKNOWN = 50  # names from packages, each of which costs a run of pandoc
 
 
@@ -30,7 +32,7 @@ def read_typst(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
     text = whole(lines)
     deadline = time.monotonic() + TIME_LIMIT
     try:
-        pieces = converted(_marked(text), "typst")
+        pieces = converted(_WITHOUT_HIDDEN + _marked(text), "typst")
     except Unreadable:
         pieces = _without_packages(text, deadline)
     return sections(_with_lines(pieces), origin, "", document=origin.name)
@@ -68,7 +70,10 @@ def _without_code(text: str, position: int = 0, *, nested: bool = False) -> tupl
         if nested and depth < 0:
             return "".join(parts), position
         if mark["code"]:
-            kept, position = _content_of_code(text, position, to_line_end=mark[0] in _STATEMENTS)
+            never = _NEVER.match(text, mark.start())
+            start = never.end() if never else position
+            kept, position = _content_of_code(text, start, to_line_end=mark[0] in _STATEMENTS)
+            kept = blank(text[mark.start() : position]) if never else kept
             if mark[0] in _STATEMENTS:
                 code = text[mark.start() : position]
                 kept = code if _MATH_DEFINITION.match(code) else blank(code)

@@ -9,8 +9,10 @@ from mwparserfromhell.nodes import ExternalLink, Heading, HTMLEntity, Node, Tag,
 from mwparserfromhell.wikicode import Wikicode
 
 from ....encoders.optree.latex.syntax import fill
+from .layout import only_lines
 from .pieces import BlockEnd, BlockStart, Break, Math, Piece
 from .titles import heading, plain
+from .visibility import is_hidden
 
 MATHEMATICS = re.compile(r"<math|\{\{\s*(?:t?math|mvar|bigmath)", re.IGNORECASE)
 
@@ -19,9 +21,12 @@ _EDGE = re.compile(
       | (?P<opener>\{\{|\{\||<!--|\[(?=\w{0,9}:?//)|<[a-z]\w*) | \}\} | \|\}(?!\}) | --> | \] | </\w+>""",
     re.VERBOSE | re.IGNORECASE,
 )
+# One that is never closed hides the rest of the page.
+_COMMENT = re.compile(r"(?<!<nowiki>)<!--.*?(?:-->|\Z)", re.DOTALL)
 _CLOSERS = {"{{": "}}", "{|": "|}", "<!": "-->"}
 _MOST_OPEN = 50
-_UNREAD_TAGS = ("pre", "nowiki", "source", "syntaxhighlight", "gallery", "chem", "ce")
+_UNREAD_TAGS = ("pre", "nowiki", "source", "syntaxhighlight", "gallery", "chem", "ce", "includeonly")
+_UNREAD_TEMPLATES = ("void", "^", "null", "comment out")
 _TYPESET = ("math", "mvar", "bigmath")  # Their argument is wikitext, as in `{{math|''x''<sup>2</sup>}}`.
 _BLOCKS = {"math theorem": "Theorem", "math proof": "Proof"}
 _PROSE_TEMPLATES = ("nowrap", "nobr", "em", "quote", "blockquote", "numblk", "block indent", "center")
@@ -69,6 +74,7 @@ _PLAIN = re.compile(
 
 def wikitext_pieces(text: str, line: int) -> Iterator[Piece]:
     """The pieces of a page whose text starts on `line`."""
+    text = _COMMENT.sub(lambda found: f"<!--{only_lines(found[0])}-->", text)
     return _pieces(mwparserfromhell.parse(_without_open_markup(text), skip_style_tags=True), line)
 
 
@@ -130,6 +136,8 @@ def _node_pieces(node: Node, line: int) -> Iterator[Piece]:
 def _tag_pieces(tag: Tag, line: int) -> Iterator[Piece]:
     name, contents = str(tag.tag).lower(), tag.contents or Wikicode([])
     line += str(tag).count("\n") - str(contents).count("\n")
+    if is_hidden(name, {str(one.name).strip().lower(): str(one.value or "") for one in tag.attributes}):
+        return
     if name == "math":
         yield Math(line, str(contents), displayed=any("block" in str(one) for one in tag.attributes))
     elif name == "code":
@@ -144,7 +152,8 @@ def _tag_pieces(tag: Tag, line: int) -> Iterator[Piece]:
 
 
 def _template_pieces(template: Template, line: int) -> Iterator[Piece]:
-    name = _name(template)
+    if (name := _name(template)) in _UNREAD_TEMPLATES:
+        return
     if name in ("tmath", "tmath block", *_TYPESET) and template.params:
         # An author who leaves out `1=` makes the left side of an equation the name of a parameter.
         code = template.get(1).value if template.has(1) else mwparserfromhell.parse(str(template.params[0]))

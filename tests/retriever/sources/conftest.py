@@ -1,9 +1,12 @@
 import gzip
+import os
 
 import pytest
 
 from forte.retriever.records import BadRow, Occurrence
 from forte.retriever.sources import Sources
+from forte.retriever.sources.documents import pandoc
+from forte.retriever.sources.rows import Unreadable
 
 
 class Outcome:
@@ -16,6 +19,16 @@ class Outcome:
         self.ids = [row.id for row in self.good]
         self.formulas = [row.formula for row in self.good]
         self.bad_lines = [row.line for row in self.bad]
+
+
+@pytest.fixture
+def program():
+    try:
+        return pandoc._program()
+    except Unreadable:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip("pandoc is not installed")
 
 
 @pytest.fixture

@@ -104,7 +104,7 @@ def test_macros_reach_a_file_that_is_included_twice_over_and_change_where_they_a
         (r"\begin{tikzpicture}\node at ($(a)+(b)$) {$x$};\end{tikzpicture}", ["x"]),
         (r"\begin{tikzcd}A\ar[r]&B\end{tikzcd}", [r"A \to B"]),
         (r"\def\x{1}{\def\x{2}$\x$}$\x$", ["2", "1"]),
-        (r"\newif\iflong\iflong $a$\else $b$\fi\iffalse $c$\ifx ab\fi\else $d$\fi", ["a", "b", "d"]),
+        (r"\newif\iflong\iflong $a$\else $b$\fi\iffalse $c$\ifx ab\fi\else $d$\fi", ["b", "d"]),
         (r"$a$$b$ $$c$$ \endinput $d$", ["a", "b", "c"]),
     ],
 )

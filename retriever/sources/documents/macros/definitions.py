@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator
 from .....encoders.optree.notation import commands
 from .expansion import Expander
 from .macro import Definition, Macro, Parameter, characters, with_signature
-from .tokens import INTERNAL, ORIGINAL, PARAGRAPH, Tokens, is_command, to_text, tokenise
+from .switches import CODE, SWITCH_DEFINERS, setters
+from .tokens import INTERNAL, ORIGINAL, PARAGRAPH, Tokens, is_command, to_text
 
 # The reader of LaTeX files acts on these, which stand in the bodies of some environments.
-BLOCK, BOXED_BLOCK, CODE = f"{INTERNAL}block", f"{INTERNAL}boxedblock", r"\verbatim"
+BLOCK, BOXED_BLOCK = f"{INTERNAL}block", f"{INTERNAL}boxedblock"
 
 _EXPL3 = re.compile(r"\\_*[a-z]{2,}(?:_[a-z]{2,})+ ?:[nNVvoxefTFcpw]+\b")
 _LONGEST_PATTERN = 60  # tokens between the name and the body of a `\def`
@@ -152,15 +153,14 @@ def _theorem(stream: Expander, verb: str) -> Iterator[Definition]:
 def _code_environment(stream: Expander, verb: str) -> Iterator[Definition]:
     stream.optional()
     yield Definition(rf"\begin{{{stream.name()}}}", Macro(CODE))
-    while stream.optional() is not None or stream.optional("{") is not None:
+    while "exclude" not in verb and (stream.optional() is not None or stream.optional("{") is not None):
         pass
 
 
 def _new_if(stream: Expander, verb: str) -> Iterator[Definition]:
     name = stream.single()
     yield Definition(name, Macro(ORIGINAL + r"\iffalse"))
-    for value in ("true", "false"):
-        yield Definition(f"\\{name[3:]}{value}", Macro(to_text(tokenise(rf"\global\let{name}\if{value}"))))
+    yield from setters(name)
 
 
 _NAMES: dict[Definer, str] = {
@@ -175,7 +175,9 @@ _NAMES: dict[Definer, str] = {
     _environment: "newenvironment renewenvironment NewDocumentEnvironment RenewDocumentEnvironment "
     "DeclareDocumentEnvironment NewEnviron RenewEnviron",
     _theorem: "newtheorem declaretheorem spnewtheorem newmdtheoremenv newtcbtheorem NewTcbTheorem",
-    _code_environment: "lstnewenvironment DefineVerbatimEnvironment newtcblisting excludecomment",
+    _code_environment: "lstnewenvironment DefineVerbatimEnvironment newtcblisting excludecomment "
+    "excludeversion",
     _new_if: "newif",
+    **SWITCH_DEFINERS,
 }
 DEFINERS = {name: definer for definer, names in _NAMES.items() for name in commands(names)}

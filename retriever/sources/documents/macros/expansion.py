@@ -23,7 +23,8 @@ class Expander(Stream, ABC):
         super().__init__(tokens)
         self.macros = macros
         self.math = math
-        self.conditions: list[bool] = []  # for each that is open, whether its `\else` branch is skipped
+        # For each conditional that is open, whether its test holds. None if both branches are read.
+        self.conditions: list[bool | None] = []
         self.unclosed: list[str] | None = None  # `waiting`, once it is known to lack a `\fi`
         self._floor = len(tokens) + 1  # below this height, `waiting` holds tokens of the source alone
         self._outermost = ""
@@ -51,14 +52,6 @@ class Expander(Stream, ABC):
             self.macros.pop(name, None)
             raise Runaway(f"{self._outermost} does not finish expanding within the limit")
         return tokens
-
-    def reads_both_branches(self) -> bool:
-        """Whether the conditional just taken is to hide nothing, even if its test fails."""
-        return False
-
-    def ends_expansion(self) -> bool:
-        """Whether no token of a macro's body is waiting."""
-        return len(self.waiting) <= self._floor
 
     def unexpandable(self) -> str:
         """The next command or character that is no space, once macros have been expanded."""

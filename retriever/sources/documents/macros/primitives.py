@@ -7,6 +7,7 @@ from collections.abc import Callable
 from .definitions import DEFINERS
 from .expansion import Expander
 from .macro import FALSE, NO_VALUE, TRUE, Macro, call, table
+from .switches import is_included, switch
 from .tokens import INTERNAL, ORIGINAL, Tokens, is_command, is_space, to_text, tokenise
 
 UNDECIDED = f"{INTERNAL}undecided"  # left where a test depends on the typesetting
@@ -99,13 +100,16 @@ def is_conditional(stream: Expander, token: str, following: str) -> bool:
 
 
 def conditional(stream: Expander, command: str) -> None:
-    """Go on with the branch that holds. Where both are to be read, `\\else` will skip nothing."""
+    """Go on with the branch that holds. If that cannot be told, `\\else` will skip nothing."""
     name = command.removeprefix(ORIGINAL)
-    both = stream.reads_both_branches() and command != r"\iffalse"
+    if negated := name == r"\unless":
+        test = stream.single()
+        name = (stream.macros[test].body if test in stream.macros else test).removeprefix(ORIGINAL)
     holds = _TESTS[name](stream) if name in _TESTS else None
-    if holds is None or both:
-        stream.conditions.append(False)
-        stream.push([UNDECIDED] * (holds is None))
+    holds = holds if holds is None else holds != negated
+    if holds is None:
+        stream.conditions.append(None)
+        stream.push([UNDECIDED])
     elif holds:
         stream.conditions.append(True)
     elif _skip_branch(stream, (r"\else", r"\fi")) != r"\fi":
@@ -168,6 +172,10 @@ def _if_then_else(stream: Expander) -> bool | None:
         negated = stream.accept(r"\not") or stream.accept(r"\NOT")
         if stream.accept(r"\equal"):
             holds = _value(stream) == _value(stream)
+        elif stream.accept(r"\boolean"):
+            if (value := switch(stream, "bool")) is None:
+                return None
+            holds = value
         elif stream.accept(r"\isempty"):
             holds = not stream.name()
         elif stream.accept(r"\isundefined"):
@@ -279,6 +287,7 @@ BUILT_IN = table(
 PRIMITIVES: dict[str, Primitive] = {
     **dict.fromkeys(BUILT_IN, _built_in),
     **dict.fromkeys(_TESTS, conditional),
+    r"\unless": conditional,
     r"\else": _else,
     r"\fi": _fi,
     r"\csname": lambda stream, command: stream.push([_built_name(stream)]),
@@ -303,6 +312,11 @@ PRIMITIVES: dict[str, Primitive] = {
     ),
     r"\notblank": _chooser(lambda stream: bool(stream.name())),
     r"\ifthenelse": _chooser(_if_then_else),
+    r"\iftoggle": _chooser(lambda stream: switch(stream, "toggle")),
+    r"\nottoggle": _chooser(lambda stream: switch(stream, "toggle"), "FT"),
+    r"\ifbool": _chooser(lambda stream: switch(stream, "bool")),
+    r"\notbool": _chooser(lambda stream: switch(stream, "bool"), "FT"),
+    r"\processifversion": _chooser(is_included, "T"),
     r"\ifdef": _chooser(_is_defined),
     r"\ifundef": _chooser(lambda stream: not _is_defined(stream)),
     r"\@ifundefined": _chooser(lambda stream: "\\" + _value(stream) not in stream.macros),

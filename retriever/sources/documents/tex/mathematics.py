@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from ..macros.expansion import Expander
 from ..macros.macro import Macro
+from ..macros.primitives import is_conditional
 from ..macros.tokens import INTERNAL, ORIGINAL, PARAGRAPH, is_command, to_text, tokenise
 from ..pieces import Fault, Math
 from .vocabulary import DISPLAYS
@@ -55,6 +56,7 @@ def take_mathematics(stream: Expander, opener: str, line: int) -> tuple[Math | F
 def _until(stream: Expander, closer: str, line: int) -> tuple[list[str], bool, int]:
     tokens: list[str] = []
     depth, wanted = 0, _SAME.get(closer, closer)
+    conditionals = 0  # that were opened in the formula, and are decided when it is expanded
     while token := stream.pop():
         if token[0] in "\n\r":
             line = int(token[1:])
@@ -72,11 +74,12 @@ def _until(stream: Expander, closer: str, line: int) -> tuple[list[str], bool, i
             if token == PARAGRAPH and not _is_closed_soon(stream, closer):
                 stream.push([token])
                 break
-            if token in (r"\csname", r"\end", r"\iffalse", r"\fi") and not (
-                token == r"\fi" and not stream.conditions
-            ):
+            is_outer = token in (r"\else", r"\fi") and stream.conditions and not conditionals
+            if is_outer or token in (r"\csname", r"\end") or (token == r"\iffalse" and not conditionals):
                 stream.step(token)
                 continue
+            conditionals += is_conditional(stream, token, stream.peek())
+            conditionals -= token == r"\fi" and conditionals > 0
             if (macro := stream.macros.get(token)) and _closes(macro, stream.macros):
                 if token.startswith(r"\end{"):  # The reader still has to leave the environment.
                     stream.push([LEAVE, "{", token[5:-1], "}"] * _closes_display(macro))

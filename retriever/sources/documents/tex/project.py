@@ -15,6 +15,7 @@ from ...rows import Origin, Row
 from ..macros import Definition, Macros
 from ..pieces import whole
 from ..sections import sections
+from .packages import STAND_INS
 from .reader import Job, Reader
 
 _PLAIN_INPUT = re.compile(r"\\(?:input|include|subfile)(?:\s*\{|\s+)([^{}\s]+)")
@@ -125,7 +126,10 @@ class Project:
 
     def _job(self, path: Path, start: _Start, seen: set[Path], depth: int) -> Job:
         def include(command: str, name: str) -> None:
-            found = self._locate(name + _SUFFIXES.get(command, ""), start.base, path.parent)
+            name += _SUFFIXES.get(command, "")
+            found = self._locate(name, start.base, path.parent)
+            if not found and name in STAND_INS:
+                Reader(STAND_INS[name], job).skim()
             if found and found not in seen and depth < _DEEPEST:
                 self._inputs.setdefault(path, []).append(found)
                 base = found.parent if "import" in command or "from" in command else start.base

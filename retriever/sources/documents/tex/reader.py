@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 
 from .....errors import FormulaError
 from ..macros import Definition, Macro, Macros
-from ..macros.definitions import BLOCK, BOXED_BLOCK, CODE, DEFINERS
+from ..macros.definitions import BLOCK, BOXED_BLOCK, DEFINERS
 from ..macros.expansion import Runaway
 from ..macros.interpreter import Interpreter
 from ..macros.macro import call
 from ..macros.primitives import PRIMITIVES
-from ..macros.tokens import INTERNAL, PARAGRAPH, SILENT, Tokens, is_command, to_text, tokenise
+from ..macros.switches import CODE, OPTIONS
+from ..macros.tokens import INTERNAL, ORIGINAL, PARAGRAPH, SILENT, Tokens, is_command, to_text, tokenise
 from ..pieces import BlockEnd, BlockStart, Break, Fault, Heading, Math, Piece, expanded
 from . import vocabulary
 from .mathematics import LEAVE, take_mathematics
@@ -21,6 +22,7 @@ _BEGIN_DOCUMENT = r"\begin{document}"
 _LIGATURES = {"``": "“", "''": "”", "---": "—", "--": "\u2013", "`": "\u2018"}
 _LIGATURE = re.compile("|".join(_LIGATURES))
 _FILE_NAME = re.compile(r"[^\s\\{}]+")
+_BOX = re.compile(r"\\(?:un[hv]|use)?(?:box|copy)|\\vsplit")  # sets a box that was saved
 _ASSIGNMENT = re.compile(r"(?:skip|indent|sep|width|height|penalty|looseness|tolerance|badness|rule|size)$")
 
 
@@ -81,7 +83,7 @@ class Reader(Interpreter):
         if (
             macro is None
             or command in _HANDLERS
-            or command in vocabulary.COMMANDS
+            or (command in vocabulary.COMMANDS and not _may_drop_argument(macro))
             or command.startswith((r"\begin{", r"\end{"))
         ):
             return None
@@ -105,10 +107,6 @@ class Reader(Interpreter):
     def step(self, command: str) -> bool:
         self._global |= command == r"\global"
         return super().step(command)
-
-    def reads_both_branches(self) -> bool:
-        """Text under a switch, such as solutions or a long version, is still the author's to search."""
-        return self.ends_expansion() and not self._job.in_preamble
 
     def _has_effect(self, name: str, depth: int = 3) -> bool:
         if name in DEFINERS or name in vocabulary.INPUTS or name == _BEGIN_DOCUMENT:
@@ -162,12 +160,24 @@ class Reader(Interpreter):
             self._end(command[5:-1])
         elif command[1:] in vocabulary.DISPLAYS:  # as `\begin` calls it
             self._mathematics(rf"\begin{{{command[1:]}}}")
+        elif self._hides_environment(command):
+            self._skip_code(command)
         elif macro := vocabulary.COMMANDS.get(command):
             self.push(call(macro, self))
         elif _ASSIGNMENT.search(command) and re.match(r"[-=\d]", self.peek()):
             PRIMITIVES[r"\kern"](self, command)
         else:
             self._say(vocabulary.CHARACTERS.get(command, ""))
+
+    def _hides_environment(self, command: str) -> bool:
+        """Whether it makes the rest of the open environment a comment, or a box that is never set."""
+        if command not in (r"\comment", r"\setbox") or not self._environments:
+            return False
+        name = self._environments[-1].name
+        opening, closing = (self.macros.get(rf"\{edge}{{{name}}}", Macro("")) for edge in ("begin", "end"))
+        if command == r"\comment":
+            return command in opening.body and self.peek() != "{"
+        return command in opening.body and r"\bgroup" in self.waiting[-12:] and not _BOX.search(closing.body)
 
     def _say(self, text: str) -> None:
         if not self._drawings:
@@ -252,6 +262,13 @@ class Reader(Interpreter):
     def _begin(self, name: str) -> None:
         token = rf"\begin{{{name}}}"
         macro = self.macros.get(token)
+        if macro == Macro(CODE) or self.macros.get("\\" + name) == Macro(ORIGINAL + r"\comment"):
+            count = next(
+                (n for n, one in enumerate(reversed(self.waiting), 1) if one == rf"\end{{{name}}}"), 0
+            )
+            self.charge(count or len(self.waiting))
+            if self.take(count):
+                return self._say(" ")
         if name in vocabulary.DISPLAYS or name == "math":
             return self._mathematics(token)
         if name == "document":
@@ -267,6 +284,8 @@ class Reader(Interpreter):
             self._emit(Break())
         if name in vocabulary.CODE:
             self._skip_code(token)
+        elif name in vocabulary.BLOCKS and macro and _may_hide_content(macro):
+            self.push([BLOCK, "{", vocabulary.BLOCKS[name], "}", "{", "}", *self.body(token, macro)])
         elif name in vocabulary.BLOCKS and not (macro and macro.body.startswith(INTERNAL)):
             self.push([BLOCK, "{", vocabulary.BLOCKS[name], "}"])
         elif arguments := vocabulary.ENVIRONMENT_ARGUMENTS.get("\\" + name):
@@ -343,7 +362,7 @@ class Reader(Interpreter):
 
     def _input(self, command: str) -> None:
         self.accept("*")
-        self.optional()
+        options = to_text(self.optional() or ())
         if self.peek() == "{":
             names = to_text(self.expanded(self.argument()))
         else:  # Plain TeX's name runs up to a space.
@@ -356,8 +375,13 @@ class Reader(Interpreter):
         if "import" in command or "from" in command:
             names = f"{names}/{to_text(self.expanded(self.argument()))}"
         self._job.in_preamble |= command == r"\documentclass"
+        of_class = self.macros.get(OPTIONS)
+        if options:
+            self.macros[OPTIONS] = Macro(f"{of_class.body if of_class else ''},{options}")
         for name in names.split(",") if "ackage" in command else [names]:
             self._job.include(command, name.strip(' "'))
+        if command != r"\documentclass":
+            self.macros.define(Definition(OPTIONS, of_class))
 
     def _skip_program(self, command: str) -> None:
         """A package's code in the expl3 language has other rules for spaces and names."""
@@ -365,8 +389,19 @@ class Reader(Interpreter):
             self.waiting.clear()
 
     def _end_input(self, command: str) -> None:
-        if not self.conditions:
+        if not self.conditions or not (self._is_package or None in self.conditions):
             self.waiting.clear()
+
+
+def _may_drop_argument(macro: Macro) -> bool:
+    """Whether the author has redefined a command, such as `\\footnote`, to show nothing."""
+    return bool(macro.arity) and not macro.body.strip()
+
+
+def _may_hide_content(opening: Macro) -> bool:
+    """Whether an environment takes its content as an argument, or may make it a comment or an unused box."""
+    takes_content = any(parameter.kind == "delimited" for parameter in opening.parameters)
+    return takes_content or not {r"\comment", r"\setbox"}.isdisjoint(tokenise(opening.body))
 
 
 def _shown_entry(tokens: Tokens) -> list[str]:

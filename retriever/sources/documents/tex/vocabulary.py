@@ -110,7 +110,7 @@ COMMANDS = table(
             "usetikzlibrary geometry theoremstyle newcounter stepcounter refstepcounter newlength "
             "markright phantom hphantom vphantom cline rowcolor cellcolor graphicspath includeonly "
             "selectlanguage linespread enlargethispage externaldocument noalign typeout message setlist "
-            "IfFileExists iftoggle ifbool @ifpackageloaded hyperlink hypertarget arabic roman alph Roman "
+            "IfFileExists @ifpackageloaded hyperlink hypertarget arabic roman alph Roman "
             "Alph value pgfplotsset"
         ),
         ("o m m", " "): (

@@ -1,4 +1,3 @@
-import os
 import random
 import subprocess
 
@@ -7,17 +6,6 @@ import pytest
 from forte import parse
 from forte.retriever.sources import Sources
 from forte.retriever.sources.documents import pandoc, typst
-from forte.retriever.sources.rows import Unreadable
-
-
-@pytest.fixture
-def program():
-    try:
-        return pandoc._program()
-    except Unreadable:
-        if os.environ.get("CI"):
-            raise
-        pytest.skip("pandoc is not installed")
 
 
 def lines_and_trees(pairs):
