@@ -10,6 +10,7 @@ from ..arguments import as_id, iterate, type_name
 from ..records import BadRow, Draft
 from ..values import is_missing
 from .feed import Feed
+from .rows import LONGEST_SOURCE
 
 _NOT_FIELDS = ("id", "title", "body")  # Every other key is one of the user's fields.
 _SHOWN = 100  # characters of an id that name its document in a message
@@ -50,8 +51,9 @@ def _draft(id: str, given: Mapping[Any, Any]) -> Draft:
     fields = {name: value for name, value in given.items() if name not in _NOT_FIELDS}
     if isinstance(fields.get("source"), os.PathLike):
         fields["source"] = os.fsdecode(fields["source"])
-    source = fields.get("source")
-    return checked_draft(id, title, body, fields.items(), str(source) if isinstance(source, str) else "")
+    # Each formula has a copy of the source. Whatever is longer than a path is whole only in the field.
+    source = str(path)[:LONGEST_SOURCE] if isinstance(path := fields.get("source"), str) else ""
+    return checked_draft(id, title, body, fields.items(), source)
 
 
 def _text(name: str, value: object) -> str:

@@ -13,13 +13,15 @@ class FieldTypes:
 
     def __init__(self, types: dict[str, FieldType]) -> None:
         self._types = types
+        self._spellings = {name.casefold(): name for name in types}  # the names of fields, in lower case
 
     def learn(self, batch: Iterable[Values]) -> dict[str, FieldType]:
         """The new fields of a batch, as far as there is room. All their values there decide the type."""
         values: defaultdict[str, list[Scalar]] = defaultdict(list)
         dotted: set[str] = set()  # A table may have the columns `price` and `price.usd`.
         for fields in batch:
-            for name, value in fields.items():
+            for name, value in self._respelled(fields):
+                self._spellings.setdefault(name.casefold(), str(name))
                 if "." in name and not isinstance(name, Nested):
                     dotted.add(name)
                 if name not in self._types:
@@ -35,13 +37,20 @@ class FieldTypes:
     def fit(self, fields: Values) -> tuple[dict[str, Value], list[str]]:
         """The fields that fit their types, and what is wrong with each of the others."""
         good, faults = {}, []
-        for name, value in fields.items():
+        for name, value in self._respelled(fields):
             try:
                 if (typed := self._fitted(name, value)) is not None:
                     good[str(name)] = typed
             except ValueError as error:
                 faults.append(str(error))
         return good, faults
+
+    def _respelled(self, fields: Values) -> Iterator[tuple[str, Value]]:
+        """`Secret` is the field `secret`, unless a row has had both. `N` and `n` are always two."""
+        for name, value in fields.items():
+            known = self._spellings.get(name.casefold(), name)
+            is_own = name in self._types or known in fields or len(name) == 1
+            yield name if is_own else known, value
 
     def _fitted(self, name: str, value: Value) -> Value | None:
         if holder := self._holder(name):

@@ -14,6 +14,8 @@ from ..values import Value, is_missing, usable
 
 Row = str | tuple[str | int, str] | Mapping[str, Any] | Occurrence | BadRow
 
+LONGEST_SOURCE = 4096  # characters, as in a path. A cluster cannot filter by one that is much longer.
+
 _FORMS = "formulas, (id, formula) pairs, mappings or Occurrences"
 _IDS = frozenset(["document", "visual_id", "post_id", "thread_id"])  # may be integers, like `id`
 _SHOWN = 100  # characters of an id that name its row in a message
@@ -137,6 +139,8 @@ def _check_values(row: Occurrence) -> None:
         raise _Refused("the position and the owner must be as an index gave them")
     if not 0 <= row.line < 1 << 32:
         raise _Refused("the line is not a line number")
+    if len(row.source) > LONGEST_SOURCE:
+        raise _Refused(f"the source has over {LONGEST_SOURCE:,} characters, so it is no path")
     if characters(row) > 2 * ROW_LIMIT:
         raise _Refused(f"the fields have over {2 * ROW_LIMIT:,} characters")
     try:

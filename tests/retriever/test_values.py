@@ -96,6 +96,13 @@ def test_a_name_is_that_of_values_or_of_objects(values, together):
     assert "'secret' holds" in types.fit(rows[1])[1][0]
 
 
+def test_a_name_in_another_case_is_the_same_field():
+    types = FieldTypes({"secret": "boolean"})
+    rows = [{"SECRET": True, "n": 1}, {"Year": 1, "N": 2}, {"year": 2}, {"pH": 7, "PH": "a"}]
+    types.learn(rows)
+    assert [types.fit(row)[0] for row in rows] == [{"secret": True, "n": 1}, rows[1], {"Year": 2}, rows[3]]
+
+
 def test_dotted_columns_are_no_objects():
     types, rows = FieldTypes({}), [{"price.usd": 1}, {"price": 2}]
     types.learn(rows)
@@ -118,6 +125,15 @@ def test_a_row_keeps_every_field_or_is_refused(index):
     assert index.get(["long"])["long"].fields["note"] == "n" * 2000
     with pytest.raises(QueryError, match="at most 1,000"):
         kept(index, "note!=" + "n" * 2000)
+
+
+def test_a_long_source_is_still_excluded(index):
+    source, bad = "/private/" + "s" * 9000, []
+    index.add_documents({"id": 1, "body": "$x+1$", "source": source}, on_skip=pytest.fail)
+    index.add({"id": "row", "formula": "x+1", "source": source}, on_skip=bad.append)
+    assert [row.id for row in bad] == ["row"]
+    assert (kept(index, "source!=/private"), kept(index, "source=/private")) == ([], ["1#1"])
+    assert index.get_documents([1])["1"].fields == {"source": source}
 
 
 def test_an_update_with_a_quoted_number_is_taken(index):
