@@ -7,7 +7,7 @@ from ..records import ROW_LIMIT, BadRow, Draft, Occurrence
 from ..values import as_text, usable
 from .rows import Origin, Row, text_fault
 
-_LONGEST_ID, _LONGEST_TITLE = 1000, 10_000
+LONGEST_ID, _LONGEST_TITLE = 1000, 10_000
 _FIELD_CHARACTERS = 200_000
 
 
@@ -19,7 +19,7 @@ def checked_draft(
         raise ValueError("the id is empty")
     fields = usable(given)
     for part, text, limit in (
-        ("the id", id, _LONGEST_ID),
+        ("the id", id, LONGEST_ID),
         ("the title", title, _LONGEST_TITLE),
         ("the body", body, ROW_LIMIT),
         ("the fields", repr(fields), _FIELD_CHARACTERS),

@@ -51,8 +51,8 @@ class Format(NamedTuple):
 
 
 _FORMATS = (
-    Format("table", (".tsv", ".csv"), ".tables:read_table", 2),
-    Format("jsonl", (".jsonl", ".ndjson"), ".jsonl:read_jsonl"),
+    Format("table", (".tsv", ".csv"), ".tables:read_table", 3),
+    Format("jsonl", (".jsonl", ".ndjson"), ".jsonl:read_jsonl", 2),
     Format("plain", (".txt",), ".plain:read_plain"),
     Format("tex", (".tex", ".ltx"), ".documents.tex:Project", document=True, project=True),
     Format(

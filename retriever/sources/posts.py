@@ -14,6 +14,7 @@ from ..records import BadRow, Draft, Occurrence, Position
 from ..tabular import TOO_LONG, Line
 from ..values import Cell, usable
 from .documents.passages import Passage, Passages, tidy
+from .drafts import LONGEST_ID
 from .rows import Origin, Row, text_fault
 
 _ROW = re.compile(r"(?=<row\b)", re.IGNORECASE)
@@ -31,6 +32,7 @@ _MARKUP = re.compile(
 )
 _DELIMITERS = re.compile(r"^(?:\$\$?|\\[\[(])|(?<!\\)(?:\$\$?|\\[\])])$")
 _TAG = re.compile(r"[^<>|]+")  # Dumps write `<a><b>` or `|a|b|`.
+_LONGEST_TITLE = 1000  # characters, of which each passage has a copy
 _TYPES = {"1": "question", "2": "answer"}
 _FIELDS = {"score": "score", "date": "creationdate", "views": "viewcount"}  # by the attribute that holds each
 _ENTITY = re.compile(r"&#?\w+;")
@@ -72,7 +74,7 @@ class Posts:
         if not self._count or not row.post_id:
             return row
         post = self._post(row.post_id)
-        title = row.title or post.title or self._title(row.thread_id)
+        title = row.title or (post.title or self._title(row.thread_id))[:_LONGEST_TITLE]
         context, position = post.positions.get(row.id, (post.opening, Position()))
         if row.context:
             context, position = row.context, row.position
@@ -164,6 +166,10 @@ def _attributes(lines: Iterator[Line], origin: Origin) -> Iterator[tuple[int, di
         if text and not fault:
             with suppress(etree.XMLSyntaxError):
                 post = {name.lower(): value for name, value in etree.fromstring(text, parser).items()}
+        if (
+            max(len(post.get(name, "")) for name in ("id", "parentid")) > LONGEST_ID
+        ):  # Each formula has a copy.
+            post, fault = {}, f"there are more than {LONGEST_ID:,} characters in the id"
         yield (
             number,
             post

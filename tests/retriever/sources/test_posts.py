@@ -68,3 +68,9 @@ def test_the_collections_own_posts(data, tmp_path):
     (tmp_path / "1.tsv").write_text(TABLE.splitlines()[0] + "\n65\t7\t5\tanswer\t1\t2q^2 = p^2\n")
     [row] = Sources([tmp_path / "1.tsv", data / "arqmath" / "formats" / "posts.xml"])
     assert isinstance(row, Occurrence) and "proof by contradiction" in row.context and row.title
+
+
+def test_a_post_with_an_endless_id_is_refused(write, read):
+    rows = f'<row Id="{"1" * 1001}" Body="$x$"/>\n<row Id="2" Body="$y$"/>'
+    result = read(write("Posts.xml", f"<posts>\n{rows}\n</posts>"))
+    assert (result.formulas, result.bad_lines) == (["y"], [2])
