@@ -105,11 +105,13 @@ def rerank(
     *,
     syntax: str = "auto",
     weight: float | None = None,
+    server_scores: bool = False,
 ) -> dict[str, Any]:
     """The server's response, with its hits in forte's order and their scores from 0 to 1.
 
     Each hit loses the field `forte` from its `_source`, and gains `formulas`: its best match of each formula
-    of the query. The server's own score counts as that of the words. The rest of the response stays as it is.
+    of the query. The rest of the response stays as it is. The words are scored from the hits' text. With
+    `server_scores`, or if `_source` lacks a field of that text, the server's own score counts as theirs.
     """
     attachment, question = _attachment(mapping), _question(query, syntax)
     settings, response = attachment.search_settings(), _checked(response, "the response")
@@ -123,9 +125,8 @@ def rerank(
         ) from error
     page = choose_page(max(len(hits), 1))
     analysed = _ANALYSER.analyse(question, settings, page, arguments.optional_weight(weight))
-    found = {
-        int(hit.id): hit for hit in search(analysed, Response(hits, attachment), partial(document_hits, page))
-    }
+    window = Response(hits, attachment, server_scores=arguments.flag(server_scores, "server_scores"))
+    found = {int(hit.id): hit for hit in search(analysed, window, partial(document_hits, page))}
     ranked: list[dict[str, Any]] = []
     for handle, hit in enumerate(hits, 1):
         source = {name: value for name, value in hit["_source"].items() if name != FIELD}

@@ -30,7 +30,7 @@ def query_clause(query: Query, size: int, attachment: Attachment, kept: Json | N
     Vectors are sought within `kept`.
     """
     searches = [search for search in query.searches if search.formula]
-    clauses = list(filter(None, [words_clause(query, attachment)]))
+    clauses = list(filter(None, [_words_clause(query, attachment)]))
     for _, group in groupby(searches, lambda search: search.group):
         either, vectors = list[Json](), {}
         for search in group:
@@ -46,8 +46,7 @@ def query_clause(query: Query, size: int, attachment: Attachment, kept: Json | N
     return {"bool": {"should": clauses}} if clauses else {"match_none": {}}
 
 
-def words_clause(query: Query, attachment: Attachment) -> Json | None:
-    """The part of `query_clause` that scores the words, if there are any."""
+def _words_clause(query: Query, attachment: Attachment) -> Json | None:
     text = (
         query.documents.text
         if query.documents

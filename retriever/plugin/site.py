@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from typing import NamedTuple
 
-from ...errors import ForteError, QueryError
+from ...errors import ForteError
 from ..filters import SOURCE, Clause, Condition
 from ..ranking.pool import Listing, Pool
 from ..ranking.query import Query
@@ -17,10 +16,10 @@ from ..stores.passages import Passage
 from ..stores.protocol import MAX_DEPTH, Totals, View
 from ..values import FieldType, Scalar
 from .attachment import FIELD, Attachment, leaf_fields
-from .clauses import query_clause, words_clause
+from .clauses import query_clause
 from .scanning import scan
 from .values import digest_of, has_formulas, stored_digest
-from .window import Window, WordScorer, shown_document
+from .window import Window, shown_document
 
 LEAST_WINDOW = 50  # documents that are ranked, however few hits are wanted
 RANKED_PARTS = [f"{FIELD}.{part}" for part in ("formula", "key", "packed", "digest")]
@@ -87,10 +86,7 @@ class SiteView:
     def propose(self, query: Query) -> Pool:
         """The server proposes documents, and those propose their formulas."""
         view = self.restricted(query.documents.among) if query.documents else self
-        words = words_clause(query, self._attachment) if query.searches else None
-        return view._window(view._search(query), partial(view._scores, words) if words else None).propose(
-            query
-        )
+        return view._window(view._search(query)).propose(query)
 
     def requests(self, query: Query) -> str:
         return search_lines([self._search(query)]).decode()
@@ -179,13 +175,8 @@ class SiteView:
         parts = [*self._attachment.fields, *self._shown, *RANKED_PARTS]
         return {"query": clause, "size": min(size, MAX_DEPTH), "_source": parts, "track_total_hits": False}
 
-    def _window(self, search: Json, scorer: WordScorer | None = None) -> Window:
-        return Window(self._visible.hits(search), self._attachment, self._shown, scorer)
-
-    def _scores(self, query: Json, ids: list[str]) -> dict[str, float]:
-        among = {"bool": {"must": query, "filter": {"ids": {"values": ids}}}}
-        search = {"query": among, "size": len(ids), "_source": False, "track_total_hits": False}
-        return {hit["_id"]: hit["_score"] for hit in self._visible.hits(search)}
+    def _window(self, search: Json) -> Window:
+        return Window(self._visible.hits(search), self._attachment, self._shown)
 
     def _documents(self, ids: Sequence[str]) -> dict[str, Document]:
         wanted = [id for id in dict.fromkeys(ids) if id]
@@ -193,10 +184,8 @@ class SiteView:
         return {hit["_id"]: shown_document(hit, self._attachment, self._shown) for hit in hits}
 
     def _path(self, condition: Condition) -> str:
-        """A site's documents come from no file, so `source` is a field like any other."""
-        if (name := condition.field or SOURCE) not in self._mapped:
-            raise QueryError(f"the index has no field {name!r} to filter by")
-        return self._mapped[name].path
+        """A site's documents come from no file, so every condition names a field."""
+        return self._mapped[condition.field or SOURCE].path
 
 
 def _mapped(mapping: Json) -> Iterator[tuple[str, _Mapped]]:

@@ -1,6 +1,6 @@
 """Some hits of a site's server as a proposer, which proposes all these documents and all their formulas."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...encoders.compiled import kernel
-from ...encoders.packing import Integers, Ragged, are_trees
+from ...encoders.packing import Floats, Integers, Ragged, are_trees
 from ...encoders.paths import MOST_TERMS_PER_NODE, key_terms, terms_of
 from ...encoders.words import document_terms
 from ...errors import QueryError
@@ -22,10 +22,10 @@ from ..stores.opensearch.client import Json
 from ..stores.opensearch.documents import read_candidates
 from .attachment import FIELD, Attachment
 from .values import current_value, read_document, values_at
-
-WordScorer = Callable[[list[str]], Mapping[str, float]]  # from ids to the scores of those that have any
+from .words import word_scores
 
 _DAMAGED = f"a hit's field {FIELD} is damaged, or lacks one of formula, key, packed and digest"
+_LEAST = 1e-6
 _READ_FOR_WORDS = 50  # documents whose passages are read, when words are to find formulas
 
 
@@ -34,21 +34,11 @@ class Window:
 
     A server keeps no statistics of nested fields that a client can ask for, so terms are weighted by how rare
     they are among the formulas of these documents, most of which have nothing to do with the query.
-
-    Args:
-        shown: names the site's fields that a hit gives.
-        scorer: scores the words alone. Without it a hit's own score stands for theirs, and since that
-            includes the formulas' clauses, the formulas count twice.
+    `shown` names the site's fields that a hit gives.
     """
 
-    def __init__(
-        self,
-        hits: Sequence[Json],
-        attachment: Attachment,
-        shown: Sequence[str] = (),
-        scorer: WordScorer | None = None,
-    ) -> None:
-        self._hits, self._attachment, self._shown, self._scorer = hits, attachment, shown, scorer
+    def __init__(self, hits: Sequence[Json], attachment: Attachment, shown: Sequence[str] = ()) -> None:
+        self._hits, self._attachment, self._shown = hits, attachment, shown
         self.handles = range(1, len(hits) + 1)
         self._documents: dict[int, Document] = {}
         self._holders: dict[
@@ -88,12 +78,11 @@ class Window:
         for formula in matches:
             pairs = [(key, handle) for key in formula.keys.tolist() for handle in self._holders.get(key, ())]
             holdings.append(Holdings(*np.array(pairs, np.int64).reshape(-1, 2).T))
-        if asked.words and self._scorer:
-            scores = self._scorer([hit["_id"] for hit in self._hits])
-            words = np.array([scores.get(hit["_id"], 0) for hit in self._hits], float)
-        elif asked.words:
-            words = np.array([hit.get("_score") or 0 for hit in self._hits], float)
-        # The server has weighed the words already. For a snippet, they all count the same.
+        if asked.words:
+            words = self._word_scores(asked)
+            # The site's analyser may find a word in a form that forte's stems miss, and such a hit is kept.
+            words += 0 if matches else _LEAST
+        # For a snippet, the words all count the same.
         return DocumentPool(rows + 1, rows, rows, holdings, dict.fromkeys(asked.words, 1.0), words)
 
     def document_ids(self, documents: Handles) -> dict[int, str]:
@@ -118,6 +107,9 @@ class Window:
             for spelling in formula["formula"]
         }
         return ((keys[row.formula], row) for row in self._document(handle).occurrences if row.formula in keys)
+
+    def _word_scores(self, asked: DocumentQuery) -> Floats:
+        return word_scores(asked, self._hits, self._attachment)
 
     def _document(self, handle: int) -> Document:
         if handle not in self._documents:
@@ -151,6 +143,16 @@ class Window:
 
 class Response(Window):
     """The hits of a site's own search, which need not have their text. A document's id is its handle."""
+
+    def __init__(self, hits: Sequence[Json], attachment: Attachment, *, server_scores: bool) -> None:
+        super().__init__(hits, attachment)
+        has_text = all(any(values_at(hit["_source"], field) for hit in hits) for field in attachment.fields)
+        self._scores_text = has_text and not server_scores
+
+    def _word_scores(self, asked: DocumentQuery) -> Floats:
+        if self._scores_text:
+            return super()._word_scores(asked)
+        return np.array([hit.get("_score") or 0 for hit in self._hits], float)
 
     def _document(self, handle: int) -> Document:
         spellings = (spelling for formula in self._objects[handle - 1] for spelling in formula["formula"])

@@ -18,7 +18,7 @@ _NONE = np.empty(0, np.int64)
 
 
 class TermStatistics(NamedTuple):
-    """Of all the documents in an index, whatever the filter."""
+    """Of the documents that the filter keeps."""
 
     documents: int
     mean_length: float

@@ -31,9 +31,13 @@ class Passage(NamedTuple):
         return int.from_bytes(digest.digest(), "little", signed=True)
 
     @property
+    def name_stems(self) -> list[str]:
+        return stems(f"{self.title} {self.heading}")
+
+    @property
     def words(self) -> str:
         """The stems to index, parted by spaces."""
-        return " ".join(stems(f"{self.title} {self.heading}") * _NAME_REPEATS + stems(self.text))
+        return " ".join(self.name_stems * _NAME_REPEATS + stems(self.text))
 
 
 def scope_of(row: Occurrence) -> str:

@@ -1,7 +1,7 @@
 """How an index of forte's own proposes formulas. A folder and a cluster differ in the abstract methods."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +11,18 @@ from ...encoders.packing import Integers
 from ..filters import Clause
 from ..ranking.candidates import Candidates
 from ..ranking.kinds import CONTAINS, PART
-from ..ranking.paths import PathQuery, path_scores
+from ..ranking.paths import PathQuery, idf, path_scores
 from ..ranking.pool import Listings, Located, NearWords, Pool, Proposal
 from ..ranking.query import Query, Search
 from ..ranking.weights import Weights, weigh
 from ..ranking.words import query_stems
 from .document_proposing import Documents, StoredHolders
 from .protocol import MAX_DEPTH, Settings
+from .reference import reference_frequencies
+
+# A store reads postings up to a budget, and counts only those that a filter keeps. The rest still take time
+# to pass over, so a filter is taken to keep at least this share of the reference table's number of formulas.
+_NARROWEST = 0.1
 
 
 class Request(NamedTuple):
@@ -49,7 +54,7 @@ def request_for(query: Query, search: Search, weights: Weights) -> Request:
 
 
 class StoredIndex(ABC):
-    """Its answers leave out what its filter hides, but for frequencies, which are the whole index's."""
+    """What its filter hides has no part in any answer, or in any weight."""
 
     settings: Settings
     is_settled: bool  # whether every formula that it holds has an occurrence
@@ -58,12 +63,17 @@ class StoredIndex(ABC):
     @abstractmethod
     def documents(self) -> Documents: ...
 
+    @property
+    @abstractmethod
+    def kept_formulas(self) -> int | None:
+        """About how many formulas its filter keeps. None if it has no filter."""
+
     @abstractmethod
     def restricted(self, clauses: tuple[Clause, ...]) -> "StoredIndex": ...
 
     @abstractmethod
     def frequencies(self, terms: Integers) -> tuple[int, Integers]:
-        """The number of formulas, and the number that hold each term."""
+        """The number of formulas, and the number that hold each term. It is not asked under a filter."""
 
     @abstractmethod
     def candidates(self, request: Request) -> Candidates: ...
@@ -77,8 +87,8 @@ class StoredIndex(ABC):
         """The number of passages, and the number that hold each stem."""
 
     @abstractmethod
-    def occurrences_near(self, stems: Sequence[str], depth: int, keys: Sequence[int]) -> list[Located]:
-        """Occurrences in the passages that hold any of the stems, which are ranked by BM25.
+    def occurrences_near(self, stems: Mapping[str, float], depth: int, keys: Sequence[int]) -> list[Located]:
+        """Occurrences in the passages that hold any of the stems, which are given with their idf.
 
         All those of the best `depth` passages, up to `MAX_DEPTH` in all; and for each formula in `keys`, one
         from the best further passage that holds it, among the best `MAX_DEPTH`.
@@ -97,8 +107,25 @@ class StoredIndex(ABC):
         return Pool(proposals, StoredHolders(index.occurrences, index.documents, chosen.documents))
 
     def weights(self, search: Search) -> Weights | None:
-        formula = search.formula
-        return formula and weigh(formula, *self.frequencies(formula.terms), search.parameters)
+        if (formula := search.formula) is None:
+            return None
+        if (kept := self.kept_formulas) is None:
+            return weigh(formula, *self.frequencies(formula.terms), search.parameters)
+        counted, frequencies = reference_frequencies(formula.terms)
+        weights, scale = (
+            weigh(formula, counted, frequencies, search.parameters),
+            max(kept / counted, _NARROWEST),
+        )
+
+        def expected(paths: PathQuery) -> PathQuery:
+            """With the postings that each term is likely to have here. Any term may have some."""
+            return paths._replace(frequencies=(paths.frequencies * scale).astype(np.int64) + 1)
+
+        return weights._replace(
+            paths=expected(weights.paths),
+            other_paths=expected(weights.other_paths),
+            key_paths=expected(weights.key_paths),
+        )
 
     def _proposal(self, query: Query, search: Search) -> Proposal:
         depth, near_words = search.depth(query), None
@@ -111,9 +138,11 @@ class StoredIndex(ABC):
         if search.words:
             stems = query_stems(search.words)
             keys = found.keys.tolist()
-            passages = search.parameters.words.passages
-            located = self.occurrences_near(stems, max(depth, passages), keys) if stems else []
-            near_words = NearWords(stems, located, *self.word_frequencies(stems))
+            passages, frequencies = self.word_frequencies(stems)
+            rarities = dict(zip(stems, idf(passages, np.array(frequencies, np.int64)).tolist(), strict=True))
+            least = search.parameters.words.passages
+            located = self.occurrences_near(rarities, max(depth, least), keys) if any(frequencies) else []
+            near_words = NearWords(stems, located, passages, frequencies)
             found = found.joined(self.fetch(sorted({key for key, _ in located}.difference(keys))))
         return Proposal(weights, found, depth, near_words, self.is_settled)
 

@@ -47,6 +47,7 @@ class ClauseRequest(_Asking):
 
 class RerankRequest(_Asking):
     response: Json = Field(description="Your server's answer to the search.")
+    server_scores: bool = Field(False, description="Take each hit's own score for that of the words.")
 
 
 @router.get("/mapping")
@@ -75,7 +76,7 @@ def query_clause(request: Request, asked: ClauseRequest) -> Json:
 @router.post("/rerank")
 def rerank(request: Request, asked: RerankRequest) -> Json:
     """The response, with its hits in forte's order."""
-    options = asked.model_dump(include={"syntax", "weight"})
+    options = asked.model_dump(include={"syntax", "weight", "server_scores"})
     return plugin.rerank(asked.q, asked.response, _mapping(request, asked), **options)
 
 

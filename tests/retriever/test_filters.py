@@ -277,4 +277,5 @@ def test_a_narrow_filter_fills_the_page(crowd, monkeypatch, way, asked):
     assert len(hits) == 10 and {row.source for hit in hits for row in hit.occurrences} == {"open"}
     if asked == {"weight": 0}:
         assert (hits[0].formula, hits[0].match) == ("x^2+2xy+y^2", "equivalent")
-        assert [hit.score for hit in hits] == crowd.score("(x+y)^2", [hit.formula for hit in hits], 0)
+        opened = crowd.restricted("source=open")
+        assert [hit.score for hit in hits] == opened.score("(x+y)^2", [hit.formula for hit in hits], 0)

@@ -38,11 +38,13 @@ class DocumentSearch:
 
     def count(self) -> int:
         """How many documents the filter keeps."""
-        return int(np.count_nonzero(self._selection.documents & (self._lengths >= 0)))
+        return self._totals[0]
 
     def statistics(self, terms: Sequence[str]) -> TermStatistics:
-        frequencies = np.array([len(self._postings(term).documents) for term in terms], np.int64)
-        return TermStatistics(*self._totals, frequencies)
+        lists = [self._postings(term).documents for term in terms]
+        if self._selection.clauses:
+            lists = [documents[self._selection.documents.take(documents, mode="clip")] for documents in lists]
+        return TermStatistics(*self._totals, np.array([len(documents) for documents in lists], np.int64))
 
     def by_words(self, weights: Mapping[str, float], depth: int, k1: float, b: float) -> Integers:
         dampers = self._lengths * np.float32(k1 * b / max(self._totals[1], 1)) + np.float32(k1 * (1 - b))
@@ -140,13 +142,13 @@ class DocumentSearch:
 
     @property
     def _totals(self) -> tuple[int, float]:
-        """The number of documents, and their mean length."""
+        """The number of documents that the filter keeps, and their mean length."""
 
         def count() -> tuple[int, float]:
-            lengths = self._lengths[self._lengths >= 0]
+            lengths = self._lengths[self._selection.documents & (self._lengths >= 0)]
             return len(lengths), float(lengths.sum(dtype=np.float64)) / max(len(lengths), 1)
 
-        return self._selection.shared.get("totals", count)
+        return self._selection.memo.get("totals", count)
 
     @property
     def _vectors(self) -> tuple[Integers, nearest.VectorField]:

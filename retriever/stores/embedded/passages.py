@@ -6,10 +6,6 @@ from typing import Any
 from ..passages import Passage
 from .database import Database
 
-_IS_KEPT = (
-    "AND (SELECT substr(:kept, document + 1, 1) FROM passages WHERE passage = passage_words.rowid) = x'01'"
-)
-
 
 class Passages:
     def __init__(self, db: Database, state: dict[str, Any]) -> None:
@@ -55,14 +51,11 @@ class Passages:
         with self._db.checking():
             return [self._db.value(statement, f'"{stem}"') for stem in stems]
 
-    def best(self, stems: Sequence[str], depth: int, kept: bytes = b"") -> list[int]:
-        """The numbers of the passages that hold any of the stems, best first by BM25.
-
-        `kept` narrows them to some documents: it has a byte for each document's number, which is 1 for those.
-        """
-        statement = f"""
-            SELECT rowid FROM passage_words WHERE passage_words MATCH :words {_IS_KEPT if kept else ""}
-            ORDER BY bm25(passage_words), rowid LIMIT :depth"""
-        wanted = {"words": " OR ".join(f'"{stem}"' for stem in stems), "depth": depth, "kept": kept}
+    def best(self, stems: Iterable[str], depth: int) -> list[int]:
+        """The numbers of the passages that hold any of the stems, best first by BM25."""
+        statement = """
+            SELECT rowid FROM passage_words WHERE passage_words MATCH ?
+            ORDER BY bm25(passage_words), rowid LIMIT ?"""
+        wanted = " OR ".join(f'"{stem}"' for stem in stems), depth
         with self._db.checking():
             return [number for (number,) in self._db.execute(statement, wanted)]

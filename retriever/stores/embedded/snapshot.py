@@ -1,7 +1,7 @@
 """One commit of a folder's index, or as much of it as a filter keeps."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from itertools import filterfalse, pairwise
@@ -23,6 +23,7 @@ from .browsing import EmbeddedBrowser
 from .catalogue import NAME, Catalogue
 from .document_search import DocumentSearch
 from .filtering import Memos, Selection
+from .kept_passages import KeptPassages
 from .links import ITEM_SHIFT
 from .listings import listings
 from .live import LiveSegment
@@ -30,7 +31,6 @@ from .nearest import nearest, share_to_read
 from .path_scan import best_by_paths
 
 _WITHOUT_VECTORS = 4  # times as many postings are read, since no other list makes up for what they miss
-_NARROWEST = 24  # times as many at most under a filter, which leaves out only the commonest terms
 
 
 class EmbeddedSnapshot(StoredIndex):
@@ -54,6 +54,7 @@ class EmbeddedSnapshot(StoredIndex):
         self._centroids = centroids
         self._numbers: dict[int, int] = {}  # of the formulas that have been fetched, by key
         self._selection = Selection(catalogue.db, memos)
+        self._kept_passages = KeptPassages(catalogue.db, self._selection)
 
     @cached_property
     def documents(self) -> DocumentSearch:
@@ -63,6 +64,10 @@ class EmbeddedSnapshot(StoredIndex):
     @property
     def browser(self) -> EmbeddedBrowser:
         return EmbeddedBrowser(self._catalogue, self._selection)
+
+    @property
+    def kept_formulas(self) -> int | None:
+        return sum(live.visible for live in self._segments) if self._selection.clauses else None
 
     def fields(self) -> dict[str, FieldType]:
         types = self.field_types().items()
@@ -76,6 +81,7 @@ class EmbeddedSnapshot(StoredIndex):
         view = copy(self)
         vars(view).pop("documents", None)
         view._selection = selection = self._selection.narrowed(clauses)
+        view._kept_passages = KeptPassages(self._catalogue.db, selection)
 
         def segments() -> list[LiveSegment]:
             formulas = selection.links.formulas_of(selection.documents, self._catalogue.state["numbered"])
@@ -85,11 +91,11 @@ class EmbeddedSnapshot(StoredIndex):
         return view
 
     def totals(self) -> Totals:
-        size = sum(live.segment.entry.bytes for live in self._segments)
-        size += sum(path.stat().st_size for path in [self._folder / NAME, *self._folder.glob("model-*/*")])
         formulas, state = sum(live.visible for live in self._segments), self._catalogue.state
         if self._selection.clauses:
-            return Totals(formulas, self._selection.count_occurrences(), size, self.documents.count())
+            return Totals(formulas, self._selection.count_occurrences(), 0, self.documents.count())
+        size = sum(live.segment.entry.bytes for live in self._segments)
+        size += sum(path.stat().st_size for path in [self._folder / NAME, *self._folder.glob("model-*/*")])
         return Totals(formulas, state["occurrences"], size, state["documents"])
 
     def frequencies(self, terms: Integers) -> tuple[int, Integers]:
@@ -102,9 +108,7 @@ class EmbeddedSnapshot(StoredIndex):
         segments, depth, items = self._segments, request.depth, set[int]()
         if not (visible := sum(live.visible for live in segments)):
             return self.fetch([])
-        # The budget is spent on what a search may see, so a narrow filter reads more of the terms.
-        effort = min(self._catalogue.state["formulas"] / visible, _NARROWEST)
-        effort *= 1 if request.weight else _WITHOUT_VECTORS
+        effort = 1 if request.weight else _WITHOUT_VECTORS
         for paths in request.paths:
             items.update(best_by_paths(segments, paths, depth, effort).tolist())
         share = share_to_read(depth, request.weight, visible)
@@ -126,11 +130,13 @@ class EmbeddedSnapshot(StoredIndex):
         return self._fields([live.rows_of(numbers) for live in self._segments])
 
     def word_frequencies(self, stems: Sequence[str]) -> tuple[int, list[int]]:
+        if self._selection.clauses:
+            return self._kept_passages.count(), self._kept_passages.frequencies(stems)
         return self._catalogue.state["passages"], self._catalogue.passages.frequencies(stems)
 
-    def occurrences_near(self, stems: Sequence[str], depth: int, keys: Sequence[int]) -> list[Located]:
-        kept = self._selection.documents.tobytes() if self._selection.clauses else b""
-        passages = self._catalogue.passages.best(stems, MAX_DEPTH if keys else depth, kept)
+    def occurrences_near(self, stems: Mapping[str, float], depth: int, keys: Sequence[int]) -> list[Located]:
+        ranking = self._kept_passages if self._selection.clauses else self._catalogue.passages
+        passages = ranking.best(stems, MAX_DEPTH if keys else depth)
         occurrences = self._catalogue.occurrences
         return occurrences.in_passages(passages[:depth]) + occurrences.first_in_passages(
             passages[depth:], keys

@@ -25,6 +25,26 @@ _KEYS_ONLY = {"stored_fields": "_none_", "docvalue_fields": [DOCUMENT_KEY], "tra
 _MOST_TERMS = 700  # A server allows 1,024 clauses, and a filter takes some.
 
 
+class _Statistics:
+    """Of some documents. Each term is counted once."""
+
+    def __init__(self, documents: Narrowed) -> None:
+        self._documents = documents
+        self._totals: tuple[int, float] | None = None
+        self._frequencies: dict[str, int] = {}
+
+    def of(self, terms: Sequence[str]) -> TermStatistics:
+        unknown = [term for term in dict.fromkeys(terms) if term not in self._frequencies]
+        if unknown or self._totals is None:
+            searches = words.counting(unknown)
+            searches[0] |= {"aggs": {"length": {"avg": {"field": "length"}}}}
+            responses = self._documents.search(searches)
+            count, *frequencies = (response["hits"]["total"]["value"] for response in responses)
+            self._totals = count, responses[0]["aggregations"]["length"]["value"] or 0.0
+            self._frequencies.update(zip(unknown, frequencies, strict=True))
+        return TermStatistics(*self._totals, np.array([self._frequencies[term] for term in terms], np.int64))
+
+
 class DocumentSearch:
     def __init__(
         self, client: Client, generation: Generation, occurrences: Occurrences, dimension: int
@@ -33,24 +53,16 @@ class DocumentSearch:
         index = generation.index_name("documents")
         self._all, self._visible = Narrowed(client, index), Narrowed(client, index, occurrences.visible.kept)
         self._occurrences, self._engine, self._dimension = occurrences, generation.engine, dimension
-        self._totals: tuple[int, float] | None = None
-        self._frequencies: dict[str, int] = {}
+        self._statistics = _Statistics(self._visible)
+        self._servers_statistics = _Statistics(self._all) if self._visible.kept else self._statistics
 
     def statistics(self, terms: Sequence[str]) -> TermStatistics:
-        unknown = [term for term in dict.fromkeys(terms) if term not in self._frequencies]
-        if unknown or self._totals is None:
-            searches = words.counting(unknown)
-            searches[0] |= {"aggs": {"length": {"avg": {"field": "length"}}}}
-            responses = self._all.search(searches)
-            count, *frequencies = (response["hits"]["total"]["value"] for response in responses)
-            self._totals = count, responses[0]["aggregations"]["length"]["value"] or 0.0
-            self._frequencies.update(zip(unknown, frequencies, strict=True))
-        return TermStatistics(*self._totals, np.array([self._frequencies[term] for term in terms], np.int64))
+        return self._statistics.of(terms)
 
     def by_words(self, weights: Mapping[str, float], depth: int, k1: float, b: float) -> Handles:
         """The server's own `k1` and `b` choose the candidates."""
         terms = sorted((term for term in weights if weights[term] > 0), key=lambda term: -weights[term])
-        count, _, frequencies = self.statistics(terms := terms[:_MOST_TERMS])
+        count, _, frequencies = self._servers_statistics.of(terms := terms[:_MOST_TERMS])
         # The server multiplies each boost by an idf, which the weight holds already.
         clauses = [
             {"term": {"words": {"value": term, "boost": weights[term] / rarity}}}

@@ -142,7 +142,7 @@ def passage_document(passage: Passage, first: Json) -> Json:
     return (
         stored
         | {name: first[name] for name in ("serial", "fields") if name in first}
-        | {"words": passage.words}
+        | {"words": passage.words, "name": " ".join(passage.name_stems)}
     )
 
 

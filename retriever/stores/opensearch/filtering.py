@@ -7,12 +7,12 @@ from ..protocol import MAX_DEPTH
 from .client import Client, Json
 from .reading import pages
 
-_MATCH_ALL: Json = {"match_all": {}}
+MATCH_ALL: Json = {"match_all": {}}
 
 
 def filter_query(clauses: Sequence[Clause], path_of: Callable[[Condition], str]) -> Json | None:
     """A query for what passes all the clauses, if there are any. `path_of` names a condition's field."""
-    parts: Json = {"filter": [_MATCH_ALL], "must_not": []}
+    parts: Json = {"filter": [MATCH_ALL], "must_not": []}
     for clause in clauses:
         either = list(_queries(clause.condition, path_of(clause.condition)))
         parts["must_not" if clause.negated else "filter"].append({"bool": {"should": either}})
@@ -71,4 +71,4 @@ class Narrowed:
     def _narrow(self, search: Json) -> Json:
         if self.kept is None:
             return search
-        return search | {"query": {"bool": {"must": search.get("query", _MATCH_ALL), "filter": self.kept}}}
+        return search | {"query": {"bool": {"must": search.get("query", MATCH_ALL), "filter": self.kept}}}

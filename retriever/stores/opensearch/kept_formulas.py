@@ -13,7 +13,7 @@ from ..proposing import Request
 from ..protocol import MAX_DEPTH
 from .client import Json
 from .documents import FORMULA_KEY
-from .filtering import Narrowed
+from .filtering import MATCH_ALL, Narrowed
 from .occurrences import Occurrences
 from .queries import candidate_searches
 
@@ -30,7 +30,7 @@ class KeptFormulas:
         """The keys on all the request's lists."""
         keys: set[int] = set()
         for single in _single_lists(request):
-            found = self._sifted(single) if self._is_broad else None
+            found = self._sifted(single) if self.occurrences > FEW else None
             keys.update(self._named(single) if found is None else found)
         return sorted(keys)
 
@@ -43,8 +43,9 @@ class KeptFormulas:
         return sum(map(len, self._names))
 
     @cached_property
-    def _is_broad(self) -> bool:
-        return self._occurrences.visible.count() > FEW
+    def occurrences(self) -> int:
+        """How many the filter keeps."""
+        return self._occurrences.visible.count()
 
     @cached_property
     def _names(self) -> list[list[str]]:
@@ -57,9 +58,14 @@ class KeptFormulas:
             depth = min(depth, MAX_DEPTH)
             ranked = [key for _, key in self._ranked(request._replace(depth=depth))]
             kept = self.among(ranked)
-            # A short list by paths is complete. A graph of vectors may have parts that no search reaches.
-            if len(kept) >= request.depth or (len(ranked) < depth and request.paths):
+            if len(kept) >= request.depth:
                 return kept[: request.depth]
+            # A list by paths is short if few formulas have the terms that were expected to be rare enough to
+            # read; with all its terms it is complete. A graph of vectors may have parts that no search finds.
+            if len(ranked) < depth and request.paths:
+                ranked = [key for _, key in self._ranked(request._replace(depth=depth), MATCH_ALL)]
+                if len(kept := self.among(ranked)) >= request.depth or len(ranked) < depth:
+                    return kept[: request.depth]
             if depth == MAX_DEPTH or len(ranked) < depth:
                 return None
             depth *= _GROWTH

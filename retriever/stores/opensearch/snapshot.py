@@ -1,6 +1,6 @@
 """Search one generation. A cluster has no commits, so new rows appear as they are refreshed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -45,7 +45,8 @@ class OpenSearchSnapshot(StoredIndex):
         self._generation = generation
         self._clauses = clauses
         self._kept = kept = filter_query(clauses, fields.condition_path)
-        self._formulas, self._passages = generation.index_name("formulas"), generation.index_name("passages")
+        self._formulas = generation.index_name("formulas")
+        self._passages = Narrowed(client, generation.index_name("passages"), kept)
         self._occurrences = Occurrences(client, generation, kept=kept)
         self._records = Records(client, generation)
         self._kept_formulas = None
@@ -62,6 +63,10 @@ class OpenSearchSnapshot(StoredIndex):
     def browser(self) -> OpenSearchBrowser:
         return OpenSearchBrowser(self._client, self._generation, self._occurrences, self.field_types())
 
+    @property
+    def kept_formulas(self) -> int | None:
+        return self._kept_formulas and self._kept_formulas.occurrences
+
     def fields(self) -> dict[str, FieldType]:
         return self.browser.used_fields() if self._kept else self.field_types()
 
@@ -73,11 +78,12 @@ class OpenSearchSnapshot(StoredIndex):
         return " ".join(revision(self._client, part.index) for part in (self._occurrences, self._records))
 
     def totals(self) -> Totals:
-        stats = self._client.request("GET", f"/{self._generation.index_name('*')}/_stats/store")
+        path = f"/{self._generation.index_name('*')}/_stats/store"
+        stored = {} if self._kept else self._client.request("GET", path)["_all"]["primaries"].get("store", {})
         return Totals(
             (self._kept_formulas or Narrowed(self._client, self._formulas)).count(),
             self._occurrences.visible.count(),
-            stats["_all"]["primaries"].get("store", {}).get("size_in_bytes", 0),
+            stored.get("size_in_bytes", 0),
             Narrowed(self._client, self._records.index, self._kept).count(),
         )
 
@@ -107,13 +113,13 @@ class OpenSearchSnapshot(StoredIndex):
         return self._fields([fetching(keys[at : at + MAX_DEPTH]) for at in range(0, len(keys), MAX_DEPTH)])
 
     def word_frequencies(self, stems: Sequence[str]) -> tuple[int, list[int]]:
-        responses = self._client.search(self._passages, words.counting(stems))
+        responses = self._passages.search(words.counting(stems))
         passages, *frequencies = (response["hits"]["total"]["value"] for response in responses)
         return passages, frequencies
 
-    def occurrences_near(self, stems: Sequence[str], depth: int, keys: Sequence[int]) -> list[Located]:
-        passages = Narrowed(self._client, self._passages, self._kept)
-        best = passages.hits(words.best_passages(stems, MAX_DEPTH if keys else depth))
+    def occurrences_near(self, stems: Mapping[str, float], depth: int, keys: Sequence[int]) -> list[Located]:
+        query = words.by_given_weights(stems) if self._kept else words.by_bm25(stems)
+        best = self._passages.hits(words.best_passages(query, MAX_DEPTH if keys else depth))
         searches = words.occurrences_in([hit["_id"] for hit in best], depth, keys)
         return self._occurrences.read(self._occurrences.search(searches))
 

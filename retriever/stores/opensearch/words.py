@@ -1,6 +1,6 @@
 """The searches for passages by their words, and for the occurrences in those passages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ..protocol import MAX_DEPTH
 from .client import Json
@@ -15,9 +15,26 @@ def counting(stems: Sequence[str]) -> list[Json]:
     return [{"query": query, "size": 0, "track_total_hits": True} for query in queries]
 
 
-def best_passages(stems: Sequence[str], depth: int) -> Json:
+def by_bm25(stems: Iterable[str]) -> Json:
+    return {"bool": {"should": [{"term": {"words": stem}} for stem in stems]}}
+
+
+def by_given_weights(stems: Mapping[str, float]) -> Json:
+    """A query that uses none of the server's statistics, since those count the passages that a filter hides.
+
+    A stem scores its weight, and as much again if it is in the title or heading.
+    """
+    clauses = [
+        {"constant_score": {"filter": {"term": {field: stem}}, "boost": weight}}
+        for stem, weight in stems.items()
+        for field in ("words", "name")
+    ]
+    return {"bool": {"should": clauses}}
+
+
+def best_passages(query: Json, depth: int) -> Json:
     return {
-        "query": {"bool": {"should": [{"term": {"words": stem}} for stem in stems]}},
+        "query": query,
         "sort": ["_score", "serial"],
         "size": depth,
         "_source": False,

@@ -80,7 +80,7 @@ def test_the_functions_agree_with_attach(site, index, engine):
     first = ranked["hits"]["hits"][0]
     assert first["_id"] == index.search_documents(QUERY)[0].id
     assert first["formulas"][0]["renaming"] == {"n": "k"} and "forte" not in first["_source"]
-    for query in ("Euler convergence", r"\sum 1/n^2"):
+    for query in ("Euler convergence", r"\sum 1/n^2", QUERY):
         response = site.rest("POST", f"/{site.name}/_search", {"query": plugin.query_clause(query, mapping)})
         hits = [hit for hit in plugin.rerank(query, response, mapping)["hits"]["hits"] if hit["_score"]]
         assert hits and [(hit["_id"], pytest.approx(hit["_score"])) for hit in hits] == [
@@ -88,8 +88,42 @@ def test_the_functions_agree_with_attach(site, index, engine):
         ]
 
 
+def test_hidden_documents_have_no_part_in_the_score_of_the_words(new_site):
+    def scores(**options):
+        search = {
+            "must": plugin.query_clause(query, site.mapping()),
+            "filter": {"term": {"tags": "calculus"}},
+        }
+        response = site.rest("POST", f"/{site.name}/_search", {"query": {"bool": search}})
+        return [
+            hit["_score"] for hit in plugin.rerank(query, response, site.mapping(), **options)["hits"]["hits"]
+        ]
+
+    site, query = new_site(), "Euler needs convergence"
+    site.attach("--field", "title", "--field", "body")
+    before, by_server = scores(), scores(server_scores=True)
+    for number in range(3):
+        site.put(f"hidden{number}", {"body": "Euler " * 30, "tags": ["secret"]})
+    with Index.open(site.url) as index:
+        assert [hit.score for hit in index.search_documents(query, where="tags=calculus")] == before
+    assert len(before) == 2 and scores() == before and scores(server_scores=True) != by_server
+
+
+def test_words_that_only_the_sites_analyser_finds_are_still_hits(new_site):
+    posts = {
+        "a": {"body": "勾股定理是 $a^2+b^2=c^2$"},
+        "b": {"body": "定义 $x=1$"},
+        "c": {"body": "Die Häuser"},
+    }
+    site = new_site(posts, properties={"body": {"type": "text", "analyzer": "german"}})
+    site.attach("--field", "body")
+    with Index.open(site.url) as index:
+        assert ids(index.search_documents("勾股定理", syntax="words")) == ["a", "b"]
+        assert ids(index.search_documents("Haus", syntax="words")) == ["c"]
+
+
 def test_a_formula_adds_nothing_to_the_score_of_the_words(index):
-    weighed = index.searcher.weigh_documents("mathematics $a^3+b^3+c^3-3abc$")
+    weighed = index.searcher.weigh_documents("mathematics $(a+b+c)(a^2+b^2+c^2-ab-bc-ca)$")
     words = dict(zip(weighed.ids.values(), weighed.ranking.evidence.words, strict=True))
     assert words["prose"] == 1 and words["cubes"] == 0
 

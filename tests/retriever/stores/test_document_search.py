@@ -61,9 +61,9 @@ def counts_of(documents):
 
 def test_counts_are_those_of_the_text(read):
     reader, kept, every = read
-    counts, handles = counts_of(every), np.array([0, 12345, *every])
+    counts, handles = counts_of(kept), np.array([0, 12345, *every])
     documents, mean, frequencies = reader.statistics(TERMS)
-    assert (documents, mean) == (40, pytest.approx(np.mean([own.total() for own in counts.values()])))
+    assert (documents, mean) == (len(kept), pytest.approx(np.mean([own.total() for own in counts.values()])))
     assert frequencies.tolist() == [sum(term in own for own in counts.values()) for term in TERMS]
     features = reader.features(handles, TERMS)
     assert features.documents.tolist() == sorted(kept) and reader.read(handles) == kept

@@ -61,8 +61,8 @@ def test_a_formula_asked_for_is_found_beyond_the_best_passages(new_location):
     with Index.create(location, encoders=[]) as index:
         index.add([again, *given])
     with closing(store_at(location)) as store, store.snapshot() as snapshot:
-        keys = {row.id: key for key, row in snapshot.occurrences_near(["zebra"], 10, [])}
-        found = snapshot.occurrences_near(["zebra", "absent"], 2, [keys["id4"], 17])
+        keys = {row.id: key for key, row in snapshot.occurrences_near({"zebra": 1.0}, 10, [])}
+        found = snapshot.occurrences_near({"zebra": 1.0, "absent": 2.0}, 2, [keys["id4"], 17])
     assert [row for _, row in found] == [given[0], given[1], given[4]]
 
 
