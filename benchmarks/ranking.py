@@ -14,7 +14,7 @@ import approach0
 import memory
 import numpy as np
 from ablations import SYMBOLIC
-from tasks import Task, build, index_arguments, line, means, new_parser, read_suite, titles
+from tasks import Task, line, means, new_parser, open_collection, read_suite, titles
 
 from forte import Index
 from forte.eval.fusion import fuse, normalise
@@ -25,7 +25,6 @@ from forte.eval.significance import p_values
 from forte.eval.tuning import WEIGHTS, Sweep, fold_weights, held_out
 from forte.retriever.index import view_of
 from forte.retriever.ranking.parameters import DEFAULTS, Parameters
-from forte.retriever.stores import store_at
 
 FOLDS = 5
 _WEIGHTS = (0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 1)
@@ -93,11 +92,7 @@ def main() -> None:
     collections, tasks = read_suite(arguments)
     indexes, peers = {}, {}
     for corpus, sources in collections.items():
-        location = str(arguments.work / "forte" / corpus)
-        unfinished = any(Path(location).glob("*/job"))
-        if unfinished or not store_at(location).exists():
-            print(f"{corpus}:", build(location, *index_arguments(corpus, sources)))
-        indexes[corpus] = Index.open(location)
+        indexes[corpus] = open_collection(arguments.work, corpus, sources)
         if not arguments.without_peer:
             peers[corpus] = approach0.prepare(arguments.work, sources, corpus, staging=arguments.staging)
 

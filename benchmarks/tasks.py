@@ -17,6 +17,7 @@ from forte.eval.qrels import Qrels, read_qrels
 from forte.eval.runs import Ranked
 from forte.eval.topics import Topic, load_topics
 from forte.eval.tuning import DEFAULT_MEASURES
+from forte.retriever.stores import store_at
 
 _STAND_INS = {
     "ntcir12": ["ntcir12/formulas.tsv", "corpus"],
@@ -107,6 +108,14 @@ def layout_of(collection: str) -> str | None:
 def index_arguments(collection: str, sources: Sequence[Path]) -> list[object]:
     """The arguments of `forte index` that build the collection afresh."""
     return [*(["--corpus", collection] if layout_of(collection) else []), *sources, "--replace"]
+
+
+def open_collection(work: Path, corpus: str, sources: Sequence[Path]) -> Index:
+    """The collection's index in the folder `work`, which is built first unless an earlier run finished it."""
+    location = str(work / "forte" / corpus)
+    if any(Path(location).glob("*/job")) or not store_at(location).exists():
+        print(f"{corpus}:", build(location, *index_arguments(corpus, sources)))
+    return Index.open(location)
 
 
 def titles(tasks: Sequence[Task]) -> list[str]:

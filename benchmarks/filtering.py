@@ -1,0 +1,61 @@
+"""Rank with no filter, and under one that keeps everything, where terms have the weights of a shipped table.
+
+python benchmarks/filtering.py DATA WORK
+
+It uses the indexes that ranking.py, memory.py and answers.py keep in WORK.
+"""
+
+from pathlib import Path
+from statistics import fmean
+
+import answers
+import memory
+from tasks import line, means, new_parser, open_collection, read_suite, titles
+
+from forte import Index
+from forte.eval.answers import run_questions
+from forte.eval.measures import DEPTH
+from forte.eval.retrieval import run_topics
+
+_KEEPS_EVERYTHING = {"source": {"ne": "/no such source"}}
+
+
+def main() -> None:
+    parser = new_parser(__doc__)
+    parser.add_argument("work", type=Path)
+    arguments = parser.parse_args()
+    data, work = arguments.data, arguments.work
+    collections, tasks = read_suite(arguments)
+    indexes = {corpus: open_collection(work, corpus, sources) for corpus, sources in collections.items()}
+    library, recalls = memory.open_library(data / "library", work), memory.read_recalls(data / "library")
+    posts, years = answers.posts_index(data, work), [answers.read_year(data, year) for year in answers.YEARS]
+    columns = [
+        *titles(tasks),
+        "from memory, first",
+        "top ten",
+        *(f"answers {year}" for year in answers.YEARS),
+    ]
+    print(line("filter", *columns), "|---" * (len(columns) + 1) + "|", sep="\n")
+    for label, where in ("none", None), ("keeps everything", _KEEPS_EVERYTHING):
+
+        def seen(index: Index, where: object = where) -> Index:
+            return index.restricted(where) if where else index
+
+        runs = [
+            task.evaluate(
+                run_topics(
+                    seen(indexes[task.corpus]), task.topics, k=DEPTH, weight=None, format="trec", warn=print
+                )
+            )
+            for task in tasks
+        ]
+        recalled = memory.shares(list(memory.outcomes(seen(library), recalls)), [])
+        answered = (
+            fmean(year.scores(list(run_questions(seen(posts), year.topics, k=DEPTH, warn=print))))
+            for year in years
+        )
+        print(line(label, *means(tasks, runs), *recalled, *answered), flush=True)
+
+
+if __name__ == "__main__":
+    main()
