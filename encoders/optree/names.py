@@ -16,7 +16,7 @@ def _in_fonts(letters: str, fonts: str) -> frozenset[str]:
 _EXPECTATIONS = _table("E P") | _in_fonts("EP", "mathbb mathbf mathsf") | _in_fonts("V", "mathbb")
 # Before a bracketed sum, these letters are called (`f(x+1)`) and the rest multiply (`n(n+1)`).
 FUNCTION_LETTERS = (
-    _table(r"f g h F G H O o T \phi \psi \zeta \delta \Gamma \Theta \Omega \Phi \Psi")
+    _table(r"f g h F G H O o T \phi \varphi \psi \zeta \delta \Gamma \Theta \Omega \Phi \Psi")
     | _in_fonts("FGLNOP", "mathcal")
     | _EXPECTATIONS
 )
@@ -28,7 +28,7 @@ COEFFICIENTS = _table(r"a b c i k m n x \pi")
 SCALARS = _table(r"a b c d e i j k l m n r s t x y z \pi \theta")
 # A sum in square brackets is an index if it has one of these: `x[n-k]`, but `a[b+c]` is a product.
 INDEX_LETTERS = _table("i j k l m n")
-PREDICATE_LETTERS = _table(r"p q \phi \psi \chi \theta \Phi \Psi") | set(ascii_uppercase)
+PREDICATE_LETTERS = _table(r"p q \phi \varphi \psi \chi \theta \Phi \Psi") | set(ascii_uppercase)
 # Besides the function letters, these take a relation as their argument.
 INDICATORS = _table(r"p I \chi \mu")
 # Square brackets after these hold arguments.

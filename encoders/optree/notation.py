@@ -163,7 +163,9 @@ BRACKETS = {
 }
 BARS = frozenset(["|", r"\|"])
 
-GREEK = frozenset(
+# The second shape of a letter. It is a symbol of its own only in a formula that has the first too.
+VARIANTS = {letter: rf"\var{letter[1:]}" for letter in commands("epsilon theta kappa rho sigma phi")}
+GREEK = frozenset(VARIANTS.values()) | frozenset(
     commands(
         "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi varpi rho sigma tau "
         "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega digamma "

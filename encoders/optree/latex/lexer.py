@@ -7,6 +7,7 @@ from functools import lru_cache
 from ..notation import TEX_NAMES
 from .spelling import COMBINING_ACCENTS, EXPANSIONS, IGNORED, SPACES, SYNONYMS, UNICODE_FONTS
 from .syntax import ENTITY, FORMULA_COMMENT, LOWERED, NAMED_COMMAND, RAISED
+from .variants import part_variants
 
 Token = tuple[str, int, int]  # text, start, end
 
@@ -75,6 +76,7 @@ def tokenise(source: str) -> list[Token]:
             script = (part for letter in unicodedata.normalize("NFKC", text) for part in _spell(letter))
             parts = ("^" if group == "raised" else "_", "{", *script, "}")
             tokens.extend((part, start, end) for part in parts)
+    part_variants(source, tokens)
     return tokens
 
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from ..latex.spelling import SYNONYMS
 from ..latex.syntax import LOWERED, RAISED
-from ..notation import INFIX
+from ..latex.variants import is_variant
+from ..notation import INFIX, VARIANTS
 from . import vocabulary as known
 from .names import is_word, split_run
 
@@ -174,6 +175,8 @@ class _Lexer:
         if text in _PUNCTUATION:
             return Role.SIGN, text
         latex = _CHARACTERS.get(text) or SYNONYMS.get(text, text)
+        if latex in VARIANTS and is_variant(text):
+            latex = VARIANTS[latex]
         name = latex[1:] if latex.startswith("\\") else ""
         if latex in INFIX or latex in ("||", "'", r"\|", r"\{", r"\}", "\\\\", r"\choose"):
             return Role.SIGN, latex

@@ -21,9 +21,7 @@ def _names(names: str) -> frozenset[str]:
 
 SYMBOLS = {letter[1:]: letter for letter in GREEK} | _table(r"""
 \pi Pi PI
-\epsilon eps varepsilon
-\phi varphi
-\theta vartheta
+\epsilon eps
 \lambda lam lamda lambd lmbda
 \hbar hbar
 \aleph aleph
