@@ -13,7 +13,7 @@ from .forte.encoder import ForteEncoder
 from .models import Model
 from .optree import Node, parse_searchable
 from .optree.normal import normalise
-from .optree.normal.equivalence import equivalence_keys
+from .optree.normal.equivalence import noted_keys
 from .packing import Packed, pack
 from .pretrained.encoder import SentenceEncoder
 
@@ -52,7 +52,7 @@ class Fields(NamedTuple):
     tree: Packed  # the normal tree
     vectors: tuple[Vector, ...]
     written: Packed = np.empty(0, np.int64)  # the tree as written; empty when it equals `tree`
-    equivalence: NDArray[np.int64] = np.empty(0, np.int64)  # its equivalence keys
+    equivalence: NDArray[np.int64] = np.empty(0, np.int64)  # its equivalence keys, with their notes
     unknown: tuple[str, ...] = ()  # the commands that the parser did not know; reported, and not stored
 
 
@@ -65,10 +65,10 @@ def symbolic_fields(tree: Node, normal: Node | None = None, known: KnownKeys | N
     """The fields of a formula with this tree as written, but for its vectors. `normal` is its normal tree."""
     key, written = pack(tree)
     normal = normal or normalise(tree)
-    equivalence = np.array(known[key], np.int64) if known and key in known else equivalence_keys(normal, tree)
+    equivalence = np.array(known[key], np.int64) if known and key in known else noted_keys(normal, tree)
     if normal is tree:
         return Fields(key, written, (), equivalence=equivalence)
-    return Fields(key, pack(normal)[1], (), written, equivalence)
+    return Fields(key, pack(normal, tree)[1], (), written, equivalence)
 
 
 def checked_device(device: str) -> str:

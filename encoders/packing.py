@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from .compiled import inner_kernel, kernel
 from .optree import Kind, Node, notation
+from .optree.constants import fixed_letters
 from .optree.notation import ACCENTS, COMMUTATIVE
+from .optree.order import kept_orders
 from .optree.tree import (
     APPLY,
     FRACTION,
@@ -36,7 +38,7 @@ Packed = NDArray[np.int64]
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
-# From the low end: 13 bits of arity, 7 flags, 11 bits of family, 32 bits of symbol, and one more flag.
+# From the low end: 13 bits of arity, 7 flags, 5 bits of family, 6 marks, 32 bits of symbol and one more flag.
 ARITY = (1 << 13) - 1
 UNORDERED = 1 << 13  # the order of its operands is free
 WRAPPER = 1 << 14  # it decorates its first operand, whose paths skip it
@@ -47,7 +49,13 @@ CONNECTIVE = 1 << 18  # its operands are clauses
 LIMIT = 1 << 19  # it holds what is written under or over its parent
 _OPERATOR_FLAGS = UNORDERED | WRAPPER | SIDED | RELATION | CONNECTIVE | LIMIT
 _MOST_NODES = 2 * ARITY  # A normal tree may be larger than the parser allows one as written to be.
-_FAMILY_SHIFT, _FAMILY_MASK = 20, (1 << 11) - 1
+_FAMILY_SHIFT, _FAMILY_MASK = 20, (1 << 5) - 1
+# Marks limit what a match is called, and nothing else reads them. A letter's says that it is a constant or a
+# fixed name. An unordered operator has one for each operand that keeps its order among the others that have
+# one; the last mark stands for all further operands too.
+_MARKS_SHIFT, _LAST_MARK = 25, 5
+MARKS = (1 << _LAST_MARK + 1) - 1 << _MARKS_SHIFT
+FIXED = 1 << _MARKS_SHIFT
 SYMBOL_SHIFT = 31
 WILD = -1 << 63
 
@@ -76,20 +84,35 @@ _RELATED = [
 _FAMILIES = {member: number for number, members in enumerate(_RELATED, _SYMBOLS + 1) for member in members}
 
 
-def pack(tree: Node) -> tuple[int, Packed]:
-    """The tree's key, which is its identity in an index, and the codes of its nodes."""
-    codes, labels = [], []
+def pack(tree: Node, written: Node | None = None) -> tuple[int, Packed]:
+    """The tree's key, which is its identity in an index, and the codes of its nodes.
+
+    For a normal tree, `written` is the tree as written, whose fonts show which products keep their order.
+    """
+    nodes, codes, labels = [], [], []
     stack = [tree]
     while stack:
-        kind, label, children, _, _ = stack.pop()
+        kind, label, children, _, _ = node = stack.pop()
+        nodes.append(node)
         codes.append(_code(kind, label, bool(children)) | len(children))
         labels.append(label)
         if children:
             stack += children[::-1]
+    _add_marks(codes, nodes, set(labels), written)
     packed = np.array(codes, "<i8")
     shape = (packed & (ARITY | RENAMABLE)).tobytes()
     digest = hashlib.blake2b("\0".join(labels).encode() + shape, digest_size=8).digest()
     return int.from_bytes(digest, "little", signed=True), packed
+
+
+def _add_marks(codes: list[int], nodes: list[Node], labels: set[str], written: Node | None) -> None:
+    fixed, orders = fixed_letters(nodes[0], labels), kept_orders(nodes, labels, written)
+    for at, node in enumerate(nodes if fixed or orders else ()):
+        if codes[at] & RENAMABLE:
+            codes[at] |= FIXED * (node.label in fixed)
+        elif id(node) in orders:
+            for operand, is_kept in enumerate(orders[id(node)]):
+                codes[at] |= is_kept << _MARKS_SHIFT + min(operand, _LAST_MARK)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -164,6 +187,12 @@ def family(code: int) -> int:
     """A number that two nodes share only if they are of one family. Most operators are alone in theirs."""
     number = code >> _FAMILY_SHIFT & _FAMILY_MASK
     return number if number else code >> SYMBOL_SHIFT << SYMBOL_SHIFT
+
+
+@inner_kernel
+def keeps_order(code: int, operand: int) -> bool:
+    """Whether this operand, from 0, of an unordered operator keeps its order among the others that do."""
+    return code >> _MARKS_SHIFT + min(operand, _LAST_MARK) & 1 != 0
 
 
 @kernel

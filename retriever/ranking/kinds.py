@@ -2,6 +2,9 @@
 
 Hashes of subtrees find the trees that are equal, and rule out most renamings. They cannot prove one, so
 a renaming counts only when a search has found it.
+
+The *loose* kind takes every commutative operator's order as free, and every letter as a variable. Scores go
+by that. The kind that is *claimed* also heeds the marks of both trees, which keep orders and constants.
 """
 
 from typing import NamedTuple
@@ -11,12 +14,15 @@ import numpy as np
 from ...encoders.compiled import inner_kernel, kernel
 from ...encoders.packing import (
     ARITY,
+    FIXED,
+    MARKS,
     RENAMABLE,
     SYMBOL_SHIFT,
     UNORDERED,
     Integers,
     Packed,
     Ragged,
+    keeps_order,
     links,
     mix,
     subtree_hashes,
@@ -27,10 +33,13 @@ EXACT, RENAMED, EQUIVALENT, CONTAINS, PART, SIMILAR = range(len(KINDS))
 
 _ROUNDS = 3
 _MOST_BACKTRACKS = 20_000  # A renaming that takes more to find is missed.
+_IN_ORDER = 1  # The node keeps its order among those of its siblings that do.
 
 
 class _Tree(NamedTuple):
-    codes: Packed
+    codes: Packed  # without their marks
+    marks: Integers  # `_IN_ORDER` and `FIXED`, for each node
+    is_marked: bool
     parents: Integers
     positions: Integers
     ends: Integers  # of each node's subtree
@@ -41,26 +50,64 @@ class _Tree(NamedTuple):
 @kernel
 def match_kinds(query: Packed, formulas: Ragged, rows: Integers) -> Integers:
     """The number in KINDS for each of the given rows. Trees alone never show that a match is `equivalent`."""
-    (trees, offsets), kinds = formulas, np.empty(len(rows), np.int64)
-    ours, our_symbols = _describe(query), _symbol_bits(query)
+    return claimed_and_loose_kinds(query, formulas, rows)[0]
+
+
+@kernel
+def claimed_and_loose_kinds(query: Packed, formulas: Ragged, rows: Integers) -> tuple[Integers, Integers]:
+    """As `match_kinds`, and then the kinds that the rows would have if no tree had marks."""
+    (trees, offsets), claimed, loose = formulas, np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+    ours, our_symbols, images = _describe(query), _symbol_bits(query), np.empty(len(query), np.int64)
     for slot in range(len(rows)):
         tree = trees[offsets[rows[slot]] : offsets[rows[slot] + 1]]
         size, symbols = len(tree), _symbol_bits(tree)
         # Every other kind needs all the symbols of the smaller tree to be in the larger, letters aside.
         lacks, adds = our_symbols & ~symbols, symbols & ~our_symbols
         if not size or (size >= len(query) and lacks) or (size <= len(query) and adds):
-            kinds[slot] = SIMILAR
+            claimed[slot] = loose[slot] = SIMILAR
             continue
         theirs = _describe(tree)
-        if theirs.hashes[0] == ours.hashes[0]:
-            kinds[slot] = EXACT
-        elif size == len(query):
-            kinds[slot] = RENAMED if _is_renamed(theirs, 0, ours) else SIMILAR
-        elif size > len(query):
-            kinds[slot] = CONTAINS if _holds(theirs, ours) else SIMILAR
+        claimed[slot] = loose[slot] = _kind(ours, theirs, np.int64(0), images)
+        if loose[slot] < SIMILAR and (ours.is_marked or theirs.is_marked):
+            claimed[slot] = _kind(ours, theirs, np.int64(1), images)
+    return claimed, loose
+
+
+@inner_kernel
+def best_claim(other: int, claimed: int, loose: int) -> int:
+    """The kind of match of two trees, given the `other` kind that their normal forms or their keys show.
+
+    Those know less of order, so they do not bring back a claim that the marks refused.
+    """
+    return other if other < loose else claimed
+
+
+@kernel
+def matched_nodes(query: Packed, formula: Packed) -> Integers:
+    """For each node of the query, the formula's that bears out their kind of match, or else -1."""
+    images, partners = np.empty(len(query), np.int64), np.full(len(query), -1)
+    kind = _kind(_describe(query), _describe(formula), np.int64(1), images)
+    for node in range(0 if kind == SIMILAR else min(len(query), len(formula))):
+        if kind == PART:
+            partners[images[node]] = node
         else:
-            kinds[slot] = PART if _holds(ours, theirs) else SIMILAR
-    return kinds
+            partners[node] = images[node]
+    return partners
+
+
+@kernel
+def _kind(ours: _Tree, theirs: _Tree, strict: np.int64, images: Integers) -> int:
+    """With `strict`, marks are heeded, and `images` gets the partner of each node of the smaller tree."""
+    if len(theirs.codes) < len(ours.codes):
+        return PART if _holds(ours, theirs, strict, images) else SIMILAR
+    if len(theirs.codes) > len(ours.codes):
+        return CONTAINS if _holds(theirs, ours, strict, images) else SIMILAR
+    root = np.int64(0)
+    if theirs.hashes[0] == ours.hashes[0] and (
+        not strict or _maps_into(theirs, theirs.hashes, root, ours, ours.hashes, strict, images)
+    ):
+        return EXACT
+    return RENAMED if _is_renamed(theirs, root, ours, strict, images) else SIMILAR
 
 
 @inner_kernel
@@ -73,36 +120,48 @@ def _symbol_bits(codes: Packed) -> int:
 
 
 @kernel
-def _describe(codes: Packed) -> _Tree:
-    parents, positions = links(codes)
-    ends, labels = np.zeros(len(codes), np.int64), np.empty(len(codes), np.int64)
-    for node in range(len(codes) - 1, -1, -1):
-        ends[node] = max(ends[node], node + 1)
+def _describe(tree: Packed) -> _Tree:
+    parents, positions = links(tree)
+    work, is_marked = np.zeros((5, len(tree)), np.int64), False
+    codes, marks, ends, labels, operands = work[0], work[1], work[2], work[3], work[4]
+    for node in range(len(tree) - 1, -1, -1):
+        codes[node], ends[node] = tree[node] & ~MARKS, max(ends[node], node + 1)
         labels[node] = 0 if codes[node] & RENAMABLE else codes[node]
+        marks[node] = tree[node] & FIXED if codes[node] & RENAMABLE else 0
+        is_marked |= tree[node] & MARKS != 0
         if node:
-            ends[parents[node]] = max(ends[parents[node]], ends[node])
+            above = parents[node]
+            ends[above], operands[above] = max(ends[above], ends[node]), operands[above] + 1
+            marks[node] |= _IN_ORDER * keeps_order(tree[above], (tree[above] & ARITY) - operands[above])
     hashes, shapes = subtree_hashes(codes, parents, positions), subtree_hashes(labels, parents, positions)
-    return _Tree(codes, parents, positions, ends, hashes, shapes)
+    return _Tree(codes, marks, is_marked, parents, positions, ends, hashes, shapes)
 
 
 @kernel
-def _holds(whole: _Tree, part: _Tree) -> bool:
-    """Whether `part` is a subtree, or some of the operands of a sum or the like, perhaps in other letters."""
+def _holds(whole: _Tree, part: _Tree, strict: np.int64, images: Integers) -> bool:
+    """Whether `part` is a subtree, or some of the operands of a sum or the like, perhaps in other letters.
+
+    A place where it stands in its own letters comes first.
+    """
     top, taken = part.codes[0], np.zeros(len(whole.codes), np.int64)
-    for node in range(len(whole.codes)):
-        code = whole.codes[node]
-        if whole.hashes[node] == part.hashes[0]:
-            return True
-        # One letter is not a part of every formula that has another.
-        if len(part.codes) == 1 or code | ARITY != top | ARITY:
-            continue
-        if code == top and _is_renamed(whole, node, part):
-            return True
-        if code & UNORDERED and code & ARITY > top & ARITY:
-            if _has_operands(whole, whole.hashes, node, part, part.hashes, taken):
-                return True
-            alike = _has_operands(whole, whole.shapes, node, part, part.shapes, taken)
-            if alike and _maps_into(whole, whole.shapes[node:], node, part, part.shapes):
+    # One letter is not a part of every formula that has another.
+    for renames in range(1 if len(part.codes) == 1 else 2):
+        theirs, ours = (whole.shapes, part.shapes) if renames else (whole.hashes, part.hashes)
+        for node in range(len(whole.codes)):
+            code = whole.codes[node]
+            if code | ARITY != top | ARITY:
+                continue
+            if code == top and renames:
+                if _is_renamed(whole, node, part, strict, images):
+                    return True
+                continue
+            is_wider = code & UNORDERED != 0 and code & ARITY > top & ARITY
+            alike = (
+                _has_operands(whole, theirs, node, part, ours, taken) if is_wider else theirs[node] == ours[0]
+            )
+            if alike and (
+                not (strict or renames) or _maps_into(whole, theirs[node:], node, part, ours, strict, images)
+            ):
                 return True
     return False
 
@@ -126,14 +185,15 @@ def _has_operands(
 
 
 @kernel
-def _is_renamed(whole: _Tree, root: int, part: _Tree) -> bool:
+def _is_renamed(whole: _Tree, root: int, part: _Tree, strict: np.int64, images: Integers) -> bool:
     """Whether the subtree at `root` is `part` with its variables renamed one to one."""
     if whole.shapes[root] != part.shapes[0] or whole.ends[root] - root != len(part.codes):
         return False
     if len(part.codes) == 1:
-        return True
+        images[0] = root
+        return not (strict and (whole.marks[root] | part.marks[0]) & FIXED)
     theirs, ours = _usage_hashes(whole.codes[root : whole.ends[root]]), _usage_hashes(part.codes)
-    return bool(theirs[0] == ours[0]) and _maps_into(whole, theirs, root, part, ours)
+    return bool(theirs[0] == ours[0]) and _maps_into(whole, theirs, root, part, ours, strict, images)
 
 
 @kernel
@@ -169,13 +229,17 @@ def _first_uses(tree: Packed) -> Integers:
 
 
 @kernel
-def _maps_into(whole: _Tree, theirs: Packed, root: int, part: _Tree, ours: Packed) -> bool:
+def _maps_into(
+    whole: _Tree, theirs: Packed, root: int, part: _Tree, ours: Packed, strict: np.int64, images: Integers
+) -> bool:
     """Search by backtracking for an image below `root` of each node of `part`, under one renaming.
 
     A node and its image must have the same hash. `theirs` starts at `root`.
     """
     size, firsts = len(part.codes), _first_uses(part.codes)
-    images, taken = np.zeros(size, np.int64), np.zeros(len(whole.codes), np.int64)
+    taken = np.zeros(len(whole.codes), np.int64)
+    for node in range(size):
+        images[node] = 0
     images[0], node, backtracks = root, 1, 0
     while 0 < node < size and backtracks < _MOST_BACKTRACKS:
         above = images[part.parents[node]]
@@ -186,6 +250,7 @@ def _maps_into(whole: _Tree, theirs: Packed, root: int, part: _Tree, ours: Packe
             or theirs[image - root] != ours[node]
             or whole.positions[image] != part.positions[node]
             or not _agrees(whole.codes, image, part.codes, node, firsts, images)
+            or (strict and not _heeds_marks(whole, image, part, node, images, taken))
         ):
             image = whole.ends[image]
         if image < whole.ends[above]:
@@ -206,3 +271,27 @@ def _agrees(whole: Packed, image: int, part: Packed, node: int, firsts: Integers
     for earlier in range(1, node):
         fresh &= whole[images[earlier]] != whole[image]
     return fresh
+
+
+@inner_kernel
+def _heeds_marks(whole: _Tree, image: int, part: _Tree, node: int, images: Integers, taken: Integers) -> bool:
+    """Whether this image renames no constant, and changes no order that either tree keeps."""
+    ours, theirs, parent = part.marks[node], whole.marks[image], part.parents[node]
+    if (ours | theirs) & FIXED and part.codes[node] != whole.codes[image]:
+        return False
+    sibling = parent + 1 if (ours | theirs) & _IN_ORDER else node
+    while sibling < node:
+        kept = ours & part.marks[sibling] | theirs & whole.marks[images[sibling]]
+        if kept & _IN_ORDER and images[sibling] > image:
+            return False
+        sibling = part.ends[sibling]
+    if parent or part.ends[node] < len(part.codes):
+        return True
+    # This is the root's last operand. Those that keep their order must be neighbours: `ABC` has no `AC`.
+    operand, runs, was_taken = images[0] + 1, 0, False
+    while operand < whole.ends[images[0]]:
+        if whole.marks[operand] & _IN_ORDER:
+            is_taken = operand == image or taken[operand] != 0
+            runs, was_taken = runs + (is_taken and not was_taken), is_taken
+        operand = whole.ends[operand]
+    return runs < 2

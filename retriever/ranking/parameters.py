@@ -58,6 +58,8 @@ class SymbolicParameters(NamedTuple):
     equivalent_part_share: float = 0.3
     # One changed sign makes another formula, so one that does not hold the query loses this share.
     similar_loss: float = 0.1
+    # A formula that matches only if all orders are free and constants are letters loses this share.
+    doubt_loss: float = 0.02
     # Only an exact match scores above the first of these, and only the query's own tree above the second.
     inexact_ceiling: float = 0.99
     reordered_ceiling: float = 0.999

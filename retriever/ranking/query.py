@@ -8,7 +8,7 @@ from ...encoders.compiled import kernel
 from ...encoders.fields import Vector
 from ...encoders.optree import Node
 from ...encoders.optree.normal import normalise
-from ...encoders.optree.normal.equivalence import equivalence_keys
+from ...encoders.optree.normal.equivalence import noted_keys
 from ...encoders.optree.wildcards import examples, readings
 from ...encoders.packing import WILD, Integers, Ragged, concatenate, pack
 from ...encoders.paths import key_terms, terms_of
@@ -28,7 +28,7 @@ class QueryFormula(NamedTuple):
     written: list[Node]  # each reading as written; empty if the normal form changes none
     trees: Ragged  # those of `normal`, then those of `written`, then examples of wildcard operators
     wild: bool
-    equivalence: Integers  # its equivalence keys
+    equivalence: Integers  # its equivalence keys, with their notes
     terms: Integers  # the different terms of all of these, sorted
 
 
@@ -41,9 +41,9 @@ def analyse_formula(tree: Node, normal: Node | None = None) -> QueryFormula:
     if all(first is second for first, second in zip(normals, written, strict=True)):
         written, trees = [], [*packed, *filled]
     else:
-        trees = [*(pack(reading)[1] for reading in normals), *packed, *filled]
+        trees = [*(pack(*pair)[1] for pair in zip(normals, written, strict=False)), *packed, *filled]
     wild, joined = min(trees[0].tolist()) & WILD != 0, concatenate(trees)
-    equivalence = np.array([] if wild else equivalence_keys(normals[0], tree, query=True), np.int64)
+    equivalence = np.array([] if wild else noted_keys(normals[0], tree, query=True), np.int64)
     return QueryFormula(
         tree, keys[0], normals, written, joined, wild, equivalence, _terms(joined, equivalence)
     )

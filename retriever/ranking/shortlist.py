@@ -6,7 +6,7 @@ from ...encoders.compiled import inner_kernel, kernel
 from ...encoders.packing import Floats, Integers, Ragged
 from .equivalence import shared_keys
 from .fusion import Fusion, fused
-from .kinds import EQUIVALENT, EXACT, SIMILAR
+from .kinds import EQUIVALENT, EXACT, SIMILAR, best_claim
 from .parameters import SymbolicParameters
 from .paths import path_scores
 from .symbolic import aligned_scores, kinds_of
@@ -54,19 +54,20 @@ def score_shortlist(
     for turn, batch in enumerate((rows[:first], rows[first:])):
         least, reaching = least_score(top) / SCALE, 0
         # A formula that holds the query, or that the query holds, may gain far more than any other.
-        plain_kinds = kinds_of(query, trees, written, batch[: len(batch) * turn])
+        plain_kinds = kinds_of(query, trees, written, batch[: len(batch) * turn])[1]
         for slot, row in enumerate(batch):
             most = 1 - (1 - paths[row]) * (1 - gains[row]) * (1 - parameters.most_gained)
             bound = fused(fusion, confidence * most, fusion.dense[row], row)
             if not turn or bound >= least or plain_kinds[slot] < SIMILAR:
                 batch[reaching] = row
                 reaching += 1
-        scores, tree_kinds = aligned_scores(query, trees, written, batch[:reaching], paths)
+        scores, tree_kinds, loose = aligned_scores(query, trees, written, batch[:reaching], paths)
         for slot in range(reaching):
             row = batch[slot]
-            kind = min(tree_kinds[slot], key_kinds[row])
+            kind = best_claim(key_kinds[row], tree_kinds[slot], loose[slot])
             if allowed >> kind & 1:
                 score = _in_its_band(parameters, scores[slot] + gains[row] * (1 - scores[slot]), kind)
+                score *= 1 - parameters.doubt_loss if kind > loose[slot] else 1.0
                 score = 1.0 if keys[row] == query.key else score
                 # An exact match is the query whatever its vector says, unless vectors alone are asked for.
                 dense[size] = 1.0 if kind == EXACT and fusion.weight < 1 else fusion.dense[row]
@@ -105,9 +106,10 @@ def _shortlist(
         if is_as_large or allowed != EVERY_KIND:
             asked[size] = row
             size += 1
-    found = kinds_of(query, trees, written, asked[:size])
+    (found, loose), closest = kinds_of(query, trees, written, asked[:size]), key_kinds.copy()
     for slot in range(size):
-        kinds[asked[slot]] = min(kinds[asked[slot]], found[slot])
+        kinds[asked[slot]] = best_claim(kinds[asked[slot]], found[slot], loose[slot])
+        closest[asked[slot]] = min(closest[asked[slot]], loose[slot])
     best, every = 0, new_top(max(len(keys), 1))
     for row in range(len(keys)):
         if query.wild or allowed >> kinds[row] & 1:
@@ -115,7 +117,7 @@ def _shortlist(
     rows = drain(every)
     for row in rows:
         is_as_large = trees.offsets[row + 1] - trees.offsets[row] == query.trees.offsets[1]
-        if query.wild or best < depth or (is_as_large and kinds[row] <= EQUIVALENT):
+        if query.wild or best < depth or (is_as_large and closest[row] <= EQUIVALENT):
             rows[best] = row
             best += 1
     return rows[:best]

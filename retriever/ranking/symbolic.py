@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...encoders.compiled import inner_kernel, kernel
-from ...encoders.packing import CONNECTIVE, RELATION, RENAMABLE, Floats, Integers, Packed, Ragged
+from ...encoders.packing import CONNECTIVE, MARKS, RELATION, RENAMABLE, Floats, Integers, Packed, Ragged
 from .alignment.outlines import Pattern, outline, pattern_of, room_for_outline
 from .alignment.trees import align_in, new_room
-from .kinds import CONTAINS, EQUIVALENT, EXACT, PART, RENAMED, SIMILAR, match_kinds
+from .kinds import CONTAINS, EQUIVALENT, EXACT, PART, RENAMED, SIMILAR, best_claim, claimed_and_loose_kinds
 from .parameters import SymbolicParameters
 from .paths import path_scores
 from .sides import answering_sides, sides_of
@@ -33,31 +33,35 @@ class _Aligned(NamedTuple):
 @kernel
 def aligned_scores(
     query: Weights, trees: Ragged, written: Ragged, rows: Integers, paths: Floats
-) -> tuple[Floats, Integers]:
-    """The score and the kind of match of each of these rows. `paths` has every candidate's path score."""
+) -> tuple[Floats, Integers, Integers]:
+    """Each row's score, its kind of match and its loose kind. `paths` has every candidate's path score."""
     parameters, row_paths = query.parameters, np.empty(len(rows))
     for slot in range(len(rows)):
         row_paths[slot] = paths[rows[slot]]
     least = parameters.side_threshold if parameters.side_share and not query.wild else _NO_SIDES
-    scores, kinds = _score_form(query, query.normal, trees, rows, paths, least)
+    scores, kinds, loose = _score_form(query, query.normal, trees, rows, paths, least)
     others, slots = _as_written(query, trees, written, rows)
-    changed, written_kinds = _score_form(query, query.written, others, slots, row_paths, _NO_SIDES)
+    changed, written_kinds, written_loose = _score_form(
+        query, query.written, others, slots, row_paths, _NO_SIDES
+    )
     for at in range(len(slots)):
         change = changed[at] - scores[slots[at]]
         scores[slots[at]] += (parameters.written_loss if change < 0 else parameters.written_gain) * change
-        kinds[slots[at]] = _combined(kinds[slots[at]], written_kinds[at])
-    return scores, kinds
+        kinds[slots[at]] = _combined(kinds[slots[at]], written_kinds[at], written_loose[at])
+        loose[slots[at]] = _combined(loose[slots[at]], written_loose[at], written_loose[at])
+    return scores, kinds, loose
 
 
 @kernel
-def kinds_of(query: Weights, trees: Ragged, written: Ragged, rows: Integers) -> Integers:
-    """The kind of match that the trees of these rows show with no alignment, which wildcards would need."""
-    kinds = match_kinds(_reading(query, query.normal), trees, rows)
+def kinds_of(query: Weights, trees: Ragged, written: Ragged, rows: Integers) -> tuple[Integers, Integers]:
+    """The kinds of match and the loose kinds of these rows, with no alignment, which wildcards would need."""
+    kinds, loose = claimed_and_loose_kinds(_reading(query, query.normal), trees, rows)
     others, slots = _as_written(query, trees, written, rows)
-    written_kinds = match_kinds(_reading(query, query.written), others, slots)
+    written_kinds, written_loose = claimed_and_loose_kinds(_reading(query, query.written), others, slots)
     for at in range(len(slots)):
-        kinds[slots[at]] = _combined(kinds[slots[at]], written_kinds[at])
-    return kinds
+        kinds[slots[at]] = _combined(kinds[slots[at]], written_kinds[at], written_loose[at])
+        loose[slots[at]] = _combined(loose[slots[at]], written_loose[at], written_loose[at])
+    return kinds, loose
 
 
 @kernel
@@ -73,9 +77,9 @@ def _reading(query: Weights, reading: int) -> Packed:
 
 
 @inner_kernel
-def _combined(normal: int, written: int) -> int:
+def _combined(normal: int, written: int, written_loose: int) -> int:
     """A formula is `exact` or `renamed` only as written. If only its normal form is, it is `equivalent`."""
-    return min(max(normal, EQUIVALENT), written)
+    return best_claim(max(normal, EQUIVALENT), written, written_loose)
 
 
 @kernel
@@ -98,21 +102,24 @@ def _as_written(query: Weights, trees: Ragged, written: Ragged, rows: Integers) 
 @kernel
 def _score_form(
     query: Weights, first: int, trees: Ragged, rows: Integers, paths: Floats, least: float
-) -> tuple[Floats, Integers]:
-    """Scores and kinds for the query's normal form or its written one, whose readings start at `first`."""
+) -> tuple[Floats, Integers, Integers]:
+    """Scores, kinds and loose kinds for the form of the query whose readings start at `first`."""
     parameters, tree = query.parameters, _reading(query, first)
-    scores, kinds = np.zeros(len(rows)), match_kinds(tree, trees, rows)
-    known = np.full(len(rows), EXACT) if query.wild else kinds
+    scores, (kinds, loose) = np.zeros(len(rows)), claimed_and_loose_kinds(tree, trees, rows)
+    known = np.full(len(rows), EXACT) if query.wild else loose
     for reading in range(first, first + query.readings if len(rows) else first):
         aligned = _align_rows(reading_pattern(query, reading), trees, rows, known, least)
         for slot in range(len(rows)):
             scores[slot] = max(scores[slot], aligned.scores[slot])
             kinds[slot] = min(kinds[slot], aligned.kinds[slot] if query.wild else SIMILAR)
     for slot in range(len(rows)):
-        scores[slot] = _blend(parameters, query.wild, scores[slot], paths[rows[slot]], kinds[slot], len(tree))
+        loose[slot] = min(loose[slot], kinds[slot])
+        # The query in an order that may matter still scores as the query in other letters does.
+        kind = max(loose[slot], RENAMED) if loose[slot] < kinds[slot] else loose[slot]
+        scores[slot] = _blend(parameters, query.wild, scores[slot], paths[rows[slot]], kind, len(tree))
     if len(rows) and len(aligned.sides.values):
         side_paths = path_scores(query.paths, aligned.sides)
-        side_kinds = match_kinds(tree, aligned.sides, np.arange(len(rows)))
+        side_kinds = claimed_and_loose_kinds(tree, aligned.sides, np.arange(len(rows)))[1]
         for slot in range(len(rows)):
             if aligned.side_scores[slot]:
                 alone = _blend(
@@ -124,7 +131,7 @@ def _score_form(
                     len(tree),
                 )
                 scores[slot] += parameters.side_share * max(alone - scores[slot], 0.0)
-    return scores, kinds
+    return scores, kinds, loose
 
 
 @inner_kernel
@@ -166,7 +173,7 @@ def _align_rows(
         scores[slot], fits = align_in(room, pattern, formula)
         kind = EXACT if fits else SIMILAR
         for node in range(len(codes) if fits else 0):
-            if codes[node] & RENAMABLE and names[pattern.letters[node]] != codes[node]:
+            if codes[node] & RENAMABLE and (names[pattern.letters[node]] ^ codes[node]) & ~MARKS:
                 kind = RENAMED
         for other in range(len(tree) if fits else 0):
             if not covered[other]:

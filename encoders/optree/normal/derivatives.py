@@ -18,6 +18,8 @@ _SPACE = frozenset(["x", "y", "z", "r", r"\theta"])
 _COORDINATES = _SPACE | {"t"}
 # The letters that name the unknowns of differential equations. Others, as in `I_{xx}`, have components.
 _UNKNOWNS = frozenset(["u", "v", "w", "f", "h", "p", "T", "U", r"\phi", r"\psi", r"\rho", r"\eta", r"\Phi"])
+# As often, these are a stress, a metric, a density or a correlation, so only a time shows an equation.
+_TENSORS = frozenset(["h", "p", "T", r"\rho", r"\eta"])
 
 
 def _leibniz(node: Node) -> Node | None:
@@ -47,6 +49,16 @@ def _dots(node: Node) -> Node | None:
     return _derivative(
         node, node.children[0], [Node(VARIABLE, "t", (), node.start, node.start)] * _DOTS[node.label]
     )
+
+
+def _dotted_component(node: Node) -> Node | None:
+    """`\\dot u_i` is the derivative of `u_i`, where `(\\partial U/\\partial V)_T` says what is held fixed."""
+    base, index = node.children
+    # Only a dot's variable has no text.
+    if base.head != PRIME or len(base.children) < 2 or base.children[1].start < base.children[1].end:
+        return None
+    component = over(node, SUB, base.children[0], index)
+    return over(node, PRIME, _dotted_component(component) or component, base.children[1])
 
 
 def _called(node: Node) -> Node | None:
@@ -93,13 +105,7 @@ def from_subscripts(tree: Node) -> Node | None:
     for node in tree.walk():
         if variables := _subscript_variables(node):
             subscripts[node.children[0].label].add(tuple(one.label for one in variables))
-    if not any(
-        len(letters) > 1
-        or (len(found) > 1 and letters == ("t",))
-        or (name == "u" and len(subscripts) > 1 and letters != ("t",))
-        for name, found in subscripts.items()
-        for letters in found
-    ):
+    if not any(_are_derivatives(name, found, len(subscripts)) for name, found in subscripts.items()):
         return None
 
     def change(node: Node) -> Node | None:
@@ -107,6 +113,17 @@ def from_subscripts(tree: Node) -> Node | None:
         return _derivative(node, node.children[0], variables) if variables else None
 
     return replaced(tree, change)
+
+
+def _are_derivatives(name: str, subscripts: Set[tuple[str, ...]], unknowns: int) -> bool:
+    """Whether these subscripts of one letter are variables. `unknowns` letters have such subscripts."""
+    if ("t",) in subscripts and len(subscripts) > 1:
+        return True
+    if name in _TENSORS:
+        return False
+    return any(
+        len(letters) > 1 or (name == "u" and unknowns > 1 and letters != ("t",)) for letters in subscripts
+    )
 
 
 def _subscript_variables(node: Node) -> tuple[Node, ...]:
@@ -145,4 +162,9 @@ def other_notation(tree: Node) -> Node | None:
     return named(tree)
 
 
-RULES = {FRACTION: _leibniz, _PARTIAL: _partial_operator, APPLY: _called} | dict.fromkeys(_DOTS, _dots)
+RULES = {
+    FRACTION: _leibniz,
+    _PARTIAL: _partial_operator,
+    APPLY: _called,
+    SUB: _dotted_component,
+} | dict.fromkeys(_DOTS, _dots)

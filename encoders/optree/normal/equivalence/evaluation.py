@@ -34,6 +34,7 @@ from .arithmetic import exp, log, magnitude, mix, point, reciprocal, rounded, un
 
 MAX_SYMBOLS = 16
 MAX_LANES = 16
+ROLES = MAX_SYMBOLS + 1
 # What stands for a fingerprint where there is none. They sort after every hash.
 ZERO, IDENTITY, FAILED = range(1 << 62, (1 << 62) + 3)
 
@@ -56,7 +57,8 @@ Values = NDArray[np.complex128]
 def fingerprint(code: Floats, root: int, order: Integers) -> int:
     """A hash of the value of step `root` that renaming does not change, or `ZERO`, `IDENTITY` or `FAILED`.
 
-    With a hash, `order` receives the steps of the symbols in canonical order, and then -1.
+    With a hash, `order` receives the steps of the symbols in canonical order, and then -1. If it has
+    room, `order[ROLES + step]` receives a hash of each symbol's role, which is equal for two that could swap.
     """
     values = np.empty((root + 1, MAX_LANES), np.complex128)
     work = np.empty((4, root + 1), np.int64)
@@ -124,6 +126,8 @@ def fingerprint(code: Floats, root: int, order: Integers) -> int:
                 seeds[orders[tie, choice]] = position + 1
                 value = _evaluate(code, work, shape, values, coarse)
                 seeds[orders[tie, choice]] = 0
+                if not position and ROLES + root < len(order):
+                    order[ROLES + orders[tie, choice]] = value
                 if value < least:
                     least, found = value, 0
                 if value == least and found < _MAX_TIES:

@@ -2,12 +2,15 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ...latex.writer import to_latex
 from ...tree import FRACTION, NUMBER, ROOT, SUP, Node
 from .functions import FUNCTIONS
 from .keys import LETTERS, PART, Claim, Keyed, is_near_miss, keyed
 from .parts import Step
 from .relations import INEQUALITIES, Form
+from .roles import swaps_roles
 
 _LAWS = {
     "the laws of logarithms": {"log"},
@@ -37,7 +40,7 @@ def explain(query: Node, query_written: Node, tree: Node, written: Node) -> Equi
         (first, second)
         for first in keyed(query, query_written, query=True)
         for second in of_hit
-        if not (first.key ^ second.key) & ~(PART | LETTERS) and not is_near_miss(first.key, second.key)
+        if not (first.key ^ second.key) & ~(PART | LETTERS) and not _hides_a_sign(first, second)
     ]
     if not pairs:
         return None
@@ -50,6 +53,11 @@ def explain(query: Node, query_written: Node, tree: Node, written: Node) -> Equi
         tuple(sorted((old, new) for old, new in renaming.items() if old != new)),
         _reason(first.claim, second.claim, renaming),
     )
+
+
+def _hides_a_sign(first: Keyed, second: Keyed) -> bool:
+    ours, theirs = (np.array([one.key, *one.notes], np.int64) for one in (first, second))
+    return is_near_miss(first.key, second.key) or swaps_roles(ours, 0, theirs, 0)
 
 
 def _names(one: Keyed) -> list[str]:

@@ -12,11 +12,12 @@ import numpy as np
 from ....compiled import kernel
 from ...tree import Node
 from . import relations
-from .evaluation import IDENTITY, MAX_SYMBOLS, ZERO, Integers, fingerprint
+from .evaluation import IDENTITY, ROLES, ZERO, Integers, fingerprint
 from .letters import Letters
 from .parts import Clause, Step, clauses, joins, weight
-from .program import INERT, IRRATIONAL, ROOT_OF_SUM, VARIES, NoKey
+from .program import INERT, IRRATIONAL, MAX_STEPS, ROOT_OF_SUM, VARIES, NoKey
 from .relations import EQUATIONS, INEQUALITIES, Form
+from .roles import notes_on
 from .translation import Translator
 
 # The bit that is set in the key of a part, and clear in the key of the same mathematics as a whole formula.
@@ -47,6 +48,7 @@ class Keyed(NamedTuple):
     key: int
     claim: Claim
     symbols: list[Node]  # in an order that does not depend on their letters
+    notes: list[int]  # on the roles of its letters
 
 
 def equivalence_keys(tree: Node, written: Node, *, query: bool = False) -> Integers:
@@ -61,6 +63,14 @@ def equivalence_keys(tree: Node, written: Node, *, query: bool = False) -> Integ
     """
     found = keyed(tree, written, query=query)
     return np.array([one.key for one in found], np.int64) if found else _NO_KEYS
+
+
+def noted_keys(tree: Node, written: Node, *, query: bool = False) -> Integers:
+    """As `equivalence_keys`, with each key followed by its notes. This is what an index keeps."""
+    found = keyed(tree, written, query=query)
+    return (
+        np.array([word for one in found for word in (one.key, *one.notes)], np.int64) if found else _NO_KEYS
+    )
 
 
 @kernel
@@ -109,29 +119,35 @@ class _Formula:
                 claims.append(claim)
         found: dict[int, Keyed] = {}
         count = -1  # of the symbols in the claim that the rearranged forms after it come from
-        for claim, value, order in self._evaluate(claims):
+        for claim, value, order, roles in self._evaluate(claims):
             if claim.form not in (Form.NUMERATOR, Form.INVERTED):
                 count = len(order) if value < ZERO else -1
             if value < ZERO and len(order) == count:
                 key = self._key(claim, value, order)
-                found.setdefault(key, Keyed(key, claim, [self._translator.symbols[step] for step in order]))
+                symbols, names = self._translator.symbols, self._translator.names
+                notes = notes_on(key, [names[step] for step in sorted(order)], roles)
+                found.setdefault(key, Keyed(key, claim, [symbols[step] for step in order], notes))
                 if len(found) == MAX_KEYS:
                     break
         return list(found.values())
 
-    def _evaluate(self, claims: list[Claim]) -> Iterator[tuple[Claim, int, list[int]]]:
-        """Each claim, its fingerprint and the order of its symbols. An identity gives way to its terms."""
+    def _evaluate(self, claims: list[Claim]) -> Iterator[tuple[Claim, int, list[int], list[int]]]:
+        """Each claim, its fingerprint, the order of its symbols, and their roles in the order of mention.
+
+        An identity gives way to its terms.
+        """
         if not claims:
             return
-        code, order = self._program.code(), np.empty(MAX_SYMBOLS + 1, np.int64)
+        code, order = self._program.code(), np.zeros(ROLES + MAX_STEPS + 1, np.int64)
         for claim in claims:
             value = fingerprint(code, claim.root, order)
             if value == IDENTITY and claim.form is Form.DIFFERENCE:
                 with suppress(NoKey):
                     claim = self._identity(claim)
                     value = fingerprint(self._program.code(), claim.root, order)
-            steps = order.tolist()
-            yield claim, value, steps[: steps.index(-1)] if value < ZERO else []
+            steps = order[:ROLES].tolist()
+            steps = steps[: steps.index(-1)] if value < ZERO else []
+            yield claim, value, steps, [order.item(ROLES + step) for step in sorted(steps)]
 
     def _key(self, claim: Claim, value: int, order: list[int]) -> int:
         if self._program.flags[claim.root] & ROOT_OF_SUM:

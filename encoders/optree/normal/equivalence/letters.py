@@ -4,8 +4,10 @@ from collections import Counter
 from itertools import groupby
 from string import ascii_uppercase
 
+from ...constants import is_transpose
 from ...notation import commands
-from ...shapes import nucleus
+from ...order import BOLD, TENSOR_INDICES
+from ...shapes import is_symbol, nucleus
 from ...tree import (
     APPLY,
     FRACTION,
@@ -17,14 +19,14 @@ from ...tree import (
     SUB,
     SUM,
     SUP,
+    UNDER,
     VARIABLE,
     Node,
 )
 
 TRANSPOSE = "T"
-_ADJOINTS = (TRANSPOSE, r"\dagger")
+_USUAL_INDICES = frozenset(["i", "j", r"\mu", r"\nu"])
 _OF_MATRICES = frozenset(["det", "tr", "rank"])
-BOLD = r"\mathbf{"
 CAPITALS = frozenset([*ascii_uppercase, *commands("Sigma Lambda Phi Psi")])
 
 
@@ -43,6 +45,8 @@ class Letters:
         self._subscripted: set[Node] = set()
         self._products: list[Node] = []
         self._capitals: set[str] = set()
+        self._raised: set[str] = set()  # the letters that may be upper indices
+        self._counters: set[str] = set()  # those that a big operator counts from some value
         self._has_matrices, self._has_determinant = as_matrices, False
         self._has_group_elements = self._divides_by_capital = self._has_inverse = self._has_arithmetic = False
 
@@ -81,6 +85,13 @@ class Letters:
         is_latin = len(label) == 1 or "{" in label
         return self._has_matrices and (label in CAPITALS or (is_latin and label not in ("k", "n")))
 
+    def has_upper_index(self, power: Node) -> bool:
+        """Whether this picks a component, as in `x^ix^j` and `p^\\mu` but not in `\\sum_{i=0}^nx^i`."""
+        if not _may_have_upper_index(power):
+            return False
+        index = power.children[1].label
+        return len(self._raised) > 1 or (index in _USUAL_INDICES and index not in self._counters)
+
     def _scan(self, tree: Node) -> None:
         stack = [tree]
         callees: set[int] = set()
@@ -104,13 +115,17 @@ class Letters:
             elif label == SUP:
                 base = children[0]
                 self.is_e_a_base |= base.label == "e"
+                if _may_have_upper_index(node):
+                    self._raised.add(children[1].label)
                 if is_inverse(node):
                     self._has_inverse |= id(node) not in callees
                     self._has_matrices |= id(node) not in callees and _has_capital(base)
-                elif is_adjoint(node) or (children[1].label == "*" and _has_capital(base)):
+                elif is_transpose(node) or (children[1].label == "*" and _has_capital(base)):
                     self._has_matrices = True
                 elif children[1].kind is NUMBER:
                     self._has_arithmetic = True
+            elif label == UNDER and children[0].head == "=":
+                self._counters.add(children[0].children[0].label)
             elif label == APPLY:
                 callees.add(id(children[0]))
             elif label == SUM:
@@ -163,11 +178,9 @@ class Letters:
             self._has_matrices = any(first != second and (second, first) in pairs for first, second in pairs)
 
 
-def is_adjoint(power: Node) -> bool:
-    """Whether this is a transpose or the like. In `(1+r)^T` the letter is a number of periods."""
+def _may_have_upper_index(power: Node) -> bool:
     base, script = power.children
-    terms = base.children if base.head == SUM else (base,)
-    return script.label in _ADJOINTS and all(term.kind is not NUMBER for term in terms)
+    return script.label in TENSOR_INDICES and is_symbol(base) and nucleus(base).kind is VARIABLE
 
 
 def is_inverse(power: Node) -> bool:

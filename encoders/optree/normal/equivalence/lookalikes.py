@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
+from ...order import BOLD, spells_word
 from ...shapes import factors_of, nucleus
 from ...tree import APPLY, INDEX, ROOT, SUM, VARIABLE, Node
-from .letters import BOLD, CAPITALS
+from .letters import CAPITALS
 
 # The letters that by custom name a part of what another letter names.
 _SUBSTRUCTURES = {
@@ -18,7 +19,6 @@ _SUBSTRUCTURES = {
     "V": ("U", "W"),
 }
 _SIGNALS = frozenset("uvwxy")
-_VOWELS = frozenset("aeiou")
 
 
 def is_quotient_structure(fraction: Node) -> bool:
@@ -62,12 +62,5 @@ def holds_word(factors: Sequence[Node]) -> bool:
 
 
 def _is_word(letters: Sequence[Node]) -> bool:
-    """`area` and `Aut` are words, and `abcd`, `nRT` and `ikx` are not."""
-    text = "".join(letter.label for letter in letters)
-    if len(text) < 3 or not text[1:].islower() or list(text.lower()) == sorted(text.lower()):
-        return False
-    if any(second.start - first.end > 1 for first, second in pairwise(letters)):
-        return False
-    if len(text) == 3 and text[0] in "AEIOU":
-        return text[1:] in ("ut", "nd", "xt", "nt", "nn", "rg", "xp")
-    return not _VOWELS.isdisjoint(text[1:-1]) and text[0] != "i"
+    is_spaced = any(second.start - first.end > 1 for first, second in pairwise(letters))
+    return not is_spaced and spells_word("".join(letter.label for letter in letters))

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ...notation import BIG, QUANTIFIERS, commands
+from ...order import TENSOR_INDICES
 from ...shapes import is_statement, is_symbol
 from ...tree import (
     APPLY,
@@ -29,7 +30,6 @@ from .functions import FUNCTIONS
 _JOINS = frozenset([LIST, ";", ":", r"\implies", r"\iff", r"\wedge", r"\vee", CASES, ROW]) | QUANTIFIERS
 # The sides of the other relations, such as inclusions and isomorphisms, are no numbers.
 _OF_VALUES = frozenset(["=", "<", *commands("ne le approx sim simeq equiv propto in to mapsto mid ll")])
-_TENSOR_INDICES = frozenset([*"ijkl", *commands("mu nu rho sigma alpha beta")])
 _WEIGHTS = {
     **dict.fromkeys([PRODUCT, FRACTION, ROOT, SUP, r"\times", r"\odot", "*", *FUNCTIONS], 1),
     **dict.fromkeys([r"\binom", "tan", "cot", "sinh", "cosh", "tanh", "coth", "sech"], 2),
@@ -110,7 +110,7 @@ def is_exponent(script: Node, base: Node) -> bool:
     if script.kind is NUMBER:
         return script.label not in ("0", "1") or not is_symbol(base) or base.kind is NUMBER
     if script.label == PRODUCT:
-        return not all(factor.label in _TENSOR_INDICES for factor in script.children)
+        return not all(factor.label in TENSOR_INDICES for factor in script.children)
     return script.label not in (TUPLE, LIST) if script.children else script.kind is VARIABLE
 
 

@@ -31,7 +31,7 @@ DIVIDES = 64  # arithmetic alone leads from it to a denominator
 INVERTIBLE = 128  # arithmetic alone leads from it to a root or a logarithm
 _INHERITED = VARIES | IRRATIONAL | SIGNED | ROOT_OF_SUM
 
-_MAX_STEPS = 800
+MAX_STEPS = 800
 
 Step = tuple[int, float, float]
 Factors = dict[int, float]  # the exponent of each step in a product
@@ -57,7 +57,7 @@ class Program:
         number = self._known.get(step)
         if number is None:
             number = self._known[step] = len(self.steps)
-            if number > _MAX_STEPS:
+            if number > MAX_STEPS:
                 raise NoKey
             self.steps.append(step)
             self.flags.append(flags)
@@ -202,7 +202,7 @@ class Program:
         """The step as a product of powers."""
         found: Factors = {}
         stack: list[tuple[int, float]] = [(step, 1)]
-        for _ in range(_MAX_STEPS):
+        for _ in range(MAX_STEPS):
             if not stack:
                 return found
             step, exponent = stack.pop()

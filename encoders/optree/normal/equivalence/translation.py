@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from itertools import zip_longest
 
+from ...constants import LANDAU, is_transpose
 from ...notation import BIG, COMMUTATIVE, EQUALITY, INFIX, INTEGRALS
 from ...shapes import factors_of, is_derivative_operator, nucleus
 from ...tree import (
@@ -32,7 +33,7 @@ from ...tree import (
 )
 from .evaluation import BOUND, EXP, HIGH_LANE, LOW_LANE, MAX_LANES
 from .functions import FUNCTIONS, binomial, factorial
-from .letters import TRANSPOSE, Letters, is_adjoint
+from .letters import TRANSPOSE, Letters
 from .lookalikes import holds_word, is_quotient_structure, may_be_call
 from .matrices import Matrices
 from .parts import is_exponent
@@ -43,7 +44,7 @@ _NUMBER = re.compile(r"(?=.{1,24}$)(?=\.?\d)0*\.?0*(\d\.?){0,4}0*\.?0*", re.ASCI
 _ELLIPSES = frozenset(["", r"\dots", r"\vdots", r"\ddots"])
 _NAMING_ACCENTS = frozenset([r"\hat", r"\tilde", r"\bar", r"\vec", r"\check", r"\breve", r"\underline"])
 # Functions that are known by a letter, which renaming would change.
-_FIXED_FUNCTIONS = frozenset(["O", "o", r"\mathcal{O}", r"\Theta", r"\Omega", r"\zeta"])
+_FIXED_FUNCTIONS = LANDAU | {r"\zeta", r"\Gamma"}
 # What is known of the results of some operators. A composition or a tuple may not commute.
 _RESULTS = {
     **{label: ORDERED if level > EQUALITY else 0 for label, level in INFIX.items()},
@@ -199,11 +200,11 @@ class Translator:
         if base.label == "10" and exponent.kind is NUMBER and exponent.label not in ("0", "1", "2", "3"):
             return program.name(str(node))  # Its value would swamp the terms beside it.
         step = self.value(base)
-        if is_adjoint(node):
+        if is_transpose(node):
             if exponent.label == TRANSPOSE and program.flags[step] & ORDERED:
                 return self._matrices.transpose(step)
             return program.opaque(exponent.label, step, flags=ORDERED)
-        if not is_exponent(exponent, base):
+        if not is_exponent(exponent, base) or self._letters.has_upper_index(node):
             flags = program.flags[step] & (ORDERED | INERT)
             return program.opaque(SUP, step, *map(self.value, factors_of(exponent)), flags=flags)
         return self._raise(step, self.value(exponent))

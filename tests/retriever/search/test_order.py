@@ -1,0 +1,202 @@
+"""A match is not called more than it is: orders that may matter, constants, and the roles of letters."""
+
+import pytest
+
+from forte import Index, parse
+
+
+def pairs(text):
+    return [tuple(line.split("  ~  ")) for line in text.strip().splitlines()]
+
+
+FREE_ORDERS = pairs(r"""
+ab  ~  ba
+abc  ~  cab
+2\pi r  ~  2r\pi
+x\cdot2+1  ~  1+2x
+F=ma  ~  am=F
+V=IR  ~  V=RI
+E=Mc^2  ~  E=c^2M
+F=\frac{GMm}{r^2}  ~  F=\frac{GmM}{r^2}
+ad-bc  ~  da-cb
+x_1x_2+y  ~  y+x_2x_1
+f(x)g(x)  ~  g(x)f(x)
+P(A)P(B)  ~  P(B)P(A)
+e^{-\lambda t}  ~  e^{-t\lambda}
+(x^m)^n=x^{mn}  ~  (x^m)^n=x^{nm}
+\vec u\cdot\vec v  ~  \vec v\cdot\vec u
+\lambda X^TX+B  ~  B+X^TX\lambda
+m\vec a  ~  \vec a\,m
+A\cup B  ~  B\cup A
+x<1\wedge y<2  ~  y<2\wedge x<1
+a+b=b+a  ~  b+a=a+b
+\{0,1\}  ~  \{1,0\}
+""")
+
+KEPT_ORDERS = pairs(r"""
+g_{\mu\nu}=g_{\nu\mu}  ~  g_{\mu\nu}=g_{\mu\nu}
+b_{1k}+1  ~  b_{k1}+1
+F^{\alpha\beta}u_\beta  ~  F^{\beta\alpha}u_\beta
+\sum_{i=j}^nx_i  ~  \sum_{j=i}^nx_i
+\vec F=q\vec v\times\vec B  ~  \vec F=q\vec B\times\vec v
+\mathbb R^{m\times n}  ~  \mathbb R^{n\times m}
+2\times3  ~  3\times2
+du\wedge dv  ~  dv\wedge du
+\alpha\wedge\beta  ~  \beta\wedge\alpha
+(\mathbf v\cdot\nabla)\mathbf v  ~  (\nabla\cdot\mathbf v)\mathbf v
+(\vec a\cdot\vec b)\vec c+\vec a  ~  (\mathbf a\cdot\mathbf c)\mathbf b+\mathbf b
+x\,dy+x^2  ~  y\,dx+x^2
+y\Delta x+y^2  ~  x\Delta y+y^2
+\hat x\hat p+x  ~  \hat p\hat x+x
+a^\dagger a  ~  aa^\dagger
+|a\rangle\langle b|  ~  \langle b|\cdot|a\rangle
+\gamma^0\gamma^1  ~  \gamma^1\gamma^0
+\triangle PQR  ~  \triangle QPR
+\overrightarrow{PQ}  ~  \overrightarrow{QP}
+\frac{AB\cdot CD}{AD}  ~  \frac{AC\cdot BD}{AD}
+Q^TQ=I  ~  QQ^T=I
+PDP^{-1}  ~  P^{-1}DP
+A^{-2}B+A  ~  BA^{-2}+A
+AB^2+C  ~  B^2A+C
+Av=\lambda v  ~  vA=\lambda v
+e^Ae^B+A  ~  e^Be^A+A
+gH  ~  Hg
+ghg^{-1}  ~  hgg^{-1}
+gx=gy  ~  xg=yg
+ij=k  ~  ji=k
+xy=yx  ~  xy=xy
+x+y=y+x  ~  x+y=x+y
+\gcd(m,n)=\gcd(n,m)  ~  \gcd(m,n)=\gcd(m,n)
+x(y+z)=xy+xz  ~  (y+z)x=yx+zx
+f_{xy}=f_{yx}  ~  f_{xy}=f_{xy}
+1+\omega  ~  \omega+1
+1+x+\dots+x^n  ~  1+x+x^n+\dots
+D(P\|Q)  ~  D(Q\|P)
+\{f,H\}  ~  \{H,f\}
+""")
+
+CONSTANTS = pairs(r"""
+\pi r^2  ~  ar^2
+e^x+1  ~  b^x+1
+e^{i\theta}  ~  e^{k\theta}
+x+iy  ~  x+ky
+i^2=-1  ~  z^2=-1
+\ln e=1  ~  \ln b=1
+O(n^2)  ~  \Theta(n^2)
+o(h)  ~  f(h)
+\Gamma(z+1)  ~  f(z+1)
+\zeta'(2)  ~  g'(2)
+M^T+M  ~  M^n+M
+t\,dt  ~  t\,at
+\pi  ~  \rho
+""")
+
+VARIABLES = pairs(r"""
+\sum_{i=1}^nx_i^2  ~  \sum_{k=1}^nx_k^2
+i+1  ~  k+1
+i<j  ~  m<n
+ae=a  ~  gu=g
+a+b+c+d+e  ~  p+q+r+s+t
+e_1+e_2  ~  v_1+v_2
+\pi:E\to B  ~  p:X\to Y
+\pi(a|s)  ~  q(y|x)
+\zeta^3=1  ~  w^3=1
+\Gamma\vdash A  ~  \Delta\vdash B
+e^{2\pi ix}  ~  e^{2\pi it}
+""")
+
+NOT_EQUIVALENT = pairs(r"""
+(\partial H/\partial p)_S  ~  \dot q_k
+\rho_{xy}  ~  \frac{\partial^2\rho}{\partial x\partial y}
+v^iv^k  ~  v^{i+k}
+p^\mu q^\mu  ~  (pq)^\mu
+N=N_0e^{-\lambda t}  ~  N=Ce^{\lambda t}
+N=N_0e^{-\lambda t}  ~  Ce^{\lambda t}=N
+v=u+at  ~  w=u-at
+F=k(x-y)  ~  F=-c(x-y)
+y=e^x  ~  y=\ln t
+""")
+
+EQUIVALENT = pairs(r"""
+\dot q_k  ~  \frac{dq_k}{dt}
+N=N_0e^{-\lambda t}  ~  C=Ne^{\lambda t}
+v=u+at  ~  u=v-at
+v=u+at  ~  v-tz=w
+F=ma  ~  b=a/c
+\sum_{i=0}^n2x^i  ~  2\sum_{k=0}^nx^k
+""")
+
+EVERY = FREE_ORDERS + KEPT_ORDERS + CONSTANTS + VARIABLES + NOT_EQUIVALENT + EQUIVALENT
+
+
+@pytest.fixture(scope="module")
+def index(tmp_path_factory):
+    with Index.create(tmp_path_factory.mktemp("order") / "index") as index:
+        index.add([(formula, formula) for formula in {formula for pair in EVERY for formula in pair}])
+        yield index
+
+
+def hit(index, query, formula, **options):
+    hits = index.search(query, 300, **options)
+    return next(one for one in hits if formula in [row.id for row in one.occurrences])
+
+
+def both_ways(index, pair):
+    return {hit(index, *pair).match, hit(index, *pair[::-1]).match}
+
+
+@pytest.mark.parametrize("pair", FREE_ORDERS, ids=str)
+def test_an_order_that_cannot_matter_is_exact(index, pair):
+    assert both_ways(index, pair) == {"exact"}
+
+
+@pytest.mark.parametrize("pair", KEPT_ORDERS, ids=str)
+def test_an_order_that_may_matter_is_neither_exact_nor_equivalent(index, pair):
+    assert both_ways(index, pair) <= {"renamed", "similar"}
+
+
+@pytest.mark.parametrize("pair", CONSTANTS, ids=str)
+def test_constants_and_fixed_names_are_not_renamed(index, pair):
+    assert both_ways(index, pair) == {"similar"}
+
+
+@pytest.mark.parametrize("pair", VARIABLES, ids=str)
+def test_the_same_letters_are_renamed_where_they_are_variables(index, pair):
+    assert both_ways(index, pair) == {"renamed"}
+
+
+@pytest.mark.parametrize("pair", NOT_EQUIVALENT, ids=str)
+def test_lookalikes_are_not_equivalent(index, pair):
+    assert both_ways(index, pair) == {"similar"}
+
+
+@pytest.mark.parametrize("pair", EQUIVALENT, ids=str)
+def test_letters_that_keep_their_roles_are_equivalent(index, pair):
+    assert both_ways(index, pair) == {"equivalent"}
+
+
+def test_a_doubtful_order_ranks_just_below_the_query(index):
+    first, second = index.search("Q^TQ=I", 2)
+    assert (first.match, second.formula, second.match) == ("exact", "QQ^T=I", "similar")
+    assert 0.9 < second.symbolic < 0.99
+
+
+@pytest.mark.parametrize(
+    ("query", "formula", "match"), [("gH", "Hg", "renamed"), ("AB^2+C", "B^2A+C", "similar")]
+)
+def test_a_filter_goes_by_the_kind_that_is_claimed(index, query, formula, match):
+    assert hit(index, query, formula, match=[match]).match == match
+
+
+@pytest.mark.parametrize(
+    "both",
+    [r"\epsilon/\varepsilon", r"\vartheta+\theta", "φ-ϕ", "ρ+ϱ", "𝜀+𝜖", r"\sigma\varsigma", r"\kappa-ϰ"],
+)
+def test_two_shapes_of_a_letter_in_one_formula_are_two_letters(both):
+    formula = parse(both)
+    assert len({node.label for node in formula.tree.walk() if not node.children}) == 2
+    assert parse(formula.latex) == formula
+
+
+def test_one_shape_alone_is_the_letter():
+    assert parse(r"\varphi+\varepsilon\theta").tree == parse(r"\phi+\epsilon\vartheta").tree
