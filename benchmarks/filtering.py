@@ -1,8 +1,9 @@
-"""Rank with no filter, and under one that keeps everything, where terms have the weights of a shipped table.
+"""Rank with no filter, and under one that keeps everything.
 
 python benchmarks/filtering.py DATA WORK
 
-It uses the indexes that ranking.py, memory.py and answers.py keep in WORK.
+It uses the indexes that ranking.py, memory.py and answers.py keep in WORK. The last row searches them
+with the weights that a cluster uses under a filter, since the large collections are slow to put on one.
 """
 
 from pathlib import Path
@@ -10,14 +11,29 @@ from statistics import fmean
 
 import answers
 import memory
+import numpy as np
 from tasks import line, means, new_parser, open_collection, read_suite, titles
 
 from forte import Index
 from forte.eval.answers import run_questions
 from forte.eval.measures import DEPTH
 from forte.eval.retrieval import run_topics
+from forte.retriever.ranking.query import Search
+from forte.retriever.ranking.weights import Weights
+from forte.retriever.stores.embedded.snapshot import EmbeddedSnapshot
+from forte.retriever.stores.opensearch.reference import weigh_by_reference
 
 _KEEPS_EVERYTHING = {"source": {"ne": "/no such source"}}
+_ROWS = {
+    "none": None,
+    "keeps everything": _KEEPS_EVERYTHING,
+    "the same, with a cluster's table": _KEEPS_EVERYTHING,
+}
+
+
+def _weights_of_a_cluster(snapshot: EmbeddedSnapshot, search: Search) -> Weights | None:
+    kept = snapshot.frequencies(np.empty(0, np.int64))[0]
+    return search.formula and weigh_by_reference(search.formula, kept, search.parameters)
 
 
 def main() -> None:
@@ -36,7 +52,9 @@ def main() -> None:
         *(f"answers {year}" for year in answers.YEARS),
     ]
     print(line("filter", *columns), "|---" * (len(columns) + 1) + "|", sep="\n")
-    for label, where in ("none", None), ("keeps everything", _KEEPS_EVERYTHING):
+    for label, where in _ROWS.items():
+        if "cluster" in label:
+            EmbeddedSnapshot.weights = _weights_of_a_cluster
 
         def seen(index: Index, where: object = where) -> Index:
             return index.restricted(where) if where else index

@@ -1,4 +1,4 @@
-"""Count the terms of a seeded sample of formulas, and write the table that weighs queries under a filter.
+"""Count the terms of a seeded sample of formulas, and write the table for filtered searches on a cluster.
 
 python scripts/reference_terms.py SOURCE... [--formulas 200000]
 
@@ -17,7 +17,7 @@ from forte.encoders.fields import FieldEncoder, Fields
 from forte.encoders.packing import Integers
 from forte.encoders.paths import TERMS_VERSION, key_terms, terms_of
 from forte.retriever.sources import Sources
-from forte.retriever.stores.reference import TABLE
+from forte.retriever.stores.opensearch.reference import TABLE
 
 _LEAST = 4  # formulas must hold a term for it to be listed
 _BATCH = 2000

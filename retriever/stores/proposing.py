@@ -18,11 +18,6 @@ from ..ranking.weights import Weights, weigh
 from ..ranking.words import query_stems
 from .document_proposing import Documents, StoredHolders
 from .protocol import MAX_DEPTH, Settings
-from .reference import reference_frequencies
-
-# A store reads postings up to a budget, and counts only those that a filter keeps. The rest still take time
-# to pass over, so a filter is taken to keep at least this share of the reference table's number of formulas.
-_NARROWEST = 0.1
 
 
 class Request(NamedTuple):
@@ -63,17 +58,12 @@ class StoredIndex(ABC):
     @abstractmethod
     def documents(self) -> Documents: ...
 
-    @property
-    @abstractmethod
-    def kept_formulas(self) -> int | None:
-        """About how many formulas its filter keeps. None if it has no filter."""
-
     @abstractmethod
     def restricted(self, clauses: tuple[Clause, ...]) -> "StoredIndex": ...
 
     @abstractmethod
     def frequencies(self, terms: Integers) -> tuple[int, Integers]:
-        """The number of formulas, and the number that hold each term. It is not asked under a filter."""
+        """The number of formulas, and the number that hold each term."""
 
     @abstractmethod
     def candidates(self, request: Request) -> Candidates: ...
@@ -107,25 +97,8 @@ class StoredIndex(ABC):
         return Pool(proposals, StoredHolders(index.occurrences, index.documents, chosen.documents))
 
     def weights(self, search: Search) -> Weights | None:
-        if (formula := search.formula) is None:
-            return None
-        if (kept := self.kept_formulas) is None:
-            return weigh(formula, *self.frequencies(formula.terms), search.parameters)
-        counted, frequencies = reference_frequencies(formula.terms)
-        weights, scale = (
-            weigh(formula, counted, frequencies, search.parameters),
-            max(kept / counted, _NARROWEST),
-        )
-
-        def expected(paths: PathQuery) -> PathQuery:
-            """With the postings that each term is likely to have here. Any term may have some."""
-            return paths._replace(frequencies=(paths.frequencies * scale).astype(np.int64) + 1)
-
-        return weights._replace(
-            paths=expected(weights.paths),
-            other_paths=expected(weights.other_paths),
-            key_paths=expected(weights.key_paths),
-        )
+        formula = search.formula
+        return formula and weigh(formula, *self.frequencies(formula.terms), search.parameters)
 
     def _proposal(self, query: Query, search: Search) -> Proposal:
         depth, near_words = search.depth(query), None

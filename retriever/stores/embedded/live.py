@@ -11,6 +11,7 @@ from .postings import count_live
 from .segment import Segment
 
 _NO_ROWS = np.empty(0, bool)
+_COMMON = 1000  # rows. A term that fewer have is counted again at each search.
 _FEW = 16  # A filter that keeps under one row in this many gets a copy of their signs, and reads only that.
 
 
@@ -19,17 +20,17 @@ class LiveSegment:
 
     def __init__(self, segment: Segment, dead: Integers) -> None:
         self.segment, self.dead, self.visible = segment, dead, segment.entry.rows - len(dead)
-        self.hidden = self._is_dead = np.zeros(segment.entry.rows, bool) if len(dead) else _NO_ROWS
-        self._is_dead[dead] = True
+        self.hidden = np.zeros(segment.entry.rows, bool) if len(dead) else _NO_ROWS
+        self.hidden[dead] = True
         self._visible_fields: list[VectorField] = []  # only under a filter that keeps few rows
-        self._counted = np.zeros(len(segment.posting_lists.terms) if len(dead) else 0, np.int32)
+        self._counted: dict[int, int] = {}  # how many visible rows have each common term that has been met
 
     def keeping(self, formulas: Marks) -> "LiveSegment":
         """With only the formulas whose numbers are marked, of which none is deleted."""
         view = copy(self)
         view.hidden = ~formulas.take(self.segment.numbers, mode="clip")
         view.visible = len(view.hidden) - int(np.count_nonzero(view.hidden))
-        view._visible_fields = []
+        view._visible_fields, view._counted = [], {}
         if 0 < view.visible * _FEW < len(view.hidden):
             view._visible_fields = [without(field, view.hidden) for field in self.segment.vector_fields]
         return view
@@ -45,9 +46,18 @@ class LiveSegment:
         rows = self.segment.rows_of(numbers)
         return rows[~self.hidden[rows]] if len(self.hidden) else rows
 
-    def add_frequencies(self, terms: Integers, frequencies: Integers) -> None:
-        """Deleted formulas are left out, so that scores do not depend on an index's history."""
-        count_live(self.segment.posting_lists, terms, self._is_dead, self._counted, frequencies)
+    def frequencies(self, terms: Integers) -> Integers:
+        """How many visible rows have each term. So no score depends on what is deleted or hidden."""
+        lists = self.segment.posting_lists
+        totals = count_live(lists, terms, _NO_ROWS)
+        if self.visible == self.segment.entry.rows:
+            return totals
+        counts = np.array([self._counted.get(term, -1) for term in terms.tolist()], np.int64)
+        new = counts < 0
+        counts[new] = count_live(lists, terms[new], self.hidden)
+        new &= totals >= _COMMON
+        self._counted.update(zip(terms[new].tolist(), counts[new].tolist(), strict=True))
+        return counts
 
     def digest(self) -> int:
         """The sum of `key ^ number` over the rows that are not deleted, in 64 bits."""

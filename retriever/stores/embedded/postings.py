@@ -131,25 +131,15 @@ def find_lists(lists: PostingLists, terms: Integers) -> tuple[Integers, Integers
 
 
 @kernel
-def count_live(
-    lists: PostingLists,
-    terms: Integers,
-    is_dead: NDArray[np.bool_],
-    counted: NDArray[np.int32],
-    counts: Integers,
-) -> None:
-    """Add to `counts` how many rows have each term, less the dead ones, if `is_dead` is not empty.
-
-    `counted` remembers one more than the number of dead rows on each list that has been read.
-    """
+def count_live(lists: PostingLists, terms: Integers, hidden: NDArray[np.bool_]) -> Integers:
+    """How many rows have each term, less those that are marked in `hidden`, which may be empty."""
     slots, starts, stops = find_lists(lists, terms)
+    counts = np.zeros_like(terms)
     for at in range(len(terms)):
-        if slots[at] < 0:
-            continue
-        if len(is_dead) and not counted[slots[at]]:
-            row = dead = 0
-            for code in lists.codes[starts[at] : stops[at]]:
-                row += gap_of(code)
-                dead += level_of(code) > 0 and row < len(is_dead) and is_dead[row]
-            counted[slots[at]] = dead + 1
-        counts[at] += np.int64(lists.frequencies[slots[at]]) - (counted[slots[at]] - 1 if len(is_dead) else 0)
+        count = np.int64(lists.frequencies[slots[at]]) if slots[at] >= 0 else np.int64(0)
+        row = 0
+        for code in lists.codes[starts[at] : stops[at] if len(hidden) else 0]:
+            row += gap_of(code)
+            count -= (level_of(code) > 0) & hidden[np.uint64(min(row, len(hidden) - 1))]
+        counts[at] = count
+    return counts

@@ -65,10 +65,6 @@ class EmbeddedSnapshot(StoredIndex):
     def browser(self) -> EmbeddedBrowser:
         return EmbeddedBrowser(self._catalogue, self._selection)
 
-    @property
-    def kept_formulas(self) -> int | None:
-        return sum(live.visible for live in self._segments) if self._selection.clauses else None
-
     def fields(self) -> dict[str, FieldType]:
         types = self.field_types().items()
         return {
@@ -99,10 +95,8 @@ class EmbeddedSnapshot(StoredIndex):
         return Totals(formulas, state["occurrences"], size, state["documents"])
 
     def frequencies(self, terms: Integers) -> tuple[int, Integers]:
-        frequencies = np.zeros_like(terms)
-        for live in self._segments:
-            live.add_frequencies(terms, frequencies)
-        return self._catalogue.state["formulas"], frequencies
+        frequencies = sum((live.frequencies(terms) for live in self._segments), np.zeros_like(terms))
+        return sum(live.visible for live in self._segments), frequencies
 
     def candidates(self, request: Request) -> Candidates:
         segments, depth, items = self._segments, request.depth, set[int]()

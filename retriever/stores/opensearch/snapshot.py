@@ -10,7 +10,8 @@ from ....errors import ForteError
 from ...filters import Clause
 from ...ranking.candidates import Candidates
 from ...ranking.pool import Listings, Located
-from ...ranking.query import Query
+from ...ranking.query import Query, Search
+from ...ranking.weights import Weights
 from ...records import Document, Occurrence
 from ...values import FieldType
 from ..proposing import Request, StoredIndex, request_for
@@ -27,6 +28,7 @@ from .occurrences import Occurrences
 from .queries import candidate_searches, fetching
 from .reading import pages, revision
 from .records import Records
+from .reference import weigh_by_reference
 from .shared import Shared
 
 
@@ -63,10 +65,6 @@ class OpenSearchSnapshot(StoredIndex):
     def browser(self) -> OpenSearchBrowser:
         return OpenSearchBrowser(self._client, self._generation, self._occurrences, self.field_types())
 
-    @property
-    def kept_formulas(self) -> int | None:
-        return self._kept_formulas and self._kept_formulas.occurrences
-
     def fields(self) -> dict[str, FieldType]:
         return self.browser.used_fields() if self._kept else self.field_types()
 
@@ -87,8 +85,13 @@ class OpenSearchSnapshot(StoredIndex):
             Narrowed(self._client, self._records.index, self._kept).count(),
         )
 
+    def weights(self, search: Search) -> Weights | None:
+        if search.formula and self._kept_formulas:
+            return weigh_by_reference(search.formula, self._kept_formulas.occurrences, search.parameters)
+        return super().weights(search)
+
     def frequencies(self, terms: Integers) -> tuple[int, Integers]:
-        """From each shard's term dictionary, which counts a deleted formula until its segment is merged."""
+        """From each shard's term dictionary, which counts hidden formulas, and deleted ones for a while."""
         text = tokens(terms)
         request = {"doc": {"paths": text}, "fields": ["paths"], "term_statistics": True}
         request |= {"positions": False, "offsets": False, "payloads": False}

@@ -4,7 +4,7 @@ import numpy as np
 
 from forte.encoders.fields import FieldEncoder
 from forte.encoders.paths import TERMS_VERSION, terms_of
-from forte.retriever.stores.reference import TABLE, reference_frequencies
+from forte.retriever.stores.opensearch.reference import TABLE, reference_frequencies
 
 
 def shares(formula):
