@@ -11,9 +11,9 @@ from .documents import delimiters
 from .documents.conditions import only
 from .documents.front_matter import FrontMatter, split_front_matter
 from .documents.html import pieces_of_fragment
-from .documents.markdown import markdown_pieces
+from .documents.markdown import markdown_pieces, with_plain_bars
 from .documents.passages import tidy
-from .documents.pieces import BlockEnd, BlockStart, Break, Heading, Piece, macros_of
+from .documents.pieces import BlockEnd, BlockStart, Break, Heading, Piece, Site
 from .documents.sections import sections
 from .documents.tags import with_signs_escaped
 from .documents.titles import plain, title_paragraph
@@ -25,27 +25,30 @@ _HTML = re.compile(
     r"\s*<(?:!doctype|\?xml|html|body|main|article|section|div|p|h[1-6]|[uod]l|blockquote|pre|table|span)[\s>]",
     re.IGNORECASE,
 )
+# Markdown too may start with an inline tag or a comment, but it seldom closes a paragraph.
+_ANY_TAG = re.compile(r"\s*<[A-Za-z!]")
+_END_OF_BLOCK = re.compile(r"</(?:p|li|h[1-6])>", re.IGNORECASE)
 _ELEMENT = re.compile(r"<(?:math|mjx-container|span|script|div|template)[\s>]|<!--")
 
 
-def read_draft(draft: Draft) -> tuple[Document | None, list[BadRow]]:
+def read_draft(draft: Draft, site: Site | None = None) -> tuple[Document | None, list[BadRow]]:
     """The document with its occurrences, or None if it cannot be read; and the faults that were met."""
     try:
-        return _read(draft)
+        return _read(draft, site)
     except Exception as error:  # A fault of ours in one document must not end a build.
         return None, [fault_of(draft, failure(error, "document"))]
 
 
-def _read(draft: Draft) -> tuple[Document, list[BadRow]]:
+def _read(draft: Draft, site: Site | None) -> tuple[Document, list[BadRow]]:
     heading, title = _title(draft.title)
     front, pieces = _body(draft.body, is_post=bool(draft.post_id))
     title, stem = title or draft.inherited_title, draft.stem or draft.id
     # The title's formulas come first, in a section of their own that is no part of the text.
     rows = sections(
         (*title_paragraph(heading), Heading(""), *_in_one_section(pieces)),
-        Origin(Path()),
+        Origin(Path(), site=site),
         title,
-        macros=macros_of(front.preamble),
+        preamble=front.preamble,
         settings=front.settings,
         name=stem,
     )
@@ -76,16 +79,18 @@ def _read(draft: Draft) -> tuple[Document, list[BadRow]]:
 def _title(title: str) -> tuple[list[Piece], str]:
     """Its pieces and its readable text. It is HTML only if it has markup for formulas or hidden text."""
     if not _ELEMENT.search(title):
-        return list(delimiters.pieces(title)), tidy(title)
+        pieces = list(delimiters.pieces(title))
+        return pieces, tidy(plain(pieces) if "&" in title or "$latex" in title else title)
     pieces = list(_html_pieces(title, is_post=False))
     return pieces, plain_title(title) if _MARKED_FORMULA.search(title) else tidy(plain(pieces))
 
 
 def _body(body: str, *, is_post: bool) -> tuple[FrontMatter, Iterable[Piece]]:
-    if is_post or _HTML.match(body) or _MARKED_FORMULA.search(body):
+    is_html = _HTML.match(body) or (_ANY_TAG.match(body) and _END_OF_BLOCK.search(body) and "```" not in body)
+    if is_post or is_html or _MARKED_FORMULA.search(body):
         return FrontMatter(), _html_pieces(body, is_post=is_post)
     front, text = split_front_matter(body)
-    return front, only(front.condition, markdown_pieces(text))
+    return front, only(front.condition, with_plain_bars(markdown_pieces(text)))
 
 
 def _html_pieces(markup: str, *, is_post: bool) -> Iterator[Piece]:

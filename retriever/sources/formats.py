@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 from .rows import Origin, Row
 
 # Raise this when the code that all documents go through (passages, derivations, macros) gives other rows.
-SHARED_VERSION = 8
+SHARED_VERSION = 9
 # Raise this when a record's body, in Markdown or HTML, gives other rows.
 BODY_VERSION = (SHARED_VERSION, 1)
 
@@ -44,6 +44,11 @@ class Format(NamedTuple):
     project: bool = False  # its files depend on one another, so `reader` names a class like `Project`
     incidental: bool = False  # its files seldom hold mathematics, so one without any is not reported
 
+    @property
+    def is_of_site(self) -> bool:
+        """Whether its files may have macros from a site's configuration."""
+        return self.name in ("markdown", "notebook", "restructured", "page")
+
     def load(self) -> Any:
         """The reader. It is imported on first use, since the documents' parsers are slow to load."""
         module, _, function = self.reader.partition(":")
@@ -54,10 +59,16 @@ _FORMATS = (
     Format("table", (".tsv", ".csv"), ".tables:read_table", 3),
     Format("jsonl", (".jsonl", ".ndjson"), ".jsonl:read_jsonl", 2),
     Format("plain", (".txt",), ".plain:read_plain"),
-    Format("tex", (".tex", ".ltx"), ".documents.tex:Project", document=True, project=True),
+    Format(
+        "tex",
+        (".tex", ".ltx", ".rnw", ".snw", ".rtex"),
+        ".documents.tex:Project",
+        document=True,
+        project=True,
+    ),
     Format(
         "markdown",
-        (".md", ".markdown", ".qmd", ".rmd", ".mdx", ".myst"),
+        (".md", ".markdown", ".qmd", ".rmd", ".mdx", ".myst", ".mmd"),
         ".documents.markdown:read_markdown",
         version=2,
         document=True,

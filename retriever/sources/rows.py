@@ -5,8 +5,12 @@ import os
 import re
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..records import NO_POSITION, BadRow, Occurrence, Position, Record, source_name
+
+if TYPE_CHECKING:
+    from .documents.pieces import Site
 
 Row = Record | BadRow
 
@@ -41,14 +45,18 @@ def failure(error: Exception, what: str) -> str:
 class Origin:
     """The file that rows come from. It makes their records."""
 
-    def __init__(self, path: Path, shown: Path | None = None, real: Path | None = None) -> None:
+    def __init__(
+        self, path: Path, shown: Path | None = None, real: Path | None = None, site: "Site | None" = None
+    ) -> None:
         """A member of an archive is at `path` only while it is read.
 
         It has two further names, below the archive's own: as that was given, and with its links resolved.
+        `site` holds the macros that a document has from other files.
         """
         self.path = path
         self.source = source_name(shown or path)
         self._real = real
+        self.site = site
 
     @cached_property
     def name(self) -> str:

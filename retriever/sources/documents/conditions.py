@@ -14,10 +14,11 @@ _BUILDERS = (
 )
 # The tags that each of the builders of Sphinx and Jupyter Book sets: its name, and that of its format.
 _BUILDS = [
-    {f"{prefix}{name}": True for prefix in ("", "builder_", "format_") for name in names.split("/")}
+    {f"tag_{prefix}{name}": True for prefix in ("", "builder_", "format_") for name in names.split("/")}
     for names in _BUILDERS.split()
 ]
-_DEFINITION = re.compile(r"\\(?:(?:re)?newcommand|newenvironment|def|let|DeclareMathOperator)(?![A-Za-z])")
+DEFINITION = re.compile(r"\\(?:(?:re)?newcommand|newenvironment|def|let|DeclareMathOperator)(?![A-Za-z])")
+_CONNECTIVES = ("and", "or", "not")
 _LONGEST = 500  # characters of a condition
 
 
@@ -40,18 +41,28 @@ def only(condition: str, pieces: Iterable[Piece]) -> Iterable[Piece]:
 
 def definitions_in(hidden: Iterable[str]) -> Iterable[Piece]:
     """Authors hide the formula that defines their macros, which still hold for the rest of the page."""
-    return only(NEVER, [Math(0, text) for text in hidden if _DEFINITION.search(text)])
+    return only(NEVER, [Math(0, text) for text in hidden if DEFINITION.search(text)])
 
 
 def variable(setting: str) -> str:
-    """The name that a tag or a setting has in a condition."""
+    """The name that a setting has in a condition."""
     return re.sub(r"\W", "_", setting)
+
+
+def tag(name: str) -> str:
+    """The name that a tag has in a condition, where it must not be taken for a setting such as `release`."""
+    return variable(f"tag_{name}")
+
+
+def of_tags(expression: str) -> str:
+    """The condition for the argument of `only`, such as `html and not draft`."""
+    return re.sub(r"[\w-]+", lambda word: word[0] if word[0] in _CONNECTIVES else tag(word[0]), expression)
 
 
 def _may_hold(condition: str, settings: Mapping[str, object]) -> bool:
     """One that cannot be worked out does not hold. Nothing in it is run."""
     try:
-        tree = ast.parse(re.sub(r"(?<=\w)-(?=\w)", "_", condition.strip()[:_LONGEST]), mode="eval").body
+        tree = ast.parse(condition.strip()[:_LONGEST], mode="eval").body
         return any(_value(tree, {**settings, **build}) for build in _BUILDS)
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         return False

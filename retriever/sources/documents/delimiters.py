@@ -4,18 +4,27 @@ import re
 from collections.abc import Iterator
 
 from ....encoders.optree.limits import MAX_LATEX
+from .escapes import without_html
 from .pieces import Math, Piece
 
 _DISPLAYS = "equation|displaymath|math|align|alignat|flalign|eqnarray|gather|multline|IEEEeqnarray|dmath"
 # LaTeX wants these inside other delimiters, but MathJax renders them without.
 _INNER = "[pbBvV]?matrix|cases|array|aligned|gathered|split|CD"
-OPENER = rf"\\begin\s{{0,9}}\{{(?:(?P<display>(?:{_DISPLAYS})\*?)|(?P<inner>{_INNER}))\}}|\\.|\$\$?"
+# The shortcodes of WordPress, Hugo and Jekyll.
+_SHORTCODE = r"(?:\[|\{\{[<%] ?|\{%-? ?)(?:[kl]atex|math|mathjax|tex)(?: [^\]<>%{}\n]{0,60})?(?:\]|[>%]\}\}?)"
+OPENER = (
+    rf"\\begin\s{{0,9}}\{{(?:(?P<display>(?:{_DISPLAYS})\*?)|(?P<inner>{_INNER}))\}}|\\.|\$\$?|{_SHORTCODE}"
+)
 
 _OPENER = re.compile(OPENER)
+_OPENING_SHORTCODE = re.compile(_SHORTCODE)
+_CLOSING_SHORTCODE = re.compile(r"(?:\[/|\{\{[<%] ?/ ?|\{%-? ?end)([a-z]{3,7}) ?(?:\]|-?[>%]\}\}?)")
+_WORDPRESS = re.compile(r"latex\s")
+_WORDPRESS_OPTIONS = re.compile(r"(?:&(?:amp;|#038;)?(?:s=-?\d|[bf]g=\w{1,11}) ?){1,3}\Z")
 _CLOSERS = {r"\(": r"\)", r"\[": r"\]", r"\\(": r"\\)", r"\\[": r"\\]", "$$": "$$"}
 _INLINE_MARK = re.compile(r"\\.|[{}$]|\n[ \t]*(?:\n|```|~~~)", re.DOTALL)
 _MOST_INNER_DOLLARS = 20  # as in `$\text{if $x$}$`; without a bound, open braces take quadratic time
-_SIGN = re.compile(r"[\\^_=+<>{|]|\w\(|^\s*[A-Za-z]\s*$")
+_SIGN = re.compile(r"[\\^_=+<>{|\ue000]|&[lg]t;|\w\(|^\s*[A-Za-z]\s*$")
 _WORD = re.compile(r"(?<![\\\w])[^\W\d_]{2,}")
 _SHORT_WORDS = re.compile("an|as|at|by|if|in|is|it|of|on|or|so|to|up|us|vs", re.IGNORECASE | re.ASCII)
 _FUNCTIONS = {"sin", "cos", "tan", "log", "exp", "max", "min", "mod", "det", "lim"}
@@ -39,9 +48,29 @@ class Scanner:
 
     def formula(self, opener: re.Match[str]) -> tuple[Math, int] | None:
         """The mathematics that a match of `OPENER` opens, on line 0, and where its closer ends."""
+        found = self._in_shortcode(opener) if opener[0][0] in "[{" else self._delimited(opener)
+        return found and (found[0]._replace(text=without_html(found[0].text)), found[1])
+
+    def _in_shortcode(self, opener: re.Match[str]) -> tuple[Math, int] | None:
+        start = opener.end()
+        following = _OPENING_SHORTCODE.search(self.text, start, start + MAX_LATEX)
+        closer = _CLOSING_SHORTCODE.search(
+            self.text, start, following.start() if following else start + MAX_LATEX
+        )
+        if not closer or closer[1] not in opener[0]:
+            return None
+        body = self.text[start : closer.start()]
+        if "$" in body or r"\(" in body:
+            return None  # It only keeps Markdown off formulas that have their own delimiters.
+        displayed = "display" in opener[0] or "block" in opener[0] or body.startswith("\n")
+        return undelimited(body, 0, displayed=displayed), closer.end()
+
+    def _delimited(self, opener: re.Match[str]) -> tuple[Math, int] | None:
         start, environment = opener.end(), opener["display"] or opener["inner"] or ""
         if opener[0] == "$":
             end = _closing_dollar(self.text, start)
+            if end and _WORDPRESS.match(self.text, start):
+                return Math(0, _WORDPRESS_OPTIONS.sub("", self.text[start + len("latex") : end])), end + 1
             is_formula = end is not None and _is_mathematics(self.text, start, end)
             return (Math(0, self.text[start:end]), end + 1) if end and is_formula else None
         closer = rf"\end{{{environment}}}" if environment else _CLOSERS.get(opener[0])
@@ -52,6 +81,7 @@ class Scanner:
         if again >= 0 and self.text[again - 1] != "\\":
             return None  # This opener is never closed. The closer is the next one's.
         body = self.text[start:end]
+        body = body.removeprefix("latex") if _WORDPRESS.match(body) else body
         if _BLANK_LINE.search(body) and _PROSE_LINE.search(body):
             return None  # A stray `$$` must not turn the rest of the text inside out.
         if opener[0].endswith("[") and "\n" not in body[:2] and not _SIGN.search(body):

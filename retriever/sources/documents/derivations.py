@@ -20,6 +20,7 @@ from .chains import (
 )
 from .diagrams import take_diagrams
 from .layout import only_lines, rows
+from .remarks import is_aside, prose_of, without_remarks
 
 _ROWS = (
     "align|aligned|alignat|alignedat|flalign|eqnarray|gather|gathered|split|IEEEeqnarray|multline|multlined"
@@ -35,6 +36,8 @@ _DEEPEST = 5  # environments round the rows
 _ASIDE = re.compile(
     r"""\\(?P<with_argument>label|tag\*?|(?:short)?intertext|noalign)\s*(?=\{)
       | \\(?:nonumber|notag|qedhere|qed|displaybreak(?:\[\d\])?|allowdisplaybreaks|xspace)(?![A-Za-z])
+      | \\(?:IEEE(?:(?:no|yes)(?:sub)?number\*?|eqnarraynumspace|QEDhere(?:eqn)?)|numberthis)(?![A-Za-z])
+      | \(\\{0,2}\#eq:[\w:./\\-]{1,99}\) | \{\#eq[-:][\w:.-]{1,99}\}
       | \\[a-z]*penalty\s*+=?\s*-?\d+ | \\l?eqno(?![A-Za-z])[^\n]* | %[^\n]{0,999}+(?=\n) | (?P<kept>\\.)""",
     re.VERBOSE,
 )
@@ -44,7 +47,7 @@ _REMARK = re.compile(r"[\s(\[]*\\(?:text\w*|mbox)\s*\{(?:[^{}]|\{[^{}]*\})*\}[\s
 
 class Statement(NamedTuple):
     line: int  # where it starts, counted from 0
-    latex: str
+    latex: str  # empty for a row of prose, whose words are in `written`
     written: str  # as its author has it: a step lacks the left side, and keeps the remark beside it
 
 
@@ -59,6 +62,7 @@ class _Step:
     chained: bool  # it opens with a relation, and has its left side from the steps before
     has_relation: bool = False
     unfinished: bool = False
+    prose: str = ""  # its words, if it holds nothing else
 
 
 def statements(latex: str, environment: str = "") -> Iterator[Statement]:
@@ -73,21 +77,34 @@ def statements(latex: str, environment: str = "") -> Iterator[Statement]:
     if _LAYOUT.search(latex):
         found += _derivation(latex, environment)
     elif text := _one_line(latex):
-        found.append(Statement(_first_line(latex), text, text))
+        found += _statement(_first_line(latex), text, text)
     return iter(sorted(found, key=lambda statement: statement.line))
 
 
 def _derivation(latex: str, environment: str) -> Iterator[Statement]:
     latex, environment = _unwrapped(latex, environment)
     chains: dict[int, Chain | None] = {}
-    for step in _steps(latex, environment):
+    steps = _steps(latex, environment)
+    for step in steps:
+        if step.prose and len(steps) > 1:
+            yield Statement(step.line, "", " ".join([step.prose, *map(prose_of, step.remarks)]))
+            continue
         text = row = " ".join(step.parts)
         if step.chained and (chain := chains.get(step.column)):
             text, chains[step.column] = continue_chain(chain, row)
         else:
             chains[step.column] = start_chain(row)
         if text := _one_line(text):
-            yield Statement(step.line, text, _one_line(r" \quad ".join([row, *step.remarks])))
+            yield from _statement(step.line, text, _one_line(r" \quad ".join([row, *step.remarks])))
+
+
+def _statement(line: int, latex: str, written: str) -> Iterator[Statement]:
+    """A reason that holds formulas follows as prose, so that they are found too."""
+    latex, reason = without_remarks(latex)
+    if "$" in reason and written.endswith(reason) and (prose := prose_of(reason.strip(", "))):
+        yield from (Statement(line, latex, written.removesuffix(reason).strip()), Statement(line, "", prose))
+    else:
+        yield Statement(line, latex, written)
 
 
 def _one_line(latex: str) -> str:
@@ -124,7 +141,7 @@ def _unwrapped(latex: str, environment: str) -> tuple[str, str]:
     """The rows inside any environments that only lay them out, and the innermost of those."""
     for _ in range(_DEEPEST):
         if re.match("align(ed)?at|IEEE|array", environment):
-            columns = group(latex, 0)[1]
+            columns = group(latex, group(latex, 0, "[")[1])[1]
             latex = only_lines(latex[:columns]) + latex[columns:]
         if (wrapped := _WRAPPED.fullmatch(latex)) and rf"\end{{{wrapped['name']}}}" not in wrapped["body"]:
             latex, environment = only_lines(latex[: wrapped.start("body")]) + wrapped["body"], wrapped["name"]
@@ -148,6 +165,10 @@ def _steps(latex: str, environment: str) -> list[_Step]:
                 continue
             before, opening = last.get(column), relation_name(marks[0])
             has_relation = any(map(relation_name, outer_marks(row)))
+            prose = "" if before and before.unfinished else prose_of(row)
+            if prose and is_aside(prose):  # The derivation goes on after it.
+                steps.append(_Step(line, column, [row], [], chained=False, prose=prose))
+                continue
             if is_implication(opening) and (len(marks) == 1 or (before and before.has_relation)):
                 # The link between two statements is part of neither.
                 row, opening, before = row[marks[0].end() :], "", None
@@ -162,6 +183,7 @@ def _steps(latex: str, environment: str) -> list[_Step]:
             if not (before and goes_on):
                 before = last[column] = _Step(line, column, [], [], chained=bool(opening))
                 steps.append(before)
+            before.prose = "" if before.parts else prose
             before.parts.append(row)
             before.has_relation |= has_relation
             before.unfinished = marks[-1][0] in OPERATORS or bool(relation_name(marks[-1]))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from . import delimiters
-from .conditions import NEVER, only
+from .conditions import NEVER, of_tags, only
 from .pieces import BlockEnd, Break, Math, Piece
 from .titles import BLOCK_KINDS, block_start, plain, title_paragraph
 from .visibility import is_hidden
@@ -72,7 +72,7 @@ def _condition(directive: Directive, options: dict[str, str]) -> str:
     attributes = {"class": " ".join(re.findall(r"[\w:-]+", classes)), "style": options.get("style", "")}
     if is_hidden("div", attributes) or _CHUNK_LEFT_OUT.search(directive.body):
         return NEVER
-    return argument if name in ("only", "ifconfig") else "todo_include_todos" * (name == "todo")
+    return {"only": of_tags(argument), "ifconfig": argument, "todo": "todo_include_todos"}.get(name, "")
 
 
 def _content(

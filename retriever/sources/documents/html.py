@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
+from urllib.parse import unquote
 
 from lxml import etree
 
@@ -14,10 +15,12 @@ from ..rows import NOT_UTF8, Origin, Row, storable
 from . import delimiters
 from .conditions import definitions_in
 from .elements import LINE_END_ENTITY, Element, local_name, names, text_of
+from .escapes import EMPHASIS, STRONG
+from .marked import marked_formula
 from .math_elements import formula_of
-from .mathjax import rendered_formula
 from .pieces import BlockEnd, BlockStart, Break, Fault, Heading, Math, Piece, whole
 from .sections import sections
+from .site_macros import script_macros
 from .titles import BLOCK_KINDS, heading
 from .visibility import EMPTIED, conceal
 
@@ -30,7 +33,10 @@ _UNREAD_CLASSES = names(
     "katex-html MathJax MathJax_Preview MathJax_Display MathJax_CHTML MathJax_SVG MathJax_SVG_Display "
     "eqno ltx_tag_equation headerlink anchor-link mw-editsection"
 )
-_TEX_CLASSES = names("math math-container arithmatex")
+_EDGE = re.compile(r"(?<!\\)(?:\$\$?|\\[][()]|\\begin\{(?:eq|al|ga|mu)|\\end\{(?:eq|al|ga|mu))")
+# What an element stands for inside a formula, before and after its text.
+_SIGNS = {"em": EMPHASIS, "strong": STRONG, "a": ""}
+_ADDRESS = re.compile(r"#|/|\w+:|[\w./-]*\.html")  # Any other target is the `(x)` of `[f](x)`.
 _HEADINGS = names("h1 h2 h3 h4")
 _PARAGRAPHS = names("p div li dd tr h5 h6 blockquote section article caption figcaption summary table hr")
 _CELLS = names("td th dt")
@@ -77,7 +83,9 @@ def read_page(lines: Iterator[Line], origin: Origin, *, ntcir: bool = False) -> 
             return row
         return replace(article, context=row.context, position=row.position)
 
-    for row in sections(pieces, origin, title, document=stem, url=url):
+    scripts = (one.text or "" for one in root.iter("script"))
+    preamble = "".join(latex for script in scripts for latex in script_macros(script))
+    for row in sections(pieces, origin, title, preamble=preamble, document=stem, url=url):
         # The collections' pages give formulas alone, which are named after their articles.
         if isinstance(row, Document) and (ntcir or named):
             yield from map(of_article, row.occurrences)
@@ -151,46 +159,45 @@ class _Page:
         """The piece that an element is as a whole, or None if its content is to be read."""
         if name == "math":
             return self._read_math(element, self._line)
-        if self._latex and (math := self._latex_of(element, name, classes)):
+        if self._latex and (math := marked_formula(element, name, classes, self._line)):
             return math if math.text.strip() else ""
         if name in _CODE:
             return text_of(element)
         return "" if name in _UNREAD or classes & _UNREAD_CLASSES else None
 
-    def _latex_of(self, element: Element, name: str, classes: set[str]) -> Math | None:
-        if name == "mjx-container":
-            return Math(self._line, rendered_formula(element), displayed=element.get("display") == "true")
-        if name == "script" and element.get("type", "").startswith("math/tex"):
-            # Kramdown hides the formula from XML parsers.
-            latex = re.sub(r"%\s*<!\[CDATA\[|%\]\]>", "", element.text or "")
-            return Math(self._line, latex, displayed="display" in element.get("type", ""))
-        if name == "img" and classes & {"math", "latex", "tex"}:  # a picture of a formula, with its source
-            return delimiters.undelimited(element.get("alt", ""), self._line)
-        if classes & _TEX_CLASSES and not len(element):
-            text, displayed = element.text or "", name == "div" or "display" in classes
-            found = list(delimiters.formulas(text, self._line))
-            # In ARQMath, one stray dollar puts the rest of a post's prose into such elements.
-            is_prose = not found and "$" in text and "\\" not in text and re.search(r"[a-z]{2}\W* ", text)
-            if len(found) < 2 and not is_prose:
-                only = found[0] if found and found[0].environment else None
-                return only or delimiters.undelimited(text, self._line, displayed=displayed)
-        return None
-
     def _content(self, element: Element) -> Iterator[Piece]:
         run = [element.text or ""]  # A formula may run across `<br>`, comments and hidden elements.
+        edges = len(_EDGE.findall(run[0]))  # If their number is odd, a formula is open.
         for one in element:
             if local_name(one) in ("br", "", EMPTIED):
                 run.append(" " + "\n" * (one.text or "").count("\n"))
+            elif self._latex and edges % 2 and (text := _inside_formula(one)) is not None:
+                run.append(text)
+                edges += len(_EDGE.findall(text))
             else:
                 yield from self._prose("".join(run))
                 yield from self.pieces(one)
-                run.clear()
+                run, edges = [], 0
             run.append(one.tail or "")
+            edges += len(_EDGE.findall(run[-1]))
         yield from self._prose("".join(run))
 
     def _prose(self, text: str) -> Iterator[Piece]:
-        yield from delimiters.pieces(text, self._line) if self._latex else [text]
+        for piece in delimiters.pieces(text, self._line) if self._latex else [text]:
+            yield piece.replace(EMPHASIS, "").replace(STRONG, "") if isinstance(piece, str) else piece
         self._line += text.count("\n")
+
+
+def _inside_formula(element: Element) -> str | None:
+    """The text of emphasis or a link that Markdown has made of a formula's signs. None for other elements."""
+    name = local_name(element)
+    parts = [" " if local_name(one) == "br" else _inside_formula(one) for one in element if name in _SIGNS]
+    if name not in _SIGNS or None in parts:
+        return None
+    text = "".join(f"{part}{one.tail or ''}" for part, one in zip(parts, element, strict=True))
+    text = f"{_SIGNS[name]}{element.text or ''}{text}{_SIGNS[name]}"
+    target = element.get("href", "")
+    return f"[{text}]({unquote(target)})" if target and not _ADDRESS.match(target) else text
 
 
 def _block(element: Element, classes: set[str]) -> BlockStart | None:

@@ -8,16 +8,19 @@ from itertools import pairwise
 
 from markdown_it.token import Token
 
+from ....encoders.optree.latex.syntax import GROUP
 from ...tabular import Line
+from ..lines import extension
 from ..rows import Origin, Row
 from . import delimiters
 from .conditions import NEVER, definitions_in, only
 from .directives import DEEPEST, Directive, directive_pieces
 from .front_matter import split_front_matter
+from .layout import only_lines
 from .markdown_blocks import parse_blocks
 from .markdown_hidden import condition_of, without_hidden
 from .markdown_inline import inline_pieces
-from .pieces import BlockEnd, BlockStart, Break, Math, Piece, blank, macros_of, whole
+from .pieces import BlockEnd, BlockStart, Break, Math, Piece, blank, whole
 from .sections import sections
 from .titles import BLOCK_KINDS, heading, plain
 
@@ -29,18 +32,42 @@ _QUARTO_KINDS = {
     **{"thm": "theorem", "lem": "lemma", "cor": "corollary", "prp": "proposition", "cnj": "conjecture"},
     **{"def": "definition", "exm": "example", "exr": "exercise", "sol": "solution", "rem": "remark"},
 }
+_INLINE_CODE = re.compile(r"(?<!`)`(?:r|\{(?:r|python|julia)\}) [^`\n]{1,500}`")  # Its value is not known.
+# Mathpix writes the headings of LaTeX.
+_LATEX_HEADING = re.compile(
+    rf"^\\(?:title|(?:sub){{0,2}}section\*?)\{{((?:[^{{}}]|{GROUP}){{1,300}}+)\}}", re.M
+)
 _LEADING_HEADING = re.compile(r"\s*#+ (.*)")
 _DISPLAY = re.compile(r"\s*(?:\$\$|\\begin\{(?:equation|align|eqnarray|gather))")
 # What is indented under these is not code: a lettered item, a definition, or a tab of MkDocs.
 _ITEM = re.compile(r'^ {0,3}(?:\(?(?:[a-z#]|[ivx]+)[.)]|\(\d+\)|[:~]|===(?= +")) ', re.MULTILINE)
-_DEFINITION = re.compile(r"\s*\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b")
+_DEFINITION = re.compile(r"\s*\\(?:(?:re)?newcommand|providecommand|def|let|DeclareMathOperator)\b")
 
 
 def read_markdown(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
     front, text = split_front_matter(whole(lines))
-    pieces = only(front.condition, markdown_pieces(text))
-    macros = macros_of(front.preamble)
-    return sections(pieces, origin, front.title, macros=macros, settings=front.settings, document=origin.name)
+    kind = extension(origin.path)
+    if kind in (".rmd", ".qmd"):
+        text = _INLINE_CODE.sub("□", text)
+    elif kind == ".mmd":
+        text = _LATEX_HEADING.sub(lambda found: f"# {' '.join(found[1].split())}{only_lines(found[0])}", text)
+    pieces = markdown_pieces(text) if kind in (".rmd", ".qmd") else with_plain_bars(markdown_pieces(text))
+    return sections(
+        only(front.condition, pieces),
+        origin,
+        front.title,
+        preamble=front.preamble,
+        settings=front.settings,
+        document=origin.name,
+    )
+
+
+def with_plain_bars(pieces: Iterator[Piece]) -> Iterator[Piece]:
+    """GitHub and MyST take `\\|` for `|` anywhere in a table's cell. Pandoc and Jupyter do not."""
+    for piece in pieces:
+        if isinstance(piece, Math) and piece.in_cell:
+            piece = piece._replace(text=piece.text.replace(r"\|", "|"))
+        yield piece
 
 
 def markdown_pieces(text: str, line: int = 1, depth: int = 0) -> Iterator[Piece]:

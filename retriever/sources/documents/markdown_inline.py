@@ -10,17 +10,24 @@ from markdown_it.token import Token
 
 from . import delimiters
 from .directives import role_pieces
+from .escapes import without_markdown
+from .html import pieces_of_fragment
 from .markdown_hidden import condition_of, end_of_code
 from .pieces import Break, Math, Only, OnlyEnd, Piece
+from .tags import with_signs_escaped
 
 _OPENER = re.compile(
     r"(?P<role>\{[\w:.+-]{1,40}\}|(?<![\w:]):[\w:-]{1,40}:|\$)?(?P<ticks>`+)"
+    r"|<(?=(?:pre><)?(?:[^<>]{0,99}?[\"' -])?(?:math[\"' >/-]|katex|latex))"
+    r"(?P<element>span|div|code|pre|script|img|d-math)\b"
     r"|(?P<hidden>\{%-? ?highlight\b|<(?:code|pre|script|style|svg|math)(?=[\s>]))"
     r"|(?P<address>\]\((?:[^\s()]|\([^\s()]{0,99}\)){1,999}\)|https?://[^\s<>\])]{1,999})"
     rf"|\\\\[(\[]|{delimiters.OPENER}"
 )
 # With attributes after them, brackets hold a span of Pandoc's.
 _BRACKET = re.compile(r"\\.|\[|\](?:\{([^{}\u2e3b]{1,200})\})?")
+_LONGEST_ELEMENT = 4000  # characters
+_DELIMITER = re.compile(r"\$|\\[(\[]")
 _EQUATION_LABEL = re.compile(r"[ \t]*(?:\([\w:.-]+\)|\{#[^{}\n]*\})[ \t]*(?=\n|$)")
 # Stands for a span while Markdown's rules run. To them it is punctuation, as a dollar is.
 _SPAN = "\u2e3b"
@@ -30,7 +37,7 @@ _DEBRIS = re.compile(
     r"""^[ ]*\[[^\]\n\u2e3b]{1,200}\]:[ ]*\S+[^\n\u2e3b]*$   # the target of a link
       | ^[ ]*:(?:end_tab:|[ ]) | \[\^[^\]\s\u2e3b]{1,99}\] | \[-?@[^\]\u2e3b]{1,200}\] | \[![A-Za-z]+\]
       | \{[%{][^{}\u2e3b]{0,200}[%}]\} | \{(?::|[#.][A-Za-z]|width=)[^{}\n\u2e3b]{0,200}\}
-      | \\(?:eq)?ref\{[^{}\u2e3b]{0,99}\}""",
+      | \\(?:eq)?ref\{[^{}\u2e3b]{0,99}\} | \\@ref\([\w:.-]{1,99}\)""",
     re.VERBOSE | re.MULTILINE,
 )
 # Text in the marks of d2l's slides, and that of a link whose target is defined elsewhere.
@@ -48,7 +55,9 @@ class Span(NamedTuple):
     pieces: list[Piece]  # with lines counted from 0
 
 
-def next_span(scanner: delimiters.Scanner, position: int, limit: int) -> Span | None:
+def next_span(
+    scanner: delimiters.Scanner, position: int, limit: int, *, in_table: bool = False
+) -> Span | None:
     """The first span that opens between `position` and `limit`. It may end after `limit`."""
     text = scanner.text
     while opener := _OPENER.search(text, position, limit):
@@ -56,18 +65,18 @@ def next_span(scanner: delimiters.Scanner, position: int, limit: int) -> Span | 
         if opener["ticks"]:
             if span := _code_or_role(text, opener):
                 return span
-        elif opener["hidden"]:
-            closer = f"</{opener[0][1:]}>" if opener[0][0] == "<" else "endhighlight %}"
+        elif opener["element"] and (span := _marked_element(scanner, opener)):
+            return span
+        elif opener["hidden"] or opener["element"] in ("code", "pre", "script"):
+            closer = f"</{opener['element'] or opener[0][1:]}>" if opener[0][0] == "<" else "endhighlight %}"
             if end := scanner.find(closer, position):
                 end += len(closer)
                 return Span(start, end, [Math(0, text[start:end])] if opener[0] == "<math" else [])
-        elif not opener["address"] and (found := scanner.formula(opener)):
+        elif not (opener["address"] or opener["element"]) and (found := scanner.formula(opener)):
             math, end = found
-            if opener[0].startswith("\\\\"):  # The author has escaped the formula for Markdown's sake.
-                math = math._replace(text=re.sub(r"\\(\\(?=\\\\|[A-Za-z{}])|_)", r"\1", math.text))
             label = _EQUATION_LABEL.match(text, end) if math.displayed else None
-            math = math._replace(text=re.sub(r"(?<!\\)\\\*", "*", math.text))
-            return Span(start, label.end() if label else end, [math])
+            latex = without_markdown(math.text, is_escaped=opener[0].startswith("\\\\"), in_cell=in_table)
+            return Span(start, label.end() if label else end, [math._replace(text=latex)])
     return None
 
 
@@ -77,11 +86,15 @@ def inline_pieces(text: str, line: int) -> Iterator[Piece]:
     scanner, done, counted = delimiters.Scanner(text), 0, 0
     outside: list[str] = []
     spans: list[list[Piece]] = []
-    while span := next_span(scanner, done, len(text)):
+    in_table = "|" in text and bool(_TABLE_RULE.search(text))
+    while span := next_span(scanner, done, len(text), in_table=in_table):
         line, counted = line + text.count("\n", counted, span.start), span.start
         outside.append(text[done : span.start])
         spans.append(
-            [one._replace(line=line + one.line) if isinstance(one, Math) else one for one in span.pieces]
+            [
+                one._replace(line=line + one.line, in_cell=in_table) if isinstance(one, Math) else one
+                for one in span.pieces
+            ]
         )
         done = span.end
     masked = _SPAN.join([*outside, text[done:]])
@@ -115,6 +128,20 @@ def _with_conditions(masked: str, spans: list[list[Piece]]) -> tuple[str, list[l
         merged += [*islice(waiting, parts[-1].count(_SPAN)), [edge]]
         done = end
     return _SPAN.join([*parts, masked[done:]]), [*merged, *waiting]
+
+
+def _marked_element(scanner: delimiters.Scanner, opener: re.Match[str]) -> Span | None:
+    """An element that holds one formula, such as `<span class="math">`."""
+    text, start, name = scanner.text, opener.start(), opener["element"]
+    closer = ">" if name == "img" else f"</{name}>"
+    if not (end := scanner.find(closer, start)) or end > start + _LONGEST_ELEMENT:
+        return None
+    markup = text[start : (end := end + len(closer))]
+    if name in ("span", "div") and (_DELIMITER.search(markup) or f"<{name}" in markup[1:]):
+        return None
+    pieces = pieces_of_fragment(markup if name == "script" else with_signs_escaped(markup))
+    found: list[Piece] = [one._replace(line=one.line - 1) for one in pieces if isinstance(one, Math)]
+    return Span(start, end, found) if found else None
 
 
 def _code_or_role(text: str, opener: re.Match[str]) -> Span | None:

@@ -10,7 +10,7 @@ from ..rows import Origin, Row, Unreadable
 from .conditions import NEVER, only
 from .front_matter import FrontMatter, split_front_matter
 from .markdown import markdown_pieces
-from .pieces import Math, Piece, macros_of
+from .pieces import Math, Piece
 from .sections import sections
 
 _SOURCE_KEY = re.compile(r'"source"(?<!\\"source")(?=\s*:)')
@@ -33,8 +33,9 @@ def read_notebook(data: bytes, origin: Origin) -> Iterator[Row]:
         for kind, source, lines in cells
         if kind != "raw"
     )
-    macros = macros_of(front.preamble)
-    return sections(pieces, origin, front.title, macros=macros, settings=front.settings, document=origin.name)
+    return sections(
+        pieces, origin, front.title, preamble=front.preamble, settings=front.settings, document=origin.name
+    )
 
 
 def _pieces(source: str, lines: list[int]) -> Iterator[Piece]:

@@ -14,7 +14,7 @@ from ..rows import Origin, Row, Unreadable
 from . import delimiters
 from .html import pieces_of_fragment
 from .packages import prepared
-from .pieces import DOCUMENT_LIMIT, Math, Piece, blank, macros_of, whole
+from .pieces import DOCUMENT_LIMIT, Math, Piece, blank, whole
 from .sections import sections, without_lines
 
 TIME_LIMIT = 120  # seconds for one document
@@ -51,8 +51,8 @@ def read_org(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
                 line = piece.line
             yield piece
 
-    macros = macros_of("\n".join(_ORG_HEADER.findall(text)))
-    return sections(pieces(), origin, "", macros=macros, document=origin.name)
+    preamble = "\n".join(_ORG_HEADER.findall(text))
+    return sections(pieces(), origin, "", preamble=preamble, document=origin.name)
 
 
 def converted(data: bytes, format: str, seconds: float | None = None) -> Iterator[Piece]:

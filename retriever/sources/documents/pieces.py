@@ -1,7 +1,7 @@
 """A document as a run of prose, headings and mathematics."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ class Math(NamedTuple):
     environment: str = ""  # the LaTeX one that it is the body of
     id: str = ""  # if the document gives it one, in which case it is kept whole
     displayed: bool = False  # it is set on a line of its own
+    in_cell: bool = False  # of a table in Markdown
 
 
 class Heading(NamedTuple):
@@ -68,6 +69,15 @@ class OnlyEnd(NamedTuple):
 Piece = str | Math | Heading | Fault | Break | BlockStart | BlockEnd | Only | OnlyEnd
 
 
+class Site(NamedTuple):
+    """What a document has from outside itself. It is shared, so its macros are copied before they change."""
+
+    macros: Macros = Macros()
+    settings: Mapping[str, object] = {}  # the tags and values that decide which conditional text is shown
+    fault: str = ""  # why a configuration file could not be read
+    digest: str = ""  # it changes when any of the rest does
+
+
 def whole(lines: Iterator[Line]) -> str:
     texts, size = [], 0
     for number, text in lines:
@@ -87,9 +97,9 @@ def blank(text: str) -> str:
     return re.sub(r"[^\n]", " ", text)
 
 
-def macros_of(preamble: str) -> Macros:
-    """The macros that some LaTeX defines."""
-    macros = Macros()
+def macros_of(preamble: str, inherited: Macros) -> Macros:
+    """The macros that are in force after some LaTeX."""
+    macros = Macros(inherited)
     with suppress(FormulaError):
         expand(preamble, macros)
     return macros

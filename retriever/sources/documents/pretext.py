@@ -16,7 +16,7 @@ from ...tabular import Line
 from ..lines import open_text
 from ..rows import Origin, Row, Unreadable
 from .elements import Element, Vocabulary, Walk, child, local_name, names, parse
-from .pieces import Math, Piece, macros_of, whole
+from .pieces import Math, Piece, whole
 from .sections import sections
 from .titles import BLOCK_KINDS
 
@@ -103,9 +103,8 @@ class Project:
 
     def read(self, lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
         root, element_lines, faults = parse(whole(lines))
-        macros = macros_of(self._definitions(origin.path))
         pieces = chain(faults, Walk(element_lines, _VOCABULARY).pieces(root))
-        return sections(pieces, origin, "", macros=macros, document=origin.name)
+        return sections(pieces, origin, "", preamble=self._definitions(origin.path), document=origin.name)
 
     def _definitions(self, path: Path) -> str:
         above = map(self._defined_in, path.parents[: _FOLDERS_ABOVE + 1])

@@ -91,7 +91,8 @@ def _settings() -> Any:
 
 
 def read_restructured(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
-    return sections(restructured_pieces(whole(lines)), origin, "", document=origin.name)
+    role = str(origin.site.settings.get("default_role", "")) if origin.site else ""
+    return sections(restructured_pieces(whole(lines), default_role=role), origin, "", document=origin.name)
 
 
 def restructured_pieces(text: str, line: int = 1, depth: int = 0, default_role: str = "") -> Iterator[Piece]:

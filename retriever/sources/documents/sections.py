@@ -9,11 +9,12 @@ from itertools import chain, pairwise
 from ....encoders.optree import is_mathml
 from ...records import BadRow, Document, Occurrence
 from ..rows import Origin, Row
+from . import delimiters
 from .conditions import shown
 from .derivations import statements
 from .macros import Macros
 from .passages import Passages, tidy
-from .pieces import BlockEnd, BlockStart, Break, Fault, Heading, Math, Piece, expanded
+from .pieces import BlockEnd, BlockStart, Break, Fault, Heading, Math, Piece, Site, expanded, macros_of
 
 _LONGEST_SLUG = 60
 _LONGEST_TITLE = 300
@@ -30,7 +31,7 @@ def sections(
     origin: Origin,
     title: str,
     *,
-    macros: Macros | None = None,
+    preamble: str = "",
     settings: Mapping[str, object] | None = None,
     is_expanded: bool = False,
     name: str = "",
@@ -43,8 +44,8 @@ def sections(
         pieces: The file, in reading order.
         origin: Where they come from.
         title: Its title. If empty, the first heading serves.
-        macros: Those in force. They are read as each piece arrives, so the reader may add to them as it goes.
-        settings: The tags and values that decide which conditional text is shown.
+        preamble: LaTeX that defines its macros, on top of those of the origin's site.
+        settings: The tags and values that decide which conditional text is shown, on top of the site's.
         is_expanded: The reader has expanded the macros itself.
         name: The ids of occurrences are this and a count, and those of sections this and their heading.
             If it is empty, the file's name serves, and an occurrence's id holds its line.
@@ -54,13 +55,18 @@ def sections(
     blocks: list[tuple[str, bool]] = []  # the heading inside each open block, and whether it holds a name
     passages: Passages[Math] = Passages()
     parts = [("", passages)]  # each section's heading and passages
-    pieces = pieces if is_expanded else _with_macros(pieces, Macros() if macros is None else macros)
-    for piece in _with_displays_joined(shown(pieces, settings or {})):
+    site = origin.site or Site()
+    yield from [origin.bad(1, site.fault)] if site.fault else []
+    pieces = pieces if is_expanded else _with_macros(pieces, macros_of(preamble, site.macros))
+    for piece in _with_displays_joined(shown(pieces, {**site.settings, **(settings or {})})):
         if isinstance(piece, str):
             passages.prose(piece)
         elif isinstance(piece, Math):
             for formula, written in _formulas(piece):
-                passages.formula(formula, written, displayed=formula.displayed)
+                if formula:
+                    passages.formula(formula, written, displayed=formula.displayed)
+                else:
+                    passages.prose(written)
         elif isinstance(piece, Fault):
             yield origin.bad(*piece)
         elif isinstance(piece, Break):
@@ -176,11 +182,16 @@ def _abbreviates(word: str, kind: str) -> bool:
     return kind.startswith(word) or word in ("thm", "lem", "prop", "cor", "def", "defn", "rmk", "eqn")
 
 
-def _formulas(piece: Math) -> Iterator[tuple[Math, str]]:
-    """Each formula that some mathematics gives, with how it stands in the passage."""
+def _formulas(piece: Math) -> Iterator[tuple[Math | None, str]]:
+    """Each formula that some mathematics gives, or None for prose, with how it stands in the passage."""
     if piece.id or is_mathml(piece.text):
         yield piece, piece.text
         return
     displayed = piece.displayed or piece.environment not in ("", "math")
     for statement in statements(piece.text, piece.environment):
-        yield Math(piece.line + statement.line, statement.latex, displayed=displayed), statement.written
+        line = piece.line + statement.line
+        if statement.latex:
+            yield Math(line, statement.latex, displayed=displayed), statement.written
+            continue
+        for part in delimiters.pieces(f" {statement.written} ", line):
+            yield (part, part.text) if isinstance(part, Math) else (None, str(part))

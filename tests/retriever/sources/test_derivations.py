@@ -107,4 +107,5 @@ def test_any_display_gives_statements_on_its_own_lines():
     for _ in range(3000):
         text = "".join(rng.choice(parts) + rng.choice(["", " ", "\n"]) for _ in range(rng.randrange(14)))
         for one in statements(text, rng.choice(["", "align", "alignat", "multline"])):
-            assert one.latex.strip() and one.latex.isprintable() and 0 <= one.line <= text.count("\n")
+            shown = one.latex or one.written  # A row of prose has no LaTeX.
+            assert shown.strip() and shown.isprintable() and 0 <= one.line <= text.count("\n")

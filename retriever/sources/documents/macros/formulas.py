@@ -6,7 +6,7 @@ from .....encoders.optree.notation import commands
 from .....errors import FormulaError
 from .definitions import DEFINERS
 from .interpreter import Interpreter
-from .macro import Macro, Macros, is_one_group
+from .macro import Macro, Macros, call, is_one_group, table
 from .primitives import LEFTOVERS, PRIMITIVES, UNDECIDED
 from .tokens import INTERNAL, SILENT, is_command, is_space, to_text, tokenise, tokenise_lines
 
@@ -35,6 +35,21 @@ _DRAWING = frozenset(
         "catcode wd ht settowidth setlength mathchar mathaccent fontfamily usefont"
     )
 )
+# Notes, links and counters in a formula, as macros that leave its mathematics.
+NOTES = frozenset(commands("footnote footnotetext marginnote marginpar sidenote"))
+_BESIDE = table(
+    {
+        ("o m", ""): "footnote footnotetext marginpar todo index tikzmark stepcounter refstepcounter url",
+        ("o m o", ""): "marginnote",
+        ("o o m", ""): "sidenote cite citep citet parencite",
+        ("o", ""): "footnotemark pause IEEEstrut",
+        ("m m", ""): "addtocounter setcounter setlength",
+        ("o m m", "{#3}"): "hyperlink hypertarget tikzmarknode eqnmark eqnmarkbox",
+        ("m m", "{#1}"): "tooltip pdftooltip texttip mathtip",
+        ("m m m", "#3"): "IEEEeqnarraymulticol",
+        ("d<> m", "{#2}"): "only uncover visible alert",
+    }
+)
 _MOST_DRAWN = 8  # such macros in one formula
 
 
@@ -44,7 +59,7 @@ def expand(latex: str, macros: Macros) -> str:
     Definitions in it are added to `macros` and left out. `FormulaError` is raised if it does not finish.
     """
     if not any(
-        name in macros or name in PRIMITIVES or name in DEFINERS or name == r"\index"
+        name in macros or name in PRIMITIVES or name in DEFINERS or name in _BESIDE
         for name in _COMMAND.findall(latex)
     ):
         return latex
@@ -94,8 +109,8 @@ class _Formula(Interpreter):
                 if not text_depth:  # It came from a box that is gone.
                     continue
                 self.math = not self.math
-            elif token == r"\index":
-                self.argument()
+            elif token in _BESIDE:
+                self.push(call(_BESIDE[token], self))
                 continue
             elif token in LEFTOVERS:
                 continue

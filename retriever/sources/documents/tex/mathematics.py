@@ -4,9 +4,10 @@ import re
 from functools import lru_cache
 
 from ..macros.expansion import Expander
+from ..macros.formulas import NOTES
 from ..macros.macro import Macro
 from ..macros.primitives import is_conditional
-from ..macros.tokens import INTERNAL, ORIGINAL, PARAGRAPH, is_command, to_text, tokenise
+from ..macros.tokens import INTERNAL, ORIGINAL, PARAGRAPH, SILENT, is_command, to_text, tokenise
 from ..pieces import Fault, Math
 from .vocabulary import DISPLAYS
 
@@ -23,6 +24,7 @@ _NESTING = {
     r"\begin{minipage}": 1,
     r"\end{minipage}": -1,
 }
+_BETWEEN_ROWS = (r"\intertext", r"\shortintertext")
 _BARE_END = re.compile(r"\\end([A-Za-z]+\*?)")
 _DISPLAYS = "|".join(["math", *map(re.escape, sorted(DISPLAYS))])
 _REACH = 3000  # tokens in which a display with an empty line in it must be closed
@@ -42,7 +44,9 @@ def take_mathematics(stream: Expander, opener: str, line: int) -> tuple[Math | F
     if environment == "empheq":
         stream.optional()
         environment = stream.name()
-    tokens, closed, last_line = _until(stream, closer, line)
+    notes: list[str] = []
+    tokens, closed, last_line = _until(stream, closer, line, notes)
+    stream.push([*notes, f"{SILENT}{last_line}"] if notes else [])
     if not closed:
         return Fault(line, f"{opener} is never closed"), last_line
     if environment == "tikzcd":
@@ -53,7 +57,8 @@ def take_mathematics(stream: Expander, opener: str, line: int) -> tuple[Math | F
     return Math(line, text, environment, displayed=closer not in ("$", r"\)", r"\end{math}")), last_line
 
 
-def _until(stream: Expander, closer: str, line: int) -> tuple[list[str], bool, int]:
+def _until(stream: Expander, closer: str, line: int, notes: list[str]) -> tuple[list[str], bool, int]:
+    """The prose that the mathematics holds is added to `notes`, to be read after it."""
     tokens: list[str] = []
     depth, wanted = 0, _SAME.get(closer, closer)
     conditionals = 0  # that were opened in the formula, and are decided when it is expanded
@@ -70,6 +75,11 @@ def _until(stream: Expander, closer: str, line: int) -> tuple[list[str], bool, i
                 return tokens, True, line
             if token == LEAVE:
                 stream.argument()
+                continue
+            is_note = token in NOTES and token not in stream.macros
+            if (is_note or token in _BETWEEN_ROWS) and stream.peek() == "{" and not conditionals:
+                notes += [f"{SILENT}{line}", token if is_note else " ", "{", *stream.argument(), "}", " "]
+                tokens += [token, "{", "}"]
                 continue
             if token == PARAGRAPH and not _is_closed_soon(stream, closer):
                 stream.push([token])

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,15 +19,18 @@ from ..sections import sections
 from .packages import STAND_INS
 from .reader import Job, Reader
 
-_PLAIN_INPUT = re.compile(r"\\(?:input|include|subfile)(?:\s*\{|\s+)([^{}\s]+)")
+_PLAIN_INPUT = re.compile(r"\\(?:input|include|subfile|SweaveInput)(?:\s*\{|\s+)([^{}\s]+)")
 _CLASS = re.compile(r"\\document(?:class|style)\s*+(?:\[[^\]]{0,999}\])?\s*\{(?!subfiles|standalone)")
-_SUFFIXES = {
+SUFFIXES = {
     r"\usepackage": ".sty",
     r"\RequirePackage": ".sty",
     r"\documentclass": ".cls",
+    r"\RequirePackageWithOptions": ".sty",
     r"\LoadClass": ".cls",
+    r"\LoadClassWithOptions": ".cls",
 }
-_INCLUDED = (".tex", ".ltx", ".sty", ".cls", ".def", ".cfg", ".clo", ".inc", ".mac", "")
+_DOCUMENTS = (".tex", ".ltx", ".rnw", ".snw", ".rtex")
+_INCLUDED = (*_DOCUMENTS, ".sty", ".cls", ".def", ".cfg", ".clo", ".inc", ".mac", "")
 _DEEPEST = 20  # files included in one another
 
 
@@ -46,8 +50,15 @@ class _Outline(NamedTuple):
 class Project:
     """The LaTeX files of one command. A file gets the macros of a nearby file that includes it."""
 
-    def __init__(self, paths: Sequence[Path], within: Path | None = None) -> None:
-        """`within` is a folder that no `\\input` may leave, such as that of an unpacked archive."""
+    def __init__(
+        self, paths: Sequence[Path], within: Path | None = None, given: Macros | None = None
+    ) -> None:
+        """`within` is a folder that no `\\input` may leave, such as that of an unpacked archive.
+
+        Every document starts with the macros that are `given`.
+        """
+        self._given = given or Macros()
+        self._packages_below = cache(_packages_below)
         self._paths, self._within = paths, within
         self._names = {os.path.realpath(path): path for path in paths}  # by their real names
         self._starts: dict[Path, _Start] = {}
@@ -85,13 +96,15 @@ class Project:
         known, waiting = set(self._paths), [(path, path.parent) for path in self._paths]
         for path, folder in waiting:
             for one in self._inputs.get(path, ()):
-                if one not in known and one.suffix == ".tex" and one.is_relative_to(folder):
+                if one not in known and extension(one) in _DOCUMENTS and one.is_relative_to(folder):
                     known.add(one)
                     waiting.append((one, folder))
         return [path for path, _ in waiting[len(self._paths) :]]
 
     def read(self, lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
-        macros, base, in_preamble = self._starts.get(origin.path, _Start(Macros(), origin.path.parent, False))
+        macros, base, in_preamble = self._starts.get(
+            origin.path, _Start(self._given, origin.path.parent, False)
+        )
         job = self._job(origin.path, _Start(Macros(macros), base, in_preamble), {origin.path}, 0)
         reader = Reader(whole(lines), job)
         pieces = reader.pieces()
@@ -100,7 +113,7 @@ class Project:
     def _start(self, path: Path, *, is_main: bool) -> None:
         """Go through a file that no other includes. A stray chapter has the macros of the book around it."""
         above = (self._preambles[folder] for folder in path.parents if folder in self._preambles)
-        macros = Macros() if is_main else Macros(next(above, {}))
+        macros = Macros(self._given if is_main else next(above, self._given))
         self._skim(path, _Start(macros, path.parent, False), set(), 0)
         if is_main:
             self._preambles.setdefault(path.parent, macros)
@@ -126,8 +139,10 @@ class Project:
 
     def _job(self, path: Path, start: _Start, seen: set[Path], depth: int) -> Job:
         def include(command: str, name: str) -> None:
-            name += _SUFFIXES.get(command, "")
+            name += SUFFIXES.get(command, "")
             found = self._locate(name, start.base, path.parent)
+            if not found and command in SUFFIXES:  # Such a folder is on the author's TEXINPUTS.
+                found = self._packages_below(start.base).get(name)
             if not found and name in STAND_INS:
                 Reader(STAND_INS[name], job).skim()
             if found and found not in seen and depth < _DEEPEST:
@@ -161,8 +176,23 @@ class Project:
 
 def _tex_files(folder: Path) -> list[Path]:
     with suppress(OSError):
-        return sorted(filter(os.path.isfile, folder.glob("*.tex")))
+        return sorted(filter(os.path.isfile, [*folder.glob("*.tex"), *folder.glob("*.[Rr]nw")]))
     return []
+
+
+def _packages_below(folder: Path) -> dict[str, Path]:
+    """The classes and packages, by name, in those subfolders that hold no paper of their own."""
+    with suppress(OSError):
+        paths = [path for path in sorted(folder.glob("*/*.[sc][tl][ys]")) if path.is_file()]
+        papers = {one.parent for path in paths for one in _tex_files(path.parent) if _is_main(one)}
+        return {path.name: path for path in paths if path.parent not in papers}
+    return {}
+
+
+def _is_main(path: Path) -> bool:
+    with suppress(Exception):  # as in `_skim`
+        return bool(_CLASS.search(without_comments(_text(path))))
+    return False
 
 
 def _text(path: Path) -> str:

@@ -11,10 +11,13 @@ _UNREAD = re.compile(
       | \\(?:[vV]erb\*?|lstinline(?:\[[^\]\n]{{0,200}}\])?|mintinline\{{\w+\}})
             (?:([^\sA-Za-z{{}}\[@\\])[^\n]{{0,500}}?\2|\{{[^{{}}\n]*\}})
       | \\(?:url|href|path|nolinkurl)\{{[^{{}}\n]*\}}
+      | (?P<chunk>^[ \t]{{0,20}}<<(?P<options>[^\n]{{0,500}}?)>>=.*?(?:^[ \t]{{0,20}}@[^\n]*|\Z))
+      | (?P<value>\\Sexpr\{{(?:[^{{}}\n]|\{{[^{{}}\n]*+\}})*+\}})
       | (?P<edge>\\(?:begin|end))[ ]+(?=\{{)
       | (?P<kept>%[^\n]*|\\(?:(?:re)?new(?:environment|command)|def)\b[^\n]{{0,99}}?\\begin|\\[\\%])""",
-    re.VERBOSE | re.DOTALL,
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+_CHILD = re.compile(r"""child ?= ?["']([^"']+)""")
 
 
 def source_tokens(text: str) -> list[str]:
@@ -22,5 +25,9 @@ def source_tokens(text: str) -> list[str]:
 
 
 def _replacement(found: re.Match[str]) -> str:
+    if found["value"]:  # Sweave and knitr would put in a number.
+        return r"\square "
+    child = _CHILD.search(found["options"] or "")
+    start = rf"\input{{{child[1]}}}" if child else "{}"
     # Comments stand in for the lines of code, since empty ones would end the paragraph.
-    return found["kept"] or found["edge"] or "{}" + only_lines(found[0]).replace("\n", "%\n")
+    return found["kept"] or found["edge"] or start + only_lines(found[0]).replace("\n", "%\n")

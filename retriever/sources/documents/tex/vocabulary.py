@@ -52,7 +52,8 @@ TITLES = frozenset([r"\title", r"\pmtitle", r"\icmltitle"])
 INPUTS = frozenset(
     commands(
         "input include subfile InputIfFileExists import subimport inputfrom subinputfrom includefrom "
-        "subincludefrom usepackage RequirePackage documentclass LoadClass"
+        "subincludefrom usepackage RequirePackage documentclass LoadClass LoadClassWithOptions "
+        "RequirePackageWithOptions SweaveInput @input"
     )
 )
 # A class or a package redefines these to set their look, and their meaning stays the standard one.
@@ -98,7 +99,7 @@ COMMANDS = table(
         ("s o o m", "[…]"): (
             "cite citep citet citealp citealt citeauthor citeyear parencite textcite autocite footcite"
         ),
-        ("o m", " (#2)"): "footnote footnotetext marginpar sidenote",
+        ("o m", " (#2)"): "footnote footnotetext marginpar marginnote sidenote",
         ("s o m", r"\par #3\par"): "caption subcaption",
         ("s o m", r"\par #3 "): "paragraph subparagraph",
         ("d<> O{•}", " #2 "): "item",
@@ -111,7 +112,7 @@ COMMANDS = table(
             "markright phantom hphantom vphantom cline rowcolor cellcolor graphicspath includeonly "
             "selectlanguage linespread enlargethispage externaldocument noalign typeout message setlist "
             "IfFileExists @ifpackageloaded hyperlink hypertarget arabic roman alph Roman "
-            "Alph value pgfplotsset"
+            "Alph value pgfplotsset SweaveOpts"
         ),
         ("o m m", " "): (
             "setlength addtolength setcounter addtocounter markboth rule fontsize numberwithin colorlet "
