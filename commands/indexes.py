@@ -26,6 +26,13 @@ def index(
     encoder: Annotated[list[str] | None, Option(help=f"{ENCODERS}  [default: forte]")] = None,
     text_encoder: TextEncoder = None,
     replace: Annotated[bool, Option("--replace", help="Build afresh, then swap out the old index.")] = False,
+    append: Annotated[bool, Option("--append", help="Keep the rows that tables no longer have.")] = False,
+    prune: Annotated[
+        bool,
+        Option(
+            "--prune", help="Remove all that is no longer in its file, even if that looks like a mistake."
+        ),
+    ] = False,
     location: Location = None,
     shards: Annotated[int | None, Option(min=1, help="For a new index on a server.  [default: 1]")] = None,
     replicas: Annotated[
@@ -35,9 +42,9 @@ def index(
     jobs: Jobs = None,
     all_warnings: AllWarnings = False,
 ) -> None:
-    """Add formulas and documents to an index, making it if need be."""
+    """Bring an index in step with files and folders, making it if need be."""
     from ..retriever.index import Index
-    from ..retriever.ingest.apply import NothingRead
+    from ..retriever.ingest.apply import Incomplete, NothingRead
 
     location = location or DEFAULT_INDEX
     try:
@@ -49,6 +56,8 @@ def index(
                 encoders=chosen_encoders(encoder),
                 text_encoder=text_encoder,
                 replace=replace,
+                append=append,
+                prune=prune,
                 shards=shards,
                 replicas=replicas,
                 device=device,
@@ -56,9 +65,10 @@ def index(
                 on_progress=on_progress,
                 jobs=jobs or usable_cores(),
             )
-        if not summary.good_rows and not any(summary.documents._replace(failed=0)):
+        changes = summary.removed, summary.removed_records, summary.outlived, summary.hidden
+        if not (summary.good_rows or any(summary.documents._replace(failed=0)) or any(changes)):
             raise NothingRead(summary)
-    except NothingRead as error:
+    except Incomplete as error:
         show_summary(error.summary)
         raise
     show_summary(summary)
@@ -67,6 +77,8 @@ def index(
     held = f"{totals.location} holds {totals.formulas:,} formulas in {totals.occurrences:,} occurrences"
     documents = f", and {console.counted(totals.documents, 'document')} to rank"
     console.note(held + documents * bool(totals.documents) + ".")
+    if summary.hidden:
+        raise ForteError("some new versions were refused; mend them and index again, or delete their ids")
 
 
 def chosen_encoders(names: list[str] | None) -> list[str] | None:

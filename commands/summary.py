@@ -51,9 +51,11 @@ def show_summary(summary: "Report") -> None:
     if any(summary.documents):
         counts = summary.documents._asdict()
         note(f"Documents: {_listed({name: n for name, n in counts.items() if n or name != 'failed'})}.")
-    if any(summary.records) and not any(summary.documents):
-        note(f"Documents: {_listed(summary.records._asdict())}.")
-    note(f"Rows: {_listed(summary.rows._asdict())}.")
+    elif any(summary.records) or summary.removed_records:
+        note(f"Documents: {_listed(summary.records._asdict())}{_removed(summary.removed_records)}.")
+    note(f"Rows: {_listed(summary.rows._asdict())}{_removed(summary.removed)}.")
+    for remark in summary.remarks():
+        note(remark)
     _show_unread(summary.unread)
     _show_failures(summary.failures)
     if documents := summary.without_formulas:
@@ -68,6 +70,10 @@ def show_summary(summary: "Report") -> None:
             (name, counted(rows, "row"), f"{short_path(source)}:{line}" if line else source)
             for name, rows, source, line in shown
         )
+
+
+def _removed(count: int) -> str:
+    return f", {count:,} removed" * bool(count)
 
 
 def _show_unread(files: Mapping[str, Sequence[str]]) -> None:

@@ -15,14 +15,15 @@ from . import arguments
 from .filters import Where
 from .info import Info, describe
 from .ingest.apply import OnProgress, OnSkip, WriteOptions, apply
-from .ingest.commit import delete_source
+from .ingest.commit import delete_ids, delete_source
 from .ingest.drafts import Drafts
 from .ingest.feed import Feed
+from .ingest.hidden import hidden_in
 from .ingest.plan import Plan, plan_build, plan_replacement, plan_upgrade
 from .ingest.rows import Row, as_occurrences
 from .ranking.candidates import Candidates
 from .ranking.parameters import PARTS
-from .records import BadRow, Document, Occurrence, Report
+from .records import BadRow, Document, Hidden, Occurrence, Report
 from .search.alternatives import alternatives
 from .search.analysis import Analyser
 from .search.collecting import ByFormula, scores_by_key
@@ -122,6 +123,8 @@ class Index:
         encoders: Sequence[Location] | None = None,
         text_encoder: Location | None = None,
         replace: bool = False,
+        append: bool = False,
+        prune: bool = False,
         shards: int | None = None,
         replicas: int | None = None,
         device: str = "auto",
@@ -135,7 +138,7 @@ class Index:
 
         Args:
             location, shards, replicas, device: as for `create`.
-            paths, corpus: as for `add_files`.
+            paths, corpus, append, prune: as for `add_files`.
             encoders, text_encoder: those of a new index. An existing one must hold them already.
             replace: build afresh, and swap the old index out at the end. If that is interrupted, the same
                 call on the same files resumes it.
@@ -147,7 +150,7 @@ class Index:
             text = _text_encoder(text_encoder)
 
             def attempt() -> Report:
-                feed = _file_rows(paths, corpus)
+                feed = _file_rows(paths, corpus, append, prune, is_new=replace or not index._store.exists())
                 plan = plan_build(index._store, feed, chosen, text, layout, replace=replace)
                 return apply(plan, index._store, options)
 
@@ -173,25 +176,32 @@ class Index:
             documents: mappings with an `id`, a `body` in Markdown or HTML, and perhaps a `title`. Any other
                 key is a field to filter by: a string, a number, a date, a boolean, or a list of one of those.
         """
-        feed = Drafts(documents)
-        return Report(*apply(Plan(feed), self._store, self._options(on_skip, None, jobs)).records)
+        report = apply(Plan(Drafts(documents)), self._store, self._options(on_skip, None, jobs))
+        return Report(*report.records, hidden=report.hidden)
 
     def add_files(
         self,
         *paths: Location,
         corpus: str | None = None,
+        append: bool = False,
+        prune: bool = False,
         on_skip: OnSkip | None = None,
         on_progress: OnProgress | None = None,
         jobs: int = 1,
     ) -> Report:
-        """Add the formulas of files. Unchanged documents are passed over, and deleted ones are removed.
+        """Bring the index in step with files. Unchanged ones are passed over, and what is gone is removed.
+
+        A dangling link, an emptied folder and a table that has lost most of its ids look like mistakes. Their
+        rows stay, and that is raised as an error once the rest is done.
 
         Args:
             paths: files and folders.
             corpus: "arqmath" or "ntcir12" if they are that collection; "sample" adds the built-in one.
+            append: keep the rows that tables no longer have.
+            prune: remove what is gone even if that looks like a mistake, or an earlier release stored it.
         """
         options = self._options(on_skip, on_progress, jobs)
-        return apply(Plan(_file_rows(paths, corpus)), self._store, options)
+        return apply(Plan(_file_rows(paths, corpus, append, prune, is_new=False)), self._store, options)
 
     def replace(self, formulas: Iterable[Row], *, on_skip: OnSkip | None = None, jobs: int = 1) -> Report:
         """Make `formulas`, which are as for `add`, all that the index holds. Its encoders and weight stay.
@@ -241,13 +251,18 @@ class Index:
         if "" in paths:
             raise ForteError("the source to delete is empty")
         with self._store.writer() as writer:
-            return writer.delete(names) + sum(delete_source(writer, path) for path in paths)
+            return delete_ids(writer, names).occurrences + sum(delete_source(writer, path) for path in paths)
 
     def delete_documents(self, ids: Iterable[str | int]) -> int:
         """Remove the documents with these `ids` and all their formulas, and count the documents."""
         names = arguments.ids(ids)
         with self._store.writer() as writer:
-            return writer.delete_documents(names).documents
+            return delete_ids(writer, names, of_documents=True).documents
+
+    def hidden(self) -> list[Hidden]:
+        """The stored versions that nothing shows since their new ones were refused, each with the reason."""
+        with self._store.snapshot() as snapshot:
+            return hidden_in(snapshot.stamps())
 
     def get_documents(self, ids: Iterable[str | int]) -> dict[str, Document]:
         """The documents with these `ids`, by id as a string, less those that the index lacks."""
@@ -502,6 +517,7 @@ class Index:
             None if on_progress is None else arguments.callback(on_progress, "on_progress"),
             self._device,
             max(arguments.integer(jobs, "jobs"), 1),
+            partial(warnings.warn, stacklevel=3) if on_skip is None else None,
         )
 
 
@@ -521,10 +537,20 @@ def _text_encoder(name: Location | None) -> Location | None:
     return None if name is None else arguments.location(name, "the text encoder")
 
 
-def _file_rows(paths: Sequence[Location], corpus: str | None) -> "FileRows":
+def _file_rows(
+    paths: Sequence[Location], corpus: str | None, append: bool, prune: bool, *, is_new: bool
+) -> "FileRows":
+    """An index that `is_new` holds nothing, so a path with nothing to read can only be a mistake."""
     from .ingest.mirror import FileRows  # Searching need not wait for the readers.
+    from .ingest.tables import Keeping
     from .sources import Sources
 
+    keeping = Keeping(arguments.flag(append, "append"), arguments.flag(prune, "prune"))
+    if keeping.append and keeping.prune:
+        raise ForteError("append keeps old rows and prune removes them; ask for one, not both")
     # `Path.expanduser` would fail on a file whose own name starts with a tilde.
     given = [Path(os.path.expanduser(arguments.location(path, "a path"))) for path in paths]  # noqa: PTH111
-    return FileRows(Sources(given, None if corpus is None else arguments.string(corpus, "the corpus")))
+    corpus = None if corpus is None else arguments.string(corpus, "the corpus")
+    return FileRows(
+        Sources(given, corpus, empty_ok=not is_new, missing_ok=keeping.prune and not is_new), keeping
+    )

@@ -1,6 +1,7 @@
 """The records that go into an index, and what became of them."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, make_dataclass
 from operator import attrgetter
@@ -12,6 +13,7 @@ from .values import Values
 # In characters. A large matrix in Content MathML takes several hundred thousand.
 ROW_LIMIT = 2_000_000
 NO_FIELDS: Values = MappingProxyType({})
+_TABLES_NAME = re.compile(r"\A[^/]+@[0-9a-f]{8}/")
 
 
 class Position(NamedTuple):
@@ -119,6 +121,11 @@ def source_name(path: str | os.PathLike[str]) -> str:
     return os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
+def own_id(id: str) -> str:
+    """An id as its table has it, without the name that sets it apart from another table's."""
+    return _TABLES_NAME.sub("", id)
+
+
 def group_name(occurrence: Occurrence) -> str:
     """A name that the formulas of one thread, post or document share; failing those, of one file."""
     return occurrence.thread_id or occurrence.post_id or f"{occurrence.source}/{occurrence.document}"
@@ -142,6 +149,18 @@ def fault_of(record: Record, reason: str) -> BadRow:
     """A record with no place in a file is named by its id."""
     is_placed = record.source and (record.line or not isinstance(record, Draft))
     return BadRow(record.source if is_placed else record.id, record.line, reason)
+
+
+def refusal_of(record: Record, reason: str) -> BadRow:
+    """A fault for which the record is not stored."""
+    return fault_of(record, reason)._replace(id=record.id, is_document=not isinstance(record, Occurrence))
+
+
+class Hidden(NamedTuple):
+    """A stored version that nothing shows, because the one that was to replace it was refused."""
+
+    record: Occurrence | Document
+    reason: str
 
 
 class Counts(NamedTuple):
@@ -189,11 +208,36 @@ class Report:
     without_formulas: Sequence[str] = field(default_factory=list, repr=False, hash=False)
     # In the rows that were written, commonest first.
     unknown_commands: Sequence[UnknownCommand] = field(default_factory=list, repr=False, hash=False)
+    # How many rows and documents went, because they are no longer in their files.
+    removed: int = field(default=0, repr=False, compare=False)
+    removed_records: int = field(default=0, repr=False, compare=False)
+    outlived: int = field(default=0, repr=False)  # how many stay, since an earlier release stored them
+    # The ids whose new versions were refused, and whose stored versions are therefore hidden.
+    hidden: Sequence[str] = field(default_factory=list, repr=False, compare=False)
+    # The links, folders and tables from which nothing was removed, since it looks like a mistake, and why.
+    doubts: Mapping[str, str] = field(default_factory=dict, repr=False, hash=False)
 
     @property
     def rows(self) -> Counts:
         """Its four counts of rows."""
         return Counts(self.added, self.replaced, self.unchanged, self.skipped)
+
+    def remarks(self) -> list[str]:
+        """Sentences on the rows that are hidden, and on those that have outlived their files."""
+        remarks = []
+        if self.hidden:
+            ids = ", ".join(self.hidden[:3]) + f" and {len(self.hidden) - 3:,} more" * (len(self.hidden) > 3)
+            remarks.append(f"Hidden until a good version arrives, since the new one was refused: {ids}.")
+        if count := self.outlived:
+            rows = (
+                "1 row is no longer in its file"
+                if count == 1
+                else f"{count:,} rows are no longer in their files"
+            )
+            remarks.append(
+                f"{rows}. What an earlier forte stored stays until --prune (in Python, prune=True)."
+            )
+        return remarks
 
     @property
     def good_rows(self) -> int:

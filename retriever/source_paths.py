@@ -1,8 +1,20 @@
 """Which stored sources a path stands for, in a deletion and in a filter."""
 
+import json
 import os
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from .records import source_name
+
+LINKS = "link:"  # how the names of their records start, among an index's stamps
+
+
+class Link(NamedTuple):
+    """One that a build followed. The files that it led to are recorded under its `path`."""
+
+    path: str
+    real: str
 
 
 def source_names(path: str) -> list[str]:
@@ -14,3 +26,28 @@ def source_names(path: str) -> list[str]:
 def inside(source: str) -> str:
     """How the name of anything inside this folder or archive starts."""
     return source.rstrip(os.sep) + os.sep
+
+
+def is_within(source: str, path: str) -> bool:
+    """Whether the source is this file or folder, or is inside it."""
+    return inside(source).startswith(inside(path))
+
+
+def links_in(files: Iterable[str]) -> set[Link]:
+    """The links among these whole paths and the folders above them."""
+    places: set[str] = set()
+    for place in files:
+        while place and place not in places:
+            places.add(place)
+            place = place.rpartition(os.sep)[0]
+    return {Link(path, source_name(os.path.realpath(path))) for path in filter(os.path.islink, places)}
+
+
+def link_stamps(links: Iterable[Link]) -> dict[str, str]:
+    """The records by which an index remembers links. One that is pointed elsewhere has a record for each."""
+    return {LINKS + json.dumps(link): link.real for link in links}
+
+
+def link_of(name: str) -> Link:
+    """The link that the record with this name stands for."""
+    return Link(*json.loads(name.removeprefix(LINKS)))

@@ -17,20 +17,39 @@ from .plan import Plan
 OnSkip = Callable[[BadRow], object]
 OnProgress = Callable[[float, int], object]  # with the share of the input that is done, and the rows so far
 
+_LISTED = 5  # places in a message
+
 
 class WriteOptions(NamedTuple):
     on_skip: OnSkip
     on_progress: OnProgress | None = None
     device: str = "auto"
     jobs: int = 1
+    warn: Callable[[str], object] | None = None  # for a caller that may read neither skips nor the report
 
 
-class NothingRead(ForteError):
-    """An index was to be made or replaced, and there was no good row to put in it."""
+class Incomplete(ForteError):
+    """A write did not do all that was asked. Its `summary` says what it did."""
 
     def __init__(self, summary: Report) -> None:
         super().__init__(summary)
         self.summary = summary
+
+
+class Doubted(Incomplete):
+    """Some rows are no longer in their files, and were kept because that looks like a mistake."""
+
+    def __str__(self) -> str:
+        causes = [f"{place} {reason}" for place, reason in sorted(self.summary.doubts.items())]
+        more = [f"and likewise {len(causes) - _LISTED:,} more"] * (len(causes) > _LISTED)
+        listed = "; ".join(causes[:_LISTED] + more)
+        return (
+            f"{listed}. Nothing was removed there; if that is intended, use --prune (in Python, prune=True)"
+        )
+
+
+class NothingRead(Incomplete):
+    """An index was to be made or replaced, and there was no good row to put in it."""
 
     def __str__(self) -> str:
         return "no formula could be read, so the index is left as it was"
@@ -45,16 +64,28 @@ def apply(plan: Plan, store: Store, options: WriteOptions) -> Report:
             writer.settings, options.device, options.jobs, writer.fetch, keeps_refused=plan.feed.keeps_refused
         )
         with closing(encoder):
-            commit_edit(writer, comparison.opening)
+            removed = [commit_edit(writer, comparison.opening)]
             for part in encoder.parts(comparison.batches()):
                 commit_part(writer, part)
-                comparison.committed(part)
+                commit_edit(writer, comparison.committed(part))
                 if options.on_progress:
-                    options.on_progress(*part.batch.progress)
-        report = replace(comparison.report(writer.replaced()), unknown_commands=encoder.unknown_commands())
-        for edit in comparison.closing():
-            commit_edit(writer, edit)
+                    options.on_progress(part.batch.share, comparison.rows_done)
+        removed += [commit_edit(writer, edit) for edit in comparison.closing()]
+        report = replace(
+            comparison.report(writer.replaced()),
+            unknown_commands=encoder.unknown_commands(),
+            removed=sum(counts.occurrences for counts in removed),
+            removed_records=sum(counts.documents for counts in removed),
+        )
         plan.feed.check()
         if plan.needs_rows and not report.good_rows:
             raise NothingRead(report)
+    if options.warn:
+        for remark in (*map(str, comparison.notices()), *report.remarks()):
+            options.warn(remark)
+    else:
+        for notice in comparison.notices():
+            options.on_skip(notice)
+    if report.doubts:
+        raise Doubted(report)
     return report

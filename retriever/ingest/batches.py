@@ -1,5 +1,6 @@
 """What passes between the steps of a write, in batches that are bounded by size as well as by number."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
@@ -13,6 +14,21 @@ from ..values import FieldType
 # A batch ends at either limit, since one row can be a thousand times as long as another.
 BATCH_ROWS, _BATCH_CHARACTERS = 1000, 2_000_000
 _CHARACTERS_A_FORMULA = 200  # so that a batch of documents is about as much work as one of rows
+
+Item = Record | BadRow  # a version of what has its id, which a bad row is too if its id is known
+Key = tuple[bool, str]  # whether an id is a document's and not a formula's, and the id
+
+
+def key_of(item: Item) -> Key:
+    return item.is_document if isinstance(item, BadRow) else not isinstance(item, Occurrence), item.id
+
+
+class Tallies(NamedTuple):
+    """How much each source has given."""
+
+    rows: Counter[str]
+    records: Counter[str]
+    skipped: Counter[str]
 
 
 class Removal(NamedTuple):
@@ -29,13 +45,15 @@ class Edit(NamedTuple):
     stamps: Mapping[str, str | None] = MappingProxyType({})  # None forgets a file
     removals: Sequence[Removal] = ()
     field_types: Mapping[str, FieldType] = MappingProxyType({})
+    deletions: Sequence[Key] = ()
 
 
 class Change(NamedTuple):
     """A document that is to be written."""
 
     document: Document
-    outcome: str  # how its formulas are counted: added, replaced or unchanged
+    outcome: str  # how those of its formulas that take the place of others are counted
+    known: int | None  # how many do, if not all; the rest count as added
     vector: Vector | None  # the stored one, if the text is the same
 
 
@@ -46,7 +64,7 @@ class Batch(NamedTuple):
     rows: list[Occurrence]
     changes: list[Change]
     characters: int
-    progress: tuple[float, int]  # the share of the input that has been read, and the records so far
+    share: float  # of the input that has been read
 
 
 class Part(NamedTuple):
@@ -58,18 +76,21 @@ class Part(NamedTuple):
     faults: list[BadRow]  # the formulas that the parser refused
 
 
-def batched(records: Iterable[Record]) -> Iterator[tuple[list[Record], int]]:
+def batched(items: Iterable[Item]) -> Iterator[tuple[list[Item], int]]:
     """Runs of occurrences or of documents, never of both, each with about its length in characters."""
-    run: list[Record] = []
+    run: list[Item] = []
     count = size = 0
-    for record in records:
-        is_row = isinstance(record, Occurrence)
-        if run and is_row != isinstance(run[0], Occurrence):
-            yield run, size
-            run, count, size = [], 0, 0
-        run.append(record)
-        size += (length := characters(record))
-        count += 1 if is_row else 1 + length // _CHARACTERS_A_FORMULA
+    of_rows = None  # A refusal joins a run of either kind.
+    for item in items:
+        length = 0
+        if not isinstance(item, BadRow):
+            if run and of_rows is (not isinstance(item, Occurrence)):
+                yield run, size
+                run, count, size = [], 0, 0
+            of_rows, length = isinstance(item, Occurrence), characters(item)
+        run.append(item)
+        size += length
+        count += 1 if of_rows else 1 + length // _CHARACTERS_A_FORMULA
         if count >= BATCH_ROWS or size > _BATCH_CHARACTERS:
             yield run, size
             run, count, size = [], 0, 0

@@ -1,8 +1,13 @@
 """The last step of a write, and the only one that changes an index."""
 
-from ..source_paths import inside, source_names
+from collections.abc import Sequence
+
+from ..source_paths import LINKS, inside, is_within, link_of, source_names
+from ..stores.documents import Removed
 from ..stores.protocol import Writer
-from .batches import Edit, Part, Removal
+from .batches import Edit, Key, Part, Removal
+from .hidden import HiddenVersions
+from .states import reopened
 
 _DELETED_AT_ONCE = 10_000
 
@@ -14,25 +19,43 @@ def commit_part(writer: Writer, part: Part) -> None:
         writer.put_documents(part.documents)
 
 
-def commit_edit(writer: Writer, edit: Edit) -> int:
-    """Make the edit, and count the rows that it removed."""
+def commit_edit(writer: Writer, edit: Edit) -> Removed:
+    """Make the edit, and count what it removed."""
     # The stamps go first: after a crash, a stamp with no rows would pass for an unchanged file.
     writer.stamp(edit.stamps)
-    removed = 0
+    removed = [Removed(0, 0)]
     for source, loose_rows, only in edit.removals:
         if only is None or only:  # One that another source has taken meanwhile is no longer listed here.
             documents = writer.documents_from(source, inside(source))
-            documents = [id for id in documents if only is None or id in only]
-            removed += writer.delete_documents(documents).occurrences
+            removed.append(writer.delete_documents([id for id in documents if only is None or id in only]))
         while loose_rows and (ids := writer.ids_from(source, inside(source), _DELETED_AT_ONCE)):
-            removed += writer.delete(ids)
+            removed.append(Removed(0, writer.delete(ids)))
     if edit.field_types:
         writer.add_fields(edit.field_types)
-    return removed
+    for start in range(0, len(edit.deletions), _DELETED_AT_ONCE):
+        some = edit.deletions[start : start + _DELETED_AT_ONCE]
+        removed.append(writer.delete_documents([id for is_document, id in some if is_document]))
+        removed.append(Removed(0, writer.delete([id for is_document, id in some if not is_document])))
+    return Removed(*map(sum, zip(*removed, strict=True)))
+
+
+def delete_ids(writer: Writer, ids: Sequence[str], *, of_documents: bool = False) -> Removed:
+    """Remove rows or documents, and any hidden version of them."""
+    keys: list[Key] = [(of_documents, id) for id in ids]
+    found = writer.get_documents(ids) if of_documents else writer.get(ids)
+    stamps = reopened(writer, (record.source for record in found.values()))
+    return commit_edit(writer, Edit(stamps | HiddenVersions(writer).forget(keys), deletions=keys))
 
 
 def delete_source(writer: Writer, source: str) -> int:
-    """Remove the rows and stamps of a file or folder, and count the rows."""
-    names = source_names(source)
-    files = [file for file in writer.stamps() if file in names or file.startswith(tuple(map(inside, names)))]
-    return commit_edit(writer, Edit(dict.fromkeys(files), list(map(Removal, names))))
+    """Remove the rows, stamps and hidden versions of a file or folder, and count the rows."""
+    names, hidden = source_names(source), HiddenVersions(writer)
+
+    def is_meant(path: str) -> bool:
+        return any(is_within(path, name) for name in names)
+
+    stamps = dict.fromkeys(filter(is_meant, writer.stamps()))
+    stamps |= hidden.forget([key for key, path in hidden.sources.items() if is_meant(path)])
+    removed = commit_edit(writer, Edit(stamps, list(map(Removal, names))))
+    writer.stamp({name: None for name in writer.stamps(LINKS) if is_meant(link_of(name).path)})
+    return removed.occurrences

@@ -2,16 +2,19 @@
 
 import hashlib
 import json
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ..records import BadRow, Counts, Document, Draft, Occurrence, Record, Report, columns_of, fault_of
-from .batches import Batch, Change, Edit, Part, batched
+from ..records import BadRow, Counts, Document, Draft, Occurrence, Record, Report, columns_of, refusal_of
+from ..stores.documents import Held
+from .batches import Batch, Change, Edit, Item, Key, Part, Tallies, batched, key_of
 from .feed import Feed
 from .fields import FieldTypes
+from .hidden import HiddenVersions
 from .mirror import FileRows, Mirror
+from .states import reopened
 from .stored import Stored
 
 _TEXT_DIGITS = 24  # of a digest, which stand for its text alone
@@ -21,8 +24,17 @@ class _Unwritten(NamedTuple):
     """The latest version of a row or a document, in a batch that has not been committed."""
 
     source: str
-    name: str  # of its document
+    name: str | None  # of its document; None if this version was refused
     batch: int  # how many batches came before
+
+
+@dataclass
+class _Findings:
+    """What is known of a batch, until it is committed."""
+
+    items: list[Item]  # A record that is refused gives its place to the refusal.
+    unchanged: int = 0  # rows
+    shifted: int = 0  # rows that are written again only because their line has changed
 
 
 class Comparison:
@@ -34,143 +46,234 @@ class Comparison:
     def __init__(self, feed: Feed, index: Stored, on_skip: Callable[[BadRow], object]) -> None:
         self._feed, self._index, self._on_skip = feed, index, on_skip
         self._types = FieldTypes(index.field_types() | dict(feed.carried.field_types))
-        self._mirror = Mirror(feed.sources, index) if isinstance(feed, FileRows) else None
+        self._hidden = HiddenVersions(index)
+        self._mirror = Mirror(feed, index, self._hidden) if isinstance(feed, FileRows) else None
         self.opening = self._mirror.opening if self._mirror else feed.carried
         self._rows: dict[str, _Unwritten] = {}
         self._documents: dict[str, _Unwritten] = {}
+        self._pending: deque[_Findings] = deque()
         self._made = self._committed = 0  # batches
+        # What the index has under the ids of the batch in hand; None if nothing.
+        self._stored_rows: dict[str, Occurrence | None] = {}
+        self._stored_documents: dict[str, Held | None] = {}
+        self._overridden: dict[str, bool] = {}  # sources that lose rows to a program; True until it is noted
         self._row_counts: Counter[str] = Counter()
         self._document_counts: Counter[str] = Counter()
+        self._tallies = Tallies(Counter(), Counter(), Counter())
+        self._shifted = 0
+
+    @property
+    def rows_done(self) -> int:
+        """How many good rows the committed batches had."""
+        return self._row_counts.total() - self._row_counts["skipped"]
 
     def batches(self) -> Iterator[Batch]:
-        seen = 0
-        for records, size in batched(self._good_records()):
-            seen += len(records)
-            new_types = self._types.learn(record.fields for record in records if record.fields)
-            rows = self._changed_rows([record for record in records if isinstance(record, Occurrence)])
-            changes = self._changes([record for record in records if not isinstance(record, Occurrence)])
-            edit = self._mirror.take_edit() if self._mirror else Edit()
-            self._made += 1
-            yield Batch(
-                edit._replace(field_types=new_types), rows, changes, size, (self._feed.share_done(), seen)
+        for given, size in batched(self._items()):
+            self._stored_rows, self._stored_documents = {}, {}
+            items = self._mirror.with_final_ids(given, self._holders) if self._mirror else given
+            self._look_up(list(map(key_of, items)))
+            new_types = self._types.learn(
+                item.fields for item in items if not isinstance(item, BadRow) and item.fields
             )
+            self._pending.append(found := _Findings(items))
+            rows, changes = self._differing(found)
+            edit = self._mirror.take_edit() if self._mirror else Edit(self._reopened())
+            self._made += 1
+            yield Batch(edit._replace(field_types=new_types), rows, changes, size, self._feed.share_done())
 
     def closing(self) -> Sequence[Edit]:
         """What is left to do once every batch has been committed."""
-        return self._mirror.closing() if self._mirror else ()
+        return self._mirror.closing(self._tallies) if self._mirror else ()
 
-    def committed(self, part: Part) -> None:
-        """Count the oldest batch, and forget its ids unless a later batch has them too."""
+    def notices(self) -> list[BadRow]:
+        """What the user should know of whole files, though no row was skipped for it."""
+        return list(self._mirror.notices()) if self._mirror else []
+
+    def committed(self, part: Part) -> Edit:
+        """Count the oldest batch, and forget its ids unless a later batch has them too.
+
+        The edit hides the stored versions that the batch failed to replace, and must be made next.
+        """
+        found = self._pending.popleft()
         for fault in part.faults:
             self._skip(fault)
-        self._row_counts["added"] += len(part.rows)
+        self._row_counts.update(added=len(part.rows), unchanged=found.unchanged)
+        self._tallies.rows.update(row.source for row, _ in part.rows)
+        self._shifted += found.shifted
         for change, encoded in zip(part.batch.changes, part.documents, strict=True):
-            self._row_counts[change.outcome] += len(encoded.rows)
-        documents = [change.document for change in part.batch.changes]
-        for records, unwritten in (part.batch.rows, self._rows), (documents, self._documents):
-            for id in {record.id for record in records}:
-                if unwritten[id].batch == self._committed:
-                    del unwritten[id]
+            count = len(encoded.rows)
+            known = count if change.known is None else min(change.known, count)
+            self._row_counts[change.outcome] += known
+            self._row_counts["added"] += count - known
+            self._tallies.rows[change.document.source] += count
+        last: dict[Key, Item] = {key_of(item): item for item in found.items}
+        if len(part.rows) < len(part.batch.rows):
+            written = {row.id: row for row, _ in part.rows}
+            latest = {row.id: row for row in part.batch.rows}
+            for fault in part.faults:
+                if fault.id and written.get(fault.id) is not latest[fault.id]:
+                    last[False, fault.id] = fault
+        for is_document, id in last:
+            unwritten = self._documents if is_document else self._rows
+            if id in unwritten and unwritten[id].batch == self._committed:
+                del unwritten[id]
         self._committed += 1
+        return self._hiding(last)
 
     def report(self, replaced: int) -> Report:
         """`replaced` is how many of the rows that came on their own took the place of another."""
         rows = self._row_counts.copy()
-        rows.update(added=-replaced, replaced=replaced)
-        report = Report(*Counts(**rows), records=Counts(**self._document_counts))
+        shifted = min(self._shifted, replaced)
+        rows.update(added=-replaced, replaced=replaced - shifted, unchanged=shifted)
+        hidden = sorted(id for _, id in self._hidden.refused)
+        report = Report(*Counts(**rows), records=Counts(**self._document_counts), hidden=hidden)
         return self._mirror.described(report) if self._mirror else report
 
     def _skip(self, row: BadRow) -> None:
         self._row_counts["skipped"] += 1
+        self._tallies.skipped[row.source] += 1
         self._on_skip(row)
 
-    def _good_records(self) -> Iterator[Record]:
+    def _items(self) -> Iterator[Item]:
         for row in self._mirror.among(self._feed.rows) if self._mirror else self._feed.rows:
             if isinstance(row, BadRow):
                 self._document_counts["skipped"] += self._feed.gives_documents
                 self._skip(row)
-            else:
+            if row.id:
                 yield row
+
+    def _hiding(self, last: Mapping[Key, Item]) -> Edit:
+        """For the ids of a batch, by the last version that each had there."""
+        refusals = {key: item for key, item in last.items() if isinstance(item, BadRow)}
+        stamps = self._hidden.forget(key for key in last if key not in refusals)
+        dropped = {key for key, row in refusals.items() if self._mirror and self._mirror.removes_refused(row)}
+        edit = self._hidden.hide({key: row.reason for key, row in refusals.items() if key not in dropped})
+        return Edit({**stamps, **edit.stamps}, deletions=[*edit.deletions, *dropped])
+
+    def _look_up(self, keys: list[Key]) -> None:
+        if rows := [id for is_document, id in keys if not is_document and id not in self._stored_rows]:
+            # To hear of the rows that this same write put costs a cluster more requests.
+            with_new = bool(self._mirror and self._mirror.has_several)
+            self._stored_rows |= dict.fromkeys(rows) | self._index.get(rows, with_new=with_new)
+        if documents := [id for is_document, id in keys if is_document and id not in self._stored_documents]:
+            self._stored_documents |= dict.fromkeys(documents) | self._index.held(documents)
+
+    def _holders(self, keys: list[Key]) -> dict[Key, str]:
+        """The source of the latest version of each of these ids that has one."""
+        self._look_up(keys)
+        holders = {key: self._hidden.sources[key] for key in self._hidden.sources.keys() & keys}
+        for key in keys:
+            is_document, id = key
+            if latest := (
+                self._documents.get(id) or self._stored_documents[id]
+                if is_document
+                else self._rows.get(id) or self._stored_rows[id]
+            ):
+                holders[key] = latest.source
+        return holders
+
+    def _reopened(self) -> dict[str, str | None]:
+        sources = [source for source, is_new in self._overridden.items() if is_new]
+        self._overridden |= dict.fromkeys(sources, False)
+        return reopened(self._index, sources)
 
     def _is_read_again(self, record: Record) -> bool:
         return self._mirror is not None and self._mirror.is_read_again(record.source)
 
-    def _changed_rows(self, rows: list[Occurrence]) -> list[Occurrence]:
-        """The rows that the index does not hold already, so that a repeated command redoes nothing."""
-        if not rows:
-            return []
-        # To hear of the rows that this same write put costs a cluster more requests.
-        stored = self._index.get(
-            [row.id for row in rows], with_new=bool(self._mirror and self._mirror.has_several)
-        )
-        changed = []
-        for row in self._settled(rows):
-            earlier = self._rows.get(row.id) or stored.get(row.id)
-            # A stored row is about to go if its document is being replaced or, if it has none, its file.
-            if earlier == row and not (
-                row.owner in self._documents if row.owner else self._is_read_again(row)
-            ):
-                self._row_counts["unchanged"] += 1
-                continue
-            if self._mirror and earlier and earlier.source != row.source:
-                self._mirror.id_taken(earlier.source, row)
-            self._rows[row.id] = _Unwritten(row.source, row.document, self._made)
-            changed.append(row)
-        return changed
-
-    def _settled(self, rows: list[Occurrence]) -> Iterator[Occurrence]:
-        """The rows with their fields' types applied, and with no owner that this index lacks."""
-        ids = list({row.owner for row in rows if row.owner and row.owner not in self._documents})
-        held = self._index.held(ids) if ids else {}
-        for row in rows:
-            owner = row.owner and (self._documents.get(row.owner) or held.get(row.owner))
-            if owner and (owner.source, owner.name) == (row.source, row.document):
-                row = replace(row, fields={}) if row.fields else row
-            elif row.owner or row.fields:
-                fields, faults = self._types.fit(row.fields)
-                for fault in faults:
-                    self._on_skip(fault_of(row, f"{fault}; the formula is indexed without that field"))
-                row = replace(row, owner="", fields=fields)
-            yield row
-
-    def _changes(self, documents: Sequence[Document | Draft]) -> list[Change]:
-        """The documents that the index does not hold already. Only those are parsed."""
-        stored = self._index.held([given.id for given in documents]) if documents else {}
-        changes = {}
-        for given in documents:
-            digest, held = _digest(given), stored.get(given.id)
-            earlier = self._documents.get(given.id) or held
-            is_same = held is not None and earlier is held and held.digest == digest and held.is_whole
-            outcome = "unchanged" if is_same else "replaced" if earlier else "added"
-            # All the formulas of a changed file count as added, whichever sections have changed.
-            of_rows = "added" if self._is_read_again(given) else outcome
-            if held and is_same and held.line == given.line:
-                if not isinstance(given, Draft) or given.has_formulas:
-                    self._row_counts[of_rows] += held.formula_count
-            elif document := self._read(given, digest):
-                if self._mirror and earlier and earlier.source != given.source:
-                    self._mirror.id_taken(earlier.source, given)
-                same_text = held and held.digest[:_TEXT_DIGITS] == digest[:_TEXT_DIGITS]
-                changes[given.id] = Change(document, of_rows, held.vector if held and same_text else None)
-                self._documents[given.id] = _Unwritten(document.source, document.name, self._made)
+    def _differing(self, found: _Findings) -> tuple[list[Occurrence], list[Change]]:
+        """The rows and documents that the index does not hold, so that a repeated command redoes nothing."""
+        rows, changes = [], {}
+        owners = {item.owner for item in found.items if isinstance(item, Occurrence)} - {""}
+        self._look_up([(True, id) for id in owners - self._documents.keys()])
+        for at, item in enumerate(found.items):
+            verdict: Occurrence | Change | BadRow | None
+            if isinstance(item, BadRow):
+                verdict = item
             else:
-                outcome = "skipped"
-            self._document_counts[outcome] += 1
-        return list(changes.values())
+                verdict = (
+                    self._row(item, found) if isinstance(item, Occurrence) else self._change(item, found)
+                )
+                if isinstance(verdict, BadRow):
+                    self._skip(verdict)
+            if isinstance(verdict, Occurrence):
+                rows.append(verdict)
+            elif isinstance(verdict, Change):
+                changes[item.id] = verdict
+            elif verdict:
+                found.items[at] = verdict
+                unwritten = self._documents if verdict.is_document else self._rows
+                unwritten[item.id] = _Unwritten(item.source, None, self._made)
+        return rows, list(changes.values())
 
-    def _read(self, given: Document | Draft, digest: str) -> Document | None:
-        """None if it is refused. A document must not be stored without a field that a filter may rest on."""
+    def _row(self, row: Occurrence, found: _Findings) -> Occurrence | BadRow | None:
+        """The row as it is to be written, or its refusal; None if the index holds it."""
+        owner = row.owner and (self._documents.get(row.owner) or self._stored_documents[row.owner])
+        if owner and (owner.source, owner.name) == (row.source, row.document):
+            row = replace(row, fields={}) if row.fields else row
+        elif row.owner or row.fields:
+            fields, reasons = self._types.fit(row.fields)
+            if reasons:  # It must not be stored without a field that a filter may rest on.
+                return refusal_of(row, reasons[0])
+            row = replace(row, owner="", fields=fields)
+        if earlier := self._rows.get(row.id) or self._stored_rows[row.id]:
+            if isinstance(earlier, Occurrence) and not (
+                row.owner in self._documents or self._is_read_again(row)
+            ):
+                # Otherwise the stored row is about to go, with its document or its archive.
+                if earlier == row:
+                    found.unchanged += 1
+                    self._tallies.rows[row.source] += 1
+                    return None
+                found.shifted += earlier.line != row.line and replace(earlier, line=row.line) == row
+            self._replaces(earlier.source, row)
+        self._rows[row.id] = _Unwritten(row.source, row.document, self._made)
+        return row
+
+    def _change(self, given: Document | Draft, found: _Findings) -> Change | BadRow | None:
+        """As `_row`. A document that the index holds is not parsed."""
+        digest, held = _digest(given), self._stored_documents[given.id]
+        earlier = self._documents.get(given.id) or held
+        is_same = held is not None and earlier is held and held.digest == digest and held.is_whole
+        outcome = "unchanged" if is_same else "replaced" if earlier else "added"
+        change: Change | BadRow | None = None
+        if held and is_same and held.line == given.line:
+            if not isinstance(given, Draft) or given.has_formulas:
+                found.unchanged += held.formula_count
+                self._tallies.rows[given.source] += held.formula_count
+        elif isinstance(document := self._read(given, digest), BadRow):
+            change, outcome = document, "skipped"
+        else:
+            if earlier:
+                self._replaces(earlier.source, given)
+            same_text = held and held.digest[:_TEXT_DIGITS] == digest[:_TEXT_DIGITS]
+            known = None
+            if held and isinstance(given, Document) and self._is_read_again(given):
+                # A section has the ids of its formulas in its digest, and those change with their lines.
+                known, outcome = held.formula_count, "unchanged" if same_text else outcome
+            change = Change(document, outcome, known, held.vector if held and same_text else None)
+            self._documents[given.id] = _Unwritten(document.source, document.name, self._made)
+        self._document_counts[outcome] += 1
+        self._tallies.records[given.source] += outcome != "skipped"
+        return change
+
+    def _replaces(self, old_source: str, record: Record) -> None:
+        if not self._mirror:
+            self._overridden.setdefault(old_source, True)
+        elif old_source != record.source:
+            self._mirror.id_taken(old_source, record)
+
+    def _read(self, given: Document | Draft, digest: str) -> Document | BadRow:
+        """The document, or its refusal. It must not be stored without a field that a filter may rest on."""
         from ..sources.bodies import read_draft  # Searching need not wait for the readers.
 
         fields, reasons = self._types.fit(given.fields)
         if reasons:
-            self._skip(fault_of(given, reasons[0]))
-            return None
+            return refusal_of(given, reasons[0])
         document, faults = read_draft(given) if isinstance(given, Draft) else (given, [])
+        if document is None:
+            return refusal_of(given, faults[0].reason)
         for fault in faults:
             self._skip(fault)
-        if document is None:
-            return None
         occurrences = {row.id: replace(row, owner=document.id) for row in document.occurrences}
         return document._replace(fields=fields, digest=digest, occurrences=tuple(occurrences.values()))
 

@@ -11,7 +11,7 @@ from ...encoders import pool
 from ...encoders.fields import Fields, Vector
 from ...encoders.texts import DocumentEncoder
 from ..ranking.candidates import Candidates
-from ..records import BadRow, Occurrence, UnknownCommand, fault_of
+from ..records import BadRow, Occurrence, UnknownCommand, fault_of, refusal_of
 from ..stores.batches import Row
 from ..stores.documents import Encoded
 from ..stores.protocol import Settings
@@ -100,13 +100,19 @@ class BatchEncoder:
             del self._encoding[spelling]
         encoded = results | pending.cached | {text: lender[text] for text, lender in pending.borrowed.items()}
         documents, faults = [], list[BadRow]()
-        for (document, _, _), vector in zip(batch.changes, self._vectors(batch.changes), strict=True):
-            rows = self._with_fields(document.occurrences, encoded, faults)
+        for (document, *_), vector in zip(batch.changes, self._vectors(batch.changes), strict=True):
+            rows = self._with_fields(document.occurrences, encoded, faults, fault_of)
             count = document.formula_count or len(rows)  # An upgrade gives the occurrences later.
             documents.append(Encoded(document._replace(occurrences=(), formula_count=count), rows, vector))
-        return Part(batch, self._with_fields(batch.rows, encoded, faults), documents, faults)
+        return Part(batch, self._with_fields(batch.rows, encoded, faults, refusal_of), documents, faults)
 
-    def _with_fields(self, rows: Iterable[Occurrence], encoded: _Results, faults: list[BadRow]) -> list[Row]:
+    def _with_fields(
+        self,
+        rows: Iterable[Occurrence],
+        encoded: _Results,
+        faults: list[BadRow],
+        refuse: Callable[[Occurrence, str], BadRow],
+    ) -> list[Row]:
         good = []
         for row in rows:
             fields = encoded[row.formula]
@@ -120,7 +126,7 @@ class BatchEncoder:
                 faults.append(fault_of(row, f"{fields}; {_KEPT}"))
                 good.append((row, self._stand_in(row.formula)))
             else:
-                faults.append(fault_of(row, fields))
+                faults.append(refuse(row, fields))
         return good
 
     def _vectors(self, changes: list[Change]) -> list[Vector | None]:

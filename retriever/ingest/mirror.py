@@ -1,19 +1,25 @@
 """Keep an index in step with files. Only this decides which files are read again, and what is removed."""
 
-import json
 import os
-import stat
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, groupby
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+from ...errors import ForteError
 from ..records import BadRow, DocumentCounts, Occurrence, Record, Report, characters
-from ..source_paths import inside
-from .batches import Edit, Removal
+from ..source_paths import LINKS, inside, is_within, link_of, link_stamps, links_in
+from . import departures
+from .batches import Edit, Item, Key, Removal, Tallies, key_of
 from .feed import Feed
+from .hidden import HiddenVersions
+from .namesakes import Holders, Namesakes
+from .states import State, TableState, states_in
 from .stored import Stored
+from .tables import Keeping, TableReading, is_by_line
 
 if TYPE_CHECKING:
     from ..sources import Sources
@@ -21,68 +27,67 @@ if TYPE_CHECKING:
 # A changed file's new rows wait in memory, up to this many characters, until it is known to be readable.
 _HELD_CHARACTERS = 100_000_000
 _ROW_CHARACTERS = 500  # counted for each row besides its text, for the objects that hold it
-_UNFINISHED = "~"
 
 _KEPT = "not all of it could be read, so the index keeps the formulas that it had from it before"
 _PARTLY_REPLACED = "it is too large to check first, so the index now holds only the part of it that was read"
 _STRANDED = "it shared formulas with a file that has changed or gone; index it again to restore them"
+_GARBLED = "a line of its file could not be read, and may be its new version"
 
 
 class FileRows(Feed):
-    """The rows of files. Those of a file with a stamp replace all that it gave before; a table's only add."""
+    """The rows of files. Those of a file replace all that it gave before."""
 
-    def __init__(self, sources: "Sources") -> None:
+    def __init__(self, sources: "Sources", keeping: Keeping | None = None) -> None:
         super().__init__(sources.records())
-        self.sources, self.fingerprint = sources, sources.fingerprint()
+        self.sources, self.fingerprint, self.keeping = sources, sources.fingerprint(), keeping or Keeping()
 
     def share_done(self) -> float:
         return self.sources.done_bytes / max(self.sources.total_bytes, 1)
 
 
-class State(NamedTuple):
-    """A file as the index holds it. A store keeps this as one string, which it calls a stamp."""
-
-    stamp: str  # of the version that its rows come from; empty if that is not known
-    finished: bool = True  # all of those rows are stored
-    # Two files can give the same ids, as one does under a link's name, or two dumps of one wiki. The
-    # later then owns those rows. These are the files that took rows from this one, with their stamps.
-    takers: tuple[tuple[str, str], ...] = ()
-
-    @classmethod
-    def parse(cls, text: str) -> "State":
-        stamp, _, takers = text.partition("\n")
-        pairs = tuple(json.loads(takers).items()) if takers else ()
-        return cls(stamp.removeprefix(_UNFINISHED), not stamp.startswith(_UNFINISHED), pairs)
-
-    def __str__(self) -> str:
-        takers = f"\n{json.dumps(dict(self.takers))}" if self.takers else ""
-        return f"{'' if self.finished else _UNFINISHED}{self.stamp}{takers}"
-
-
 class Mirror:
-    """Compares the files that have stamps with the index.
+    """Compares files with the index.
 
     It changes nothing itself: what it decides is in `opening`, `take_edit` and `closing`.
     """
 
-    def __init__(self, sources: "Sources", index: Stored) -> None:
-        self._sources, self._index = sources, index
-        self._listed = listed = sources.stamps()
-        self.has_several = len(listed) > 1  # so one file may take ids from another
-        recorded = {file: State.parse(stamp) for file, stamp in index.stamps().items()}
-        self._gone = _gone(recorded.keys() - listed, listed, sources)
-        self._states = {file: state for file, state in recorded.items() if file not in self._gone}
-        # The files whose stored rows come from another version.
-        self._outdated = {file for file in listed.keys() & recorded if recorded[file].stamp != listed[file]}
-        after = {file: state.stamp for file, state in self._states.items()} | listed
-        whole = {
-            file
-            for file, state in recorded.items()
-            if state.finished and all(after.get(taker) == stamp for taker, stamp in state.takers)
+    def __init__(self, feed: FileRows, index: Stored, hidden: HiddenVersions) -> None:
+        self._sources = sources = feed.sources
+        self._index, self._hidden, self._keeping = index, hidden, feed.keeping
+        self._documents, tables = sources.stamps(), sources.table_stamps()
+        self._listed = listed = self._documents | tables
+        # So one file may take ids from another.
+        self.has_several = (
+            len(self._documents if sources.is_collection else listed) > 1 or sources.has_archives
+        )
+        self._file_of = lru_cache(1024)(self._find_file)
+        stamps, stored_sources = index.stamps(), {*index.sources(), *hidden.sources.values()}
+        self._states = recorded = states_in(stamps)
+        self._links = {name for name in stamps if name.startswith(LINKS)}
+        # Earlier releases kept no state for a table.
+        recorded |= {
+            source: State("", False, table=TableState(inherited=True))
+            for source in stored_sources
+            if (source in tables or sources.is_table(source)) and not self._find_file(source)
         }
-        self._to_read = (listed.keys() - whole) | self._outdated
+        for path, fault in sources.vacant.items():
+            if not any(is_within(file, path) for file in recorded):
+                raise ForteError(fault)
+        changed = [file for file in listed if file not in recorded or recorded[file].stamp != listed[file]]
+        marks = {file: sources.marks(file) for file in changed}
+        self._doubts: dict[str, str] = {}
+        self._unmounted: set[str] = set()
+        gone = self._departed(marks)
+        # A table's inherited rows outlast it, so it is compared with the index as an empty one would be.
+        emptied = {file for file in gone if recorded[file].is_inherited and not self._keeping.prune}
+        self._gone = gone - emptied
+        self._removed = sum(not recorded[file].table for file in self._gone)
+        self._states = {file: state for file, state in recorded.items() if file not in self._gone}
+        # The documents whose stored rows come from another version.
+        self._outdated = {file for file in changed if file in recorded and file not in tables}
+        self._to_read = {*changed, *(file for file in listed.keys() - marks if not self._is_whole(file))}
         sources.leave_out(listed.keys() - self._to_read)
-        removed = self._gone | self._outdated
+        removed = self._gone | (marks.keys() & recorded)
         # These are not listed now, yet are about to lose the rows that another file took from them.
         self._stranded = [
             file
@@ -90,45 +95,129 @@ class Mirror:
             if file not in listed and any(taker in removed for taker, _ in state.takers)
         ]
         # Whatever is about to change is marked first, so that an interrupted write is done again.
-        marks = {
-            file: State("" if file in removed else listed[file], False) for file in self._to_read | removed
-        }
-        self._states |= {file: marks[file] for file in self._to_read}
-        self.opening = Edit({file: str(mark) for file, mark in marks.items()}, [*map(Removal, self._gone)])
+        for file in self._to_read:
+            old = recorded.get(file, State(""))
+            table = (old.table or TableState()) if file in tables else None
+            stamp = "" if file in removed else listed[file]
+            self._states[file] = State(stamp, False, (), marks.get(file, old.marks), table)
+        opening: dict[str, str | None] = {file: str(self._states[file]) for file in self._to_read}
+        opening |= {file: str(recorded[file]._replace(stamp="", finished=False)) for file in self._gone}
+        self._followed = link_stamps(links_in(listed))
+        opening |= {name: text for name, text in self._followed.items() if name not in self._links}
+        opening |= hidden.forget(self._hidden_from(self._gone))
+        self.opening = Edit(opening, [*map(Removal, self._gone)])
         self._stamps: dict[str, str | None] = dict.fromkeys(self._gone)
         self._removals: list[Removal] = []
-        self._lost: dict[
-            str, set[str]
-        ] = {}  # the stored documents that each changed file has not given again
+        self._lost: dict[str, set[str]] = {}  # the stored documents that a changed file has not given again
         self._failures: dict[str, str] = {}  # the reason for each file whose reading failed
-        self._file_of = lru_cache(1024)(self._find_file)
+        self._overwritten: Counter[tuple[str, str]] = Counter()  # ids, by the files that lost and took them
+        self._namesakes = Namesakes(
+            sources, self._states, self._file_of, self._unmounted, index, self._keeping
+        )
+        self._readings = {
+            file: TableReading(file, table, index, has_rows=file in recorded)
+            for file in self._to_read | emptied
+            if (table := self._states[file].table)
+        }
+        self._passed = {
+            file: table for file in tables.keys() - self._to_read if (table := self._states[file].table)
+        }
+        self._outlived = sum(table.outlived for table in self._passed.values())
+
+    def _departed(self, marks: dict[str, tuple[str, ...]]) -> set[str]:
+        """The recorded files whose rows are to go. `marks` are those of the new and the changed files."""
+        sources, states = self._sources, self._states
+        unlisted = {file: state for file, state in states.items() if file not in self._listed}
+        new = {file: own for file, own in marks.items() if file not in states or not states[file].finished}
+        known = departures.renamed(unlisted, self._listed, marks, sources)
+        known |= departures.moved(unlisted, new, sources)
+        # Nothing but its name is known of a table that only an earlier release has read.
+        names = {Path(file).name for file in self._listed} if unlisted else set()
+        inherited = {file for file, state in unlisted.items() if state.is_inherited}
+        known.update(file for file in inherited if Path(file).name in names and departures.is_gone(file))
+        missing = departures.missing(unlisted.keys() - known, sources)
+        if self._keeping.append:
+            known, missing = (
+                {file for file in files if not states[file].table} for files in (known, missing)
+            )
+        if not self._keeping.prune:
+            at_risk = (
+                file
+                for file in missing
+                if not (table := states[file].table) or table.added or not table.inherited
+            )
+            for place, (reason, files) in departures.doubtful(at_risk, sources.searched, self._index).items():
+                self._doubts[place] = reason
+                self._unmounted.update(files)
+        return known | (missing - self._unmounted)
+
+    def _is_whole(self, file: str) -> bool:
+        """Whether the index holds just what reading this unchanged file would give."""
+        state, others = self._states[file], dict(self._states[file].takers)
+        if table := state.table:
+            # Reading it again takes its ids back, or else sets its rows apart from those that have them.
+            if others and (self._sources.has_own_ids(file) or others.keys() - self._listed):
+                return False
+            if (table.appended and not self._keeping.append) or (table.inherited and self._keeping.prune):
+                return False
+            others |= table.namesakes
+            # One that is about to drop the rows that it had kept may leave some ids free.
+            holders = [self._states[other] for other in table.namesakes if other in self._states]
+            if self._keeping.prune and any(not holder.finished for holder in holders):
+                return False
+        return state.finished and all(self._stamp_after(other) == stamp for other, stamp in others.items())
+
+    def _stamp_after(self, file: str) -> str | None:
+        """The stamp that a file will have when this write ends."""
+        return self._listed.get(file) or (self._states[file].stamp if file in self._states else None)
 
     def among(self, rows: Iterable[Record | BadRow]) -> Iterator[Record | BadRow]:
         """Those of the sources' rows that are to be written, and warnings."""
         yield from (BadRow(file, 0, _STRANDED) for file in self._stranded)
         waiting = set(self._outdated)
-        for file, group in groupby(map(self._noted, rows), lambda row: self._file_of(row.source)):
+        for file, group in groupby(map(self._noted, rows), lambda _: self._sources.reading):
             is_first = file in waiting
             waiting.discard(file)
             for row in self._replacing(file, group) if is_first else group:
-                if file in self._lost and not isinstance(row, Occurrence | BadRow):
+                if file in self._lost and key_of(row)[0]:
                     self._lost[file].discard(row.id)
                 yield row
         for file in sorted(waiting):  # These gave no row at all.
             yield from self._replacing(file, ())
 
+    def with_final_ids(self, items: list[Item], holders: Holders) -> list[Item]:
+        """A batch as it is to be stored. Its ids are noted as ones that their tables still have."""
+        if not self._sources.is_collection and (len(self._states) > 1 or self._sources.has_archives):
+            items = self._namesakes.set_apart(items, holders)
+        for source, group in groupby(items, lambda item: item.source):
+            if reading := self._readings.get(source):
+                reading.saw(list(map(key_of, group)))
+        return items
+
     def is_read_again(self, source: str) -> bool:
-        """Whether all that came from this source is being replaced."""
+        """Whether this source is a changed document, all of whose rows are being replaced."""
         return self._file_of(source) in self._outdated
+
+    def removes_refused(self, row: BadRow) -> bool:
+        """Whether the row that has its id is simply to go, since it is no earlier version of this one."""
+        state = self._states.get(self._file_of(row.source))
+        return is_by_line(row.id) and not (self._keeping.append or (state and state.is_inherited))
 
     def id_taken(self, old_source: str, record: Record) -> None:
         """Note that `record` is to replace one from `old_source` that has its id."""
         loser, taker = self._file_of(old_source), self._file_of(record.source)
-        if loser and taker in self._listed and loser != taker and record.id not in self._lost.get(loser, ()):
-            state, entry = self._states[loser], (taker, self._listed[taker])
-            if entry not in state.takers:
-                self._states[loser] = state = state._replace(takers=(*state.takers, entry))
-                self._stamps[loser] = str(state)
+        if not loser or taker not in self._listed or loser == taker or record.id in self._lost.get(loser, ()):
+            return
+        state, entry = self._states[loser], (taker, self._listed[taker])
+        if isinstance(record, Occurrence) and record.owner:  # It has joined its post.
+            return
+        if loser in self._listed and self._sources.has_own_ids(record.source):  # The row has moved.
+            return
+        if (state.table or self._states[taker].table) and not self._sources.is_collection:
+            self._overwritten[loser, taker] += 1
+        if entry not in state.takers:
+            self._states[loser] = state = state._replace(takers=(*state.takers, entry))
+            self._stamps[loser] = str(state)
 
     def take_edit(self) -> Edit:
         """What has been decided since the last call. It must be done before any row that has come since."""
@@ -136,46 +225,123 @@ class Mirror:
         self._stamps, self._removals = {}, []
         return edit
 
-    def closing(self) -> tuple[Edit, Edit]:
+    def closing(self, tallies: Tallies) -> tuple[Edit, Edit]:
         """The last removals, and then the stamps that say that the work is done."""
         self._removals += [Removal(file, False, ids) for file, ids in self._lost.items() if ids]
         # A file that could not be read to its end stays unfinished, and is tried again next time.
-        read = self._to_read - self._sources.faulty
-        stamps = {file: str(State(self._listed[file], True, self._states[file].takers)) for file in read}
-        return self.take_edit(), Edit(stamps)
+        read = (self._to_read | self._readings.keys()) - self._sources.faulty
+        removed, garbled, unsettled = list[Key](), list[Key](), set[str]()
+        for file in sorted(read & self._readings.keys()):
+            settled = self._readings[file].settle(self._keeping, is_gone=file not in self._listed)
+            others = self._namesakes.found.get(file, set()) - {file}
+            table = settled.state._replace(
+                **{name: counts[file] for name, counts in tallies._asdict().items()},
+                namesakes={other: self._stamp_after(other) or "" for other in sorted(others)},
+            )
+            # What was hidden for a garbled line stays so until the file has one such line fewer.
+            before = self._states[file].table or table
+            if waiting := table.garbled > before.garbled and [*settled.garbled, *self._hidden_from({file})]:
+                garbled += waiting
+                table = table._replace(garbled=before.garbled)
+            self._states[file] = self._states[file]._replace(table=table)
+            self._outlived += table.outlived
+            removed += settled.removed
+            if settled.doubt:
+                self._doubts[file] = settled.doubt
+                unsettled.add(file)
+        hiding = self._hidden.hide(dict.fromkeys(garbled, _GARBLED))
+        dropping = {file for file in read - unsettled if not self._keeps_hidden(self._states[file])}
+        stamps = self._hidden.forget(
+            [key for key in self._hidden_from(dropping) if key not in self._hidden.refused]
+        )
+        # While a version is hidden, every build reads its file and says so.
+        unsettled.update(map(self._file_of, self._hidden.refused.values()))
+        for file in read:
+            state, stamp = self._states[file], self._listed.get(file, "")
+            stamps[file] = str(state._replace(stamp=stamp, finished=bool(stamp) and file not in unsettled))
+            if not stamp and not (state.table and state.table.outlived):
+                stamps[file] = None
+        stamps |= dict.fromkeys(self._unused_links(read - unsettled))
+        edit = self.take_edit()
+        last = Edit({**edit.stamps, **hiding.stamps}, edit.removals, deletions=[*hiding.deletions, *removed])
+        return last, Edit(stamps)
+
+    def notices(self) -> Iterator[BadRow]:
+        """What the user should know of tables, though no row was skipped for it in this write."""
+        for (source, holder), (old, new) in self._namesakes.examples.items():
+            yield BadRow(
+                source, 0, f"it uses ids that {holder} has too, so its {old} is now {new}, and so on"
+            )
+        for (loser, taker), count in self._overwritten.items():
+            if not departures.is_gone(loser):
+                yield BadRow(
+                    taker,
+                    0,
+                    f"{count:,} of its rows replaced those of {loser} that had the same ids; "
+                    "to keep both, index the two files in one command",
+                )
+        for file, table in sorted(self._passed.items()):
+            if table.skipped:
+                yield BadRow(file, 0, f"it is unchanged since {table.skipped:,} of its rows were skipped")
 
     def described(self, report: Report) -> Report:
         """The report with what became of the files."""
-        failed, unchanged = len(self._to_read & self._sources.faulty), len(self._listed) - len(self._to_read)
+        read, passed = self._to_read & self._documents.keys(), self._passed.values()
+        failed, unchanged = len(read & self._sources.faulty), len(self._documents) - len(read)
+        records = report.records.unchanged + sum(table.records for table in passed)
         return replace(
             report,
-            documents=DocumentCounts(len(self._to_read) - failed, unchanged, len(self._gone), failed),
+            unchanged=report.unchanged + sum(table.rows for table in passed),
+            skipped=report.skipped + sum(table.skipped for table in passed),
+            records=report.records._replace(unchanged=records),
+            documents=DocumentCounts(len(read) - failed, unchanged, self._removed, failed),
             failures=self._failures,
             unread=self._sources.unread,
             without_formulas=self._sources.without_formulas,
+            outlived=self._outlived,
+            doubts=self._doubts,
         )
+
+    def _keeps_hidden(self, state: State) -> bool:
+        """Whether a hidden version stays when its file no longer has its id, as a visible one would."""
+        return bool(state.table and (self._keeping.append or state.table.inherited))
+
+    def _hidden_from(self, files: set[str]) -> list[Key]:
+        places = tuple(map(inside, files)) if self._hidden.sources else ()
+        return [key for key, source in self._hidden.sources.items() if inside(source).startswith(places)]
+
+    def _unused_links(self, read: set[str]) -> Iterator[str]:
+        """The records of links through which no stored row can have come."""
+        for name in self._links - self._followed.keys():
+            under = (file for file in self._states if is_within(file, link_of(name).path))
+            if all(file in read for file in under):
+                yield name
 
     def _noted(self, row: Record | BadRow) -> Record | BadRow:
         if isinstance(row, BadRow):
-            file = self._file_of(row.source) or row.source
+            file = self._sources.reading
             if file in self._sources.faulty:  # It is listed there just before the row that says why.
                 self._failures.setdefault(file, row.reason)
+            elif row.line and not row.id and file in self._readings:
+                self._readings[file].garbled += 1
         return row
 
     def _replacing(self, file: str, rows: Iterable[Record | BadRow]) -> Iterator[Record | BadRow]:
-        """The new rows of a changed file. Its old rows go only once it has been read to its end."""
-        rows, held, size = iter(rows), [], 0
+        """The new rows of a changed document. Its old rows go only once it has been read to its end."""
+        rows, held, size = iter(rows), list[Record | BadRow](), 0
         for row in rows:
-            if isinstance(row, BadRow):
+            if isinstance(row, BadRow) and not row.id:
                 yield row
                 continue
             held.append(row)
-            if (size := size + characters(row) + _ROW_CHARACTERS) > _HELD_CHARACTERS:
+            size += _ROW_CHARACTERS + (0 if isinstance(row, BadRow) else characters(row))
+            if size > _HELD_CHARACTERS:
                 break
         too_large = size > _HELD_CHARACTERS
         documents = set(self._index.documents_from(file, inside(file)))
         is_cut_short = not too_large and file in self._sources.faulty
         if is_cut_short and (documents or self._index.ids_from(file, inside(file), 1)):
+            yield from (row._replace(id="") for row in held if isinstance(row, BadRow))
             yield BadRow(file, 0, _KEPT)
             return
         # Its sections and posts replace themselves one by one, so only those that it has lost are removed.
@@ -186,30 +352,7 @@ class Mirror:
             yield BadRow(file, 0, _PARTLY_REPLACED)
 
     def _find_file(self, source: str) -> str:
-        """The mirrored file that is this source or, as an archive, holds it. Empty for a table."""
+        """The recorded file that is this source or, as an archive, holds it. Empty if there is none."""
         while source and source not in self._states:
             source = source.rpartition(os.sep)[0]
         return source
-
-
-def _gone(unlisted: Iterable[str], listed: Mapping[str, str], sources: "Sources") -> set[str]:
-    """Which of the files that the index records, and that are not listed now, no longer exist.
-
-    Only one inside a folder that was given can be gone, since no other was looked for. Nor is one that
-    lies in a folder or archive that could not be opened.
-    """
-    searched, hidden = tuple(map(inside, sources.folders)), tuple(map(inside, sources.faulty))
-    missed = [file for file in unlisted if file.startswith(searched) and not file.startswith(hidden)]
-    gone = set(filter(_is_gone, missed))
-    if len(gone) < len(missed):  # A file that is now listed under another name is gone under this one.
-        real = set(map(os.path.realpath, listed))
-        gone.update(file for file in missed if os.path.realpath(file) in real)
-    return gone
-
-
-def _is_gone(source: str) -> bool:
-    """A file that merely cannot be seen, as in a folder that cannot be listed, is not gone."""
-    try:
-        return not stat.S_ISREG(os.stat(source).st_mode)  # noqa: PTH116
-    except OSError as error:
-        return isinstance(error, FileNotFoundError | NotADirectoryError)

@@ -44,8 +44,20 @@ def source_file(path: Path, format: Format) -> SourceFile:
     return SourceFile(path, status.st_size, status.st_mtime_ns, format)
 
 
-def discover(paths: Sequence[Path], corpus: str | None, unread: list[Path] | None = None) -> list[SourceFile]:
-    """Every file to read, once each, in the order given. Those passed over are added to `unread`."""
+class NothingThere(ForteError):
+    """A path that was given is missing, or is a folder with nothing to read."""
+
+
+def discover(
+    paths: Sequence[Path],
+    corpus: str | None,
+    unread: list[Path] | None = None,
+    vacant: dict[Path, str] | None = None,
+) -> list[SourceFile]:
+    """Every file to read, once each, in the order given. Those passed over are added to `unread`.
+
+    A path with nothing to read is an error, unless there is `vacant` to put it in, with that error's message.
+    """
     if corpus is not None and corpus not in CORPORA:
         raise ForteError(f"unknown corpus {corpus!r}; choose from {', '.join(CORPORA)}")
     if corpus == "sample":
@@ -55,11 +67,24 @@ def discover(paths: Sequence[Path], corpus: str | None, unread: list[Path] | Non
     files: dict[str, SourceFile] = {}
     passed: list[Path] = []
     for path in paths:
-        for file in _files_at(path, corpus, passed):
-            files.setdefault(os.path.realpath(file.path), file)
+        try:
+            found = _files_at(path, corpus, passed)
+        except NothingThere as error:
+            if vacant is None:
+                raise
+            found, vacant[path] = [], str(error)
+        for file in found:
+            known = files.setdefault(real := os.path.realpath(file.path), file)
+            if known is not file and _links_on(file.path) < _links_on(known.path):
+                files[real] = file
     if unread is not None:
         unread += (path for path in dict.fromkeys(passed) if os.path.realpath(path) not in files)
     return _posts_first(list(files.values()))
+
+
+def _links_on(path: Path) -> int:
+    """Of the names of one file, that with the fewest links is recorded."""
+    return sum(map(os.path.islink, [path, *path.parents]))
 
 
 def discover_unpacked(folder: Path, unread: list[Path]) -> list[SourceFile]:
@@ -92,6 +117,9 @@ def _files_at(given: Path, corpus: str | None, unread: list[Path]) -> list[Sourc
     path = Path(os.path.abspath(given))  # noqa: PTH100
     try:
         status = path.stat()
+    except FileNotFoundError as error:
+        cause = "is a link that leads nowhere" if path.is_symlink() else error.strerror
+        raise NothingThere(f"{given}: {cause}") from error
     except OSError as error:
         raise ForteError(f"{given}: {error.strerror}") from error
     if stat.S_ISREG(status.st_mode):
@@ -99,7 +127,7 @@ def _files_at(given: Path, corpus: str | None, unread: list[Path]) -> list[Sourc
     if not stat.S_ISDIR(status.st_mode):
         raise ForteError(f"{given}: is neither a file nor a folder")
     if not (files := _files_in(path, corpus, unread)):
-        raise ForteError(f"{given}: nothing to read; expected {_EXPECTED.get(corpus or '', EXPECTED)}")
+        raise NothingThere(f"{given}: nothing to read; expected {_EXPECTED.get(corpus or '', EXPECTED)}")
     return files
 
 

@@ -4,20 +4,23 @@ import hashlib
 import os
 from collections.abc import Container, Iterator, Sequence
 from contextlib import closing, suppress
+from copy import copy
 from pathlib import Path
 from typing import Any
 
+from ...errors import ForteError
 from ..records import BadRow, Document, Draft, Occurrence, source_name
 from .archives import Unpacked, unpacked
 from .decoding import EncodingCheck
 from .discovery import SourceFile, discover, discover_unpacked, source_file
 from .documents import tex
-from .formats import FORMATS, SHARED_VERSION, Format, Project
+from .formats import BODY_VERSION, BY_EXTENSION, FORMATS, SHARED_VERSION, Format, Project
 from .lines import DAMAGE, extension, read_bytes, read_lines
 from .posts import Posts
 from .rows import Origin, Row, Unreadable, failure
 
 _ROWS_PER_PROGRESS = 256
+_MARKED_BYTES = 1 << 16  # at the start of a file, by which it is recognised
 
 
 class Sources:
@@ -27,7 +30,9 @@ class Sources:
     nothing is raised: a fault in a row or a file is a `BadRow`, and reading goes on.
 
     Attributes:
-        folders: The folders that were given.
+        searched: The folders that were given, and any path that has nothing to read.
+        vacant: Why each of the latter has nothing.
+        reading: The file that the latest row came from.
         faulty: The files that could not be read to their ends. An archive stands for its members.
         unread: The files passed over in folders and archives, by extension ("" if they have none).
         without_formulas: The documents that have been read and gave no formula.
@@ -35,13 +40,29 @@ class Sources:
 
     done_bytes: int
 
-    def __init__(self, paths: Sequence[Path], corpus: str | None = None) -> None:
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        corpus: str | None = None,
+        *,
+        empty_ok: bool = False,
+        missing_ok: bool = False,
+    ) -> None:
+        """The last two allow a folder with nothing to read and a missing path, where files once were."""
         unread: list[Path] = []
-        self._corpus = corpus
-        self._files = discover(paths, corpus, unread)
+        vacant: dict[Path, str] = {}
+        self._corpus, self.is_collection = corpus, corpus in ("arqmath", "ntcir12")
+        self._files = discover(paths, corpus, unread, vacant)
+        for path, fault in vacant.items():
+            if not (empty_ok if path.is_dir() else missing_ok):
+                raise ForteError(fault)
         self._projects = _projects(self._files, None)
         self._unread = list(map(source_name, unread))
-        self.folders = [source_name(os.path.abspath(path)) for path in paths if path.is_dir()]  # noqa: PTH100
+        self._by_name = {source_name(file.path): file for file in self._files if file.is_visible}
+        self.has_archives = any(file.format.name == "archive" for file in self._files)
+        names = {path: source_name(os.path.abspath(path)) for path in paths}  # noqa: PTH100
+        self.searched = [name for path, name in names.items() if path in vacant or path.is_dir()]
+        self.vacant = {names[path]: fault for path, fault in vacant.items()}
         self.total_bytes = sum(file.size for file in self._files)
         self.faulty = {source_name(file.path) for file in self._files if not file.is_visible}
         self._start()
@@ -54,6 +75,45 @@ class Sources:
     def stamps(self) -> dict[str, str]:
         """For each document or archive, by its name, a value that changes when its rows may."""
         return {source_name(file.path): self._stamp(file) for file in self._files if file.format.document}
+
+    def table_stamps(self) -> dict[str, str]:
+        """The same for all other files. Posts and the tables of their formulas are read together."""
+        stamps = {name: self._stamp(file) for name, file in self._by_name.items() if not file.format.document}
+        if any(file.format.name == "posts" for file in self._files):
+            return dict.fromkeys(stamps, hashlib.sha256(ascii(stamps).encode()).hexdigest())
+        return stamps
+
+    def marks(self, name: str) -> tuple[str, ...]:
+        """Digests of the file's start and of its inode. A file that has either is likely the same."""
+        path = self._by_name[name].path
+        try:
+            with path.open("rb") as raw:
+                status, start = os.fstat(raw.fileno()), raw.read(_MARKED_BYTES)
+        except OSError:
+            return ()
+        signs = [(path.name, status.st_dev, status.st_ino), *[(status.st_size, start)] * bool(start)]
+        return tuple(hashlib.sha256(ascii(sign).encode()).hexdigest()[:16] for sign in signs)
+
+    def lists(self, name: str) -> bool:
+        return name in self._by_name
+
+    @staticmethod
+    def is_table(source: str) -> bool:
+        """Whether this is the whole path of a table, a JSON Lines file or a list."""
+        path = Path(source)
+        return path.is_absolute() and bool(
+            (format := BY_EXTENSION.get(extension(path))) and not format.document
+        )
+
+    def has_own_ids(self, source: str) -> bool:
+        """Whether the ids of its rows are the file's own affair, and not those of a collection or a site."""
+        return not self.is_collection and self.is_table(source)
+
+    def only(self, name: str) -> "Sources":
+        """One of the files, to be read apart from this stream."""
+        alone = copy(self)
+        alone._files, alone.faulty = [self._by_name[name]], set()
+        return alone
 
     def leave_out(self, sources: Container[str]) -> None:
         self._files = [file for file in self._files if source_name(file.path) not in sources]
@@ -78,12 +138,12 @@ class Sources:
         self._start()
         with closing(Posts()) as posts:
             for file in self._files:
-                end = self.done_bytes + file.size
+                end, self.reading = self.done_bytes + file.size, source_name(file.path)
                 yield from self._read(file, self._projects, posts, None)
                 self.done_bytes = end
 
     def _start(self) -> None:
-        self.done_bytes = 0
+        self.done_bytes, self.reading = 0, ""
         self.without_formulas: list[str] = []
         self.unread: dict[str, list[str]] = {}
         self._note_unread(self._unread)
@@ -97,6 +157,10 @@ class Sources:
         formats = FORMATS.values() if file.format.name == "archive" else [file.format]
         state: list[object] = [os.path.realpath(file.path), SHARED_VERSION]
         state += [(format.name, format.version) for format in formats]
+        if not file.format.document:
+            # Exports often keep a table's size, and copying can keep its time too.
+            with suppress(OSError):
+                state += [BODY_VERSION, file.path.stat().st_ctime_ns]
         if not isinstance(project := self._projects.get(file.format), Exception | None):
             with suppress(Exception):  # Reading the file will fail too, and is reported.
                 state.append(project.digest(file.path))
@@ -119,6 +183,8 @@ class Sources:
                 found = found or bool(
                     row.occurrences if isinstance(row, Document) else not isinstance(row, BadRow)
                 )
+                if isinstance(row, BadRow) and not (row.line or file.format.document or inside) and file.size:
+                    self.faulty.add(origin.source)  # It has no header, say, so its rows are not known.
                 yield row
         except Exception as error:  # Whatever goes wrong in one file must not end the build.
             self.faulty.add(source_name(inside.outermost) if inside else origin.source)
@@ -135,8 +201,11 @@ class Sources:
             files = discover_unpacked(archive.folder, unread)
             self._note_unread([source_name(archive.shown_name(path)) for path in unread])
             projects = _projects(files, archive.folder)
+            start, total, done = self.done_bytes, sum(member.size for member in files) or 1, 0
             for member in files:
                 yield from self._read(member, projects, posts, archive)
+                if not outer:
+                    self.done_bytes = start + file.size * (done := done + member.size) // total
 
     def _rows(
         self, file: SourceFile, origin: Origin, projects: "_Projects", posts: Posts, inside: Unpacked | None
@@ -150,10 +219,26 @@ class Sources:
                 yield from [] if format.document else [origin.bad(0, "the file is empty")]
                 return
             content = read_bytes(raw, file.path) if format.binary else check.lines(read_lines(raw, file.path))
-            for count, row in enumerate(check.rows(reader(content, origin))):
+            rows = check.rows(reader(content, origin))
+            if format.document and format.name not in ("wiki", "exchange") and not inside:
+                yield from self._paced(rows, file.size)
+                return
+            for count, row in enumerate(rows):
                 if count % _ROWS_PER_PROGRESS == 0 and not raw.closed and not inside:
                     self.done_bytes = start + min(raw.tell(), file.size)
                 yield posts.describe(row) if isinstance(row, Occurrence) else row
+
+    def _paced(self, rows: Iterator[Row], size: int) -> Iterator[Row]:
+        """The rows of a document. It is read whole, so each stands for an equal share of its `size`."""
+        start, gathered = self.done_bytes, list[Row]()
+        try:
+            gathered.extend(rows)
+        except Exception:
+            yield from gathered
+            raise
+        for count, row in enumerate(gathered, 1):
+            self.done_bytes = start + size * count // len(gathered)
+            yield row
 
 
 # A project that could not be set up leaves its error, to be reported for each of its files.

@@ -184,6 +184,14 @@ class Writer(Protocol):
     def ids_from(self, source: str, inside: str, limit: int) -> list[str]:
         """Up to `limit` of the rows in no document whose source is `source`, or starts with `inside`."""
 
+    def every_id_from(self, source: str, inside: str) -> Iterator[str]:
+        """All the ids that `ids_from` chooses among. Nothing may be written until the last has been read."""
+
+    def sources(self) -> list[str]:
+        """The different sources of the rows and documents that were stored when the writer began."""
+
+    def get_documents(self, ids: Sequence[str]) -> dict[str, Document]: ...
+
     def held(self, ids: Sequence[str]) -> dict[str, Held]:
         """What is known of the documents with these ids."""
 
@@ -201,11 +209,14 @@ class Writer(Protocol):
     def add_fields(self, types: Mapping[str, FieldType]) -> None:
         """A field is added before any row or document has a value for it."""
 
-    def stamps(self) -> dict[str, str]:
-        """The state of each document when it was indexed, by its source."""
+    def stamps(self, kind: str = "") -> dict[str, str]:
+        """The state of each file when it was indexed, by its path, and some records of other kinds.
+
+        The name of one of those starts with a word and a colon, as in `link:`. `kind` chooses them by that.
+        """
 
     def stamp(self, stamps: Mapping[str, str | None]) -> None:
-        """Record states, no sooner than the rows put so far. None forgets a document."""
+        """Record states, no sooner than the rows put so far. None forgets one."""
 
     def set_weight(self, weight: float, shares: Sequence[float]) -> None: ...
 

@@ -64,9 +64,10 @@ class Catalogue:
             document_shares=tuple(self.state.get("document_shares", settings.document_shares)),
         )
 
-    def stamps(self) -> dict[str, str]:
+    def stamps(self, kind: str = "") -> dict[str, str]:
+        statement = "SELECT * FROM stamps WHERE source >= :kind AND source < :kind || char(1114111)"
         with self._db.checking():
-            return {str(source): str(stamp) for source, stamp in self._db.execute("SELECT * FROM stamps")}
+            return {str(source): str(stamp) for source, stamp in self._db.execute(statement, {"kind": kind})}
 
     def stamp(self, stamps: Mapping[str, str | None]) -> None:
         self._db.executemany("DELETE FROM stamps WHERE source = ?", [(source,) for source in stamps])

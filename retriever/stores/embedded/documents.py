@@ -21,6 +21,12 @@ _HELD = """
         (SELECT count(*) FROM occurrences WHERE document = documents.document)
     FROM documents CROSS JOIN records USING (document) LEFT JOIN vectors USING (document) WHERE id"""
 _VALUE = "(SELECT field FROM fields WHERE name = ?)"
+# It skips from each source to the next, where DISTINCT would visit every document.
+_SOURCES = """
+    WITH RECURSIVE found (path) AS (
+        SELECT min(source) FROM documents UNION ALL
+        SELECT (SELECT min(source) FROM documents WHERE source > path) FROM found WHERE path IS NOT NULL
+    ) SELECT path FROM found WHERE path IS NOT NULL"""
 FROM_SOURCE = "(source = :source OR (source >= :inside AND source < :inside || char(1114111)))"
 
 
@@ -62,6 +68,9 @@ class Documents:
         statement = f"SELECT id FROM documents WHERE {FROM_SOURCE} AND +id IS NOT NULL"
         with self._db.checking():
             return [name for (name,) in self._db.execute(statement, {"source": source, "inside": inside})]
+
+    def sources(self) -> list[str]:
+        return [str(source) for (source,) in self._db.execute(_SOURCES)]
 
     def field_types(self) -> dict[str, FieldType]:
         with self._db.checking():

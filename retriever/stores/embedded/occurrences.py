@@ -30,6 +30,9 @@ _FIRST_IN_PASSAGES = f"""
         SELECT serial, passage, min((rank << 48) + serial) FROM {_IN_PASSAGES}
         WHERE +key IN (SELECT value FROM json_each(:keys)) GROUP BY key
     ) ORDER BY passage"""
+_LOOSE = f"""
+    SELECT occurrences.id FROM documents CROSS JOIN occurrences USING (document)
+    WHERE {FROM_SOURCE} AND +documents.id IS NULL"""
 
 
 class Occurrences:
@@ -66,16 +69,18 @@ class Occurrences:
 
     def ids_from(self, source: str, inside: str, limit: int) -> list[str]:
         """Some of those in no document whose source is `source`, or starts with `inside`."""
-        statement = f"""
-            SELECT occurrences.id FROM documents CROSS JOIN occurrences USING (document)
-            WHERE {FROM_SOURCE} AND +documents.id IS NULL LIMIT :limit"""
         with self._db.checking():
-            rows = self._db.execute(statement, {"source": source, "inside": inside, "limit": limit})
+            rows = self._db.execute(
+                f"{_LOOSE} LIMIT :limit", {"source": source, "inside": inside, "limit": limit}
+            )
             ids = [name for (name,) in rows]
             # A caller deletes these until none is left, which would never end if one could not be found.
             if len(self._db.among("SELECT serial FROM occurrences WHERE id", ids)) != len(ids):
                 raise self._db.damaged("an id is missing from its index")
         return ids
+
+    def every_id_from(self, source: str, inside: str) -> Iterator[str]:
+        return (name for (name,) in self._db.execute(_LOOSE, {"source": source, "inside": inside}))
 
     def put(self, rows: Sequence[tuple[Occurrence, int]], numbers: Mapping[int, int]) -> list[int]:
         """Store each under its formula's key, and return the keys of those that they replaced."""

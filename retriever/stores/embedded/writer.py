@@ -1,7 +1,7 @@
 """Write to one generation of an index. A segment is on disk before the commit that names it."""
 
 import shutil
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,7 @@ from ....encoders.fields import Fields, Vector
 from ....encoders.packing import Integers
 from ....encoders.partitions import partitions_of
 from ...ranking.candidates import Candidates
-from ...records import Occurrence, characters
+from ...records import Document, Occurrence, characters
 from ...values import FieldType
 from ..batches import Row, batches
 from ..documents import Encoded, Held, Removed
@@ -67,6 +67,9 @@ class EmbeddedWriter:
 
     def held(self, ids: Sequence[str]) -> dict[str, Held]:
         return self._catalogue.documents.held(ids)
+
+    def get_documents(self, ids: Sequence[str]) -> dict[str, Document]:
+        return self._catalogue.documents.get(ids)
 
     def put_documents(self, documents: Sequence[Encoded]) -> None:
         """No commit falls between a document and its formulas."""
@@ -139,8 +142,14 @@ class EmbeddedWriter:
     def ids_from(self, source: str, inside: str, limit: int) -> list[str]:
         return self._catalogue.occurrences.ids_from(source, inside, limit)
 
-    def stamps(self) -> dict[str, str]:
-        return self._catalogue.stamps()
+    def every_id_from(self, source: str, inside: str) -> Iterator[str]:
+        return self._catalogue.occurrences.every_id_from(source, inside)
+
+    def sources(self) -> list[str]:
+        return self._catalogue.documents.sources()
+
+    def stamps(self, kind: str = "") -> dict[str, str]:
+        return self._catalogue.stamps(kind)
 
     def stamp(self, stamps: Mapping[str, str | None]) -> None:
         self._catalogue.stamp(stamps)

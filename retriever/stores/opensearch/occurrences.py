@@ -58,11 +58,12 @@ class Occurrences:
             yield from (row for _, row in self.read(page))
 
     def ids_from(self, source: str, inside: str, limit: int) -> list[str]:
-        query = {
-            "bool": {"filter": from_source(source, inside), "must_not": {"exists": {"field": DOCUMENT_KEY}}}
-        }
-        search = {"query": query, "size": limit, "_source": ["id"], "sort": ["_doc"]}
+        search = {"query": _loose(source, inside), "size": limit, "_source": ["id"], "sort": ["_doc"]}
         return [document["id"] for document in self.search([search])]
+
+    def every_id_from(self, source: str, inside: str) -> Iterator[str]:
+        search = {"query": _loose(source, inside), "_source": ["id"], "sort": ["serial"]}
+        return (hit["_source"]["id"] for hits in self.visible.pages(search) for hit in hits)
 
     def counts(self, field: str, keys: Sequence[str]) -> dict[str, int]:
         """How many occurrences have each of these keys in the field, if any do."""
@@ -105,6 +106,10 @@ class Occurrences:
 
 def from_source(source: str, inside: str) -> Json:
     return {"bool": {"should": [{"term": {"source": source}}, {"prefix": {"source": inside}}]}}
+
+
+def _loose(source: str, inside: str) -> Json:
+    return {"bool": {"filter": from_source(source, inside), "must_not": {"exists": {"field": DOCUMENT_KEY}}}}
 
 
 def _listing(field: str, keys: Sequence[str], size: int) -> Json:

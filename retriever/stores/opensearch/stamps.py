@@ -1,6 +1,7 @@
-"""The state of each document when it was indexed. These few records share the models' index."""
+"""The state of each file when it was indexed. These few records share the models' index."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 
 from .bulk import Action, send
@@ -8,9 +9,12 @@ from .client import Client
 from .generation import Generation
 from .reading import pages
 
+_KIND = re.compile("[a-z]{2,}:")
 
-def read(client: Client, generation: Generation) -> dict[str, str]:
-    search = {"query": {"exists": {"field": "digest"}}, "sort": ["digest"]}
+
+def read(client: Client, generation: Generation, kind: str = "") -> dict[str, str]:
+    query = {"prefix": {"digest": kind}} if kind else {"exists": {"field": "digest"}}
+    search = {"query": query, "sort": ["digest"]}
     found = pages(client, generation.index_name("models"), search)
     return {hit["_source"]["source"]: hit["_source"]["stamp"] for hits in found for hit in hits}
 
@@ -18,7 +22,8 @@ def read(client: Client, generation: Generation) -> dict[str, str]:
 def write(client: Client, generation: Generation, stamps: Mapping[str, str | None]) -> None:
     actions = []
     for source, stamp in stamps.items():
-        digest = hashlib.sha256(source.encode()).hexdigest()
+        kind = found[0] if (found := _KIND.match(source)) else ""  # Only the digest can be searched.
+        digest = kind + hashlib.sha256(source.encode()).hexdigest()
         record = {"digest": digest, "source": source, "stamp": stamp}
         actions.append(Action("index", digest, record) if stamp else Action("delete", digest))
     send(client, generation.write_alias("models"), actions)

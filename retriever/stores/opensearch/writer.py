@@ -15,7 +15,7 @@ from ...values import FieldType
 from ..batches import Row, batches
 from ..documents import Encoded, Held, Removed
 from ..passages import Passage, passage_keys
-from ..protocol import Settings
+from ..protocol import MAX_DEPTH, Settings
 from . import client as requests
 from . import fields
 from . import stamps as stamping
@@ -31,6 +31,7 @@ from .documents import (
     record_document,
     version_of,
 )
+from .filtering import Narrowed
 from .generation import Generation, amend, refresh
 from .occurrences import Occurrences
 from .records import Records
@@ -103,6 +104,10 @@ class OpenSearchWriter:
             refresh(self._client, self._generation, "occurrences")
         return self._records.held(stored)
 
+    def get_documents(self, ids: Sequence[str]) -> dict[str, Document]:
+        self._await(owners=ids)
+        return self._records.get(ids)
+
     def put_documents(self, documents: Sequence[Encoded]) -> None:
         ids = {row.id for encoded in documents for row, _ in encoded.rows}
         owners = {encoded.document.id for encoded in documents}
@@ -153,8 +158,18 @@ class OpenSearchWriter:
         self._make_searchable("occurrences")
         return self._occurrences.ids_from(source, inside, limit)
 
-    def stamps(self) -> dict[str, str]:
-        return stamping.read(self._client, self._generation)
+    def every_id_from(self, source: str, inside: str) -> Iterator[str]:
+        self._make_searchable("occurrences")
+        return self._occurrences.every_id_from(source, inside)
+
+    def sources(self) -> list[str]:
+        parts = (Narrowed(self._client, part.index) for part in (self._occurrences, self._records))
+        return sorted(
+            {name for part in parts for page in part.distinct("source", MAX_DEPTH) for name in page}
+        )
+
+    def stamps(self, kind: str = "") -> dict[str, str]:
+        return stamping.read(self._client, self._generation, kind)
 
     def stamp(self, stamps: Mapping[str, str | None]) -> None:
         if stamps:

@@ -47,7 +47,7 @@ def test_only_changed_and_deleted_files_are_handled(book, tmp_path):
     assert book.add_files(tmp_path).rows == Counts()
     write(tmp_path / "notes.md", "\n$x+w$")
     report = book.add_files(tmp_path)
-    assert (report.rows, report.documents) == (Counts(added=1), DocumentCounts(read=1, unchanged=2))
+    assert (report.rows, report.documents) == (Counts(replaced=1), DocumentCounts(read=1, unchanged=2))
     assert sums(book) == {"x+1", "x+w"}
     (tmp_path / "notes.md").unlink()
     assert book.add_files(tmp_path).documents == DocumentCounts(unchanged=2, removed=1)
@@ -103,7 +103,7 @@ def test_a_document_that_loses_its_formulas_loses_its_rows(book, tmp_path):
 
 def test_a_changed_macro_reaches_the_files_that_use_it(book, tmp_path):
     write(tmp_path / "main.tex", r"\def\n{22}\input{part} $m$")
-    assert book.add_files(tmp_path).rows == Counts(added=2)
+    assert book.add_files(tmp_path).rows == Counts(replaced=1, unchanged=1)
     assert sums(book) == {"x+22", "x+y", "x+z"}
 
 
@@ -113,11 +113,25 @@ def test_one_file_leaves_the_others_alone_and_a_deleted_source_can_return(book, 
     assert book.info().occurrences == 4
 
 
-def test_a_table_only_adds(index, tmp_path):
-    for row in ("first\tx+7", "second\tx+8"):
-        write(tmp_path / "list.tsv", f"id\tformula\n{row}\n")
-        index.add_files(tmp_path)
-    assert sums(index) == {"x+7", "x+8"}
+def test_a_new_line_at_the_top_adds_nothing(index, tmp_path):
+    text = "".join(f"# Part {number}\n\n$x+{number}$\n\n" for number in range(20))
+    rows = "id,formula\n" + "".join(f"{number},y+{number}\n" for number in range(20))
+    for start in ("", "\n"):
+        write(tmp_path / "notes.md", start + text)
+        write(tmp_path / "rows.csv", start + rows)
+        report = index.add_files(tmp_path)
+    assert report.rows == Counts(unchanged=40) and index.get([0])["0"].line == 3
+    write(tmp_path / "notes.md", "\n" + text.replace("$x+7$", "$x+7$ and $z$"))
+    assert index.add_files(tmp_path).rows == Counts(added=1, replaced=1, unchanged=39)
+
+
+def test_progress_counts_formulas_and_follows_a_long_document(local, tmp_path, monkeypatch):
+    monkeypatch.setattr(batches, "BATCH_ROWS", 10)
+    write(tmp_path / "a.md", "".join(f"# {n}\n\n$x+{n}$, $y+{n}$ and $z+{n}$\n\n" for n in range(100)))
+    reports = []
+    local.add_files(tmp_path, on_progress=lambda *report: reports.append(report))
+    assert [rows for _, rows in reports] == list(range(30, 301, 30))
+    assert all(abs(share - rows / 300) < 0.05 for share, rows in reports)
 
 
 @pytest.mark.parametrize(
@@ -192,12 +206,12 @@ def test_whatever_befell_a_folder_its_index_ends_as_a_new_one_would(local, tmp_p
             file.unlink(missing_ok=True)
         elif action == "index":
             part = choose([root, root / "a", link])
-            local.add_files(part if part.exists() else root, on_skip=print)
+            local.add_files(part if part.exists() else root, prune=True, on_skip=print)
         else:
             link.unlink(missing_ok=True)
             if action == "link":
                 link.symlink_to(file if link.suffix else file.parent)
-    local.add_files(root, on_skip=print)
+    local.add_files(root, prune=True, on_skip=print)
     Index.build(tmp_path / "new", root, encoders=[], on_skip=print)
     with Index.open(tmp_path / "new") as new:
         assert (sums(local), local.info().occurrences) == (sums(new), new.info().occurrences)

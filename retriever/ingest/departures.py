@@ -1,0 +1,131 @@
+"""Which of the files that an index records have gone, and which only look as if they had."""
+
+import os
+import stat
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..source_paths import inside, is_within
+from .states import State
+from .stored import Stored
+
+if TYPE_CHECKING:
+    from ..sources import Sources
+
+# A folder that held more than either of these, and is now empty, is more likely unmounted than cleared.
+_MOST_DOCUMENTS, _MOST_ROWS = 10, 1000
+
+
+def missing(recorded: Collection[str], sources: "Sources") -> set[str]:
+    """Those of these files that were looked for, and no longer exist.
+
+    One that lies in a folder or an archive that could not be opened was not looked for.
+    """
+    searched, closed = tuple(map(inside, sources.searched)), tuple(map(inside, sources.faulty))
+    sought = (file for file in recorded if inside(file).startswith(searched) and not file.startswith(closed))
+    return set(filter(is_gone, sought))
+
+
+def renamed(
+    unlisted: Mapping[str, State], listed: Mapping[str, str], changed: Iterable[str], sources: "Sources"
+) -> set[str]:
+    """The files that a link makes the same as a listed one, and that are to be known by its name instead.
+
+    Outside the folders that were given, a document keeps its name for as long as it is unchanged.
+    """
+    searched, names = tuple(map(inside, sources.searched)), {Path(file).name for file in changed}
+    suspects = [file for file in unlisted if file.startswith(searched) or Path(file).name in names]
+    stamps = {os.path.realpath(file): stamp for file, stamp in listed.items()} if suspects else {}
+    return {
+        file
+        for file in suspects
+        if (stamp := stamps.get(os.path.realpath(file)))
+        and (file.startswith(searched) or unlisted[file].table or unlisted[file].stamp != stamp)
+    }
+
+
+def moved(unlisted: Mapping[str, State], new: Mapping[str, Iterable[str]], sources: "Sources") -> set[str]:
+    """The files, wherever they were, that are now among the `new` ones, which are given with their marks.
+
+    If at least half the files of a folder have moved, it has too, and the rest of them have gone.
+    """
+    by_mark = {mark: file for file, marks in new.items() for mark in marks}
+    by_folder = defaultdict(set)
+    for file, state in unlisted.items() if new else ():
+        twin = next((by_mark[mark] for mark in state.marks if mark in by_mark), None)
+        if twin and is_gone(file):
+            by_folder[_old_folder(file, twin, sources.searched)].add(file)
+    found = set()
+    for folder, files in by_folder.items():
+        if not is_empty(folder):
+            found |= files
+        elif 2 * len(files) >= len(held := [file for file in unlisted if file.startswith(inside(folder))]):
+            found.update(filter(is_gone, held))
+    return found
+
+
+def doubtful(
+    files: Iterable[str], searched: Iterable[str], index: Stored
+) -> dict[str, tuple[str, list[str]]]:
+    """The links and folders whose files are likely missing by mistake, each with why, and those files."""
+    dangles, empty = cache(_dangles), cache(is_empty)
+    links, folders, roots = defaultdict(list), defaultdict(list), tuple(map(inside, searched))
+    for file in sorted(files):
+        places = [*map(str, reversed(Path(file).parents)), file]
+        if link := next(filter(dangles, places), None):
+            links[link].append(file)
+        elif folder := next((at for at in places if inside(at).startswith(roots) and empty(at)), None):
+            folders[folder].append(file)
+    found = {link: ("is a link that leads nowhere", held) for link, held in links.items()}
+    for folder, held in folders.items():
+        if os.path.isdir(folder) and _held_much(held, index):  # noqa: PTH112
+            found[folder] = "is now empty, as if it were not mounted", held
+    return found
+
+
+def is_gone(source: str) -> bool:
+    """A file that merely cannot be seen, as in a folder that cannot be listed, is not gone."""
+    try:
+        return not stat.S_ISREG(os.stat(source).st_mode)  # noqa: PTH116
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+
+
+def is_empty(folder: str) -> bool:
+    """Whether there is no file in it at any depth, but for hidden ones. It need not exist."""
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        if any(name[0] != "." for name in files) or any(Path(parent, name).is_symlink() for name in folders):
+            return False
+    return not os.path.isfile(folder)  # noqa: PTH113
+
+
+def _dangles(path: str) -> bool:
+    return os.path.islink(path) and not os.path.exists(path)  # noqa: PTH110, PTH114 (neither may raise)
+
+
+def _old_folder(file: str, twin: str, searched: Iterable[str]) -> str:
+    """The folder that has taken the place of the searched one that holds `twin`, or of a part of that."""
+    old, new = Path(file).parent, Path(twin).parent
+    while (
+        old.name == new.name and any(is_within(str(new.parent), folder) for folder in searched) and old.name
+    ):
+        old, new = old.parent, new.parent
+    return str(old)
+
+
+def _held_much(files: Collection[str], index: Stored) -> bool:
+    """Every file counts as a document at least, and the sections of one as no more than that."""
+    documents = rows = 0
+    for file in files:
+        held = index.held(index.documents_from(file, inside(file)))
+        # The id of a section is that of its file or page, and then its heading.
+        documents += max(len({own.name or id.partition("#")[0] for id, own in held.items()}), 1)
+        rows += sum(own.formula_count for own in held.values())
+        rows += len(index.ids_from(file, inside(file), _MOST_ROWS + 1))
+        if documents > _MOST_DOCUMENTS or rows > _MOST_ROWS:
+            return True
+    return False

@@ -1,0 +1,119 @@
+"""Tell apart the rows of two tables that use the same ids."""
+
+from collections import defaultdict
+from collections.abc import Callable, Container, Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..records import Draft, Occurrence
+from .batches import Item, Key, key_of
+from .id_sets import IdSet
+from .states import State
+from .stored import Stored
+from .tables import Keeping, is_most, stored_ids
+
+if TYPE_CHECKING:
+    from ..sources import Sources
+
+Holders = Callable[[list[Key]], Mapping[Key, str]]  # gives the source of each of these ids that has one
+
+
+class Namesakes:
+    """The table that holds an id keeps it, and another's row has its table's name put before that id.
+
+    This is so for tables that one command reads, or once read. Otherwise a row replaces its namesake.
+    """
+
+    def __init__(
+        self,
+        sources: "Sources",
+        states: Mapping[str, State],
+        file_of: Callable[[str], str],
+        unmounted: Container[str],
+        index: Stored,
+        keeping: Keeping,
+    ) -> None:
+        self._index, self._keeping = index, keeping
+        self._sources, self._states, self._file_of, self._unmounted = sources, states, file_of, unmounted
+        self._ids_in, self._is_doubted = cache(self._read_ids), cache(self._has_lost_most)
+        self.found: defaultdict[str, set[str]] = defaultdict(set)  # the files that hold each one's ids
+        self.examples: dict[tuple[str, str], tuple[str, str]] = {}  # an id and its new one, by both sources
+
+    def set_apart(self, items: list[Item], holders: Holders) -> list[Item]:
+        """The items, with the ids that they are to have."""
+        keys = list(map(key_of, items))
+        taken, result = dict(holders(keys)), []
+        for key, item in zip(keys, items, strict=True):
+            holder = taken.setdefault(key, item.source)
+            if holder != item.source and self._is_apart(item, key, holder):
+                id = _qualified(item.source, item.id)
+                self.found[self._file_of(item.source)].add(self._file_of(holder))
+                self.examples.setdefault((item.source, holder), (item.id, id))
+                result.append(replace(item, id=id) if isinstance(item, Occurrence) else item._replace(id=id))
+            else:
+                taken[key] = item.source
+                result.append(item)
+        if self.found:
+            self._follow_parents(result, lambda keys: {**holders(keys), **taken})
+        return result
+
+    def _follow_parents(self, items: list[Item], holders: Holders) -> None:
+        """A document whose parent is in its own table refers to it by the id that the parent is to have."""
+        children = {
+            at: item
+            for at, item in enumerate(items)
+            if isinstance(item, Draft) and item.parent and self._file_of(item.source) in self.found
+        }
+        taken = holders([(True, child.parent) for child in children.values()])
+        for at, child in children.items():
+            holder = taken.get(key := (True, child.parent), child.source)
+            if (
+                holder != child.source
+                and self._is_apart(child, key, holder)
+                and self._gives(child.source, key)
+            ):
+                items[at] = child._replace(parent=_qualified(child.source, child.parent))
+
+    def _is_apart(self, item: Item, key: Key, holder: str) -> bool:
+        of_post = item.owner if isinstance(item, Occurrence) else isinstance(item, Draft) and item.post_id
+        if of_post or not self._sources.has_own_ids(item.source) or not (other := self._file_of(holder)):
+            return False
+        file = self._file_of(item.source)
+        pairs = (self._states[file].table, other), (self._states[other].table, file)
+        were_apart = any(table and name in table.namesakes for table, name in pairs)
+        if not self._sources.lists(other):
+            return were_apart or other in self._unmounted
+        # A row that the holder no longer has is about to go, unless something keeps it.
+        stays = self._keeping.append or (were_apart and self._states[other].is_inherited)
+        return self._gives(holder, key) or (not self._keeping.prune and (stays or self._is_doubted(other)))
+
+    def _has_lost_most(self, file: str) -> bool:
+        table, ids = self._states[file].table, self._ids_in(file)
+        if table is None or ids is None:
+            return False
+        lost = ids.lacking(_placed(file, key) for key in stored_ids(self._index, file))
+        return is_most(sum(1 for _ in lost), table.size)
+
+    def _gives(self, source: str, key: Key) -> bool:
+        """Whether the source has this id now, for a row may also have moved from one table to another."""
+        ids = self._ids_in(self._file_of(source))
+        return ids is None or _placed(source, key) in ids
+
+    def _read_ids(self, file: str) -> IdSet | None:
+        """None if the file cannot be read, and so keeps whatever it holds."""
+        alone = self._sources.only(file)
+        ids = IdSet(_placed(row.source, key_of(row)) for row in alone.records() if row.id)
+        return None if alone.faulty else ids
+
+
+def _qualified(source: str, id: str) -> str:
+    """As in `pages.csv@5e1c07ab/7`."""
+    from ..sources.rows import Origin
+
+    return f"{Origin(Path(source)).unique_name}/{id}"
+
+
+def _placed(source: str, key: Key) -> Key:
+    return key[0], f"{source}\0{key[1]}"

@@ -1,0 +1,77 @@
+"""What an index remembers of each file that it has read. A store keeps each as one string, its stamp."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+from typing import NamedTuple
+
+from .stored import Stored
+
+_UNFINISHED = "~"
+
+
+class TableState(NamedTuple):
+    """What is remembered of a table, a JSON Lines file or a list, besides its version."""
+
+    # What it gave when it was read, which a build reports again while it is unchanged.
+    rows: int = 0
+    records: int = 0
+    skipped: int = 0
+    garbled: int = 0  # how many of the skipped rows had no id that could be read
+    size: int = 0  # how many ids the index held from it when it was last in step
+    namesakes: Mapping[str, str] = MappingProxyType({})  # the files that hold some of its ids, with stamps
+    appended: bool = False  # `append` has kept rows that it no longer has
+    inherited: bool = False  # it has rows from a release that never removed them
+    added: str = ""  # if so, the ids that came since, as a packed `IdSet`
+    outlived: int = 0  # and how many of the inherited rows it no longer has
+
+
+class State(NamedTuple):
+    """A file as the index holds it."""
+
+    stamp: str  # of the version that its rows come from; empty if that is not known
+    finished: bool = True  # all of those rows are stored
+    # Two files can give the same ids, as one does under a link's name, or two dumps of one wiki. The
+    # later then owns those rows. These are the files that took rows from this one, with their stamps.
+    takers: tuple[tuple[str, str], ...] = ()
+    marks: tuple[str, ...] = ()  # by any one of which it is recognised after it has moved
+    table: TableState | None = None  # None for a document or an archive
+
+    @property
+    def is_inherited(self) -> bool:
+        return bool(self.table and self.table.inherited)
+
+    @classmethod
+    def parse(cls, text: str) -> "State":
+        """The lines after the first, which are JSON, may be left out."""
+        stamp, *lines = text.split("\n")
+        takers, further = (*map(json.loads, lines), {}, {})[:2]
+        return cls(
+            stamp.removeprefix(_UNFINISHED),
+            not stamp.startswith(_UNFINISHED),
+            tuple(takers.items()),
+            tuple(further.get("marks", ())),
+            TableState(**further["table"]) if "table" in further else None,
+        )
+
+    def __str__(self) -> str:
+        further: dict[str, object] = {"marks": self.marks}
+        if self.table:
+            further["table"] = {name: value for name, value in self.table._asdict().items() if value}
+        lines = json.dumps(dict(self.takers)), json.dumps(further)
+        return "\n".join([("" if self.finished else _UNFINISHED) + self.stamp, *lines])
+
+
+def states_in(stamps: Mapping[str, str]) -> dict[str, State]:
+    """Those of the files. Records of other kinds are kept beside them, under names that are no paths."""
+    return {file: State.parse(text) for file, text in stamps.items() if os.path.isabs(file)}  # noqa: PTH117
+
+
+def reopened(index: Stored, sources: Iterable[str]) -> dict[str, str | None]:
+    """The stamps that have these tables read again, for when a program changes rows that came from them."""
+    files = set(filter(os.path.isabs, sources))
+    states = states_in(
+        {file: text for file, text in index.stamps().items() if file in files} if files else {}
+    )
+    return {file: str(state._replace(finished=False)) for file, state in states.items() if state.table}
