@@ -108,8 +108,8 @@ def pack(tree: Node, written: Node | None = None) -> tuple[int, Packed]:
 def _add_marks(codes: list[int], nodes: list[Node], labels: set[str], written: Node | None) -> None:
     fixed, orders = fixed_letters(nodes[0], labels), kept_orders(nodes, labels, written)
     for at, node in enumerate(nodes if fixed or orders else ()):
-        if codes[at] & RENAMABLE:
-            codes[at] |= FIXED * (node.label in fixed)
+        if node.label in fixed and node.kind is Kind.VARIABLE:
+            codes[at] |= FIXED
         elif id(node) in orders:
             for operand, is_kept in enumerate(orders[id(node)]):
                 codes[at] |= is_kept << _MARKS_SHIFT + min(operand, _LAST_MARK)

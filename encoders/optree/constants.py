@@ -26,6 +26,7 @@ from .tree import (
 
 # Functions that are known by a letter. Landau's take one argument, so `\Omega(X,Y)` is another function.
 LANDAU = frozenset(["O", "o", r"\mathcal{O}", r"\Theta", r"\Omega"])
+PREFIXES = frozenset(["d", r"\Delta", r"\delta"])
 _SPECIAL_FUNCTIONS = frozenset([r"\zeta", r"\Gamma"])
 _NUMBER_SETS = frozenset(rf"\mathbb{{{letter}}}" for letter in "NZQRC")
 _ARITHMETIC = frozenset([SUM, NEGATION, PRODUCT, FRACTION, r"\pm", r"\mp"])
@@ -47,7 +48,7 @@ def fixed_letters(tree: Node, labels: Set[str]) -> set[str]:
 def is_prefix(factor: Node, labels: Set[str]) -> bool:
     """Whether a factor that another follows acts on it, as in `dx` and `\\Delta t` but not in `da-bc`."""
     letter = (factor.children[0] if factor.head == SUP else factor).label
-    return letter in (r"\Delta", r"\delta") or (letter == "d" and not ("b" in labels and "c" in labels))
+    return letter in PREFIXES and not (letter == "d" and "b" in labels and "c" in labels)
 
 
 def is_transpose(power: Node) -> bool:

@@ -1,8 +1,12 @@
 """A match is not called more than it is: orders that may matter, constants, and the roles of letters."""
 
+import cProfile
+import pstats
+
 import pytest
 
 from forte import Index, parse
+from forte.encoders.packing import pack
 
 
 def pairs(text):
@@ -55,6 +59,8 @@ a^\dagger a  ~  aa^\dagger
 \overrightarrow{PQ}  ~  \overrightarrow{QP}
 \frac{AB\cdot CD}{AD}  ~  \frac{AC\cdot BD}{AD}
 Q^TQ=I  ~  QQ^T=I
+\epsilon^T\epsilon+1  ~  \epsilon\epsilon^T+1
+x^Tc+1  ~  cx^T+1
 PDP^{-1}  ~  P^{-1}DP
 A^{-2}B+A  ~  BA^{-2}+A
 AB^2+C  ~  B^2A+C
@@ -108,6 +114,8 @@ e^{2\pi ix}  ~  e^{2\pi it}
 NOT_EQUIVALENT = pairs(r"""
 (\partial H/\partial p)_S  ~  \dot q_k
 \rho_{xy}  ~  \frac{\partial^2\rho}{\partial x\partial y}
+H=\hat a\hat b^2  ~  H-\hat b^2\hat a=0
+\sigma_1\sigma_2=i\sigma_3  ~  \sigma_2\sigma_1-i\sigma_3=0
 v^iv^k  ~  v^{i+k}
 p^\mu q^\mu  ~  (pq)^\mu
 N=N_0e^{-\lambda t}  ~  N=Ce^{\lambda t}
@@ -196,6 +204,16 @@ def test_two_shapes_of_a_letter_in_one_formula_are_two_letters(both):
     formula = parse(both)
     assert len({node.label for node in formula.tree.walk() if not node.children}) == 2
     assert parse(formula.latex) == formula
+
+
+@pytest.mark.parametrize("joint", ["+", "=", ","])
+def test_marking_takes_work_in_proportion_to_the_formula(joint):
+    def calls(count):
+        tree, profile = parse("y=" + joint.join(["Ax"] * count)).tree, cProfile.Profile()
+        profile.runcall(pack, tree)
+        return pstats.Stats(profile).total_calls
+
+    assert calls(400) < 5 * calls(100)
 
 
 def test_one_shape_alone_is_the_letter():

@@ -6,7 +6,7 @@ from string import ascii_uppercase
 
 from ...constants import is_transpose
 from ...notation import commands
-from ...order import BOLD, TENSOR_INDICES
+from ...order import BOLD, GENERATORS, TENSOR_INDICES
 from ...shapes import is_symbol, nucleus
 from ...tree import (
     APPLY,
@@ -47,7 +47,7 @@ class Letters:
         self._capitals: set[str] = set()
         self._raised: set[str] = set()  # the letters that may be upper indices
         self._counters: set[str] = set()  # those that a big operator counts from some value
-        self._has_matrices, self._has_determinant = as_matrices, False
+        self._has_matrices, self._has_determinant, self._divides = as_matrices, False, False
         self._has_group_elements = self._divides_by_capital = self._has_inverse = self._has_arithmetic = False
 
         self._scan(tree)
@@ -59,11 +59,12 @@ class Letters:
         self.is_i_imaginary &= "i" not in self._in_subscripts and "j" not in self.bare
         # The normal tree has neither fonts nor a difference between a name and an author's macro.
         self._bold, self.macros = _written_marks(written)
+        self._operators = self._find_operators()
         self._find_order(tree)
 
     @property
     def commute(self) -> bool:
-        return not (self._bold or self._has_matrices or self._has_group_elements)
+        return not (self._bold or self._operators or self._has_matrices or self._has_group_elements)
 
     @property
     def is_pi_a_number(self) -> bool:
@@ -78,7 +79,7 @@ class Letters:
 
     def is_ordered(self, label: str) -> bool:
         """Whether this letter keeps its position in a product."""
-        if self._has_group_elements:
+        if self._has_group_elements or label in self._operators:
             return True
         if self._bold:
             return label in self._bold or label in CAPITALS
@@ -134,7 +135,7 @@ class Letters:
                 self.is_e_a_base = True
                 self.is_i_imaginary |= any(one.label == "i" for one in node.walk())
             elif label == FRACTION:
-                self._has_arithmetic = True
+                self._has_arithmetic = self._divides = True
                 self._divides_by_capital = self._divides_by_capital or _has_capital(children[1])
             elif label == r"\odot":
                 self._has_matrices = True
@@ -159,6 +160,17 @@ class Letters:
             leaf.kind is VARIABLE and (leaf.label in self.bare or self._in_subscripts[leaf.label] > 1)
             for leaf in subscript.walk()
         )
+
+    def _find_operators(self) -> set[str]:
+        """The letters of `\\hat x\\hat p`, and of `\\sigma_1\\sigma_2` where nothing is divided."""
+        found: set[str] = set()
+        for product in self._products:
+            bases = [one.children[0] if one.head in (SUP, SUB) else one for one in product.children]
+            if len(hatted := {nucleus(base).label for base in bases if base.head == r"\hat"}) > 1:
+                found |= hatted
+            generators = [base.label for base in bases if base.label in GENERATORS and not self._divides]
+            found.update(letter for letter in generators if generators.count(letter) > 1 and letter != "e")
+        return found
 
     def _find_order(self, tree: Node) -> None:
         """Nobody writes both `ab` and `ba`, or `aba`, unless the order matters."""

@@ -1,0 +1,133 @@
+"""Where the order of operands may matter although their operator is usually commutative. See docs/order.md.
+
+A formula rarely says what its letters stand for, so these rules go by custom, and keep an order that is in
+doubt. They decide only what a match is called. Terms and alignment take every such order as free.
+"""
+
+from collections.abc import Sequence, Set
+
+from ..notation import COMMUTATIVE, commands
+from ..shapes import holds_relation, is_symbol, nucleus
+from ..tree import (
+    DOTS,
+    LIST,
+    NUMBER,
+    OVER,
+    PRESUB,
+    PRESUP,
+    PRODUCT,
+    SET,
+    SQUARE,
+    SUB,
+    SUM,
+    SUP,
+    TUPLE,
+    UNDER,
+    Node,
+)
+from .contrasts import contrasted
+from .grades import BOLD
+from .products import GENERATORS, Products, spells_word
+
+__all__ = ["BOLD", "GENERATORS", "TENSOR_INDICES", "kept_orders", "spells_word"]
+
+TENSOR_INDICES = frozenset([*"ijkl", *commands("mu nu rho sigma alpha beta")])
+_POWERED = frozenset("abnpqrstxyz")  # A product above one of these is an exponent, and no list of indices.
+_SCRIPTS = frozenset([SUB, PRESUB, PRESUP, SUP, UNDER, OVER])
+_HOLD_LISTS = frozenset([LIST, ";", TUPLE, SUM, SQUARE, r"\mid"])
+_GAPS = frozenset([DOTS, ""])
+_INTRANSITIVE = frozenset([r"\ne", r"\perp", r"\approx", r"\not\equiv", r"\not\sim", r"\not\cong"])
+_LOGIC = frozenset(commands("vee neg implies iff forall exists"))
+_PROPOSITIONS = frozenset("pqrPQR")
+_FUNCTIONS_OF_STATE = frozenset("fgFGHL")  # In braces, one of these and another letter are a Poisson bracket.
+
+
+def kept_orders(
+    nodes: Sequence[Node], labels: Set[str], written: Node | None = None
+) -> dict[int, Sequence[bool]]:
+    """By the `id` of a commutative operator, whether each operand keeps its order among the others that do.
+
+    An operator with fewer than two such operands is left out.
+
+    Args:
+        nodes: Those of a formula's tree, depth first.
+        labels: Those of its nodes.
+        written: If the tree is a normal one, the tree as written, whose fonts show what is a vector.
+    """
+    free = [node for node in nodes if node.label in COMMUTATIVE and len(node.children) > 1]
+    if not free:
+        return {}
+    lists = _lists(nodes)
+    in_two_orders = contrasted([node for node in free if id(node) not in lists] if lists else free)
+    products, has_gaps = (
+        Products(nodes, labels, written, PRODUCT in in_two_orders),
+        not _GAPS.isdisjoint(labels),
+    )
+    found: dict[int, Sequence[bool]] = {}
+    for node in free:
+        if id(node) in lists or (has_gaps and any(operand.label in _GAPS for operand in node.children)):
+            found[id(node)] = [True] * len(node.children)
+        elif node.label == PRODUCT:
+            if sum(kept := products.kept_factors(node)) > 1:
+                found[id(node)] = kept
+        elif node.label in in_two_orders or _is_sequence(node, node is nodes[0], labels):
+            found[id(node)] = [True] * len(node.children)
+    return found
+
+
+def _is_sequence(node: Node, is_root: bool, labels: Set[str]) -> bool:
+    """Whether the operator, or what it is applied to, shows that every operand has its place."""
+    label, operands = node.label, node.children
+    if label == SUM:  # Ordinals do not commute, and `0+a=a` is another law than `a+0=a`.
+        names = [operand.label for operand in operands]
+        return "0" in names or (r"\omega" in names and any(operand.kind is NUMBER for operand in operands))
+    if label == r"\wedge":
+        return labels.isdisjoint(_LOGIC) and not _are_statements(operands)
+    if label == r"\parallel":  # also a divergence's bars, and concatenation
+        return not is_root or len(operands) > 2
+    if label == SET:
+        return _is_bracket(operands)
+    return label in (r"\times", "*") or (label in _INTRANSITIVE and len(operands) > 2)
+
+
+def _are_statements(operands: Sequence[Node]) -> bool:
+    return all(operand.label in _PROPOSITIONS for operand in operands) or any(
+        holds_relation(operand) and operand.head != r"\wedge" for operand in operands
+    )
+
+
+def _is_bracket(operands: Sequence[Node]) -> bool:
+    """Whether braces may hold a sequence, a Schläfli symbol or a Poisson bracket."""
+    if len(set(operands)) < len(operands):
+        return True
+    if all(operand.kind is NUMBER and operand.label not in ("0", "1") for operand in operands):
+        return True
+    return len(operands) == 2 and any(nucleus(operand).label in _FUNCTIONS_OF_STATE for operand in operands)
+
+
+def _lists(nodes: Sequence[Node]) -> set[int]:
+    """The `id` of each product that is a list of indices, and of each `=` that starts a big operator."""
+    found: set[int] = set()
+    for node in nodes:
+        if node.label in _SCRIPTS and node.children and (script := node.children[-1]).children:
+            if node.label in (UNDER, OVER):
+                found.update([id(script)] * (script.label in ("=", PRODUCT)))
+            elif node.label != SUP or _are_upper_indices(node.children[0], script):
+                _note_products(script, found)
+    return found
+
+
+def _note_products(script: Node, found: set[int]) -> None:
+    if script.label == PRODUCT:
+        found.add(id(script))
+    elif script.label in _HOLD_LISTS:
+        for child in script.children:
+            _note_products(child, found)
+
+
+def _are_upper_indices(base: Node, script: Node) -> bool:
+    if script.label != PRODUCT:
+        return script.label in (LIST, TUPLE)
+    if not is_symbol(base) or base.kind is NUMBER or base.label == "e":
+        return False
+    return base.label not in _POWERED or all(factor.label in TENSOR_INDICES for factor in script.children)
