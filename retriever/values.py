@@ -21,7 +21,7 @@ Value = Scalar | list[Scalar]
 Values = Mapping[str, Value]  # by the name of the field
 
 LONGEST_VALUE = 1000  # characters; a longer string is stored, but a filter cannot ask for it
-MOST_DIGITS = 15  # in a whole number. A longer one is kept as a string.
+MOST_DIGITS = 40  # in a whole number. A longer one is kept as a string.
 DEEPEST = 20  # objects and lists in one another
 _LONGEST_NAME, _MOST_ITEMS = 1000, 10_000
 _WHOLE = re.compile(rf"([-+]?[0-9]{{1,{MOST_DIGITS}}})(\.0*+)?")

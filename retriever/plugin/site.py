@@ -77,7 +77,7 @@ class SiteView:
     ) -> None:
         self.settings, self.browser = attachment.search_settings(), self
         self._client, self._attachment, self._mapped, self._clauses = client, attachment, mapped, clauses
-        self._visible = Narrowed(client, client.address.name, filter_query(clauses, self._path))
+        self._visible = Narrowed(client, client.address.name, filter_query(clauses, self._parts))
         self._shown = [name for name in mapped if name not in attachment.fields]
 
     def restricted(self, clauses: tuple[Clause, ...]) -> "SiteView":
@@ -183,9 +183,9 @@ class SiteView:
         hits = self._visible.having("_id", wanted, {"_source": [*self._attachment.fields, *self._shown]})
         return {hit["_id"]: shown_document(hit, self._attachment, self._shown) for hit in hits}
 
-    def _path(self, condition: Condition) -> str:
+    def _parts(self, condition: Condition) -> list[tuple[str, Condition]]:
         """A site's documents come from no file, so every condition names a field."""
-        return self._mapped[condition.field or SOURCE].path
+        return [(self._mapped[condition.field or SOURCE].path, condition)]
 
 
 def _mapped(mapping: Json) -> Iterator[tuple[str, _Mapped]]:

@@ -1,5 +1,6 @@
 """The user's fields: which values are taken, and that no row is stored without one of them."""
 
+import operator
 from decimal import Decimal
 from uuid import UUID
 
@@ -8,7 +9,7 @@ import pytest
 from forte import Index
 from forte.errors import QueryError
 from forte.retriever.ingest.fields import FieldTypes
-from forte.retriever.values import common_type, fitted, usable
+from forte.retriever.values import common_type, fitted, items_of, usable
 
 
 @pytest.fixture
@@ -134,6 +135,25 @@ def test_a_long_source_is_still_excluded(index):
     assert [row.id for row in bad] == ["row"]
     assert (kept(index, "source!=/private"), kept(index, "source=/private")) == ([], ["1#1"])
     assert index.get_documents([1])["1"].fields == {"source": source}
+
+
+def test_whole_numbers_stay_exact(index):
+    edges = [sign * (edge + step) for edge in (2**53, 2**63, 10**30) for step in (-1, 0, 1) for sign in (1, -1)]
+    numbers = [*edges, 0, 2.5, 1e30, 1e300]
+    rows = [{"id": id, "formula": "x+1", "n": number} for id, number in enumerate(numbers)]
+    index.add([*rows, {"id": "both", "formula": "x+1", "n": [2**53, 2**53 + 3]}], on_skip=pytest.fail)
+    stored = {id: items_of(row.fields["n"]) for id, row in index.get([*range(len(rows)), "both"]).items()}
+    assert [stored[str(id)] for id in range(len(rows))] == [[number] for number in numbers]
+    signs = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+    for bound in (2**53, 2**53 + 1, -(2**53) - 1, 2**63 - 1, 10**30, 1e30, 2.5):
+        for sign, holds in signs.items():
+            expected = [id for id, items in stored.items() if any(holds(item, bound) for item in items)]
+            assert kept(index, f"n{sign}{bound}") == sorted(expected), (sign, bound)
+    assert len(kept(index, {"n": {"ne": 2**53 + 1}})) == len(rows)
+    common = index.searcher.browse(lambda view: view.browser.common_values("n", 99))
+    assert {value for value, _ in common} == {*numbers, 2**53 + 3}
+    index.delete(range(4, len(rows)))
+    index.verify()
 
 
 def test_an_update_with_a_quoted_number_is_taken(index):

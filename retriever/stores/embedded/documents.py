@@ -10,10 +10,11 @@ import numpy as np
 from ....encoders.fields import Vector
 from ....encoders.words import document_terms
 from ...records import Document
-from ...values import FieldType, Values, filterable
+from ...values import FieldType, Values
 from ..documents import Held, as_record, from_record
 from .database import Database
 from .document_terms import DocumentTerms
+from .filtering import field_rows
 
 _RECORDS = "SELECT document, record, checksum FROM records"
 _HELD = """
@@ -140,8 +141,8 @@ class Documents:
                 own = self._checked(*row) if scope.startswith("#") else None
                 if own and (scope, parent or "") != (f"#{own.id}", own.parent):
                     raise self._db.damaged(f"the document {own.id!r:.80} has changed")
-                values = filterable(own.fields if own else json.loads(scope or "{}"), types)
-                expected += sum(hash((*pair, number)) for pair in values)
+                fields = own.fields if own else json.loads(scope or "{}")
+                expected += sum(map(hash, field_rows(fields, types, number)))
             stored = self._db.execute(
                 "SELECT name, value, document FROM field_values JOIN fields USING (field)"
             )
@@ -155,11 +156,11 @@ class Documents:
                 raise self._db.damaged("it does not hold as many documents as it counts")
 
     def _add_values(self, number: int, fields: Values, types: Mapping[str, FieldType]) -> None:
-        rows = [(*pair, number) for pair in filterable(fields, types)]
+        rows = field_rows(fields, types, number)
         self._db.executemany(f"INSERT INTO field_values VALUES ({_VALUE}, ?, ?)", rows)
 
     def _delete_values(self, number: int, fields: Values, types: Mapping[str, FieldType]) -> None:
-        rows = [(*pair, number) for pair in filterable(fields, types)]
+        rows = field_rows(fields, types, number)
         self._db.executemany(
             f"DELETE FROM field_values WHERE field = {_VALUE} AND value = ? AND document = ?", rows
         )

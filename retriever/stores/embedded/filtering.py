@@ -4,7 +4,7 @@ A field's values are read once for a commit, so that a new filter costs a binary
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from threading import Lock
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,6 +12,7 @@ import numpy as np
 
 from ....encoders.packing import Integers
 from ...filters import Clause, Condition, Range
+from ...values import FieldType, Values, filterable
 from .database import Database
 from .links import ByFormula, Links, LinkTable, Marks
 
@@ -21,6 +22,14 @@ _REMEMBERED = 32  # filters
 _COLUMN = "SELECT {0}, count(*), group_concat(document) FROM {1} GROUP BY {0} ORDER BY {0}"
 _SOURCES = _COLUMN.format("source", "documents")
 _VALUES = _COLUMN.format("value", "field_values WHERE field = (SELECT field FROM fields WHERE name = ?)")
+
+
+def field_rows(fields: Values, types: Mapping[str, FieldType], document: int) -> list[tuple[str, object, int]]:
+    """A document's rows in `field_values`. A whole number that SQLite cannot hold is a blob of its digits."""
+    return [
+        (name, b"%d" % value if isinstance(value, int) and abs(value) >> 63 else value, document)
+        for name, value in filterable(fields, types)
+    ]
 
 
 class Column(NamedTuple):
@@ -121,6 +130,8 @@ class Selection:
         with self._db.checking():
             found = self._db.execute(_SOURCES) if field is None else self._db.execute(_VALUES, (field,))
             rows = found.fetchall()
+            if rows and isinstance(rows[-1][0], bytes):  # SQLite puts them last.
+                rows = sorted((int(value) if isinstance(value, bytes) else value, *rest) for value, *rest in rows)
             return Column(
                 [row[0] for row in rows],
                 np.cumsum([0, *(row[1] for row in rows)]),

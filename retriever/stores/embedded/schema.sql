@@ -23,7 +23,7 @@ CREATE TABLE vectors (document INTEGER PRIMARY KEY, vector BLOB NOT NULL, checks
 CREATE TABLE document_terms (term TEXT NOT NULL, block INTEGER NOT NULL, postings BLOB NOT NULL, UNIQUE (term, block));
 
 -- The user's fields again, for filters: a row for each value, and for each item of a list.
--- `type` is string, number, date (milliseconds since 1970) or boolean (0 or 1).
+-- `type` is string, number, date (milliseconds since 1970) or boolean (0 or 1). A number past 64 bits is a blob of digits.
 CREATE TABLE fields (field INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, type TEXT NOT NULL);
 CREATE TABLE field_values (
     field INTEGER NOT NULL, value NOT NULL, document INTEGER NOT NULL, PRIMARY KEY (field, value, document)

@@ -10,7 +10,8 @@ from ..passages import Passage
 from ..protocol import MAX_DEPTH
 from .client import Client, Json
 from .documents import DOCUMENT_KEY, FORMULA_KEY, PASSAGE_KEY
-from .fields import field_path
+from .exact import from_keyword
+from .fields import field_paths
 from .filtering import Narrowed
 from .generation import Generation
 from .occurrences import Occurrences
@@ -30,10 +31,10 @@ class OpenSearchBrowser:
 
     def used_fields(self) -> dict[str, FieldType]:
         """The fields for which a visible document or row has a value."""
-        searches = [
-            {"query": {"exists": {"field": field_path(*field)}}, "size": 1, "_source": False}
-            for field in self._types.items()
-        ]
+        held = (
+            [{"exists": {"field": path}} for path in field_paths(*field)] for field in self._types.items()
+        )
+        searches = [{"query": {"bool": {"should": either}}, "size": 1, "_source": False} for either in held]
         answers = zip(self._types, self._documents.search(searches), self._rows.search(searches), strict=True)
         return {
             name: self._types[name]
@@ -45,19 +46,19 @@ class OpenSearchBrowser:
         if field not in self._types:
             return []
         counting = {
-            "terms": {"field": field_path(field, self._types[field]), "size": min(2 * limit, MAX_DEPTH)}
+            name: {"terms": {"field": path, "size": min(2 * limit, MAX_DEPTH)}}
+            for name, path in zip(("values", "exact"), field_paths(field, self._types[field]), strict=False)
         }
-        search: Json = {"size": 0, "aggs": {"values": counting}}
+        search: Json = {"size": 0, "aggs": counting}
         counts: Counter[Scalar] = Counter()
         for response in self._documents.search([search]) + self._rows.search([search | {"query": _LOOSE}]):
-            counts.update(
-                {
-                    bucket["key"]: bucket["doc_count"]
-                    for bucket in response["aggregations"]["values"]["buckets"]
-                }
-            )
+            for name in counting:
+                for bucket in response["aggregations"][name]["buckets"]:
+                    counts[from_keyword(bucket["key"]) if name == "exact" else bucket["key"]] += bucket[
+                        "doc_count"
+                    ]
         commonest = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:limit]
-        # A server keeps every number as a double.
+        # A server keeps the other numbers as doubles.
         return [
             (int(value) if isinstance(value, float) and value.is_integer() else value, n)
             for value, n in commonest

@@ -1,6 +1,6 @@
 """A filter as a cluster's query, and the searches of one index that it narrows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ...filters import Clause, Condition, Range
 from ..protocol import MAX_DEPTH
@@ -10,25 +10,35 @@ from .reading import pages
 MATCH_ALL: Json = {"match_all": {}}
 
 
-def filter_query(clauses: Sequence[Clause], path_of: Callable[[Condition], str]) -> Json | None:
-    """A query for what passes all the clauses, if there are any. `path_of` names a condition's field."""
+def filter_query(
+    clauses: Sequence[Clause], parts_of: Callable[[Condition], Iterable[tuple[str, Condition]]]
+) -> Json | None:
+    """A query for what passes all the clauses, if there are any.
+
+    `parts_of` gives the paths at which a condition may be met, each with what it asks of the values there.
+    """
     parts: Json = {"filter": [MATCH_ALL], "must_not": []}
     for clause in clauses:
-        either = list(_queries(clause.condition, path_of(clause.condition)))
+        either = [query for path, part in parts_of(clause.condition) for query in _queries(part, path)]
         parts["must_not" if clause.negated else "filter"].append({"bool": {"should": either}})
     return {"bool": parts} if clauses else None
 
 
 def _queries(condition: Condition, path: str) -> Iterator[Json]:
     """There is always one, since a `should` with nothing in it would match everything."""
-    yield {"terms": {path: condition.values}}
+    yield {"terms": {path: list(map(_sendable, condition.values))}}
     format = {"format": "epoch_millis"} if condition.type == "date" else {}
     yield from ({"range": {path: _bounds(span) | format}} for span in condition.ranges)
 
 
 def _bounds(span: Range) -> Json:
     bounds = {"gte" if span.with_low else "gt": span.low, "lte" if span.with_high else "lt": span.high}
-    return {name: value for name, value in bounds.items() if value is not None}
+    return {name: _sendable(value) for name, value in bounds.items() if value is not None}
+
+
+def _sendable(value: object) -> object:
+    """A server reads no whole number of more than 64 bits, and a site's field holds none."""
+    return float(value) if isinstance(value, int) and not -(1 << 63) <= value < 1 << 64 else value
 
 
 class Narrowed:

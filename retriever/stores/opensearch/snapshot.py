@@ -46,7 +46,7 @@ class OpenSearchSnapshot(StoredIndex):
         self._client = client
         self._generation = generation
         self._clauses = clauses
-        self._kept = kept = filter_query(clauses, fields.condition_path)
+        self._kept = kept = filter_query(clauses, fields.condition_parts)
         self._formulas = generation.index_name("formulas")
         self._passages = Narrowed(client, generation.index_name("passages"), kept)
         self._occurrences = Occurrences(client, generation, kept=kept)

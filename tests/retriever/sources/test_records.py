@@ -92,7 +92,7 @@ def test_a_long_integer_stays_exact(index, write):
     index.add_files(
         write("a.jsonl", '{"id": 12345678901234567890, "body": "x", "user": 12345678901234567891}')
     )
-    assert index.get_documents([12345678901234567890]).popitem()[1].fields == {"user": "12345678901234567891"}
+    assert index.get_documents([12345678901234567890]).popitem()[1].fields == {"user": 12345678901234567891}
 
 
 @pytest.mark.parametrize(
