@@ -49,12 +49,15 @@ def scope_of(row: Occurrence) -> str:
 def passage_keys(rows: Iterable[Occurrence], passages: dict[int, Passage]) -> Iterator[int | None]:
     """The key of each row's passage, which is added to `passages`. None for a row with no text at all."""
     last, key = None, 0
+    scoped, scope = None, ""  # The passages of a document share one copy of its fields.
     for row in rows:
         heading = row.position.heading
         if not (row.title or heading or row.context):
             yield None
             continue
-        passage = Passage(row.source, row.document, row.title, heading, row.context, scope_of(row))
+        if not (scoped and scoped.owner == row.owner and scoped.fields is row.fields):
+            scoped, scope = row, scope_of(row)
+        passage = Passage(row.source, row.document, row.title, heading, row.context, scope)
         if passage != last:
             last, key = passage, passage.key
             passages[key] = passage

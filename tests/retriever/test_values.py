@@ -138,7 +138,9 @@ def test_a_long_source_is_still_excluded(index):
 
 
 def test_whole_numbers_stay_exact(index):
-    edges = [sign * (edge + step) for edge in (2**53, 2**63, 10**30) for step in (-1, 0, 1) for sign in (1, -1)]
+    edges = [
+        sign * (edge + step) for edge in (2**53, 2**63, 10**30) for step in (-1, 0, 1) for sign in (1, -1)
+    ]
     numbers = [*edges, 0, 2.5, 1e30, 1e300]
     rows = [{"id": id, "formula": "x+1", "n": number} for id, number in enumerate(numbers)]
     index.add([*rows, {"id": "both", "formula": "x+1", "n": [2**53, 2**53 + 3]}], on_skip=pytest.fail)

@@ -24,7 +24,9 @@ _SOURCES = _COLUMN.format("source", "documents")
 _VALUES = _COLUMN.format("value", "field_values WHERE field = (SELECT field FROM fields WHERE name = ?)")
 
 
-def field_rows(fields: Values, types: Mapping[str, FieldType], document: int) -> list[tuple[str, object, int]]:
+def field_rows(
+    fields: Values, types: Mapping[str, FieldType], document: int
+) -> list[tuple[str, object, int]]:
     """A document's rows in `field_values`. A whole number that SQLite cannot hold is a blob of its digits."""
     return [
         (name, b"%d" % value if isinstance(value, int) and abs(value) >> 63 else value, document)
@@ -131,7 +133,9 @@ class Selection:
             found = self._db.execute(_SOURCES) if field is None else self._db.execute(_VALUES, (field,))
             rows = found.fetchall()
             if rows and isinstance(rows[-1][0], bytes):  # SQLite puts them last.
-                rows = sorted((int(value) if isinstance(value, bytes) else value, *rest) for value, *rest in rows)
+                rows = sorted(
+                    (int(value) if isinstance(value, bytes) else value, *rest) for value, *rest in rows
+                )
             return Column(
                 [row[0] for row in rows],
                 np.cumsum([0, *(row[1] for row in rows)]),

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...ranking.pool import Located
 from ...records import Occurrence
+from ..long_urls import with_urls, without_urls
 from ..passages import Passage, passage_keys, scope_of
 from ..protocol import MAX_DEPTH
 from .database import Database
@@ -84,6 +85,8 @@ class Occurrences:
 
     def put(self, rows: Sequence[tuple[Occurrence, int]], numbers: Mapping[int, int]) -> list[int]:
         """Store each under its formula's key, and return the keys of those that they replaced."""
+        marked = without_urls([row for row, _ in rows], self._documents.get)
+        rows = [(row, key) for row, (_, key) in zip(marked, rows, strict=True)]
         with self._db.checking():
             last = self._db.value("SELECT coalesce(max(serial), 0) FROM occurrences")
             earlier = self._remove([row.id for row, _ in rows])
@@ -154,4 +157,5 @@ class Occurrences:
 
     def read(self, serials: Sequence[int]) -> tuple[list[int], list[Occurrence]]:
         """The keys and the occurrences with these serials, in this order."""
-        return read_occurrences(self._db, self._passages, serials)
+        keys, rows = read_occurrences(self._db, self._passages, serials)
+        return keys, with_urls(rows, self._documents.get)

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from ...ranking.pool import Listing, Located
-from ...records import Occurrence
+from ...records import Document, Occurrence
+from ..documents import from_record
+from ..long_urls import with_urls
 from ..protocol import MAX_DEPTH
 from .client import Client, Json
 from .documents import DOCUMENT_KEY, FORMULA_KEY, PASSAGE_KEY, document_id, read_occurrence
@@ -24,6 +26,7 @@ class Occurrences:
     ) -> None:
         self._client, self._patience = client, patience
         self.index, self._passages = generation.index_name("occurrences"), generation.index_name("passages")
+        self._records = generation.index_name("documents")
         self.visible = Narrowed(client, self.index, kept)
 
     def documents(self, ids: Sequence[str], **params: str) -> dict[str, Json]:
@@ -42,13 +45,17 @@ class Occurrences:
         keys = list({document[PASSAGE_KEY] for document in documents if PASSAGE_KEY in document})
         found = by_id(self._client, self._passages, keys, self._patience)
         passages = {key: passage["_source"] for key, passage in found.items()}
-        return [
-            (
-                int(document[FORMULA_KEY]),
-                read_occurrence(document, passages.get(document.get(PASSAGE_KEY, ""), {})),
-            )
-            for document in documents
+        rows = [
+            read_occurrence(stored, passages.get(stored.get(PASSAGE_KEY, ""), {})) for stored in documents
         ]
+        formulas = (int(document[FORMULA_KEY]) for document in documents)
+        return list(zip(formulas, with_urls(rows, self._owners), strict=True))
+
+    def _owners(self, ids: Sequence[str]) -> dict[str, Document]:
+        wanted = list(map(document_id, ids))
+        found = by_id(self._client, self._records, wanted, self._patience, _source_includes="record")
+        owners = (from_record(hit["_source"]["record"]) for hit in found.values())
+        return {owner.id: owner for owner in owners}
 
     def get(self, ids: Sequence[str]) -> dict[str, Occurrence]:
         return {row.id: row for _, row in self.read(self.visible_documents(ids))}

@@ -14,6 +14,7 @@ from ...records import Document, Occurrence
 from ...values import FieldType
 from ..batches import Row, batches
 from ..documents import Encoded, Held, Removed
+from ..long_urls import without_urls
 from ..passages import Passage, passage_keys
 from ..protocol import MAX_DEPTH, Settings
 from . import client as requests
@@ -245,7 +246,8 @@ class OpenSearchWriter:
         }
         # With its document's fields in its key, a passage never has to be changed.
         occurrences = [
-            replace(row, fields=owners[row.owner].fields) if row.owner in owners else row for row, _ in rows
+            replace(row, fields=owners[row.owner].fields) if row.owner in owners else row
+            for row in without_urls([row for row, _ in rows], lambda _: owners)
         ]
         passages: dict[int, Passage] = {}
         links, documents = passage_keys(occurrences, passages), list[Json]()
