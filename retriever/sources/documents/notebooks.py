@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
+from ...decoding import decoded
 from ..rows import Origin, Row, Unreadable
 from .conditions import NEVER, only
 from .front_matter import FrontMatter, split_front_matter
@@ -21,7 +22,7 @@ _STRING_START = re.compile(r'[\s:\[,]*"')
 
 def read_notebook(data: bytes, origin: Origin) -> Iterator[Row]:
     """It takes bytes, since a picture among the outputs is one line that may be megabytes long."""
-    text = data.decode(json.detect_encoding(data), errors="replace")
+    text = decoded(data)
     cells = _markdown_cells(text)
     front = FrontMatter()
     if cells:

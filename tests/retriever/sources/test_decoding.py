@@ -12,6 +12,7 @@ FILES = {
     "a.csv": "id,context,formula\n1,WORDS,x^2\n",
     "a.tsv.gz": "id\tcontext\tformula\n1\tWORDS\tx^2\n",
     "a.jsonl": '{"id": 1, "context": "WORDS", "formula": "x^2"}\n',
+    "a.ipynb": '{"cells": [{"cell_type": "markdown", "source": ["WORDS $x^2$"]}]}',
     "a.md": "WORDS $x^2$\n",
     "a.rst": "WORDS :math:`x^2`\n",
     "a.tex": "\\documentclass{article}\n\\begin{document}\nWORDS $x^2$\n\\end{document}\n",
