@@ -16,6 +16,7 @@ _NO_PARSER = (
     "mwparserfromhell is needed to read a wiki; run pip install 'forte-search[wiki]', "
     "with WITH_EXTENSION=0 in the environment if there is no C compiler"
 )
+_LONGEST_TITLE = 300  # MediaWiki allows 255 bytes after the namespace. Each formula's id has a copy.
 _HOST = re.compile(r"(?:[a-z0-9-]+\.)+(?:com|net)")
 
 
@@ -39,12 +40,12 @@ def read_wiki(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
             if event == "start":
                 start = number if name == "text" else start
             elif name == "base":
-                base = (element.text or "").rpartition("/")[0]
+                base = (element.text or "").rpartition("/")[0][:_LONGEST_TITLE]
             elif name == "revision":
                 text = element.findtext("{*}text") or ""
                 element.clear()
             elif name == "page":
-                title = element.findtext("{*}title") or ""
+                title = (element.findtext("{*}title") or "")[:_LONGEST_TITLE]
                 page = title.replace(" ", "_")
                 if element.findtext("{*}ns", "0") == "0" and MATHEMATICS.search(text):
                     url = base and f"{base}/{quote(page, safe='/:(),')}"
