@@ -6,7 +6,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from ..errors import FormulaError, ForteError
-from ..retriever.records import Occurrence
+from ..retriever.records import Occurrence, own_id
 from ..retriever.threads import usable_cores
 from .posts import with_posts
 from .runs import SUBMISSION_DEPTH, Ranked, RunFormat
@@ -84,11 +84,10 @@ def judged_rows(
     """A run's rows for scored occurrences, which come best first. Each visual id gets one row."""
     seen, written = set(), math.inf
     for score, occurrence in ranked:
-        judged_as = occurrence.visual_id or occurrence.id
+        id = own_id(occurrence.id)
+        judged_as = occurrence.visual_id or id
         if judged_as not in seen:
             seen.add(judged_as)
             # Evaluators sort by score alone, so equal scores are made to differ, which keeps this order.
             written = min(score, written - _STEP)
-            yield Ranked(
-                topic.id, judged_as if format == "trec" else occurrence.id, written, occurrence.post_id
-            )
+            yield Ranked(topic.id, judged_as if format == "trec" else id, written, occurrence.post_id)

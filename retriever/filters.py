@@ -18,7 +18,7 @@ from uuid import UUID
 import numpy as np
 
 from ..errors import QueryError
-from .source_paths import inside, source_names
+from .source_paths import Link, inside, source_names, with_linked
 from .values import LONGEST_VALUE, Cell, FieldType, stored, type_of
 
 SOURCE = "source"
@@ -87,6 +87,15 @@ class Filter:
 
     def __bool__(self) -> bool:
         return bool(self._demands)
+
+    def through(self, links: Callable[[], Sequence[Link]]) -> "Filter":
+        """With each source also under the names that an index's `links` gave it."""
+        return Filter(
+            tuple(
+                demand._replace(paths=tuple(tuple(with_linked(names, links())) for names in demand.paths))
+                for demand in self._demands
+            )
+        )
 
     def resolved(
         self, types: Mapping[str, FieldType], *, hint: bool = True, has_paths: bool = True

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from .records import source_name
@@ -18,9 +18,25 @@ class Link(NamedTuple):
 
 
 def source_names(path: str) -> list[str]:
-    """The path as it is given, and made whole. A file is recorded by the second, a program's rows by any."""
+    """The path as it is given, made whole, and with its links resolved. A program's rows may have any."""
     whole = os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111 (links are not followed)
-    return list(dict.fromkeys(map(source_name, (path, whole))))
+    return list(dict.fromkeys(map(source_name, (path, whole, os.path.realpath(whole)))))
+
+
+def with_linked(names: Sequence[str], links: Iterable[Link]) -> list[str]:
+    """The names of a path, and those under which a build reached it, or a part of it, through a link."""
+    found = list(names)
+    for link in sorted(links):
+        for name in names:
+            if is_within(link.real, name):
+                other = link.path
+            elif is_within(name, link.real):
+                other = link.path + name.removeprefix(link.real.rstrip(os.sep))
+            else:
+                continue
+            if not any(is_within(other, known) for known in found):
+                found.append(other)
+    return found
 
 
 def inside(source: str) -> str:

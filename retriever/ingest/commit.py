@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..source_paths import LINKS, inside, is_within, link_of, source_names
+from ..source_paths import LINKS, inside, is_within, link_of, source_names, with_linked
 from ..stores.documents import Removed
 from ..stores.protocol import Writer
 from .batches import Edit, Key, Part, Removal
@@ -49,7 +49,8 @@ def delete_ids(writer: Writer, ids: Sequence[str], *, of_documents: bool = False
 
 def delete_source(writer: Writer, source: str) -> int:
     """Remove the rows, stamps and hidden versions of a file or folder, and count the rows."""
-    names, hidden = source_names(source), HiddenVersions(writer)
+    links, hidden = {name: link_of(name) for name in writer.stamps(LINKS)}, HiddenVersions(writer)
+    names = with_linked(source_names(source), links.values())
 
     def is_meant(path: str) -> bool:
         return any(is_within(path, name) for name in names)
@@ -57,5 +58,5 @@ def delete_source(writer: Writer, source: str) -> int:
     stamps = dict.fromkeys(filter(is_meant, writer.stamps()))
     stamps |= hidden.forget([key for key, path in hidden.sources.items() if is_meant(path)])
     removed = commit_edit(writer, Edit(stamps, list(map(Removal, names))))
-    writer.stamp({name: None for name in writer.stamps(LINKS) if is_meant(link_of(name).path)})
+    writer.stamp({name: None for name, link in links.items() if is_meant(link.path)})
     return removed.occurrences

@@ -250,7 +250,7 @@ class Mirror:
                 self._doubts[file] = settled.doubt
                 unsettled.add(file)
         hiding = self._hidden.hide(dict.fromkeys(garbled, _GARBLED))
-        dropping = {file for file in read - unsettled if not self._keeps_hidden(self._states[file])}
+        dropping = {file for file in read - unsettled if not self._keeps_old(self._states[file])}
         stamps = self._hidden.forget(
             [key for key in self._hidden_from(dropping) if key not in self._hidden.refused]
         )
@@ -261,7 +261,7 @@ class Mirror:
             stamps[file] = str(state._replace(stamp=stamp, finished=bool(stamp) and file not in unsettled))
             if not stamp and not (state.table and state.table.outlived):
                 stamps[file] = None
-        stamps |= dict.fromkeys(self._unused_links(read - unsettled))
+        stamps |= dict.fromkeys(self._unused_links(self._listed.keys() - self._sources.faulty - unsettled))
         edit = self.take_edit()
         last = Edit({**edit.stamps, **hiding.stamps}, edit.removals, deletions=[*hiding.deletions, *removed])
         return last, Edit(stamps)
@@ -302,19 +302,19 @@ class Mirror:
             doubts=self._doubts,
         )
 
-    def _keeps_hidden(self, state: State) -> bool:
-        """Whether a hidden version stays when its file no longer has its id, as a visible one would."""
+    def _keeps_old(self, state: State) -> bool:
+        """Whether a row of this file, hidden or not, may stay though the file no longer has its id."""
         return bool(state.table and (self._keeping.append or state.table.inherited))
 
     def _hidden_from(self, files: set[str]) -> list[Key]:
         places = tuple(map(inside, files)) if self._hidden.sources else ()
         return [key for key, source in self._hidden.sources.items() if inside(source).startswith(places)]
 
-    def _unused_links(self, read: set[str]) -> Iterator[str]:
+    def _unused_links(self, in_step: set[str]) -> Iterator[str]:
         """The records of links through which no stored row can have come."""
         for name in self._links - self._followed.keys():
             under = (file for file in self._states if is_within(file, link_of(name).path))
-            if all(file in read for file in under):
+            if all(file in in_step and not self._keeps_old(self._states[file]) for file in under):
                 yield name
 
     def _noted(self, row: Record | BadRow) -> Record | BadRow:

@@ -9,6 +9,7 @@ from ..filters import SOURCE, Clause, Condition
 from ..ranking.pool import Listing, Pool
 from ..ranking.query import Query
 from ..records import Document, Occurrence
+from ..source_paths import Link
 from ..stores.opensearch.address import parse_address
 from ..stores.opensearch.client import Client, Json, search_lines
 from ..stores.opensearch.filtering import Narrowed, filter_query
@@ -87,6 +88,9 @@ class SiteView:
         """The server proposes documents, and those propose their formulas."""
         view = self.restricted(query.documents.among) if query.documents else self
         return view._window(view._search(query)).propose(query)
+
+    def links(self) -> list[Link]:
+        return []
 
     def requests(self, query: Query) -> str:
         return search_lines([self._search(query)]).decode()

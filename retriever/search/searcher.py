@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -35,11 +36,13 @@ class Searcher:
 
     def browse(self, reading: Callable[[View], T], where: Where = None) -> T:
         """Call `reading` on what the filters and `where` keep. Every filtered reading goes through here."""
-        narrowing = Filter.of(where)
+        given = Filter.of(where)
 
         def filtered(view: View) -> T:
+            links = cache(view.links)
+            *filters, narrowing = (filter.through(links) for filter in (*self.filters, given))
             types, has_paths = view.field_types() if self.filters or narrowing else {}, not self.site_mapping
-            fixed = clauses_of(self.filters, types, has_paths=has_paths)
+            fixed = clauses_of(filters, types, has_paths=has_paths)
             clauses = fixed + narrowing.resolved(types, hint=not fixed, has_paths=has_paths)
 
             def keeps_any(clause: Clause) -> bool:

@@ -12,6 +12,7 @@ from ..ranking.candidates import Candidates
 from ..ranking.pool import Listing, Proposer
 from ..ranking.query import Query
 from ..records import Document, Occurrence
+from ..source_paths import Link
 from ..values import FieldType, Scalar
 from .documents import Encoded, Held, Removed
 from .passages import Passage
@@ -137,6 +138,9 @@ class View(Contents, Proposer, Protocol):
 
     def restricted(self, clauses: tuple[Clause, ...]) -> "View":
         """The view of what passes these clauses too. It chooses its best candidates among that."""
+
+    def links(self) -> list[Link]:
+        """Those that builds followed to the files whose rows it holds."""
 
     def requests(self, query: Query) -> str:
         """The searches for candidates that `propose` sends to a server, as the body of an `_msearch`."""

@@ -273,7 +273,7 @@ def found_in(index):
 
 
 def test_an_index_of_files_agrees_with_a_dictionary(new_location, request, tmp_path):
-    rng, location, kills = random.Random(int(os.environ.get("SEED", 24))), new_location(), 0
+    rng, location, kills = random.Random(24), new_location(), 0
     disk, staff = Disk(tmp_path, rng), str(tmp_path / "staff")
     views = [
         (None, lambda source, level: True),

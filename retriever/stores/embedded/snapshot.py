@@ -16,6 +16,7 @@ from ...ranking.candidates import Candidates
 from ...ranking.pool import Listings, Located
 from ...ranking.query import Query
 from ...records import Document, Occurrence
+from ...source_paths import LINKS, Link, link_of
 from ...values import FieldType
 from ..proposing import Request, StoredIndex
 from ..protocol import DEFAULT_LAYOUT, MAX_DEPTH, Settings, Totals
@@ -162,6 +163,9 @@ class EmbeddedSnapshot(StoredIndex):
 
     def field_types(self) -> dict[str, FieldType]:
         return self._catalogue.documents.field_types()
+
+    def links(self) -> list[Link]:
+        return self._selection.shared.get(LINKS, lambda: list(map(link_of, self._catalogue.stamps(LINKS))))
 
     def stamps(self) -> dict[str, str]:
         return self._catalogue.stamps()

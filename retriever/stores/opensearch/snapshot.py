@@ -13,6 +13,7 @@ from ...ranking.pool import Listings, Located
 from ...ranking.query import Query, Search
 from ...ranking.weights import Weights
 from ...records import Document, Occurrence
+from ...source_paths import LINKS, Link, link_of
 from ...values import FieldType
 from ..proposing import Request, StoredIndex, request_for
 from ..protocol import MAX_DEPTH, Layout, Settings, Totals
@@ -155,6 +156,9 @@ class OpenSearchSnapshot(StoredIndex):
 
     def field_types(self) -> dict[str, FieldType]:
         return fields.read_types(self._client, self._generation)
+
+    def links(self) -> list[Link]:
+        return list(map(link_of, stamps.read(self._client, self._generation, LINKS)))
 
     def stamps(self) -> dict[str, str]:
         return stamps.read(self._client, self._generation)

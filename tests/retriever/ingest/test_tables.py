@@ -8,6 +8,8 @@ from contextlib import closing
 import pytest
 
 from forte import ForteError, Index, Occurrence
+from forte.eval.retrieval import judged_rows
+from forte.eval.topics import Topic
 from forte.retriever.ingest import batches
 from forte.retriever.records import Counts
 from forte.retriever.sources import Sources
@@ -145,6 +147,12 @@ def test_a_table_that_gets_its_ids_back_has_lost_none(local, tmp_path, append):
     local.delete(sources=[first])
     local.add_files(second, append=append)
     assert shown(local) == sums(range(20), "y") and len(local.get(range(20))) == 20
+
+
+def test_a_run_lists_the_ids_that_the_tables_have(local, tmp_path):
+    local.add_files(table(tmp_path / "a.csv", [1]), table(tmp_path / "b.csv", [1], "y"), on_skip=print)
+    [row] = local.search("y+1")[0].occurrences
+    assert [ranked.id for ranked in judged_rows(Topic("q", "y+1"), [(1.0, row)], "trec")] == ["1"] != [row.id]
 
 
 def test_a_later_command_replaces_ids_aloud_and_both_tables_can_be_restored(local, tmp_path):
