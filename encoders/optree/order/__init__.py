@@ -10,12 +10,15 @@ from ..notation import COMMUTATIVE, commands
 from ..shapes import holds_relation, is_symbol, nucleus
 from ..tree import (
     DOTS,
+    FRACTION,
     LIST,
+    NEGATION,
     NUMBER,
     OVER,
     PRESUB,
     PRESUP,
     PRODUCT,
+    ROOT,
     SET,
     SQUARE,
     SUB,
@@ -38,6 +41,8 @@ _HOLD_LISTS = frozenset([LIST, ";", TUPLE, SUM, SQUARE, r"\mid"])
 _GAPS = frozenset([DOTS, ""])
 _INTRANSITIVE = frozenset([r"\ne", r"\perp", r"\approx", r"\not\equiv", r"\not\sim", r"\not\cong"])
 _LOGIC = frozenset(commands("vee neg implies iff forall exists"))
+_ORDINALS = frozenset(commands("alpha beta gamma xi"))
+_NOT_OF_ORDINALS = frozenset([NEGATION, FRACTION, ROOT])
 _PROPOSITIONS = frozenset("pqrPQR")
 _FUNCTIONS_OF_STATE = frozenset("fgFGHL")  # In braces, one of these and another letter are a Poisson bracket.
 
@@ -80,7 +85,10 @@ def _is_sequence(node: Node, is_root: bool, labels: Set[str]) -> bool:
     label, operands = node.label, node.children
     if label == SUM:  # Ordinals do not commute, and `0+a=a` is another law than `a+0=a`.
         names = [operand.label for operand in operands]
-        return "0" in names or (r"\omega" in names and any(operand.kind is NUMBER for operand in operands))
+        has_ordinal = r"\omega" in names or (
+            not _ORDINALS.isdisjoint(names) and labels.isdisjoint(_NOT_OF_ORDINALS)
+        )
+        return "0" in names or (has_ordinal and any(operand.kind is NUMBER for operand in operands))
     if label == r"\wedge":
         return labels.isdisjoint(_LOGIC) and not _are_statements(operands)
     if label == r"\parallel":  # also a divergence's bars, and concatenation

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from ..constants import is_transpose
 from ..names import ELEMENTARY
-from ..notation import ACCENTS, BIG, commands
+from ..notation import ACCENTS, BIG, PREFIX, commands
 from ..shapes import is_derivative_operator, nucleus
 from ..tree import (
     APPLY,
@@ -93,7 +93,7 @@ class Grades:
             return VECTOR
         if label == r"\hat":  # a unit vector, or an operator of quantum mechanics
             return VECTOR if nucleus(first).label in _UNIT_VECTORS or self.of(first) is VECTOR else MATRIX
-        if label in (r"\partial", r"\nabla") or is_derivative_operator(node):
+        if label in PREFIX or is_derivative_operator(node):
             return OPERATOR
         if label in _KEEP_GRADE:
             return self.of(first)

@@ -18,7 +18,8 @@ _MAPS = frozenset([*"efgh", *commands("sigma tau phi varphi psi")])
 GENERATORS = frozenset(["e", r"\mathbf{e}", *commands("gamma sigma tau psi")])
 _QUATERNIONS = frozenset([*"ijk", *(f"{BOLD}{letter}}}" for letter in "ijk")])
 _NEED_NUMBERS = (ELEMENTARY - {"exp"}) | {ROOT}
-_SHOW_NUMBERS = ELEMENTARY | BIG | {FRACTION, ROOT, "!", "<", *commands("le approx propto binom hbar")}
+_SHOW_NUMBERS = ELEMENTARY | BIG | {FRACTION, ROOT, "!", *commands("approx propto binom hbar")}
+_UNKNOWNS = frozenset("abnxyz")  # A number after any other lone letter more often makes a name.
 _VOWELS = frozenset("aeiou")
 
 
@@ -56,14 +57,16 @@ class Products:
         return Grades(self._written)
 
     def _keeps_numbers(self, product: Node) -> bool:
-        """Whether even a number has its place: `1a=a`, the ordinal `\\omega2`, the size `2\\times3`."""
+        """Whether even a number has its place: `1a=a`, the ordinal `\\omega2`, the size `2\\times3`, `q2`."""
         factors = product.children
         names = [factor.label for factor in factors]
         if "1" in names or "0" in names or (names[0] in (r"\omega", "d") and factors[1].kind is NUMBER):
             return True
         if self._is_contrasted:
             return all(map(is_numeric, factors))
-        return product is self._nodes[0] and all(factor.kind is NUMBER for factor in factors)
+        if product is not self._nodes[0] or factors[-1].kind is not NUMBER:
+            return False
+        return all(not factor.children and factor.label not in _UNKNOWNS for factor in factors)
 
     def _has_prefix(self, factors: Sequence[Node]) -> bool:
         labels = self._labels
@@ -108,7 +111,7 @@ class Products:
         root = self._nodes[0]
         if product is root:
             return highest >= CAPITAL or any(factor.label in ("I", PRIME) for factor in product.children)
-        if root.label != "=":
+        if root.label not in ("=", "<", r"\le"):
             return SUM not in self._labels
         if id(product) in self._neutral_sides:
             return True

@@ -19,6 +19,7 @@ abc  ~  cab
 2\pi r  ~  2r\pi
 x\cdot2+1  ~  1+2x
 F=ma  ~  am=F
+uv<w  ~  vu<w
 V=IR  ~  V=RI
 E=Mc^2  ~  E=c^2M
 F=\frac{GMm}{r^2}  ~  F=\frac{GmM}{r^2}
@@ -75,6 +76,10 @@ x+y=y+x  ~  x+y=x+y
 \gcd(m,n)=\gcd(n,m)  ~  \gcd(m,n)=\gcd(m,n)
 x(y+z)=xy+xz  ~  (y+z)x=yx+zx
 f_{xy}=f_{yx}  ~  f_{xy}=f_{xy}
+1+\beta  ~  \beta+1
+\neg Suv  ~  \neg Svu
+v2  ~  2v
+uv\le v  ~  vu\le v
 1+\omega  ~  \omega+1
 1+x+\dots+x^n  ~  1+x+x^n+\dots
 D(P\|Q)  ~  D(Q\|P)
