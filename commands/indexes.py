@@ -23,6 +23,9 @@ ENCODERS = "forte, bert, bpit, a model folder, a Hub name, or none. May be repea
 def index(
     sources: Paths = None,
     corpus: Corpus = None,
+    macros: Annotated[
+        list[str] | None, Option(metavar="FILE", help="Macros that hold in all the sources. May be repeated.")
+    ] = None,
     encoder: Annotated[list[str] | None, Option(help=f"{ENCODERS}  [default: forte]")] = None,
     text_encoder: TextEncoder = None,
     replace: Annotated[bool, Option("--replace", help="Build afresh, then swap out the old index.")] = False,
@@ -53,6 +56,7 @@ def index(
                 location,
                 *sources or (),
                 corpus=corpus,
+                macros=macros or (),
                 encoders=chosen_encoders(encoder),
                 text_encoder=text_encoder,
                 replace=replace,

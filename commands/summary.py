@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 _WARNINGS_OF_A_KIND, _KINDS_OF_WARNING = 20, 20  # that are printed
 _LISTED_KINDS, _LISTED_FAILURES, _LISTED_DOCUMENTS, _LISTED_COMMANDS = 8, 3, 3, 5
-_PARTICULARS = re.compile(r"\d+|\\[A-Za-z@]+|\(.*\)|'.*'|\".*\"|`.*`|\S*/\S+")
+_PARTICULARS = re.compile(r"\d+|\\[A-Za-z@]+|\(.{0,999}\)|'.*'|\".*\"|`.*`|\S{0,999}/\S+")
 _PDF_ADVICE = "convert PDFs to Markdown with marker (pip install marker-pdf), and index that"
 
 

@@ -120,6 +120,7 @@ class Index:
         location: Location,
         *paths: Location,
         corpus: str | None = None,
+        macros: Sequence[Location] = (),
         encoders: Sequence[Location] | None = None,
         text_encoder: Location | None = None,
         replace: bool = False,
@@ -138,7 +139,7 @@ class Index:
 
         Args:
             location, shards, replicas, device: as for `create`.
-            paths, corpus, append, prune: as for `add_files`.
+            paths, corpus, macros, append, prune: as for `add_files`.
             encoders, text_encoder: those of a new index. An existing one must hold them already.
             replace: build afresh, and swap the old index out at the end. If that is interrupted, the same
                 call on the same files resumes it.
@@ -150,7 +151,8 @@ class Index:
             text = _text_encoder(text_encoder)
 
             def attempt() -> Report:
-                feed = _file_rows(paths, corpus, append, prune, is_new=replace or not index._store.exists())
+                is_new = replace or not index._store.exists()
+                feed = _file_rows(paths, corpus, macros, append, prune, is_new=is_new)
                 plan = plan_build(index._store, feed, chosen, text, layout, replace=replace)
                 return apply(plan, index._store, options)
 
@@ -183,6 +185,7 @@ class Index:
         self,
         *paths: Location,
         corpus: str | None = None,
+        macros: Sequence[Location] = (),
         append: bool = False,
         prune: bool = False,
         on_skip: OnSkip | None = None,
@@ -197,11 +200,13 @@ class Index:
         Args:
             paths: files and folders.
             corpus: "arqmath" or "ntcir12" if they are that collection; "sample" adds the built-in one.
+            macros: files whose macros hold in all of them, as LaTeX or as a configuration of MathJax.
             append: keep the rows that tables no longer have.
             prune: remove what is gone even if that looks like a mistake, or an earlier release stored it.
         """
         options = self._options(on_skip, on_progress, jobs)
-        return apply(Plan(_file_rows(paths, corpus, append, prune, is_new=False)), self._store, options)
+        feed = _file_rows(paths, corpus, macros, append, prune, is_new=False)
+        return apply(Plan(feed), self._store, options)
 
     def replace(self, formulas: Iterable[Row], *, on_skip: OnSkip | None = None, jobs: int = 1) -> Report:
         """Make `formulas`, which are as for `add`, all that the index holds. Its encoders and weight stay.
@@ -538,7 +543,13 @@ def _text_encoder(name: Location | None) -> Location | None:
 
 
 def _file_rows(
-    paths: Sequence[Location], corpus: str | None, append: bool, prune: bool, *, is_new: bool
+    paths: Sequence[Location],
+    corpus: str | None,
+    macros: Sequence[Location],
+    append: bool,
+    prune: bool,
+    *,
+    is_new: bool,
 ) -> "FileRows":
     """An index that `is_new` holds nothing, so a path with nothing to read can only be a mistake."""
     from .ingest.mirror import FileRows  # Searching need not wait for the readers.
@@ -551,6 +562,8 @@ def _file_rows(
     # `Path.expanduser` would fail on a file whose own name starts with a tilde.
     given = [Path(os.path.expanduser(arguments.location(path, "a path"))) for path in paths]  # noqa: PTH111
     corpus = None if corpus is None else arguments.string(corpus, "the corpus")
-    return FileRows(
-        Sources(given, corpus, empty_ok=not is_new, missing_ok=keeping.prune and not is_new), keeping
+    files = [Path(os.path.expanduser(path)) for path in arguments.locations(macros, "the macros")]  # noqa: PTH111
+    sources = Sources(
+        given, corpus, macros=files, empty_ok=not is_new, missing_ok=keeping.prune and not is_new
     )
+    return FileRows(sources, keeping)

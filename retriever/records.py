@@ -6,9 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, make_dataclass
 from operator import attrgetter
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .values import Values
+
+if TYPE_CHECKING:
+    from .sources.documents.macros import Site
 
 # In characters. A large matrix in Content MathML takes several hundred thousand.
 ROW_LIMIT = 2_000_000
@@ -101,6 +104,7 @@ class Draft(NamedTuple):
     inherited_title: str = ""  # an answer shows its question's title, without owning the formulas in it
     stem: str = ""  # how the ids of its occurrences start
     has_formulas: bool = True  # False where tables give its formulas, under their own ids
+    site: "Site | None" = None  # the macros that the user has given
 
 
 Record = Occurrence | Document | Draft

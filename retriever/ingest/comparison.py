@@ -284,8 +284,8 @@ def _digest(given: Document | Draft) -> str:
 
     text: Sequence[object]
     if isinstance(given, Draft):
-        text = BODY_VERSION, given.title, given.inherited_title, given.body
-        rest: list[object] = [given._replace(body="", fields=dict(given.fields), line=0)]
+        text = BODY_VERSION, given.title, given.inherited_title, given.body, given.site and given.site.digest
+        rest: list[object] = [given._replace(body="", fields=dict(given.fields), line=0, site=None)]
     elif given.digest:
         return given.digest
     else:

@@ -13,7 +13,7 @@ from .documents.front_matter import FrontMatter, split_front_matter
 from .documents.html import pieces_of_fragment
 from .documents.markdown import markdown_pieces, with_plain_bars
 from .documents.passages import tidy
-from .documents.pieces import BlockEnd, BlockStart, Break, Heading, Piece, Site
+from .documents.pieces import BlockEnd, BlockStart, Break, Heading, Piece
 from .documents.sections import sections
 from .documents.tags import with_signs_escaped
 from .documents.titles import plain, title_paragraph
@@ -31,22 +31,22 @@ _END_OF_BLOCK = re.compile(r"</(?:p|li|h[1-6])>", re.IGNORECASE)
 _ELEMENT = re.compile(r"<(?:math|mjx-container|span|script|div|template)[\s>]|<!--")
 
 
-def read_draft(draft: Draft, site: Site | None = None) -> tuple[Document | None, list[BadRow]]:
+def read_draft(draft: Draft) -> tuple[Document | None, list[BadRow]]:
     """The document with its occurrences, or None if it cannot be read; and the faults that were met."""
     try:
-        return _read(draft, site)
+        return _read(draft)
     except Exception as error:  # A fault of ours in one document must not end a build.
         return None, [fault_of(draft, failure(error, "document"))]
 
 
-def _read(draft: Draft, site: Site | None) -> tuple[Document, list[BadRow]]:
+def _read(draft: Draft) -> tuple[Document, list[BadRow]]:
     heading, title = _title(draft.title)
     front, pieces = _body(draft.body, is_post=bool(draft.post_id))
     title, stem = title or draft.inherited_title, draft.stem or draft.id
     # The title's formulas come first, in a section of their own that is no part of the text.
     rows = sections(
         (*title_paragraph(heading), Heading(""), *_in_one_section(pieces)),
-        Origin(Path(), site=site),
+        Origin(Path(), site=draft.site),
         title,
         preamble=front.preamble,
         settings=front.settings,

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from ..records import NO_POSITION, BadRow, Occurrence, Position, Record, source_name
 
 if TYPE_CHECKING:
-    from .documents.pieces import Site
+    from .documents.macros import Site
 
 Row = Record | BadRow
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Container, Iterator, Sequence
 from contextlib import closing, suppress
 from copy import copy
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,9 @@ from .archives import Unpacked, unpacked
 from .decoding import EncodingCheck
 from .discovery import SourceFile, discover, discover_unpacked, source_file
 from .documents import tex
+from .documents.macros import Macros, Site
+from .documents.pieces import Math, expanded
+from .documents.sites import Sites, given_macros
 from .formats import BODY_VERSION, BY_EXTENSION, FORMATS, SHARED_VERSION, Format, Project
 from .lines import DAMAGE, extension, read_bytes, read_lines
 from .posts import Posts
@@ -45,10 +49,14 @@ class Sources:
         paths: Sequence[Path],
         corpus: str | None = None,
         *,
+        macros: Sequence[Path] = (),
         empty_ok: bool = False,
         missing_ok: bool = False,
     ) -> None:
-        """The last two allow a folder with nothing to read and a missing path, where files once were."""
+        """`macros` are files whose macros hold in all the sources.
+
+        The last two allow a folder with nothing to read and a missing path, where files once were.
+        """
         unread: list[Path] = []
         vacant: dict[Path, str] = {}
         self._corpus, self.is_collection = corpus, corpus in ("arqmath", "ntcir12")
@@ -56,7 +64,8 @@ class Sources:
         for path, fault in vacant.items():
             if not (empty_ok if path.is_dir() else missing_ok):
                 raise ForteError(fault)
-        self._projects = _projects(self._files, None)
+        self._sites = Sites(given_macros(macros))
+        self._projects = _projects(self._files, None, self._sites.given.macros)
         self._unread = list(map(source_name, unread))
         self._by_name = {source_name(file.path): file for file in self._files if file.is_visible}
         self.has_archives = any(file.format.name == "archive" for file in self._files)
@@ -139,7 +148,7 @@ class Sources:
         with closing(Posts()) as posts:
             for file in self._files:
                 end, self.reading = self.done_bytes + file.size, source_name(file.path)
-                yield from self._read(file, self._projects, posts, None)
+                yield from self._read(file, self._projects, self._sites, posts, None)
                 self.done_bytes = end
 
     def _start(self) -> None:
@@ -157,6 +166,7 @@ class Sources:
         formats = FORMATS.values() if file.format.name == "archive" else [file.format]
         state: list[object] = [os.path.realpath(file.path), SHARED_VERSION]
         state += [(format.name, format.version) for format in formats]
+        state.append(self._sites.of(file).digest)
         if not file.format.document:
             # Exports often keep a table's size, and copying can keep its time too.
             with suppress(OSError):
@@ -167,11 +177,10 @@ class Sources:
         return f"{file.size}:{file.modified}:{hashlib.sha256(ascii(state).encode()).hexdigest()[:24]}"
 
     def _read(
-        self, file: SourceFile, projects: "_Projects", posts: Posts, inside: Unpacked | None
+        self, file: SourceFile, projects: "_Projects", sites: Sites, posts: Posts, inside: Unpacked | None
     ) -> Iterator[Row]:
-        origin = Origin(
-            file.path, *((inside.shown_name(file.path), inside.real_name(file.path)) if inside else ())
-        )
+        shown, real = (inside.shown_name(file.path), inside.real_name(file.path)) if inside else (None, None)
+        origin = Origin(file.path, shown, real, sites.of(file))
         is_archive, found = file.format.name == "archive", False
         rows = (
             self._members(file, posts, inside)
@@ -200,10 +209,11 @@ class Sources:
             unread: list[Path] = []
             files = discover_unpacked(archive.folder, unread)
             self._note_unread([source_name(archive.shown_name(path)) for path in unread])
-            projects = _projects(files, archive.folder)
+            projects = _projects(files, archive.folder, self._sites.given.macros)
+            sites = Sites(self._sites.given, archive.folder)
             start, total, done = self.done_bytes, sum(member.size for member in files) or 1, 0
             for member in files:
-                yield from self._read(member, projects, posts, archive)
+                yield from self._read(member, projects, sites, posts, archive)
                 if not outer:
                     self.done_bytes = start + file.size * (done := done + member.size) // total
 
@@ -226,6 +236,7 @@ class Sources:
             for count, row in enumerate(rows):
                 if count % _ROWS_PER_PROGRESS == 0 and not raw.closed and not inside:
                     self.done_bytes = start + min(raw.tell(), file.size)
+                row = _with_macros(row, self._sites.given) if self._sites.given.macros else row
                 yield posts.describe(row) if isinstance(row, Occurrence) else row
 
     def _paced(self, rows: Iterator[Row], size: int) -> Iterator[Row]:
@@ -245,20 +256,30 @@ class Sources:
 _Projects = dict[Format, Project | Exception]
 
 
-def _projects(files: list[SourceFile], within: Path | None) -> _Projects:
+def _projects(files: list[SourceFile], within: Path | None, given: Macros) -> _Projects:
     """The project of each format that has one. LaTeX files that `files` include are added to it."""
     projects: _Projects = {}
     for format in {file.format for file in files if file.format.project}:
         paths = [file.path for file in files if file.format == format]
         try:
             if format.name == "tex":
-                projects[format] = project = tex.Project(paths, within)
+                projects[format] = project = tex.Project(paths, within, given)
                 files += [source_file(path, format) for path in project.included()]
             else:
                 projects[format] = format.load()(paths)
         except Exception as error:
             projects[format] = error
     return projects
+
+
+def _with_macros(row: Row, given: Site) -> Row:
+    """A table's formula with the user's macros expanded, or a record that will be read with them."""
+    if isinstance(row, Occurrence):
+        *_, math = expanded(Math(0, row.formula), Macros(given.macros))
+        return (
+            replace(row, formula=math.text.strip()) if isinstance(math, Math) and math.text.strip() else row
+        )
+    return row._replace(site=given) if isinstance(row, Draft) else row
 
 
 def _cause(error: Exception) -> str:

@@ -22,6 +22,7 @@ _MARK = re.compile(
 # What ends a comment of HTML, Hugo, MDX, Jinja, Liquid or Obsidian, by how its opener ends.
 _COMMENT_ENDS = {"--": "-->", "/*": "*/", "{#": "#}", "%%": "%%", "nt": "endcomment"}
 _REST_OF_CLOSER = re.compile(r"[ %>-]{0,4}\}{1,2}")
+_LINE_END = re.compile(r"[ \t]*\n")
 _FENCE_LINE = re.compile(r"^[ \t>]*(`{3,}|~{3,})[ \t]*$", re.MULTILINE)
 _NEXT_CELL = re.compile(r"^(?:\+\+\+|`{3,9}\{code-cell\})", re.MULTILINE)
 _TICKS_OR_BLANK_LINE = re.compile(r"`+|\n[ \t>]*(?:\n|```)")
@@ -104,7 +105,7 @@ def _end_of_comment(scanner: Scanner, mark: re.Match[str]) -> int | None:
         return len(text) if opener == "<!--" and _starts_line(text, mark.start()) else None
     end = closer + len(closer_text)
     if opener == "%%":  # It is also a cell magic, an operator of R, and a comment in a formula.
-        is_block = text.startswith("\n", position) and _starts_line(text, mark.start())
+        is_block = _LINE_END.match(text, position) and _starts_line(text, mark.start())
         is_inline = (scanner.find("\n", position) or len(text)) >= end and not text[end : end + 1].isalpha()
         return end if is_block or is_inline else None
     if opener in ("<!--", "{#"):

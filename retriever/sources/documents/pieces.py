@@ -1,7 +1,7 @@
 """A document as a run of prose, headings and mathematics."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -67,15 +67,6 @@ class OnlyEnd(NamedTuple):
 
 # A string is prose without markup. Pieces are joined as they are, so it keeps the spaces at its ends.
 Piece = str | Math | Heading | Fault | Break | BlockStart | BlockEnd | Only | OnlyEnd
-
-
-class Site(NamedTuple):
-    """What a document has from outside itself. It is shared, so its macros are copied before they change."""
-
-    macros: Macros = Macros()
-    settings: Mapping[str, object] = {}  # the tags and values that decide which conditional text is shown
-    fault: str = ""  # why a configuration file could not be read
-    digest: str = ""  # it changes when any of the rest does
 
 
 def whole(lines: Iterator[Line]) -> str:

@@ -12,9 +12,9 @@ from ..rows import Origin, Row
 from . import delimiters
 from .conditions import shown
 from .derivations import statements
-from .macros import Macros
+from .macros import Macros, Site
 from .passages import Passages, tidy
-from .pieces import BlockEnd, BlockStart, Break, Fault, Heading, Math, Piece, Site, expanded, macros_of
+from .pieces import BlockEnd, BlockStart, Break, Fault, Heading, Math, Piece, expanded, macros_of
 
 _LONGEST_SLUG = 60
 _LONGEST_TITLE = 300

@@ -35,16 +35,16 @@ def preambles(settings: object) -> Iterator[str]:
             yield from script_macros(value)
             yield from [value] if _LATEX.search(value) else ()
             yield from [rf"\input{{{value}}}"] if names_files and FILE_NAME.fullmatch(value) else ()
-        elif id(value) in seen:  # YAML's aliases can name one value very many times.
+        elif (key, id(value)) in seen:  # YAML's aliases can name one value very many times.
             continue
         elif isinstance(value, dict) and (key == "math" or key.endswith("macros")):
-            seen.add(id(value))
+            seen.add((key, id(value)))
             yield from (_definition(str(name), body) for name, body in value.items())
         elif isinstance(value, dict):
-            seen.add(id(value))
+            seen.add((key, id(value)))
             waiting += [(str(name).lower(), one, names_files) for name, one in reversed(value.items())]
         elif isinstance(value, list | tuple):
-            seen.add(id(value))
+            seen.add((key, id(value)))
             waiting += [(key, one, names_files) for one in reversed(value)]
 
 

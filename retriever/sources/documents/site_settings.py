@@ -4,7 +4,7 @@ import ast
 import json
 import tomllib
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import yaml
@@ -33,7 +33,7 @@ def parse_python(text: str) -> dict[str, Any]:
     return names | {"extends": [one for one in strings if str(one).endswith((".tex", ".sty"))]}
 
 
-PARSERS = {
+PARSERS: dict[str, Callable[[str], Any]] = {
     ".yml": parse_yaml,
     ".yaml": parse_yaml,
     ".json": json.loads,

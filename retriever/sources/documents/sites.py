@@ -9,12 +9,12 @@ from functools import cache
 from pathlib import Path
 
 from ....errors import FormulaError, ForteError
+from ..discovery import SourceFile
 from ..lines import DAMAGE, extension, open_text
 from ..rows import Unreadable
 from . import delimiters
 from .conditions import DEFINITION
-from .macros import Macros, expand
-from .pieces import Site
+from .macros import Macros, Site, expand
 from .site_macros import FILE_NAME, preambles, script_macros
 from .site_settings import FAULTS, PARSERS, values_of
 from .tex.project import SUFFIXES
@@ -56,7 +56,10 @@ class Sites:
         self.given, self._within = given, within
         self._of_folder = cache(self._folder_site)
         self._with_files = cache(self._extended)
-        self.of = cache(self._document_site)
+        self._of_document = cache(self._document_site)
+
+    def of(self, file: SourceFile) -> Site:
+        return self._of_document(file.path) if file.format.is_of_site else self.given
 
     def _document_site(self, path: Path) -> Site:
         named = []

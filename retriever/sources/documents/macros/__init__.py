@@ -2,5 +2,6 @@
 
 from .formulas import expand
 from .macro import Definition, Macro, Macros
+from .site import Site
 
-__all__ = ["Definition", "Macro", "Macros", "expand"]
+__all__ = ["Definition", "Macro", "Macros", "Site", "expand"]

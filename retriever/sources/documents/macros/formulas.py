@@ -35,12 +35,13 @@ _DRAWING = frozenset(
         "catcode wd ht settowidth setlength mathchar mathaccent fontfamily usefont"
     )
 )
-# Notes, links and counters in a formula, as macros that leave its mathematics.
+# Notes, links, counters and unseen text in a formula, as macros that leave its mathematics.
 NOTES = frozenset(commands("footnote footnotetext marginnote marginpar sidenote"))
 _BESIDE = table(
     {
         ("o m", ""): "footnote footnotetext marginpar todo index tikzmark stepcounter refstepcounter url",
         ("o m o", ""): "marginnote",
+        ("m", "{}"): "phantom",
         ("o o m", ""): "sidenote cite citep citet parencite",
         ("o", ""): "footnotemark pause IEEEstrut",
         ("m m", ""): "addtocounter setcounter setlength",

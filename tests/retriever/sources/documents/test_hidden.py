@@ -32,6 +32,7 @@ TEX = [
     r"\let\key\comment \let\endkey\endcomment \begin{key}@\end{key}",
     r"\newif\ifkey \NewEnviron{solution}{\ifkey\BODY\fi} \begin{solution}@\end{solution}",
     r"\newenvironment{hint}{\setbox0\vbox\bgroup}{\egroup} \begin{hint}@\end{hint}",
+    r"$a=\phantom{Secret}$ \phantom{@}",
     r"\renewcommand\footnote[1]{} \footnote{@}",
     r"\newif\ifkey \DeclareOption{key}{\keytrue} \ProcessOptions \ifkey @\fi",
     r"\documentclass{exam} \begin{document} \begin{solution}[1in] @\end{solution}",
