@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice, product
+from itertools import islice, pairwise, product
+from typing import NamedTuple
 
 from ...errors import FormulaError
-from . import parse
+from . import is_mathml, parse
+from .fillers import NOTHING, OPERAND, function_wishes, infix_wishes
+from .latex.lexer import tokenise
 from .latex.writer import to_latex
-from .notation import commands
-from .tree import OVER, UNDER, VARIABLE, WILDCARD, Node
+from .notation import INFIX, commands
+from .tree import OVER, PRODUCT, UNDER, VARIABLE, WILDCARD, Node
 
 _MOST_READINGS = 8
 # Past this many wildcards or characters, wildcards are only operands: each trial parses the query again.
@@ -29,21 +32,43 @@ _LETTERS = "xyzuvwabcnmkpqrst"
 _Role = tuple[str, ...]
 
 
-def readings(tree: Node) -> list[Node]:
-    """The tree itself, then the trees in which some of its wildcards are functions or operators."""
-    names = _names(tree)
+class Reading(NamedTuple):
+    """One way to read a query. A wildcard of the query that the tree lacks has been read as a minus sign."""
+
+    tree: Node
+    wishes: dict[str, int] | None  # by label, of the wildcards that are not operands; None if nothing fits
+
+    def wishes_of(self, tree: Node) -> list[int]:
+        """For each node of this reading's tree or of its normal form, what may fill it; 0 for no wildcard."""
+        if self.wishes is None:
+            return [NOTHING for _ in tree.walk()]
+        return [OPERAND if node.is_wildcard else self.wishes.get(node.head, 0) for node in tree.walk()]
+
+
+def readings(tree: Node, text: str = "") -> list[Reading]:
+    """The tree itself, then the trees in which some of its wildcards are functions or operators.
+
+    `text` is what the tree was read from. Only it shows that a wildcard has a dot beside it, and is a factor.
+    """
+    names, plain = names_in(tree), Reading(tree, {})
     if not names:
-        return [tree]
+        return [plain]
     if tree.is_wildcard:
         raise FormulaError("the query is only a wildcard, which would match every formula")
     latex = to_latex(tree)
     if len(latex) > _LONGEST:
-        return [tree]
-    if _DECIMAL.search(latex):
-        return [parse(_DECIMAL.sub(number, latex)).tree for number in (r"\1", "0.5")]
+        return [plain]
+    if _DECIMAL.search(latex):  # An index keeps a hash of a number, which cannot show that its digits fit.
+        return [Reading(parse(_DECIMAL.sub(number, latex)).tree, None) for number in (r"\1", "0.5")]
+    before_dots, after_dots = _beside_dots(tree, text)
     roles: dict[str, list[_Role]] = {
-        name: [role for role in (_FUNCTIONS, _OPERATORS, _RELATIONS) if _read(latex, {name: role})]
+        name: [
+            role
+            for role in ((_FUNCTIONS,) if name in after_dots else (_FUNCTIONS, _OPERATORS, _RELATIONS))
+            if _read(latex, {name: role})
+        ]
         for name in names[:_MOST_NAMES]
+        if name not in before_dots
     }
     roles = {name: [*fits, *[_MINUS] * (_OPERATORS in fits)] for name, fits in roles.items() if fits}
     # Where there are too many to try, those that read all wildcards alike come first.
@@ -52,8 +77,11 @@ def readings(tree: Node) -> list[Node]:
     ]
     choices = islice(product(*([(), *fits] for fits in roles.values())), 2 * _MOST_READINGS)
     mixed = [{name: role for name, role in zip(roles, choice, strict=True) if role} for choice in choices]
-    found = dict.fromkeys([tree, *(_read(latex, chosen) for chosen in alike + mixed if chosen)])
-    return [reading for reading in found if reading][:_MOST_READINGS]
+    found: dict[Node, dict[str, int]] = {tree: {}}
+    for read, wishes in filter(None, (_read(latex, chosen) for chosen in alike + mixed if chosen)):
+        earlier = found.get(read, {})  # As an operator and as a relation, a wildcard may give one tree.
+        found[read] = {name: wish | earlier.get(name, 0) for name, wish in wishes.items()}
+    return [Reading(*reading) for reading in found.items()][:_MOST_READINGS]
 
 
 def examples(trees: Sequence[Node]) -> list[Node]:
@@ -70,7 +98,7 @@ def examples(trees: Sequence[Node]) -> list[Node]:
 
 def with_letters(tree: Node) -> Node:
     """The tree with a variable for each wildcard, since no encoder has seen one."""
-    names = _names(tree)
+    names = names_in(tree)
     if not names:
         return tree
     used = {node.label for node in tree.walk()}
@@ -85,13 +113,33 @@ def with_letters(tree: Node) -> Node:
     return fill(tree)
 
 
-def _names(tree: Node) -> list[str]:
-    return list(dict.fromkeys(node.label for node in tree.walk() if node.is_wildcard))
+def names_in(tree: Node) -> list[str]:
+    """The labels of its wildcards, whatever they stand for."""
+    wild = (node for node in tree.walk() if node.is_wildcard or node.head.startswith(WILDCARD))
+    return list(dict.fromkeys(node.label for node in wild))
 
 
-def _read(latex: str, roles: dict[str, _Role]) -> Node | None:
-    """The tree with these wildcards in these roles; None if one lacks the operands that its role needs."""
+def _beside_dots(tree: Node, text: str) -> tuple[set[str], set[str]]:
+    """The wildcards that are written just before the dot of a product, and those just after one."""
+    if is_mathml(text):
+        from .mathml import mathml_to_latex  # lxml is loaded only when it is needed
+
+        text = mathml_to_latex(text, [])
+    dots = [(start, end) for token, start, end in tokenise(text) if token == PRODUCT]
+    before: set[str] = set()
+    after: set[str] = set()
+    for node in tree.walk():
+        for left, right in pairwise(node.children if node.head == PRODUCT else ()):
+            if any(left.end <= start and end <= right.start for start, end in dots):
+                before.add(left.label)
+                after |= {leaf.label for leaf in right.walk() if leaf.start == right.start}
+    return before, after
+
+
+def _read(latex: str, roles: dict[str, _Role]) -> tuple[Node, dict[str, int]] | None:
+    """The tree with these wildcards in these roles, and their wishes. None if one lacks an operand."""
     names, gaps = {}, sum(node.is_empty for node in parse(latex).tree.walk())
+    wishes: dict[str, int] = {}
     for name, role in roles.items():
         symbol = next((symbol for symbol in role if role is _MINUS or symbol not in latex), None)
         if symbol is None:
@@ -101,8 +149,9 @@ def _read(latex: str, roles: dict[str, _Role]) -> Node | None:
         if role is not _MINUS:
             names[symbol[1:] if role is _FUNCTIONS else symbol] = name
 
-    def relabel(node: Node) -> Node:
-        children = tuple(map(relabel, node.children))
+    def relabel(node: Node, above: int | None) -> Node:
+        level = INFIX.get(node.head)
+        children = tuple(relabel(child, level) for child in node.children)
         if node.label not in names:
             return node._replace(children=children)
         operands = [child for child in children if child.head not in (UNDER, OVER)]
@@ -110,11 +159,15 @@ def _read(latex: str, roles: dict[str, _Role]) -> Node | None:
         signed = len(operands) == 1 and latex[node.start : operands[0].start + 1].endswith(("+", "-"))
         if not operands or (signed and "(" not in latex[node.start : operands[0].start]):
             raise FormulaError("an operand is missing")
-        return node._replace(label=names[node.label], children=children)
+        below = [INFIX.get(child.head) for child in node.children]
+        wish = function_wishes(node) if level is None else infix_wishes(level, above, below)
+        name = names[node.label]
+        wishes[name] = wishes.get(name, wish) & wish or NOTHING
+        return node._replace(label=name, children=children)
 
     try:
-        reading = relabel(parse(latex).tree)
+        reading = relabel(parse(latex).tree, None)
     except FormulaError:
         return None
     labels = [node.label for node in reading.walk()]
-    return reading if {*names.values()} <= {*labels} and labels.count("") <= gaps else None
+    return (reading, wishes) if {*names.values()} <= {*labels} and labels.count("") <= gaps else None

@@ -1,5 +1,6 @@
 """A query as every source is given it: the searches that it stands for, each with its formula analysed."""
 
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -27,14 +28,16 @@ class QueryFormula(NamedTuple):
     normal: list[Node]  # the normal tree of each reading
     written: list[Node]  # each reading as written; empty if the normal form changes none
     trees: Ragged  # those of `normal`, then those of `written`, then examples of wildcard operators
+    wishes: Ragged  # what may fill each node of `normal`, and then of `written`
     wild: bool
     equivalence: Integers  # its equivalence keys, with their notes
     terms: Integers  # the different terms of all of these, sorted
 
 
-def analyse_formula(tree: Node, normal: Node | None = None) -> QueryFormula:
-    """The formula whose tree as written is `tree`. `normal` stands in for its normal form."""
-    written = readings(tree)
+def analyse_formula(tree: Node, normal: Node | None = None, text: str = "") -> QueryFormula:
+    """The formula that was read from `text` as `tree`. `normal` stands in for its normal form."""
+    read = readings(tree, text)
+    written = [reading.tree for reading in read]
     normals = [normal] if normal else list(map(normalise, written))
     keys, packed = zip(*map(pack, written), strict=True)
     filled = [pack(normalise(example))[1] for example in examples(written[1:])]
@@ -44,9 +47,10 @@ def analyse_formula(tree: Node, normal: Node | None = None) -> QueryFormula:
         trees = [*(pack(*pair)[1] for pair in zip(normals, written, strict=False)), *packed, *filled]
     wild, joined = min(trees[0].tolist()) & WILD != 0, concatenate(trees)
     equivalence = np.array([] if wild else noted_keys(normals[0], tree, query=True), np.int64)
-    return QueryFormula(
-        tree, keys[0], normals, written, joined, wild, equivalence, _terms(joined, equivalence)
-    )
+    forms = zip(cycle(read), [*normals, *written], strict=False)
+    wishes = concatenate([np.array(reading.wishes_of(form)) for reading, form in forms] if wild else [])
+    terms = _terms(joined, equivalence)
+    return QueryFormula(tree, keys[0], normals, written, joined, wishes, wild, equivalence, terms)
 
 
 @kernel

@@ -101,7 +101,7 @@ def _shortlist(
     However poor its vector, the query in another order, letters or notation is never left out.
     """
     kinds, asked, size = key_kinds.copy(), np.empty(len(keys), np.int64), 0
-    for row in range(0 if query.wild else len(keys)):  # Only an alignment shows a wildcard's kind of match.
+    for row in range(0 if query.wild else len(keys)):  # With a wildcard, every row is kept.
         is_as_large = trees.offsets[row + 1] - trees.offsets[row] == query.trees.offsets[1]
         if is_as_large or allowed != EVERY_KIND:
             asked[size] = row

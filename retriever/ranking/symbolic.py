@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...encoders.compiled import inner_kernel, kernel
-from ...encoders.packing import CONNECTIVE, MARKS, RELATION, RENAMABLE, Floats, Integers, Packed, Ragged
+from ...encoders.packing import CONNECTIVE, RELATION, Floats, Integers, Packed, Ragged
 from .alignment.outlines import Pattern, outline, pattern_of, room_for_outline
+from .alignment.substitution import substituted_kinds
 from .alignment.trees import align_in, new_room
 from .kinds import CONTAINS, EQUIVALENT, EXACT, PART, RENAMED, SIMILAR, best_claim, claimed_and_loose_kinds
 from .parameters import SymbolicParameters
@@ -25,7 +26,6 @@ class _Aligned(NamedTuple):
     """What `_align_rows` finds for each row."""
 
     scores: Floats
-    kinds: Integers  # of match, as the alignment shows them
     side_scores: Floats  # of its answering sides, aligned as a formula of their own
     sides: Ragged  # the tree of those; most rows have none
 
@@ -54,7 +54,7 @@ def aligned_scores(
 
 @kernel
 def kinds_of(query: Weights, trees: Ragged, written: Ragged, rows: Integers) -> tuple[Integers, Integers]:
-    """The kinds of match and the loose kinds of these rows, with no alignment, which wildcards would need."""
+    """The kinds of match and the loose kinds of these rows, for a query with no wildcard."""
     kinds, loose = claimed_and_loose_kinds(_reading(query, query.normal), trees, rows)
     others, slots = _as_written(query, trees, written, rows)
     written_kinds, written_loose = claimed_and_loose_kinds(_reading(query, query.written), others, slots)
@@ -111,7 +111,11 @@ def _score_form(
         aligned = _align_rows(reading_pattern(query, reading), trees, rows, known, least)
         for slot in range(len(rows)):
             scores[slot] = max(scores[slot], aligned.scores[slot])
-            kinds[slot] = min(kinds[slot], aligned.kinds[slot] if query.wild else SIMILAR)
+        if query.wild:
+            wishes = query.wishes.values[query.wishes.offsets[reading] : query.wishes.offsets[reading + 1]]
+            filled = substituted_kinds(_reading(query, reading), wishes, trees, rows)
+            for slot in range(len(rows)):
+                kinds[slot] = min(kinds[slot], filled[slot])
     for slot in range(len(rows)):
         loose[slot] = min(loose[slot], kinds[slot])
         # The query in an order that may matter still scores as the query in other letters does.
@@ -157,7 +161,7 @@ def _align_rows(
     `known` has the best kind of match that each row may have.
     """
     (trees, offsets), side_scores = formulas, np.zeros(len(rows))
-    scores, kinds = np.empty(len(rows)), np.empty(len(rows), np.int64)
+    scores = np.empty(len(rows))
     longest = nodes = 0
     for row in rows:
         size = offsets[row + 1] - offsets[row]
@@ -166,19 +170,12 @@ def _align_rows(
     codes = pattern.query.codes
     ours, earned = sides_of(codes, pattern.query.parents), np.empty(len(codes))
     room, (integers, floats) = new_room(pattern, longest, len(rows)), room_for_outline(longest)
-    partners, credits, covered, names = room.partners, room.credits, room.covered, room.names
+    partners, credits = room.partners, room.credits
     for slot in range(len(rows)):
         tree = trees[offsets[rows[slot]] : offsets[rows[slot] + 1]]
         formula = outline(tree, room.width, known[slot] < SIMILAR, pattern.parameters, integers, floats)
-        scores[slot], fits = align_in(room, pattern, formula)
-        kind = EXACT if fits else SIMILAR
-        for node in range(len(codes) if fits else 0):
-            if codes[node] & RENAMABLE and (names[pattern.letters[node]] ^ codes[node]) & ~MARKS:
-                kind = RENAMED
-        for other in range(len(tree) if fits else 0):
-            if not covered[other]:
-                kind = CONTAINS
-        kinds[slot], ends[slot + 1], total = kind, ends[slot], 0.0
+        scores[slot] = align_in(room, pattern, formula)
+        ends[slot + 1], total = ends[slot], 0.0
         for node in range(len(codes)):
             earned[node] = pattern.query.weights[node] * credits[node]
             total += earned[node]
@@ -195,5 +192,5 @@ def _align_rows(
                 integers,
                 floats,
             )
-            side_scores[slot] = align_in(room, pattern, formula)[0]
-    return _Aligned(scores, kinds, side_scores, Ragged(sides[: ends[-1]], ends))
+            side_scores[slot] = align_in(room, pattern, formula)
+    return _Aligned(scores, side_scores, Ragged(sides[: ends[-1]], ends))

@@ -21,6 +21,7 @@ class Weights(NamedTuple):
 
     key: int
     trees: Ragged  # as in `QueryFormula`
+    wishes: Ragged  # likewise
     readings: int
     normal: int  # the row of `trees` where the normal readings start
     written: int  # likewise those as written, which may be the same
@@ -43,7 +44,15 @@ def weigh(formula: QueryFormula, formulas: int, frequencies: Integers, parameter
     )
     weighted = rarities, paths, other_paths, keys, gains, key_paths
     return Weights(
-        formula.key, formula.trees, readings, 0, written, formula.wild, *weighted, parameters.symbolic
+        formula.key,
+        formula.trees,
+        formula.wishes,
+        readings,
+        0,
+        written,
+        formula.wild,
+        *weighted,
+        parameters.symbolic,
     )
 
 

@@ -1,29 +1,29 @@
 """Why a formula matched: which of its text, and what the query's letters and wildcards became."""
 
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from ...encoders.optree import Kind, Node, is_mathml, parse, to_latex
+from ...encoders.optree import Kind, Node, is_mathml, parse
 from ...encoders.optree.limits import MAX_LATEX
 from ...encoders.optree.normal import equivalence, normalise, notations
 from ...encoders.optree.notation import INFIX
-from ...encoders.optree.tree import WILDCARD
 from ...encoders.packing import Packed, concatenate, pack
 from ...errors import FormulaError
-from ..ranking.alignment.outlines import Pattern
-from ..ranking.alignment.trees import Alignment, align
-from ..ranking.kinds import KINDS, match_kinds
+from ..ranking.alignment.substitution import may_fill, substitution
+from ..ranking.alignment.trees import align
+from ..ranking.kinds import CONTAINS, KINDS, SIMILAR, match_kinds, matched_nodes
+from ..ranking.query import QueryFormula
 from ..ranking.scoring import Origin
 from ..ranking.symbolic import reading_pattern
 from ..ranking.weights import Weights
+from .values import minus_signs, name_of, respelled, value_of
 
 Span = tuple[int, int]
 
-# The kind of match has shown that the structure is there, so letters only break ties in finding it.
-_TIE_BREAK = 0.999
 _RESEMBLES = 0.6  # the alignment score from which a hit is said to resemble a named formula
 
 
@@ -34,12 +34,19 @@ class Explanation(NamedTuple):
     reason: str = ""  # what makes the formula, or a side of it, equivalent
 
 
-class _Aligned(NamedTuple):
-    reading: Node  # of the query
-    pattern: Pattern
+class _Form(NamedTuple):
+    """The query and the formula, both as written or both in the normal form."""
+
+    readings: list[Node]  # of the query
+    first: int  # the row of the query's trees at which they start
     tree: Node
     packed: Packed
-    alignment: Alignment
+    written: Node  # the formula as written
+
+
+class _Found(NamedTuple):
+    matched: list[bool]  # for each node of the formula
+    renaming: dict[str, str]
 
 
 def explain(origin: Origin, formula: str, match: str) -> Explanation:
@@ -52,91 +59,105 @@ def explain(origin: Origin, formula: str, match: str) -> Explanation:
         written = parse(latex).tree
     except FormulaError:  # An upgrade keeps a formula that the parser has come to refuse.
         return Explanation(latex)
-    normal = normalise(written)
-    as_normal = _align(weights, query.normal, 0, normal, match)
+    normal, kind = normalise(written), KINDS.index(match)
+    as_normal = _Form(query.normal, 0, normal, pack(normal, written)[1], written)
     if name := origin.search.name:
-        close = as_normal.alignment.score >= _RESEMBLES
+        close = _closest(query, weights, as_normal)[0] >= _RESEMBLES
         return Explanation(latex, reason=f"resembles “{name}” of the built-in sample" if close else "")
-    readings = query.written or query.normal
-    as_written = _align(weights, readings, weights.written, written, match)
-    if match in ("exact", "renamed") or _shows(as_written, match, query.wild):
-        return _explain_alignment(latex, as_written, match, query.wild)
-    if _shows(as_normal, match, query.wild):
-        topics = sorted(notations(readings[0]) | notations(written)) or ["derivatives"]
-        reason = f"the same in another notation for {', '.join(topics)}"
-        return _explain_alignment(latex, as_normal, match, query.wild)._replace(reason=reason)
-    if match != "similar" and (
-        found := equivalence.explain(as_normal.reading, as_written.reading, normal, written)
-    ):
-        return Explanation(
-            latex, (found.span,), tuple(pair for pair in found.renaming if pair[0] != pair[1]), found.reason
-        )
-    closer = max(as_written, as_normal, key=lambda aligned: aligned.alignment.score)
-    return _explain_alignment(latex, closer, match, query.wild)
+    as_typed = _Form(query.written or query.normal, weights.written, written, pack(written)[1], written)
+    if kind < SIMILAR:
+        if found := _proof(query, as_typed, kind):
+            return _explanation(latex, query, as_typed, found)
+        if found := _proof(query, as_normal, kind):
+            topics = sorted(notations(query.tree) | notations(written)) or ["derivatives"]
+            reason = f"the same in another notation for {', '.join(topics)}"
+            return _explanation(latex, query, as_normal, found)._replace(reason=reason)
+        if keyed := equivalence.explain(query.normal[0], query.tree, normal, written):
+            return Explanation(
+                latex, (keyed.span,), _changes(keyed.renaming, query.tree, written), keyed.reason
+            )
+    closest = ((*_closest(query, weights, form), form) for form in (as_typed, as_normal))
+    _, found, form = max(closest, key=lambda aligned: aligned[0])
+    return _explanation(latex, query, form, found)
 
 
-def _align(weights: Weights, readings: list[Node], first: int, tree: Node, match: str) -> _Aligned:
-    """With the one of these `readings` that fits best. They start at the row `first` of the query's trees."""
-    packed, parameters, aligned = pack(tree)[1], weights.parameters.alignment, []
-    if match != "similar":
-        parameters = parameters._replace(other_letter=_TIE_BREAK)
-    for row, reading in enumerate(readings, first):
-        pattern = reading_pattern(weights, row)._replace(parameters=parameters)
-        aligned.append(_Aligned(reading, pattern, tree, packed, align(pattern, packed)))
-    return max(aligned, key=lambda found: (found.alignment.fits, found.alignment.score))
+def _explanation(latex: str, query: QueryFormula, form: _Form, found: _Found) -> Explanation:
+    spans = _spans(latex, list(form.tree.walk()), found.matched)
+    return Explanation(latex, spans, _changes(found.renaming.items(), query.tree, form.written))
 
 
-def _shows(aligned: _Aligned, match: str, wild: bool) -> bool:
-    """Whether these two trees are enough to account for the kind of match."""
-    if match == "similar":
-        return False
-    if wild:
-        return aligned.alignment.fits
-    kind = match_kinds(pack(aligned.reading)[1], concatenate([aligned.packed]), np.zeros(1, np.int64))[0]
-    return bool(kind <= KINDS.index(match))
+def _changes(renaming: Iterable[tuple[str, str]], query: Node, written: Node) -> tuple[tuple[str, str], ...]:
+    """The letters that changed, as the query and the formula write them, and the wildcards' values."""
+    return tuple(
+        (old, new) if old.startswith("?") else (respelled(old, query), respelled(new, written))
+        for old, new in renaming
+        if old != new
+    )
 
 
-def _explain_alignment(latex: str, aligned: _Aligned, match: str, wild: bool) -> Explanation:
-    reading, pattern, tree, packed, alignment = aligned
-    nodes, wanted = list(tree.walk()), list(reading.walk())
-    whole, related_leaf = match in ("exact", "renamed", "equivalent"), pattern.parameters.related_leaf
-    matched = [whole or bool(credit) for credit in alignment.covered]
+def _proof(query: QueryFormula, form: _Form, kind: int) -> _Found | None:
+    """What bears out this kind of match, if these two trees are enough for that."""
+    if query.wild and kind <= CONTAINS:
+        proofs = (_substituted(query, form, reading, kind) for reading in range(len(form.readings)))
+        return next(filter(None, proofs), None)
+    codes = query.trees.row(form.first)
+    if match_kinds(codes, concatenate([form.packed]), np.zeros(1, np.int64))[0] > kind:
+        return None
+    nodes, partners = list(form.tree.walk()), matched_nodes(codes, form.packed).tolist()
+    pairs = zip(form.readings[0].walk(), partners, strict=True)
+    renaming = {
+        ours.label: nodes[other].label for ours, other in pairs if other >= 0 and ours.kind is Kind.VARIABLE
+    }
+    paired = set(partners)
+    return _Found([other in paired for other in range(len(nodes))], renaming)
+
+
+def _substituted(query: QueryFormula, form: _Form, reading: int, kind: int) -> _Found | None:
+    row, wanted, nodes = form.first + reading, list(form.readings[reading].walk()), list(form.tree.walk())
+    found = substitution(query.trees.row(row), query.wishes.row(row), form.packed)
+    if found.kind > kind:
+        return None
+    images: list[list[int]] = [[] for _ in wanted]
+    for other, owner in enumerate(found.owners.tolist()):
+        if owner >= 0:
+            images[owner].append(other)
+    matched, renaming = [False] * len(nodes), minus_signs(query.tree, form.readings[reading])
+    for ours, others, flipped in zip(wanted, images, found.flipped, strict=False):
+        for other in others:
+            size = sum(1 for _ in nodes[other].walk()) if ours.is_wildcard else 1
+            matched[other : other + size] = [True] * size
+        if name := name_of(ours):
+            operands = [nodes[other] for other in others]
+            renaming.setdefault(name, value_of(ours, operands, bool(flipped), form.tree, form.written))
+        elif ours.kind is Kind.VARIABLE:
+            renaming[ours.label] = nodes[others[0]].label
+    return _Found(matched, renaming)
+
+
+def _closest(query: QueryFormula, weights: Weights, form: _Form) -> tuple[float, _Found]:
+    """The score of the reading that aligns best, and what it has in common with the formula."""
+    patterns = [reading_pattern(weights, form.first + reading) for reading in range(len(form.readings))]
+    aligned = [align(pattern, form.packed) for pattern in patterns]
+    reading = max(range(len(aligned)), key=lambda reading: aligned[reading].score)
+    pattern, alignment = patterns[reading], aligned[reading]
+    nodes, wanted = list(form.tree.walk()), list(form.readings[reading].walk())
+    matched = [bool(credit) for credit in alignment.covered]
     renaming: dict[str, str] = {}
     for node, partner in enumerate(alignment.partners.tolist()):
         if partner < 0 or not alignment.credits[node]:
             continue
         ours, theirs = wanted[node], nodes[partner]
-        name = alignment.names[pattern.letters[node]]
-        if ours.label.startswith(WILDCARD):
-            bound = theirs.label if ours.children else _bound(alignment, nodes, partner)
-            renaming.setdefault("?" + ours.label[len(WILDCARD) : -1], bound)
-        elif ours.kind is theirs.kind is Kind.VARIABLE and name == packed[partner]:
+        if query.wild and (name := name_of(ours)):
+            # The alignment pairs a wildcard with any node, even one that cannot fill it.
+            if may_fill(query.wishes.row(form.first + reading)[node], form.packed[partner]):
+                renaming.setdefault(name, value_of(ours, [theirs], False, form.tree, form.written))
+        elif ours.kind is theirs.kind is Kind.VARIABLE and (
+            alignment.names[pattern.letters[node]] == form.packed[partner]
+        ):
             renaming[ours.label] = theirs.label
-        elif not ours.children and ours.label != theirs.label and alignment.covered[partner] <= related_leaf:
-            matched[partner] = whole
-    changed = tuple(pair for pair in renaming.items() if pair[0] != pair[1] and (match != "exact" or wild))
-    return Explanation(latex, _spans(latex, nodes, matched), changed)
-
-
-def _bound(alignment: Alignment, nodes: list[Node], partner: int) -> str:
-    """A wildcard's subtree, with any operands beside it that it took as well."""
-    numbers = {id(node): number for number, node in enumerate(nodes)}
-    paired = set(alignment.partners.tolist())
-    bound = nodes[partner]
-    for parent in nodes[:partner]:
-        if any(child is bound for child in parent.children):
-            spare = [
-                child
-                for child in parent.children
-                if alignment.covered[numbers[id(child)]]
-                and not any(numbers[id(node)] in paired for node in child.walk())
-            ]
-            taken = [
-                child for child in parent.children if child is bound or any(child is other for other in spare)
-            ]
-            if spare and parent.label in INFIX:
-                return to_latex(parent._replace(children=tuple(taken)))
-    return to_latex(bound)
+        elif not ours.children and ours.label != theirs.label:
+            matched[partner] &= bool(alignment.covered[partner] > pattern.parameters.related_leaf)
+    return alignment.score, _Found(matched, renaming)
 
 
 def _spans(latex: str, nodes: list[Node], matched: list[bool]) -> tuple[Span, ...]:

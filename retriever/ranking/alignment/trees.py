@@ -24,7 +24,6 @@ class Alignment(NamedTuple):
     credits: Floats  # for each node of the query, the share of its weight that it earned
     covered: Floats  # likewise for the formula's nodes
     names: Packed  # what each letter became, at its first node; otherwise 0
-    fits: bool  # the whole query is there, perhaps in other letters
 
 
 class Room(NamedTuple):
@@ -57,15 +56,15 @@ def new_room(pattern: Pattern, longest: int, formulas: int) -> Room:
 @kernel
 def align(pattern: Pattern, tree: Packed) -> Alignment:
     room, (integers, floats) = new_room(pattern, len(tree), 1), room_for_outline(len(tree))
-    score, fits = align_in(
+    score = align_in(
         room, pattern, outline(tree, room.width, len(tree) > 0, pattern.parameters, integers, floats)
     )
-    return Alignment(score, room.partners, room.credits, room.covered, room.names, fits)
+    return Alignment(score, room.partners, room.credits, room.covered, room.names)
 
 
 @inner_kernel
-def align_in(room: Room, pattern: Pattern, formula: Outline) -> tuple[float, bool]:
-    """Return the `score` and `fits` of the alignment, and leave its arrays in `room`.
+def align_in(room: Room, pattern: Pattern, formula: Outline) -> float:
+    """Return the score of the alignment, and leave its arrays in `room`.
 
     If letters clash, it tries again in favour of the renaming that most pairs bore out. The better counts.
     """
@@ -75,14 +74,14 @@ def align_in(room: Room, pattern: Pattern, formula: Outline) -> tuple[float, boo
             guess[node] = room.names[node] if attempt == 1 else 0
         unclashed = _pair_nodes(room, pattern, formula)
         _rename(pattern, formula, room.partners, room.marks, room.names)
-        score, fits, clashes = _credit_pairs(room, pattern, formula)
+        score, clashes = _credit_pairs(room, pattern, formula)
         if attempt == 0:
             first = score
             if not (clashes and formula.is_careful) or unclashed <= RETRY_ABOVE:
                 break
         elif score > first:
             break
-    return score, fits
+    return score
 
 
 @inner_kernel
@@ -112,24 +111,23 @@ def _pair_nodes(room: Room, pattern: Pattern, formula: Outline) -> float:
 
 
 @inner_kernel
-def _credit_pairs(room: Room, pattern: Pattern, formula: Outline) -> tuple[float, bool, bool]:
-    """Write an alignment's `credits` and `covered`. Return its `score`, `fits`, and whether letters clash."""
+def _credit_pairs(room: Room, pattern: Pattern, formula: Outline) -> tuple[float, bool]:
+    """Write an alignment's `credits` and `covered`. Return its score, and whether letters clash."""
     query, letters, parameters = pattern
     partners, shares, names, credits = room.partners, room.shares, room.names, room.credits
     size, covered = len(letters), room.covered[: len(formula.weights)]
     for other in range(len(covered)):
         covered[other] = 0
-    ours, fits, clashes = 0.0, len(query.hashes) == size, False
+    ours, clashes = 0.0, False
     for node in range(size):
         code, other = query.codes[node], partners[node]
         if other < 0:
-            credits[node], fits = 0, False
+            credits[node] = 0
             continue
         credit = credit_of(code, formula.codes[other], parameters)
         name = name_of(code, formula.codes[other], formula.hashes[other])
         if name and name != names[letters[node]]:
-            credit, clashes, fits = parameters.clashing_letter, True, False
-        fits &= shares[node] == 1 and (credit == 1 or name != 0)
+            credit, clashes = parameters.clashing_letter, True
         credits[node] = covered[other] = credit * shares[node]
         ours += query.weights[node] * credits[node]
     for node in range(size):
@@ -140,7 +138,7 @@ def _credit_pairs(room: Room, pattern: Pattern, formula: Outline) -> tuple[float
         theirs += formula.weights[other] * covered[other]
         whole_formula += formula.weights[other]
     share = parameters.length_share
-    return 1 / ((1 - share) / ours + share * whole_formula / theirs) if ours else 0.0, fits, clashes
+    return 1 / ((1 - share) / ours + share * whole_formula / theirs) if ours else 0.0, clashes
 
 
 @inner_kernel

@@ -279,4 +279,4 @@ def test_only_the_start_of_a_huge_pair_is_read():
     huge = pack(parse("+".join(f"x_{{{number}}}" for number in range(1500))).tree)[1]
     aligned = fast.align(outlines.pattern_of(huge, np.ones(len(huge)), P), huge)
     assert aligned.partners.tolist() == list(range(outlines.MOST_NODES))
-    assert np.count_nonzero(aligned.covered) == outlines.MOST_NODES and not aligned.fits
+    assert np.count_nonzero(aligned.covered) == outlines.MOST_NODES

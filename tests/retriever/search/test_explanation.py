@@ -44,14 +44,58 @@ def marked(hit):
         ("?f(x)=1", "«g(x)=1»", "exact", {"?f": "g"}),
         (r"?f\alpha+?f\beta", r"«\cos\alpha+\cos\beta»", "exact", {"?f": "cos"}),
         ("A?oB=C", r"«A\cup B=C»", "exact", {"?o": r"\cup"}),
-        ("A?oB=C", "«A-B=C»", "exact", {}),
-        ("a+1?r2b", r"«a+1\ge2b»", "exact", {"?r": r"\le"}),
+        ("A?oB=C", "«A-B=C»", "exact", {"?o": "-"}),
+        ("a+1?r2b", r"«a+1\ge2b»", "exact", {"?r": r"\ge"}),
+        ("a+1?r2b", r"«a+1\le2b»", "exact", {"?r": r"\le"}),
+        ("A?oB=C", r"«B\setminus A=C»", "renamed", {"?o": r"\setminus", "A": "B", "B": "A"}),
+        ("?f(z)=0", r"«\operatorname{Re}z=0»", "exact", {"?f": r"\operatorname{Re}"}),
+        ("?a+?b=?c", "«p-q+r=7»", "exact", {"?a": "p - q", "?b": "r", "?c": "7"}),
+        ("?a?b=?c", "«F=3qv»", "exact", {"?a": "3q", "?b": "v", "?c": "F"}),
+        ("?a-?b", "«x-y-z»", "exact", {"?a": "x - y", "?b": "z"}),
+        ("?a^2+?a", "«(x+1)^2+x+1»+y", "contains", {"?a": "x + 1"}),
+        ("?a^2=?b", "«r^2=1»=s", "contains", {"?a": "r", "?b": "1"}),
+        ("f(?a)", "«f(x,y)»", "exact", {"?a": "x, y"}),
+        ("?a(?b+1)", "«2y(x+1)»", "exact", {"?a": "2y", "?b": "x"}),
+        ("?a^T?a", "A«X^TX»", "contains", {"?a": "X"}),
+        ("e^{?a}", r"«\exp(-\dot x)»", "equivalent", {"?a": r"- \dot{x}"}),
+        ("u+w=0", r"«\mathbf p+\mathbf q=0»", "renamed", {"u": r"\mathbf{p}", "w": r"\mathbf{q}"}),
+        (r"\ln u", r"«\log\mathbf p»", "equivalent", {"u": r"\mathbf{p}"}),
         ("x^{?n}", "«y^{2k}»", "renamed", {"x": "y", "?n": "2k"}),
     ],
 )
 def test_the_kind_the_span_and_the_renaming(search, query, formula, match, renaming):
     [hit] = search(query, formula.replace("«", "").replace("»", ""))
     assert (hit.match, marked(hit), hit.renaming) == (match, formula, renaming)
+
+
+@pytest.mark.parametrize(
+    ("query", "formula"),
+    [
+        (r"\frac{?a\cdot ?b}{?c}", r"\frac{u-v}{w}"),
+        (r"\sqrt{?a?b}", r"\sqrt{p+q}"),
+        (r"\sqrt{?a}", r"\sqrt[3]{x}"),
+        ("?a^2+?b^2=?c^2", "x^2+y^2+z^2=r^2"),
+        ("?a+?b=?c", "x+y="),
+        ("?f(x)=1", "|x|=1"),
+        ("?f(x)=1", "x!=1"),
+        ("?f(x)", "g(x,y)"),
+        ("(?a,?a)", "(0,0,1)"),
+        ("A?oB=C", r"\frac AB=C"),
+        ("a+1?r2b", r"(a+1)\otimes2b"),
+        (r"\sum ?a", r"\sum_i x_i"),
+        (r"\begin{pmatrix}?a\end{pmatrix}", r"\begin{pmatrix}x&y\end{pmatrix}"),
+        (r"-0.?a\ldots", r"-x\ldots"),
+        ("?a^T?a", "XX^T"),
+        ("?a^T?a", "X^TAX"),
+        ("?a=?a", "AB=BA"),
+        ("?a=?a", "x+y=y+x"),
+        (r"?a\times\vec p", r"\vec p\times 2"),
+        ("e^{?a}", "x^2"),
+    ],
+)
+def test_a_formula_that_no_values_give_is_only_similar(search, query, formula):
+    [hit] = search(query, formula)
+    assert hit.match == "similar" and "+" not in hit.renaming.values()
 
 
 def test_mathml_is_highlighted_as_latex(search):
