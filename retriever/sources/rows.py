@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 Row = Record | BadRow
 
-NOT_UTF8 = "the text is not valid UTF-8; save the file as UTF-8"
+NOT_UTF8 = "the text is not valid Unicode, or not in the encoding of the rest; save it all as UTF-8"
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _XML_DECLARATION = re.compile(r"<\?xml[^<>]*\?>\s*")
@@ -29,12 +29,12 @@ def text_fault(text: str) -> str | None:
     if not text.isascii() and _SURROGATE.search(text):
         return NOT_UTF8
     if "\0" in text:
-        return "the text holds a NUL character; save the file as UTF-8, not UTF-16"
+        return "the text holds a NUL character; remove it, or save the file as UTF-8"
     return None
 
 
 def storable(text: str) -> str:
-    """With a replacement character for each NUL and each byte that was not UTF-8."""
+    """With a replacement character for each NUL and each byte that could not be decoded."""
     return _SURROGATE.sub("\ufffd", text).replace("\0", "\ufffd")
 
 

@@ -12,7 +12,6 @@ from typing import Any
 from ...errors import ForteError
 from ..records import BadRow, Document, Draft, Occurrence, source_name
 from .archives import Unpacked, unpacked
-from .decoding import EncodingCheck
 from .discovery import SourceFile, discover, discover_unpacked, source_file
 from .documents import tex
 from .documents.macros import Macros, Site
@@ -220,7 +219,7 @@ class Sources:
     def _rows(
         self, file: SourceFile, origin: Origin, projects: "_Projects", posts: Posts, inside: Unpacked | None
     ) -> Iterator[Row]:
-        start, format, check = self.done_bytes, file.format, EncodingCheck(origin)
+        start, format = self.done_bytes, file.format
         if isinstance(project := projects.get(format), Exception):
             raise project
         reader: Any = posts.read if format.name == "posts" else project.read if project else format.load()
@@ -228,8 +227,8 @@ class Sources:
             if not raw.peek(1):
                 yield from [] if format.document else [origin.bad(0, "the file is empty")]
                 return
-            content = read_bytes(raw, file.path) if format.binary else check.lines(read_lines(raw, file.path))
-            rows = check.rows(reader(content, origin))
+            content = read_bytes(raw, file.path) if format.binary else read_lines(raw, file.path)
+            rows = reader(content, origin)
             if format.document and format.name not in ("wiki", "exchange") and not inside:
                 yield from self._paced(rows, file.size)
                 return

@@ -116,8 +116,8 @@ def test_large_cells_are_read_up_to_the_limit(write, read):
 def test_text_that_cannot_be_stored_spoils_only_its_row(write, read):
     result = read(write("t.csv", b"id,title,formula\na,M\xf6bius,x\nb,,y\0\nc,,z\n"))
     assert (result.ids, sorted(result.bad_lines)) == (["c"], [2, 3])
-    assert "UTF-8" in result.bad[1].reason
-    assert "NUL" in result.bad[0].reason
+    assert "encoding of the rest" in result.bad[0].reason
+    assert "NUL" in result.bad[1].reason
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
