@@ -38,7 +38,7 @@ BRACED_ARGUMENTS = (
     EXTREMA
     | _table("gcd lcm exp log ln Pr Re Im tr arg")
     | (STATISTICS - {"V"})
-    | _in_fonts("FLZ", "mathcal")
+    | _in_fonts("BFHLMZ", "mathcal")
 )
 ELEMENTARY = _table("sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan exp log ln lg")
 
@@ -62,7 +62,7 @@ LIE_ALGEBRAS = _table("gl sl so su sp")
 
 # Text that starts or ends with one of these words stands between clauses.
 CONNECTIVES = _table(
-    """if iff then else and or but for where when whenever with as on otherwise such that s.t so since i.e
+    """if iff then else and or but for where when whenever with as at on otherwise such that s.t so since i.e
     provided implies is are in hence thus therefore because while unless until given holds satisfying
     satisfies exists let elsewhere resp e.g a.e a.s si sinon et ou pour avec If AND OR"""
 )

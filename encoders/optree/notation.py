@@ -1,5 +1,7 @@
 """What each symbol does, under its canonical spelling. `spelling` maps the other spellings here."""
 
+from .signs import SIGNS as UNICODE
+
 
 def commands(names: str) -> list[str]:
     """`"alpha beta"` as `\\alpha` and `\\beta`."""
@@ -84,13 +86,24 @@ _LEVELS = {
     TIMES: [
         *commands(
             "times otimes boxtimes odot oslash ltimes rtimes wr circ bullet star diamond wedge "
-            "barwedge curlywedge circledast boxdot sslash bowtie smile frown # &"
+            "barwedge curlywedge circledast boxdot sslash bowtie smile frown # & "
+            "llcorner lrcorner"
         ),
         *["*", ".", r"{\pm}", r"{\mp}", r"{\cdot}", "{/}", "{,}", "{;}"],
     ],
     DIVISION: [r"\cdot", "/"],
 }
-INFIX = {symbol: level for level, symbols in _LEVELS.items() for symbol in symbols}
+# Unicode's table calls these operators, but they are more often marks or operands.
+_NOT_INFIX = commands(
+    "dagger ddagger vdots ddots adots Uparrow Downarrow updownarrow Updownarrow nwarrow swarrow "
+    "bigtriangledown blacktriangle blacktriangledown triangledown"
+)
+INFIX = {
+    symbol: level
+    for level, name in ((RELATION, "relation"), (ARROW, "arrow"), (TIMES, "binary"))
+    for symbol in UNICODE[name]
+    if symbol not in _NOT_INFIX
+} | {symbol: level for level, symbols in _LEVELS.items() for symbol in symbols}
 NEGATED = {symbol: r"\not" + symbol for symbol, level in INFIX.items() if IFF <= level <= EQUALITY} | {
     "=": r"\ne",
     r"\in": r"\notin",
@@ -111,11 +124,9 @@ COMMUTATIVE = frozenset(
     ]
 )
 
-INTEGRALS = frozenset(commands("int iint iiint oint oiint"))
+INTEGRALS = frozenset(UNICODE["integral"])
 BIG = INTEGRALS | {
-    *commands(
-        "sum prod coprod bigcup bigcap bigsqcup biguplus bigoplus bigotimes bigodot bigvee bigwedge bigsqcap"
-    ),
+    *UNICODE["big"],
     *["lim", "limsup", "liminf", "colim", r"\varinjlim", r"\varprojlim"],
 }
 # With limits and no left operand, these stand for the big operators.
@@ -148,7 +159,8 @@ QUANTIFIERS = frozenset([*commands("forall exists nexists"), r"\exists!"])
 ACCENTS = frozenset(
     commands(
         "hat tilde bar vec dot ddot dddot ddddot check breve acute grave mathring underline overleftarrow "
-        "overleftrightarrow underbrace overbrace cancel not"
+        "overleftrightarrow underbrace overbrace cancel not overparen underparen utilde underleftarrow "
+        "underrightarrow underleftrightarrow"
     )
 )
 BRACKETS = {
@@ -160,6 +172,12 @@ BRACKETS = {
     r"\lceil": r"\rceil",
     r"\llbracket": r"\rrbracket",
     r"\ulcorner": r"\urcorner",
+} | {
+    # Unicode has a closing bracket just after its opening one.
+    opening: close
+    for opening, left in UNICODE["open"].items()
+    for close, right in UNICODE["close"].items()
+    if ord(right) == ord(left) + 1 and opening not in (*INFIX, r"\lBrack", r"\lgroup")
 }
 BARS = frozenset(["|", r"\|"])
 
@@ -169,7 +187,7 @@ GREEK = frozenset(VARIANTS.values()) | frozenset(
     commands(
         "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi varpi rho sigma tau "
         "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega digamma "
-        "ell imath jmath"
+        "ell imath jmath koppa stigma sampi"
     )
 )
 SYMBOLS = frozenset(
@@ -181,6 +199,9 @@ SYMBOLS = frozenset(
             "updownarrow Updownarrow nwarrow swarrow blacktriangle blacktriangledown blacklozenge "
             "triangledown sphericalangle gimel daleth backprime pounds euro mho eth % $ _"
         ),
+        *UNICODE["symbol"],
+        *_NOT_INFIX,
+        *commands("circledS circledR"),
         *'?@"`',
     ]
 )

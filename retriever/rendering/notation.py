@@ -4,6 +4,7 @@ from ...encoders.optree.latex.packages import MACROS as PACKAGE_MACROS
 from ...encoders.optree.latex.spelling import SYNONYMS, WRAPPERS
 from ...encoders.optree.latex.syntax import ENTITIES
 from ...encoders.optree.notation import commands
+from ...encoders.optree.signs import SIGNS
 
 # A command, its number of arguments, and what is drawn for it.
 _LOOKS = r"""
@@ -22,10 +23,11 @@ varlimsup  0  \overline{\lim}
 varliminf  0  \underline{\lim}
 dotsb dotsm dotsi hdots  0  \cdots
 dotsc dotso  0  \ldots
-mapsfrom  0  ↤
-longmapsfrom  0  ⟻
-sslash  0  ⫽
 euro  0  €
+koppa  0  ϟ
+stigma  0  ϛ
+sampi  0  ϡ
+differentialD  0  \mathrm{d}
 widebar  0  \overline
 pmb mathbfit symbfit mathbold  0  \boldsymbol
 mathnormal  0  \mathit
@@ -53,9 +55,11 @@ VISIBLE = frozenset(
     )
 )
 # The commands whose argument is prose, and the command that draws it.
-TEXT = dict.fromkeys([r"\text", *(name for name in SYNONYMS if SYNONYMS[name] == r"\text")], r"\text") | {
-    name: name for name in commands("textbf textit texttt fbox")
-}
+TEXT = dict.fromkeys(
+    [r"\text", r"\textsf", *(name for name in SYNONYMS if SYNONYMS[name] == r"\text")], r"\text"
+) | {name: name for name in commands("textbf textit texttt fbox")}
+# The converter lacks some commands of Unicode's signs, and draws their characters.
+UNICODE = {command: character for signs in SIGNS.values() for command, character in signs.items()}
 TEXT_ACCENTS = frozenset(commands("' ` ^ \" ~ = . c v u H r"))
 CHARACTERS = ENTITIES | {"&nbsp;": "~", "%": r"\%", "#": r"\#"}
 ANGLES = {"<": r"\langle", ">": r"\rangle", r"\mid": "|", r"\parallel": r"\|"}  # after `\left` and the like

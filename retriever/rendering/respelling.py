@@ -21,7 +21,7 @@ from ...encoders.optree.latex.units import QUANTITIES
 from ...encoders.optree.limits import check_depth
 from ...encoders.optree.notation import BRACKETS
 from .converter import accepts, knows
-from .notation import ANGLES, CHARACTERS, ENVIRONMENTS, LOOKS, MACROS, TEXT, TEXT_ACCENTS, VISIBLE
+from .notation import ANGLES, CHARACTERS, ENVIRONMENTS, LOOKS, MACROS, TEXT, TEXT_ACCENTS, UNICODE, VISIBLE
 from .tokens import SpacedCursor, Token, joined, tokenise
 
 _CLOSERS = ("}", r"\right", r"\end", END)
@@ -64,8 +64,11 @@ class _Respeller(SpacedCursor):
         if text in IGNORED:
             self.option("[tblr]+")
             return []
+        if text in UNICODE:
+            sign = UNICODE[text]
+            return _filled(sign if accepts(sign) else rf"{{\text{{{sign}}}}}", token)
         if text in SYNONYMS:
-            self.put_back([token._replace(text=SYNONYMS[text])])
+            self.put_back(tokenise(SYNONYMS[text], token.position))
             return []
         if text in EXPANSIONS:
             latex = " ".join(EXPANSIONS[text])

@@ -3,12 +3,16 @@
 from collections.abc import Callable
 
 from ..names import FUNCTION_LETTERS
-from ..notation import ADDITION, EQUALITY, INFIX, INTEGRALS, QUANTIFIERS, RELATION, UNION
+from ..notation import ADDITION, EQUALITY, INFIX, INTEGRALS, QUANTIFIERS, RELATION, UNION, commands
 from ..shapes import differential, is_letter, is_statement, nucleus
-from ..tree import DOTS, NUMBER, VARIABLE, Node, branch
+from ..tree import DOTS, NUMBER, SQUARE, TUPLE, VARIABLE, Node, branch
 from .factors import calls, juxtaposed
 from .items import Item, Role, operand, symbol
 from .precedence import bound, expression
+from .scope import uses
+
+_CONNECTIVES = frozenset(commands("wedge vee to leftrightarrow implies iff equiv"))
+_MOST_ITEMS = 40  # that are looked through for a quantifier's variable
 
 
 def bind_integrals(items: list[Item]) -> list[Item]:
@@ -43,7 +47,9 @@ def open_quantifiers(items: list[Item]) -> list[Item]:
     for position, item in enumerate(items, 1):
         node = item.node
         has_body = position < len(items) and items[position].role <= Role.QUANTIFIER
-        begins = not opened or opened[-1].level < ADDITION or opened[-1].label == r"\neg"
+        begins = (
+            not opened or opened[-1].level < ADDITION or opened[-1].label in (r"\neg", r"\wedge", r"\vee")
+        )
         if (
             begins
             and has_body
@@ -76,11 +82,30 @@ def bind_quantifiers(items: list[Item], statement: Callable[[list[Item]], Node])
         cut = 0 if item.has_scripts else _binder_length(rest)
         body = rest[cut + (cut < len(rest) and rest[cut].label in (",", ":", ".", ";", r"\mid")) :]
         whole = not cut or not body or (body[0].role == Role.INFIX and body[0].level != ADDITION)
+        beyond: list[Item] = []
+        if not whole and len(body) == len(rest) - cut:
+            size = _reach(rest[0].scripted(), body)
+            body, beyond = body[:size], body[size:]
+        if len(body) == 1 and body[0].node.head == SQUARE and is_statement(body[0].node.children[0]):
+            body[0].node = body[0].node.children[0] if len(body[0].node.children) == 1 else body[0].node
         children = [statement(rest)] if whole else [statement(rest[:cut]), statement(body)]
-        items[position:] = [operand(branch(item.label, children + item.limits(), item.start, rest[-1].end))]
+        bound_here = branch(
+            item.label, children + item.limits(), item.start, (rest if whole else body)[-1].end
+        )
+        items[position:] = [operand(bound_here), *beyond]
         if position and items[position - 1].ends_operand:
             items.insert(position, symbol(Role.INFIX, ",", item.start, item.start))
     return items
+
+
+def _reach(variable: Node, body: list[Item]) -> int:
+    """How many items a quantifier with no colon takes: in `∀x P(x) ∧ ∃y Q(y)`, those before the `∧`."""
+    size = 2 if len(body) > 2 and body[1].role == Role.ROUND else 1
+    is_closed = size == 2 or body[0].role in (Role.ROUND, Role.SQUARE) or body[0].node.head in QUANTIFIERS
+    if not is_closed or size >= len(body) or body[size].label not in _CONNECTIVES:
+        return len(body)
+    is_used = any(uses(item.scripted(), {variable}, is_index=True) for item in body[size:][:_MOST_ITEMS])
+    return len(body) if is_used else size
 
 
 def _differential_at(items: list[Item], position: int) -> tuple[Node, int] | None:
@@ -90,7 +115,7 @@ def _differential_at(items: list[Item], position: int) -> tuple[Node, int] | Non
     mark, variable = items[position : position + 2]
     if not is_letter(mark.node, "d") or variable.role not in (Role.OPERAND, Role.ROUND, Role.NAME):
         return None
-    if variable.role == Role.OPERAND and variable.node.kind is NUMBER:
+    if (variable.role == Role.OPERAND and variable.node.kind is NUMBER) or variable.node.head == TUPLE:
         return None
     stop = position + 2
     stop += stop < len(items) and calls(variable, items[stop])
@@ -112,7 +137,14 @@ def _differentials(items: list[Item], position: int, *, just_one: bool) -> tuple
     while not (found and just_one) and (one := _differential_at(items, position)):
         found.append(one[0])
         position = one[1]
+        if _is_dots(items, position) and _differential_at(items, position + 1):
+            found.append(items[position].node)
+            position, just_one = position + 1, False
     return tuple(found), position
+
+
+def _is_dots(items: list[Item], position: int) -> bool:
+    return position < len(items) and items[position].node.label == DOTS and not items[position].has_scripts
 
 
 def _binder_length(rest: list[Item]) -> int:
@@ -122,13 +154,20 @@ def _binder_length(rest: list[Item]) -> int:
     cut = 1
     while cut + 1 < len(rest) and rest[cut].label == "," and _is_next_variable(rest, cut + 1):
         cut += 2
-    if cut + 1 < len(rest) and (rest[cut].level == RELATION or rest[cut].label == r"\ne"):
+    if cut + 1 < len(rest) and (
+        rest[cut].level == RELATION or rest[cut].label == r"\ne" or _is_typed(rest, cut)
+    ):
         if rest[cut].label == r"\mid":
             return cut
         cut += 1
         while cut < len(rest) and _continues_domain(rest[cut - 1], rest[cut]):
             cut += 1
     return cut
+
+
+def _is_typed(rest: list[Item], colon: int) -> bool:
+    """Whether this is the colon of `∀x : A . P`."""
+    return [item.label for item in rest[colon : colon + 3 : 2]] == [":", "."]
 
 
 def _is_next_variable(rest: list[Item], position: int) -> bool:
@@ -144,7 +183,7 @@ def _is_next_variable(rest: list[Item], position: int) -> bool:
     following = rest[position + 1]
     if following.role == Role.ROUND:
         return core.label not in FUNCTION_LETTERS
-    return following.role != Role.INFIX or following.level < EQUALITY
+    return following.role != Role.INFIX or following.level < EQUALITY or following.label == "."
 
 
 def _continues_domain(previous: Item, item: Item) -> bool:

@@ -6,27 +6,36 @@ from itertools import groupby
 from ..names import FUNCTION_LETTERS, INDICATORS, PROPERTIES
 from ..notation import COMMA, SIGNS
 from ..shapes import holds_relation, is_clause, is_prose, is_statement, nucleus
-from ..tree import DOTS, LIST, OTHER, PRODUCT, TEXT
+from ..tree import DOTS, LIST, NUMBER, OTHER, PRODUCT, TEXT
 from .items import Item, Role, Space, relates, symbol
 
 BREAKS = frozenset([Role.GAP, Role.NEWLINE])
+CONSTRAINTS = frozenset(["subject to", "subject to:", "s.t", "s.t.:"])
 _END_OF_PROOF = frozenset([r"\square", r"\blacksquare", r"\checkmark"])
-_EQUATION_NUMBER = re.compile(r"\d{1,3}(\.\d{1,3})*[a-d]?|(\*|\\star|\\dagger){1,3}|i{1,3}|iv|I{1,3}|IV")
+_REMARK = re.compile(r"\(.*[a-z]{3}.*\)|[-A-Z][a-z]+ [a-z]{3}.*")
+_EQUATION_NUMBER = re.compile(
+    r"(Eq|[A-E](?=\.?\d))?\.?\d{1,3}(\.\d{1,3})*\.?[a-d]?|(\*|\\star|\\dagger){1,3}|i{1,3}|iv|I{1,3}|IV"
+)
 
 
 def settle_breaks(items: list[Item], fenced: bool) -> list[Item]:
     """A line break or a wide gap becomes a comma where it parts two clauses, and is otherwise dropped."""
     settled: list[Item] = []
     related = newline = False  # whether the clause so far holds a relation; whether a line just ended
-    for is_break, group in groupby(items if fenced else _unnumbered(items), lambda item: item.role in BREAKS):
-        run = list(group)
-        if is_break:
+    runs = [list(run) for _, run in groupby(items if fenced else _unnumbered(items), _is_break)]
+    for position, run in enumerate(runs, 1):
+        if _is_break(run[0]):
             newline = any(item.role == Role.NEWLINE for item in run)
             continue
         first = run[0]
         first.space = Space.WIDE
         if settled and settled[-1].ends_operand:
             states = relates(run) or (first.role == Role.ROUND and is_statement(first.node))
+            states = (
+                states
+                or any(map(_is_remark, run))
+                or _is_left_side(runs[position - 2], runs[position : position + 2])
+            )
             if first.role == Role.INFIX:
                 parts = newline and first.label == "-" and related and states
             else:
@@ -39,6 +48,24 @@ def settle_breaks(items: list[Item], fenced: bool) -> list[Item]:
     return settled
 
 
+def _is_break(item: Item) -> bool:
+    return item.role in BREAKS
+
+
+def _is_remark(item: Item) -> bool:
+    """Whether it is words that say something of a formula, and no name of a quantity or a unit."""
+    node = item.node
+    is_text = node.kind is TEXT and item.role == Role.OPERAND and not item.has_scripts
+    return is_text and (is_prose(node) or _REMARK.fullmatch(node.label) is not None)
+
+
+def _is_left_side(gap: list[Item], after: list[list[Item]]) -> bool:
+    """Whether a run between `gap` and `after` starts another column of equations: `a &= 0 & b &= 1`."""
+    if len(after) < 2 or not all(any(item.label == "&" for item in run) for run in (gap, after[0])):
+        return False
+    return relates(after[1][:1]) and all(item.role == Role.GAP for item in after[0])
+
+
 def set_off_words(items: list[Item]) -> list[Item]:
     """Words such as "if" and "for all" are clauses of their own, and so are those that end a condition."""
     settled: list[Item] = []
@@ -47,10 +74,14 @@ def set_off_words(items: list[Item]) -> list[Item]:
     for position, item in enumerate(items):
         previous = settled[-1] if settled else None
         is_word = item.role == Role.OPERAND and item.node.kind is TEXT and not item.has_scripts
-        if is_word and not is_clause(item.node):
+        is_aside = is_word and related and position == len(items) - 1 and _REMARK.fullmatch(item.node.label)
+        if is_word and not is_clause(item.node) and not (is_aside and item.node.label[0] == "("):
             following = items[position + 1] if position + 1 < len(items) else None
-            is_word = is_prose(item.node) and _stands_apart(
-                previous, item, following, related and conditional, related and position < last_relation
+            is_word = item.node.label.lower() in CONSTRAINTS or (
+                is_prose(item.node)
+                and _stands_apart(
+                    previous, item, following, related and conditional, related and position < last_relation
+                )
             )
         meets = previous is not None and previous.role != Role.INFIX
         if (is_word or after_word) and meets and (item.role != Role.INFIX or item.label in SIGNS):
@@ -112,13 +143,12 @@ def _is_condition(item: Item) -> bool:
 def _unnumbered(items: list[Item]) -> list[Item]:
     """The items without the equation numbers that a gap sets off at either end of a line."""
     kept: list[Item] = []
-    for is_newline, group in groupby(items, lambda item: item.role == Role.NEWLINE):
+    for _, group in groupby(items, lambda item: item.role == Role.NEWLINE):
         row = list(group)
-        if not is_newline and len(row) > 2:
-            if _is_equation_number(row[-1]):
-                row = _before_number(row)
-            elif row[1].label == r"\quad" and row[2].role != Role.INFIX and _is_equation_number(row[0]):
-                row = row[2:] if relates(row) else row
+        if len(row) > 2 and _is_equation_number(row[-1]):
+            row = _before_number(row)
+        if len(row) > 2 and row[1].role != Role.INFIX and _is_equation_number(row[0]):
+            row = _after_number(row)
         kept += row
     return kept
 
@@ -132,6 +162,14 @@ def _before_number(row: list[Item]) -> list[Item]:
     while end and (row[end - 1].role == Role.GAP or row[end - 1].label in (",", ";", ".")):
         end -= 1
     return row[:end] if end and (row[end - 1].ends_operand or row[end - 1].has_scripts) else row
+
+
+def _after_number(row: list[Item]) -> list[Item]:
+    """`(Eq. 2)` needs no gap to set it off, and a plain `(2)` counts only before a relation."""
+    number = row[0].node
+    if row[1].label != r"\quad":
+        return row[1:] if [part.label for part in number.children[:2]] == ["E", "q"] else row
+    return row[2:] if row[2].role != Role.INFIX and (relates(row) or number.kind is not NUMBER) else row
 
 
 def _is_equation_number(item: Item) -> bool:

@@ -1,5 +1,6 @@
 """Whether a bracket after a factor holds arguments, holds an index, or multiplies."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -13,7 +14,16 @@ from ..names import (
     SCALARS,
     STATISTICS,
 )
-from ..shapes import is_clause, is_derivative, is_numeric, is_offset, is_statement, is_symbol, nucleus
+from ..shapes import (
+    factors_of,
+    is_clause,
+    is_derivative,
+    is_numeric,
+    is_offset,
+    is_statement,
+    is_symbol,
+    nucleus,
+)
 from ..tree import (
     APPLY,
     DOTS,
@@ -34,6 +44,7 @@ from ..tree import (
     SUB,
     SUM,
     SUP,
+    TEXT,
     TUPLE,
     VARIABLE,
     Node,
@@ -44,6 +55,9 @@ _COMBINATIONS = frozenset([r"\circ", "*", r"\otimes", r"\nabla", r"\partial"])
 _NEVER_CALLED = frozenset(["", DOTS, r"\vdots", r"\ddots", r"\infty", r"\hbar", r"\prime", "?", "!"])
 _NEVER_INDEXED = _NEVER_CALLED | {r"\pi", "i"}
 _ARGUMENT_LISTS = frozenset([TUPLE, LIST, ";", r"\mid"])
+_CONSTANTS_TOO = frozenset(["g", "h", "G", "H", "F", "T", "V", r"\sigma", r"\nu"])
+_QUANTITY = re.compile(r"[CEHIPSTUVacghmp]|\\rho|\\mu")
+_SIGNALS = frozenset("prsuwxyzINQRSWXYZ")
 _SUMS = frozenset([SUM, r"\sum", r"\int"])
 _MONOMIALS = frozenset([PRODUCT, NEGATION, FRACTION, ROOT])
 _INDEX_ARITHMETIC = frozenset(["", NEGATION, PRODUCT, SUB, PRIME, INDEX])
@@ -70,6 +84,8 @@ def is_call(head: Node, content: Node, *, powered: bool = False, uses: LetterUse
     core = nucleus(head)
     if core.kind is NUMBER or content.head == MATRIX:
         return False
+    if powered and head.head == SUP and head.children[1].label in ("T", r"\dagger"):
+        return False  # `H^T(A + B)^{-1}`
     if core.kind is VARIABLE:
         letter = core.label
         elsewhere = uses is not None and letter in uses.functions
@@ -80,6 +96,8 @@ def is_call(head: Node, content: Node, *, powered: bool = False, uses: LetterUse
                 or content.head != SUM
                 or content.children[0].kind is not NUMBER
             )
+        elif letter in _CONSTANTS_TOO and not elsewhere and _is_factor(letter, content):
+            called = False
         elif letter in FUNCTION_LETTERS:
             return True
         else:
@@ -118,6 +136,8 @@ def is_index(head: Node, inside: Sequence[Node]) -> bool:
     if _is_exponential(head):
         return False
     only = inside[0]
+    if len(inside) == 1 and core.label in ("k", "K") and _is_concentration(head, only):
+        return False
     if len(inside) > 1 or is_symbol(only) or core.label.startswith(r"\mathbb"):
         return True
     if only.head == SUM:
@@ -145,11 +165,23 @@ def takes_braces(head: Node) -> bool:
     return core.label in BRACED_ARGUMENTS and not core.children
 
 
+def _is_concentration(constant: Node, species: Node) -> bool:
+    """Whether `constant[species]` is a term of chemistry such as `k_1[A]`, and no ring of polynomials."""
+    first = nucleus(factors_of(species)[0])
+    is_ion = any(part.head == SUP and part.children[1].label in ("+", "-") for part in factors_of(species))
+    return (
+        is_ion
+        or first.kind is TEXT
+        or (constant.head == SUB and first.label.isupper() and first.label not in "TXYZ")
+    )
+
+
 def _letter_is_called(head: Node, letter: str, content: Node, powered: bool, called_elsewhere: bool) -> bool:
     operator = content.head
     if head.label == PRIME or operator in _ARGUMENT_LISTS:
         return True
-    is_likely = called_elsewhere or (letter in LIKELY_FUNCTIONS and not powered and head.label != SUP)
+    is_likely = called_elsewhere or (_is_shifted_time(letter, content) and not powered and head.head != SUP)
+    is_likely = is_likely or (letter in LIKELY_FUNCTIONS and not powered and head.label != SUP)
     if _is_exponential(head) or (operator in _SUMS and not is_likely):
         return False
     base = head.children[0] if head.label == SUP else head
@@ -172,6 +204,32 @@ def _letter_is_called(head: Node, letter: str, content: Node, powered: bool, cal
         return is_numeric(content) or _mentions(content, {"t", "n"})
     is_power = is_small and head.label == SUP and head.children[1].kind is NUMBER
     return not (is_monomial and (powered or is_power or is_coefficient))
+
+
+def _is_factor(letter: str, content: Node) -> bool:
+    """Whether a bracket after a letter that may be a physical quantity is unlike a function's argument.
+
+    It is if it holds derivatives, other quantities (`T_1 - T_2`), or a correction (`1 + ν`).
+    """
+    terms = [term.children[0] if term.head == NEGATION else term for term in content.children]
+    if is_derivative(content) or (content.head == SUM and any(map(_has_derivative, terms))):
+        return True
+    if content.head != SUM:
+        return False
+    if terms[0].label == "1" and content.children[1].head != NEGATION and letter not in "ghF":
+        return True
+    are_quantities = all(_QUANTITY.fullmatch(nucleus(term).label) for term in terms)
+    return are_quantities and any(term.children for term in terms)
+
+
+def _has_derivative(term: Node) -> bool:
+    return any(is_derivative(part) or part.label == r"\nabla" for part in term.walk())
+
+
+def _is_shifted_time(letter: str, content: Node) -> bool:
+    """Whether this is a signal at another time, as in `y(t + 1)` and `x(n - k)`."""
+    first = content.children[0].label if content.head == SUM and len(content.children) == 2 else ""
+    return (first == "t" and letter in _SIGNALS) or (first == "n" and letter in ("x", "y"))
 
 
 def _is_exponential(node: Node) -> bool:

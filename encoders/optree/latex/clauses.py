@@ -1,22 +1,28 @@
 """One bracket-free line to a tree: context settles what each ambiguous symbol does, then precedence."""
 
-from ..notation import BIG_FORMS, GIVEN, QUANTIFIERS, SMALL_FORMS
+from ..notation import BIG_FORMS, EXTREMA, GIVEN, QUANTIFIERS, SMALL_FORMS
 from ..tree import DOTS, LIST, NUMBER, SET, TEXT, Node, branch, empty
 from .binders import bind_integrals, bind_quantifiers, open_quantifiers
 from .breaks import BREAKS, set_off_conditions, set_off_words, settle_breaks
 from .commas import tighten_commas
+from .dots import settle_full_stops
 from .items import Item, Role
+from .joining import join_bars
 from .logic import (
     CONDITIONALS,
     CONNECTIVE_LEVELS,
+    VALUE_SIGNS,
     loosen_connectives,
     loosen_equivalence,
+    tighten_conjunctions,
     tighten_double_arrow,
     tighten_given,
+    tighten_parallel,
     tighten_ratios,
 )
 from .operators import (
     enlarge_operators,
+    join_angles,
     join_limits,
     raise_side,
     separate_dots,
@@ -25,10 +31,11 @@ from .operators import (
     shrink_operators,
 )
 from .precedence import expression
+from .scope import widen_scopes
 
 # A line with none of these labels skips the passes that look for them.
 _RARE = frozenset([*BIG_FORMS, *SMALL_FORMS, *QUANTIFIERS, SET, ";", "sup", "inf", DOTS])
-_STRUCTURAL = frozenset([",", ":", r"\equiv", r"\sim", *CONNECTIVE_LEVELS])
+_STRUCTURAL = frozenset([",", ":", r"\equiv", r"\sim", *VALUE_SIGNS, *CONNECTIVE_LEVELS])
 
 
 def line(items: list[Item], position: int, *, fenced: bool = False) -> Node:
@@ -46,6 +53,9 @@ def line(items: list[Item], position: int, *, fenced: bool = False) -> Node:
     if Role.GAP in roles or Role.NEWLINE in roles:
         items, has_space = settle_breaks(items, fenced), True
         labels.add(",")
+    if r"\mid" in labels:
+        items = join_bars(items)
+        labels.add(r"\parallel")
     if not items:
         return empty(position)
     if has_space and fenced and _is_cycle(items):
@@ -59,16 +69,23 @@ def line(items: list[Item], position: int, *, fenced: bool = False) -> Node:
         roles = {item.role for item in items}
     if items[-1].label in ("+", "-") and len(items) > 1:
         items = raise_side(items, fenced)
+    if Role.FUNCTION in roles and "/" in labels:
+        items = join_angles(items)
     settle_operators(items)
-    if Role.BIG in roles:
+    if "." in labels and Role.QUANTIFIER not in roles:
+        items = settle_full_stops(items, _statement)
+    if Role.BIG in roles or not labels.isdisjoint(EXTREMA):
         items = bind_integrals(items)
+        if "+" in labels or "-" in labels:
+            items = widen_scopes(items)
     if Role.QUANTIFIER in roles:
-        items = bind_quantifiers(items, _statement)
+        # A quantifier has the first claim on a full stop.
+        items = settle_full_stops(bind_quantifiers(items, _quantified), _statement)
     if fenced and r"\mid" in labels:
         bars = [item for item in items if item.label == r"\mid"]
         if len(bars) == 1:
             bars[0].level = GIVEN
-    return expression(items) if labels.isdisjoint(_STRUCTURAL) else _statement(items, fenced)
+    return expression(items) if labels.isdisjoint(_STRUCTURAL) and not has_text else _statement(items, fenced)
 
 
 def _settle_rare(items: list[Item], labels: set[str]) -> list[Item]:
@@ -85,12 +102,20 @@ def _settle_rare(items: list[Item], labels: set[str]) -> list[Item]:
     return separate_dots(items) if DOTS in labels else items
 
 
+def _quantified(items: list[Item]) -> Node:
+    return _statement(settle_full_stops(items, _statement))
+
+
 def _statement(items: list[Item], fenced: bool = False) -> Node:
     labels = {item.label for item in items}
     if r"\sim" in labels and r"\mid" in labels:
         tighten_given(items)
+    if "=" in labels and not labels.isdisjoint(VALUE_SIGNS):
+        tighten_parallel(items)
     if "," in labels:
         tighten_commas(items, fenced)
+        if r"\implies" in labels or r"\iff" in labels:
+            tighten_conjunctions(items)
     if r"\equiv" in labels and not labels.isdisjoint(CONDITIONALS):
         loosen_equivalence(items)
     if ":" in labels and r"\implies" in labels:

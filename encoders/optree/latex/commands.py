@@ -1,28 +1,31 @@
 """The LaTeX commands that take arguments or change how the next tokens are read."""
 
 import re
+from itertools import pairwise
 
-from ..notation import ACCENTS, BARS, BRACKETS, NEGATED
-from ..shapes import fraction
-from ..tree import OTHER, PRESUB, PRESUP, PRODUCT, ROOT, WILDCARD, Node, branch
+from ..notation import ACCENTS, BARS, BRACKETS, FOLDED, NEGATED
+from ..shapes import fraction, is_statement
+from ..tree import LIST, MATRIX, OTHER, PRESUB, PRESUP, PRODUCT, ROOT, WILDCARD, Node, branch
+from .brakets import loose_marks
 from .fences import enclose
 from .fonts import read_font, read_font_switch, read_operator_name, read_text
 from .items import Item, Role, operand, symbol
 from .joining import join_neighbours
 from .letters import read_letters
-from .lexer import Token
+from .lexer import Token, tokenise
 from .macros import expand, read_bra, read_general_fraction, read_matrix_quantity, read_side_scripts
 from .packages import MACROS
 from .pairing import pair
-from .scripts import read_prime, read_script
-from .spelling import DROPPED, FONT_SWITCHES, FONTS, SIZES, STACKS, WRAPPERS
-from .stream import LETTERS, Handler, Stream, read_bracket, read_group
+from .scripts import read_prime, read_prime_command, read_script
+from .spelling import DROPPED, FONT_SWITCHES, FONTS, SIZES, STACKED_ACCENTS, STACKS, WRAPPERS
+from .stream import LETTERS, Handler, Stream, add_group, read_bracket, read_group
 from .tables import read_environment, read_plain_table
 from .units import QUANTITIES, read_quantity
 
 # `?ax` is an ordinary product, but more letters were probably meant as the wildcard's name.
 LONG_WILDCARD = re.compile(r"\?([A-Za-z]{3,})")
 
+_SHORT_ARGUMENT = re.compile(r"\{((?:[^{}]|\{[^{}]{0,40}\}){1,60})\}|(\\[A-Za-z]+|.)")
 _DELIMITERS = {mark: mark for mark in (*BRACKETS, *BRACKETS.values(), *BARS, ".", "<", ">", "/")} | {
     r"\mid": "|",
     r"\lvert": "|",
@@ -31,6 +34,8 @@ _DELIMITERS = {mark: mark for mark in (*BRACKETS, *BRACKETS.values(), *BARS, "."
     r"\rVert": r"\|",
     r"\parallel": r"\|",
 }
+# An accent on an operator leaves it an operator, with this sign over it.
+_AS_MARKS = {r"\hat": r"\wedge", r"\tilde": r"\sim", r"\dot": r"\cdot", r"\vec": r"\to"}
 _ARROWS = {
     r"\xrightarrow": r"\to",
     r"\xleftarrow": r"\leftarrow",
@@ -82,7 +87,7 @@ def _plain_root(stream: Stream, token: Token, items: list[Item]) -> None:
 
 def _degree(option: list[Node]) -> list[Node]:
     """A root's degree, which a square root leaves out."""
-    return [node for node in option if node.children or node.label != "2"]
+    return [node for node in option if node.children or node.label not in ("2", "")]
 
 
 def _accent(stream: Stream, token: Token, items: list[Item]) -> None:
@@ -96,6 +101,10 @@ def _accent(stream: Stream, token: Token, items: list[Item]) -> None:
         only.become(Role.QUANTIFIER, r"\nexists")
     elif only and token[0] in (r"\bar", r"\underline") and label == "lim":
         only.become(Role.BIG, "limsup" if token[0] == r"\bar" else "liminf")
+    elif only and (token[0], label) == (r"\dot", "="):
+        only.become(Role.INFIX, r"\doteq")
+    elif only and token[0] in _AS_MARKS and only.role == Role.INFIX and label not in FOLDED and not only.sup:
+        only.sup, only.end = symbol(Role.INFIX, _AS_MARKS[token[0]], *token[1:]).node, stream.end
     else:
         only = operand(branch(token[0], [stream.node(parts)], token[1], stream.end))
     only.start = token[1]
@@ -103,7 +112,19 @@ def _accent(stream: Stream, token: Token, items: list[Item]) -> None:
 
 
 def _stack(stream: Stream, token: Token, items: list[Item]) -> None:
-    _set_mark(stream, token, stream.argument(), items)
+    accent = _stacked_accent(stream, token[0])
+    if accent and [text for text, _, _ in stream.tokens[-3:]] in (["}", "^", "{"], ["}", "_", "{"]):
+        stream.tokens[-2] = (_AS_MARKS.get(accent, "-"), *stream.tokens[-2][1:])  # It starts no script.
+    _set_mark(stream, token, stream.argument(), items, accent)
+
+
+def _stacked_accent(stream: Stream, command: str) -> str:
+    """The accent that the next argument draws, as in `\\overset{\\cdot}{x}`. Empty for any other mark."""
+    found = _SHORT_ARGUMENT.match(stream.source, stream.tokens[-1][1])
+    written = "".join((found[1] or found[2]).split()) if found else ""
+    is_literal = not written.strip(".") or written in STACKED_ACCENTS[command]
+    mark = written if is_literal else "".join(text for text, _, _ in tokenise(written) if text not in "{~}")
+    return STACKED_ACCENTS[command].get(r"\sim" if written == "~" else mark, "")
 
 
 def _built_relation(stream: Stream, token: Token, items: list[Item]) -> None:
@@ -111,23 +132,38 @@ def _built_relation(stream: Stream, token: Token, items: list[Item]) -> None:
     _set_mark(stream, (r"\overset", *token[1:]), stream.node(stream.row(r"\over")), items)
 
 
-def _set_mark(stream: Stream, token: Token, mark: Node, items: list[Item]) -> None:
+def _set_mark(stream: Stream, token: Token, mark: Node, items: list[Item], accent: str = "") -> None:
     """Set a mark over or under the next argument. On an operator, it is a limit."""
     parts = join_neighbours(stream.argument_items())
     slot = "sup" if token[0] == r"\overset" else "sub"
+    if (
+        accent
+        and any(not part.node.is_empty for part in parts)
+        and (len(parts) > 1 or parts[0].role < Role.FUNCTION or parts[0].role == Role.PREFIX)
+    ):
+        return items.append(operand(branch(accent, [stream.node(parts)], token[1], stream.end)))
+    if mark.is_empty:
+        return add_group(stream, parts, token[1], items)
     if len(parts) == 1 and parts[0].role in (Role.INFIX, Role.BIG, Role.FUNCTION):
         base = parts[0]
         if getattr(base, slot) is None:
             setattr(base, slot, mark)
             base.start, base.end = token[1], stream.end
             return items.append(base)
-    return items.append(operand(branch(token[0], (stream.node(parts), mark), token[1], stream.end)))
+    node = stream.node(parts)
+    if stream.script and is_statement(node) and is_statement(mark):  # two conditions under a sum
+        conditions = (mark, node) if slot == "sup" else (node, mark)
+        return items.append(operand(branch(LIST, conditions, token[1], stream.end)))
+    return items.append(operand(branch(token[0], (node, mark), token[1], stream.end)))
 
 
 def _arrow(stream: Stream, token: Token, items: list[Item]) -> None:
     under, over = stream.option(), stream.argument()
     arrow = symbol(Role.INFIX, _ARROWS[token[0]], token[1], stream.end)
-    arrow.sub, arrow.sup = under[0] if under else None, None if over.is_empty else over
+    arrow.sub, arrow.sup = (
+        next((mark for mark in under if not mark.is_empty), None),
+        None if over.is_empty else over,
+    )
     items.append(arrow)
 
 
@@ -173,10 +209,22 @@ def _delimiter(stream: Stream) -> str:
 
 def _left(stream: Stream, token: Token, items: list[Item]) -> None:
     opening = _delimiter(stream)
-    parts = pair(stream.row(r"\right"), stream.repairs, in_angles=opening in (r"\langle", "<"))
+    parts = stream.row(r"\right")
     close = (
         _delimiter(stream) if stream.closed else BRACKETS.get(opening, opening if opening in BARS else ".")
     )
+    if "." in (opening, close) or (opening != close and "|" in (opening, close)):
+        marks = loose_marks(opening, parts, close, items, stream.tokens) or _split(
+            stream, opening, parts, close
+        )
+        if marks:
+            items += [
+                *_plain(stream, marks[0], token[1], token[2]),
+                *parts,
+                *_plain(stream, marks[1], stream.end - 1, stream.end),
+            ]
+            return
+    parts = pair(parts, stream.repairs, in_angles=opening in (r"\langle", "<"))
     if opening == "(" and len(parts) > 1 and parts[0].label == r"\bmod":
         items += [parts[0], enclose(".", parts[1:], ".", token[1], stream.end)]
     elif close == "/" and opening == ".":  # a tall slash
@@ -189,6 +237,28 @@ def _left(stream: Stream, token: Token, items: list[Item]) -> None:
     else:
         items.append(enclose(opening, parts, close, token[1], stream.end))
         items[-1].uses = stream.uses
+
+
+def _split(stream: Stream, opening: str, parts: list[Item], close: str) -> tuple[str, str] | None:
+    """The marks of either half of a bracket that a line break cuts, where full stops stand in for it."""
+    if close == "." and opening in BRACKETS and not any(part.node.head == MATRIX for part in parts):
+        ahead = [text for text, _, _ in stream.tokens[:-12:-1]]
+        if "\\\\" in ahead and (r"\left", ".") in pairwise(ahead):
+            stream.split_brackets.append(BRACKETS[opening])
+            return opening, close
+    if opening == "." and stream.split_brackets and close in (".", stream.split_brackets[-1]):
+        if close != ".":
+            stream.split_brackets.pop()
+        return opening, close
+    return None
+
+
+def _plain(stream: Stream, mark: str, start: int, end: int) -> list[Item]:
+    """The item of a bracket that has no size. A full stop has none."""
+    items: list[Item] = []
+    if mark != ".":
+        stream.atom((mark, start, end), items)
+    return items
 
 
 def _sized(stream: Stream, token: Token, items: list[Item]) -> None:
@@ -249,6 +319,7 @@ HANDLERS: dict[str, Handler] = {
     "^": read_script,
     "_": read_script,
     "'": read_prime,
+    r"\prime": read_prime_command,
     r"\frac": _fraction,
     r"\binom": _binomial,
     r"\prescript": _prescript,
@@ -270,7 +341,7 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys([r"\overset", r"\underset"], _stack),
     **dict.fromkeys([r"\pmod", r"\pod"], _modulus),
     **dict.fromkeys([r"\operatorname", r"\mathop"], read_operator_name),
-    **dict.fromkeys([r"\text", r"\textbf"], read_text),
+    **dict.fromkeys([r"\text", r"\textbf", r"\textsf", r"\texttt"], read_text),
     **dict.fromkeys([r"\lvert", r"\rvert", r"\lVert", r"\rVert"], _sided_bar),
     **dict.fromkeys([r"\matrix", r"\pmatrix", r"\cases"], read_plain_table),
     **dict.fromkeys(["\\\\", "&", r"\quad"], _break),

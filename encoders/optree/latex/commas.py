@@ -4,7 +4,7 @@ from itertools import groupby
 
 from ..notation import ARROW, COLON, COMMA, EQUALITY, IFF, IMPLIES, LISTING, MAPS, PREMISES, RELATION, SIGNS
 from ..shapes import is_clause, is_numeric, is_statement, is_symbol, nucleus
-from ..tree import DOTS, LIST, NUMBER, VARIABLE, Node
+from ..tree import DOTS, LIST, NUMBER, TEXT, VARIABLE, Node
 from .items import Item, Role, Space
 from .precedence import split
 
@@ -22,7 +22,9 @@ def tighten_commas(items: list[Item], fenced: bool) -> None:
             sides = [list(side) for inside, side in groupby(run, _is_within_side) if inside]
             for side in sides:
                 _tighten(*split(side, COMMA), fenced)
-            if len(sides) > 1 and sides[0][0] is run[0]:
+            if len(sides) == 2 and any(item.label == r"\vdash" for item in run):
+                _group_sequent(sides)
+            elif len(sides) > 1 and sides[0][0] is run[0]:
                 _group_premises(sides)
 
 
@@ -41,6 +43,15 @@ def _group_premises(sides: list[list[Item]]) -> None:
         return
     if not any(is_clause(item.node) for item in first):
         for item in first:
+            if item.level == COMMA:
+                item.level = PREMISES
+
+
+def _group_sequent(sides: list[list[Item]]) -> None:
+    """Both sides of `Γ, A ⊢ B, Δ` are lists."""
+    items = [item for side in sides for item in side]
+    if not any(is_clause(item.node) for item in items) and all(side[-1].level != COMMA for side in sides):
+        for item in items:
             if item.level == COMMA:
                 item.level = PREMISES
 
@@ -80,7 +91,8 @@ def _continues_relations(parts: list[list[Item]], dots: int) -> bool:
 
 def _is_value(part: list[Item]) -> bool:
     node = part[0].node
-    return not is_clause(node) and not (len(part) == 1 and (is_statement(node) or node.head == LIST))
+    is_apart = is_statement(node) or node.head == LIST or (node.kind is TEXT and " " in node.label)
+    return not is_clause(node) and not (len(part) == 1 and is_apart)
 
 
 def _is_left_side(values: list[list[Item]], relation: list[Item], strict: bool) -> bool:

@@ -8,16 +8,20 @@ from ..shapes import (
     flattened,
     is_derivative_operator,
     is_letter,
+    is_statement,
     nucleus,
     product,
     square_group,
 )
 from ..tree import (
     APPLY,
+    DOTS,
     INDEX,
     LIST,
     NUMBER,
+    RESTRICTION,
     SQUARE,
+    SUB,
     SUM,
     SUP,
     TEXT,
@@ -27,20 +31,27 @@ from ..tree import (
     branch,
 )
 from .calls import is_call, is_index, is_statistic
-from .items import Item, Role
+from .items import Item, Role, operand
 from .text import is_operator_name
 
+# An argument ends after an angle, and at a space unless that follows a frequency: `\sin\omega\,t`.
+_ANGLES = frozenset([r"\theta", r"\vartheta", r"\phi", r"\varphi"])
+_RATES = frozenset([r"\omega", "k", "n", "m", "i", r"\Delta"])
 # A factor that is complete, or an operator that still wants what follows; and the item it began with.
 _Unit = tuple[Node | None, Item]
 
 
 def juxtaposed(items: list[Item]) -> Node:
     """The tree of items that stand side by side."""
+    items = _with_evaluations(items)
+    if len(items) == 1:
+        return items[0].scripted()
     # Operators take what is on their right, so the run is folded from its end.
     done: list[tuple[Node, Item]] = []
     for node, item in reversed(_units(items)):
         if node is None:
-            node = _operate(item, done) if done else item.scripted()
+            has_operand = bool(done) and (done[-1][0].label != DOTS or item.role != Role.PREFIX)
+            node = _operate(item, done) if has_operand else item.scripted()
         elif done and item.role == Role.OPERAND and is_derivative_operator(node):
             count = 1 if done[-1][1].role in (Role.ROUND, Role.SQUARE) else len(done)
             function = product([factor for factor, _ in done[: -count - 1 : -1]])
@@ -53,6 +64,28 @@ def juxtaposed(items: list[Item]) -> Node:
     if len(done) == 1:
         return done[0][0]
     return flattened(r"\cdot", [node for node, _ in reversed(done)], items[0].start, items[-1].end)
+
+
+def _with_evaluations(items: list[Item]) -> list[Item]:
+    """The bar of `x \\ln x|_a^b` takes the whole product, and that of `∂_t f|_{t=0}` the derivative."""
+    for position, bar in enumerate(items):
+        if bar.role == Role.POSTFIX and bar.label == RESTRICTION and position > 1 and bar.sub is not None:
+            operators = [at for at, item in enumerate(items[: position - 1]) if _differentiates(item)]
+            start = (
+                0
+                if bar.sup is not None
+                else operators[0]
+                if operators and is_statement(bar.sub)
+                else position
+            )
+            if start < position and items[start].role != Role.POSTFIX:
+                return [*items[:start], operand(juxtaposed(items[start:position])), *items[position:]]
+            break
+    return items
+
+
+def _differentiates(item: Item) -> bool:
+    return item.label in (r"\partial", r"\nabla") or is_derivative_operator(item.node)
 
 
 def signed(sign: Item, term: Node) -> Node:
@@ -68,6 +101,12 @@ def calls(head: Item, bracket: Item) -> bool:
         return False
     if head.role in (Role.ROUND, Role.SQUARE) and not nucleus(head.node).children and not _is_function(head):
         return False
+    if (
+        bracket.sub is not None
+        and bracket.node.head == ";"
+        and nucleus(head.node).label not in FUNCTION_LETTERS
+    ):
+        return False  # the q-Pochhammer symbol `(a;q)_n`
     return is_call(head.scripted(), bracket.node, powered=bracket.has_scripts, uses=bracket.uses)
 
 
@@ -100,7 +139,10 @@ def _units(items: list[Item]) -> list[_Unit]:
         previous = item
     # A declared name that no bracket followed takes the next factor.
     for position, (node, item) in enumerate(units):
-        if item.role == Role.NAME and node is not None and node.end == item.end:
+        is_name = item.role == Role.NAME or (
+            item.node.label == r"\mathbb{E}" and item.sup is None and len(units) > position + 1
+        )
+        if is_name and node is not None and node.end == item.end:
             units[position] = (None, item)
     return units
 
@@ -148,7 +190,7 @@ def _operate(item: Item, done: list[tuple[Node, Item]]) -> Node:
         while done and _continues_argument(taken, done):
             taken.append(done.pop()[0])
         return _function(item, product(taken), taken[-1].end)
-    if item.role == Role.NAME:
+    if item.role <= Role.NAME:
         head = item.scripted()
         # Two unknown words in a row are more often prose or units.
         are_words = taken[0].kind is TEXT and not is_operator_name(nucleus(head).label)
@@ -165,9 +207,19 @@ def _continues_argument(taken: list[Node], done: list[tuple[Node, Item]]) -> boo
         return False
     if taken[-1].kind is NUMBER or is_letter(taken[-1], r"\pi"):
         return True
+    last = nucleus(taken[-1]).label
+    if last in _ANGLES or (item.space and last not in _RATES) or _starts_factor(following):
+        return False
     if item.role != Role.OPERAND or (following.head == SUP and is_letter(following.children[0], "e")):
         return False
     return nucleus(following).kind in (VARIABLE, NUMBER) and nucleus(taken[-1]).kind in (VARIABLE, NUMBER)
+
+
+def _starts_factor(node: Node) -> bool:
+    """Whether this is a vector or a rate of change, which no argument runs on into."""
+    while node.head in (SUB, SUP):
+        node = node.children[0]
+    return node.head in (r"\hat", r"\vec", r"\dot", r"\ddot")
 
 
 def _function(item: Item, argument: Node, end: int) -> Node:

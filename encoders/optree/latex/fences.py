@@ -1,6 +1,6 @@
 """What a pair of brackets makes of the items between them."""
 
-from ..notation import COMMA, IMPLIES, INFIX
+from ..notation import COMMA, GIVEN, IMPLIES, INFIX
 from ..shapes import (
     holds_relation,
     is_clause,
@@ -32,8 +32,8 @@ from ..tree import (
     branch,
 )
 from .clauses import line
-from .items import Item, Role, relates
-from .joining import attach_loose_scripts, detach_isotope_scripts
+from .items import Item, Role, operand, relates, symbol
+from .joining import attach_loose_scripts, detach_isotope_scripts, join_slanted_fractions
 
 # `]a, b[` is the open interval, and angle brackets are often typed as inequalities.
 _AS_OPENING = {"]": "(", "<": r"\langle"}
@@ -52,10 +52,31 @@ def enclose(opening: str, items: list[Item], close: str, start: int, end: int) -
     opening, close = _AS_OPENING.get(opening, opening), _AS_CLOSING.get(close, close)
     if opening == r"\{" and not any(item.label == r"\mid" for item in items):
         _mark_such_that(items)
+    elif opening == r"\langle":
+        items = _with_bars_apart(items)
     content = parse_paired(items, start, fenced=True)
     if content.label == ";":
         content = _without_semicolons(content, SQUARE if faces_out else opening + GAP + close)
     return fence(opening, content, close, start, end)
+
+
+def _with_bars_apart(items: list[Item]) -> list[Item]:
+    """In `⟨u|B|w⟩` the bars are no absolute value, even if they are sized, and they part lists too."""
+    written = [item for item in items if item.role != Role.BLANK]
+    pairs = [item for item in written if item.node.head == "|…|" and item.role == Role.OPERAND]
+    if len(pairs) == 1 and not any(item.label == r"\mid" for item in items):
+        at, only = written.index(pairs[0]), pairs[0]
+        is_between = (
+            0 < at < len(written) - 1 and written[at - 1].ends_operand and written[at + 1].role <= Role.BIG
+        )
+        if is_between and not only.has_scripts and len(only.node.children) == 1:
+            at = items.index(only)
+            first, last = (symbol(Role.INFIX, r"\mid", edge, edge) for edge in (only.start, only.end))
+            items = [*items[:at], first, operand(only.node.children[0]), last, *items[at + 1 :]]
+    for item in items:
+        if item.label == r"\mid" and item.role == Role.INFIX:
+            item.level = GIVEN
+    return items
 
 
 def _mark_such_that(items: list[Item]) -> None:
@@ -63,6 +84,8 @@ def _mark_such_that(items: list[Item]) -> None:
     marks = [position for position, item in enumerate(items) if item.label == ":"]
     if len(marks) > 1 and any(item.label == r"\to" for item in items[marks[0] : marks[1]]):
         del marks[0]
+    elif marks == [1] and len(items) == 5 and items[3].label == r"\to" and items[0].node != items[2].node:
+        return  # `\{f : A \to B\}`
     if not marks and relates(items):
         marks = [
             position for position, item in enumerate(items[:-1]) if position and item.node.label == r"\vdots"
@@ -148,5 +171,9 @@ def parse_paired(items: list[Item], position: int, *, fenced: bool = False) -> N
     """The tree of a row whose brackets are paired."""
     for item in items:
         if item.role >= Role.INFIX and (item.role == Role.BLANK or item.sub):
-            return line(attach_loose_scripts(detach_isotope_scripts(items)), position, fenced=fenced)
+            return line(
+                attach_loose_scripts(detach_isotope_scripts(join_slanted_fractions(items))),
+                position,
+                fenced=fenced,
+            )
     return line(items, position, fenced=fenced)

@@ -3,14 +3,19 @@
 import re
 
 from ..names import CONNECTIVES
-from ..tree import TEXT, VARIABLE, Node
-from .items import Item, Role, operand
+from ..notation import GREEK
+from ..shapes import is_unit
+from ..tree import TEXT
+from .items import Item, Role
 from .joining import join_neighbours
 from .lexer import Token, text_tokens, tokenise
-from .spelling import FONT_SWITCHES
+from .spelling import BOX_FONTS, FONT_SWITCHES, FUNCTION_NAMES, SYNONYMS
 from .stream import Stream, add_group
-from .text import named, prose
+from .syntax import NAMED_COMMAND
+from .text import NAME_FONTS, is_operator_name, named, prose
 
+_HYPHENATED = re.compile(r"\{(?=[A-Za-z-]{0,20}[a-z]{2})(?:[A-Za-z]*(?:-[A-Za-z]{2,})+|a(?:rc)?tan2)\}")
+_PHRASE = re.compile(r"\{ ?[A-Za-z]{2,}+(?:(?: ?(?:\\[ ,;:]|~))++ ?[A-Za-z]{2,}+)++ ?\}")
 _MATH_IN_TEXT = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$|\\\((.{1,999}?)\\\)|(\\qvar\s*\{[^{}]*\})", re.DOTALL)
 
 
@@ -22,7 +27,26 @@ def _in_font(stream: Stream, font: str) -> list[Item]:
 
 
 def read_font(stream: Stream, token: Token, items: list[Item]) -> None:
-    add_group(stream, _in_font(stream, token[0]), token[1], items)
+    if token[0] in NAME_FONTS and _is_phrase(stream):
+        read_text(stream, token, items)
+    elif token[0] in NAME_FONTS and (name := _hyphenated(stream)):
+        items.append(named(name, token[1], stream.end))
+    else:
+        add_group(stream, _in_font(stream, token[0]), token[1], items)
+
+
+def _is_phrase(stream: Stream) -> bool:
+    """Whether the next argument is words, as in `\\mathrm{growth\\ rate}`, and no units or operators."""
+    found = _PHRASE.match(stream.source, stream.tokens[-1][1]) if stream.peek() == "{" else None
+    words = prose(found[0]).split() if found else []
+    are_names = any(is_unit(word) or word in FUNCTION_NAMES or is_operator_name(word) for word in words)
+    return not are_names and any(len(word) > 3 and word[1:].islower() for word in words)
+
+
+def _hyphenated(stream: Stream) -> str:
+    """Take the next argument if it is a name such as `well-founded`, whose hyphen is no minus sign."""
+    found = _HYPHENATED.match(stream.source, stream.tokens[-1][1]) if stream.peek() == "{" else None
+    return stream.take_raw().strip() if found else ""
 
 
 def read_font_switch(stream: Stream, token: Token, items: list[Item]) -> None:
@@ -31,6 +55,8 @@ def read_font_switch(stream: Stream, token: Token, items: list[Item]) -> None:
 
 def read_operator_name(stream: Stream, token: Token, items: list[Item]) -> None:
     stream.accept("*")
+    if name := _hyphenated(stream):
+        return items.append(named(name, token[1], stream.end, Role.NAME))
     parts = join_neighbours(_in_font(stream, r"\mathrm" if token[0] == r"\operatorname" else stream.font))
     spelled = [part.node.label for part in parts if not (part.has_scripts or part.node.children)]
     if (
@@ -38,12 +64,12 @@ def read_operator_name(stream: Stream, token: Token, items: list[Item]) -> None:
         and "".join(spelled).isalpha()
         and (len(parts) > 1 or parts[0].node.kind is TEXT)
     ):
-        items.append(named("".join(spelled), token[1], stream.end, Role.NAME))
-    else:
-        add_group(stream, parts, token[1], items)
+        return items.append(named("".join(spelled), token[1], stream.end, Role.NAME))
+    return add_group(stream, parts, token[1], items)
 
 
 def read_text(stream: Stream, token: Token, items: list[Item]) -> None:
+    inner = None
     if stream.peek() != "{":
         source = stream.take_raw()
     else:
@@ -55,18 +81,34 @@ def read_text(stream: Stream, token: Token, items: list[Item]) -> None:
             group = inner.lastindex or 0
             offset = inner.start(group)
             math = [(text, offset + first, offset + last) for text, first, last in tokenise(inner[group])]
-            stream.tokens += reversed([*math, *text_tokens(inner.end(), end, stream.end)])
+            if r"\boldmath" in source:
+                math = _set_in(r"\mathbf", math, token[1], stream.end)
+            rest = stream.source[inner.end() : end].strip("{} ")
+            stream.tokens += reversed([*math, *(text_tokens(inner.end(), end, stream.end) if rest else ())])
     text = prose(source)
+    fonts = [BOX_FONTS[name] for name in (token[0], *re.findall(NAMED_COMMAND, source)) if name in BOX_FONTS]
+    if not inner and _is_symbols(text, fonts):
+        symbols = [(part, token[1], stream.end) for part, _, _ in tokenise(text)]
+        return stream.put_back(_set_in(fonts[-1], symbols, token[1], stream.end) if fonts else symbols)
     if text == ")" and any(map(_opens_remark, items)):
         return
     if text == ")" or (text[:1] == "(" and (text == "(" or text[1:].strip() in CONNECTIVES)):
         # A bracket round a remark is often typed with its words: `\text{(since }x>0\text{)}`.
         stream.atom((text[0], token[1], stream.end), items)
         text = text[1:].strip()
-    if token[0] == r"\textbf" and re.fullmatch("[A-Za-z]", text):
-        items.append(operand(Node(VARIABLE, rf"\mathbf{{{text}}}", (), token[1], stream.end)))
-    elif text:
-        items.append(named(text, token[1], stream.end))
+    return items.append(named(text, token[1], stream.end)) if text else None
+
+
+def _is_symbols(text: str, fonts: list[str]) -> bool:
+    """Whether a box holds mathematics and no words: a Greek letter, or a letter or two in some font."""
+    if SYNONYMS.get(text, text) in GREEK or (len(text) == 1 and SYNONYMS.get(text, "").isalpha()):
+        return True
+    is_short = len(text) <= (2 if fonts[-1:] == [r"\mathbf"] and text not in CONNECTIVES else 1)
+    return bool(fonts) and is_short and text.isalnum()
+
+
+def _set_in(font: str, tokens: list[Token], start: int, end: int) -> list[Token]:
+    return [(font, start, start), ("{", start, start), *tokens, ("}", end, end)]
 
 
 def _opens_remark(item: Item) -> bool:

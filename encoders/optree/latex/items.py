@@ -104,12 +104,13 @@ class Item:
         return node
 
     def _under_scripts(self) -> Node:
-        """Square brackets group under a power, make a class with a subscript, and evaluate with both."""
+        """Square brackets group under a power, make a class with a subscript, and evaluate at limits."""
         if self.sub is None:
             return square_group(self.node) or self.node
         if self.node.head == SQUARE:
             return self.node
-        return branch(SQUARE if self.sup is None else RESTRICTION, (self.node,), self.start, self.end)
+        is_class = self.sup is None and self.sub.head != "="
+        return branch(SQUARE if is_class else RESTRICTION, (self.node,), self.start, self.end)
 
     def limits(self, *, without_sup: bool = False) -> list[Node]:
         """The scripts as an operator carries them: `under` and `over` nodes."""

@@ -1,12 +1,13 @@
 """Join the items that are written apart but read as one: digits, digraphs, prescripts and tensor indices."""
 
-from ..shapes import product, unbracketed
-from ..tree import FRACTION, NUMBER, PRESUB, PRESUP, Node, branch, empty
-from .items import Item, Role, Space, symbol
+from ..shapes import fraction, is_clause, is_prose, product, unbracketed
+from ..tree import FRACTION, NUMBER, PRESUB, PRESUP, TEXT, Node, branch, empty
+from .items import Item, Role, Space, operand, symbol
 from .lexer import SPACE
 from .numerals import join_digits, join_mixed_number
 from .spelling import DIGRAPHS
 
+_LONGEST_PHRASE = 100  # characters
 _PUNCTUATION = frozenset(".,;")
 _BETWEEN_ISOTOPES = frozenset(["+", r"\to", ",", ";"])
 
@@ -33,6 +34,32 @@ def join_neighbours(items: list[Item]) -> list[Item]:
                 join_digits(joined, item)
         elif item.node.label == FRACTION:
             join_mixed_number(joined, item)
+        elif item.node.kind is TEXT and _continues_phrase(joined[-1], item):
+            first = joined.pop()
+            item.start, item.space = first.start, first.space
+            item.node = Node(TEXT, f"{first.node.label} {item.node.label}", (), first.start, item.node.end)
+        joined.append(item)
+    return joined
+
+
+def _continues_phrase(first: Item, second: Item) -> bool:
+    """Whether two pieces of prose are one name, as converters write `\\text{growth}\\text{rate}`."""
+    return len(first.node.label) < _LONGEST_PHRASE and all(
+        item.role == Role.OPERAND
+        and not item.has_scripts
+        and is_prose(item.node)
+        and not is_clause(item.node)
+        for item in (first, second)
+    )
+
+
+def join_bars(items: list[Item]) -> list[Item]:
+    """Read the two bars of `D(P||Q)`, which found no partners, as one sign."""
+    joined: list[Item] = []
+    for item in items:
+        if joined and item.label == joined[-1].label == r"\mid" and not joined[-1].has_scripts:
+            item.start = joined.pop().start
+            item.become(Role.INFIX, r"\parallel")
         joined.append(item)
     return joined
 
@@ -63,7 +90,9 @@ def attach_loose_scripts(items: list[Item]) -> list[Item]:
             continue
         last = placed[-1] if placed and placed[-1].role < Role.INFIX else None
         following = items[position] if position < len(items) and items[position].role <= Role.NAME else None
-        if last and (following is None or (last.has_scripts and item.label == "{}")):
+        if last and (
+            following is None or (item.label == "{}" and (last.has_scripts or following.role == Role.ROUND))
+        ):
             last.sub, last.sup = _both(last.sub, item.sub), _both(last.sup, item.sup)
             last.primes, last.end = last.primes + item.primes, item.end
         elif following:
@@ -86,10 +115,25 @@ def strip_punctuation(items: list[Item]) -> list[Item]:
     while end > 1 and not items[end - 1].has_scripts:
         last = items[end - 1]
         question = last.role == Role.OPERAND and last.node.label == "?" and items[end - 2].role != Role.INFIX
-        if not (last.label in _PUNCTUATION or last.role >= Role.BLANK or question):
+        if not (last.label in _PUNCTUATION or last.label == ":" or last.role >= Role.BLANK or question):
             break
         end -= 1
     return items[:end]
+
+
+def join_slanted_fractions(items: list[Item]) -> list[Item]:
+    """Read `{}^1/_2` as a fraction."""
+    joined: list[Item] = []
+    for item in items:
+        joined.append(item)
+        size = 2 if item.label == "/" else 3
+        if item.sub is None or item.sup is not None or len(joined) < size:
+            continue
+        top, slash = joined[-size], joined[1 - size]
+        is_raised = top.role == Role.BLANK and top.sub is None and (size == 2 or item.role == Role.BLANK)
+        if is_raised and top.sup is not None and slash.label == "/" and (size == 2 or not slash.has_scripts):
+            joined[-size:] = [operand(fraction(top.sup, item.sub, top.start, item.end))]
+    return joined
 
 
 def strip_empty_option(items: list[Item]) -> list[Item]:

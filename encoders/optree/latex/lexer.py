@@ -32,6 +32,7 @@ _TOKEN = re.compile(
     | (?P<line>\\\\\[{_LENGTH}\s*\])
     | (?P<null>\\(?:left|right)\s*\.)
     | (?P<dots>\.(?:\s*\.)+|\\cdot(?:\s*\\cdot(?![A-Za-z])){{2,}})
+    | (?P<slashed>(?<=[A-Za-z])(?:\\!\s*){{3,6}}/)
     | (?P<wildcard>\?[A-Za-z])
     | (?P<raised>{RAISED})
     | (?P<lowered>{LOWERED})
@@ -59,7 +60,7 @@ def tokenise(source: str) -> list[Token]:
         if group == "plain" or group == "digits" or group == "prose":
             tokens.append((text, start, end))
         elif group is None:
-            if text in COMBINING_ACCENTS and tokens and tokens[-1][0] not in ("{", "}"):
+            if text in COMBINING_ACCENTS and tokens and tokens[-1][0] not in ("{", "}", SPACE):
                 _accent_last(tokens, COMBINING_ACCENTS[text], end)
             else:
                 for part in _spell(text):
@@ -68,6 +69,8 @@ def tokenise(source: str) -> list[Token]:
             tokens.append((",".join(re.findall("[0-9]+", text)), start, end))
         elif group == "null":  # Its dot is no part of any dots that follow.
             tokens += [(text[:-1].rstrip(), start, end - 1), (".", end - 1, end)]
+        elif group == "slashed" and tokens:  # Feynman's slash, moved back over its letter
+            _accent_last(tokens, r"\not", end)
         elif group == "wildcard":
             tokens += [(r"\qvar", start, start + 1), (text[1], start + 1, end)]
         elif group in _FIXED:
@@ -112,6 +115,9 @@ def _spell(text: str) -> tuple[str, ...]:
         return ()
     if unicodedata.category(text) == "Cs":
         return ("\ufffd",)
+    base, *marks = unicodedata.normalize("NFD", text)
+    if marks and text != "Å" and all(mark in COMBINING_ACCENTS for mark in marks):  # such as ẋ
+        return (*(COMBINING_ACCENTS[mark] for mark in reversed(marks)), *_spell(base))
     plain = unicodedata.normalize("NFKC", text)
     if plain == text:
         return (text,)

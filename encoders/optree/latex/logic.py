@@ -4,13 +4,27 @@ import re
 from itertools import groupby
 
 from ..names import PREDICATE_LETTERS
-from ..notation import AND, ARROW, EQUALITY, FACTOR, IFF, LISTING, MODULO, OR, RELATION
+from ..notation import (
+    AND,
+    ARROW,
+    COMMA,
+    EQUALITY,
+    FACTOR,
+    IFF,
+    IMPLIES,
+    LISTING,
+    MODULO,
+    OR,
+    PREMISES,
+    RELATION,
+)
 from ..shapes import holds_relation, nucleus
-from ..tree import NUMBER, VARIABLE
+from ..tree import NUMBER, TEXT, VARIABLE
 from .items import Item, Role, relates
 
 CONNECTIVE_LEVELS = {r"\vee": OR, r"\wedge": AND, r"\&": AND}
-_PROPORTION = re.compile(":+(=:+)+")
+_PROPORTION = re.compile(":+(=:+)+|=+::+")
+VALUE_SIGNS = frozenset([r"\parallel", r"\uparrow", r"\upuparrows", r"\Uuparrow"])
 CONDITIONALS = frozenset([r"\to", r"\leftrightarrow", r"\implies"])
 _PROPOSITIONAL = frozenset(
     ["", r"\neg", r"\equiv", r"\oplus", r"\sim", r"\perp", *CONNECTIVE_LEVELS, *CONDITIONALS]
@@ -40,6 +54,18 @@ def loosen_equivalence(items: list[Item]) -> None:
                 item.level = IFF
 
 
+def tighten_conjunctions(items: list[Item]) -> None:
+    """The words "and" and "or" join the statements on one side of a lone implication."""
+    commas = [at for at, item in enumerate(items) if item.level == COMMA]
+    words = {
+        at for at, item in enumerate(items) if item.node.kind is TEXT and item.node.label in ("and", "or")
+    }
+    is_lone = sum(item.level in (IFF, IMPLIES) for item in items) == 1
+    if is_lone and all(items[at].start == items[at].end and {at - 1, at + 1} & words for at in commas):
+        for at in commas:
+            items[at].level = PREMISES
+
+
 def tighten_double_arrow(items: list[Item]) -> None:
     """In `β : F ⇒ G` the arrow joins two functors, and implies nothing."""
     marks = [item for item in items if item.level <= EQUALITY]
@@ -48,12 +74,22 @@ def tighten_double_arrow(items: list[Item]) -> None:
 
 
 def tighten_ratios(items: list[Item]) -> None:
-    """The colons of `a : b = c : d` make ratios."""
+    """The colons of `a : b = c : d` and `P = 1 : 0 : 2` make ratios."""
     marks = [item for item in items if item.level <= EQUALITY]
     if _PROPORTION.fullmatch("".join(mark.label for mark in marks)):
         for mark in marks:
             if mark.label == ":":
                 mark.level = LISTING
+
+
+def tighten_parallel(items: list[Item]) -> None:
+    """Beside an equals sign, `∥` and `↑` join values, as they do resistors and Knuth's powers."""
+    for is_clause, group in groupby(items, lambda item: item.level >= RELATION or item.label in VALUE_SIGNS):
+        run = list(group)
+        if is_clause and any(item.label == "=" for item in run):
+            for item in run:
+                if item.label in VALUE_SIGNS and item.role == Role.INFIX:
+                    item.level = MODULO
 
 
 def tighten_given(items: list[Item]) -> None:

@@ -18,10 +18,13 @@ from ..notation import (
     SIGNS,
     SMALL_FORMS,
 )
-from ..shapes import is_interval, is_letter, is_statement, is_value, unbracketed
+from ..shapes import fraction, is_interval, is_letter, is_statement, is_value, product, unbracketed
 from ..tree import DOTS, FUNCTION, GAP, NUMBER, SET, TUPLE, VARIABLE, Node
 from .calls import takes_braces
-from .items import Item, Role, symbol
+from .items import Item, Role, operand, symbol
+
+_TRIGONOMETRIC = frozenset(["sin", "cos", "tan", "cot", "sec", "csc"])
+_LONGEST_ANGLE = 8  # items
 
 
 def settle_operators(items: list[Item]) -> None:
@@ -96,6 +99,23 @@ def join_limits(items: list[Item]) -> list[Item]:
     return joined
 
 
+def join_angles(items: list[Item]) -> list[Item]:
+    """The argument is a quotient in `\\cos 2π/n`, `\\tan θ/2` and `\\arctan y/x`, but not in `\\sin x/x`."""
+    joined: list[Item] = []
+    for item in items:
+        joined.append(item)
+        if len(joined) < 4 or joined[-2].label != "/" or item.role != Role.OPERAND or joined[-2].has_scripts:
+            continue
+        start = len(joined) - 2
+        while start > max(len(joined) - _LONGEST_ANGLE, 1) and joined[start - 1].role == Role.OPERAND:
+            start -= 1
+        name, top = joined[start - 1].label, [part.scripted() for part in joined[start:-2]]
+        is_angle = any(is_letter(part, r"\pi") for part in top) or item.node.label == "2"
+        if top and ((name in _TRIGONOMETRIC and is_angle) or (name == "arctan" and item.node != top[-1])):
+            joined[start:] = [operand(fraction(product(top), item.scripted(), top[0].start, item.end))]
+    return joined
+
+
 def raise_side(items: list[Item], fenced: bool) -> list[Item]:
     """Make the sign that ends `t → 0+` or `f(a-)` a superscript."""
     *rest, point, sign = items
@@ -154,13 +174,25 @@ def _separator(before: list[Item], separators: list[int], following: Item | None
         ):
             return after
         ends = following is None or following.level < INFIX.get(last, 0)
-        return last if ends and last in (",", "+") and (len(term) == 1 or earlier == last) else ""
+        return (
+            last
+            if ends
+            and last in (",", "+")
+            and (len(term) == 1 or earlier == last or (last == "+" and _ends_term(before)))
+            else ""
+        )
     # With both separators missing, only terms that are alike make a series: `b_1, b_2 \dots b_m`.
     if last in (",", "+") and len(term) == 1:
         first, second = before[separators[-1] - 1].node, previous.node
         if first.label == second.label or first.kind is second.kind is NUMBER:
             return last
     return ""
+
+
+def _ends_term(before: list[Item]) -> bool:
+    """Whether the last factors are like `a_1 t^2`, and no product that dots continue, such as `a_1 a_2`."""
+    first, second = (item.node for item in before[-2:])
+    return first.label != second.label and before[-1].sup is not None
 
 
 def _repeatable(item: Item) -> str:
@@ -208,6 +240,7 @@ def _settle_infix(previous: Item | None, item: Item, following: Item | None) -> 
             # A sign holds tightest in `a \times -b`, `\sum -a` and `\sin -x`, but not in `\max - \min`.
             after_operator = not has_left and previous.level >= ADDITION
             after_function = previous.role == Role.FUNCTION and following.role <= Role.NAME
+            after_function = after_function and previous.label != "Re"  # It may be Reynolds's number.
             if after_operator or after_function or previous.role == Role.BIG:
                 item.become(Role.PREFIX)
     elif item.level >= MODULO or item.label == r"\perp":
@@ -215,5 +248,6 @@ def _settle_infix(previous: Item | None, item: Item, following: Item | None) -> 
         if item.label == "/" and following is not None and RELATION <= following.level <= EQUALITY:
             following.become(Role.OPERAND)
             has_right = True
-        if not (has_left and has_right):
+        continues = previous is None and item.label == r"\times" and not item.has_scripts  # an earlier line
+        if not ((has_left or continues) and has_right):
             item.become(Role.OPERAND)

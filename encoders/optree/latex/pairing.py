@@ -1,9 +1,10 @@
 """Pair the brackets and bars of a line, repairing those that have no partner."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..limits import check_depth
-from ..notation import BRACKETS, COMMA, EQUALITY, SEMICOLON
+from ..notation import BRACKETS, COMMA, EQUALITY, SEMICOLON, SIGNS
 from ..shapes import (
     is_clause,
 )
@@ -68,8 +69,10 @@ class _Pairing:
         self.in_angles = in_angles
         self.out: list[Item] = []
         self.stack: list[_Open] = []
+        self.last_in_ket: set[int] = set()  # the items just before a `⟩`, such as the sign of `⟨u|+⟩`
 
     def run(self, items: list[Item]) -> list[Item]:
+        self.last_in_ket = {id(item) for item, close in pairwise(items) if close.label == r"\rangle"}
         for position, item in enumerate(items, 1):
             label = item.label
             if item.role == Role.OPEN:
@@ -88,9 +91,7 @@ class _Pairing:
                 self._bar(item, items[position] if position < len(items) else None)
             elif label == "<" and self.expects_operand and not item.has_scripts:
                 self._open(item, tentative=True)
-            elif (
-                label == ">" and self.stack and self.stack[-1].mark.label == "<" and not self.expects_operand
-            ):
+            elif label == ">" and self._ends_angle(items[position] if position < len(items) else None):
                 self._close(item)
             else:
                 self.out.append(item)
@@ -107,6 +108,12 @@ class _Pairing:
         return last.role in (Role.INFIX, Role.BIG, Role.NEWLINE) and not (
             len(self.out) == floor + 1 and last.label in (r"\cdot", ".", "-", r"\bullet", "*")  # `|·|`
         )
+
+    def _ends_angle(self, following: Item | None) -> bool:
+        """Whether a `>` closes a `<`, or has no right side and closes `|ψ>`."""
+        opening = self.stack[-1].mark.label if self.stack and not self.expects_operand else ""
+        is_last = following is None or following.role == Role.CLOSE or following.label in ("+", ",")
+        return opening == "<" or (opening == "|" and is_last)
 
     def _in_interval(self) -> bool:
         if not self.stack or self.stack[-1].mark.label not in ("[", "]", "(") or self.expects_operand:
@@ -168,10 +175,21 @@ class _Pairing:
             if not (top.after_operand and (in_braket or _parts_statements(content, following))):
                 return self._close(item)
             self._abandon()
+        if top and top.mark.label == r"\langle" and item.label == "|" and self._ends_bra(top, following):
+            return self._close(item)
         if item.has_scripts or (item.label == r"\mid" and not self.expects_operand):
             self.out.append(item)
             return self._demote(item, len(self.out))
         return self._open(item, tentative=True)
+
+    def _ends_bra(self, opened: _Open, following: Item | None) -> bool:
+        """Whether a bar is that of `⟨u| = …`, or of `|u⟩⟨u| + …`. A later `⟩` is then another's."""
+        if following is None or self.expects_operand:
+            return False
+        after_ket = opened.start > 1 and self.out[opened.start - 2].node.head == r"|…\rangle"
+        return following.label in ("=", r"\otimes") or (
+            after_ket and following.label in SIGNS and id(following) not in self.last_in_ket
+        )
 
     def _demote(self, mark: Item, following: int) -> None:
         """An unpaired bar restricts (`f|_A`) or relates (`a|b`)."""
@@ -192,6 +210,13 @@ class _Pairing:
             last.become(Role.BAR, "|")
             return self._close(self.out.pop(), opened)
         content = self.out[opened.start :]
+        bars = [at for at, item in enumerate(content) if item.label in (r"\mid", RESTRICTION)]
+        if mark.label == r"\langle" and bars and bars[0]:  # a bra, and what it acts on
+            bar, *rest = content[bars[0] :]
+            del self.out[opened.start + bars[0] :]
+            bar.become(Role.BAR, "|")
+            self._close(bar, opened)
+            return self.out.extend(rest)
         if mark.label == r"\{" and len(content) == 1 and content[0].node.head == MATRIX:
             close = "."
         else:

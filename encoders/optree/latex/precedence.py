@@ -15,7 +15,7 @@ from ..shapes import (
     nucleus,
     product,
 )
-from ..tree import FRACTION, LIST, NEGATION, NUMBER, OVER, PRODUCT, SUM, UNDER, Node, branch, empty
+from ..tree import DOTS, FRACTION, LIST, NEGATION, NUMBER, OVER, PRODUCT, SUM, UNDER, Node, branch, empty
 from .factors import juxtaposed, signed
 from .items import Item, Role, operand
 
@@ -35,6 +35,9 @@ def expression(items: list[Item], position: int = 0) -> Node:
     if level == FACTOR:
         return juxtaposed(items)
     parts, operators = split(items, level)
+    if level == DIVISION and operators[-1].label == "/" and _divides_by_first(parts[-2], parts[-1]):
+        cut = len(items) - len(parts[-1]) + 1
+        return product([expression(items[:cut]), expression(items[cut:])])
     if level == DIVISION and len(parts[0]) > 1 and operators[0].label == "/":
         whole = _over_quotient(items, parts[1])
         if whole is not None:
@@ -75,6 +78,19 @@ def bound(operator: Item, body: Node, end: int) -> Node:
     if operator.label in INTEGRALS and not differentials and body.head == FRACTION:
         body, differentials = _lift_differential(body)
     return branch(operator.label, [body, *differentials, *operator.limits()], operator.start, end)
+
+
+def _divides_by_first(dividend: list[Item], rest: list[Item]) -> bool:
+    """Whether a slash divides by only the first of the factors after it: `a/(b+c)\\,x` and `1/2\\,mv`."""
+    if len(rest) < 2 or rest[1].role in (Role.POSTFIX, Role.SQUARE) or rest[1].node.label == DOTS:
+        return False
+    first, second = rest[:2]
+    is_apart = second.space > 0 or second.role == Role.FUNCTION
+    if first.role == Role.ROUND:
+        return second.role != Role.ROUND and (is_apart or second.node.label == "d")
+    are_numbers = len(dividend) == 1 and dividend[0].node.kind is first.node.kind is NUMBER
+    is_apart = (is_apart or second.role == Role.ROUND) and second.node.kind is not NUMBER
+    return are_numbers and is_apart and not first.has_scripts
 
 
 def _over_quotient(items: list[Item], divisor: list[Item]) -> Node | None:
@@ -152,7 +168,7 @@ def _operation(label: str, operands: list[Node], start: int, end: int) -> Node:
 
 def _multiplies_numbers(label: str, operands: list[Node]) -> bool:
     """Whether a cross or a star is plain multiplication. `2 × n` may be the size of a matrix, and is not."""
-    if any(operand.head in (UNDER, OVER) for operand in operands):
+    if any(operand.head in (UNDER, OVER) or operand.is_empty for operand in operands):
         return False
     count = 0
     for factor in operands:

@@ -1,9 +1,9 @@
 """Subscripts, superscripts and primes."""
 
 from ..shapes import bracketed_script, is_order, unbracketed
-from ..tree import NEGATION, OTHER, PRODUCT, SUB, SUP, VARIABLE, Node, branch
+from ..tree import NEGATION, NUMBER, OTHER, PRODUCT, SUB, SUP, VARIABLE, Node, branch
 from .fences import parse_paired
-from .items import Item, Role, operand, symbol
+from .items import Item, Role, operand, relates, symbol
 from .lexer import SPACE, Token
 from .operators import raise_side
 from .pairing import pair
@@ -20,7 +20,8 @@ def read_script(stream: Stream, token: Token, items: list[Item]) -> None:
         items.append(symbol(Role.BLANK, SPACE, start, start))
     base = items[-1]
     # Authors write `\mathbb{R^n}` and `\mathbf{x_i}`, and mean the font for the letter alone.
-    font, outer = stream.font, stream.script
+    font, outer = stream.font, (stream.script, stream.base)
+    stream.base = base.node.label
     stream.script = "" if base.node.label == "e" else mark
 
     stream.font = r"\mathrm" if font in NAME_FONTS else ""
@@ -29,22 +30,26 @@ def read_script(stream: Stream, token: Token, items: list[Item]) -> None:
         parts = stream.bracketed_items()
     else:
         parts = stream.argument_items()
-    stream.font, stream.script = font, outer
+    stream.font, (stream.script, stream.base) = font, outer
 
     base.end = stream.end
     if mark == SUP:
         while parts and parts[0].node.label == _PRIME and _is_plain_prime(parts[0]):
             base.primes += 1
             del parts[0]
-    if not parts:
+    if all(part.role >= Role.BLANK and not part.has_scripts for part in parts):
         return
     first = parts[0]
+    if base.role == Role.BIG and mark == SUB:
+        _mark_membership(parts)
     if first.label == "(" or first.role == Role.ROUND:
         script = _bracketed(stream, base, parts)
     elif first.role == Role.BLANK and mark == SUB and _is_lowered(parts):
         script = parts[-1].limits()[0].children[0]
     elif base.role == Role.BIG and len(parts) == 2 and parts[1].label in ("+", "-"):
         script = stream.node(raise_side(parts, True))
+    elif _is_size(parts) and (mark == SUB or base.node.label.startswith(r"\mathbb")):
+        script = branch(r"\times", (parts[0].node, parts[2].node), parts[0].start, parts[2].end)
     else:
         script = stream.node(parts)
     earlier = base.sup if mark == SUP else base.sub
@@ -64,6 +69,32 @@ def read_prime(stream: Stream, token: Token, items: list[Item]) -> None:
     else:
         last.primes += 1
         last.end = token[2]
+
+
+def read_prime_command(stream: Stream, token: Token, items: list[Item]) -> None:
+    """`\\prime` belongs in a superscript, but `f\\prime` is meant for `f'` too."""
+    is_on_operand = bool(items) and items[-1].role <= Role.ROUND and not stream.script
+    if is_on_operand:
+        read_prime(stream, token, items)
+    else:
+        items.append(operand(Node(OTHER, _PRIME, (), token[1], token[2])))
+
+
+def _mark_membership(limit: list[Item]) -> None:
+    """Under a sum, the epsilon of `x ε A` is typed for `∈`."""
+    written = [part for part in limit if part.role != Role.BLANK]
+    if len(written) < 3 or written[1].node.label != r"\epsilon" or written[1].has_scripts:
+        return
+    if written[0].role == written[2].role == Role.OPERAND and not relates(limit):
+        written[1].node = symbol(Role.INFIX, r"\in", written[1].start, written[1].end).node
+        written[1].become(Role.INFIX)
+
+
+def _is_size(parts: list[Item]) -> bool:
+    """Whether a script could be the size of a matrix, whose numbers are not multiplied."""
+    if len(parts) != 3 or parts[1].label != r"\times" or any(part.has_scripts for part in parts):
+        return False
+    return parts[0].node.kind is parts[2].node.kind is NUMBER
 
 
 def _is_plain_prime(item: Item) -> bool:

@@ -1,6 +1,9 @@
 """The many ways to write one symbol, and the commands that change only how a formula looks."""
 
+from unicodedata import normalize
+
 from ..notation import NAMES, NEGATED, commands
+from ..signs import SIGNS
 
 # Canonical spelling, then its synonyms.
 _SYNONYMS = r"""
@@ -15,7 +18,7 @@ _SYNONYMS = r"""
 \lesssim ≲ \lessapprox ⪅
 \gtrsim ≳ \gtrapprox ⪆
 \in \isin ∈ ∊
-\ni \owns ∋
+\ni \owns ∋ ∍ \backepsilon ϶
 \notin ∉
 \subset ⊂ \sub \Subset
 \supset ⊃ \Supset
@@ -42,14 +45,16 @@ _SYNONYMS = r"""
 \equiv ≡
 \approx \thickapprox ≈
 \sim \thicksim ∼ \backsim ∽
-\simeq ≃ \backsimeq \eqsim
+\simeq \sime ≃ \backsimeq \eqsim
 \cong ≅
 \asymp ≍
 \doteq ≐ \Doteq \doteqdot \fallingdotseq \risingdotseq ≑ ≒
 \propto \varpropto ∝
-\coloneqq \coloneq \defeq \eqdef ≔ ≝ \Coloneqq \colonequals
+\coloneqq \coloneq \defeq \eqdef ≔ ≝ \Coloneqq \colonequals ⩴ \Coloneq
 \eqqcolon ≕ \eqcolon \equalscolon
 \triangleq ≜
+\blacktriangleleft ◂
+\blacktriangleright ▸
 : \colon ∶ \vcentcolon \ratio \ordinarycolon
 \to \rightarrow \longrightarrow \rarr → ⟶
 \leftarrow \longleftarrow \gets \larr ← ⟵
@@ -71,7 +76,7 @@ _SYNONYMS = r"""
 \searrow ↘
 \vdash ⊢
 \dashv ⊣
-\models \vDash ⊨ ⊧
+\models \VDash \vDash ⊨ ⊧
 \Vdash ⊩
 \therefore ∴
 \because ∵
@@ -80,7 +85,7 @@ _SYNONYMS = r"""
 \mp ∓
 \cdot \cdotp \centerdot \sdot · ⋅ \vdot \dotproduct
 \times × \cross \crossproduct \cp
-/ \slash ÷ ∕ ⁄
+/ \slash ÷ ∕ ⁄ \diagup ⧸ ⟋
 * \ast ∗
 . \ldotp
 \circ ∘ \ocircle \circledcirc
@@ -93,7 +98,7 @@ _SYNONYMS = r"""
 \sqcap ⊓
 \uplus ⊎
 \amalg ⨿
-\setminus \smallsetminus \backslash ∖
+\setminus \smallsetminus \backslash ∖ \diagdown ⧹ ⟍
 \oplus ⊕
 \ominus ⊖
 \otimes ⊗
@@ -139,8 +144,8 @@ _SYNONYMS = r"""
 ] \rbrack
 ( \lparen \lgroup
 ) \rparen \rgroup
-\langle \lang ⟨ 〈 〈
-\rangle \rang ⟩ 〉 〉
+\langle \lang ‹ ⟨ 〈 〈
+\rangle \rang › ⟩ 〉 〉
 \lfloor ⌊
 \rfloor ⌋
 \lceil ⌈
@@ -152,13 +157,13 @@ _SYNONYMS = r"""
 \| \Vert ‖
 \infty \infin ∞
 \emptyset \varnothing \empty ∅ \O
-\dots \ldots \cdots \dotsc \dotsb \dotsm \dotsi \dotso \hdots … ⋯
+\dots \unicodeellipsis \mathellipsis \ldots \cdots \dotsc \dotsb \dotsm \dotsi \dotso \hdots … ⋯
 \vdots ⋮
 \ddots ⋱
-' ′ ’
+' ′ ’ ʹ
 \aleph \alef ℵ \alefsym
 \beth ℶ
-\hbar \hslash ℏ
+\hbar \hslash ℏ ħ
 \ell ℓ
 \wp ℘ \weierp
 \imath ı 𝚤
@@ -167,7 +172,7 @@ _SYNONYMS = r"""
 \ddagger \ddag ‡ \Dagger
 \angle ∠
 \triangle \bigtriangleup \vartriangle △
-\square \Box □
+\square \Box □ ◻ ☐
 \Diamond \lozenge ◇ ◊
 \sharp ♯
 \flat ♭
@@ -222,7 +227,7 @@ B \Beta Β
 \overbrace \overbracket
 \\ \cr \newline \atop
 \quad \qquad
-\text \textrm \textit \textsf \texttt \textup \textsl \textsc \textnormal \mbox \hbox \fbox \emph
+\text \textrm \textit \textmd \textup \textsl \textsc \textnormal \mbox \hbox \fbox \emph
 \mathrm \mathnormal \mathup \symup \symrm
 \mathbf \boldsymbol \bm \bold \pmb \mathbfit \symbf \symbfit \mathbold
 \mathbb \Bbb \mathbbm \mathds \symbb
@@ -272,6 +277,41 @@ _ \sb
 \underline \underbar
 \substack \eqalign \eqalignno \displaylines
 \operatorname \operatornamewithlimits
+\left \mleft
+\right \mright
+d ⅆ \differentialD \mitBbbd
+D ⅅ \capitalDifferentialD \CapitalDifferentialD \mitBbbD
+e ⅇ \exponentialE \ExponentialE \mitBbbe
+i ⅈ \imaginaryI \ImaginaryI \mitBbbi
+j ⅉ \imaginaryJ \ImaginaryJ \mitBbbj
+Å \AA \Angstrom Å
+\gimel ℷ
+\daleth ℸ
+\eth ð \matheth
+\digamma ϝ \Digamma Ϝ
+\koppa ϟ \coppa \varcoppa ϙ \Koppa \Coppa
+\stigma ϛ \varstigma \Stigma
+\sampi ϡ \Sampi
+\bowtie \Join
+\frown \smallfrown
+\smile \smallsmile
+\bigcirc ◯ ○
+\blacksquare ■ ◼ ∎
+\blacklozenge ⧫
+\circledS Ⓢ
+\circledR ® Ⓡ
+\pounds £
+\P ¶
+\euro \geneuro \geneuronarrow \geneurowide \officialeuro
+\dashrightarrow ⇢ ⤏
+\leftdasharrow \dashleftarrow ⤎
+\acwopencirclearrow \circlearrowleft
+\cwopencirclearrow \circlearrowright
+\mathyen \yen
+\overparen \overarc \wideparen \overgroup
+\underparen \underarc \undergroup
+\overleftarrow \overleftharpoon
+\utilde \wideutilde \undertilde
 """
 SYNONYMS = {
     synonym: canonical
@@ -281,37 +321,37 @@ SYNONYMS = {
 SYNONYMS |= {
     spelling: NEGATED[symbol]
     for symbol, spellings in {
-        "<": r"\nless ≮",
-        ">": r"\ngtr ≯",
-        r"\le": r"\nleq \nleqq \nleqslant ≰",
-        r"\ge": r"\ngeq \ngeqq \ngeqslant ≱",
-        r"\mid": r"\nmid ∤",
-        r"\parallel": r"\nparallel ∦",
-        r"\subset": "⊄",
-        r"\subseteq": r"\nsubseteq ⊈",
-        r"\supseteq": r"\nsupseteq ⊉",
-        r"\equiv": "≢",
-        r"\sim": r"\nsim ≁",
-        r"\cong": r"\ncong ≇",
-        r"\to": r"\nrightarrow ↛",
-        r"\implies": r"\nRightarrow ⇏",
-        r"\vdash": r"\nvdash ⊬",
-        r"\models": r"\nvDash ⊭",
-        r"\prec": r"\nprec ⊀",
-        r"\succ": r"\nsucc ⊁",
+        r"\le": r"\nleqq \nleqslant",
+        r"\ge": r"\ngeqq \ngeqslant",
+        r"\mid": r"\nshortmid",
+        r"\parallel": r"\nshortparallel",
+        r"\subseteq": r"\nsubseteqq",
+        r"\supseteq": r"\nsupseteqq",
         r"\preceq": r"\npreceq",
         r"\succeq": r"\nsucceq",
         r"\lhd": r"\ntriangleleft",
-        r"\unlhd": r"\ntrianglelefteq",
-        r"\ni": r"\notni ∌",
-        r"\approx": r"\napprox ≉",
-        r"\leftarrow": r"\nleftarrow ↚",
-        r"\leftrightarrow": r"\nleftrightarrow ↮",
-        r"\impliedby": r"\nLeftarrow ⇍",
-        r"\iff": r"\nLeftrightarrow ⇎",
+        r"\rhd": r"\ntriangleright",
+        r"\ni": r"\notni",
     }.items()
     for spelling in spellings.split()
 }
+
+
+def _add_unicode_signs() -> None:
+    """Make each sign and its command one symbol. A spelling that is listed above keeps its meaning."""
+    canonical = {*SYNONYMS.values(), r"\div", r"\prime"}  # The reader treats these two unlike their signs.
+    for name in sorted(SIGNS, key=lambda name: name == "negated"):
+        for command, character in SIGNS[name].items():
+            symbol = SYNONYMS.get(command, command)
+            if name == "negated":
+                plain = normalize("NFD", character)[0]
+                symbol = NEGATED.get(SYNONYMS.get(plain, plain), symbol)
+            symbol = SYNONYMS.setdefault(character, symbol)
+            if command != symbol and command not in canonical:
+                SYNONYMS.setdefault(command, symbol)
+
+
+_add_unicode_signs()
 
 # Other names for the named functions, as commands (`\tg`) or words (`\operatorname{tg}`).
 FUNCTION_NAMES = {name: name for name in NAMES} | {
@@ -351,6 +391,7 @@ EXPANSIONS = {
         "Q": "Q QQ",
         "R": "R RR reals Reals",
         "C": "C CC Complex cnums",
+        "H": "H",
         "k": "Bbbk",
     }.items()
     for name in names.split()
@@ -359,6 +400,15 @@ EXPANSIONS = {
     r"\degree": ("^", r"\circ"),
     "″": ("'", "'"),
     "‴": ("'", "'", "'"),
+    "⁗": ("'", "'", "'", "'"),
+    "‼": ("!", "!"),
+    "⨌": (r"\iint", r"\iint"),
+    "℃": ("^", r"\circ", "C"),
+    "℉": ("^", r"\circ", "F"),
+    **dict.fromkeys(commands("dprime doubleprime"), ("'", "'")),
+    r"\trprime": ("'", "'", "'"),
+    r"\cuberoot": (r"\sqrt", "[", "3", "]"),
+    r"\fourthroot": (r"\sqrt", "[", "4", "]"),
     "∛": (r"\sqrt", "[", "3", "]"),
     "∜": (r"\sqrt", "[", "4", "]"),
 }
@@ -379,22 +429,50 @@ DIGRAPHS = {
     ("<", r"\to"): r"\leftrightarrow",
     (r"\exists", "!"): r"\exists!",
     ("!", "!"): "!!",
+    (":", r"\coloneqq"): r"\coloneqq",
+    (r"\perp", r"\perp"): r"\Vbar",
+    (r"\uparrow", r"\uparrow"): r"\upuparrows",
+    (r"\upuparrows", r"\uparrow"): r"\Uuparrow",
     ("lim", "sup"): "limsup",
     ("lim", "inf"): "liminf",
     ("arg", "max"): "argmax",
     ("arg", "min"): "argmin",
 }
 
-COMBINING_ACCENTS = {
-    "\u0302": r"\hat",
-    "\u0303": r"\tilde",
-    "\u0304": r"\bar",
-    "\u0305": r"\bar",
-    "\u0307": r"\dot",
-    "\u0308": r"\ddot",
-    "\u030c": r"\check",
-    "\u20d7": r"\vec",
-    "\u0338": r"\not",
+# For each accent: its combining marks, and the signs that are set over or under a letter to draw it.
+_OVER = {
+    r"\hat": ("\u0302", r"^ ˆ \wedge ⌃"),
+    r"\tilde": ("\u0303", r"˜ \sim ～"),
+    r"\bar": ("\u0304\u0305", r"¯ ‾ _ \_ ― ˉ - ─"),
+    r"\vec": ("\u20d7\u20d1", r"\to \rightharpoonup \rightharpoondown"),
+    r"\overleftarrow": ("\u20d6\u20d0", r"\leftarrow \leftharpoonup"),
+    r"\overleftrightarrow": ("\u20e1", r"\leftrightarrow"),
+    r"\dot": ("\u0307", r"˙ . \cdot \bullet"),
+    r"\ddot": ("\u0308", r"¨ .. ˙˙ \cdot\cdot \bullet\bullet"),
+    r"\dddot": ("\u20db", r"... \dots"),
+    r"\ddddot": ("\u20dc", "...."),
+    r"\check": ("\u030c", r"ˇ \vee"),
+    r"\breve": ("\u0306", r"˘ \smile"),
+    r"\acute": ("\u0301", "´ ˊ"),
+    r"\grave": ("\u0300", "` ˋ"),
+    r"\mathring": ("\u030a", r"˚ \circ ° ^\circ"),
+    r"\overparen": ("\u0311\u0361", r"⏜ ⌒ \frown"),
+    r"\overbrace": ("", "⏞ ︷ ⎴"),
+}
+_UNDER = {
+    r"\underline": ("\u0332\u0331", r"_ \_ ¯ ‾ ― - ─"),
+    r"\utilde": ("\u0330", r"˜ \sim"),
+    r"\underrightarrow": ("\u20ef", r"\to"),
+    r"\underleftarrow": ("\u20ee", r"\leftarrow"),
+    r"\underleftrightarrow": ("\u034d", r"\leftrightarrow"),
+    r"\underparen": ("", r"⏝ \smile"),
+    r"\underbrace": ("", "⏟ ︸ ⎵"),
+}
+COMBINING_ACCENTS = {mark: accent for accent, (marks, _) in (_OVER | _UNDER).items() for mark in marks}
+COMBINING_ACCENTS["\u0338"] = r"\not"
+STACKED_ACCENTS = {
+    command: {sign: accent for accent, (marks, signs) in table.items() for sign in (*marks, *signs.split())}
+    for command, table in ((r"\overset", _OVER), (r"\underset", _UNDER))
 }
 
 # A word of a character's Unicode name, and the font that it implies. The first that fits counts.
@@ -409,6 +487,19 @@ UNICODE_FONTS = {
 }
 FONTS = frozenset(commands("mathrm mathit mathsf mathtt mathbf mathbb mathcal mathfrak"))
 FONT_SWITCHES = {f"\\{name}": f"\\math{name}" for name in ("rm", "it", "sf", "tt", "bf", "cal")}
+# Inside a box, these set the font of its text. Italic and upright text are alike.
+BOX_FONTS = {
+    name: font
+    for font, names in {
+        r"\mathbf": "bf bfseries textbf boldmath mathbf boldsymbol bm pmb",
+        r"\mathsf": "sf sffamily textsf mathsf",
+        r"\mathtt": "tt ttfamily texttt mathtt",
+        r"\mathcal": "cal mathcal mathscr",
+        r"\mathbb": "Bbb mathbb",
+        r"\mathfrak": "frak mathfrak",
+    }.items()
+    for name in commands(names)
+}
 
 SPACES = frozenset(
     [
@@ -426,7 +517,8 @@ IGNORED = frozenset(
             "hline hdashline mathstrut strut tiny scriptsize footnotesize small normalsize large Large LARGE "
             "huge Huge boldmath unboldmath protect relax allowbreak nobreak linebreak qedhere par mit "
             "mathord mathrel mathbin mathpunct mathinner boxed smash ensuremath mathclap mathllap mathrlap "
-            "cramped smashoperator adjustlimits centering smallskip medskip bigskip noindent qed sl "
+            "cramped smashoperator adjustlimits centering smallskip medskip bigskip noindent qed sl sc em "
+            "bfseries itshape rmfamily sffamily ttfamily upshape normalfont "
             "toprule midrule bottomrule rlap llap vcenter shoveleft shoveright lefteqn"
         ),
     ]

@@ -45,8 +45,10 @@ class Stream(Cursor[Token]):
         self.end = 0  # of the last token taken
         self.font = ""
         self.script = ""  # the mark of the script that is being read, if it could be a label
+        self.base = ""  # the label of what carries that script
         self.awaited: list[str] = []  # the closers of the open groups
         self.closed = False  # whether the last row met its closer
+        self.split_brackets: list[str] = []  # the closers of those that were opened on an earlier line
         self.repairs: list[str] = []
         self.unknown: list[str] = []
 

@@ -4,6 +4,7 @@ from ..names import CONNECTIVES
 from ..notation import ARROW, EQUALITY, RELATION
 from ..shapes import is_clause
 from ..tree import MATRIX, ROW, TEXT, Node, branch, empty
+from .breaks import CONSTRAINTS
 from .cursor import END
 from .fences import fence, parse_paired
 from .items import Item, Role, operand, relates
@@ -15,9 +16,12 @@ from .stream import Stream, add_group
 
 Rows = list[list[list[Item]]]
 
+_CLOSERS = frozenset([")", "]", "}", r"\right"])
+
 
 def read_environment(stream: Stream, token: Token, items: list[Item]) -> None:
-    braced = stream.source[max(token[1] - 20, 0) : token[1]].rstrip().endswith((r"\{", r"\lbrace"))
+    before = stream.source[max(token[1] - 20, 0) : token[1]].rstrip()
+    braced = before.endswith((r"\{", r"\lbrace"))
     written = "".join(stream.take_raw().split())
     name = written.rstrip("*")
     if name in ENVIRONMENTS_WITH_COLUMNS:
@@ -35,7 +39,19 @@ def read_environment(stream: Stream, token: Token, items: list[Item]) -> None:
         stream.take_raw()
     if name in TABLES or braced:
         parts = table(parts, TABLES.get(name, ("", "")), braced, stream.repairs)
+        is_bare = not (
+            braced
+            or any(TABLES[name])
+            or (before.rstrip("{ ").endswith(("(", "[")) and stream.peek() in _CLOSERS)
+        )
+        if is_bare and len(parts) == 1 and (cell := _only_cell(parts[0].node)):
+            parts = [operand(cell)]  # The table only sets it smaller.
     add_group(stream, parts, token[1], items)
+
+
+def _only_cell(node: Node) -> Node | None:
+    is_single = node.head == MATRIX and len(node.children) == len(node.children[0].children) == 1
+    return node.children[0].children[0] if is_single else None
 
 
 def read_plain_table(stream: Stream, token: Token, items: list[Item]) -> None:
@@ -83,7 +99,17 @@ def table(items: list[Item], brackets: tuple[str, str], braced: bool, repairs: l
     start, end = items[0].start, items[-1].end
     opening, close = brackets
     braced = braced or close == "."
+    for cell in (row[-1] for row in rows if braced and len(row) > 1):
+        if (
+            len(cell) > 1
+            and cell[0].label in (":", ",")
+            and cell[1].role != Role.INFIX
+            and not cell[0].has_scripts
+        ):
+            del cell[0]  # It only introduces a condition.
     if not (braced or opening) and all(len(row) == 1 and _is_statement(row[0]) for row in rows):
+        return items
+    if not (braced or opening) and (any(map(_states_constraint, rows)) or _is_broken_sum(rows)):
         return items
     if any(_aligns_relation(row) for row in rows):
         if braced:
@@ -105,6 +131,18 @@ def table(items: list[Item], brackets: tuple[str, str], braced: bool, repairs: l
 
 def _is_statement(cell: list[Item]) -> bool:
     return len(cell) > 2 and any(item.level in (RELATION, EQUALITY) for item in cell[1:-1])
+
+
+def _is_broken_sum(rows: Rows) -> bool:
+    """Whether a column is one long sum, whose later lines start with a plus sign."""
+    is_column = len(rows) > 1 and all(len(row) == 1 and len(row[0]) > 3 for row in rows)
+    return is_column and rows[0][0][0].label != "+" and all(row[0][0].label == "+" for row in rows[1:])
+
+
+def _states_constraint(row: list[list[Item]]) -> bool:
+    return any(
+        cell and cell[0].node.kind is TEXT and cell[0].node.label.lower() in CONSTRAINTS for cell in row
+    )
 
 
 def _aligns_relation(row: list[list[Item]]) -> bool:

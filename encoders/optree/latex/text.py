@@ -6,22 +6,32 @@ from ..names import OPERATOR_NAMES, SHORT_NAMES
 from ..notation import BIG, INFIX
 from ..tree import NUMBER, OTHER, TEXT, VARIABLE, Node
 from .items import Item, Role, operand, symbol
-from .spelling import FUNCTION_NAMES
+from .spelling import BOX_FONTS, FUNCTION_NAMES
 from .syntax import COMMAND, ENTITIES, ENTITY
 
 # In these fonts a run of letters is a name. Upright and italic single letters are plain variables.
 NAME_FONTS = frozenset([r"\mathrm", r"\mathit", r"\mathsf", r"\mathtt"])
 
+# These are plain in blackboard bold: Word's differential and constants, and the modulus of `\mathbb{Z/nZ}`.
+_NO_SETS = frozenset("deijmnpq")
+
 _ESCAPES = {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
 _UNESCAPES = {escape[:-2]: character for character, escape in _ESCAPES.items()}
 _UNESCAPES |= ENTITIES | {"{": "", "}": ""}
 _PROSE = re.compile(rf"%[^\n]{{0,999}}+\n|\\color\s*\{{[^{{}}]*\}}|{COMMAND}|{ENTITY}|[{{}}~]", re.DOTALL)
-_STYLE = re.compile(r"\\(?:text..|math..|rm|bf|it|sf|tt|sc|em|emph|text|tiny|small|scriptsize|large)")
+_STYLE = re.compile(
+    r"\\(?:text..|math..|rm|it|sc|sl|em|emph|text|[hm]box|tiny|small|[a-z]+size|[lL]arge|[a-z]{2}(?:shape|family))"
+)
+# Text recognition puts a space between any two letters, and writes a true space as a command.
+_SPACED_LETTERS = re.compile(
+    r"\s*+(?:(?:\\[ ,;:]|~|[^\s\\{}])(?:\s++|$|(?=~|\\[ ,;:])|(?<=~)|(?<=\\[ ,;:]))){2,}+"
+)
+_TWO_UNITS = re.compile(r"\s*[msgAKNJWVC]\s+[sAKm]\s*(?<!m m)")
 
 
 def letter(label: str, font: str, start: int, end: int) -> Node:
     """The node for one letter in a font."""
-    if font in ("", r"\mathrm", r"\mathit") or (font == r"\mathbb" and label in "mnpq"):  # `\mathbb{Z/nZ}`
+    if font in ("", r"\mathrm", r"\mathit") or (font == r"\mathbb" and label in _NO_SETS):
         return Node(VARIABLE, label, (), start, end)
     # Blackboard letters name fixed sets, so they are not renamed like variables.
     return Node(OTHER if font == r"\mathbb" else VARIABLE, f"{font}{{{label}}}", (), start, end)
@@ -50,6 +60,8 @@ def is_operator_name(text: str) -> bool:
 
 def prose(source: str) -> str:
     """Text-mode LaTeX as plain words, without the punctuation that ends them."""
+    if _SPACED_LETTERS.fullmatch(source) and not _TWO_UNITS.fullmatch(source):
+        source = re.sub(r"(?<!\\)\s", "", source)
     printable = "".join(c if c.isprintable() else " " for c in _PROSE.sub(_unescape, source))
     text = " ".join(printable.split())
     return text.strip(".,; ") or text[:1]
@@ -64,7 +76,7 @@ def _unescape(match: re.Match[str]) -> str:
     text = match[0]
     if text in _UNESCAPES:
         return _UNESCAPES[text]
-    if text[0] == "%" or text.startswith(r"\color") or _STYLE.fullmatch(text):
+    if text[0] == "%" or text.startswith(r"\color") or text in BOX_FONTS or _STYLE.fullmatch(text):
         return ""
     if len(text) == 2 and text[1] in "{}$%&#_":
         return text[1]

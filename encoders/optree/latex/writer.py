@@ -46,6 +46,7 @@ from ..tree import (
     PRESUP,
     PRIME,
     PRODUCT,
+    RESTRICTION,
     ROOT,
     SQUARE,
     SUB,
@@ -59,10 +60,12 @@ from ..tree import (
 )
 from .binders import is_bare_quantifier
 from .calls import is_call, takes_braces
-from .logic import CONDITIONALS
+from .dots import BINDERS
+from .logic import CONDITIONALS, VALUE_SIGNS
 from .numerals import is_mixed_number
 from .operators import has_range
 from .packages import MACROS
+from .scope import bound_variables, uses
 from .text import escape, is_operator_name
 
 # Tighter than FACTOR: what may take a postfix mark, and what may take a script.
@@ -194,6 +197,10 @@ def _mentions(nodes: Sequence[Node], label: str) -> bool:
 
 def _infix(node: Node) -> _Text:
     label, level = node.label, INFIX[node.label]
+    if label == "." and len(node.children) == 2 and node.children[0].head in (LIST, ":"):
+        variables = _write(node.children[0])[0]
+        if variables.split()[0] in BINDERS:
+            return f"{variables} . {_within(node.children[1], FACTOR)}", 0
     parts: list[str] = []
     limits = ""
     for child in node.children:
@@ -207,13 +214,15 @@ def _infix(node: Node) -> _Text:
         parts += [label.replace("{", r"\,{") + limits, text] if parts else [text]
         limits = ""
     # The precedence of a bar or a wedge depends on its surroundings, so it is given one that forces brackets.
-    return " ".join(parts), {r"\mid": COMMA - 1, r"\wedge": 0, r"\vee": 0, r"\&": 0}.get(label, level)
+    return " ".join(parts), {r"\mid": COMMA - 1, r"\wedge": 0, r"\vee": 0, r"\&": 0, ".": 0}.get(label, level)
 
 
 def _would_regroup(node: Node, operand: Node) -> bool:
     """Whether an operand's binding operator would change its precedence here, as in `a ≡ b → c`."""
     if node.label in CONDITIONALS:
         return operand.head in (r"\equiv", ":")
+    if node.label in VALUE_SIGNS:
+        return operand.head == "="
     if node.label == r"\mid":
         return operand.head == r"\sim"
     return node.label == ":" and operand.head == "=" and len(node.children) > 2
@@ -221,13 +230,28 @@ def _would_regroup(node: Node, operand: Node) -> bool:
 
 def _sum(node: Node) -> _Text:
     parts = []
-    for term in node.children:
-        if term.head in SIGNS:
-            parts.append(_signed(term)[0])
-        else:
-            parts.append(("+ " if parts or len(node.children) == 1 else "") + _term(term))
+    for position, term in enumerate(node.children, 1):
+        sign, value = (f"{term.label} ", term.children[0]) if term.head in SIGNS else ("", term)
+        text = _term(value)
+        if _would_capture(value, node.children[position:]):
+            text = f"({text})"
+        parts.append((sign or ("+ " if parts or len(node.children) == 1 else "")) + text)
     text = " ".join(parts)
     return f"+({text})" if len(parts) == 1 and node.children[0].head in SIGNS else text, ADDITION
+
+
+def _would_capture(term: Node, later: Sequence[Node]) -> bool:
+    """Whether a big operator that ends a term would reach over later ones, which use its variable."""
+    while term.children and later:
+        if term.label in BIG or term.label in EXTREMA:
+            limits = (limit.children[0] for limit in term.children if limit.head == UNDER)
+            variables = {variable for limit in limits for variable in bound_variables(limit)}
+            if variables and any(uses(other, variables) for other in later):
+                return True
+        elif term.label != PRODUCT:
+            break
+        term = term.children[-1 if term.label == PRODUCT else 0]
+    return False
 
 
 def _signed(node: Node) -> _Text:
@@ -257,6 +281,8 @@ def _would_bind(left: Node, right: Node, left_text: str, right_text: str) -> boo
     """Whether two factors, side by side, would be read as something other than their product."""
     if right_text[0].isdigit() or right_text[0] in "{[" or is_derivative_operator(left):
         return True
+    if nucleus(left).label in (r"\langle…|", r"\langle….", RESTRICTION, r"\mathbb{E}") or right.head == "|….":
+        return True
     if right_text.startswith(r"\left[") or (right_text.startswith(r"\left\{") and takes_braces(left)):
         return True
     if (
@@ -285,7 +311,11 @@ def _script(node: Node) -> _Text:
         # `[F]_a^b` would be read as an evaluation between limits.
         in_order = in_order and not (label == SUP and nucleus(base).head == SQUARE)
         text = text if in_order else f"{{{text}}}"
-    elif level < _ATOM or (label != SUB and square_group(base)):
+    elif (
+        level < _ATOM
+        or (label != SUB and square_group(base))
+        or (base.head, node.children[-1].head) == (SQUARE, "=")
+    ):
         text = _bracketed(base, text)
     elif base.head == APPLY and not is_call(base.children[0], _content(base), powered=True):
         text = f"({text})"

@@ -39,7 +39,7 @@ def content(element: Element, convert: Convert) -> str:
             rf"\frac{{{whole}}}{{{rest[0]}}}" if rest else rf"\left.{whole}\right." if "-" in whole else whole
         )
     if name == "matrix":
-        return table([[convert(cell) for cell in row] for row in element])
+        return table([[convert(cell) for cell in row] for row in element], "pmatrix")
     if name == "piecewise":
         otherwise = {"otherwise": [r"\text{otherwise}"]}
         return table(

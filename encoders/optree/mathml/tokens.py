@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from lxml import etree
 
+from ..latex.spelling import STACKED_ACCENTS
 from ..latex.text import escape
 
 Element = etree._Element
@@ -25,25 +26,12 @@ _FONTS = {
     "sans-serif": r"\mathsf",
     "monospace": r"\mathtt",
 }
-OVER_ACCENTS = {
-    mark: command
-    for command, marks in {
-        r"\hat": "^ˆ\u0302",
-        r"\tilde": "~˜\u0303",
-        r"\bar": "¯‾_―ˉ\u0304\u0305",
-        r"\vec": "→\u20d7",
-        r"\dot": "˙.\u0307",
-        r"\ddot": "¨\u0308",
-        r"\check": "ˇ",
-        r"\breve": "˘",
-        r"\acute": "´",
-        r"\grave": "`",
-        r"\mathring": "˚",
-        r"\overbrace": "⏞︷",
-    }.items()
-    for mark in marks
-}
-UNDER_ACCENTS = dict.fromkeys("_¯‾―\u0332", r"\underline") | dict.fromkeys("⏟︸", r"\underbrace")
+# The LaTeX reader finds the other accents, whose signs are operators too, in an `\overset` or `\underset`.
+OVER_ACCENTS, UNDER_ACCENTS = (
+    {sign: accent for sign, accent in STACKED_ACCENTS[command].items() if len(sign) == 1 and sign not in "-°"}
+    for command in (r"\overset", r"\underset")
+)
+OVER_ACCENTS |= {"~": r"\tilde", "→": r"\vec"}
 
 
 def name_of(element: Element) -> str:
@@ -61,7 +49,7 @@ def symbols(text: str) -> str:
 def identifier(text: str, variant: str = "") -> str:
     """One letter or operator stays itself; several letters are a word."""
     plain = unicodedata.normalize("NFKC", text)
-    upright = all(c.isascii() or "ITALIC" in unicodedata.name(c, "") for c in text)
+    upright = all(c.isascii() or "MATHEMATICAL ITALIC" in unicodedata.name(c, "") for c in text)
     latex = (
         rf"\text{{{escape(plain)}}}" if len(text) > 1 and upright and plain[0].isalpha() else symbols(text)
     )

@@ -27,6 +27,46 @@ READINGS = [
         r"\sum_i^n\bar x",
         "<munderover><mo>∑</mo><mi>i</mi><mi>n</mi></munderover><mover><mi>x</mi><mo>¯</mo></mover>",
     ),
+    (
+        r"\int e^{it}\,dt",
+        "<mo>∫</mo><msup><mi>&ee;</mi><mrow><mi>&ii;</mi><mi>t</mi></mrow></msup><mo>&dd;</mo><mi>t</mi>",
+    ),
+    (
+        r"\frac{du}{ds}",
+        '<mfrac><mi>ⅆu</mi><mrow><mi mathvariant="double-struck">d</mi><mi>s</mi></mrow></mfrac>',
+    ),
+    *(
+        (rf"\{accent} w", f"<mover><mi>w</mi><mo>{mark}</mo></mover>")
+        for accent, marks in {
+            "vec": "\u20d1⇀⟶",
+            "dot": "·⋅",
+            "dddot": "\u20db",
+            "breve": "\u0306",
+            "bar": "−",
+            "tilde": "∼",
+            "hat": "∧",
+            "overleftarrow": "←",
+            "overparen": "⏜⌢",
+        }.items()
+        for mark in marks
+    ),
+    *(
+        (r"\sum_j b", f"<munderover><mo>∑</mo><mi>j</mi>{nothing}</munderover><mi>b</mi>")
+        for nothing in (
+            "<mrow/>",
+            "<none/>",
+            "<mi/>",
+            "<mo>&#x200B;</mo>",
+            "<mtext>&nbsp;</mtext>",
+            "<mspace/>",
+        )
+    ),
+    (r"\int f", "<munderover><mo>∫</mo><mrow/><mrow/></munderover><mi>f</mi>"),
+    (
+        r"\langle u|B|w\rangle",
+        '<mfenced open="⟨" close="⟩"><mrow><mi>u</mi>'
+        "<mrow><mo>|</mo><mi>B</mi><mo>|</mo></mrow><mi>w</mi></mrow></mfenced>",
+    ),
     (r"\lim_n a", "<munder><mo>lim</mo><mi>n</mi></munder><mi>a</mi>"),
     ("f'", "<msup><mi>f</mi><mo>′</mo></msup>"),
     (r"\|A\|", "<mo>∥</mo><mi>A</mi><mo>∥</mo>"),

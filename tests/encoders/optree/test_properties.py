@@ -52,6 +52,7 @@ def test_tree_to_latex_to_tree_is_stable(text):
 @given(soup)
 def test_no_symbol_is_lost(text):
     assume(not re.search(r"< ([{}]|\\,| )*\\to", text))  # one arrow with two heads
+    assume(not re.search(r"\\overset [{ ]*\\(to|dots)|\\bar [{ ]*\\lim", text))  # an accent, and \limsup
     written = Counter(token for token in text.split() if token in SYMBOLS)
     kept = Counter(node.label.strip("{}") for node in parse(text).tree.walk())
     # A repeated operator shares one node, as in `a \cup b \cup c`.
