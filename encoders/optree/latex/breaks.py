@@ -12,7 +12,7 @@ from .items import Item, Role, Space, relates, symbol
 BREAKS = frozenset([Role.GAP, Role.NEWLINE])
 CONSTRAINTS = frozenset(["subject to", "subject to:", "s.t", "s.t.:"])
 _END_OF_PROOF = frozenset([r"\square", r"\blacksquare", r"\checkmark"])
-_REMARK = re.compile(r"\(.*[a-z]{3}.*\)|[-A-Z][a-z]+ [a-z]{3}.*")
+_REMARK = re.compile(r"\((?>.*?[a-z]{3}).*\)|[-A-Z][a-z]+ [a-z]{3}.*")
 _EQUATION_NUMBER = re.compile(
     r"(Eq|[A-E](?=\.?\d))?\.?\d{1,3}(\.\d{1,3})*\.?[a-d]?|(\*|\\star|\\dagger){1,3}|i{1,3}|iv|I{1,3}|IV"
 )

@@ -13,7 +13,7 @@ Token = tuple[str, int, int]  # text, start, end
 
 SPACE = "~"
 
-_LENGTH = r"\s*-?\s*[\d.][\d.\s]*(?:p\s?t|e\s?m|e\s?x|m\s?u|c\s?m|m\s?m|i\s?n)"
+_LENGTH = r"\s*+-?\s*[\d.][\d.\s]*(?:p\s?t|e\s?m|e\s?x|m\s?u|c\s?m|m\s?m|i\s?n)"
 # Commas group thousands before `\!`, before a group that starts with 0, and where no list could be meant.
 _THOUSANDS = r"""(?<![.0-9])(?:
       [0-9]+(?:,\s*\\!\s*[0-9]{3})+
