@@ -18,6 +18,7 @@ from forte import Index
 from forte.eval.answers import run_questions
 from forte.eval.measures import DEPTH
 from forte.eval.retrieval import run_topics
+from forte.retriever.filters import Where
 from forte.retriever.ranking.query import Search
 from forte.retriever.ranking.weights import Weights
 from forte.retriever.stores.embedded.snapshot import EmbeddedSnapshot
@@ -54,9 +55,9 @@ def main() -> None:
     print(line("filter", *columns), "|---" * (len(columns) + 1) + "|", sep="\n")
     for label, where in _ROWS.items():
         if "cluster" in label:
-            EmbeddedSnapshot.weights = _weights_of_a_cluster
+            EmbeddedSnapshot.weights = _weights_of_a_cluster  # type: ignore[method-assign, assignment]
 
-        def seen(index: Index, where: object = where) -> Index:
+        def seen(index: Index, where: Where = where) -> Index:
             return index.restricted(where) if where else index
 
         runs = [

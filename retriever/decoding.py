@@ -22,7 +22,7 @@ _ANY_IS_LIKELY = re.compile(
 )
 # Bytes that are not of the file's encoding become a lone surrogate, which spoils their row and no other.
 UNDECODED, _MARK = "\udcff", "forte.mark"
-codecs.register_error(_MARK, lambda error: (UNDECODED, error.end))  # type: ignore[attr-defined]
+codecs.register_error(_MARK, lambda error: (UNDECODED, error.end))
 
 
 def as_text(stream: BinaryIO, encoding: str) -> io.TextIOWrapper:
