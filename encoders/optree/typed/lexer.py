@@ -62,6 +62,9 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _INDEX = re.compile(r"[0-9]{1,2}(?![0-9]|\.[0-9])")
+_NUMBERED = re.compile(r"[0-9]{1,2}[dp]?(?=[(\[])")
+_MATHEMATICA = re.compile(r"(?<![A-Za-z])(?:D|Integrate|Limit|Sum|Product|Sqrt|Exp|Log|Sin|Cos|Gamma|Zeta)\[")
+_SQUARE_CALL = re.compile(r"(?<![A-Za-z])((?:[f-huy]|Gamma|Zeta)'{0,3})\[([^][]*)\]")
 _FLAT_POWER = re.compile(r"(?<![A-Za-z])(?!ln|pi|mu|nu)([a-z]{1,2})(?=[23](?![0-9.]))")  # `e=mc2`
 _COMBINING = re.compile("[\u0300-\u036f\u20d7]+")
 # Letters that are alike, or that do not start with an index and have no power or bracket after them.
@@ -83,6 +86,8 @@ def tokenise(text: str) -> list[Token]:
     # A spreadsheet's formula starts with `=`, and a program's statement ends with `;`.
     text = re.sub(r"^=(?=[^=>]*(?:[A-Z]{2}\(|\*))|;$", "", " ".join(text.split()))
     text = re.sub(r"(?<=[A-Za-z])-(?=(?:bar|hat)\b)", "_", text)
+    if _MATHEMATICA.search(text):  # There `f[x]` is a call, and not an element.
+        text = _SQUARE_CALL.sub(r"\1(\2)", text)
     # In an equation with no other power, indices that are all 2 or 3 are powers that were never raised.
     if re.search("=|d[23]", text) and not re.search(r"[\^*]|[A-Za-z][014-9]", text):
         text = _FLAT_POWER.sub(r"\1^", text)
@@ -107,7 +112,7 @@ class _Lexer:
         self.has_factorial = bool(re.search("!(?!=)", text))
         self.spaces_signs = bool(re.search(" [-+=] ", text))
         self.del_is_partial = bool(re.search(r"/ ?\(?del\b", text))
-        self.has_star = "*" in text
+        self.has_star = bool(re.search(r"(?<![\^_{])\*", text))  # The star of `x^*` is a mark.
         self.is_r = "%*%" in text
 
     def run(self) -> list[Token]:
@@ -170,7 +175,12 @@ class _Lexer:
         """A LaTeX command or a single character."""
         if text == "!" and not self._after_operand and self._last.text not in ("_", "^", r"\exists"):
             return Role.CONNECTIVE, r"\neg"
-        if text == "'" and self.has_star and re.fullmatch("[A-Z]", self._last.text) and self._next() != "(":
+        if (
+            text == "'"
+            and self.has_star
+            and re.fullmatch("[A-Z]", self._last.text)
+            and self._next() not in ("(", "'")
+        ):
             return Role.SUFFIX, "transpose"  # as in MATLAB
         if text in _PUNCTUATION:
             return Role.SIGN, text
@@ -199,7 +209,7 @@ class _Lexer:
     def _name(self, name: str, spaced: bool) -> Iterator[tuple[Role, str]]:
         if self._last.text == "_" and not spaced:
             yield from self._subscript(name)
-        elif meaning := self._known(name, spaced):
+        elif meaning := self._numbered(name) or self._known(name, spaced):
             yield meaning
         elif re.fullmatch("[nN]C[kr]", name):
             yield from ((Role.LETTER, name[0]), (Role.SIGN, r"\choose"), (Role.LETTER, name[2]))
@@ -229,6 +239,20 @@ class _Lexer:
                 latex = known.SYMBOLS.get(part, part)
                 yield Role.LETTER, self._letter(latex) if number == len(parts) else latex
 
+    def _numbered(self, name: str) -> tuple[Role, str] | None:
+        """A function whose name goes on with digits: `Log10[x]`, `conv2d(x, w)`."""
+        if not (rest := _NUMBERED.match(self.text, self.position)):
+            return None
+        whole = name + rest[0]
+        if whole.lower() in known.FUNCTIONS or whole.lower() in known.CALLED:
+            meaning = Role.FUNCTION, whole.lower()
+        elif name in known.NAMES or (is_word(name) and not is_name(name) and not split_run(name)):
+            meaning = Role.WORD, rf"\mathrm{{{whole}}}"
+        else:
+            return None
+        self.position = rest.end()
+        return meaning
+
     def _known(self, name: str, spaced: bool) -> tuple[Role, str] | None:
         """The meaning of a name in the vocabulary, which may depend on its neighbours."""
         last, following = self._last, self._next(2).strip()[:1]
@@ -237,8 +261,8 @@ class _Lexer:
         lower = name.lower() if len(name) > 2 or called else name
         if name in known.EVENTS and [token.text for token in self.tokens[-3:-1]] == ["P", "("]:
             return Role.SIGN, known.EVENTS[name]
+        operand_follows = following != "" and following not in "=+*/^_)],<>"
         if self._after_operand and not (called and lower in known.CALLED):
-            operand_follows = following != "" and following not in "=+*/^_)],<>"
             if name in known.INFIX_WORDS and operand_follows and (spaced or name in ("mod", "choose")):
                 return Role.SIGN, known.INFIX_WORDS[name]
             if name in known.SUFFIXES and not (name in known.ACCENTS and following.isalpha()):
@@ -251,7 +275,9 @@ class _Lexer:
             return Role.SIGN, r"\bmod"
         if name in known.QUANTIFIERS:
             return Role.CONNECTIVE, known.QUANTIFIERS[name]
-        if name in known.CONNECTIVES and self._next() in (" ", ""):
+        # In `u^2+2as` two letters are a product.
+        is_linking = len(name) > 2 or ((spaced or last.role is not Role.NUMBER) and operand_follows)
+        if name in known.CONNECTIVES and self._next() in (" ", "") and is_linking:
             return Role.CONNECTIVE, rf"\text{{ {name} }}"
         if name[0] in known.NUMBER_SETS and (
             (name in (name[0], name[0] * 2) and last.text in known.SET_RELATIONS)

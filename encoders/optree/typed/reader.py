@@ -9,9 +9,21 @@ from dataclasses import replace
 from ..limits import check_depth
 from . import vocabulary as known
 from .brackets import Group, Item, is_group, is_sign, split
+from .calls import KEYWORDS, derivative, in_usual_order
 from .lexer import OPERANDS, Role, Token
 from .pieces import Piece, Shape, concatenate, fill, join
-from .ranges import AS, FROM, OF, Range, comprehension, range_end, range_of, states_range, with_ranges_first
+from .ranges import (
+    AS,
+    FROM,
+    OF,
+    Range,
+    comprehension,
+    range_end,
+    range_of,
+    ranges_of,
+    states_range,
+    with_ranges_first,
+)
 
 _BRACKETS = {"{": r"\{", "}": r"\}", "||": r"\|", "⟨": r"\langle", "⟩": r"\rangle"}
 _SIGNS = {"..": r"\dots", "||": r"\|", ".": r"\cdot", "%": r"\bmod"}
@@ -175,7 +187,7 @@ class _Reader:
             keyword = "".join(item.text for item in sides[0] if isinstance(item, Token)) if sides[1:] else ""
             keyword = keyword.removeprefix(r"\mathrm{").removesuffix("}")
             if part and keyword not in known.OPTIONS:
-                arguments.append(sides[1] if keyword == "ord" else part)
+                arguments.append(sides[1] if keyword in KEYWORDS else part)
         return arguments
 
     def _attach(self, piece: Piece, *, in_script: bool) -> Piece | None:
@@ -225,6 +237,8 @@ class _Reader:
             return self._subscripted(
                 piece, inside[::3] if all(len(part.latex) == 1 for part in parts) else inside
             )
+        if piece.latex == "D" and group.opener == "[" and len(parts) > 1 and len(parts[0].latex) > 1:
+            return derivative(parts[0], parts[1:])
         if piece.latex == "C" and len(parts) == 2 and re.match("[0-9nmN]", inside):
             return fill(known.CALLS["binom", 2], parts)
         return Piece(concatenate(piece.latex, group.opener, inside, group.closer), Shape.CLOSED)
@@ -356,12 +370,14 @@ class _Reader:
             parts: list[list[Item]] = (
                 [[group]] if group.opener == "[" and _rows(group) else self._arguments(group)
             )
-            if (name, len(parts)) not in known.CALLS and (name, 2) in known.CALLS and not head:
-                parts += [second.items] if (second := self._take_group()) else []  # `frac(a)(b)`
+            lacks_one = (name, len(parts)) not in known.CALLS and (name, 2) in known.CALLS and not head
+            if lacks_one and (second := self._take_group()):  # `frac(a)(b)`; `root(3)(x)` has its index first
+                parts.insert(0 if name == "root" else len(parts), second.items)
+                return self._call(name, [self._read(part) for part in parts])
             arguments = [self._read(part) for part in parts]
             if head and (head.sub or head.sup):
                 return self._applied(head.latex, arguments)
-            return self._call(name, arguments)
+            return self._call(*in_usual_order(name, arguments, group.opener))
         if head and head.base in (r"\partial", r"\nabla"):
             argument = self.factor() if _starts_operand(self.peek()) else None
         else:
@@ -374,6 +390,10 @@ class _Reader:
         return Piece(concatenate(word, argument.latex if argument else ""), Shape.PRODUCT)
 
     def _call(self, name: str, arguments: list[Piece]) -> Piece:
+        if name in ("diff", "derivative") and len(arguments) > 1:
+            return derivative(arguments[0], arguments[1:])
+        if name in ("mean", "average") and len(arguments) == 2 and arguments[1].shape is Shape.NUMBER:
+            arguments = arguments[:1]  # The number is an axis.
         if name == "mean" and len(arguments) == 1 and arguments[0].shape is Shape.LETTER:
             name = "bar"
         if (name, len(arguments)) in known.CALLS:
@@ -441,10 +461,12 @@ class _Reader:
     def _big_call(self, head: Piece, group: Group, *, is_limit: bool) -> Piece | None:
         """`sum(f, k, 1, n)` and the like. None where the bracket is only the first factor of the body."""
         body, *rest = self._arguments(group) or [[]]
-        found = range_of(rest, is_limit=is_limit) if rest else None
+        if head.base in (r"\sum", r"\prod") and len(rest) == 1 and self._read(rest[0]).shape is Shape.NUMBER:
+            rest = []  # In `sum(x, 0)` the number is an axis.
+        found = ranges_of(rest, is_limit=is_limit) if rest else []
         if rest and states_range(group.items):  # `sum(k=1, n, f)`
             *ranges, body = body, *rest
-            found = range_of(ranges, is_limit=is_limit)
+            found = ranges_of(ranges, is_limit=is_limit)
         if generated := comprehension(group.items):
             body, found = generated
         is_complete = self.peek(1) is None or (
@@ -455,11 +477,11 @@ class _Reader:
         self.position += 1
         inside = self._read(body)
         parts = [
-            (self._ranged(head, found) if found else head).latex,
+            *([self._ranged(head, each).latex for each in found] or [head.latex]),
             inside.bracketed().latex if inside.shape is Shape.SUM else inside.latex,
         ]
-        if found and found.variable and "int" in head.base:
-            parts += [r"\,d", self._read(found.variable).latex]
+        for variable, _, _ in reversed(found if "int" in head.base else []):
+            parts += [r"\,d", self._read(variable).latex] if variable else []
         return Piece(concatenate(*parts), Shape.BOUND)
 
     def _ranged(self, head: Piece, found: Range) -> Piece:

@@ -176,9 +176,8 @@ BIG = _table(r"""
 # is bracketed unless it can be a factor, and `#b1` is bracketed unless it can be the base of a power.
 _CALLS = _pairs(r"""
 \sqrt{#1} sqrt square␣root
-\sqrt[3]{#1} cbrt cube␣root
-\sqrt[#2]{#1} nthroot
-\sqrt[#1]{#2} root
+\sqrt[3]{#1} cbrt cube␣root cuberoot
+\sqrt[#2]{#1} root nthroot surd real_root
 \frac{#1}{#2} frac dfrac tfrac divide rational
 \left|#1\right| abs fabs absolute
 \left\|#1\right\| norm
@@ -188,7 +187,15 @@ _CALLS = _pairs(r"""
 \binom{#1}{#2} binom binomial comb combin choose nchoosek ncr
 #b1! factorial fact
 #b1^{#2} pow power matrix_power
+#b1^{#2}\bmod␣#f3 pow powermod
 #b1^2 square
+2^{#1} exp2
+#b1!! factorial2
+\sqrt{#b1^2+#b2^2} hypot
+(#1+#2) add
+(#1-#f2) subtract
+\frac{1}{#1} reciprocal
+\operatorname{atan2}(#1,␣#2) atan2 arctan2
 #b1^T transpose
 #b1^{-1} inv inverse solve
 #b1^+ pinv
@@ -206,7 +213,6 @@ _CALLS = _pairs(r"""
 \log\sum\exp(#1) logsumexp
 \frac{1}{n}\sum␣#f1 mean average
 \frac{d}{d#2}#b1 diff derivative
-\frac{d^{#3}}{d#2^{#3}}#b1 diff derivative
 \Re(#1) real
 \Im(#1) imag
 \mathbf{#1} bb
@@ -260,6 +266,6 @@ MODULES = _names(
     "self"
 )
 # Keyword arguments that say how to compute, and not what.
-OPTIONS = _names("axis dim keepdim keepdims dtype device")
+OPTIONS = _names("axis dim keepdim keepdims dtype device out")
 # LaTeX commands whose argument is not typed mathematics.
 VERBATIM = _names("text textrm textbf textit mbox mathrm mathbb mathcal mathbf operatorname begin end qvar")

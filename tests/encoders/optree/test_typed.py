@@ -134,6 +134,25 @@ a squared plus b squared equals c squared   a^2+b^2=c^2
 √(x²+y²) ≤ π·r₁   \sqrt{x^2+y^2}\le\pi r_1
 \frac{x^10}{sqrt(2*\pi)}   \frac{x^{10}}{\sqrt{2\pi}}
 \sqrt(x+1) + frac(a)(b)   \sqrt{x+1}+\frac ab
+atan2(y,x) + ArcTan[u,v]   \operatorname{atan2}(y,x)+\operatorname{atan2}(v,u)
+root(x,3) + root(3,y) + root(n)(z) + root(w,n)   \sqrt[3]x+\sqrt[3]y+\sqrt[n]z+\sqrt[n]w
+Log[2,x] + Log[b,y] + log(2,z) + log(w, base=3)   \log_2x+\log_by+\log_2z+\log_3w
+Log10[x] + exp2(n) + conv2d(x,w)   \log_{10}x+2^n+\operatorname{conv2d}(x,w)
+hypot(x,y) = pow(a,b,n)   \sqrt{x^2+y^2}=a^b\bmod n
+sum(k for k in range(0,n,2))   \sum_{k=0,2,\dots}^{n-1}k
+sum(k for k in range(a,n+1,h))   \sum_{k=a,a+h,\dots}^nk
+sum(k for k in range(n,0,-1))   \sum_{k=1}^nk
+sum(k for k in range(10) if k > 2)   \sum_{k=0,k>2}^9k
+sum(i*j for i in range(n-1) for j in S)   \sum_{i=0}^{n-2}\sum_{j\in S}ij
+Sum[k,{k,1,n,2}] = sum(k=1:2:n) k   \sum_{k=1,3,\dots}^nk=\sum_{k=1,3,\dots}^nk
+Sum[f[k],{k,n}]   \sum_{k=1}^nf(k)
+integrate(f,(x,0,1),(y,0,2))   \int_0^2\int_0^1f\,dx\,dy
+np.sum(x,0) = np.mean(y,1)   \sum x=\bar y
+diff(u,x,x) = diff(u,t,2) = D[u[x],{x,3}]   \frac{d^2}{dx^2}u=\frac{d^2}{dt^2}u=\frac{d^3}{dx^3}u(x)
+diff(f,x,y)   \frac{\partial^2}{\partial x\partial y}f
+v^2 = u^2 + 2as   v^2=u^2+2as
+2*L''(x^*) + 2*y   2L''(x^*)+2y
+A'B^*   A'B^*
 sqrt(x+1   \sqrt{x+1}
 y = a+b)/2   y=\frac{a+b}{2}
 ?a^2 + sqrt(?b)   \qvar{a}^2+\sqrt{\qvar{b}}
