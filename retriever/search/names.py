@@ -120,6 +120,13 @@ def named_formulas(words: str, limit: int = 3) -> list[Named]:
     return list(best.values())[:limit]
 
 
+def is_named(word: str) -> bool:
+    """Whether this one word surely names a formula. Two letters are likelier a product."""
+    return (
+        word.isalpha() and len(word) > 2 and any(named.confidence >= SURE for named in named_formulas(word))
+    )
+
+
 @cache
 def _catalogue() -> _Catalogue:
     with SAMPLE.open(encoding="utf-8", newline="") as file:

@@ -10,9 +10,18 @@ from ...encoders.optree.latex.spelling import SYNONYMS
 from ...encoders.optree.notation import INFIX
 from ...encoders.optree.typed.lexer import is_name
 from ...encoders.optree.typed.names import in_order, is_word, split_run
-from ...encoders.optree.typed.vocabulary import CONNECTIVES, FUNCTIONS, INFIX_WORDS, SUFFIXES, SYMBOLS
+from ...encoders.optree.typed.vocabulary import (
+    ACCENTS,
+    BIG,
+    CONNECTIVES,
+    FUNCTIONS,
+    INFIX_WORDS,
+    SUFFIXES,
+    SYMBOLS,
+)
 from ..sources.documents.delimiters import find
 from ..sources.documents.pieces import Math
+from .names import is_named
 
 # Words that would otherwise pass for products, or for `t hat`. Others are known by how they are spelled.
 _SHORT_WORDS = frozenset(
@@ -27,12 +36,22 @@ _PUNCTUATION = ".,;:?!\"“”‘’'()"
 _LETTERS = r"[^\W\d_]+"
 # `Euler's`, `Cauchy-Schwarz`, `L2`, `p-value`, `l'Hôpital`, `2nd`, `C*-algebra`.
 _PLAIN = re.compile(r"(?:[A-Z]\*(?=-|$)|[^\W_]+)(?:(?:[-‐–—]|['’](?=\w)|\.(?=\d))[^\W_]+)*")
+# After a Greek letter's name, these show that it is a word: `gamma function`.
+_NAMED_BY_LETTERS = frozenset(["function", "distribution", "method", "rule", "calculus", "algebra", "matrix"])
+_RANGE = re.compile(r"(?:of|from|over|as|for)$|\w+(?:=|->)|[_^]")  # what follows `sum` only as an operator
+_ENDS_IN_OPERAND = re.compile(r"(?:(?<![\^-])[A-Za-z]|[)\]])$")  # that `inverse` or `prime` may apply to
 _LAST_SYMBOL = re.compile(r"\\[A-Za-z]+$|.$")
 
 
 class Parts(NamedTuple):
     words: str
     formulas: list[str]
+
+
+class Undelimited(NamedTuple):
+    words: str
+    # Each formula, the likelier text first: a second has or lacks a word at its edge that may belong to it.
+    formulas: list[tuple[str, ...]]
 
 
 class Likelihood(Enum):
@@ -105,34 +124,88 @@ def _likelihood_of_run(run: str, *, alone: bool) -> Likelihood:
     return Likelihood.LIKELY if run.isupper() or is_name(run) or len(run) > 4 else Likelihood.POSSIBLE
 
 
-def split_undelimited(text: str) -> Parts:
+def split_undelimited(text: str) -> Undelimited:
     """The words beside formulas that have no delimiters, as in `triangle inequality |a+b|`."""
     chunks = text.split()
-    is_prose = _mark_prose(chunks)
+    marked = groupby(zip(chunks, _mark_prose(chunks), strict=True), key=lambda pair: pair[1])
+    runs = [(are_prose, [chunk for chunk, _ in pairs]) for are_prose, pairs in marked]
     words: list[str] = []
     formulas = []
-    if not any(is_prose):
-        return Parts("", [text])
-    for are_prose, pairs in groupby(zip(chunks, is_prose, strict=True), key=lambda pair: pair[1]):
-        run = [chunk for chunk, _ in pairs]
+    for number, (are_prose, run) in enumerate(runs):
         if are_prose or not any(map(_has_signs, run)):
             words += run
             continue
-        start, stop = 0, len(run)
-        # `derivative of a x^2 in` keeps only its formula.
-        while run[start] in _EDGES or (run[start] == "a" and run[start + 1 :][:1] in (["sum"], ["product"])):
+        following = runs[number + 1][1][0] if number + 1 < len(runs) else ""
+        stop = _formula_end(run, following, among_words=len(runs) > 1)
+        start = _formula_start(run[:stop], among_words=len(runs) > 1 or stop < len(run))
+        stop -= 2 * (
+            len(runs) > 1 and stop - start > 2 and run[stop - 2] == "for" and run[stop - 1].isalpha()
+        )
+        spans = [(start, stop)]
+        if (number or start) and _may_be_noun(run[start:stop], [*words, *run[:start]][-1]):
+            # `Gaussian integral e^(-x^2)`. Typists shorten the operators, except for `sum`.
+            is_operator = run[start] == "sum" or re.fullmatch("d[a-z]", run[stop - 1])
             start += 1
-        while (
-            not _has_signs(run[stop - 1])
-            and run[stop - 1].strip(_PUNCTUATION) in _EDGES | {"a"}
-            and not _is_infix(run[stop - 2])
-        ):
-            stop -= 1
-        stop -= 2 * (stop - start > 2 and run[stop - 2] == "for" and run[stop - 1].isalpha())  # `for x`
+            spans.insert(bool(is_operator and "\\" not in text), (start, stop))
+        elif stop < len(run) and run[stop] not in _EDGES and not _needs_operand(run[stop]):
+            spans.append((start, stop + 1))
         # `SU(2)` is a name as well as a formula.
-        words += run if re.fullmatch(r"[A-Z]{2,}\([\w,]+\)", " ".join(run)) else run[:start] + run[stop:]
-        formulas.append(" ".join(run[start:stop]).removeprefix("= ").strip(",;:? "))
-    return Parts(" ".join(words), list(filter(None, formulas)))
+        is_title = len(runs) > 1 and re.fullmatch(r"[A-Z]{2,}\([\w,]+\)", " ".join(run))
+        words += run if is_title else run[:start] + run[stop:]
+        texts = (" ".join(run[first:last]).removeprefix("= ").strip(",;:? ") for first, last in spans)
+        formulas.append(tuple(filter(None, texts)))
+    return Undelimited(" ".join(words), list(filter(None, formulas)))
+
+
+def _formula_start(run: list[str], *, among_words: bool) -> int:
+    """`derivative of a x^2`, `SVD U S V^T` and `dot product a*b` keep only their formulas."""
+    start = 0
+    while not _has_signs(word := run[start]):
+        following = run[start + 1]
+        is_edge = word in _EDGES or (word == "a" and following in ("sum", "product"))
+        # Nothing stands on its left for it to join.
+        is_idle = word in INFIX_WORDS and is_word(word) and word not in ("plus", "minus")
+        is_title = is_idle or (word in ACCENTS and following in BIG) or _is_abbreviation(word)
+        if not (among_words and is_edge) and (not is_title or _is_operand(run, start)):
+            break
+        start += 1
+    return start
+
+
+def _formula_end(run: list[str], following: str, *, among_words: bool) -> int:
+    """`a^2+b^2 sum of` and `x^2 in a` keep only their formulas. `following` is the next word of prose."""
+    stop = len(run)
+    while not _has_signs(run[stop - 1]) and not _is_operand(run, stop - 1):
+        word, before = run[stop - 1].strip(_PUNCTUATION), run[stop - 2]
+        if word in _EDGES or word == "a":
+            is_idle = len(word) > 2 and word in INFIX_WORDS and word not in SUFFIXES  # It joins nothing.
+            is_prose = among_words or stop < len(run) or is_idle
+        elif word in SUFFIXES:
+            is_prose = not _ENDS_IN_OPERAND.search(before) or "\\" in "".join(run)
+        elif word in SYMBOLS:
+            is_prose = following in _NAMED_BY_LETTERS and not _needs_operand(before.lstrip("\\"))
+        elif _needs_operand(word) or _needs_operand(word.lower()):
+            is_prose = len(word) > 2 or bool(following)
+        else:  # `gas law`, `Ohm law`, `LU decomposition`
+            is_short = is_word(word, 3) or re.fullmatch("[A-Z]{2,}|[AEIOU][a-z]{2}", word)
+            is_prose = _is_abbreviation(word) or bool(following and is_short and not in_order(word))
+            is_prose = is_prose and not split_run(word) and not _needs_operand(before.lstrip("\\"))
+        if not is_prose:
+            break
+        stop, following = stop - 1, word
+    return stop
+
+
+def _may_be_noun(formula: list[str], before: str) -> bool:
+    """Whether the big operator that starts a formula may instead end the phrase before it."""
+    is_whole_word = formula[0] in ("sum", "product", "integral", "limit")
+    is_phrase = before not in _SHORT_WORDS and not before.endswith((":", ","))
+    return is_whole_word and is_phrase and not _RANGE.match(formula[1])
+
+
+def _is_abbreviation(word: str) -> bool:
+    """Whether these capitals name a well-known formula, as `SVD` does."""
+    return word.isupper() and not in_order(word) and is_named(word)
 
 
 def _mark_prose(chunks: list[str]) -> list[bool]:
@@ -142,21 +215,21 @@ def _mark_prose(chunks: list[str]) -> list[bool]:
         marks.append(depth == 0 and not _has_signs(chunk) and _is_prose(chunk))
         depth = max(0, depth + sum(map(chunk.count, "([{")) - sum(map(chunk.count, ")]}")))
         marks[-1] &= depth == 0
-    if len(chunks) > 1 and depth == 0 and _needs_operand(chunks[-1]) and is_word(chunks[-1]):  # `H^1 norm`
-        marks[-1] = True
-    operands = []
-    for position in range(len(chunks)):
-        before = chunks[position - 1] if position else " "
-        after = chunks[position + 1] if position + 1 < len(chunks) else " "
-        # In `kinetic energy = ...` both words name the formula.
-        is_title = after == "=" and position > 0 and marks[position - 1]
-        is_operand = (
-            _is_infix(before)
-            or after[0] in "=+*/^_"
-            or (_is_infix(after) and _LAST_SYMBOL.match(after) is not None)
-        )
-        operands.append(is_operand and not is_title)
-    return [mark and not is_operand for mark, is_operand in zip(marks, operands, strict=True)]
+    # In `kinetic energy = ...` both words name the formula.
+    titles = {at for at in range(1, len(chunks) - 1) if chunks[at + 1] == "=" and marks[at - 1]}
+    return [mark and (at in titles or not _is_operand(chunks, at)) for at, mark in enumerate(marks)]
+
+
+def _is_operand(chunks: list[str], position: int) -> bool:
+    r"""Whether an operator on either side, or LaTeX's `\ `, binds this chunk to a formula."""
+    before = chunks[position - 1] if position else " "
+    after = chunks[position + 1] if position + 1 < len(chunks) else " "
+    return (
+        _is_infix(before)
+        or before.endswith("\\")
+        or after[0] in "=+*/^_"
+        or (_is_infix(after) and _LAST_SYMBOL.match(after) is not None)
+    )
 
 
 def _needs_operand(word: str) -> bool:

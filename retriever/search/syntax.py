@@ -9,11 +9,11 @@ from ...encoders.optree.limits import MAX_LATEX, check_length
 from ...encoders.optree.notation import TEX_NAMES
 from ...encoders.optree.typed import typed_to_latex
 from ...encoders.optree.typed.lexer import is_name
-from ...encoders.optree.typed.names import split_run
-from ...encoders.optree.typed.vocabulary import CALLED, SYMBOLS
+from ...encoders.optree.typed.names import is_word, split_run
+from ...encoders.optree.typed.vocabulary import BIG, CALLED, FUNCTIONS, SYMBOLS
 from ...errors import FormulaError, QueryError
 from . import prose
-from .names import SURE, named_formulas
+from .names import is_named
 
 Syntax = Literal["auto", "latex", "typed", "words"]
 SYNTAXES = get_args(Syntax)
@@ -29,12 +29,25 @@ _ONLY_TYPED = re.compile(
 )
 # A star may be a convolution or a group's operation, but hardly beside a number or in a quotient.
 _MULTIPLIES = re.compile(r"(?<![_^])[0-9] ?\*|\* ?[0-9]|^(?=.*/).*[\w)] ?\* ?[\w(]")
+# Signs of programs and calculators. LaTeX has commands for them, though its reader knows some.
+_TYPED_SIGNS = re.compile(r"[<>=!~+-]=|=>|->|<>|\+/?-|//|&&|@|\.[*/^]|(?<![\^_{])\*\ ?[\w(]")
+# What is valid LaTeX, but there means something that its writer would hardly want.
+_TYPED_HABITS = re.compile(
+    r"""[_^][0-9]{2} | \be\^\w[\w^] | \^-?1/[0-9]  # scripts of several characters
+    | _(?:[i-n]{2}|[a-d]{2}|[u-z]{2}|[A-Z]{2}|[a-z]{3})(?![_^]) | _[ijknt][-+][0-9]\ [-+=]
+    | (?<![_^])[A-Za-z][0-9] | [0-9]/[0-9]+\ ?[A-Za-z(]  # `x1`, `1/2 mv^2`
+    | \S\ ~\ \w | ^~ | \[\[ | \[[^][]*; | <\w+, | \|\w+> | (?<![_^])\{[^{}]*[,|]  # signs and brackets
+    | (?<![A-Za-z])D\[[^,]{3,},  # Mathematica's derivative
+    """,
+    re.VERBOSE,
+)
 _TYPED_IN_LATEX = re.compile(
     r"\^[0-9]{2}|!=|(?<!\^)\+-|[A-Za-z0-9)}]\*[\w(\\]|(?<![\\A-Za-z{])(?:pi|theta|alpha|lambda|inf)\b"
 )
 # LaTeX's `\%` and R's operators, such as `%*%`, start no comment.
 _COMMENT = re.compile(r"(?<![\\%*])(?<!%in)%(?![*%]|in%)[^\n\r]*")
-_SUBSCRIPT = re.compile(r"_\{\w+\}")
+_LABEL = re.compile(r"(?:_|(?<!\be)\^)\{\w+\}")  # a script whose letters need not spell anything
+_BOTH_SCRIPTS = re.compile(r"(?<!\be)(?<![0-9)])\^([A-Za-z])_")  # `p^e_t`, but not `e^x_i`
 
 
 class Interpretation(NamedTuple):
@@ -126,16 +139,22 @@ def _guess(text: str) -> Interpretation:
             return Interpretation(syntax, formulas=(readings,))
     if not prose.has_signs(text):
         return _without_signs(text)
-    parts = prose.split_undelimited(text)
-    if parts.words:
-        return _with_words(parts, delimited=False)
+    words, formulas = prose.split_undelimited(text)
+    if words:
+        return Interpretation("words", words, tuple(dict.fromkeys(map(_either, formulas))))
     syntax, readings = _readings(text)
     return Interpretation(syntax, formulas=(readings,))
 
 
-def _with_words(parts: prose.Parts, *, delimited: bool = True) -> Interpretation:
-    formulas = (_readings(formula, delimited=delimited)[1] for formula in parts.formulas)
+def _with_words(parts: prose.Parts) -> Interpretation:
+    formulas = (_readings(formula, delimited=True)[1] for formula in parts.formulas)
     return Interpretation("words", parts.words, tuple(dict.fromkeys(formulas)))
+
+
+def _either(texts: tuple[str, ...]) -> tuple[str, ...]:
+    """The readings of a formula among words. If its extent is in doubt, the likelier reading of each text."""
+    readings = [_readings(text)[1] for text in texts]
+    return readings[0] if len(texts) == 1 else tuple(dict.fromkeys(each[0] for each in readings))
 
 
 def _without_signs(text: str) -> Interpretation:
@@ -146,10 +165,7 @@ def _without_signs(text: str) -> Interpretation:
     syntax, readings = _readings(text)
     if likelihood is prose.Likelihood.NONE:
         return Interpretation(syntax, formulas=(readings,))
-    is_known = (
-        text.isalpha() and len(text) > 2 and any(named.confidence >= SURE for named in named_formulas(text))
-    )
-    first = "words" if is_known or likelihood is prose.Likelihood.LIKELY else syntax
+    first = "words" if is_named(text) or likelihood is prose.Likelihood.LIKELY else syntax
     return Interpretation(first, text, (readings[:1],), either=True)
 
 
@@ -159,7 +175,7 @@ def _readings(formula: str, *, delimited: bool = False) -> tuple[str, tuple[str,
         return "latex", (formula,)
     only_typed = _ONLY_TYPED.search(formula)
     # Braces alone do not make LaTeX of `sum_{k=1}^n 2*k`.
-    is_latex = _LATEX.search(formula) and ("\\" in formula or not _spells_out(_SUBSCRIPT.sub("", formula)))
+    is_latex = _LATEX.search(formula) and ("\\" in formula or not _spells_out(_LABEL.sub("", formula)))
     if is_latex and not only_typed and not _TYPED_IN_LATEX.search(formula):
         return "latex", (formula,)
     try:
@@ -168,11 +184,17 @@ def _readings(formula: str, *, delimited: bool = False) -> tuple[str, tuple[str,
     except FormulaError:
         return "latex", (formula,)
     as_latex = _parsed(formula)
+    names, is_plain = re.findall("[A-Za-z]{2,}", formula), not (is_latex or delimited)
+    has_function = any(name in FUNCTIONS or name in BIG for name in names if name != "tr")
+    is_typed = only_typed or (is_plain and (has_function or _TYPED_SIGNS.search(formula)))
     if tree.is_empty or (as_latex and as_latex.tree == tree):
-        needs_repair = only_typed and as_latex and as_latex.repairs
-        return ("typed", (typed,)) if needs_repair else ("latex", (formula,))
-    if (is_latex or delimited) and not only_typed:
+        return ("typed", (typed,)) if is_typed and not tree.is_empty else ("latex", (formula,))
+    is_typed = is_typed or (is_plain and _spells_out(formula))
+    is_habit = _TYPED_HABITS.search(formula) or any(map(is_word, names))
+    if not is_typed and (is_latex or delimited or (as_latex and not as_latex.repairs and not is_habit)):
         return "latex", (formula, typed)
+    if (braced := _BOTH_SCRIPTS.sub(r"^{\1}_", formula)) != formula:
+        return "typed", (typed_to_latex(braced), typed)
     if not is_latex and re.search(r"[\w)]!=", formula):  # `n!=1` is a factorial or an inequality
         other = typed_to_latex(formula.replace("!=", " !=" if "!=" in typed else "! ="))
         return "typed", (typed, other)
@@ -182,12 +204,18 @@ def _readings(formula: str, *, delimited: bool = False) -> tuple[str, tuple[str,
 
 def _spells_out(formula: str) -> bool:
     """Whether it holds a name, such as `pi` or `sum`, that LaTeX would read as a product of letters."""
-    names = {name for name in re.findall("[A-Za-z]{2,}", formula) if name not in TEX_NAMES}
-    return "->" in formula or any(is_name(n) or n.lower() in CALLED or _has_symbol(n) for n in names)
+    for found in re.finditer("[A-Za-z]{2,}", formula):
+        name, before, after = found[0], formula[: found.start()][-1:], formula[found.end() :][:1]
+        # Two letters are a product, as in `2as`, unless they stand apart or are called.
+        stands_apart = len(name) > 2 or after == "(" or (before in ("", " ") and after == " ")
+        is_called = after in ("(", "[") and (name.lower() in CALLED or name.lower() in FUNCTIONS)
+        if name not in TEX_NAMES and (is_called or (stands_apart and is_name(name)) or _has_symbol(name)):
+            return True
+    return "->" in formula
 
 
 def _has_symbol(letters: str) -> bool:
-    return any(len(part) > 1 and part in SYMBOLS for part in split_run(letters) or ())
+    return any(len(part) > 1 and part in SYMBOLS for part in split_run(letters) or [letters])
 
 
 def _parsed(latex: str) -> Formula | None:

@@ -25,7 +25,9 @@ def trees(readings):
         r"f = c/\lambda",
         r"f_*g \circ forget",
         "x _ { i } ^ { 2 }",
-        "sin x",
+        *["v^2=u^2+2as", "2as = v^2 - u^2", "L''(x^*)<0", "u_t+uu_x=0", "P^{tr}(X)", "1/(1+x)", "AB + BB"],
+        r"1 = metres\ per\ mile",
+        r"\triangle ABC",
         "m g h",
         "PV = nRT",
         "",
@@ -75,6 +77,13 @@ def test_words_are_words_and_keep_their_latex_reading(text):
         ("a*b/c", [r"\frac{ab}c"]),
         ("sum_{k=1}^n k", [r"\sum_{k=1}^nk"]),
         ("f*g", ["fg", "f*g"]),
+        ("sin x", [r"\sin x"]),
+        ("1/(1+exp(-x))", [r"\frac1{1+\exp(-x)}"]),
+        ("x <= y", [r"x\le y"]),
+        ("e^x_i", ["e^{x_i}", "e^x_i"]),
+        ("2*pi^e_t", [r"2\pi^e_t", r"2\pi^{e_t}"]),
+        ("x1+x2", ["x_1+x_2", "x1+x2"]),
+        ("X ~ N(0,1)", [r"X\sim N(0,1)", "X~N(0,1)"]),
     ],
 )
 def test_typed_mathematics_has_one_or_two_readings(text, readings):
@@ -92,6 +101,18 @@ def test_typed_mathematics_has_one_or_two_readings(text, readings):
         ("limit of $sqrt(n)$", "limit of", [r"\sqrt n"]),
         ("triangle inequality |a+b|", "triangle inequality", ["|a+b|"]),
         ("prove that x^2 > 0", "prove that", ["x^2>0"]),
+        ("a^2+b^2 sum of squares", "sum of squares", ["a^2+b^2"]),
+        ("x^2+y^2 max", "max", ["x^2+y^2"]),
+        ("(fg)' product rule", "product rule", ["(fg)'"]),
+        (r"\Gamma(x) gamma function", "gamma function", [r"\Gamma(x)"]),
+        ("E = h nu photon energy", "photon energy", [r"E=h\nu"]),
+        ("PV = nRT gas law", "gas law", ["PV=nRT"]),
+        ("A^{-1} inverse", "inverse", ["A^{-1}"]),
+        ("2^p-1 prime number", "prime number", ["2^p-1"]),
+        (r"SVD U\Sigma V^T", "SVD", [r"U\Sigma V^T"]),
+        (r"cross product a\times b", "cross product", [r"a\times b"]),
+        ("Gaussian integral e^(-x^2)", "Gaussian integral", ["e^{-x^2}"]),
+        ("Basel sum from n=1 to inf 1/n^2", "Basel", [r"\sum_{n=1}^\infty\frac1{n^2}"]),
         ("H^1 norm", "norm", ["H^1"]),
         ("AR(2) process", "AR(2) process", ["AR(2)"]),
         ("solve x^2=2 for x", "solve for x", ["x^2=2"]),
@@ -105,6 +126,29 @@ def test_words_are_told_from_the_formulas_beside_them(text, words, formulas):
     read = read_query(text)
     assert (read.syntax, read.words, read.either, read.latex) == ("words", words, False, text)
     assert trees(readings[0] for readings in read.formulas) == trees(formulas)
+
+
+@pytest.mark.parametrize(
+    ("text", "typed"),
+    [
+        ("p^e_t", "p^{e_t}"),
+        ("x[n]", "x_n"),
+        ("C(n,k)", r"\binom nk"),
+        ("A.B", r"A\cdot B"),
+        ("{a}b", r"\{a\}b"),
+    ],
+)
+def test_valid_latex_is_read_as_latex_first(text, typed):
+    read = read_query(text)
+    assert read.syntax == "latex" and trees(read.formulas[0]) == trees([text, typed])
+
+
+@pytest.mark.parametrize(
+    ("text", "readings"),
+    [("harmonic sum 1/n", [r"\sum\frac1n", "1/n"]), ("A = L U LU decomposition", ["A=LU", "A=LULU"])],
+)
+def test_a_word_that_may_belong_to_the_formula_gives_two_readings(text, readings):
+    assert [trees(formula) for formula in read_query(text).formulas] == [trees(readings)]
 
 
 @pytest.mark.parametrize(
