@@ -69,9 +69,11 @@ def search(
             is_empty = not found and not opened.info().documents
         if as_json:
             listed = [hit.to_dict() for hit in found]
-            console.show_json({"query": query, "reading": found.reading.to_dict(), "hits": listed})
+            about = {"reading": found.reading.to_dict(), "not_found": list(found.not_found)}
+            console.show_json({"query": query, **about, "hits": listed})
         else:
             console.note(f"{found.reading.sentence}.")
+            _note_not_found(() if is_empty else found.not_found)
             if found:
                 show_documents(found, offset or 0)
         if is_empty:
@@ -112,12 +114,20 @@ def search(
         console.warn(warning)
     if as_json:
         words = {"text": text} if text else {}
-        console.show_json(
-            {"query": query, **words, "reading": read.to_dict(), "hits": [hit.to_dict() for hit in hits]}
-        )
-    elif hits:
-        show_hits(hits, offset or 0)
+        about = {"reading": read.to_dict(), "not_found": list(hits.not_found)}
+        console.show_json({"query": query, **words, **about, "hits": [hit.to_dict() for hit in hits]})
+    else:
+        _note_not_found(hits.not_found)
+        if hits:
+            show_hits(hits, offset or 0)
     _note_end(len(hits), k, offset, as_json=as_json)
+
+
+def _note_not_found(words: tuple[str, ...]) -> None:
+    from ..retriever.search.not_found import sentence
+
+    if words:
+        console.note(sentence(words))
 
 
 def _note_end(count: int, k: int, offset: int | None, *, as_json: bool) -> None:

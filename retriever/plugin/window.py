@@ -13,6 +13,7 @@ from ...encoders.paths import MOST_TERMS_PER_NODE, key_terms, terms_of
 from ...encoders.words import document_terms
 from ...errors import QueryError
 from ..ranking.documents import DocumentPool, Handles, Holdings, Matches
+from ..ranking.found import FoundWords
 from ..ranking.pool import Listing, Listings, Located, NearWords, Pool, Proposal
 from ..ranking.query import DocumentQuery, Query, Search
 from ..ranking.weights import weigh
@@ -74,16 +75,18 @@ class Window:
         return Listings.of(keys, listings)
 
     def document_pool(self, asked: DocumentQuery, matches: Sequence[Matches], depth: int) -> DocumentPool:
-        rows, words, holdings = np.arange(len(self._hits)), None, []
+        rows, words, found, holdings = np.arange(len(self._hits)), None, None, []
         for formula in matches:
             pairs = [(key, handle) for key in formula.keys.tolist() for handle in self._holders.get(key, ())]
             holdings.append(Holdings(*np.array(pairs, np.int64).reshape(-1, 2).T))
         if asked.words:
-            words = self._word_scores(asked)
+            words, found = self._word_scores(asked)
             # The site's analyser may find a word in a form that forte's stems miss, and such a hit is kept.
             words += 0 if matches else _LEAST
         # For a snippet, the words all count the same.
-        return DocumentPool(rows + 1, rows, rows, holdings, dict.fromkeys(asked.words, 1.0), words)
+        return DocumentPool(
+            rows + 1, rows, rows, holdings, dict.fromkeys(asked.words, 1.0), words, found=found
+        )
 
     def document_ids(self, documents: Handles) -> dict[int, str]:
         return {handle: self._hits[handle - 1]["_id"] for handle in documents.tolist()}
@@ -108,7 +111,7 @@ class Window:
         }
         return ((keys[row.formula], row) for row in self._document(handle).occurrences if row.formula in keys)
 
-    def _word_scores(self, asked: DocumentQuery) -> Floats:
+    def _word_scores(self, asked: DocumentQuery) -> tuple[Floats, FoundWords | None]:
         return word_scores(asked, self._hits, self._attachment)
 
     def _document(self, handle: int) -> Document:
@@ -126,13 +129,11 @@ class Window:
 
     def _near_words(self, stems: list[str]) -> NearWords:
         located = [pair for handle in self.handles[:_READ_FOR_WORDS] for pair in self.located(handle)]
-        passages = [set(document_terms("", text)) for text in {row.context for _, row in located}]
-        texts = {(row.title, row.context) for _, row in located}
-        matching = {text for text in texts if not {*stems}.isdisjoint(document_terms(*text))}
-        located = [(key, row) for key, row in located if (row.title, row.context) in matching]
-        return NearWords(
-            stems, located, len(passages), [sum(stem in terms for terms in passages) for stem in stems]
-        )
+        texts = [(f"{row.title} {row.position.heading}", row.context) for _, row in located]
+        passages = {text: set(document_terms(*text)) for text in set(texts)}
+        near = [pair for pair, text in zip(located, texts, strict=True) if passages[text].intersection(stems)]
+        frequencies = [sum(stem in terms for terms in passages.values()) for stem in stems]
+        return NearWords(stems, near, len(passages), frequencies)
 
     @cached_property
     def _terms(self) -> Integers:
@@ -149,10 +150,10 @@ class Response(Window):
         has_text = all(any(values_at(hit["_source"], field) for hit in hits) for field in attachment.fields)
         self._scores_text = has_text and not server_scores
 
-    def _word_scores(self, asked: DocumentQuery) -> Floats:
+    def _word_scores(self, asked: DocumentQuery) -> tuple[Floats, FoundWords | None]:
         if self._scores_text:
             return super()._word_scores(asked)
-        return np.array([hit.get("_score") or 0 for hit in self._hits], float)
+        return np.array([hit.get("_score") or 0 for hit in self._hits], float), None
 
     def _document(self, handle: int) -> Document:
         spellings = (spelling for formula in self._objects[handle - 1] for spelling in formula["formula"])

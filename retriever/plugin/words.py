@@ -12,6 +12,7 @@ import numpy as np
 from ...encoders.packing import Floats
 from ...encoders.words import stems
 from ..ranking.documents import bm25, term_weights
+from ..ranking.found import FoundWords, found_words
 from ..ranking.query import DocumentQuery
 from ..stores.opensearch.client import Json
 from .attachment import Attachment
@@ -21,8 +22,10 @@ from .values import values_at
 _IDEOGRAPH = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 
 
-def word_scores(asked: DocumentQuery, hits: Sequence[Json], attachment: Attachment) -> Floats:
-    """Each hit's score: the sum of those of its fields, each times its boost."""
+def word_scores(
+    asked: DocumentQuery, hits: Sequence[Json], attachment: Attachment
+) -> tuple[Floats, FoundWords]:
+    """Each hit's score, which sums those of its fields times their boosts, and which of the words it has."""
     fields = [[Counter(_stems(_text(hit, name))) for hit in hits] for name in attachment.fields]
     words = _stems(" ".join(asked.words)) if _IDEOGRAPH.search(asked.text) else asked.words
     frequencies = {
@@ -30,12 +33,13 @@ def word_scores(asked: DocumentQuery, hits: Sequence[Json], attachment: Attachme
         for stem in {*words, *asked.letters}
     }
     terms = term_weights(words, asked.letters, len(hits), frequencies, asked.parameters)
-    scores = np.zeros(len(hits))
+    scores, held = np.zeros(len(hits)), np.zeros((len(hits), len(terms)))
     for field, boost in zip(fields, attachment.boosts or [1] * len(fields), strict=True) if terms else ():
         counts = np.array([[counts[stem] for stem in terms] for counts in field])
+        held += counts
         lengths = np.array([counts.total() for counts in field])
         scores += boost * bm25(np.array([*terms.values()]), counts, lengths, lengths.mean(), asked.parameters)
-    return scores
+    return scores, found_words(words, terms, held, len(hits), frequencies)
 
 
 def _text(hit: Json, field: str) -> str:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...encoders.packing import Floats, Integers
+from .found import FoundWords, held_to
 from .parameters import DocumentParameters
 from .paths import idf
 
@@ -54,6 +55,7 @@ class DocumentPool(NamedTuple):
     terms: dict[str, float]  # the weight of each stem that was searched for
     words: Floats | None  # None if the query has none
     cosines: Floats | None = None
+    found: FoundWords | None = None  # None with no words, or if the source cannot tell
 
 
 class Evidence(NamedTuple):
@@ -63,6 +65,7 @@ class Evidence(NamedTuple):
     formulas: Floats | None
     dense: Floats | None
     formula_weight: float  # the sum of the weights of the query's formulas
+    shares: Floats | None = None  # how much of the query's words each holds
 
 
 def term_weights(
@@ -132,19 +135,32 @@ def evidence_for(
         mean_of_formulas(matches, by_formula) if matches else None,
         None if pool.cosines is None else as_text(pool.cosines),
         sum(formula.weight for formula in matches),
+        pool.found.shares(pool.candidates, pool.parents) if pool.found else None,
     )
 
 
 def best_first(evidence: Evidence, parameters: DocumentParameters) -> tuple[Integers, Floats]:
-    """The candidates that score above 0, and their scores up to 1. Ties go to the earlier candidate."""
-    scores, formulas, dense, weight = evidence
+    """The candidates that score above 0, and their scores up to 1. Ties go to the earlier candidate.
+
+    BM25 orders them. A score is then held to what it would be if the words earned only the share of them that
+    the document holds, so that the best of some poor matches does not look like a perfect one.
+    """
+    scores = _fused(evidence.words, evidence, parameters)
+    rows = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
+    if evidence.words is None or evidence.shares is None:
+        return rows, scores[rows]
+    limits = _fused(np.minimum(evidence.words, evidence.shares), evidence, parameters)
+    return rows, held_to(scores[rows], limits[rows])
+
+
+def _fused(words: Floats | None, evidence: Evidence, parameters: DocumentParameters) -> Floats:
+    scores, formulas, weight = words, evidence.formulas, evidence.formula_weight
     if scores is None:
         assert formulas is not None
         scores = formulas
     elif formulas is not None:
         share = parameters.formula_share * weight / (weight + parameters.slight_formulas)
         scores = (1 - share) * scores + share * formulas
-    if dense is not None:
-        scores = (1 - parameters.dense_weight) * scores + parameters.dense_weight * dense
-    rows = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
-    return rows, scores[rows]
+    if evidence.dense is not None:
+        scores = (1 - parameters.dense_weight) * scores + parameters.dense_weight * evidence.dense
+    return scores

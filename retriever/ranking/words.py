@@ -15,6 +15,7 @@ from ...encoders.packing import Packed
 from ...encoders.words import stems
 from ..records import Occurrence
 from .candidates import Candidates
+from .found import held_to
 from .parameters import WordParameters
 from .paths import idf
 from .pool import NearWords
@@ -38,7 +39,10 @@ class WordMatch(NamedTuple):
 
 
 def match_words(near: NearWords, found: Candidates, parameters: WordParameters) -> dict[int, WordMatch]:
-    """The candidates that the words match, by their rows. Each score is divided by the highest."""
+    """The candidates that the words match, by their rows.
+
+    A score is at most the share of the words that its occurrence has, and the best score is just that.
+    """
     rows = {key: row for row, key in enumerate(found.keys.tolist())}
     located = [(key, occurrence) for key, occurrence in near.located if key in rows]
     if not located:
@@ -46,8 +50,15 @@ def match_words(near: NearWords, found: Candidates, parameters: WordParameters) 
     trees = {key: found.trees.row(rows[key]) for key, _ in located}
     weights = term_weights(near.stems, near.passages, near.frequencies, parameters)
     matches = word_matches(weights, located, trees, parameters)
-    best = max(_LEAST, *(match.score for match in matches.values()))
-    return {rows[key]: WordMatch(row, max(score, _LEAST) / best) for key, (row, score) in matches.items()}
+    shares = {key: _share(near.stems, weights, match.occurrence) for key, match in matches.items()}
+    keys = sorted(matches, key=lambda key: (-matches[key].score, shares[key]))
+    scores = held_to(
+        np.array([max(matches[key].score, _LEAST) for key in keys]), np.array([shares[key] for key in keys])
+    )
+    return {
+        rows[key]: WordMatch(matches[key].occurrence, score)
+        for key, score in zip(keys, scores.tolist(), strict=True)
+    }
 
 
 def query_stems(text: str) -> list[str]:
@@ -114,6 +125,19 @@ def coverage(weights: Mapping[str, float], row: Occurrence, turn: int, parameter
         missed = (1 - by_text) * (1 - by_name * (term in name_terms))
         total += weight * (1 - missed * (1 - parameters.title * (term in title_terms)))
     return total
+
+
+def _share(wanted: Sequence[str], weights: Mapping[str, float], row: Occurrence) -> float:
+    """The share of the stems, by weight, that are anywhere in an occurrence's title, heading or passage."""
+    start, end = max(row.position.start - _WINDOW, 0), row.position.end + _WINDOW
+    texts = row.title[:_WINDOW], row.position.heading[:_WINDOW], row.context[start:end]
+    held = [weights[stem] for stem in wanted if any(stem in _stems_in(text) for text in texts)]
+    return sum(held) / (sum(weights[stem] for stem in wanted) or 1)
+
+
+@lru_cache(maxsize=1024)
+def _stems_in(text: str) -> frozenset[str]:
+    return frozenset(stems(text))
 
 
 def _turns(rows: Sequence[Occurrence]) -> list[int]:

@@ -93,11 +93,18 @@ def hits_of(scored: Scored, listings: Listings) -> list[Hit]:
 
 
 class Hits(list[Hit]):
-    """A list that a notebook draws as a table. `reading` says how the query was read."""
+    """A list that a notebook draws as a table.
 
-    def __init__(self, hits: Iterable[Hit] = (), reading: Interpretation | None = None) -> None:
+    `reading` says how the query was read. `not_found` has its words that nothing holds, of all that the
+    filters keep. A list that is made from another keeps those.
+    """
+
+    def __init__(
+        self, hits: Iterable[Hit] = (), reading: Interpretation | None = None, not_found: tuple[str, ...] = ()
+    ) -> None:
         super().__init__(hits)
         self.reading = reading
+        self.not_found: tuple[str, ...] = hits.not_found if isinstance(hits, Hits) else not_found
 
     def _repr_html_(self) -> str:
         from .notebook import TableRow, as_table  # The MathML converter is slow to import.

@@ -8,6 +8,7 @@ import numpy as np
 from ...encoders.fields import Vector
 from ...encoders.packing import Integers
 from ..ranking.documents import DocumentPool, Handles, Holdings, Matches, bm25, mean_of_formulas, term_weights
+from ..ranking.found import found_words
 from ..ranking.fusion import dense_scores
 from ..ranking.pool import Listings, Located
 from ..ranking.query import DocumentQuery
@@ -112,13 +113,14 @@ class StoredHolders:
         for number, (keys, _, _) in enumerate(matches):
             if len(holdings[number].keys) >= MAX_DEPTH:  # A common formula may have crowded out the others.
                 holdings[number] = documents.holding(keys.tolist(), len(members) * len(keys), members)
-        words = cosines = None
+        words = cosines = found = None
         if asked.words:
             weights = np.array(list(terms.values()))
             words = bm25(weights, family.counts, family.lengths, mean_length, asked.parameters)
+            found = found_words(asked.words, terms, family.counts, count, held)
         if asked.vector is not None and family.vectors is not None:
             cosines = dense_scores([asked.vector], [family.vectors], [1.0], len(members))
-        return DocumentPool(members, rows, parents, holdings, terms, words, cosines)
+        return DocumentPool(members, rows, parents, holdings, terms, words, cosines, found)
 
 
 def _by_formulas(matches: Sequence[Matches], holdings: Sequence[Holdings], depth: int) -> Handles:

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 _MATHML = "Presentation MathML that is safe to put in a page, or null if the formula cannot be drawn."
+_NOT_FOUND = "The query's words that nothing holds, of all that the filters keep."
 
 
 class Found(BaseModel):
@@ -38,6 +39,7 @@ class Hits(BaseModel):
     query: str
     text: str
     reading: Reading
+    not_found: list[str] = Field(description=_NOT_FOUND)
     hits: list[Found]
 
 
@@ -54,6 +56,7 @@ class FoundDocument(BaseModel):
 class DocumentHits(BaseModel):
     query: str
     reading: Reading
+    not_found: list[str] = Field(description=_NOT_FOUND)
     hits: list[FoundDocument]
 
 

@@ -87,7 +87,8 @@ def search(index: Served, asked: Annotated[Search, Query()]) -> Hits:
         offset=asked.offset,
     )
     reading = Reading(**read_query(asked.q, asked.syntax).to_dict())
-    return Hits(query=asked.q, text=asked.text, reading=reading, hits=list(map(_found, hits)))
+    found = list(map(_found, hits))
+    return Hits(query=asked.q, text=asked.text, reading=reading, not_found=list(hits.not_found), hits=found)
 
 
 @router.post("/api/search", response_model_exclude_unset=True)
@@ -106,7 +107,8 @@ def search_documents(index: Served, asked: Annotated[DocumentSearch, Query()]) -
         FoundDocument.model_validate(hit.to_dict() | {"formulas": list(map(_found, hit.formulas))})
         for hit in hits
     ]
-    return DocumentHits(query=asked.q, reading=Reading(**hits.reading.to_dict()), hits=found)
+    reading = Reading(**hits.reading.to_dict())
+    return DocumentHits(query=asked.q, reading=reading, not_found=list(hits.not_found), hits=found)
 
 
 @router.post("/api/documents", response_model_exclude_unset=True)

@@ -37,6 +37,7 @@ class DocumentRanking(NamedTuple):
     parameters: DocumentParameters  # those that a search fuses it by
     matches: list[FormulaMatches]
     terms: dict[str, float]  # the weight of each stem that was searched for
+    absent: list[str]  # the stems of the question's words that no document has
 
     def best(self, parameters: DocumentParameters | None = None) -> tuple[Integers, Floats]:
         """The rows of the documents that match, best first, and their scores."""
@@ -74,6 +75,7 @@ def by_document(query: Query, scored: Sequence[Scored], pool: Pool) -> DocumentR
         asked.parameters,
         [FormulaMatches(best, formula.weight, rank[found.candidates]) for best, formula, rank in matched],
         found.terms,
+        found.found.absent if found.found else [],
     )
 
 

@@ -11,10 +11,13 @@ from ...ranking.query import Query
 from ...ranking.scoring import Scored
 from ...records import Document
 from ..hits import Hit, hits_of
+from ..not_found import as_written
 from ..options import Page
 from ..syntax import Interpretation
 from .collecting import Match, by_document
 from .snippets import snippet
+
+_UNREAD = Interpretation("words")
 
 
 @dataclass
@@ -47,11 +50,14 @@ class DocumentHit:
 
 
 class DocumentHits(list[DocumentHit]):
-    """A list that a notebook draws as a table. `reading` says how the query was read."""
+    """A list that a notebook draws as a table. `reading` and `not_found` are as for formulas' `Hits`."""
 
-    def __init__(self, hits: Iterable[DocumentHit], reading: Interpretation) -> None:
+    def __init__(
+        self, hits: Iterable[DocumentHit], reading: Interpretation = _UNREAD, not_found: tuple[str, ...] = ()
+    ) -> None:
         super().__init__(hits)
         self.reading = reading
+        self.not_found: tuple[str, ...] = hits.not_found if isinstance(hits, DocumentHits) else not_found
 
     def _repr_html_(self) -> str:
         rows = (
@@ -62,7 +68,7 @@ class DocumentHits(list[DocumentHit]):
         return f"<table><tr><th>score</th><th>id</th><th>document</th></tr>{''.join(rows)}</table>"
 
 
-def document_hits(page: Page, query: Query, scored: Sequence[Scored], pool: Pool) -> list[DocumentHit]:
+def document_hits(page: Page, query: Query, scored: Sequence[Scored], pool: Pool) -> DocumentHits:
     """Collect one page of the ranking. Only its documents are read."""
     ranking = by_document(query, scored, pool)
     rows, scores = ranking.best()
@@ -72,11 +78,13 @@ def document_hits(page: Page, query: Query, scored: Sequence[Scored], pool: Pool
     # A snippet weighs all the words together as much as a perfect match of all the formulas.
     total = sum(ranking.terms.values())
     words = {term: weight / total for term, weight in ranking.terms.items()}
-    return [
+    hits = [
         _hit(*read[handle], score, matches, words)
         for handle, score, matches in zip(shown.tolist(), scores.tolist(), matched, strict=True)
         if handle in read  # On a cluster, it may have been deleted since.
     ]
+    text = query.documents.text if query.documents else ""
+    return DocumentHits(hits, not_found=as_written(text, ranking.absent))
 
 
 def _hit(

@@ -6,6 +6,7 @@ from typing import Annotated, Generic, TypeVar
 from fastapi import APIRouter, Query
 
 from ....encoders.optree import parse_searchable
+from ...search import not_found
 from ...search.options import WINDOW
 from ...search.syntax import read_query
 from ..served import Served
@@ -90,7 +91,7 @@ def formulas(
         for hit in hits[:k]
     ]
     note = "“Match” is for formulas, so it does not apply to these words." if match and not kinds else ""
-    return Results(results, len(hits) > k, note)
+    return Results(results, len(hits) > k, f"{not_found.sentence(hits.not_found)} {note}".strip())
 
 
 @router.get("/documents")
@@ -116,4 +117,4 @@ def documents(
         for hit in hits[:k]
     ]
     note = "" if hits or index.info().documents else "This index has formulas, but no documents."
-    return Results(results, len(hits) > k, note)
+    return Results(results, len(hits) > k, note or not_found.sentence(hits.not_found))
