@@ -63,7 +63,7 @@ def show_documents(hits: Sequence["DocumentHit"], offset: int = 0) -> None:
     if not sys.stdout.isatty():
         rows = []
         for rank, hit in enumerate(hits, offset + 1):
-            formulas = Text("; ").join(map(_highlighted, hit.formulas))
+            formulas = Text("; ").join(map(_with_reading, hit.formulas))
             texts = (Text(visible(text)) for text in (hit.id, hit.title, _document_address(hit), hit.snippet))
             rows.append([rank, f"{hit.score:.3f}", *texts, formulas])
         return show_table(["#", "score", "id", "title", "where", "snippet", "formulas"], rows, numbers=(0, 1))
@@ -78,7 +78,7 @@ def show_documents(hits: Sequence["DocumentHit"], offset: int = 0) -> None:
         address = Text("  ".join(filter(None, [*names, _document_address(hit)])), _ADDRESS)
         below = [*rest, address, *Text(visible(hit.snippet), _FAINT).wrap(console, width)]
         for formula in hit.formulas[:_SHOWN_FORMULAS]:
-            below += Text.assemble(f"{formula.match}  ", _highlighted(formula)).wrap(console, width)
+            below += Text.assemble(f"{formula.match}  ", _with_reading(formula)).wrap(console, width)
         lines += [Text(""), Text(f"{rank:>{digits}}  ") + first, *(margin + line for line in below if line)]
     return _print_lines(console, lines)
 
@@ -158,10 +158,18 @@ def _highlighted(hit: "Hit") -> Text:
     return text
 
 
+def _reading(hit: "Hit") -> str:
+    return visible(hit.reading and f"reading the query as {hit.reading}")
+
+
+def _with_reading(hit: "Hit") -> Text:
+    return _highlighted(hit).append(f" ({_reading(hit)})" * bool(hit.reading), _FAINT)
+
+
 def _renaming(hit: "Hit") -> str:
-    """What the query's letters became, and what made the hit equivalent."""
+    """Which other reading of the query it matches, what the letters became, and what made it equivalent."""
     letters = ", ".join(f"{old}→{new}" for old, new in hit.renaming.items())
-    return visible("; ".join(filter(None, [letters, hit.reason])))
+    return visible("; ".join(filter(None, [_reading(hit), letters, hit.reason])))
 
 
 def _passage(row: Occurrence, width: int) -> Text:

@@ -71,6 +71,7 @@ class Search(NamedTuple):
     confidence: float = 1.0  # that this is the formula that was meant; it scales the symbolic score
     yields: bool = False  # its hits come after the best hit of the other searches
     name: str = ""  # if the user gave only words, what the built-in sample calls this formula
+    reading: str = ""  # if it is not the likeliest reading of the query's text, which one it is
     group: int = 0  # in a search for documents, which of the question's formulas it stands for
     vectors: tuple[Vector, ...] = ()  # the formula's, for each vector field
 

@@ -33,16 +33,21 @@ def alternatives(
         by_words = [] if kinds else _words(read, worded)
         if read.syntax == "words":
             unlikely = (
-                search._replace(confidence=parameters.letters_for_words, yields=True) for search in found
+                search._replace(
+                    confidence=parameters.letters_for_words, yields=True, reading=read.formulas[0][0]
+                )
+                for search in found
             )
             found, latex = [*by_words, *unlikely], latex or (read.formulas[0][0] if found else None)
         else:
-            found += [search._replace(yields=True) for search in by_words]
-    if latex and (not kinds or EXACT in kinds) and (tree := _tree(latex)):
+            found += [search._replace(yields=True, reading=read.quoted_words) for search in by_words]
+    searched = [search.formula.tree for search in found if search.formula]
+    if not latex or (kinds and EXACT not in kinds) or not (tree := _tree(latex)):
+        return found
+    if read.syntax == "words" or tree not in searched:
         shallow = parameters.changed(filtered_depth=parameters.exact_depth, equivalent_gain=0)
-        found.append(
-            Search(analyse_formula(tree), text, frozenset([EXACT]), shallow, yields=read.syntax == "words")
-        )
+        exact = Search(analyse_formula(tree), text, frozenset([EXACT]), shallow, reading=latex.strip())
+        found.append(exact._replace(yields=read.syntax == "words"))
     return found
 
 
@@ -53,10 +58,11 @@ def _formulas(read: Interpretation, search: Search) -> Iterator[Search]:
     for readings in read.formulas:
         if search.words and not readings[0].strip():
             continue
-        trees = [parse_searchable(readings[0]).tree, *filter(None, map(_tree, readings[1:]))]
-        for rank, tree in enumerate(trees):
+        for rank, latex in enumerate(readings):
+            if (tree := _tree(latex) if rank else parse_searchable(latex).tree) is None:
+                continue
             first = search._replace(formula=(formula := analyse_formula(tree)))
-            first = first._replace(confidence=parameters.second_reading) if rank else first
+            first = first._replace(confidence=parameters.second_reading, reading=latex) if rank else first
             yield first
             if (
                 parameters.other_derivatives

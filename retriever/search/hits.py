@@ -50,10 +50,19 @@ class Hit:
         """What makes the formula or a side of it equivalent, or the named formula that it resembles."""
         return self._explanation.reason
 
+    @property
+    def reading(self) -> str:
+        """The less likely reading of the query that it matches, in LaTeX or as `the words "..."`.
+
+        It is empty for the likeliest. The kind of match, the spans and the renaming all refer to it.
+        """
+        return self._origin.search.reading if self._origin else ""
+
     def to_dict(self) -> dict[str, Any]:
         """As `forte search --json` prints it. An occurrence lists only the fields that it has."""
         names = ["formula", "score", "symbolic", "dense", *["text"] * (self.text is not None), "match"]
         names += [*["latex"] * is_mathml(self.formula), "spans", "renaming", *["reason"] * bool(self.reason)]
+        names += ["reading"] * bool(self.reading)
         fields = {name: getattr(self, name) for name in names}
         return fields | {
             "occurrences": list(map(_as_dict, self.occurrences)),
@@ -110,7 +119,8 @@ class Hits(list[Hit]):
         from .notebook import TableRow, as_table  # The MathML converter is slow to import.
 
         return as_table(
-            TableRow(hit.score, hit.match, hit.latex, hit.spans, hit.occurrences[0]) for hit in self
+            TableRow(hit.score, hit.match, hit.latex, hit.spans, hit.occurrences[0], hit.reading)
+            for hit in self
         )
 
 

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ..sources.discovery import SAMPLE
@@ -120,6 +120,7 @@ def named_formulas(words: str, limit: int = 3) -> list[Named]:
     return list(best.values())[:limit]
 
 
+@lru_cache(maxsize=1024)
 def is_named(word: str) -> bool:
     """Whether this one word surely names a formula. Two letters are likelier a product."""
     return (

@@ -18,16 +18,18 @@ class TableRow(NamedTuple):
     latex: str
     spans: tuple[tuple[int, int], ...]
     occurrence: Occurrence
+    reading: str
 
 
 def as_table(rows: Iterable[TableRow]) -> str:
     lines = ["<tr><th>score</th><th>match</th><th>formula</th><th>where</th></tr>"]
-    for score, match, latex, spans, occurrence in rows:
+    for score, match, latex, spans, occurrence, reading in rows:
         formula = to_mathml(latex, spans) or f"<code>{escape(latex)}</code>"
         formula = formula.replace(' class="matched">', f' style="{_MARK}">')
         where = escape(occurrence.title or occurrence.id)
         where = f'<a href="{escape(occurrence.url)}">{where}</a>' if is_link(occurrence.url) else where
         where += _passage(occurrence)
+        match += f"<br><small>as {escape(reading)}</small>" if reading else ""
         lines.append(f"<tr><td>{score:.3f}</td><td>{match}</td><td>{formula}</td><td>{where}</td></tr>")
     # A notebook would otherwise typeset any dollars in a title.
     return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(lines)}</table>'

@@ -37,7 +37,7 @@ _TYPED_HABITS = re.compile(
     | _(?:[i-n]{2}|[a-d]{2}|[u-z]{2}|[A-Z]{2}|[a-z]{3})(?![_^]) | _[ijknt][-+][0-9]\ [-+=]
     | (?<![_^])[A-Za-z][0-9] | [0-9]/[0-9]+\ ?[A-Za-z(]  # `x1`, `1/2 mv^2`
     | \S\ ~\ \w | ^~ | \[\[ | \[[^][]*; | <\w+, | \|\w+> | (?<![_^])\{[^{}]*[,|]  # signs and brackets
-    | (?<![A-Za-z])D\[[^,]{3,},  # Mathematica's derivative
+    | (?<![A-Za-z])D\[[^,]{3,200},  # Mathematica's derivative
     """,
     re.VERBOSE,
 )
@@ -68,10 +68,14 @@ class Interpretation(NamedTuple):
         return bool(self.formulas) and not (self.either and self.syntax == "words")
 
     @property
+    def quoted_words(self) -> str:
+        return f'the words "{self.words}"'
+
+    @property
     def sentence(self) -> str:
         """For people, as in "Read as typed mathematics: x^{10}, or else x^10"."""
         formulas = "; ".join(", or else ".join(readings) for readings in self.formulas)
-        words = f'the words "{self.words}"'
+        words = self.quoted_words
         if self.syntax == "mathml" or (
             self.syntax == "latex" and not self.either and len(self.formulas[0]) == 1
         ):

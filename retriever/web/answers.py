@@ -19,6 +19,7 @@ class Found(BaseModel):
     spans: list[tuple[int, int]] = Field(description="The matched stretches, in code points.")
     renaming: dict[str, str]
     reason: str | None = Field(None, description="What makes the formula, or a side of it, equivalent.")
+    reading: str | None = Field(None, description="The reading that it matches, if not the likeliest.")
     mathml: str | None = Field(description=f"{_MATHML} Matched symbols have the class `matched`.")
     occurrences: list[dict[str, str | int | tuple[int, int]]] = Field(
         description="Each has `id`, and those other fields that are set. `heading` names the theorem or "

@@ -47,6 +47,7 @@ class Match:
     score: float
     renaming: Prose
     reason: str
+    reading: Prose  # of the query, if it matches another than the likeliest
     syntax: str  # in which its LaTeX is to be read as a query
 
 
@@ -91,12 +92,14 @@ def place(occurrence: Occurrence, paths: Paths, spans: Spans = ()) -> Place:
 
 def match(hit: Hit, read: Interpretation) -> Match:
     pairs: list[Prose] = [[_symbol(ours), " → ", _symbol(theirs)] for ours, theirs in hit.renaming.items()]
+    is_by_words = hit.reading == read.quoted_words
     return Match(
         drawn(hit.latex, hit.spans, displayed=True),
-        hit.match if read.has_formula else "",
+        hit.match if (read.has_formula or hit.reading) and not is_by_words else "",
         hit.score,
         _parted(pairs, ",\u2002"),
         hit.reason,
+        [hit.reading if is_by_words else _query(hit.reading)] if hit.reading else [],
         _syntax_for(hit.latex),
     )
 

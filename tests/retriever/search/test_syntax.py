@@ -134,7 +134,7 @@ def test_words_are_told_from_the_formulas_beside_them(text, words, formulas):
         ("p^e_t", "p^{e_t}"),
         ("x[n]", "x_n"),
         ("C(n,k)", r"\binom nk"),
-        ("A.B", r"A\cdot B"),
+        ("x~y", r"x\sim y"),
         ("{a}b", r"\{a\}b"),
     ],
 )
@@ -145,7 +145,7 @@ def test_valid_latex_is_read_as_latex_first(text, typed):
 
 @pytest.mark.parametrize(
     ("text", "readings"),
-    [("harmonic sum 1/n", [r"\sum\frac1n", "1/n"]), ("A = L U LU decomposition", ["A=LU", "A=LULU"])],
+    [("harmonic sum 1/n", [r"\sum\frac1n", "1/n"]), ("A = L U LU decomposition", ["A=L U", "A=L U L U"])],
 )
 def test_a_word_that_may_belong_to_the_formula_gives_two_readings(text, readings):
     assert [trees(formula) for formula in read_query(text).formulas] == [trees(readings)]

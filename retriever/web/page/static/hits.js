@@ -36,6 +36,7 @@ function match(hit, state) {
   search.dataset.search = "";
   const copier = Object.assign(button("Copy LaTeX", (pressed) => copy(hit.formula.latex, pressed)), { ariaLive: "polite" });
   const facts = element("div", "facts", kind,
+    hit.reading.length > 0 && element("div", "prose", "reading the query as ", ...prose(hit.reading)),
     hit.renaming.length > 0 && element("div", "renaming prose", ...prose(hit.renaming)),
     hit.reason && element("span", "", hit.reason),
     Object.assign(element("span", "score", hit.score.toFixed(3)), { title: "The score, from 0 to 1" }),
