@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ..records import BadRow, Counts, Document, Draft, Occurrence, Record, Report, columns_of, refusal_of
 from ..stores.documents import Held
+from ..values import Values
 from .batches import Batch, Change, Edit, Item, Key, Part, Tallies, batched, key_of
 from .feed import Feed
 from .fields import FieldTypes
@@ -33,6 +34,7 @@ class _Findings:
     """What is known of a batch, until it is committed."""
 
     items: list[Item]  # A record that is refused gives its place to the refusal.
+    keys: list[Key]  # theirs
     unchanged: int = 0  # rows
     shifted: int = 0  # rows that are written again only because their line has changed
 
@@ -68,14 +70,16 @@ class Comparison:
         return self._row_counts.total() - self._row_counts["skipped"]
 
     def batches(self) -> Iterator[Batch]:
-        for given, size in batched(self._items()):
+        for items, size in batched(self._items()):
             self._stored_rows, self._stored_documents = {}, {}
-            items = self._mirror.with_final_ids(given, self._holders) if self._mirror else given
-            self._look_up(list(map(key_of, items)))
+            keys = list(map(key_of, items))
+            if self._mirror:
+                self._mirror.settle_ids(items, keys, self._holders)
+            self._look_up(keys)
             new_types = self._types.learn(
                 item.fields for item in items if not isinstance(item, BadRow) and item.fields
             )
-            self._pending.append(found := _Findings(items))
+            self._pending.append(found := _Findings(items, keys))
             rows, changes = self._differing(found)
             edit = self._mirror.take_edit() if self._mirror else Edit(self._reopened())
             self._made += 1
@@ -106,7 +110,7 @@ class Comparison:
             self._row_counts[change.outcome] += known
             self._row_counts["added"] += count - known
             self._tallies.rows[change.document.source] += count
-        last: dict[Key, Item] = {key_of(item): item for item in found.items}
+        last = dict(zip(found.keys, found.items, strict=True))
         if len(part.rows) < len(part.batch.rows):
             written = {row.id: row for row, _ in part.rows}
             latest = {row.id: row for row in part.batch.rows}
@@ -159,17 +163,16 @@ class Comparison:
             self._stored_documents |= dict.fromkeys(documents) | self._index.held(documents)
 
     def _holders(self, keys: list[Key]) -> dict[Key, str]:
-        """The source of the latest version of each of these ids that has one."""
+        """The source of the latest version of each id that has one, among these and others of the batch."""
         self._look_up(keys)
         holders = {key: self._hidden.sources[key] for key in self._hidden.sources.keys() & keys}
-        for key in keys:
-            is_document, id = key
-            if latest := (
-                self._documents.get(id) or self._stored_documents[id]
-                if is_document
-                else self._rows.get(id) or self._stored_rows[id]
-            ):
-                holders[key] = latest.source
+        # Where a batch is still to be written, its version is later than the stored one.
+        for is_document, stored, unwritten in (
+            (False, self._stored_rows, self._rows),
+            (True, self._stored_documents, self._documents),
+        ):
+            holders |= {(is_document, id): held.source for id, held in stored.items() if held}
+            holders |= {(is_document, id): unwritten[id].source for id in unwritten.keys() & stored.keys()}
         return holders
 
     def _reopened(self) -> dict[str, str | None]:
@@ -211,7 +214,7 @@ class Comparison:
         if owner and (owner.source, owner.name) == (row.source, row.document):
             row = replace(row, fields={}) if row.fields else row
         elif row.owner or row.fields:
-            fields, reasons = self._types.fit(row.fields)
+            fields, reasons = self._fit(row.fields)
             if reasons:  # It must not be stored without a field that a filter may rest on.
                 return refusal_of(row, reasons[0])
             row = replace(row, owner="", fields=fields)
@@ -256,6 +259,11 @@ class Comparison:
         self._tallies.records[given.source] += outcome != "skipped"
         return change
 
+    def _fit(self, given: Values) -> tuple[Values, list[str]]:
+        """What an index has already stored is never refused, since there may be no other copy."""
+        fields, reasons = self._types.fit(given)
+        return (given, []) if reasons and self._feed.keeps_refused else (fields, reasons)
+
     def _replaces(self, old_source: str, record: Record) -> None:
         if not self._mirror:
             self._overridden.setdefault(old_source, True)
@@ -266,7 +274,7 @@ class Comparison:
         """The document, or its refusal. It must not be stored without a field that a filter may rest on."""
         from ..sources.bodies import read_draft  # Searching need not wait for the readers.
 
-        fields, reasons = self._types.fit(given.fields)
+        fields, reasons = self._fit(given.fields)
         if reasons:
             return refusal_of(given, reasons[0])
         document, faults = read_draft(given) if isinstance(given, Draft) else (given, [])

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -185,14 +186,16 @@ class Mirror:
         for file in sorted(waiting):  # These gave no row at all.
             yield from self._replacing(file, ())
 
-    def with_final_ids(self, items: list[Item], holders: Holders) -> list[Item]:
-        """A batch as it is to be stored. Its ids are noted as ones that their tables still have."""
+    def settle_ids(self, items: list[Item], keys: list[Key], holders: Holders) -> None:
+        """Give a batch and its `keys` their final ids, and note those as ones that their tables have."""
         if not self._sources.is_collection and (len(self._states) > 1 or self._sources.has_archives):
-            items = self._namesakes.set_apart(items, holders)
-        for source, group in groupby(items, lambda item: item.source):
+            self._namesakes.set_apart(items, keys, holders)
+        start = 0
+        for source, group in groupby(items, attrgetter("source")):
+            end = start + len(list(group))
             if reading := self._readings.get(source):
-                reading.saw(list(map(key_of, group)))
-        return items
+                reading.saw(keys[start:end])
+            start = end
 
     def is_read_again(self, source: str) -> bool:
         """Whether this source is a changed document, all of whose rows are being replaced."""

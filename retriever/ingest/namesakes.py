@@ -41,23 +41,22 @@ class Namesakes:
         self.found: defaultdict[str, set[str]] = defaultdict(set)  # the files that hold each one's ids
         self.examples: dict[tuple[str, str], tuple[str, str]] = {}  # an id and its new one, by both sources
 
-    def set_apart(self, items: list[Item], holders: Holders) -> list[Item]:
-        """The items, with the ids that they are to have."""
-        keys = list(map(key_of, items))
-        taken, result = dict(holders(keys)), []
-        for key, item in zip(keys, items, strict=True):
-            holder = taken.setdefault(key, item.source)
-            if holder != item.source and self._is_apart(item, key, holder):
+    def set_apart(self, items: list[Item], keys: list[Key], holders: Holders) -> None:
+        """Give the items, and their `keys`, the ids that they are to have."""
+        taken = dict(holders(keys))
+        for at, item in enumerate(items):
+            if (holder := taken.setdefault(key := keys[at], item.source)) == item.source:
+                continue
+            if self._is_apart(item, key, holder):
                 id = _qualified(item.source, item.id)
                 self.found[self._file_of(item.source)].add(self._file_of(holder))
                 self.examples.setdefault((item.source, holder), (item.id, id))
-                result.append(replace(item, id=id) if isinstance(item, Occurrence) else item._replace(id=id))
+                items[at] = replace(item, id=id) if isinstance(item, Occurrence) else item._replace(id=id)
+                keys[at] = key[0], id
             else:
                 taken[key] = item.source
-                result.append(item)
         if self.found:
-            self._follow_parents(result, lambda keys: {**holders(keys), **taken})
-        return result
+            self._follow_parents(items, lambda keys: {**holders(keys), **taken})
 
     def _follow_parents(self, items: list[Item], holders: Holders) -> None:
         """A document whose parent is in its own table refers to it by the id that the parent is to have."""
