@@ -11,7 +11,7 @@ from .fillers import NOTHING, OPERAND, function_wishes, infix_wishes
 from .latex.lexer import tokenise
 from .latex.writer import to_latex
 from .notation import INFIX, commands
-from .tree import OVER, PRODUCT, UNDER, VARIABLE, WILDCARD, Node
+from .tree import FRACTION, OVER, PRODUCT, SUM, UNDER, VARIABLE, WILDCARD, Node
 
 _MOST_READINGS = 8
 # Past this many wildcards or characters, wildcards are only operands: each trial parses the query again.
@@ -23,7 +23,7 @@ _OPERATORS = (r"\boxplus", r"\uplus", r"\boxminus", r"\ominus", r"\oplus")
 _RELATIONS = (r"\sqsubseteq", r"\preceq", r"\prec", r"\ll", r"\subseteq")
 _MINUS = ("-",)  # tried apart, since a tree holds a minus as the sign of a term and not as an operator
 _COMMON_FUNCTIONS = ("sin", "cos", "tan", "log", "exp", r"\sqrt", "det", "sinh", "cosh")
-_COMMON_OPERATORS = ("+", "=", "<", r"\frac", *commands("cup cap oplus otimes circ wedge vee in subseteq to"))
+_COMMON_OPERATORS = ("+", "=", "<", FRACTION, *commands("cup cap oplus otimes circ wedge vee in subseteq to"))
 # A wildcard that ends a decimal, as in `0.?a`, stands for its digits, and so for any decimal.
 # A second reading has 0.5 there, since paths tell decimals from other numbers.
 _DECIMAL = re.compile(r"\(\d+\) \. (\\qvar\{[^{}]*\})")
@@ -90,8 +90,10 @@ def examples(trees: Sequence[Node]) -> list[Node]:
     def fill(node: Node, number: int) -> Node:
         children = tuple(fill(child, number) for child in node.children)
         symbols = _COMMON_FUNCTIONS if len(children) == 1 else _COMMON_OPERATORS
-        wild = node.head.startswith(WILDCARD)
-        return node._replace(label=symbols[number % len(symbols)] if wild else node.label, children=children)
+        label = symbols[number % len(symbols)] if node.head.startswith(WILDCARD) else node.label
+        return node._replace(
+            label=SUM if label == FRACTION and len(children) > 2 else label, children=children
+        )
 
     return list({fill(tree, number): None for tree in trees for number in range(len(_COMMON_OPERATORS))})
 

@@ -54,6 +54,7 @@ def marked(hit):
         ("?a-?b", "«x-y-z»", "exact", {"?a": "x - y", "?b": "z"}),
         ("?a^2+?a", "«(x+1)^2+x+1»+y", "contains", {"?a": "x + 1"}),
         ("?a^2=?b", "«r^2=1»=s", "contains", {"?a": "r", "?b": "1"}),
+        ("2g(?f(x,y,z))", "«2g(h(x,y,z))»", "exact", {"?f": "h"}),
         ("f(?a)", "«f(x,y)»", "exact", {"?a": "x, y"}),
         ("?a(?b+1)", "«2y(x+1)»", "exact", {"?a": "2y", "?b": "x"}),
         ("?a^T?a", "A«X^TX»", "contains", {"?a": "X"}),
