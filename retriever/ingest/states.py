@@ -46,7 +46,7 @@ class State(NamedTuple):
     def parse(cls, text: str) -> "State":
         """The lines after the first, which are JSON, may be left out."""
         stamp, *lines = text.split("\n")
-        takers, further = (*map(json.loads, lines), {}, {})[:2]
+        takers, further = map(json.loads, [*lines, "{}", "{}"][:2])
         return cls(
             stamp.removeprefix(_UNFINISHED),
             not stamp.startswith(_UNFINISHED),

@@ -67,7 +67,7 @@ class TableReading:
     def _weigh(self, lost: list[Key], keeping: Keeping, *, is_gone: bool) -> Settled:
         before = self._state
         state = before._replace(garbled=self.garbled, size=self._count, appended=False, outlived=0)
-        garbled = []
+        garbled: list[Key] = []
         if self.garbled > before.garbled and not (keeping.prune or keeping.append):
             garbled, lost = _parted(lost, [not is_by_line(id) for _, id in lost])
         if keeping.prune:
