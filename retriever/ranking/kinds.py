@@ -102,7 +102,7 @@ def _kind(ours: _Tree, theirs: _Tree, strict: np.int64, images: Integers) -> int
         return PART if _holds(ours, theirs, strict, images) else SIMILAR
     if len(theirs.codes) > len(ours.codes):
         return CONTAINS if _holds(theirs, ours, strict, images) else SIMILAR
-    root = np.int64(0)
+    root: int = np.int64(0)  # type: ignore[assignment]  # A literal would have the kernels compiled again.
     if theirs.hashes[0] == ours.hashes[0] and (
         not strict or _maps_into(theirs, theirs.hashes, root, ours, ours.hashes, strict, images)
     ):

@@ -188,6 +188,11 @@ def test_letters_that_keep_their_roles_are_equivalent(index, pair):
     assert both_ways(index, pair) == {"equivalent"}
 
 
+def test_a_renaming_that_exchanges_letters_is_shown(index):
+    found = hit(index, r"du\wedge dv", r"dv\wedge du")
+    assert (found.match, dict(found.renaming)) == ("renamed", {"u": "v", "v": "u"})
+
+
 def test_a_doubtful_order_ranks_just_below_the_query(index):
     first, second = index.search("Q^TQ=I", 2)
     assert (first.match, second.formula, second.match) == ("exact", "QQ^T=I", "similar")
