@@ -46,7 +46,8 @@ def alternatives(
         return found
     if read.syntax == "words" or tree not in searched:
         shallow = parameters.changed(filtered_depth=parameters.exact_depth, equivalent_gain=0)
-        exact = Search(analyse_formula(tree), text, frozenset([EXACT]), shallow, reading=latex.strip())
+        formula = analyse_formula(tree, text=latex)
+        exact = Search(formula, text, frozenset([EXACT]), shallow, reading=latex.strip())
         found.append(exact._replace(yields=read.syntax == "words"))
     return found
 
@@ -61,7 +62,7 @@ def _formulas(read: Interpretation, search: Search) -> Iterator[Search]:
         for rank, latex in enumerate(readings):
             if (tree := _tree(latex) if rank else parse_searchable(latex).tree) is None:
                 continue
-            first = search._replace(formula=(formula := analyse_formula(tree)))
+            first = search._replace(formula=(formula := analyse_formula(tree, text=latex)))
             first = first._replace(confidence=parameters.second_reading, reading=latex) if rank else first
             yield first
             if (

@@ -1,8 +1,6 @@
 """Why a formula matched: which of its text, and what the query's letters and wildcards became."""
 
-import re
 from collections.abc import Iterable
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +8,6 @@ import numpy as np
 from ...encoders.optree import Kind, Node, is_mathml, parse
 from ...encoders.optree.limits import MAX_LATEX
 from ...encoders.optree.normal import equivalence, normalise, notations
-from ...encoders.optree.notation import INFIX
 from ...encoders.packing import Packed, concatenate, pack
 from ...errors import FormulaError
 from ..ranking.alignment.substitution import may_fill, substitution
@@ -20,9 +17,8 @@ from ..ranking.query import QueryFormula
 from ..ranking.scoring import Origin
 from ..ranking.symbolic import reading_pattern
 from ..ranking.weights import Weights
+from .spans import Span, spans_of
 from .values import minus_signs, name_of, respelled, value_of
-
-Span = tuple[int, int]
 
 _RESEMBLES = 0.6  # the alignment score from which a hit is said to resemble a named formula
 
@@ -82,7 +78,7 @@ def explain(origin: Origin, formula: str, match: str) -> Explanation:
 
 
 def _explanation(latex: str, query: QueryFormula, form: _Form, found: _Found) -> Explanation:
-    spans = _spans(latex, list(form.tree.walk()), found.matched)
+    spans = spans_of(latex, form.tree, found.matched, form.written)
     return Explanation(latex, spans, _changes(found.renaming.items(), query.tree, form.written))
 
 
@@ -158,27 +154,3 @@ def _closest(query: QueryFormula, weights: Weights, form: _Form) -> tuple[float,
         elif not ours.children and ours.label != theirs.label:
             matched[partner] &= bool(alignment.covered[partner] > pattern.parameters.related_leaf)
     return alignment.score, _Found(matched, renaming)
-
-
-def _spans(latex: str, nodes: list[Node], matched: list[bool]) -> tuple[Span, ...]:
-    """Each node paints its span as matched or not, over its parent's."""
-    painted = bytearray(len(latex))
-    numbers = {id(node): number for number, node in enumerate(nodes)}
-
-    def paint(start: int, end: int, value: bool) -> None:
-        painted[start:end] = bytes([value]) * len(painted[start:end])
-
-    for node, value in zip(nodes, matched, strict=True):
-        paint(node.start, node.end, value)
-        if value and node.label in INFIX and len(node.children) > 2:
-            # The sign before or after an operand that is left out is left out with it.
-            for pair in pairwise(sorted(node.children, key=lambda child: child.start)):
-                if not all(any(matched[numbers[id(below)]] for below in child.walk()) for child in pair):
-                    paint(pair[0].end, pair[1].start, False)
-    spans = []
-    for run in re.finditer(rb"\x01+", painted):
-        text = latex[run.start() : run.end()]
-        if text.strip():
-            start = run.start() + len(text) - len(text.lstrip())
-            spans.append((start, start + len(text.strip())))
-    return tuple(spans)

@@ -10,7 +10,8 @@ from ..ranking.kinds import KINDS
 from ..ranking.pool import Listings
 from ..ranking.scoring import Origin, Scored
 from ..records import COLUMNS, Occurrence
-from .explanation import Explanation, Span, explain
+from .explanation import Explanation, explain
+from .spans import Span
 from .syntax import Interpretation
 
 

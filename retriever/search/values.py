@@ -1,14 +1,16 @@
 """Write what a wildcard or a letter became, as LaTeX that can be put in its place in the query."""
 
+from itertools import islice
+
 from ...encoders.optree import Node, to_latex
 from ...encoders.optree.fillers import JOINS, TRAITS
 from ...encoders.optree.latex.lexer import split_names
 from ...encoders.optree.normal import normalise
 from ...encoders.optree.notation import CONVERSES, NAMES, PREFIX
-from ...encoders.optree.shapes import is_symbol
 from ...encoders.optree.tree import DIFFERENTIAL, FRACTION, LIST, NEGATION, PRIME, WILDCARD, branch
 from ...encoders.optree.wildcards import names_in
 
+_MOST_NODES = 16  # of what counts as one symbol, such as `(\partial P/\partial V)_T`
 _CONVERSE_OF = {stored: converse for converse, stored in CONVERSES.items()}
 
 
@@ -39,10 +41,12 @@ def value_of(wildcard: Node, images: list[Node], is_converse: bool, tree: Node, 
 
 def respelled(symbol: str, written: Node) -> str:
     """A symbol of a normal tree, as the formula writes it: `v` may be `\\mathbf{v}` there."""
-    symbols = dict.fromkeys(filter(is_symbol, written.walk()))
-    if any(node.label == symbol for node in symbols) or symbol in map(to_latex, symbols):
+    if any(node.label == symbol for node in written.walk()):
         return symbol
-    return next((to_latex(node) for node in symbols if to_latex(normalise(node)) == symbol), symbol)
+    small = dict.fromkeys(node for node in written.walk() if not any(islice(node.walk(), _MOST_NODES, None)))
+    if symbol in map(to_latex, small):
+        return symbol
+    return next((to_latex(node) for node in small if to_latex(normalise(node)) == symbol), symbol)
 
 
 def _operator(label: str) -> str:

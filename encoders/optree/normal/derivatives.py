@@ -28,7 +28,12 @@ def _leibniz(node: Node) -> Node | None:
         return None
     if any(child.head != OVER for child in top.children[1:]):
         return None
-    return _derivative(node, top.children[0], [one.children[0] for one in bottom])
+    variables = [one.children[0] for one in bottom]
+    above = top.children[1].children[0].label if len(top.children) > 1 else "1"
+    below = [one.children[1].label if one.head == SUP else "1" for one in variables]
+    if {above, *below} <= _ORDERS.keys() and _ORDERS[above] != sum(map(_ORDERS.__getitem__, below)):
+        return None  # `\frac{d^2y}{dx}` is no first derivative, and `\frac{dy}{dx^2}` no second.
+    return _derivative(node, top.children[0], variables)
 
 
 def _partial_operator(node: Node) -> Node | None:

@@ -39,13 +39,22 @@ def judge(claim):
     query, hit = parse(_with_operators(claim.query, values)).tree, parse(claim.formula).tree
     if letters.keys() & trees.constants(query) or set(letters.values()) & trees.constants(hit):
         return FALSE
-    values = {rf"\qvar{{{name}}}": parse(value).tree for name, value in values.items()}
+    values = {rf"\qvar{{{name}}}": _read_value(value) for name, value in values.items()}
     if claim.match != "part" and any(node.is_wildcard and node.label not in values for node in query.walk()):
         return FALSE
     renaming = {parse(old).tree: parse(new).tree for old, new in letters.items()}
     if claim.reason or claim.match == "equivalent":
         return _judge_by_numbers(claim, query, hit, renaming, values)
     return TRUE if _holds(claim, query, hit, renaming, values) else FALSE
+
+
+def _read_value(value):
+    """A script's brackets may count, as in `f^{(n)}`."""
+    script = parse(f"x^{{{value}}}").tree
+    is_bracketed = (
+        script.head == "^" and script.children[1].head == "(…)" and script.children[1].children[0].label
+    )
+    return script.children[1] if is_bracketed else parse(value).tree
 
 
 def _with_operators(query, values):
@@ -97,5 +106,6 @@ def _judge_by_numbers(claim, query, hit, renaming, values):
     wanted = trees.filled(plain(query, query), renaming, values)
     if claim.match != "contains":
         return numbers.compare(wanted, plain(hit, hit))
-    parts = [plain(part, hit) for part in trees.marked_parts(hit, claim.spans)]
+    parts = [trees.less_unmarked_signs(part, claim.spans) for part in trees.marked_parts(hit, claim.spans)]
+    parts = [plain(part, hit) for part in parts]
     return best(numbers.compare(wanted, piece) for part in parts for piece in numbers.pieces(part))

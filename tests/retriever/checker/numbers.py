@@ -1,7 +1,7 @@
 """Whether two formulas say the same, by putting numbers in them.
 
 Whatever is not arithmetic or an elementary function is an unknown of its own. So two formulas are told apart
-only if they have the same unknowns, and are otherwise left unjudged.
+only if they have the same unknowns, letters aside, and are otherwise left unjudged.
 """
 
 import cmath
@@ -199,7 +199,16 @@ def _compare_steps(one, other):
     verdicts = (check(*sides, sign, sorted(unknowns[0])) for sign in (1, -1))  # `\pm` may stand for `\mp`.
     has_signs = any(node.head in (r"\pm", r"\mp") for node in other.walk())
     verdict = best(verdicts) if has_signs else next(verdicts)
-    return UNJUDGED if verdict == FALSE and unknowns[0] != unknowns[1] else verdict
+    # `I` may be the identity, but not as a factor beside another capital.
+    products = [
+        [factor.label for factor in node.children]
+        for node in (*one.walk(), *other.walk())
+        if node.head == PRODUCT
+    ]
+    is_letter = any("I" in factors and sum(map(str.isupper, factors)) > 1 for factors in products)
+    unshared = unknowns[0] ^ unknowns[1]
+    in_doubt = any(not name.endswith("[]") or (name == "I[]" and not is_letter) for name in unshared)
+    return UNJUDGED if verdict == FALSE and in_doubt else verdict
 
 
 def _close(one, other):

@@ -163,9 +163,19 @@ def marked_parts(tree, spans):
 
     marked, parts = [id(leaf) for leaf in symbols(tree) if is_marked(leaf)], []
     for node in tree.walk():
-        operands = [child for child in node.children if any(map(is_marked, symbols(child)))]
-        is_divisible = bool(operands) and (node.label in COMMUTATIVE or node.label in INFIX)
-        for part in dict.fromkeys([node, node._replace(children=tuple(operands)) if is_divisible else node]):
-            if [id(leaf) for leaf in symbols(part)] == marked:
-                parts.append(part)
+        choices = [node]
+        if node.head in COMMUTATIVE or node.head in INFIX:  # An operand that is not written has no mark.
+            operands = [child for child in node.children if any(map(is_marked, symbols(child)))]
+            with_empty = [
+                child for child in node.children if child.is_empty or any(map(is_marked, symbols(child)))
+            ]
+            choices += [node._replace(children=tuple(kept)) for kept in (operands, with_empty) if kept]
+        parts += dict.fromkeys(part for part in choices if [id(leaf) for leaf in symbols(part)] == marked)
     return parts
+
+
+def less_unmarked_signs(node, spans):
+    children = tuple(less_unmarked_signs(child, spans) for child in node.children)
+    if node.head == "-" and not any(start <= node.start < end for start, end in spans):
+        return children[0]
+    return node._replace(children=children)

@@ -55,6 +55,7 @@ def claim(query, marked, match, renaming, reason=""):
         ("a<b+1", "b<a-1", "equivalent", {}, FALSE),
         ("2f(x+y)", "f(y+x)+f(x+y)", "equivalent", {}, TRUE),
         ("A^TB", r"BA^\top", "equivalent", {}, FALSE),
+        ("Y=aT+IX", "Y=aT+X", "equivalent", {}, FALSE),
         ("f(x+y)", "f(x)+f(y)", "equivalent", {}, UNJUDGED),
     ],
 )
@@ -63,7 +64,7 @@ def test_the_checker_tells_true_claims_from_false_ones(query, formula, match, re
 
 
 @pytest.mark.parametrize(
-    ("formula", "verdict"), [("z=«2x+2»", TRUE), ("«z»=2x+2", UNJUDGED), ("z=«2x+1»", FALSE)]
+    ("formula", "verdict"), [("z=«2x+2»", TRUE), ("«z»=2x+2", FALSE), ("z=«2x+1»", FALSE)]
 )
 def test_an_equivalent_side_must_be_the_marked_one(formula, verdict):
     assert judge(claim("2(x+1)", formula, "contains", {}, "the same value")) == verdict

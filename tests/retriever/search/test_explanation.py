@@ -57,6 +57,9 @@ def marked(hit):
         ("2g(?f(x,y,z))", "«2g(h(x,y,z))»", "exact", {"?f": "h"}),
         ("f(?a)", "«f(x,y)»", "exact", {"?a": "x, y"}),
         ("?a(?b+1)", "«2y(x+1)»", "exact", {"?a": "2y", "?b": "x"}),
+        ("?a^3", "T«x^{»-«3}»", "contains", {"?a": "x"}),
+        (r"\frac{?a}{x^3}", "y=«Tx^{-3}»", "contains", {"?a": "T"}),
+        ("x+1", r"\left\{\begin{align}&«x+1»\\&2\end{align}\right.", "contains", {}),
         ("?a^T?a", "A«X^TX»", "contains", {"?a": "X"}),
         ("e^{?a}", r"«\exp(-\dot x)»", "equivalent", {"?a": r"- \dot{x}"}),
         ("u+w=0", r"«\mathbf p+\mathbf q=0»", "renamed", {"u": r"\mathbf{p}", "w": r"\mathbf{q}"}),
@@ -73,6 +76,9 @@ def test_the_kind_the_span_and_the_renaming(search, query, formula, match, renam
     ("query", "formula"),
     [
         (r"\frac{?a\cdot ?b}{?c}", r"\frac{u-v}{w}"),
+        (r"\frac{?a\cdot ?b}{?c}", r"\frac{\sin x}{x}"),
+        (r"?a\cdot ?b\cdot ?c", "x+y"),
+        (r"\frac{d^2y}{d?x}", r"\dot y"),
         (r"\sqrt{?a?b}", r"\sqrt{p+q}"),
         (r"\sqrt{?a}", r"\sqrt[3]{x}"),
         ("?a^2+?b^2=?c^2", "x^2+y^2+z^2=r^2"),
@@ -97,6 +103,10 @@ def test_the_kind_the_span_and_the_renaming(search, query, formula, match, renam
 def test_a_formula_that_no_values_give_is_only_similar(search, query, formula):
     [hit] = search(query, formula)
     assert hit.match == "similar" and "+" not in hit.renaming.values()
+
+
+def test_a_factor_called_i_is_not_dropped_as_the_identity(search):
+    assert [hit.match for hit in search(r"W=\alpha R+IZ", "y=mx+b")] == ["similar"]
 
 
 def test_mathml_is_highlighted_as_latex(search):

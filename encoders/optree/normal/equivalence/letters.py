@@ -67,6 +67,13 @@ class Letters:
         return not (self._bold or self._operators or self._has_matrices or self._has_group_elements)
 
     @property
+    def has_identity(self) -> bool:
+        """Whether `I` is the identity matrix, as in `A-\\lambda I` but not in `IX`."""
+        runs = (_letters(product) for product in self._products)
+        beside = {letter for run in runs if "I" in run for letter in run} - {"I"}
+        return not self.commute and not any(map(self.is_ordered, beside))
+
+    @property
     def is_pi_a_number(self) -> bool:
         return not self._has_group_elements
 

@@ -106,7 +106,7 @@ class Translator:
         if label == "i" and letters.is_i_imaginary:
             return program.constant(1j)
         if label == "I":
-            return self._symbol(label, node) if letters.commute else self._matrices.identity()
+            return self._matrices.identity() if letters.has_identity else self._symbol(label, node)
         # Beside its neighbour in the alphabet it is a variable. Alone it may be the constant.
         if ("d" if label == "e" else "j") in letters.bare or (label == "i" and letters.indexed):
             return self._symbol(label, node)

@@ -55,6 +55,7 @@ def test_notations_of_one_thing_have_one_tree(spellings):
     [
         "A^{-1}b", "xyx^{-1}", "(I-A)^{-1}", "v_x^2+v_y^2", "I_{xx}", r"A\leftarrow B", "0.37x", "e^2",
         "R[x]", r"\log_2x", r"\partial_\mu A", r"\mathbf r/r", r"\mathbb P^n", r"\vec{AB}", "+x",
+        r"\frac{d^2y}{dx}", r"\frac{\partial u}{\partial x^2}",
     ],
 )  # fmt: skip
 def test_what_may_mean_something_else_is_left_as_written(latex):
