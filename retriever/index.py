@@ -292,7 +292,7 @@ class Index:
         per_visual_id: bool = False,
         where: Where = None,
         offset: int | None = None,
-    ) -> list[Hit]:
+    ) -> Hits:
         """The best formulas for a formula, for some words, or for both.
 
         Args:

@@ -50,5 +50,5 @@ def held_to(scores: Floats, limits: Floats) -> Floats:
 
     Whatever scales one down scales all those after it too, so their order stays as it is.
     """
-    limits = np.round(np.maximum(limits, _LEAST_SHARE), 12)  # A sum of all the weights must be exactly 1.
+    limits = limits.clip(_LEAST_SHARE).round(12)  # A sum of all the weights must be exactly 1.
     return scores / np.maximum.accumulate(scores / limits)

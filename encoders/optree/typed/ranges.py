@@ -89,7 +89,9 @@ def _loop(clause: list[Item]) -> Range | None:
         return Range(clause, [], [])
     if len(bounds) == 1:
         bounds.insert(0, [_number(0)])
-    first, stop, step = bounds if len(bounds) == 3 else (*bounds, [_number(1)])
+    if len(bounds) == 2:
+        bounds.append([_number(1)])
+    first, stop, step = bounds
     return _stepped(variable, first, _shifted(stop, 1 if is_sign(step[0], "-") else -1), step)
 
 

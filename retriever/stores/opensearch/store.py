@@ -92,6 +92,7 @@ class OpenSearchStore:
         if live:  # With none, the other drafts may be first builds under way. The first to publish ends them.
             self._discard(self._made_here() - {live.id, unfinished.id if unfinished else ""})
         generation = unfinished or new_generation(self._client, settings, layout)
+        is_published = False
 
         def after_first_write() -> None:
             nonlocal generation, is_published
@@ -100,7 +101,6 @@ class OpenSearchStore:
             if live is None:  # With nothing to replace, what is written can be kept and searched at once.
                 generation, is_published = self._publish(generation, live), True
 
-        is_published = False
         try:
             if not unfinished:
                 generation = create(self._client, generation)
