@@ -78,6 +78,7 @@ def outcomes(
 ) -> Iterator[Outcome]:
     index = view_of(index, parameters=parameters)
     for recall in recalls:
+        hits: Sequence[Hit]
         try:
             hits = index.search(recall.query, _DEPTH, weight, syntax=syntax)
         except ForteError:
