@@ -8,7 +8,7 @@ import numpy as np
 from ...encoders.optree import Kind, Node, is_mathml, parse
 from ...encoders.optree.limits import MAX_LATEX
 from ...encoders.optree.normal import equivalence, normalise, notations
-from ...encoders.packing import Packed, concatenate, pack
+from ...encoders.packing import FIXED, Packed, concatenate, pack
 from ...errors import FormulaError
 from ..ranking.alignment.substitution import may_fill, substitution
 from ..ranking.alignment.trees import align
@@ -150,7 +150,8 @@ def _closest(query: QueryFormula, weights: Weights, form: _Form) -> tuple[float,
         elif ours.kind is theirs.kind is Kind.VARIABLE and (
             alignment.names[pattern.letters[node]] == form.packed[partner]
         ):
-            renaming[ours.label] = theirs.label
+            if not (pattern.query.codes[node] | form.packed[partner]) & FIXED:
+                renaming[ours.label] = theirs.label
         elif not ours.children and ours.label != theirs.label:
             matched[partner] &= bool(alignment.covered[partner] > pattern.parameters.related_leaf)
     return alignment.score, _Found(matched, renaming)

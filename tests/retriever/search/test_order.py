@@ -193,6 +193,10 @@ def test_a_renaming_that_exchanges_letters_is_shown(index):
     assert (found.match, dict(found.renaming)) == ("renamed", {"u": "v", "v": "u"})
 
 
+def test_a_similar_formula_shows_no_constant_as_renamed(index):
+    assert not hit(index, r"\pi r^2", "ar^2").renaming and not hit(index, "f(h)", "o(h)").renaming
+
+
 def test_a_doubtful_order_ranks_just_below_the_query(index):
     first, second = index.search("Q^TQ=I", 2)
     assert (first.match, second.formula, second.match) == ("exact", "QQ^T=I", "similar")
