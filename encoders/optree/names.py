@@ -40,7 +40,8 @@ BRACED_ARGUMENTS = (
     | (STATISTICS - {"V"})
     | _in_fonts("BFHLMZ", "mathcal")
 )
-ELEMENTARY = _table("sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan exp log ln lg")
+TRIGONOMETRIC = _table("sin cos tan cot sec csc")
+ELEMENTARY = TRIGONOMETRIC | _table("sinh cosh tanh coth arcsin arccos arctan exp log ln lg")
 
 # Operators that TeX has no command for. They are known in `\text` and with no backslash as well.
 OPERATOR_NAMES = _table(
@@ -64,7 +65,7 @@ LIE_ALGEBRAS = _table("gl sl so su sp")
 CONNECTIVES = _table(
     """if iff then else and or but for where when whenever with as at on otherwise such that s.t so since i.e
     provided implies is are in hence thus therefore because while unless until given holds satisfying
-    satisfies exists let elsewhere resp e.g a.e a.s si sinon et ou pour avec If AND OR"""
+    satisfies exists let elsewhere resp versus e.g a.e a.s si sinon et ou pour avec If AND OR"""
 )
 # After a value, these words say something of it: `p\text{ prime}`.
 PROPERTIES = _table(

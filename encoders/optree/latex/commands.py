@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ..notation import ACCENTS, BARS, BRACKETS, FOLDED, NEGATED
 from ..shapes import fraction, is_statement
-from ..tree import LIST, MATRIX, OTHER, PRESUB, PRESUP, PRODUCT, ROOT, WILDCARD, Node, branch
+from ..tree import LIST, MATRIX, OTHER, PRESUB, PRESUP, PRODUCT, ROOT, TEXT, WILDCARD, Node, branch
 from .brakets import loose_marks
 from .fences import enclose
 from .fonts import read_font, read_font_switch, read_operator_name, read_text
@@ -151,6 +151,10 @@ def _set_mark(stream: Stream, token: Token, mark: Node, items: list[Item], accen
             base.start, base.end = token[1], stream.end
             return items.append(base)
     node = stream.node(parts)
+    if (
+        node.is_empty and mark.kind is TEXT
+    ):  # `\overset{\underset{\text{def}}{}}{=}` only sets the word lower.
+        return items.append(operand(mark))
     if stream.script and is_statement(node) and is_statement(mark):  # two conditions under a sum
         conditions = (mark, node) if slot == "sup" else (node, mark)
         return items.append(operand(branch(LIST, conditions, token[1], stream.end)))

@@ -1,6 +1,6 @@
 """A run of items with no infix operator between them: calls, functions, prefixes and juxtaposition."""
 
-from ..names import FUNCTION_LETTERS
+from ..names import FUNCTION_LETTERS, TRIGONOMETRIC
 from ..notation import SIGNS
 from ..shapes import (
     arguments,
@@ -16,6 +16,7 @@ from ..shapes import (
 from ..tree import (
     APPLY,
     DOTS,
+    FRACTION,
     INDEX,
     LIST,
     NUMBER,
@@ -187,6 +188,8 @@ def _operate(item: Item, done: list[tuple[Node, Item]]) -> Node:
     if item.label in SIGNS:
         return signed(item, product(taken + [done.pop()[0] for _ in range(len(done))]))
     if item.role == Role.FUNCTION:
+        if item.label in TRIGONOMETRIC and taken[0].head == FRACTION and done and _is_time(*done[-1]):
+            taken.append(done.pop()[0])  # `\sin\frac{n\pi}{L}x`
         while done and _continues_argument(taken, done):
             taken.append(done.pop()[0])
         return _function(item, product(taken), taken[-1].end)
@@ -213,6 +216,11 @@ def _continues_argument(taken: list[Node], done: list[tuple[Node, Item]]) -> boo
     if item.role != Role.OPERAND or (following.head == SUP and is_letter(following.children[0], "e")):
         return False
     return nucleus(following).kind in (VARIABLE, NUMBER) and nucleus(taken[-1]).kind in (VARIABLE, NUMBER)
+
+
+def _is_time(node: Node, item: Item) -> bool:
+    """Whether this is a variable that a frequency could multiply, set close to it."""
+    return item.role == Role.OPERAND and not item.space and node.kind is VARIABLE and node.label in ("t", "x")
 
 
 def _starts_factor(node: Node) -> bool:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from ..names import CONNECTIVES, LIE_ALGEBRAS, OPERATOR_NAMES, SCRIPT_LABELS, SHORT_NAMES, SUBSCRIPTED_NAMES
 from ..shapes import is_unit
-from ..tree import SUB, SUP, TEXT
+from ..tree import NUMBER, SUB, SUP, TEXT
 from .cursor import END
 from .items import Item, Role, operand
 from .lexer import SPACE, Token, split_names
@@ -72,6 +72,8 @@ def _is_word(stream: Stream, text: str, items: list[Item]) -> bool:
         return len(text) > 2
     if len(text) < 3:
         return False
+    if is_unit(text) and any(item.node.kind is NUMBER for item in items[-2:]):
+        return True
     if (before or after or len(text) >= LONG) and WORD.fullmatch(text) and is_unsplit(text):
         return True
     # In `PDQ^{-1}` the power is the last letter's, and an exponent of e is a product.

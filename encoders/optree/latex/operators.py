@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from ..names import TRIGONOMETRIC
 from ..notation import (
     ADDITION,
     ARROW,
@@ -23,7 +24,6 @@ from ..tree import DOTS, FUNCTION, GAP, NUMBER, SET, TUPLE, VARIABLE, Node
 from .calls import takes_braces
 from .items import Item, Role, operand, symbol
 
-_TRIGONOMETRIC = frozenset(["sin", "cos", "tan", "cot", "sec", "csc"])
 _LONGEST_ANGLE = 8  # items
 
 
@@ -48,6 +48,7 @@ def settle_brackets(items: list[Item]) -> None:
             is_set = previous.role > Role.NAME and not all(
                 is_value(part) and part.head != r"\mid" for part in node.children
             )
+            is_set = is_set and previous.label != "Pr"
             if not is_set and takes_braces(previous.node):
                 item.node = only or node._replace(label=TUPLE)
                 item.become(Role.ROUND)
@@ -110,8 +111,9 @@ def join_angles(items: list[Item]) -> list[Item]:
         while start > max(len(joined) - _LONGEST_ANGLE, 1) and joined[start - 1].role == Role.OPERAND:
             start -= 1
         name, top = joined[start - 1].label, [part.scripted() for part in joined[start:-2]]
-        is_angle = any(is_letter(part, r"\pi") for part in top) or item.node.label == "2"
-        if top and ((name in _TRIGONOMETRIC and is_angle) or (name == "arctan" and item.node != top[-1])):
+        is_half = item.node.label == "2" and len(top) == 1 and not is_letter(top[0], "x")
+        is_angle = is_half or (any(is_letter(part, r"\pi") for part in top) and item.node.label != r"\pi")
+        if top and ((name in TRIGONOMETRIC and is_angle) or (name == "arctan" and item.node != top[-1])):
             joined[start:] = [operand(fraction(product(top), item.scripted(), top[0].start, item.end))]
     return joined
 

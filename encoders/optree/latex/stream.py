@@ -33,6 +33,7 @@ _ROLES = (
     | {"!": Role.POSTFIX, SPACE: Role.BLANK}
 )
 _LETTERS = frozenset(ascii_letters)
+_AFTER_OPERAND = (Role.INFIX, Role.CLOSE, Role.BLANK)
 
 
 class Stream(Cursor[Token]):
@@ -186,7 +187,11 @@ class Stream(Cursor[Token]):
         elif text in _ROLES:
             items.append(Item(_ROLES[text], tuple.__new__(Node, (FUNCTION, text, (), start, end))))
         elif "0" <= first <= "9":
-            items.append(operand(numeral(text, self.font, start, end)))
+            number = numeral(text, self.font, start, end)
+            if items and items[-1].end == start and self._numbers_a_capital(items[-1], text):
+                items[-1].sub, items[-1].end = number, end
+            else:
+                items.append(operand(number))
         elif text in GREEK or (len(text) == 1 and first.isalpha()):
             items.append(operand(letter(text, self.font if self.font == r"\mathbf" else "", start, end)))
         elif first.isalpha():
@@ -197,6 +202,14 @@ class Stream(Cursor[Token]):
             items.append(operand(Node(OTHER, text, (), start, end)))
         else:
             self.read_unknown(token, items)
+
+    def _numbers_a_capital(self, last: Item, digits: str) -> bool:
+        """Whether the digits are those of `R1 + R2`. In a script, or before another factor, they multiply."""
+        is_capital = last.role == Role.OPERAND and last.node.kind is VARIABLE and last.node.label.isupper()
+        if not is_capital or last.has_scripts or self.script or self.base or len(digits) > 2:
+            return False
+        following = self.peek()
+        return following in _CLOSERS or (following != "." and _ROLES.get(following, 0) in _AFTER_OPERAND)
 
     def read_unknown(self, token: Token, items: list[Item]) -> None:
         """An author's own macro stays a symbol, applied to the groups that follow it."""

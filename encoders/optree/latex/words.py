@@ -7,7 +7,7 @@ from ..names import SCRIPT_LABELS
 from .lexer import split_names
 
 LONG = 6  # letters, from which a run that could be a word is one wherever it stands
-SHORT_WORDS = frozenset("if or is in on as to of the was has not all are".split())  # noqa: SIM905 (a table)
+SHORT_WORDS = frozenset("if or is in on as to of by no the was has not all are".split())  # noqa: SIM905 (a table)
 KEYWORDS = frozenset(["if", "in", "do", "or", "of", "to"])  # as programs have them, in bold
 
 # Letters that could be an English word: no run of differentials, and no pile of consonants or of x, y and z.
