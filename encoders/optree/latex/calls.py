@@ -84,7 +84,7 @@ def is_call(head: Node, content: Node, *, powered: bool = False, uses: LetterUse
     core = nucleus(head)
     if core.kind is NUMBER or content.head == MATRIX:
         return False
-    if powered and head.head == SUP and head.children[1].label in ("T", r"\dagger"):
+    if powered and is_transpose(head):
         return False  # `H^T(A + B)^{-1}`
     if core.kind is VARIABLE:
         letter = core.label
@@ -133,7 +133,7 @@ def is_index(head: Node, inside: Sequence[Node]) -> bool:
         return is_ring and (len(inside) == 1 or is_field) and is_symbol(adjoined)
     if core.kind in (NUMBER, FUNCTION) or core.label in _NEVER_INDEXED or is_statistic(head, inside):
         return False
-    if _is_exponential(head):
+    if _is_exponential(head) or is_transpose(head):
         return False
     only = inside[0]
     if len(inside) == 1 and core.label in ("k", "K") and _is_concentration(head, only):
@@ -230,6 +230,10 @@ def _is_shifted_time(letter: str, content: Node) -> bool:
     """Whether this is a signal at another time, as in `y(t + 1)` and `x(n - k)`."""
     first = content.children[0].label if content.head == SUM and len(content.children) == 2 else ""
     return (first == "t" and letter in _SIGNALS) or (first == "n" and letter in ("x", "y"))
+
+
+def is_transpose(node: Node) -> bool:
+    return node.head == SUP and node.children[1].label in ("T", r"\dagger")
 
 
 def _is_exponential(node: Node) -> bool:

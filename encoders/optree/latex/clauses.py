@@ -6,7 +6,7 @@ from .binders import bind_integrals, bind_quantifiers, open_quantifiers
 from .breaks import BREAKS, set_off_conditions, set_off_words, settle_breaks
 from .commas import tighten_commas
 from .dots import settle_full_stops
-from .items import Item, Role
+from .items import Item, Role, relates
 from .joining import join_bars
 from .logic import (
     CONDITIONALS,
@@ -25,6 +25,7 @@ from .operators import (
     join_angles,
     join_limits,
     raise_side,
+    raise_stars,
     separate_dots,
     settle_brackets,
     settle_operators,
@@ -71,6 +72,8 @@ def line(items: list[Item], position: int, *, fenced: bool = False) -> Node:
         items = raise_side(items, fenced)
     if Role.FUNCTION in roles and "/" in labels:
         items = join_angles(items)
+    if "*" in labels and (fenced or relates(items)):  # not the subscript of `A_{i*}`
+        items = raise_stars(items)
     settle_operators(items)
     if "." in labels and Role.QUANTIFIER not in roles:
         items = settle_full_stops(items, _statement)

@@ -307,7 +307,7 @@ def _break(stream: Stream, token: Token, items: list[Item]) -> None:
         items.pop()
     if len(items) > 1 and items[-1].label == "." and not items[-1].has_scripts:
         items.pop()  # a full stop
-    items.append(symbol(Role.NEWLINE if token[0] == "\\\\" else Role.GAP, *token))
+    items.append(symbol(Role.NEWLINE if token[0] in ("\\\\", r"\atop") else Role.GAP, *token))
 
 
 def _lines(stream: Stream, token: Token, items: list[Item]) -> None:
@@ -348,7 +348,7 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys([r"\text", r"\textbf", r"\textsf", r"\texttt"], read_text),
     **dict.fromkeys([r"\lvert", r"\rvert", r"\lVert", r"\rVert"], _sided_bar),
     **dict.fromkeys([r"\matrix", r"\pmatrix", r"\cases"], read_plain_table),
-    **dict.fromkeys(["\\\\", "&", r"\quad"], _break),
+    **dict.fromkeys(["\\\\", r"\atop", "&", r"\quad"], _break),
     **dict.fromkeys(ACCENTS, _accent),
     **dict.fromkeys(_ARROWS, _arrow),
     **dict.fromkeys(FONTS, read_font),

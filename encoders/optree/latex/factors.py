@@ -31,13 +31,13 @@ from ..tree import (
     Node,
     branch,
 )
-from .calls import is_call, is_index, is_statistic
+from .calls import is_call, is_index, is_statistic, is_transpose
 from .items import Item, Role, operand
 from .text import is_operator_name
 
 # An argument ends after an angle, and at a space unless that follows a frequency: `\sin\omega\,t`.
 _ANGLES = frozenset([r"\theta", r"\vartheta", r"\phi", r"\varphi"])
-_RATES = frozenset([r"\omega", "k", "n", "m", "i", r"\Delta"])
+_RATES = frozenset([r"\omega", "k", "n", "m", r"\Delta"])
 # A factor that is complete, or an operator that still wants what follows; and the item it began with.
 _Unit = tuple[Node | None, Item]
 
@@ -171,7 +171,7 @@ def _bracketed(left: Node | None, first: Item, bracket: Item, *, fresh: bool) ->
                 return None
         bracket.node = content
         bracket.become(Role.ROUND)
-        if nucleus(left).children:
+        if nucleus(left).children or is_transpose(left):
             return None
     if fresh:
         is_called = calls(first, bracket)

@@ -1,6 +1,6 @@
 """What a pair of brackets makes of the items between them."""
 
-from ..notation import COMMA, GIVEN, IMPLIES, INFIX
+from ..notation import BRACKETS, COMMA, GIVEN, IMPLIES, INFIX
 from ..shapes import (
     holds_relation,
     is_clause,
@@ -48,6 +48,11 @@ _CLASSES = frozenset([LIST, ";", r"\mid", r"\circ", "*", SQUARE, TUPLE, SET])
 
 def enclose(opening: str, items: list[Item], close: str, start: int, end: int) -> Item:
     """The operand that paired items make between two brackets; "." is no bracket."""
+    cuts = [at for at, item in enumerate(items) if item.label == r"\atop"]
+    if len(cuts) == 1 and BRACKETS.get(opening) == close and not relates(items):
+        [cut] = cuts
+        parts = [parse_paired(part, start) for part in (items[:cut], items[cut + 1 :])]
+        return bracketed_stack(opening, branch(r"\binom", parts, start, end), close)
     faces_out = opening == "]"
     opening, close = _AS_OPENING.get(opening, opening), _AS_CLOSING.get(close, close)
     if opening == r"\{" and not any(item.label == r"\mid" for item in items):

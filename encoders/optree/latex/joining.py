@@ -90,6 +90,8 @@ def attach_loose_scripts(items: list[Item]) -> list[Item]:
             continue
         last = placed[-1] if placed and placed[-1].role < Role.INFIX else None
         following = items[position] if position < len(items) and items[position].role <= Role.NAME else None
+        if last and last.role == Role.BIG and following:
+            last = None
         if last and (
             following is None or (item.label == "{}" and (last.has_scripts or following.role == Role.ROUND))
         ):

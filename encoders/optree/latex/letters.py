@@ -10,7 +10,17 @@ from .items import Item, Role, operand
 from .lexer import SPACE, Token, split_names
 from .stream import Stream
 from .text import NAME_FONTS, letter, named
-from .words import KEYWORDS, LONG, SHORT_WORDS, WORD, is_called_name, is_label, is_spelled, is_unsplit
+from .words import (
+    KEYWORDS,
+    LONG,
+    SHORT_WORDS,
+    WORD,
+    is_called_name,
+    is_called_pair,
+    is_label,
+    is_spelled,
+    is_unsplit,
+)
 
 _NAMES_WITH_D = frozenset(["dB", "dm", "dl", "do", "df"])
 _TYPED = OPERATOR_NAMES | SHORT_NAMES
@@ -28,12 +38,16 @@ def read_letters(stream: Stream, token: Token, items: list[Item]) -> None:
         items.append(named(text, start, end, Role.NAME))
     elif text[1:] in _TYPED and text[0].islower() and text[1].isupper() and stream.peek() in _ARGUMENT_STARTS:
         stream.tokens += [(text[1:], start + 1, end), (text[0], start, start + 1)]  # `nVar(X)`
-    elif len(text) > 1 and _opens_arguments(stream) and is_called_name(text):
+    elif len(text) > 1 and _opens_arguments(stream) and _is_called_name(text, stream.source):
         items.append(named(text, start, end, Role.NAME))
     elif _is_word(stream, text, items):
         items.append(named(text, start, end))
     else:
         stream.tokens += [(part, start + first, start + last) for part, first, last in _pieces(text)]
+
+
+def _is_called_name(text: str, source: str) -> bool:
+    return is_called_name(text) or is_called_pair(text, source)
 
 
 def _opens_arguments(stream: Stream) -> bool:

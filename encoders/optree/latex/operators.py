@@ -62,7 +62,12 @@ def enlarge_operators(items: list[Item]) -> None:
     """Read `\\cup_{k=1}^m E_k` and `\\Sigma_{k=1}^m k` as big operators."""
     for position, (item, following) in enumerate(pairwise(items)):
         label = item.node.label
-        if label not in BIG_FORMS or item.node.children or not item.has_scripts or item.primes:
+        if label not in BIG_FORMS or item.node.children or item.primes:
+            continue
+        if not item.has_scripts:
+            starts = not position or COMMA <= items[position - 1].level <= EQUALITY
+            if starts and item.label in (r"\cup", r"\cap") and following.role == Role.OPERAND:
+                item.become(Role.BIG, BIG_FORMS[label])
             continue
         if item.role == Role.INFIX:
             has_left = position > 0 and items[position - 1].ends_operand
@@ -116,6 +121,21 @@ def join_angles(items: list[Item]) -> list[Item]:
         if top and ((name in TRIGONOMETRIC and is_angle) or (name == "arctan" and item.node != top[-1])):
             joined[start:] = [operand(fraction(product(top), item.scripted(), top[0].start, item.end))]
     return joined
+
+
+def raise_stars(items: list[Item]) -> list[Item]:
+    """Make a superscript of the star in `y* = 1`, which has nothing to multiply."""
+    raised: list[Item] = []
+    for position, item in enumerate(items, 1):
+        is_last = position == len(items) or (
+            items[position].level <= ADDITION and items[position].label != "-"
+        )
+        base = raised[-1] if raised and item.label == "*" and is_last and not item.has_scripts else None
+        if base and base.role == Role.OPERAND and base.node.kind is VARIABLE and base.sup is None:
+            base.sup, base.end = item.node, item.end
+        else:
+            raised.append(item)
+    return raised
 
 
 def raise_side(items: list[Item], fenced: bool) -> list[Item]:

@@ -1,6 +1,5 @@
 """Pair the brackets and bars of a line, repairing those that have no partner."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 from ..limits import check_depth
@@ -20,6 +19,7 @@ from .joining import join_neighbours
 from .logic import CONNECTIVE_LEVELS
 from .lookalikes import LOOKALIKES, mark_brackets
 
+_REACH = 40  # items after a bar, within which its `⟩` is looked for
 _OPENER = {close: opening for opening, close in BRACKETS.items()}
 _BRACKET_LABELS = frozenset([*BRACKETS, *BRACKETS.values(), "|", r"\|", "<"])
 
@@ -69,10 +69,8 @@ class _Pairing:
         self.in_angles = in_angles
         self.out: list[Item] = []
         self.stack: list[_Open] = []
-        self.last_in_ket: set[int] = set()  # the items just before a `⟩`, such as the sign of `⟨u|+⟩`
 
     def run(self, items: list[Item]) -> list[Item]:
-        self.last_in_ket = {id(item) for item, close in pairwise(items) if close.label == r"\rangle"}
         for position, item in enumerate(items, 1):
             label = item.label
             if item.role == Role.OPEN:
@@ -88,7 +86,7 @@ class _Pairing:
             elif item.role == Role.CLOSE:
                 self._closing(item)
             elif item.role == Role.BAR or label == r"\mid":
-                self._bar(item, items[position] if position < len(items) else None)
+                self._bar(item, items[position : position + _REACH])
             elif label == "<" and self.expects_operand and not item.has_scripts:
                 self._open(item, tentative=True)
             elif label == ">" and self._ends_angle(items[position] if position < len(items) else None):
@@ -166,7 +164,8 @@ class _Pairing:
         self.out.insert(start, mark)
         return self._close(item, _Open(mark, start + 1, False, False))
 
-    def _bar(self, item: Item, following: Item | None) -> None:
+    def _bar(self, item: Item, rest: list[Item]) -> None:
+        following = rest[0] if rest else None
         top = self.stack[-1] if self.stack else None
         if top and top.mark.label == item.label and not self.expects_operand:
             content = self.out[top.start :]
@@ -175,21 +174,23 @@ class _Pairing:
             if not (top.after_operand and (in_braket or _parts_statements(content, following))):
                 return self._close(item)
             self._abandon()
-        if top and top.mark.label == r"\langle" and item.label == "|" and self._ends_bra(top, following):
+        if top and top.mark.label == r"\langle" and item.label == "|" and self._ends_bra(top, rest):
             return self._close(item)
         if item.has_scripts or (item.label == r"\mid" and not self.expects_operand):
             self.out.append(item)
             return self._demote(item, len(self.out))
         return self._open(item, tentative=True)
 
-    def _ends_bra(self, opened: _Open, following: Item | None) -> bool:
+    def _ends_bra(self, opened: _Open, rest: list[Item]) -> bool:
         """Whether a bar is that of `⟨u| = …`, or of `|u⟩⟨u| + …`. A later `⟩` is then another's."""
-        if following is None or self.expects_operand:
+        labels = [item.label for item in rest]
+        if not labels or self.expects_operand:
             return False
-        after_ket = opened.start > 1 and self.out[opened.start - 2].node.head == r"|…\rangle"
-        return following.label in ("=", r"\otimes") or (
-            after_ket and following.label in SIGNS and id(following) not in self.last_in_ket
-        )
+        if opened.start < 2 or self.out[opened.start - 2].node.head != r"|…\rangle":
+            return labels[0] in ("=", r"\otimes")
+        if labels[0] in SIGNS or labels[0] == r"\otimes":
+            return labels[1:2] != [r"\rangle"]  # as in `⟨u|+⟩`
+        return next((label for label in labels if label in (r"\rangle", r"\langle", "=")), "") != r"\rangle"
 
     def _demote(self, mark: Item, following: int) -> None:
         """An unpaired bar restricts (`f|_A`) or relates (`a|b`)."""

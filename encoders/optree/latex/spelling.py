@@ -225,7 +225,7 @@ B \Beta Β
 \vec \overrightarrow \overrightharpoon \Overrightarrow
 \underbrace \underbracket
 \overbrace \overbracket
-\\ \cr \newline \atop
+\\ \cr \newline
 \quad \qquad
 \text \textrm \textit \textmd \textup \textsl \textsc \textnormal \mbox \hbox \fbox \emph
 \mathrm \mathnormal \mathup \symup \symrm

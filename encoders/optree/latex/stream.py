@@ -4,13 +4,14 @@ from collections.abc import Callable, Collection, Mapping
 from string import ascii_letters
 
 from ..limits import check_depth
-from ..notation import BARS, BIG, BRACKETS, GREEK, INFIX, PREFIX, QUANTIFIERS, SYMBOLS
+from ..notation import ADDITION, BARS, BIG, BRACKETS, FACTOR, GREEK, INFIX, PREFIX, QUANTIFIERS, SYMBOLS
 from ..shapes import arguments, fraction
 from ..tree import APPLY, FUNCTION, OTHER, TEXT, VARIABLE, Node, branch
 from .calls import LetterUses
 from .cursor import END, Cursor
 from .fences import bracketed_stack
 from .items import Item, Role, operand, symbol
+from .joining import join_neighbours
 from .lexer import SPACE, Token, tokenise
 from .numerals import numeral
 from .pairing import parse_row
@@ -241,16 +242,27 @@ def read_bracket(stream: Stream, token: Token, items: list[Item]) -> None:
 
 
 def read_group(stream: Stream, token: Token, items: list[Item]) -> None:
-    """Braces only group what takes a script: `{a+b}c` prints as `a+bc`."""
+    """Braces only group what takes a script: `{a+b}c` prints as `a+bc`. A function's are its own."""
     inner = stream.row("}")
     if not inner:
         items.append(symbol(Role.BLANK, "{}", token[1], stream.end))
+    elif items and items[-1].role == Role.FUNCTION and _is_whole_argument(inner):
+        items.append(operand(stream.node(inner)))
     else:
         add_group(stream, inner, token[1], items)
 
 
+def _is_whole_argument(group: list[Item]) -> bool:
+    """Whether braces after a function hold an argument that would otherwise end early: `\\ln{a+b}`."""
+    has_brackets = any(item.role in (Role.OPEN, Role.CLOSE) or item.role > Role.BLANK for item in group)
+    is_cut = any(item.role == Role.BAR or ADDITION <= item.level < FACTOR for item in group[1:])
+    return is_cut and not has_brackets and all(item.level >= ADDITION for item in group)
+
+
 def add_group(stream: Stream, inner: list[Item], start: int, items: list[Item]) -> None:
     """Add the items of a group to the row: as one operand if a script follows, and otherwise one by one."""
+    if len(inner) > 1 and inner[0].role in (Role.FUNCTION, Role.BIG) and inner[-1].role == Role.FUNCTION:
+        inner = join_neighbours(inner)  # `{\arg\min}_x`
     if stream.peek() in ("^", "_", "'") and inner and (len(inner) > 1 or inner[0].has_scripts):
         if inner[-1].role == Role.CLOSE and not inner[-1].has_scripts:
             items += inner  # `{(a+b)}^2` and `{f(x)}^2` read as they do without the braces

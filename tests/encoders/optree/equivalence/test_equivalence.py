@@ -209,7 +209,7 @@ def test_other_mathematics_does_not(first, second):
     "latex",
     r"""x a+b f(x) x=2 f(g(x)) 2+3\cdot4 \sin^2x+\cos^2x x+y-y+1
     e^{\ln(y)} \sin(\pi/2) \sqrt2<\sqrt3 1+2+\dots+n
-    A\otimes(B+C+D) \frac{x+1}{0} \qvar{a}^2+1 2area+1+x \infty+x^2 2^{2^{2^{2^{2^x}}}}+10^{999}""".split(),
+    A\otimes(B+C+D) \frac{x+1}{0} \qvar{a}^2+1 2tax+1+x \infty+x^2 2^{2^{2^{2^{2^x}}}}+10^{999}""".split(),
 )
 def test_what_is_trivial_or_not_understood_has_no_key(latex):
     assert keys(latex) == []
