@@ -36,7 +36,7 @@ def bind_integrals(items: list[Item]) -> list[Item]:
             sign.end = items[stop - 1].end
             del items[first:stop]
         else:
-            body = items[position + 1 : first - (items[first - 1].label == r"\cdot")]
+            body = items[position + 1 : first - (items[first - 1].label in (r"\cdot", r"\bullet"))]
             items[position:stop] = [operand(bound(sign, expression(body, sign.end), items[stop - 1].end))]
     return items
 

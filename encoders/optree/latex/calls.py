@@ -55,7 +55,7 @@ _COMBINATIONS = frozenset([r"\circ", "*", r"\otimes", r"\nabla", r"\partial"])
 _NEVER_CALLED = frozenset(["", DOTS, r"\vdots", r"\ddots", r"\infty", r"\hbar", r"\prime", "?", "!"])
 _NEVER_INDEXED = _NEVER_CALLED | {r"\pi", "i"}
 _ARGUMENT_LISTS = frozenset([TUPLE, LIST, ";", r"\mid"])
-_CONSTANTS_TOO = frozenset(["g", "h", "G", "H", "F", "T", "V", r"\sigma", r"\nu"])
+_CONSTANTS_TOO = frozenset(["g", "h", "G", "H", "F", "T", "V", r"\sigma", r"\nu", r"\chi"])
 _QUANTITY = re.compile(r"[CEHIPSTUVacghmp]|\\rho|\\mu")
 _SIGNALS = frozenset("prsuwxyzINQRSWXYZ")
 _SUMS = frozenset([SUM, r"\sum", r"\int"])
@@ -136,7 +136,7 @@ def is_index(head: Node, inside: Sequence[Node]) -> bool:
     if _is_exponential(head) or is_transpose(head):
         return False
     only = inside[0]
-    if len(inside) == 1 and core.label in ("k", "K") and _is_concentration(head, only):
+    if len(inside) == 1 and core.label in ("k", "K", "d") and _is_concentration(head, only):
         return False
     if len(inside) > 1 or is_symbol(only) or core.label.startswith(r"\mathbb"):
         return True
@@ -166,13 +166,17 @@ def takes_braces(head: Node) -> bool:
 
 
 def _is_concentration(constant: Node, species: Node) -> bool:
-    """Whether `constant[species]` is a term of chemistry such as `k_1[A]`, and no ring of polynomials."""
+    """Whether `constant[species]` is a term of chemistry such as `k_1[A]` or `d[A]`, and no ring."""
     first = nucleus(factors_of(species)[0])
     is_ion = any(part.head == SUP and part.children[1].label in ("+", "-") for part in factors_of(species))
     return (
         is_ion
         or first.kind is TEXT
-        or (constant.head == SUB and first.label.isupper() and first.label not in "TXYZ")
+        or (
+            (constant.head == SUB or constant.label == "d")
+            and first.label.isupper()
+            and first.label not in "TXYZ"
+        )
     )
 
 
@@ -216,6 +220,8 @@ def _is_factor(letter: str, content: Node) -> bool:
         return True
     if content.head != SUM:
         return False
+    if letter == "h" and any(part.head == APPLY and len(part.children) > 2 for part in content.walk()):
+        return True  # the step of a numerical method
     if terms[0].label == "1" and content.children[1].head != NEGATION and letter not in "ghF":
         return True
     are_quantities = all(_QUANTITY.fullmatch(nucleus(term).label) for term in terms)

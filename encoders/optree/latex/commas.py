@@ -60,6 +60,9 @@ def _tighten(parts: list[list[Item]], commas: list[Item], fenced: bool) -> None:
     levels = [min([item.level for item in part], default=COMMA) for part in parts]
     if min(levels) > EQUALITY:
         return
+    for before, comma, after in zip(parts, commas, parts[1:], strict=False):
+        if _share_bounds(before, after):
+            comma.level = LISTING
     values = [level > EQUALITY and _is_value(part) for part, level in zip(parts, levels, strict=True)]
     position = 0
     for is_value, group in groupby(values):
@@ -80,6 +83,24 @@ def _tighten(parts: list[list[Item]], commas: list[Item], fenced: bool) -> None:
             tight = commas[first - 1 : position - 1] if follows else []
         for comma in tight:
             comma.level = LISTING
+
+
+def _share_bounds(before: list[Item], after: list[Item]) -> bool:
+    """Whether two parts are the halves of `1 ≤ i, j ≤ n`."""
+    if (
+        len(before) != 3
+        or len(after) < 3
+        or before[0].node.kind is not NUMBER
+        or after[0].space == Space.WIDE
+    ):
+        return False
+    are_orders = all(sign.label in ("<", r"\le") for sign in (before[1], after[1]))
+    letters = before[2].scripted(), after[0].scripted()
+    return (
+        are_orders
+        and letters[0] != letters[1]
+        and all(is_symbol(one) and nucleus(one).kind is VARIABLE for one in letters)
+    )
 
 
 def _continues_relations(parts: list[list[Item]], dots: int) -> bool:

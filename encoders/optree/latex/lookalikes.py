@@ -14,6 +14,9 @@ def mark_brackets(items: list[Item]) -> None:
     """Turn the relation signs that can only be brackets into brackets."""
     written = [item for item in items if item.role != Role.BLANK]
     _mark_angles(written)
+    for item in written:
+        if item.label == r"\mid" and item.sub is not None and item.sub.head == "=":  # an evaluation
+            item.become(Role.BAR, "|")
     for sign, bar in _BARS.items():
         positions = [
             position

@@ -5,7 +5,7 @@ from string import ascii_letters
 
 from ..limits import check_depth
 from ..notation import ADDITION, BARS, BIG, BRACKETS, FACTOR, GREEK, INFIX, PREFIX, QUANTIFIERS, SYMBOLS
-from ..shapes import arguments, fraction
+from ..shapes import arguments, fraction, is_clause, is_letter
 from ..tree import APPLY, FUNCTION, OTHER, TEXT, VARIABLE, Node, branch
 from .calls import LetterUses
 from .cursor import END, Cursor
@@ -16,7 +16,7 @@ from .lexer import SPACE, Token, tokenise
 from .numerals import numeral
 from .pairing import parse_row
 from .spelling import FUNCTION_NAMES, STACKS
-from .text import letter, named
+from .text import is_operator_name, letter, named
 
 # Reads what follows a command, and adds what it makes to the row.
 Handler = Callable[["Stream", Token, list[Item]], None]
@@ -191,6 +191,9 @@ class Stream(Cursor[Token]):
             number = numeral(text, self.font, start, end)
             if items and items[-1].end == start and self._numbers_a_capital(items[-1], text):
                 items[-1].sub, items[-1].end = number, end
+            elif items and items[-1].end == start and self._ends_name(items[-1], text):
+                name = items[-1]
+                name.node, name.end = name.node._replace(label=name.node.label + text, end=end), end
             else:
                 items.append(operand(number))
         elif text in GREEK or (len(text) == 1 and first.isalpha()):
@@ -211,6 +214,12 @@ class Stream(Cursor[Token]):
             return False
         following = self.peek()
         return following in _CLOSERS or (following != "." and _ROLES.get(following, 0) in _AFTER_OPERAND)
+
+    def _ends_name(self, last: Item, digits: str) -> bool:
+        """Whether the digits are the end of a name such as `MD5`."""
+        is_name = last.node.kind is TEXT and last.role <= Role.NAME and not last.has_scripts
+        is_name = is_name and not (is_clause(last.node) or is_operator_name(last.node.label))
+        return is_name and len(digits) < 3 and self.source[last.end - 1].isalpha() and self.peek() != "."
 
     def read_unknown(self, token: Token, items: list[Item]) -> None:
         """An author's own macro stays a symbol, applied to the groups that follow it."""
@@ -264,8 +273,9 @@ def add_group(stream: Stream, inner: list[Item], start: int, items: list[Item]) 
     if len(inner) > 1 and inner[0].role in (Role.FUNCTION, Role.BIG) and inner[-1].role == Role.FUNCTION:
         inner = join_neighbours(inner)  # `{\arg\min}_x`
     if stream.peek() in ("^", "_", "'") and inner and (len(inner) > 1 or inner[0].has_scripts):
-        if inner[-1].role == Role.CLOSE and not inner[-1].has_scripts:
-            items += inner  # `{(a+b)}^2` and `{f(x)}^2` read as they do without the braces
+        is_differential = len(inner) == 2 and is_letter(inner[0].node, "d") and inner[1].role == Role.OPERAND
+        if (inner[-1].role == Role.CLOSE or is_differential) and not inner[-1].has_scripts:
+            items += inner  # `{(a+b)}^2` and `{dx}^2` read as they do without the braces
             return
         inner = [operand(stream.node(inner))]
     if len(inner) == 1:
