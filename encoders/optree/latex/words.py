@@ -24,7 +24,9 @@ _CODA = (
     "(?:ght|r[lnm]d|[lnr][ct]h|ngth|dth|[cst]h|ck|ll|ss|ff|[lnr][dkt]|[cfpsx]t|mp|n[cg]|r[cglmnstv]|sk|[lt]s"
     "|[bcdfglmnprstvwz])"
 )
-_SYLLABLES = re.compile(rf"{_ONSET}?{_VOWEL}(?:{_CODA}{_ONSET}?(?:{_VOWEL}|y))*{_CODA}?s?", re.IGNORECASE)
+_SYLLABLES = re.compile(
+    rf"{_ONSET}?{_VOWEL}(?:{_CODA}{_ONSET}?(?:{_VOWEL}|y)){{0,5}}{_CODA}?s?", re.IGNORECASE
+)
 _CAMEL_PART = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Capitals that are more likely a product of matrices, of constants, or the names of points.
 _CAPITAL_PRODUCT = re.compile(
@@ -32,7 +34,7 @@ _CAPITAL_PRODUCT = re.compile(
     "|LDU|LUP|PLU|LDL|[NM]RT|NKT|RLC|LRC|GMM|TDS|PDV|LMN"
 )
 _ACRONYMS = frozenset("RSS TSS SSR SST SUM MAX AUC MAP".split())  # noqa: SIM905 (a table)
-_INDICES = re.compile(r"[a-di-np-t]+|[a-h]+|[f-l]+|[i-nr-z]+|.+[A-Z].*")
+_INDICES = re.compile(r"[a-di-np-t]+|[a-h]+|[f-l]+|[i-nr-z]+|.[^A-Z]*[A-Z].*")
 # These are labels, although their letters could all be indices.
 _LABELS = re.compile(
     "[clmnprst]a[dlmnprst]|a(ir|nn|dd|mp|ct|mb|bs|ll|tm|dj|ds|pp)|in[dtvijc](?<!in[ij])|[klms]in|mix|rms|dis[kpt]?|sim|spin|tip|"
