@@ -40,8 +40,10 @@ def _traits() -> dict[str, int]:
 TRAITS = _traits()
 
 
-def function_wishes(call: Node) -> int:
-    return FUNCTION | UNARY * (len(call.children) == 1)
+def function_wishes(call: Node, has_brackets: bool) -> int:
+    """`\\sin xy` takes both factors as its argument, but `\\sqrt xy` only the first."""
+    is_one = len(call.children) == 1 and (has_brackets or not call.children[0].children)
+    return FUNCTION | UNARY * is_one
 
 
 def infix_wishes(level: int, parent: int | None, operands: list[int | None]) -> int:

@@ -159,10 +159,11 @@ def _read(latex: str, roles: dict[str, _Role]) -> tuple[Node, dict[str, int]] | 
         operands = [child for child in children if child.head not in (UNDER, OVER)]
         # In `?a + b` the sign joins two terms, and does not begin an argument.
         signed = len(operands) == 1 and latex[node.start : operands[0].start + 1].endswith(("+", "-"))
-        if not operands or (signed and "(" not in latex[node.start : operands[0].start]):
+        has_brackets = bool(operands) and "(" in latex[node.start : operands[0].start]
+        if not operands or (signed and not has_brackets):
             raise FormulaError("an operand is missing")
         below = [INFIX.get(child.head) for child in node.children]
-        wish = function_wishes(node) if level is None else infix_wishes(level, above, below)
+        wish = function_wishes(node, has_brackets) if level is None else infix_wishes(level, above, below)
         name = names[node.label]
         wishes[name] = wishes.get(name, wish) & wish or NOTHING
         return node._replace(label=name, children=children)

@@ -39,22 +39,23 @@ def judge(claim):
     query, hit = parse(_with_operators(claim.query, values)).tree, parse(claim.formula).tree
     if letters.keys() & trees.constants(query) or set(letters.values()) & trees.constants(hit):
         return FALSE
-    values = {rf"\qvar{{{name}}}": _read_value(value) for name, value in values.items()}
+    values = {rf"\qvar{{{name}}}": _read_beside(value, hit) for name, value in values.items()}
     if claim.match != "part" and any(node.is_wildcard and node.label not in values for node in query.walk()):
         return FALSE
-    renaming = {parse(old).tree: parse(new).tree for old, new in letters.items()}
+    renaming = {_read_beside(old, query): _read_beside(new, hit) for old, new in letters.items()}
     if claim.reason or claim.match == "equivalent":
         return _judge_by_numbers(claim, query, hit, renaming, values)
     return TRUE if _holds(claim, query, hit, renaming, values) else FALSE
 
 
-def _read_value(value):
-    """A script's brackets may count, as in `f^{(n)}`."""
-    script = parse(f"x^{{{value}}}").tree
-    is_bracketed = (
-        script.head == "^" and script.children[1].head == "(…)" and script.children[1].children[0].label
+def _read_beside(value, formula):
+    """A value is read beside its formula's letters, which tell θ from ϑ. A script's brackets may count."""
+    letters = "+".join({node.label: None for node in formula.walk() if node.kind is Kind.VARIABLE})
+    alone, raised = (
+        parse(rf"\frac{{{text}}}{{1+{letters}}}").tree.children[0] for text in (value, f"x^{{{value}}}")
     )
-    return script.children[1] if is_bracketed else parse(value).tree
+    script = raised.children[1] if raised.head == "^" else alone
+    return script if script.head == "(…)" and script.children[0].label else alone
 
 
 def _with_operators(query, values):

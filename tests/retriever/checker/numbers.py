@@ -185,7 +185,10 @@ def compare(one, other):
 
 
 def _compare_steps(one, other):
-    relations = [node.head if node.head in EQUATIONS + INEQUALITIES else "" for node in (one, other)]
+    relations = [
+        node.head if node.head in EQUATIONS + INEQUALITIES and len(node.children) == 2 else ""
+        for node in (one, other)
+    ]
     if relations[0] != relations[1]:
         return FALSE
     unknowns = set(), set()

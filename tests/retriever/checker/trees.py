@@ -169,7 +169,11 @@ def marked_parts(tree, spans):
             with_empty = [
                 child for child in node.children if child.is_empty or any(map(is_marked, symbols(child)))
             ]
-            choices += [node._replace(children=tuple(kept)) for kept in (operands, with_empty) if kept]
+            choices += [
+                node._replace(children=tuple(kept))
+                for kept in (operands, with_empty)
+                if len(kept) > (node.label != "+")
+            ]
         parts += dict.fromkeys(part for part in choices if [id(leaf) for leaf in symbols(part)] == marked)
     return parts
 

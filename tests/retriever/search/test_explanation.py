@@ -81,6 +81,7 @@ def test_the_kind_the_span_and_the_renaming(search, query, formula, match, renam
         (r"\frac{d^2y}{d?x}", r"\dot y"),
         (r"\sqrt{?a?b}", r"\sqrt{p+q}"),
         (r"\sqrt{?a}", r"\sqrt[3]{x}"),
+        ("?f xy=1", r"\sqrt{xy}=1"),
         ("?a^2+?b^2=?c^2", "x^2+y^2+z^2=r^2"),
         ("?a+?b=?c", "x+y="),
         ("?f(x)=1", "|x|=1"),
