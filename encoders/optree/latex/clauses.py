@@ -77,7 +77,7 @@ def line(items: list[Item], position: int, *, fenced: bool = False) -> Node:
     settle_operators(items)
     if "." in labels and Role.QUANTIFIER not in roles:
         items = settle_full_stops(items, _statement)
-    if Role.BIG in roles or not labels.isdisjoint(EXTREMA):
+    if Role.BIG in roles or (Role.FUNCTION in roles and not labels.isdisjoint(EXTREMA)):
         items = bind_integrals(items)
         if "+" in labels or "-" in labels:
             items = widen_scopes(items)

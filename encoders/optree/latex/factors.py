@@ -44,9 +44,8 @@ _Unit = tuple[Node | None, Item]
 
 def juxtaposed(items: list[Item]) -> Node:
     """The tree of items that stand side by side."""
-    items = _with_evaluations(items)
-    if len(items) == 1:
-        return items[0].scripted()
+    if len(items) > 2:
+        items = _with_evaluations(items)
     # Operators take what is on their right, so the run is folded from its end.
     done: list[tuple[Node, Item]] = []
     for node, item in reversed(_units(items)):
@@ -72,13 +71,8 @@ def _with_evaluations(items: list[Item]) -> list[Item]:
     for position, bar in enumerate(items):
         if bar.role == Role.POSTFIX and bar.label == RESTRICTION and position > 1 and bar.sub is not None:
             operators = [at for at, item in enumerate(items[: position - 1]) if _differentiates(item)]
-            start = (
-                0
-                if bar.sup is not None
-                else operators[0]
-                if operators and is_statement(bar.sub)
-                else position
-            )
+            start = operators[0] if operators and is_statement(bar.sub) else position
+            start = start if bar.sup is None else 0
             if start < position and items[start].role != Role.POSTFIX:
                 return [*items[:start], operand(juxtaposed(items[start:position])), *items[position:]]
             break

@@ -37,7 +37,7 @@ def read_script(stream: Stream, token: Token, items: list[Item]) -> None:
         while parts and parts[0].node.label == _PRIME and _is_plain_prime(parts[0]):
             base.primes += 1
             del parts[0]
-    if all(part.role >= Role.BLANK and not part.has_scripts for part in parts):
+    if not parts or (parts[0].role >= Role.BLANK and all(map(_is_space, parts))):
         return
     first = parts[0]
     if base.role == Role.BIG and mark == SUB:
@@ -48,7 +48,9 @@ def read_script(stream: Stream, token: Token, items: list[Item]) -> None:
         script = parts[-1].limits()[0].children[0]
     elif base.role == Role.BIG and len(parts) == 2 and parts[1].label in ("+", "-"):
         script = stream.node(raise_side(parts, True))
-    elif _is_size(parts) and (mark == SUB or base.node.label.startswith(r"\mathbb")):
+    elif (
+        first is not parts[-1] and _is_size(parts) and (mark == SUB or base.node.label.startswith(r"\mathbb"))
+    ):
         script = branch(r"\times", (parts[0].node, parts[2].node), parts[0].start, parts[2].end)
     else:
         script = stream.node(parts)
@@ -88,6 +90,10 @@ def _mark_membership(limit: list[Item]) -> None:
     if written[0].role == written[2].role == Role.OPERAND and not relates(limit):
         written[1].node = symbol(Role.INFIX, r"\in", written[1].start, written[1].end).node
         written[1].become(Role.INFIX)
+
+
+def _is_space(item: Item) -> bool:
+    return item.role >= Role.BLANK and not item.has_scripts
 
 
 def _is_size(parts: list[Item]) -> bool:

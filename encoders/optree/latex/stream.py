@@ -189,9 +189,10 @@ class Stream(Cursor[Token]):
             items.append(Item(_ROLES[text], tuple.__new__(Node, (FUNCTION, text, (), start, end))))
         elif "0" <= first <= "9":
             number = numeral(text, self.font, start, end)
-            if items and items[-1].end == start and self._numbers_a_capital(items[-1], text):
+            is_joined = items and items[-1].end == start and items[-1].role <= Role.NAME
+            if is_joined and self._numbers_a_capital(items[-1], text):
                 items[-1].sub, items[-1].end = number, end
-            elif items and items[-1].end == start and self._ends_name(items[-1], text):
+            elif is_joined and self._ends_name(items[-1], text):
                 name = items[-1]
                 name.node, name.end = name.node._replace(label=name.node.label + text, end=end), end
             else:
@@ -217,7 +218,7 @@ class Stream(Cursor[Token]):
 
     def _ends_name(self, last: Item, digits: str) -> bool:
         """Whether the digits are the end of a name such as `MD5`."""
-        is_name = last.node.kind is TEXT and last.role <= Role.NAME and not last.has_scripts
+        is_name = last.node.kind is TEXT and not last.has_scripts
         is_name = is_name and not (is_clause(last.node) or is_operator_name(last.node.label))
         return is_name and len(digits) < 3 and self.source[last.end - 1].isalpha() and self.peek() != "."
 
