@@ -23,6 +23,9 @@ class Math(NamedTuple):
     id: str = ""  # if the document gives it one, in which case it is kept whole
     displayed: bool = False  # it is set on a line of its own
     in_cell: bool = False  # of a table in Markdown
+    box: tuple[
+        float, ...
+    ] = ()  # of its ink in a PDF, whose page is `line`: left, bottom, right, top in points
 
 
 class Heading(NamedTuple):

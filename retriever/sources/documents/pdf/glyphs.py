@@ -1,0 +1,213 @@
+"""A page's glyphs and rules, in the order in which they are drawn."""
+
+import ctypes
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from . import encodings
+from .boxes import RULE, Box
+from .fonts import character, font_named
+
+_THICKEST_RULE = 2.5  # points
+_DEEPEST_FORM = 8
+_ENCODED_NAME = re.compile(rb"dup (\d+) ?/(\S+) put")
+
+
+def _by_address(function: Any, result: Any, *arguments: Any) -> Any:
+    """A function of pdfium's that takes and gives plain addresses, which is several times quicker to call."""
+    return ctypes.CFUNCTYPE(result, *arguments)(_address(function))
+
+
+def _address(pointer: Any) -> int:
+    return ctypes.cast(pointer, ctypes.c_void_p).value or 0
+
+
+_POINTER, _INT = ctypes.c_void_p, ctypes.c_int
+_object_of = _by_address(raw.FPDFText_GetTextObject, _POINTER, _POINTER, _INT)
+_unicode_of = _by_address(raw.FPDFText_GetUnicode, ctypes.c_uint, _POINTER, _INT)
+_origin_of = _by_address(raw.FPDFText_GetCharOrigin, _INT, _POINTER, _INT, _POINTER, _POINTER)
+_font_of = _by_address(raw.FPDFTextObj_GetFont, _POINTER, _POINTER)
+_page_object = _by_address(raw.FPDFPage_GetObject, _POINTER, _POINTER, _INT)
+_form_object = _by_address(raw.FPDFFormObj_GetObject, _POINTER, _POINTER, ctypes.c_ulong)
+_type_of = _by_address(raw.FPDFPageObj_GetType, _INT, _POINTER)
+
+# A glyph's text, style and `is_math`, then its advance and the sides of its ink, in ems from its origin.
+_Metrics = tuple[str, str, bool, float, float, float, float, float]
+
+
+class _Face:
+    """A font as one page uses it."""
+
+    def __init__(self, address: int, text: pdfium.PdfTextPage, index: int) -> None:
+        name, flags = ctypes.create_string_buffer(256), ctypes.c_int()
+        raw.FPDFText_GetFontInfo(text, index, name, len(name), flags)
+        self._handle, self._text = ctypes.cast(address, raw.FPDF_FONT), text
+        self._names: dict[int, str] | None = None
+        self.has_name = bool(name.value)
+        self.font = font_named(name.value.decode("latin-1"), max(flags.value, 0))
+        self.known: dict[int, _Metrics] = {}
+        self.guessed: set[int] = set()  # the codes that are taken to be ASCII, for want of a map
+
+    def measure(self, code: int, index: int, x: float, y: float, size: float) -> _Metrics:
+        if raw.FPDFText_IsGenerated(self._text, index) == 1:
+            return "", "", False, 0, 0, 0, 0, 0
+        text, style, is_math = character(self._decoded(code, index), self.font)
+        left, bottom, right, top = self._text.get_charbox(index)
+        advance, width = (self._text.get_charbox(index, loose=True)[2] - x) / size, ctypes.c_float()
+        is_letter = text.isalpha() and not self.font.is_math
+        # The loose box takes in the ink that an italic letter leans over its neighbour.
+        if is_letter and raw.FPDFFont_GetGlyphWidth(self._handle, code, 1, width) and width.value > 0:
+            advance = min(advance, width.value)
+        sides = (left - x) / size, (bottom - y) / size, (right - x) / size, (top - y) / size
+        metrics = text, style, is_math, advance, *sides
+        if text.isalnum() or text in ".,=+":  # Other characters may have several sizes in one font.
+            self.known[code] = metrics
+        return metrics
+
+    def _decoded(self, code: int, index: int) -> str:
+        encoding, text = self.font.encoding, chr(min(code, 0x10FFFF))
+        is_raw = not code or raw.FPDFText_HasUnicodeMapError(self._text, index) == 1
+        if encoding is encodings.EXTENSION and text.isascii() and text not in "()[]{}|/\\":
+            is_raw = True
+        if code == 2 and not self.font.is_math:  # pdfium's mark for a hyphen that ends a line
+            return "-"
+        if not is_raw:
+            return text
+        if encoding and code in encoding:
+            return encoding[code]
+        if self.font.is_math:
+            named = encodings.named(self._glyph_names().get(code, ""))
+            return text if named == encodings.UNKNOWN and self.font.style and text.isalnum() else named
+        self.guessed.add(code)
+        return " " if code == 32 else encodings.TEXT.get(code, encodings.UNKNOWN)
+
+    def _glyph_names(self) -> dict[int, str]:
+        if self._names is None:
+            size = ctypes.c_size_t()
+            raw.FPDFFont_GetFontData(self._handle, None, 0, size)
+            data = (ctypes.c_uint8 * size.value)()
+            raw.FPDFFont_GetFontData(self._handle, data, size.value, size)
+            self._names = {
+                int(code): name.decode("latin-1") for code, name in _ENCODED_NAME.findall(bytes(data))
+            }
+        return self._names
+
+
+def page_boxes(page: pdfium.PdfPage) -> list[Box]:
+    """A glyph that cannot be mapped has the text `UNKNOWN`. Text that does not run from left to right is left out."""
+    text = page.get_textpage()
+    try:
+        runs = _runs(text)
+    finally:
+        text.close()
+    boxes: list[Box] = []
+    handle = _address(page.raw)
+    objects = (_page_object(handle, at) for at in range(raw.FPDFPage_CountObjects(page)))
+    for drawn in _drawn(objects, pdfium.PdfMatrix(), 0):
+        boxes += [drawn] if isinstance(drawn, Box) else runs.pop(drawn, ())
+    return boxes + [box for run in runs.values() for box in run]
+
+
+def _runs(text: pdfium.PdfTextPage) -> dict[int, list[Box]]:
+    """The glyphs of each text object, by its address."""
+    runs: dict[int, list[Box]] = {}
+    faces: dict[int, _Face] = {}
+    guesses: dict[_Face, list[Box]] = defaultdict(list)
+    handle, origin, matrix = _address(text.raw), (ctypes.c_double * 2)(), raw.FS_MATRIX()
+    x_address, y_address = ctypes.addressof(origin), ctypes.addressof(origin) + 8
+    current, high, size, last_x = 0, 0, 0.0, math.inf
+    for index in range(text.count_chars()):
+        code = _unicode_of(handle, index)
+        if 0xD800 <= code < 0xDC00:
+            high = code
+            continue
+        if 0xDC00 <= code < 0xE000 and high:
+            code = 0x10000 + (high - 0xD800 << 10) + code - 0xDC00
+        if not (address := _object_of(handle, index)):
+            continue
+        if address != current:
+            current, run, last_x = address, runs.setdefault(address, []), math.inf
+            if (font := _font_of(address)) not in faces:
+                faces[font] = _Face(font, text, index)
+            face, size = faces[font], 0.0
+        if code == 32 and not face.font.is_math:
+            continue
+        if not size and raw.FPDFText_IsGenerated(text, index) != 1:
+            raw.FPDFText_GetMatrix(text, index, matrix)
+            size = (
+                abs(raw.FPDFText_GetFontSize(text, index) * matrix.d)
+                if abs(matrix.b) < 0.05 * matrix.a
+                else -1
+            )
+        if not size > 0.01:
+            continue
+        _origin_of(handle, index, x_address, y_address)
+        x, y = origin
+        metrics = face.known.get(code) or face.measure(code, index, x, y, size)
+        plain, style, is_math, advance, left, bottom, right, top = metrics
+        if not plain:
+            continue
+        end = x + advance * size
+        if x == last_x and plain.isalpha():  # The letters of a ligature share one glyph.
+            x = run[-1].end
+            end = max(x, text.get_charbox(index, loose=True)[2])
+        else:
+            last_x = x
+        box = Box(
+            plain,
+            size,
+            x,
+            end,
+            y,
+            x + left * size,
+            y + bottom * size,
+            x + right * size,
+            y + top * size,
+            style,
+            is_math,
+        )
+        run.append(box)
+        if code in face.guessed:
+            guesses[face].append(box)
+    for face, guessed in guesses.items():
+        if not _is_language("".join(box.text for box in guessed), is_bitmap=not face.has_name):
+            for box in guessed:
+                box.text = encodings.UNKNOWN
+    return runs
+
+
+def _is_language(text: str, *, is_bitmap: bool) -> bool:
+    """Whether codes that were read as ASCII give words. TeX's bitmap fonts, which have no names, mostly do."""
+    if len(text) < 200 and is_bitmap:
+        return text.count(encodings.UNKNOWN) < len(text) / 5
+    return sum(map(text.count, "aeiou")) > len(text) / 6
+
+
+def _drawn(objects: Iterator[int], matrix: pdfium.PdfMatrix, depth: int) -> Iterator[int | Box]:
+    """The address of each text object, and the box of each horizontal rule."""
+    sides = [ctypes.c_float() for _ in range(4)]
+    for address in objects:
+        if (kind := _type_of(address)) == raw.FPDF_PAGEOBJ_TEXT:
+            yield address
+            continue
+        handle = ctypes.cast(address, raw.FPDF_PAGEOBJECT)
+        if kind == raw.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
+            inner = raw.FS_MATRIX()
+            raw.FPDFPageObj_GetMatrix(handle, inner)
+            members = (_form_object(address, at) for at in range(raw.FPDFFormObj_CountObjects(handle)))
+            yield from _drawn(members, pdfium.PdfMatrix.from_raw(inner).multiply(matrix), depth + 1)
+        elif raw.FPDFPageObj_GetBounds(handle, *sides):
+            bounds = [side.value for side in sides]
+            left, bottom, right, top = matrix.on_rect(*bounds) if depth else bounds
+            if top - bottom < _THICKEST_RULE and right - left > max(1.5, 2 * (top - bottom)):
+                fill, stroke = ctypes.c_int(), ctypes.c_int()
+                if raw.FPDFPath_GetDrawMode(handle, fill, stroke) and stroke.value:
+                    # The bounds of a stroked line are wider by its width on every side.
+                    left, right = left + (top - bottom) / 2, right - (top - bottom) / 2
+                yield Box("", 1, left, right, (bottom + top) / 2, left, bottom, right, top, shape=RULE)

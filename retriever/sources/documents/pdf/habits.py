@@ -1,0 +1,43 @@
+"""How a document is set, as its pages so far show."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from .boxes import Box
+
+
+class Habits:
+    def __init__(self) -> None:
+        self._sizes: Counter[float] = Counter()
+        self._styles: Counter[str] = Counter()
+        self._marks: Counter[str] = Counter()
+
+    def learn(self, glyphs: Sequence[Box]) -> None:
+        letters = [box for box in glyphs[::5] if box.text.isalpha()]
+        self._sizes.update(round(box.size, 1) for box in letters)
+        self._styles.update(box.style for box in letters if not box.is_math)
+        for box in glyphs:
+            if box.is_math:
+                is_letter = box.style == "it" and box.text.isascii()
+                self._marks["letter" if is_letter else box.text if box.text in ",(" else "other"] += 1
+
+    @property
+    def body_size(self) -> float:
+        return max(self._sizes, key=self._sizes.__getitem__, default=10.0)
+
+    @property
+    def body_style(self) -> str:
+        return max(self._styles, key=self._styles.__getitem__, default="")
+
+    @property
+    def has_math_letters(self) -> bool:
+        """Whether its variables have a font of their own. With Times, they are in the italics of the text."""
+        return self._marks["letter"] > self._marks["other"] / 8 or not self._marks["other"]
+
+    @property
+    def has_math_commas(self) -> bool:
+        return self._marks[","] > self._marks["other"] / 100
+
+    @property
+    def has_math_brackets(self) -> bool:
+        return self._marks["("] > self._marks["other"] / 12

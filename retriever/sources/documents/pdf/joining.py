@@ -1,0 +1,148 @@
+"""Symbols that are drawn in several glyphs, and the letters of a word, as one box."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from .boxes import GLYPH, RULE, TIGHT, WORD, Box, gap, merged
+from .encodings import BRACE_TIP, EXTENDER, LEFT_HOOK, MAPS_TO_BAR, RIGHT_HOOK, UNKNOWN
+from .symbols import ACCENTS, BIG, FENCES, RELATIONS
+
+_PARTS = {
+    part: fence
+    for fence, parts in {
+        "(": "⎛⎜⎝", ")": "⎞⎟⎠", "[": "⎡⎢⎣", "]": "⎤⎥⎦", "{": "⎧⎨⎩", "}": "⎫⎬⎭", "√": "⎷", "∫": "⌠⎮⌡",
+    }.items()
+    for part in parts
+} | {fence: fence for fence in [*FENCES, EXTENDER, "√"]}  # fmt: skip
+# Two glyphs that touch or overlap, in the order in which they are drawn.
+_PAIRS = {
+    **{MAPS_TO_BAR + "→": "↦", MAPS_TO_BAR + "−": MAPS_TO_BAR, "↦→": "↦", "↦−": "↦"},
+    **{LEFT_HOOK + "→": "↪", LEFT_HOOK + "−": LEFT_HOOK, "←" + RIGHT_HOOK: "↩"},
+    **{"−−": "−", "−→": "→", "←−": "←", "←→": "↔", "→→": "↠", "==": "=", "=⇒": "⇒", "⇐=": "⇐", "⇐⇒": "⇔"},
+    **{"∼=": "≅", "|=": "⊨", "▷◁": "⋈", "∫∫": "∬", "∬∫": "∭", "↽⇀": "⇌", "⇀↽": "⇌", "↽−": "↽", "−⇀": "⇀"},
+}
+_SLASHES = ("\u0338", "/")
+_STARTS = frozenset(
+    [*_PARTS, *(pair[0] for pair in _PAIRS), *_SLASHES, *RELATIONS, *BIG, BRACE_TIP, ".", "⋅"]
+)
+_TALL = 1.12  # A fence that is taller has been made to fit what it holds.
+
+
+def mended(boxes: Sequence[Box], body_size: float) -> list[Box]:
+    """With each symbol in one box, and the large ones placed by their middles."""
+    done: list[Box] = []
+    at = 0
+    while at < len(boxes):
+        box, at = boxes[at], at + 1
+        if box.text in _STARTS:
+            while at < len(boxes) and (longer := _joined(box, boxes, at)):
+                box, at = longer
+            box.text = _PARTS.get(box.text, box.text).replace(EXTENDER, "|")
+            if box.text in BIG and box.size > 1.1 * body_size and done and done[-1].shape is not RULE:
+                box.size = max(
+                    body_size, done[-1].size
+                )  # Times has no large signs, so small ones are scaled.
+            if box.text in BIG or is_tall(box):
+                box.centre_on(box.middle)
+        done.append(box)
+    return done
+
+
+def is_tall(box: Box) -> bool:
+    return box.text in FENCES and box.shape is GLYPH and box.height > _TALL * box.size
+
+
+def _joined(box: Box, boxes: Sequence[Box], at: int) -> tuple[Box, int] | None:
+    """The box with the next part of its symbol, if one stands at this position, and the position after that."""
+    other, em = boxes[at], box.size
+    if box.text == BRACE_TIP:
+        return _brace(box, boxes, at)
+    if box.text in _PARTS and other.text in _PARTS and abs(box.start - other.start) < 0.05 * em:
+        is_part = box.text not in FENCES or other.text not in FENCES or box.text == other.text
+        slack = (-0.02 if box.text in FENCES and other.text in FENCES else 0.15) * em
+        if is_part and max(box.bottom, other.bottom) < min(box.top, other.top) + slack:
+            text = other.text if box.text == EXTENDER else box.text
+            return merged(text, [box, other], box, GLYPH), at + 1
+    if box.text in ".⋅" and at + 1 < len(boxes) and box.text == other.text == boxes[at + 1].text:
+        text = _dots(box, other, boxes[at + 1])
+        return (merged(text, [box, *boxes[at : at + 2]], boxes[at + 1], GLYPH), at + 2) if text else None
+    if abs(box.middle - other.middle) > 0.5 * em:
+        return None
+    for slash, relation in ((box, other), (other, box)):
+        if slash.text in _SLASHES and relation.text in RELATIONS | {"|", "∃", "‖"}:
+            is_over = relation.left - 0.1 * em < slash.centre < relation.right + 0.1 * em
+            if is_over or (slash is box and slash.text != "/"):
+                plain = {"|": "∣", "‖": "∥"}.get(relation.text, relation.text)
+                negated = merged(
+                    unicodedata.normalize("NFC", plain + "\u0338"), [box, other], relation, GLYPH
+                )
+                return negated, at + 1
+    if text := _PAIRS.get(box.text + other.text):
+        reach = 0.1 if box.text in (MAPS_TO_BAR, "↦") else -0.05
+        if box.start - 0.3 * em < other.start < box.end + reach * em:
+            return merged(text, [box, other], other, GLYPH), at + 1
+    return None
+
+
+def _dots(first: Box, second: Box, third: Box) -> str:
+    across, down = third.start - first.start, first.baseline - third.baseline
+    if (
+        abs(second.start - first.start - across / 2) > 0.1 * first.size
+        or max(abs(across), abs(down)) > 1.3 * first.size
+    ):
+        return ""
+    if abs(down) < 0.1:
+        return "…" if first.text == "." else "⋯"
+    first.is_math = third.is_math = True
+    return "⋮" if abs(across) < 0.1 else "⋱"
+
+
+def _brace(first: Box, boxes: Sequence[Box], at: int) -> tuple[Box, int] | None:
+    """TeX draws a horizontal brace as four tips and two rules."""
+    parts = [first]
+    for box in boxes[at : at + 5]:
+        if box.shape is RULE or box.text in (BRACE_TIP, UNKNOWN):
+            parts.append(box)
+    tips = [part for part in parts if part.shape is not RULE]
+    if len(tips) != 4:
+        return None
+    return merged("⏟" if tips[0].middle > tips[1].middle else "⏞", parts, first, GLYPH), at + len(parts) - 1
+
+
+def with_words(boxes: Sequence[Box], shortest: int = 2) -> Iterator[Box]:
+    """With each run of so many letters as a word. A formula's italic letters are never one."""
+    run: list[Box] = []
+    for box in boxes:
+        is_letter = box.text.isalpha() and (not box.is_math or _spells(box)) and box.text not in ACCENTS
+        if run:
+            last = run[-1]
+            if (
+                is_letter
+                and -0.3 * box.size < box.start - last.end < TIGHT * box.size
+                and box.style == last.style
+                and box.is_math == last.is_math
+                and abs(box.baseline - last.baseline) < 0.05 * box.size
+            ):
+                run.append(box)
+                continue
+            yield from _word(run, shortest)
+            run = []
+        if is_letter:
+            run.append(box)
+        else:
+            yield box
+    yield from _word(run, shortest)
+
+
+def _spells(letter: Box) -> bool:
+    return letter.style in ("", "sf", "tt") and letter.text.isascii()
+
+
+def _word(run: list[Box], shortest: int) -> list[Box]:
+    if len(run) < shortest:
+        return run
+    return [merged("".join([box.text for box in run]), run, run[0], WORD)]
+
+
+def is_spaced(before: Box, after: Box) -> bool:
+    return gap(before, after) > TIGHT

@@ -1,0 +1,117 @@
+"""A PDF as a run of prose, headings and mathematics."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from ...rows import Unreadable
+from ..pieces import Piece
+from .boxes import RULE, Box
+from .displays import row_of
+from .encodings import UNKNOWN
+from .flow import Flow
+from .furniture import Furniture
+from .glyphs import page_boxes
+from .habits import Habits
+from .headings import outline_of, title_of
+from .lines import Line, lines_of
+from .structures import collapsed
+
+NO_TEXT = "it has no text layer"
+NO_MAP = "its fonts cannot be mapped to characters"
+DAMAGED = "it is damaged"
+
+_SAMPLED = 6  # pages that are read first, to learn how the document is set
+_PAGES_AN_OPENING = 50  # pdfium keeps what it has parsed until the file is closed
+_NO_TITLE = re.compile(r"untitled|microsoft word|.*\.(?:dvi|tex|docx?|pdf|e?ps|typ)$|\W*$", re.IGNORECASE)
+
+
+class Title(NamedTuple):
+    """The document's title, or nothing. It is the first value that is read."""
+
+    text: str
+
+
+class Unread(NamedTuple):
+    """A page, counted from 1, that could not be read."""
+
+    page: int
+    reason: str
+
+
+class _Page(NamedTuple):
+    glyphs: list[Box]
+    bottom: float = 0
+    top: float = 0
+    fault: str = ""
+
+
+def read_pdf_pieces(source: bytes | Path) -> Iterator[Piece | Unread | Title]:
+    """Read a PDF page by page. A `Math` has its page as its `line`, and the `box` of its ink.
+
+    Raises:
+        Unreadable: The file is damaged or needs a password.
+    """
+    habits, furniture = Habits(), Furniture()
+    with closing(_opened(source)) as document:
+        count, outline = len(document), outline_of(document)
+        title = document.get_metadata_value("Title").strip()
+        numbers = {1, *(1 + count * step // _SAMPLED for step in range(_SAMPLED))} if count else set()
+        pages = {number: _page(document, number) for number in sorted(numbers)}
+    for page in pages.values():
+        habits.learn(page.glyphs)
+    sample = {number: (page, _lines(page, number, habits)) for number, page in pages.items()}
+    del pages
+    for page, lines in sample.values():
+        furniture.learn(lines, page.bottom, page.top)
+    if _NO_TITLE.match(title):
+        title = title_of([row_of(line, habits) for line in sample[1][1]], habits) if sample else ""
+    yield Title(title)
+    flow = Flow(habits)
+    for first in range(1, count + 1, _PAGES_AN_OPENING):
+        with closing(_opened(source)) as document:
+            for number in range(first, min(first + _PAGES_AN_OPENING, count + 1)):
+                if number in sample:
+                    page, lines = sample.pop(number)
+                else:
+                    page = _page(document, number)
+                    habits.learn(page.glyphs)
+                    lines = _lines(page, number, habits)
+                if page.fault:
+                    yield Unread(number, page.fault)
+                rows = [row_of(line, habits) for line in furniture.without(lines, page.bottom, page.top)]
+                yield from flow.page(rows, outline.get(number, ()))
+    yield from flow.end()
+
+
+def _opened(source: bytes | Path) -> pdfium.PdfDocument:
+    try:
+        return pdfium.PdfDocument(source)
+    except pdfium.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise Unreadable(0, "the PDF is encrypted; save a copy that needs no password") from error
+        raise Unreadable(0, "the file is damaged, or is not a PDF") from error
+
+
+def _page(document: pdfium.PdfDocument, number: int) -> _Page:
+    try:
+        with closing(document[number - 1]) as page:
+            glyphs, (_, bottom, _, top) = page_boxes(page), page.get_bbox()
+            is_blank = not raw.FPDFPage_CountObjects(page)
+    except pdfium.PdfiumError:
+        return _Page([], fault=DAMAGED)
+    texts = [box.text for box in glyphs if box.shape is not RULE]
+    if not texts:
+        return _Page([], fault="" if is_blank else NO_TEXT)
+    if texts.count(UNKNOWN) > len(texts) / 2:
+        return _Page([], fault=NO_MAP)
+    return _Page(glyphs, bottom, top)
+
+
+def _lines(page: _Page, number: int, habits: Habits) -> list[Line]:
+    return lines_of(collapsed(page.glyphs, habits.body_size), number)

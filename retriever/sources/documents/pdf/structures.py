@@ -1,0 +1,61 @@
+"""A page's two-dimensional structures, each collapsed into one box."""
+
+from collections.abc import Callable, Iterator
+
+from .accents import collapse_accent
+from .boxes import RULE, SMALLER, WORD, Box
+from .fences import collapse_fence, fenced
+from .fractions import collapse_rule
+from .joining import is_tall, mended, with_words
+from .limits import collapse_brace, collapse_limits
+from .symbols import ACCENTS, BIG, BRACES, CLOSING, RELATIONS
+
+_Collapse = Callable[[list[Box], int], None]
+
+
+def collapsed(glyphs: list[Box], body_size: float) -> list[Box]:
+    """The narrowest go first, since whatever a structure holds is narrower than it is."""
+    boxes = mended(glyphs, body_size)
+    _collapse(boxes, [(box.width, box, collapse_accent) for box in boxes if _is_narrow_accent(box)])
+    # A short run of letters may be a product, in which only one has a line over it.
+    boxes = list(with_words(boxes, shortest=3))
+    _collapse(boxes, list(_structures(boxes)))
+    return boxes
+
+
+def _is_narrow_accent(box: Box) -> bool:
+    return box.text in ACCENTS and box.width < 0.62 * box.size and box.style != "tt"
+
+
+def _collapse(boxes: list[Box], structures: list[tuple[float, Box, _Collapse]]) -> None:
+    for _, box, collapse in sorted(structures, key=lambda structure: round(structure[0], 1)):
+        try:
+            at = boxes.index(box)
+        except ValueError:  # It has become a part of another.
+            continue
+        collapse(boxes, at)
+
+
+def _structures(boxes: list[Box]) -> Iterator[tuple[float, Box, _Collapse]]:
+    """The width of each possible structure, the box that marks it, and what collapses it."""
+    for at, box in enumerate(boxes):
+        if box.shape is RULE:
+            yield box.width, box, collapse_rule
+        elif box.text in BIG:
+            yield box.size, box, collapse_limits
+        elif box.shape is WORD or box.text in RELATIONS:
+            if any(other.size < SMALLER * box.size for other in boxes[max(at - 1, 0) : at + 2]):
+                yield box.width, box, collapse_limits
+            if box.text == "→":
+                yield box.width, box, collapse_accent
+        elif box.text in ACCENTS and box.style != "tt":
+            yield box.width + 0.2 * box.size, box, collapse_accent
+        elif box.text in BRACES:
+            yield box.width + 0.2 * box.size, box, collapse_brace
+        elif box.is_centred and is_tall(box) and box.text not in CLOSING:
+            inside, closing = fenced(boxes, at)
+            yield (
+                max(part.end for part in [closing or box, *inside]) - box.start - 0.3 * box.size,
+                box,
+                collapse_fence,
+            )

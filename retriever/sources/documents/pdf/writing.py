@@ -1,0 +1,183 @@
+"""A row of boxes as LaTeX."""
+
+import re
+from collections.abc import Sequence
+
+from .....encoders.optree.latex.spelling import SYNONYMS
+from .....encoders.optree.latex.text import escape
+from .....encoders.optree.notation import TEX_NAMES
+from .boxes import BUILT, THIN, TIGHT, WORD, Box
+from .encodings import BRACE_TIP, LEFT_HOOK, MAPS_TO_BAR, RIGHT_HOOK, UNKNOWN
+from .scripts import Atom, atoms_of
+from .symbols import ACCENTS, CLOSING, FUNCTIONS, IMPLICATIONS, OPENING, OPERATORS, PUNCTUATION, RELATIONS
+
+Spaced = tuple[float, Atom]  # with the gap before it, in ems
+
+QUAD = 0.8
+_COMMANDS = (
+    {text: name for text, name in SYNONYMS.items() if len(text) == 1 and not text.isascii()}
+    | {text: "\\" + text for text in "{}#%&$_"}
+    | dict.fromkeys([*ACCENTS, BRACE_TIP, LEFT_HOOK, RIGHT_HOOK, UNKNOWN], "")
+    | {
+        "ε": r"\varepsilon",
+        "ϑ": r"\vartheta",
+        "φ": r"\varphi",
+        "ϱ": r"\varrho",
+        "ς": r"\varsigma",
+        "ϰ": r"\varkappa",
+    }
+    | {"⋯": r"\cdots", "′": r"\prime", "″": r"\prime\prime", "‴": r"\prime\prime\prime", "√": r"\surd"}
+    | {"\\": r"\backslash", "~": r"\sim", "⊥": r"\perp", MAPS_TO_BAR: r"\mapsto", "⇒": r"\Rightarrow"}
+    | {
+        "⇔": r"\Leftrightarrow",
+        "⇐": r"\Leftarrow",
+        "⨀": r"\bigodot",
+        "≀": r"\wr",
+        "⊘": r"\oslash",
+        "⋈": r"\bowtie",
+    }
+    | {"♮": r"\natural", "⌣": r"\smile", "⌢": r"\frown", "▽": r"\bigtriangledown", "⇢": r"\dashrightarrow"}
+)
+_INFIX = RELATIONS | OPERATORS
+_ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
+_PRIMES = re.compile(r"(?:\\prime ?)+")
+_MODULUS = re.compile(r"(?:\\quad ?)?\( ?\\bmod ?((?:[^()]|\([^()]*\))+)\)")
+_DEEPEST = 12  # scripts of scripts
+
+
+def latex(row: Sequence[Box], depth: int = 0) -> str:
+    if not row or depth > _DEEPEST:
+        return ""
+    return written(atoms_of(row), depth)
+
+
+def written(atoms: Sequence[Spaced], depth: int = 0) -> str:
+    parts: list[str] = []
+    at = 0
+    while at < len(atoms):
+        before, atom = atoms[at]
+        if at and before > QUAD and _is_gap(atoms[at - 1][1].symbol, atom.symbol):
+            parts.append(r" \quad ")
+        elif at and before > THIN and not (atom.symbol.isdigit() and parts[-1][-1:].isdigit()):
+            parts.append(" ")
+        if (end := _end_of_phrase(atoms, at)) > at:
+            words = "".join(" " * (gap > TIGHT) + word.symbol for gap, word in atoms[at:end])
+            is_spaced = end < len(atoms) and atoms[end][0] > THIN
+            text, at = rf"\text{{{escape(words if parts else words.lstrip())}{' ' * is_spaced}}}", end
+        else:
+            text, at = _base(atoms, at) + _scripts(atom, depth), at + 1
+        if parts and text[:1].isalpha() and _ENDS_IN_COMMAND.search(parts[-1]):
+            parts.append(" ")
+        parts += [text] * bool(text)
+        parts = parts or [""]
+    return _MODULUS.sub(r"\\pmod{\1}", "".join(parts)).strip()
+
+
+def spelled(character: str) -> str:
+    if character[1:] == "\u0338":
+        return r"\not" + spelled(character[0])
+    return _COMMANDS.get(character, character)
+
+
+def _is_gap(before: str, after: str) -> bool:
+    """Whether a wide space between these parts two statements, and does not just align one."""
+    if before in IMPLICATIONS or after in IMPLICATIONS or before in PUNCTUATION - {":"}:
+        return True
+    return not (
+        before in _INFIX
+        or before in OPENING
+        or after in RELATIONS
+        or after in CLOSING
+        or after in OPERATORS - {"−"}
+    )
+
+
+def _is_word(atom: Atom) -> bool:
+    base = atom.base
+    return bool(base and base.shape is not BUILT and base.text.isalpha() and not (atom.lower or atom.upper))
+
+
+def _end_of_phrase(atoms: Sequence[Spaced], start: int) -> int:
+    """The end of the words of prose that start here. A word alone is prose only between spaces."""
+    first = atoms[start][1]
+    if (
+        not (first.base and _is_word(first))
+        or first.symbol in FUNCTIONS
+        or first.base.style not in ("", "it")
+    ):
+        return start
+    if first.base.is_math and first.base.shape is not WORD:
+        return start
+    end = start + 1
+    while end < len(atoms) and atoms[end][0] < QUAD:
+        gap, atom = atoms[end]
+        is_alike = (
+            atom.base and atom.base.style == first.base.style and atom.base.is_math == first.base.is_math
+        )
+        is_inner = (
+            atom.symbol in "-’',"
+            and not (atom.base and atom.base.is_math)
+            and end + 1 < len(atoms)
+            and atoms[end + 1][1].base
+            and atoms[end + 1][1].base.shape is WORD
+        )  # type: ignore[union-attr]
+        is_call = (
+            end + 1 < len(atoms)
+            and atoms[end + 1][0] < THIN
+            and atoms[end + 1][1].symbol not in PUNCTUATION | CLOSING | {"-", "’"}
+        )
+        is_next = (
+            _is_word(atom) and is_alike and (gap > THIN or not _is_word(atoms[end - 1][1])) and not is_call
+        )
+        if not (is_next or (is_inner and not first.base.style)) or (
+            first.base.style and len(atom.symbol) < 2
+        ):
+            break
+        end += 1
+    longest = max(len(atom.symbol) for _, atom in atoms[start:end])
+    if first.base.style:  # Italic letters may be a product.
+        return end if end - start > 1 and longest > 3 and len(first.symbol) > 1 else start
+    is_alone = (not start or atoms[start][0] > THIN) and (end == len(atoms) or atoms[end][0] > THIN)
+    return end if longest > 1 and (end - start > 1 or is_alone) else start
+
+
+def _base(atoms: Sequence[Spaced], at: int) -> str:
+    before, (base, lower, upper) = atoms[at]
+    after, following = (atoms[at + 1][0], atoms[at + 1][1].symbol) if at + 1 < len(atoms) else (0, "")
+    if base is None:
+        return "{}"
+    text = base.text
+    if base.shape is BUILT:
+        return text
+    if base.shape is WORD:
+        return _name(base, is_operator=TIGHT < after < THIN + 0.03 and following not in _INFIX)
+    if text in "|‖" and at and min(before, after) > 0.22 and not (lower or upper or base.is_centred):
+        previous = atoms[at - 1][1].symbol
+        if abs(before - after) < 0.08 and not {previous, following} & (_INFIX - {"−"}):
+            return r"\mid" if text == "|" else r"\parallel"
+    if base.style not in ("", "it") and text.isalnum() and (text.isalpha() or base.style in ("bf", "bb")):
+        return rf"\math{base.style}{{{spelled(text)}}}"
+    return spelled(text)
+
+
+def _name(word: Box, *, is_operator: bool) -> str:
+    text = word.text
+    if word.style == "it":
+        return "".join(f"{spelled(letter)} " if not letter.isascii() else letter for letter in text)
+    if word.style:
+        return rf"\math{word.style}{{{text}}}"
+    if text in TEX_NAMES - {"Re", "Im"} or text == "mod":
+        return r"\bmod" if text == "mod" else "\\" + text
+    return rf"\operatorname{{{text}}}" if is_operator else rf"\mathrm{{{text}}}"
+
+
+def _scripts(atom: Atom, depth: int) -> str:
+    lower, upper = latex(atom.lower, depth + 1), latex(atom.upper, depth + 1)
+    primes = _PRIMES.match(upper) if atom.base else None
+    marks, upper = ("'" * primes[0].count("\\"), upper[primes.end() :]) if primes else ("", upper)
+    return (
+        marks
+        + f"^{{{upper}}}" * bool(upper and marks)
+        + f"_{{{lower}}}" * bool(lower)
+        + f"^{{{upper}}}" * bool(upper and not marks)
+    )
