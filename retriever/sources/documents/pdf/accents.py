@@ -22,8 +22,8 @@ def collapse_accent(boxes: list[Box], at: int) -> None:
         for box in boxes[max(at - _REACH, 0) : at + _REACH]
         if box.shape is not RULE
         and box.text not in ACCENTS
-        and box.middle < accent.bottom
-        and box.top < accent.middle + 0.1 * em
+        and box.middle < accent.middle - 0.15 * em
+        and box.top < accent.top
         and accent.bottom - box.top < (0.8 if box.size < 0.9 * em else 0.5) * em
         and box.left - 0.15 * em < accent.right
         and accent.left < box.right + 0.15 * em

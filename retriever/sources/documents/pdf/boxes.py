@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
+
+Point = tuple[float, float]
 
 # Lengths in this package are in points, and constants are shares of the font's size, the em.
 AXIS = 0.25  # the height of a fraction's bar over the baseline
@@ -68,6 +71,15 @@ class Box:
     def centre_on(self, axis: float) -> "Box":
         self.baseline, self.is_centred = axis - AXIS * self.size, True
         return self
+
+
+class Stroke(NamedTuple):
+    """A line that is drawn from one point to another."""
+
+    start: Point
+    end: Point
+    is_bent: bool
+    rule: Box | None  # the same line, if it is level
 
 
 def ink(boxes: Sequence[Box]) -> tuple[float, float, float, float]:

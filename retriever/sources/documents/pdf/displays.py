@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import median_low
 from typing import NamedTuple
 
 from ..pieces import Math
@@ -11,7 +12,7 @@ from .habits import Habits
 from .inline import MATH, PROSE, Label, labels_of
 from .lines import Line
 from .scripts import atoms_of
-from .symbols import RELATIONS
+from .symbols import FUNCTIONS, RELATIONS
 from .writing import Spaced, written
 
 _NUMBER = re.compile(
@@ -19,6 +20,7 @@ _NUMBER = re.compile(
 )
 _ITEM = re.compile(r"[•∙◦∘▪–]|\(?(?:\d{1,2}|[a-z]|[ivx]+)[.)]")
 _BETWEEN_COLUMNS = 2.4
+_WORD_SPACE = 0.26
 
 
 class Row(NamedTuple):
@@ -46,6 +48,10 @@ class Row(NamedTuple):
 
 def row_of(line: Line, habits: Habits) -> Row:
     atoms = atoms_of(line.boxes)
+    spaces = [gap for (_, last), (gap, atom) in pairwise(atoms) if len(last.symbol) > 1 < len(atom.symbol) and atom.symbol.isalpha() and last.symbol.isalpha() and last.symbol not in FUNCTIONS]
+    if spaces and TIGHT < (space := median_low(spaces)) < _WORD_SPACE:
+        # The spaces of a tight line are widened, so that none is taken for a formula's thin space.
+        atoms = [(gap + (_WORD_SPACE - space) * (gap > space - 0.015), atom) for gap, atom in atoms]
     return Row(line, atoms, labels_of(atoms, habits))
 
 
@@ -64,19 +70,16 @@ def margins(row: Row, prose: Sequence[Row]) -> tuple[float, float] | None:
 def unnumbered(row: Row) -> Row:
     """Without an equation's number at either end. It is the same row if it has none."""
     atoms = row.atoms
-    for length in range(3, min(len(atoms), 12) + 1):
-        if atoms[-1][1].symbol == ")" and atoms[-length][1].symbol == "(":
-            number = text_of(atoms[-length:])
-            least = 0.3 if "." in number else 0.8
-            if _NUMBER.fullmatch(number) and (length == len(atoms) or atoms[-length][0] > least):
+    lengths = range(3, min(len(atoms), 12) + 1)
+    for length in lengths if atoms[-1][1].symbol == ")" else ():
+        if atoms[-length][1].symbol == "(" and _NUMBER.fullmatch(number := text_of(atoms[-length:])):
+            if length == len(atoms) or atoms[-length][0] > (TIGHT if "." in number else 0.8):
                 return Row(row.line, atoms[:-length], row.labels[:-length])
-        if (
-            atoms[0][1].symbol == "("
-            and length < len(atoms)
-            and atoms[length][0] > 0.8
-            and _NUMBER.fullmatch(text_of(atoms[:length]))
-        ):
-            return Row(row.line, atoms[length:], row.labels[length:])
+    for length in lengths[:-1] if atoms[0][1].symbol == "(" else ():
+        if atoms[length - 1][1].symbol == ")" and _NUMBER.fullmatch(text_of(atoms[:length])):
+            # The label of an item in a list is short, and half an em from its text.
+            if atoms[length][0] > 0.8 or (length > 4 and row.words < 3):
+                return Row(row.line, atoms[length:], row.labels[length:])
     return row
 
 

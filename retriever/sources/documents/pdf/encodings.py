@@ -4,7 +4,7 @@ import re
 
 UNKNOWN = "\ufffd"
 # Parts that Unicode has no character for.
-MAPS_TO_BAR, LEFT_HOOK, RIGHT_HOOK, BRACE_TIP, EXTENDER = "\ue000\ue001\ue002\ue003⎪"
+MAPS_TO_BAR, LEFT_HOOK, RIGHT_HOOK, BRACE_TIP, ARROW_TIP, EXTENDER = "\ue000\ue001\ue002\ue003\ue004⎪"
 
 
 def _table(*rows: str) -> dict[int, str]:
@@ -73,6 +73,7 @@ TEXT = (
     | {16: "“", 17: "”", 21: "–", 22: "—", 136: "•"}
 )
 
+STIX_CAPITALS = {chr(0xE22D + at): letter for at, letter in enumerate("".join(_CAPITALS))}  # calligraphic
 # Characters that stand for another. Those from U+F8E5 are Adobe's, for the parts of tall fences.
 ALIASES = dict(zip(map(chr, range(0xF8EB, 0xF8FF)), "⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭", strict=True)) | {
     **dict(

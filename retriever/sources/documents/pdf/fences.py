@@ -2,11 +2,12 @@
 
 from bisect import bisect
 from collections.abc import Sequence
+from itertools import pairwise
 
-from .boxes import RULE, Box, merged, replace
+from .boxes import RULE, SMALLER, TIGHT, WORD, Box, from_left, gap, merged, replace
 from .joining import is_tall
 from .lines import Line, lines_of
-from .symbols import BARS, CLOSING, OPENING
+from .symbols import BARS, BIG, CLOSING, FUNCTIONS, OPENING, OPERATORS, PUNCTUATION, RELATIONS
 from .writing import latex, spelled
 
 _MATRICES = {
@@ -18,7 +19,7 @@ _MATRICES = {
     "{": "cases",
 }
 _BETWEEN_COLUMNS = 0.62
-_BETWEEN_SMALL_COLUMNS = 0.3
+_BETWEEN_TERMS = 0.24  # This is enough between columns where no operator explains it.
 
 
 def fenced(boxes: Sequence[Box], at: int) -> tuple[list[Box], Box | None]:
@@ -46,10 +47,11 @@ def collapse_fence(boxes: list[Box], at: int) -> None:
             return
         inside = _without_sequel(inside, opening)
     rows = _rows(inside)
-    if len(rows) < 2:
+    if not rows or (len(rows) == 1 and not (closing and _is_row_vector(rows[0]))):
         return
     is_small = max(row.size for row in rows) < 0.85 * opening.size
-    cells = _cells(rows, (_BETWEEN_SMALL_COLUMNS if is_small else _BETWEEN_COLUMNS) * rows[0].size)
+    starts = _column_starts(rows, _BETWEEN_COLUMNS, _BETWEEN_TERMS if closing or is_small else _BETWEEN_COLUMNS)
+    cells = _cells(rows, starts if closing else starts[:2])
     table = r" \\ ".join(" & ".join(row).rstrip("& ") for row in cells)
     pair = opening.text + (closing.text if closing else "")
     if pair == "()" and [len(row) for row in cells] == [1, 1] and (is_small or _is_binomial(rows)):
@@ -95,17 +97,40 @@ def _rows(inside: Sequence[Box]) -> list[Line]:
                 rows[-1].add(box)
         else:
             rows.append(line)
+    for row in rows:
+        row.boxes = from_left(row.boxes)
     return rows
 
 
-def _cells(rows: Sequence[Line], least_gap: float) -> list[list[str]]:
+def _is_row_vector(row: Line) -> bool:
+    has_words = any(box.shape is WORD and box.text not in FUNCTIONS for box in row.boxes)
+    gaps = [(one, other) for one, other in pairwise(row.boxes) if gap(one, other) > _BETWEEN_COLUMNS]
+    return bool(gaps) and not has_words and len(_column_starts([row], _BETWEEN_COLUMNS, _BETWEEN_COLUMNS)) > 1 and not any(
+        box.text in PUNCTUATION | RELATIONS | BARS for pair in gaps for box in pair
+    )
+
+
+def _column_starts(rows: Sequence[Line], wide: float, narrow: float) -> list[float]:
     """Columns are parted by the gaps that run through all the rows."""
     starts: list[float] = []
     right = float("-inf")
-    for box in sorted((box for row in rows for box in row.boxes), key=lambda box: box.start):
-        if box.start - right > least_gap:
+    for box in from_left([box for row in rows for box in row.boxes]):
+        space = (box.start - right) / rows[0].size
+        if space > wide or (space > narrow and all(_can_part(row, box.start) for row in rows)):
             starts.append(box.start)
         right = max(right, box.end)
+    return starts
+
+
+def _can_part(row: Line, x: float) -> bool:
+    before = [box for box in row.boxes if box.start < x and box.size > SMALLER * row.size][-1:]
+    after = [box for box in row.boxes if box.start >= x][:2]
+    is_sign = len(after) == 2 and after[0].text == "−" and gap(*after) < TIGHT
+    beside = before if is_sign else before + after[:1]
+    return not any(box.symbol in RELATIONS or box.symbol in OPERATORS or box.symbol in BIG for box in beside)
+
+
+def _cells(rows: Sequence[Line], starts: Sequence[float]) -> list[list[str]]:
     table = []
     for row in rows:
         cells: list[list[Box]] = [[] for _ in starts]

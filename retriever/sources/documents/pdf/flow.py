@@ -6,6 +6,7 @@ from ..pieces import BlockEnd, Break, Heading, Math, Piece
 from .displays import Row, display, is_displayed, margins, unnumbered
 from .habits import Habits
 from .headings import block_start, heading_length
+from .inline import MATH
 from .paragraphs import paragraph
 
 _LONGEST_GROUP = 120  # lines, so that what is held back from page to page is bounded
@@ -36,7 +37,7 @@ class Flow:
                     continue
                 row = Row(row.line, row.atoms[length:], row.labels[length:])
             before = self._rows[-1] if self._rows else None
-            shown = is_displayed(row, before, self._kind == _DISPLAY, margins(row, prose))
+            shown = MATH in row.labels and is_displayed(row, before, self._kind == _DISPLAY, margins(row, prose))
             yield from self._add(row, _DISPLAY if shown else _PROSE, leading)
 
     def end(self) -> Iterator[Piece]:
@@ -106,7 +107,7 @@ def _is_apart(last: Row, row: Row, kind: int, leading: float) -> bool:
     em, drop = row.line.size, _drop(last, row)
     space = (last.line.bottom - row.line.top) / em
     if kind == _DISPLAY:
-        return not drop or (space > leading + 0.2 and row.atoms[0][1].symbol not in "=≤≥<>≈+")
+        return not drop or space < -0.5 or (space > leading + 0.2 and row.atoms[0][1].symbol not in "=≤≥<>≈+")
     if abs(last.line.size - em) > 0.08 * em and last.words and row.words:
         return True
     if kind == _HEADING:

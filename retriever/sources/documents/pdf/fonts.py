@@ -13,7 +13,7 @@ class Font(NamedTuple):
     style: str  # of its Latin letters
     is_math: bool = False
     encoding: Mapping[int, str] | None = None
-    is_bold: bool = False
+    only: str = ""  # what all its glyphs stand for, if it is for drawing
 
 
 # The first pattern that fits counts.
@@ -24,7 +24,7 @@ _MATH_FONTS = [
         (r"msam|[tp]xsya|-sya-", "", encodings.AMS_A),
         (r"msbm|[tp]xsyb|-syb-", "bb", encodings.AMS_B),
         (r"bbm|bbold|dsrom|dsss|blackboard|mathbb|DesignSymbolA", "bb", None),
-        (r"[tp]xsyc|-syc-|stmary|wasy|lasy|esint|^xy|^l?line\d|^lcircle|DesignSymbol", "", None),
+        (r"[tp]xsyc|-syc-|stmary|wasy|lasy|esint|DesignSymbol", "", None),
         (r"cmb?sy|math.*symbol|[tp]xb?sy|-sy-|mtsy|lmsy", "cal", encodings.SYMBOLS),
         (r"eus[mb]|rsfs|calligraph|math-?script|mnsymbol", "cal", None),
         (r"euf[mb]|fraktur|[tp]xb?mia", "frak", None),
@@ -34,7 +34,7 @@ _MATH_FONTS = [
             "it",
             encodings.ITALIC,
         ),
-        (r"math|^symbol|standardsym|^r[tp]x(?:r|b|ss)$|mt-?extra", "", None),
+        (r"math|^symbol|standardsym|mt-?extra", "", None),
     ]
 ]
 _BOLD = re.compile(
@@ -46,6 +46,8 @@ _OTHER_STYLES = {
     "tt": re.compile(r"mono|monl|courier|code|consol|^cm\w*tt|^sftt|^tt-|txtt", re.IGNORECASE),
     "sf": re.compile(r"sans|sanl|helvet|arial|heros|biolinum|^cmss|^sfs[sx]", re.IGNORECASE),
 }
+_DRAWING = re.compile(r"xy[a-z]{4}|l?linew?\d|lcircle", re.IGNORECASE)
+_TIPS = re.compile(r"xy(?:.tip|..[ab]t)", re.IGNORECASE)
 _ITALIC_FLAG, _BOLD_FLAG = 0x40, 0x40000
 # A word of a character's Unicode name, and its style. The first that fits counts.
 _UNICODE_STYLES = {
@@ -60,18 +62,20 @@ _UNICODE_STYLES = {
 }
 _VARIANTS = {"EPSILON": "ϵ", "THETA": "ϑ", "KAPPA": "ϰ", "PHI": "ϕ", "RHO": "ϱ", "PI": "ϖ"}
 _SILENT = re.compile("[\\s\u200b-\u200f\u2060-\u2064\ufe00-\ufe0f\ufeff]")
-_MATH_SYMBOL = re.compile("[=+<>±×÷¬′″‖ℏℓ℘ℵ-ℸΑ-Ω←-⋿⌈-⌋⎛-⎷⟀-⟿⤀-⫿\ue000-\ue003]")
+_MATH_SYMBOL = re.compile("[±×÷¬′″‖ℏℓ℘ℵ-ℸΑ-Ω←-⋿⌈-⌋⎛-⎷⟀-⟿⤀-⫿\ue000-\ue004]")
 
 
 @lru_cache(maxsize=512)
 def font_named(name: str, flags: int) -> Font:
     name = name.rpartition("+")[2]
+    if _DRAWING.match(name):
+        return Font("", only=encodings.ARROW_TIP if _TIPS.match(name) else " ")
     is_bold = bool(_BOLD.search(name) or flags & _BOLD_FLAG)
     for pattern, font in _MATH_FONTS:
         if pattern.search(name):
-            return font._replace(style="bf", is_bold=True) if is_bold and font.style in ("", "it") else font
+            return font._replace(style="bf") if is_bold and font.style in ("", "it") else font
     if is_bold:
-        return Font("bf", is_bold=True)
+        return Font("bf")
     if _ITALIC.search(name) or flags & _ITALIC_FLAG:
         return Font("it")
     return Font(next((style for style, pattern in _OTHER_STYLES.items() if pattern.search(name)), ""))
@@ -80,6 +84,8 @@ def font_named(name: str, flags: int) -> Font:
 def character(text: str, font: Font) -> tuple[str, str, bool]:
     """The plain form of a character, its style, and whether it is mathematics. A space has no plain form."""
     text = encodings.ALIASES.get(text, text)
+    if font.style == "cal":
+        text = encodings.STIX_CAPITALS.get(text, text)
     if _SILENT.match(text):
         return "", "", False
     if len(text) > 1:
@@ -93,6 +99,6 @@ def character(text: str, font: Font) -> tuple[str, str, bool]:
         return encodings.UNKNOWN, "", font.is_math
     if font.is_math:
         text = {"-": "−", "\\": "∖", "•": "∙"}.get(text, text)
-        is_styled = (text.isascii() and text.isalpha()) or (text.isalnum() and font.style in ("bf", "bb"))
+        is_styled = (text.isascii() and text.isalpha()) or (text.isalnum() and font.style == "bf") or (text == "1" and font.style == "bb")
         return text, font.style * is_styled, True
     return text, font.style, font.style != "tt" and bool(_MATH_SYMBOL.match(text))

@@ -4,38 +4,18 @@ import ctypes
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from . import encodings
-from .boxes import RULE, Box
+from .addresses import address_of, font_of, object_of, origin_of, unicode_of
+from .boxes import Box, Stroke
+from .drawing import drawn_on
 from .fonts import character, font_named
 
-_THICKEST_RULE = 2.5  # points
-_DEEPEST_FORM = 8
 _ENCODED_NAME = re.compile(rb"dup (\d+) ?/(\S+) put")
 
-
-def _by_address(function: Any, result: Any, *arguments: Any) -> Any:
-    """A function of pdfium's that takes and gives plain addresses, which is several times quicker to call."""
-    return ctypes.CFUNCTYPE(result, *arguments)(_address(function))
-
-
-def _address(pointer: Any) -> int:
-    return ctypes.cast(pointer, ctypes.c_void_p).value or 0
-
-
-_POINTER, _INT = ctypes.c_void_p, ctypes.c_int
-_object_of = _by_address(raw.FPDFText_GetTextObject, _POINTER, _POINTER, _INT)
-_unicode_of = _by_address(raw.FPDFText_GetUnicode, ctypes.c_uint, _POINTER, _INT)
-_origin_of = _by_address(raw.FPDFText_GetCharOrigin, _INT, _POINTER, _INT, _POINTER, _POINTER)
-_font_of = _by_address(raw.FPDFTextObj_GetFont, _POINTER, _POINTER)
-_page_object = _by_address(raw.FPDFPage_GetObject, _POINTER, _POINTER, _INT)
-_form_object = _by_address(raw.FPDFFormObj_GetObject, _POINTER, _POINTER, ctypes.c_ulong)
-_type_of = _by_address(raw.FPDFPageObj_GetType, _INT, _POINTER)
 
 # A glyph's text, style and `is_math`, then its advance and the sides of its ink, in ems from its origin.
 _Metrics = tuple[str, str, bool, float, float, float, float, float]
@@ -57,7 +37,7 @@ class _Face:
     def measure(self, code: int, index: int, x: float, y: float, size: float) -> _Metrics:
         if raw.FPDFText_IsGenerated(self._text, index) == 1:
             return "", "", False, 0, 0, 0, 0, 0
-        text, style, is_math = character(self._decoded(code, index), self.font)
+        text, style, is_math = character(self.font.only or self._decoded(code, index), self.font)
         left, bottom, right, top = self._text.get_charbox(index)
         advance, width = (self._text.get_charbox(index, loose=True)[2] - x) / size, ctypes.c_float()
         is_letter = text.isalpha() and not self.font.is_math
@@ -99,19 +79,20 @@ class _Face:
         return self._names
 
 
-def page_boxes(page: pdfium.PdfPage) -> list[Box]:
+def page_boxes(page: pdfium.PdfPage) -> tuple[list[Box], list[Stroke]]:
     """A glyph that cannot be mapped has the text `UNKNOWN`. Text that does not run from left to right is left out."""
     text = page.get_textpage()
     try:
         runs = _runs(text)
     finally:
         text.close()
-    boxes: list[Box] = []
-    handle = _address(page.raw)
-    objects = (_page_object(handle, at) for at in range(raw.FPDFPage_CountObjects(page)))
-    for drawn in _drawn(objects, pdfium.PdfMatrix(), 0):
-        boxes += [drawn] if isinstance(drawn, Box) else runs.pop(drawn, ())
-    return boxes + [box for run in runs.values() for box in run]
+    boxes, strokes = list[Box](), list[Stroke]()
+    for drawn in drawn_on(page):
+        if isinstance(drawn, Stroke):
+            strokes.append(drawn)
+        else:
+            boxes += [drawn] if isinstance(drawn, Box) else runs.pop(drawn, ())
+    return boxes + [box for run in runs.values() for box in run], strokes
 
 
 def _runs(text: pdfium.PdfTextPage) -> dict[int, list[Box]]:
@@ -119,35 +100,34 @@ def _runs(text: pdfium.PdfTextPage) -> dict[int, list[Box]]:
     runs: dict[int, list[Box]] = {}
     faces: dict[int, _Face] = {}
     guesses: dict[_Face, list[Box]] = defaultdict(list)
-    handle, origin, matrix = _address(text.raw), (ctypes.c_double * 2)(), raw.FS_MATRIX()
+    handle, origin, matrix = address_of(text.raw), (ctypes.c_double * 2)(), raw.FS_MATRIX()
     x_address, y_address = ctypes.addressof(origin), ctypes.addressof(origin) + 8
     current, high, size, last_x = 0, 0, 0.0, math.inf
     for index in range(text.count_chars()):
-        code = _unicode_of(handle, index)
+        code = unicode_of(handle, index)
         if 0xD800 <= code < 0xDC00:
             high = code
             continue
         if 0xDC00 <= code < 0xE000 and high:
             code = 0x10000 + (high - 0xD800 << 10) + code - 0xDC00
-        if not (address := _object_of(handle, index)):
+        if not (address := object_of(handle, index)):
             continue
         if address != current:
             current, run, last_x = address, runs.setdefault(address, []), math.inf
-            if (font := _font_of(address)) not in faces:
+            if (font := font_of(address)) not in faces:
                 faces[font] = _Face(font, text, index)
             face, size = faces[font], 0.0
-        if code == 32 and not face.font.is_math:
+        if code == 32 and not (face.font.is_math or face.font.only):
             continue
         if not size and raw.FPDFText_IsGenerated(text, index) != 1:
             raw.FPDFText_GetMatrix(text, index, matrix)
-            size = (
-                abs(raw.FPDFText_GetFontSize(text, index) * matrix.d)
+            size = (abs(raw.FPDFText_GetFontSize(text, index) * matrix.d)
                 if abs(matrix.b) < 0.05 * matrix.a
                 else -1
             )
         if not size > 0.01:
             continue
-        _origin_of(handle, index, x_address, y_address)
+        origin_of(handle, index, x_address, y_address)
         x, y = origin
         metrics = face.known.get(code) or face.measure(code, index, x, y, size)
         plain, style, is_math, advance, left, bottom, right, top = metrics
@@ -187,27 +167,3 @@ def _is_language(text: str, *, is_bitmap: bool) -> bool:
     if len(text) < 200 and is_bitmap:
         return text.count(encodings.UNKNOWN) < len(text) / 5
     return sum(map(text.count, "aeiou")) > len(text) / 6
-
-
-def _drawn(objects: Iterator[int], matrix: pdfium.PdfMatrix, depth: int) -> Iterator[int | Box]:
-    """The address of each text object, and the box of each horizontal rule."""
-    sides = [ctypes.c_float() for _ in range(4)]
-    for address in objects:
-        if (kind := _type_of(address)) == raw.FPDF_PAGEOBJ_TEXT:
-            yield address
-            continue
-        handle = ctypes.cast(address, raw.FPDF_PAGEOBJECT)
-        if kind == raw.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
-            inner = raw.FS_MATRIX()
-            raw.FPDFPageObj_GetMatrix(handle, inner)
-            members = (_form_object(address, at) for at in range(raw.FPDFFormObj_CountObjects(handle)))
-            yield from _drawn(members, pdfium.PdfMatrix.from_raw(inner).multiply(matrix), depth + 1)
-        elif raw.FPDFPageObj_GetBounds(handle, *sides):
-            bounds = [side.value for side in sides]
-            left, bottom, right, top = matrix.on_rect(*bounds) if depth else bounds
-            if top - bottom < _THICKEST_RULE and right - left > max(1.5, 2 * (top - bottom)):
-                fill, stroke = ctypes.c_int(), ctypes.c_int()
-                if raw.FPDFPath_GetDrawMode(handle, fill, stroke) and stroke.value:
-                    # The bounds of a stroked line are wider by its width on every side.
-                    left, right = left + (top - bottom) / 2, right - (top - bottom) / 2
-                yield Box("", 1, left, right, (bottom + top) / 2, left, bottom, right, top, shape=RULE)

@@ -26,7 +26,8 @@ CELL = 2.6  # A wider gap in a line of prose parts the cells of a table.
 
 _INFIX = RELATIONS | OPERATORS
 _SHARED = OPENING | CLOSING | PUNCTUATION | set("/|!*…%_")
-_ENDINGS = frozenset(["th", "st", "nd", "rd", "s"])
+_TYPED = frozenset("=+<>")
+_ENDINGS =  frozenset(["th", "st", "nd", "rd", "s"])
 _COMMON = frozenset(
     "a A I an as at be by do if in is it no of on or so to we If In It We As By and are for has its let Let "  # noqa: SIM905
     "not the The all any but can its one per see was then that with when where have from each some".split()
@@ -37,8 +38,14 @@ _LONGEST_BRACKET = 40  # atoms
 def labels_of(atoms: Sequence[Spaced], habits: Habits) -> list[Label]:
     has_letters = habits.has_math_letters
     labels = [_label(atom, has_letters) for _, atom in atoms]
+    for at, (gap, atom) in enumerate(atoms):
+        if atom.symbol in _TYPED and labels[at] is not MATH:
+            # Markup and names such as C++ have these too, but with no spaces round them.
+            is_spaced = (not at or gap > TIGHT) and at + 1 < len(atoms) and atoms[at + 1][0] > TIGHT
+            labels[at] = MATH if is_spaced and atom.base and atom.base.style != "tt" else EITHER
     if not has_letters:
         _label_italics(atoms, labels)
+    _label_vectors(atoms, labels)
     if MATH in labels:
         for at in [*range(len(atoms)), *reversed(range(len(atoms)))]:
             if labels[at] is PROSE and atoms[at][1].symbol.isalpha() and _is_name(atoms, labels, at):
@@ -49,7 +56,7 @@ def labels_of(atoms: Sequence[Spaced], habits: Habits) -> list[Label]:
 def _label(atom: Atom, has_letters: bool) -> Label:
     base = atom.base
     if base is None:
-        return MATH if atom.lower or any(box.is_math for box in atom.upper) else EITHER
+        return MATH if atom.lower or any(box.is_math or box.text in _TYPED for box in atom.upper) else EITHER
     text = base.text
     if base.is_math:
         return PROSE if text in "□■∎" and not (atom.lower or atom.upper) else MATH
@@ -99,12 +106,23 @@ def _label_italics(atoms: Sequence[Spaced], labels: list[Label]) -> None:
             labels[at] = EITHER
 
 
+def _label_vectors(atoms: Sequence[Spaced], labels: list[Label]) -> None:
+    """A bold letter is a vector or a matrix, unless it is a part of some bold text."""
+    for at, label in enumerate(labels):
+        if label is EITHER and (base := atoms[at][1].base) and base.style == "bf" and base.text.isalpha():
+            near = [atom.base for _, atom in atoms[max(at - 1, 0) : at + 2] if atom.base]
+            if not any(box.style == "bf" and (box.shape is WORD or not box.text.isalpha()) for box in near):
+                labels[at] = MATH
+
+
 def _is_name(atoms: Sequence[Spaced], labels: Sequence[Label], at: int) -> bool:
     """Whether a word is an operand or an operator in a formula, such as `Spec` or `id`."""
     before, atom = atoms[at]
     word, has_next = atom.symbol, at + 1 < len(atoms)
     previous = atoms[at - 1][1].symbol if at and labels[at - 1] is not PROSE else ""
     after, following = (atoms[at + 1][0], atoms[at + 1][1].symbol) if has_next else (1, "")
+    if 0.9 < before < CELL and abs(before - after) < 0.2 and has_next and previous and labels[at + 1] is MATH:
+        return True  # It stands between quads.
     if word in _ENDINGS or (word in _COMMON and len(word) > 1 and max(before, after) > THIN):
         return False
     if previous and labels[at - 1] is MATH and before < CELL:
@@ -165,7 +183,8 @@ def _held_by_brackets(atoms: Sequence[Spaced], labels: Sequence[Label], habits: 
             if labels[first] is MATH is labels[at] or (is_call and not habits.has_math_brackets):
                 is_held = at - first < _LONGEST_BRACKET or PROSE not in inside
             else:
-                is_held = PROSE not in inside and not habits.has_math_commas and not habits.has_math_brackets
+                has_comma = any(atoms[one][1].symbol in ",;" and labels[one] is EITHER for one in range(first, at))
+                is_held = not (PROSE in inside or habits.has_math_brackets or (has_comma and habits.has_math_commas))
             if is_held and all(gap < CELL for gap, _ in atoms[first + 1 : at + 1]):
                 held[first + 1 : at + 1] = [True] * (at - first)
     return held

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from .boxes import GLYPH, RULE, TIGHT, WORD, Box, gap, merged
 from .encodings import BRACE_TIP, EXTENDER, LEFT_HOOK, MAPS_TO_BAR, RIGHT_HOOK, UNKNOWN
-from .symbols import ACCENTS, BIG, FENCES, RELATIONS
+from .symbols import ACCENTS, BIG, BRACES, FENCES, RELATIONS
 
 _PARTS = {
     part: fence
@@ -19,11 +19,12 @@ _PAIRS = {
     **{MAPS_TO_BAR + "→": "↦", MAPS_TO_BAR + "−": MAPS_TO_BAR, "↦→": "↦", "↦−": "↦"},
     **{LEFT_HOOK + "→": "↪", LEFT_HOOK + "−": LEFT_HOOK, "←" + RIGHT_HOOK: "↩"},
     **{"−−": "−", "−→": "→", "←−": "←", "←→": "↔", "→→": "↠", "==": "=", "=⇒": "⇒", "⇐=": "⇐", "⇐⇒": "⇔"},
-    **{"∼=": "≅", "|=": "⊨", "▷◁": "⋈", "∫∫": "∬", "∬∫": "∭", "↽⇀": "⇌", "⇀↽": "⇌", "↽−": "↽", "−⇀": "⇀"},
+    **{"ℏh": "ℏ", "∼=": "≅", "|=": "⊨", "▷◁": "⋈", "∫∫": "∬", "∬∫": "∭", "↽⇀": "⇌", "⇀↽": "⇌", "↽−": "↽", "−⇀": "⇀"},
 }
+_STRETCHED = frozenset([*BRACES, *"\u20d6\u20d7\u20e1\u0305"])  # OpenType draws a long one in overlapping parts
 _SLASHES = ("\u0338", "/")
 _STARTS = frozenset(
-    [*_PARTS, *(pair[0] for pair in _PAIRS), *_SLASHES, *RELATIONS, *BIG, BRACE_TIP, ".", "⋅"]
+    [*_PARTS, *(pair[0] for pair in _PAIRS), *_SLASHES, *RELATIONS, *BIG, *_STRETCHED, BRACE_TIP, "∖", ".", "⋅"]
 )
 _TALL = 1.12  # A fence that is taller has been made to fit what it holds.
 
@@ -42,14 +43,20 @@ def mended(boxes: Sequence[Box], body_size: float) -> list[Box]:
                 box.size = max(
                     body_size, done[-1].size
                 )  # Times has no large signs, so small ones are scaled.
-            if box.text in BIG or is_tall(box):
+            if box.text in BIG or _is_enlarged(box):
                 box.centre_on(box.middle)
         done.append(box)
     return done
 
 
 def is_tall(box: Box) -> bool:
-    return box.text in FENCES and box.shape is GLYPH and box.height > _TALL * box.size
+    return box.is_centred and box.text in FENCES
+
+
+def _is_enlarged(box: Box) -> bool:
+    """TeX's larger fences hang from their baselines."""
+    is_hanging = box.top - box.baseline < 0.2 * box.size
+    return (box.text in FENCES or box.text in "/∖") and (is_hanging or box.height > _TALL * box.size)
 
 
 def _joined(box: Box, boxes: Sequence[Box], at: int) -> tuple[Box, int] | None:
@@ -57,6 +64,8 @@ def _joined(box: Box, boxes: Sequence[Box], at: int) -> tuple[Box, int] | None:
     other, em = boxes[at], box.size
     if box.text == BRACE_TIP:
         return _brace(box, boxes, at)
+    if box.text in _STRETCHED and other.text in _STRETCHED and abs(box.baseline - other.baseline) < 0.05 * em:
+        return (merged(other.text, [box, other], box, GLYPH), at + 1) if other.left < box.right + 0.02 * em else None
     if box.text in _PARTS and other.text in _PARTS and abs(box.start - other.start) < 0.05 * em:
         is_part = box.text not in FENCES or other.text not in FENCES or box.text == other.text
         slack = (-0.02 if box.text in FENCES and other.text in FENCES else 0.15) * em
@@ -113,13 +122,13 @@ def with_words(boxes: Sequence[Box], shortest: int = 2) -> Iterator[Box]:
     """With each run of so many letters as a word. A formula's italic letters are never one."""
     run: list[Box] = []
     for box in boxes:
-        is_letter = box.text.isalpha() and (not box.is_math or _spells(box)) and box.text not in ACCENTS
+        is_letter = (box.text.isalpha() or box.shape is WORD) and (not box.is_math or _spells(box)) and box.text not in ACCENTS
         if run:
             last = run[-1]
             if (
-                is_letter
+                (is_letter or (box.text.isdigit() and _is_identifier(run)) or (box.text == "_" and last.style == "tt"))
                 and -0.3 * box.size < box.start - last.end < TIGHT * box.size
-                and box.style == last.style
+                and (box.style == last.style or box.text == "_")
                 and box.is_math == last.is_math
                 and abs(box.baseline - last.baseline) < 0.05 * box.size
             ):
@@ -132,6 +141,12 @@ def with_words(boxes: Sequence[Box], shortest: int = 2) -> Iterator[Box]:
         else:
             yield box
     yield from _word(run, shortest)
+
+
+def _is_identifier(run: Sequence[Box]) -> bool:
+    """Whether digits may go on with these letters, as in `SHA256`."""
+    text = "".join(box.text for box in run)
+    return run[0].style == "tt" or (not run[0].style and len(text) > 2 and text.isupper())
 
 
 def _spells(letter: Box) -> bool:

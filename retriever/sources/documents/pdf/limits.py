@@ -15,7 +15,7 @@ _ARROWS = {"→": r"\xrightarrow", "←": r"\xleftarrow"}
 
 def collapse_limits(boxes: list[Box], at: int) -> None:
     sign = boxes[at]
-    near = boxes[max(at - _REACH, 0) : at + _REACH] if sign.text in BIG else _small_neighbours(boxes, at)
+    near = _small_neighbours(boxes, at)
     small = [box for box in near if box.size < SMALLER * sign.size and box.shape is not RULE]
     if not small:
         return
@@ -27,7 +27,7 @@ def collapse_limits(boxes: list[Box], at: int) -> None:
     if not (lower or upper):
         return
     under, over, text = _rows(lower), _rows(upper), latex(signs)
-    if sign.text in RELATIONS and sign.text in _ARROWS and sign.width > 1.05 * sign.size:
+    if sign.text in _ARROWS:
         text = _ARROWS[sign.text] + f"[{under}]" * bool(under) + f"{{{over}}}"
     elif sign.text in RELATIONS:
         text = rf"\overset{{{over}}}{{{text}}}" if over else text
@@ -66,10 +66,20 @@ def collapse_brace(boxes: list[Box], at: int) -> None:
 
 
 def _small_neighbours(boxes: list[Box], at: int) -> list[Box]:
-    size, first, last = SMALLER * boxes[at].size, at, at + 1
+    """The small boxes that are drawn next to a sign or, if it is a large one, later on its line."""
+    sign, first, last = boxes[at], at, at + 1
+    size = SMALLER * sign.size
     while first and boxes[first - 1].size < size:
         first -= 1
     while last < len(boxes) and boxes[last].size < size:
+        last += 1
+    if sign.text in INTEGRALS and any(
+        sign.bottom < box.middle < sign.top and box.start > sign.centre for box in boxes[at + 1 : last]
+    ):
+        return []  # Its limits are beside it.
+    for box in boxes[last : at + _REACH] if sign.text in BIG and last == at + 1 else ():
+        if box.size >= size and (box.start < sign.start or not sign.bottom - size < box.middle < sign.top + size):
+            break
         last += 1
     return boxes[first:last]
 

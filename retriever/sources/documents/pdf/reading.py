@@ -1,7 +1,7 @@
 """A PDF as a run of prose, headings and mathematics."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,7 @@ import pypdfium2.raw as raw
 
 from ...rows import Unreadable
 from ..pieces import Piece
-from .boxes import RULE, Box
+from .boxes import RULE, Box, Stroke
 from .displays import row_of
 from .encodings import UNKNOWN
 from .flow import Flow
@@ -46,6 +46,7 @@ class Unread(NamedTuple):
 
 class _Page(NamedTuple):
     glyphs: list[Box]
+    strokes: Sequence[Stroke] = ()
     bottom: float = 0
     top: float = 0
     fault: str = ""
@@ -101,7 +102,7 @@ def _opened(source: bytes | Path) -> pdfium.PdfDocument:
 def _page(document: pdfium.PdfDocument, number: int) -> _Page:
     try:
         with closing(document[number - 1]) as page:
-            glyphs, (_, bottom, _, top) = page_boxes(page), page.get_bbox()
+            (glyphs, strokes), (_, bottom, _, top) = page_boxes(page), page.get_bbox()
             is_blank = not raw.FPDFPage_CountObjects(page)
     except pdfium.PdfiumError:
         return _Page([], fault=DAMAGED)
@@ -110,8 +111,8 @@ def _page(document: pdfium.PdfDocument, number: int) -> _Page:
         return _Page([], fault="" if is_blank else NO_TEXT)
     if texts.count(UNKNOWN) > len(texts) / 2:
         return _Page([], fault=NO_MAP)
-    return _Page(glyphs, bottom, top)
+    return _Page(glyphs, strokes, bottom, top)
 
 
 def _lines(page: _Page, number: int, habits: Habits) -> list[Line]:
-    return lines_of(collapsed(page.glyphs, habits.body_size), number)
+    return lines_of(collapsed(page.glyphs, page.strokes, habits.body_size), number)

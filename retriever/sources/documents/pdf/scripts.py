@@ -7,6 +7,7 @@ from .boxes import SMALLER, Box, from_left
 from .joining import with_words
 
 _OFF_AXIS = 0.13
+_INNER = 0.95  # The script of a script is smaller than this share of it.
 
 
 class Atom(NamedTuple):
@@ -42,7 +43,9 @@ def atoms_of(row: Sequence[Box]) -> list[tuple[float, Atom]]:
         if box.is_centred:
             is_script = abs(box.axis - axis) > _OFF_AXIS * em * (1 if box.size < SMALLER * em else 2)
         elif box.size < SMALLER * em:
-            is_script = abs(box.baseline - baseline) > 0.03 * em
+            # A subscript's own superscript may come back up to the baseline.
+            is_inner = any(box.size < _INNER * one.size and box.start - one.end < 0.9 * em for one in scripts[-4:])
+            is_script = is_inner or abs(box.baseline - baseline) > 0.03 * em
         else:  # The smallest type has scripts of its own size.
             is_script = abs(box.baseline - baseline) > 0.14 * em and box.text not in "⋮⋱"
         (scripts if is_script else bases).append(box)
@@ -83,8 +86,8 @@ def _sides(scripts: list[Box], axis: float) -> tuple[list[Box], list[Box]]:
     size = max(box.size for box in scripts)
     for box in scripts:
         side = sides[box.axis > axis]
-        if box.size < SMALLER * size and not box.is_centred:
-            open_sides = [one for one in sides if one and box.start - one[-1].end < 0.4 * size]
+        if box.size < _INNER * size and not box.is_centred:
+            open_sides = [one for one in sides if one and box.start - max(part.end for part in one) < 0.4 * size]
             side = min(open_sides, key=lambda one: abs(one[0].axis - box.axis), default=side)
         side.append(box)
     return sides

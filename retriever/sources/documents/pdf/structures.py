@@ -1,9 +1,10 @@
 """A page's two-dimensional structures, each collapsed into one box."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from .accents import collapse_accent
-from .boxes import RULE, SMALLER, WORD, Box
+from .boxes import RULE, SMALLER, WORD, Box, Stroke
+from .diagrams import take_arrows, with_diagrams
 from .fences import collapse_fence, fenced
 from .fractions import collapse_rule
 from .joining import is_tall, mended, with_words
@@ -13,14 +14,15 @@ from .symbols import ACCENTS, BIG, BRACES, CLOSING, RELATIONS
 _Collapse = Callable[[list[Box], int], None]
 
 
-def collapsed(glyphs: list[Box], body_size: float) -> list[Box]:
+def collapsed(glyphs: list[Box], strokes: Sequence[Stroke], body_size: float) -> list[Box]:
     """The narrowest go first, since whatever a structure holds is narrower than it is."""
+    glyphs, arrows = take_arrows(glyphs, strokes, body_size)
     boxes = mended(glyphs, body_size)
-    _collapse(boxes, [(box.width, box, collapse_accent) for box in boxes if _is_narrow_accent(box)])
+    _collapse(boxes, [(box.bottom, box, collapse_accent) for box in boxes if _is_narrow_accent(box)])  # lowest first
     # A short run of letters may be a product, in which only one has a line over it.
     boxes = list(with_words(boxes, shortest=3))
     _collapse(boxes, list(_structures(boxes)))
-    return boxes
+    return with_diagrams(boxes, arrows, body_size)
 
 
 def _is_narrow_accent(box: Box) -> bool:
@@ -52,7 +54,7 @@ def _structures(boxes: list[Box]) -> Iterator[tuple[float, Box, _Collapse]]:
             yield box.width + 0.2 * box.size, box, collapse_accent
         elif box.text in BRACES:
             yield box.width + 0.2 * box.size, box, collapse_brace
-        elif box.is_centred and is_tall(box) and box.text not in CLOSING:
+        elif is_tall(box) and box.text not in CLOSING:
             inside, closing = fenced(boxes, at)
             yield (
                 max(part.end for part in [closing or box, *inside]) - box.start - 0.3 * box.size,

@@ -40,9 +40,10 @@ _COMMANDS = (
 )
 _INFIX = RELATIONS | OPERATORS
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
-_PRIMES = re.compile(r"(?:\\prime ?)+")
+_PRIMES = re.compile(r"(?:\\prime ?|')+")
 _MODULUS = re.compile(r"(?:\\quad ?)?\( ?\\bmod ?((?:[^()]|\([^()]*\))+)\)")
-_DEEPEST = 12  # scripts of scripts
+_BOLD_DIGIT = re.compile(r"\\mathbf\{(\d)\}")
+_DEEPEST =  12  # scripts of scripts
 
 
 def latex(row: Sequence[Box], depth: int = 0) -> str:
@@ -53,7 +54,7 @@ def latex(row: Sequence[Box], depth: int = 0) -> str:
 
 def written(atoms: Sequence[Spaced], depth: int = 0) -> str:
     parts: list[str] = []
-    at = 0
+    at = side = 0  # `side` is the part that follows the last relation
     while at < len(atoms):
         before, atom = atoms[at]
         if at and before > QUAD and _is_gap(atoms[at - 1][1].symbol, atom.symbol):
@@ -66,6 +67,11 @@ def written(atoms: Sequence[Spaced], depth: int = 0) -> str:
             text, at = rf"\text{{{escape(words if parts else words.lstrip())}{' ' * is_spaced}}}", end
         else:
             text, at = _base(atoms, at) + _scripts(atom, depth), at + 1
+            if atom.symbol in RELATIONS or (atom.symbol in PUNCTUATION and at < len(atoms) and atoms[at][0] > QUAD):
+                side = len(parts) + 1
+            elif _is_evaluation(atoms, at - 1):
+                parts.insert(side, r"\left.")
+                text = r"\right" + text
         if parts and text[:1].isalpha() and _ENDS_IN_COMMAND.search(parts[-1]):
             parts.append(" ")
         parts += [text] * bool(text)
@@ -77,6 +83,21 @@ def spelled(character: str) -> str:
     if character[1:] == "\u0338":
         return r"\not" + spelled(character[0])
     return _COMMANDS.get(character, character)
+
+
+def _is_evaluation(atoms: Sequence[Spaced], at: int) -> bool:
+    """Whether this is a tall bar with a subscript, and the only one of its height in its side of a relation."""
+    bar = atoms[at][1].base
+    if not (at and bar and bar.text == "|" and bar.is_centred and atoms[at][1].lower):
+        return False
+    depth = 0
+    for _, atom in reversed(atoms[:at]):
+        if atom.symbol in RELATIONS:
+            break
+        depth += (atom.symbol in CLOSING) - (atom.symbol in OPENING)
+        if depth < 0 or (atom.base and atom.symbol == "|" and abs(atom.base.height - bar.height) < 1):
+            return False
+    return not depth
 
 
 def _is_gap(before: str, after: str) -> bool:
@@ -92,53 +113,35 @@ def _is_gap(before: str, after: str) -> bool:
     )
 
 
-def _is_word(atom: Atom) -> bool:
+def _is_text(atom: Atom, style: str) -> bool:
+    """Whether it could be a part of some prose in this style."""
     base = atom.base
-    return bool(base and base.shape is not BUILT and base.text.isalpha() and not (atom.lower or atom.upper))
+    if not base or base.shape is BUILT or atom.lower or atom.upper or base.style != style:
+        return False
+    return (base.shape is WORD and not style) or (not base.is_math and (base.text.isalpha() or base.text in "-’,.:"))
 
 
 def _end_of_phrase(atoms: Sequence[Spaced], start: int) -> int:
     """The end of the words of prose that start here. A word alone is prose only between spaces."""
-    first = atoms[start][1]
-    if (
-        not (first.base and _is_word(first))
-        or first.symbol in FUNCTIONS
-        or first.base.style not in ("", "it")
-    ):
+    first = atoms[start][1].base
+    if not first or first.style not in ("", "it") or first.text in FUNCTIONS or first.text in PUNCTUATION:
         return start
-    if first.base.is_math and first.base.shape is not WORD:
-        return start
-    end = start + 1
-    while end < len(atoms) and atoms[end][0] < QUAD:
-        gap, atom = atoms[end]
-        is_alike = (
-            atom.base and atom.base.style == first.base.style and atom.base.is_math == first.base.is_math
-        )
-        is_inner = (
-            atom.symbol in "-’',"
-            and not (atom.base and atom.base.is_math)
-            and end + 1 < len(atoms)
-            and atoms[end + 1][1].base
-            and atoms[end + 1][1].base.shape is WORD
-        )  # type: ignore[union-attr]
-        is_call = (
-            end + 1 < len(atoms)
-            and atoms[end + 1][0] < THIN
-            and atoms[end + 1][1].symbol not in PUNCTUATION | CLOSING | {"-", "’"}
-        )
-        is_next = (
-            _is_word(atom) and is_alike and (gap > THIN or not _is_word(atoms[end - 1][1])) and not is_call
-        )
-        if not (is_next or (is_inner and not first.base.style)) or (
-            first.base.style and len(atom.symbol) < 2
-        ):
+    end = start
+    while end < len(atoms) and _is_text(atoms[end][1], first.style) and (end == start or atoms[end][0] < QUAD):
+        if first.style and len(atoms[end][1].symbol) < 2:
             break
         end += 1
-    longest = max(len(atom.symbol) for _, atom in atoms[start:end])
-    if first.base.style:  # Italic letters may be a product.
-        return end if end - start > 1 and longest > 3 and len(first.symbol) > 1 else start
-    is_alone = (not start or atoms[start][0] > THIN) and (end == len(atoms) or atoms[end][0] > THIN)
-    return end if longest > 1 and (end - start > 1 or is_alone) else start
+    if start < end < len(atoms) and atoms[end][0] < THIN and atoms[end][1].symbol not in PUNCTUATION | CLOSING:
+        end -= 1  # The last word is the name of a function.
+    while end > start and atoms[end - 1][1].symbol in FUNCTIONS:
+        end -= 1
+    words = [atom.symbol for _, atom in atoms[start:end] if atom.symbol[0].isalpha()]
+    longest = max(map(len, words), default=0)
+    if first.style:  # Italic letters may be a product.
+        return end if len(words) > 1 and longest > 3 else start
+    is_alone = (not start or atoms[start][0] > THIN or atoms[start - 1][1].symbol in OPENING) and (end == len(atoms) or atoms[end][0] > THIN)
+    is_short_form = len(words) > 1 and atoms[start + 1][1].symbol == "."
+    return end if is_short_form or (longest > 1 and (len(words) > 1 or is_alone)) else start
 
 
 def _base(atoms: Sequence[Spaced], at: int) -> str:
@@ -149,6 +152,8 @@ def _base(atoms: Sequence[Spaced], at: int) -> str:
     text = base.text
     if base.shape is BUILT:
         return text
+    if at and text in "′″‴":  # OpenType fonts have primes that are raised already.
+        return "'" * ("′″‴".index(text) + 1)
     if base.shape is WORD:
         return _name(base, is_operator=TIGHT < after < THIN + 0.03 and following not in _INFIX)
     if text in "|‖" and at and min(before, after) > 0.22 and not (lower or upper or base.is_centred):
@@ -164,6 +169,10 @@ def _name(word: Box, *, is_operator: bool) -> str:
     text = word.text
     if word.style == "it":
         return "".join(f"{spelled(letter)} " if not letter.isascii() else letter for letter in text)
+    if word.style == "bf" and len(text) == 2:  # a product of vectors or matrices
+        return "".join(rf"\mathbf{{{letter}}}" for letter in text)
+    if not text.isalpha():  # In a font of mathematics, its digits would be a factor.
+        return rf"\text{'tt' * (word.style == 'tt')}{{{escape(text)}}}"
     if word.style:
         return rf"\math{word.style}{{{text}}}"
     if text in TEX_NAMES - {"Re", "Im"} or text == "mod":
@@ -173,8 +182,10 @@ def _name(word: Box, *, is_operator: bool) -> str:
 
 def _scripts(atom: Atom, depth: int) -> str:
     lower, upper = latex(atom.lower, depth + 1), latex(atom.upper, depth + 1)
+    if atom.base and atom.base.style == "bf":
+        lower = _BOLD_DIGIT.sub(r"\1", lower)  # as in `\mathbf{n_1}`
     primes = _PRIMES.match(upper) if atom.base else None
-    marks, upper = ("'" * primes[0].count("\\"), upper[primes.end() :]) if primes else ("", upper)
+    marks, upper = ("'" * (primes[0].count("\\") + primes[0].count("'")), upper[primes.end() :]) if primes else ("", upper)
     return (
         marks
         + f"^{{{upper}}}" * bool(upper and marks)

@@ -1,0 +1,175 @@
+"""One text, as six programs and fonts print it, and pages that cannot be read."""
+
+import io
+import pickle
+import tracemalloc
+from functools import cache
+from pathlib import Path
+
+import pypdfium2 as pdfium
+import pytest
+
+from forte.encoders.optree import parse
+from forte.retriever.records import Document
+from forte.retriever.sources.documents.pdf import encodings
+from forte.retriever.sources.documents.pdf.reading import NO_MAP, NO_TEXT, Title, Unread, read_pdf_pieces
+from forte.retriever.sources.documents.pieces import BlockStart, Heading, Math
+from forte.retriever.sources.documents.sections import sections
+from forte.retriever.sources.rows import Origin, Unreadable
+
+SAMPLES = Path(__file__).parent / "samples"
+every_sample = pytest.mark.parametrize("name", ["computer-modern", "times", "palatino", "xetex", "luatex", "typst"])
+
+# Each formula's page, whether it is displayed, and its LaTeX.
+FORMULAS = [
+    (1, False, "f(x) = x^2 + 2x + 1"),
+    (1, False, r"a_{n+1} \le a_n"),
+    (1, False, r"n \in \mathbb{N}"),
+    (1, False, r"|\sin x| \le |x|"),
+    (1, False, r"x \ne 0"),
+    (1, True, r"x = \frac{-b \pm \sqrt{b^2 - 4ac}}{2a}"),
+    (1, False, "s = 2"),
+    (1, True, r"\sum_{k=1}^{\infty} \frac{1}{k^s} = \frac{\pi^2}{6}"),
+    (1, True, "(u + v)^2 = (u + v)(u + v)"),
+    (1, True, "(u + v)^2 = u^2 + 2uv + v^2"),
+    (1, False, r"\bar{x} = \frac{1}{n}\sum_{i=1}^{n} x_i"),
+    (1, False, r"\hat{\theta} \mapsto e^{-\theta^2}"),
+    (1, True, r"\lim_{h \to 0} \frac{g(t + h) - g(t)}{h} = g'(t)"),
+    (2, True, r"R = \begin{pmatrix} \cos\alpha & -\sin\alpha \\ \sin\alpha & \cos\alpha \end{pmatrix}"),
+    (2, True, r"|y| = \begin{cases} y & \text{if } y \ge 0 \\ -y & \text{otherwise} \end{cases}"),
+    (2, True, r"\binom{n}{k} = \frac{n!}{k!(n - k)!}"),
+    (2, True, r"\int_0^1 \sqrt[3]{1 + t^2} \, dt < \left( \frac{3}{2} \right)^2"),
+    (3, False, r"\operatorname{Hom}(A, B)"),
+    (3, False, r"\mathbb{Z}"),
+    (3, False, r"\overline{p + q} \subseteq \{ r_1, \dots, r_m \}"),
+    (3, False, "m"),
+]
+
+
+@cache
+def values_of(name):
+    return list(read_pdf_pieces(SAMPLES / f"{name}.pdf"))
+
+
+def documents_of(name):
+    title, *pieces = values_of(name)
+    rows = list(sections(pieces, Origin(SAMPLES / f"{name}.pdf"), title.text, is_expanded=True))
+    assert all(isinstance(row, Document) for row in rows)
+    return rows
+
+
+def handmade(*pages, font="/Subtype/Type1/BaseFont/Times-Roman", trailer=""):
+    """A PDF with these content streams, whose one font is /F."""
+    kids = " ".join(f"{4 + 2 * at} 0 R" for at in range(len(pages)))
+    objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>", f"<</Type/Font{font}>>"]
+    for content in pages:
+        objects.append(f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 400 600]/Resources<</Font<</F 3 0 R>>>>/Contents {len(objects) + 2} 0 R>>")
+        objects.append(f"<</Length {len(content)}>>stream\n{content}\nendstream")
+    body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R{trailer}>>\n%%EOF".encode()
+
+
+def repeated(name, times):
+    source, copy, saved = pdfium.PdfDocument(SAMPLES / f"{name}.pdf"), pdfium.PdfDocument.new(), io.BytesIO()
+    copy.import_pages(source, [2] * times)
+    copy.save(saved)
+    return saved.getvalue()
+
+
+@every_sample
+def test_the_formulas_are_those_of_the_source_and_no_others(name):
+    rows = [row for document in documents_of(name) for row in document.occurrences]
+    assert [(row.line, row.position.displayed, str(parse(row.formula).tree)) for row in rows] == [
+        (page, displayed, str(parse(latex).tree)) for page, displayed, latex in FORMULAS
+    ]
+
+
+@every_sample
+def test_the_title_the_headings_and_the_theorem_are_found(name):
+    values = values_of(name)
+    assert values[0] == Title("Notes on small sums")
+    assert [one.text for one in values if isinstance(one, Heading)][-2:] == ["1 Series", "2 Tables of numbers"]
+    assert [one for one in values if isinstance(one, BlockStart)] == [BlockStart("Theorem", "Basel problem")]
+
+
+@every_sample
+def test_prose_has_whole_words_and_no_running_heads_or_numbers(name):
+    text = " ".join(document.text for document in documents_of(name))
+    assert "The well-known estimate" in text
+    assert r"holds (for $x \ne 0$) and is interesting." in text
+    assert r"is a $\mathbb{Z}$-module" in text
+    assert text.endswith("for the $m$th time.")
+    assert "running" not in text
+    assert "(1)" not in text
+
+
+@every_sample
+def test_a_box_holds_its_formula_and_nothing_else(name):
+    formula = next(one for one in values_of(name) if isinstance(one, Math))
+    text = pdfium.PdfDocument(SAMPLES / f"{name}.pdf")[0].get_textpage()
+    inside = "".join(text.get_text_bounded(*formula.box).split())
+    assert inside.endswith("+1")
+    assert inside[0] in "f𝑓"
+
+
+def test_bytes_give_the_same_values_as_a_path_and_they_can_be_pickled():
+    values = list(read_pdf_pieces((SAMPLES / "times.pdf").read_bytes()))
+    assert pickle.loads(pickle.dumps(values)) == values_of("times")
+
+
+def test_a_page_with_no_text_is_named_and_a_blank_one_is_not():
+    picture = "q 400 0 0 600 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
+    values = list(read_pdf_pieces(handmade(picture, "", "BT /F 10 Tf 50 300 Td (Some words) Tj ET")))
+    assert [one for one in values if isinstance(one, Unread)] == [Unread(1, NO_TEXT)]
+    assert "Some words " in values
+
+
+def test_a_page_whose_glyphs_have_no_characters_is_named():
+    font = (
+        "/Subtype/Type0/BaseFont/Odd/Encoding/Identity-H/DescendantFonts[<</Type/Font/Subtype/CIDFontType2"
+        "/BaseFont/Odd/CIDSystemInfo<</Registry(Adobe)/Ordering(Identity)/Supplement 0>>>>]"
+    )
+    values = list(read_pdf_pieces(handmade("BT /F 10 Tf 50 300 Td <00360052005000480003005A0052> Tj ET", font=font)))
+    assert values == [Title(""), Unread(1, NO_MAP)]
+
+
+@pytest.mark.parametrize("content", [b"", b"not a PDF", b"%PDF-1.4\n1 0 obj\n<<"])
+def test_a_damaged_file_is_unreadable(content):
+    with pytest.raises(Unreadable, match="damaged"):
+        list(read_pdf_pieces(content))
+
+
+def test_a_file_that_needs_a_password_is_unreadable():
+    lock = f"/ID[(a)(a)]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({'o' * 32})/U({'u' * 32})>>"
+    with pytest.raises(Unreadable, match="encrypted"):
+        list(read_pdf_pieces(handmade("", trailer=lock)))
+
+
+def test_memory_does_not_grow_with_the_pages():
+    def peak(pages):
+        content = repeated("xetex", pages)
+        tracemalloc.start()
+        try:
+            assert sum(isinstance(one, Math) for one in read_pdf_pieces(content)) >= pages
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(120) < 1.5 * peak(30)
+
+
+@pytest.mark.parametrize(
+    ("table", "code", "character"),
+    [
+        (encodings.ITALIC, 0x40, "∂"),
+        (encodings.ITALIC, 0x7D, "℘"),
+        (encodings.SYMBOLS, 0x32, "∈"),
+        (encodings.SYMBOLS, 0x6B, "‖"),
+        (encodings.EXTENSION, 0x20, "("),
+        (encodings.EXTENSION, 0x58, "∑"),
+        (encodings.AMS_A, 0x2C, "≜"),
+        (encodings.AMS_B, 0x6F, "⋊"),
+    ],
+)
+def test_the_tables_agree_with_the_charts_of_the_fonts(table, code, character):
+    assert table[code] == character
