@@ -2,9 +2,10 @@
 
 python benchmarks/pdfs.py WORK [--pdfs FOLDER] [--compiled FOLDER... --library LIBRARY] [--misses]
 
-The folder of --pdfs has a folder for each PDF with its source, and synthetic/, where each PDF has its formulas in
-a JSON file. Each folder of --compiled is a copy of one of the library's books, under the same name, that was compiled
-with `-synctex=1`. Indexes go in WORK. pdftotext's figures need poppler, and take each of its lines as a formula.
+The folder of --pdfs has a folder for each PDF with its source, and synthetic/, where each PDF has its
+formulas in a JSON file. Each folder of --compiled is a copy of one of the library's books, under the same
+name, that was compiled with `-synctex=1`. Indexes go in WORK. pdftotext's figures need poppler, and take each
+of its lines as a formula.
 """
 
 import argparse
@@ -66,9 +67,15 @@ def read_pdf(path: Path) -> Reading:
 
 
 def read_with_pdftotext(path: Path) -> list[Occurrence]:
-    text = subprocess.run(["pdftotext", path, "-"], capture_output=True, check=True).stdout.decode(errors="replace")
+    text = subprocess.run(["pdftotext", path, "-"], capture_output=True, check=True).stdout.decode(
+        errors="replace"
+    )
     lines = ((page, one) for page, body in enumerate(text.split("\f"), 1) for one in body.splitlines())
-    return [Occurrence(str(at), one, source=str(path), line=page) for at, (page, one) in enumerate(lines) if one.strip()]
+    return [
+        Occurrence(str(at), one, source=str(path), line=page)
+        for at, (page, one) in enumerate(lines)
+        if one.strip()
+    ]
 
 
 def read_source(pdf: Path) -> list[Occurrence]:
@@ -119,7 +126,9 @@ def is_same(hits: Sequence[Hit]) -> bool:
     return bool(hits) and hits[0].match in ("exact", "renamed")
 
 
-def found_in(rows: Sequence[Occurrence], queries: Sequence[str], work: Path, *, misses: bool = False) -> list[bool]:
+def found_in(
+    rows: Sequence[Occurrence], queries: Sequence[str], work: Path, *, misses: bool = False
+) -> list[bool]:
     """For each query, whether the first hit among these rows is exact or renamed."""
     with indexed(rows, work) as index:
         results = [hits_for(index, query) for query in queries]
@@ -138,9 +147,25 @@ def compare(paths: Sequence[Path], least_nodes: int, work: Path, *, misses: bool
         found = found_in(reading.rows, queries, work, misses=misses)
         plain = found_in(read_with_pdftotext(path), queries, work) if shutil.which("pdftotext") else []
         name = path.stem if path.stem.isdigit() else path.parent.name
-        print(line(name, reading.pages, len(found), _share(found), _share(plain), round(1000 * reading.seconds / reading.pages)))
-        ours, theirs, pages, seconds = ours + found, theirs + plain, pages + reading.pages, seconds + reading.seconds
-    print(line("**all**", pages, len(ours), _share(ours), _share(theirs), round(1000 * seconds / pages)), "\n")
+        print(
+            line(
+                name,
+                reading.pages,
+                len(found),
+                _share(found),
+                _share(plain),
+                round(1000 * reading.seconds / reading.pages),
+            )
+        )
+        ours, theirs, pages, seconds = (
+            ours + found,
+            theirs + plain,
+            pages + reading.pages,
+            seconds + reading.seconds,
+        )
+    print(
+        line("**all**", pages, len(ours), _share(ours), _share(theirs), round(1000 * seconds / pages)), "\n"
+    )
 
 
 def _share(found: Sequence[bool]) -> float | str:
@@ -165,14 +190,23 @@ def pages_of_lines(pdfs: Sequence[Path]) -> dict[Place, set[Place]]:
 
 def pages_at(pages: dict[Place, set[Place]], file: str, first: int) -> set[Place]:
     """TeX reads an aligned display whole, so its rows are recorded at its last line."""
-    return next((pages[place] for number in range(first, first + 30) if (place := (Path(file).name, number)) in pages), set())
+    return next(
+        (
+            pages[place]
+            for number in range(first, first + 30)
+            if (place := (Path(file).name, number)) in pages
+        ),
+        set(),
+    )
 
 
 def _place(row: Occurrence) -> Place:
     return Path(row.source).name, row.line
 
 
-def recalled(index: Index, recalls: Sequence[Recall], pages: dict[Place, set[Place]], *, is_pdf: bool) -> float:
+def recalled(
+    index: Index, recalls: Sequence[Recall], pages: dict[Place, set[Place]], *, is_pdf: bool
+) -> float:
     """The share of queries whose first hit is on a page of a target, and is no mere fragment of it."""
 
     def states(row: Occurrence, target: Target) -> bool:
@@ -181,13 +215,20 @@ def recalled(index: Index, recalls: Sequence[Recall], pages: dict[Place, set[Pla
         return is_there and target.is_stated_by(replace(row, source=f"/{target.file}", line=target.lines[0]))
 
     return fmean(
-        any(states(row, target) for hit in hits_for(index, recall.query, 1, "auto") for row in hit.occurrences for target in recall.targets)
+        any(
+            states(row, target)
+            for hit in hits_for(index, recall.query, 1, "auto")
+            for row in hit.occurrences
+            for target in recall.targets
+        )
         for recall in recalls
     )
 
 
 def check_book(folder: Path, library: Path, work: Path, every: int, *, misses: bool) -> None:
-    pdfs = sorted(path.with_name(path.name.replace(".synctex.gz", ".pdf")) for path in folder.glob("*.synctex.gz"))
+    pdfs = sorted(
+        path.with_name(path.name.replace(".synctex.gz", ".pdf")) for path in folder.glob("*.synctex.gz")
+    )
     pages, readings = pages_of_lines(pdfs), list(map(read_pdf, pdfs))
     source = occurrences(Sources([library / "books" / folder.name]))
     source = [row for row in source if pages_at(pages, row.source, row.line)]
@@ -199,7 +240,10 @@ def check_book(folder: Path, library: Path, work: Path, every: int, *, misses: b
     placed, same = [], []
     with indexed([row for reading in readings for row in reading.rows], work) as index:
         for rows in list(by_tree(source, LEAST_NODES).values())[::every]:
-            hits, right = hits_for(index, rows[0].formula), [pages_at(pages, row.source, row.line) for row in rows]
+            hits, right = (
+                hits_for(index, rows[0].formula),
+                [pages_at(pages, row.source, row.line) for row in rows],
+            )
             placed.append(any(_place(row) in own for hit in hits for row in hit.occurrences for own in right))
             same.append(is_same(hits))
             if misses and not placed[-1]:
@@ -210,7 +254,9 @@ def check_book(folder: Path, library: Path, work: Path, every: int, *, misses: b
     count = sum(reading.pages for reading in readings)
     speed = round(1000 * sum(reading.seconds for reading in readings) / count)
     name = f"{folder.name}, {folder.parent.name}"
-    print(line(name, count, len(placed), fmean(placed), fmean(same), len(recalls), from_pdf, from_source, speed))
+    print(
+        line(name, count, len(placed), fmean(placed), fmean(same), len(recalls), from_pdf, from_source, speed)
+    )
 
 
 def main() -> None:
@@ -219,7 +265,9 @@ def main() -> None:
     parser.add_argument("--pdfs", type=Path)
     parser.add_argument("--compiled", type=Path, nargs="+", default=[])
     parser.add_argument("--library", type=Path, help="holds books/, queries.tsv and targets.tsv")
-    parser.add_argument("--every", type=int, default=1, help="search for only one in so many of a book's formulas")
+    parser.add_argument(
+        "--every", type=int, default=1, help="search for only one in so many of a book's formulas"
+    )
     parser.add_argument("--misses", action="store_true", help="list the formulas that are not found")
     arguments = parser.parse_args()
     if arguments.compiled and not arguments.library:

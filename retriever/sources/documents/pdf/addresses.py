@@ -23,4 +23,3 @@ font_of = _by_address(raw.FPDFTextObj_GetFont, _POINTER, _POINTER)
 page_object = _by_address(raw.FPDFPage_GetObject, _POINTER, _POINTER, _INT)
 form_object = _by_address(raw.FPDFFormObj_GetObject, _POINTER, _POINTER, ctypes.c_ulong)
 type_of = _by_address(raw.FPDFPageObj_GetType, _INT, _POINTER)
-

@@ -26,7 +26,7 @@ GLYPH, WORD, RULE, BUILT = Shape
 
 @dataclass(slots=True, eq=False)
 class Box:
-    """`start` and `end` are where the pen stood before and after it, and the four sides are those of its ink."""
+    """`start` and `end` are where the pen stood before and after it. The four sides are those of its ink."""
 
     text: str
     size: float

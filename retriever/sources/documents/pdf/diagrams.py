@@ -27,7 +27,11 @@ def take_arrows(boxes: list[Box], strokes: Sequence[Stroke], em: float) -> tuple
     """The boxes that are no parts of arrows, and the strokes that have a head, each turned to end at it."""
     heads = [(box.centre, box.middle) for box in boxes if box.text == ARROW_TIP]
     shafts = [stroke for stroke in strokes if math.dist(stroke.start, stroke.end) > _SHORTEST * em]
-    heads += [_midpoint(stroke) for stroke in strokes if stroke.is_bent and math.dist(stroke.start, stroke.end) <= _SHORTEST * em]
+    heads += [
+        _midpoint(stroke)
+        for stroke in strokes
+        if stroke.is_bent and math.dist(stroke.start, stroke.end) <= _SHORTEST * em
+    ]
     if not heads:
         return boxes, []
     arrows = []
@@ -75,7 +79,12 @@ def _terms(boxes: Sequence[Box], em: float) -> list[_Term]:
             continue
         first = runs[-1][0] if runs else None
         reach = (0.15 if first and box.size < SMALLER * first.size else 0.45) * em
-        if first and first.start <= box.start < end + reach and abs(box.axis - first.axis) < 0.7 * first.size and SMALLER * box.size < first.size:
+        if (
+            first
+            and first.start <= box.start < end + reach
+            and abs(box.axis - first.axis) < 0.7 * first.size
+            and SMALLER * box.size < first.size
+        ):
             runs[-1].append(box)
             end = max(end, box.end)
         else:
@@ -98,7 +107,12 @@ def _connected(links: dict[Stroke, tuple[_Term, _Term]]) -> list[list[Stroke]]:
     for arrow, ends in links.items():
         met = [group for group in groups if not group[0].isdisjoint(ends)]
         groups = [group for group in groups if group[0].isdisjoint(ends)]
-        groups.append((set(ends).union(*(corners for corners, _ in met)), [*(one for _, own in met for one in own), arrow]))
+        groups.append(
+            (
+                set(ends).union(*(corners for corners, _ in met)),
+                [*(one for _, own in met for one in own), arrow],
+            )
+        )
     return [own for _, own in groups]
 
 

@@ -48,7 +48,14 @@ class Row(NamedTuple):
 
 def row_of(line: Line, habits: Habits) -> Row:
     atoms = atoms_of(line.boxes)
-    spaces = [gap for (_, last), (gap, atom) in pairwise(atoms) if len(last.symbol) > 1 < len(atom.symbol) and atom.symbol.isalpha() and last.symbol.isalpha() and last.symbol not in FUNCTIONS]
+    spaces = [
+        gap
+        for (_, last), (gap, atom) in pairwise(atoms)
+        if len(last.symbol) > 1 < len(atom.symbol)
+        and atom.symbol.isalpha()
+        and last.symbol.isalpha()
+        and last.symbol not in FUNCTIONS
+    ]
     if spaces and TIGHT < (space := median_low(spaces)) < _WORD_SPACE:
         # The spaces of a tight line are widened, so that none is taken for a formula's thin space.
         atoms = [(gap + (_WORD_SPACE - space) * (gap > space - 0.015), atom) for gap, atom in atoms]
@@ -72,14 +79,15 @@ def unnumbered(row: Row) -> Row:
     atoms = row.atoms
     lengths = range(3, min(len(atoms), 12) + 1)
     for length in lengths if atoms[-1][1].symbol == ")" else ():
-        if atoms[-length][1].symbol == "(" and _NUMBER.fullmatch(number := text_of(atoms[-length:])):
-            if length == len(atoms) or atoms[-length][0] > (TIGHT if "." in number else 0.8):
-                return Row(row.line, atoms[:-length], row.labels[:-length])
+        number = text_of(atoms[-length:])
+        is_apart = length == len(atoms) or atoms[-length][0] > (TIGHT if "." in number else 0.8)
+        if is_apart and _NUMBER.fullmatch(number):
+            return Row(row.line, atoms[:-length], row.labels[:-length])
     for length in lengths[:-1] if atoms[0][1].symbol == "(" else ():
-        if atoms[length - 1][1].symbol == ")" and _NUMBER.fullmatch(text_of(atoms[:length])):
-            # The label of an item in a list is short, and half an em from its text.
-            if atoms[length][0] > 0.8 or (length > 4 and row.words < 3):
-                return Row(row.line, atoms[length:], row.labels[length:])
+        # The label of an item in a list is short, and half an em from its text.
+        is_apart = atoms[length][0] > 0.8 or (length > 4 and row.words < 3)
+        if is_apart and _NUMBER.fullmatch(text_of(atoms[:length])):
+            return Row(row.line, atoms[length:], row.labels[length:])
     return row
 
 

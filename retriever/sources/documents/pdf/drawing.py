@@ -28,13 +28,19 @@ def drawn_on(page: pdfium.PdfPage) -> Iterator[int | Box | Stroke]:
         is_line = bool(raw.FPDFPath_GetDrawMode(handle, fill, is_stroked) and is_stroked.value)
         if rule := _rule(handle, matrix, is_line=is_line):
             yield rule
-        if is_line and strokes < _MOST_STROKES and 1 < (count := raw.FPDFPath_CountSegments(handle)) <= _MOST_SEGMENTS:
+        if (
+            is_line
+            and strokes < _MOST_STROKES
+            and 1 < (count := raw.FPDFPath_CountSegments(handle)) <= _MOST_SEGMENTS
+        ):
             strokes += 1
             placed = _matrix(handle, matrix)
             yield Stroke(_point(handle, 0, placed), _point(handle, count - 1, placed), count > 2, rule)
 
 
-def _flattened(objects: Iterator[int], matrix: pdfium.PdfMatrix | None, depth: int) -> Iterator[tuple[int, pdfium.PdfMatrix | None]]:
+def _flattened(
+    objects: Iterator[int], matrix: pdfium.PdfMatrix | None, depth: int
+) -> Iterator[tuple[int, pdfium.PdfMatrix | None]]:
     """The objects in place of the forms that hold them, each with the matrix of its forms."""
     for address in objects:
         if type_of(address) != raw.FPDF_PAGEOBJ_FORM:

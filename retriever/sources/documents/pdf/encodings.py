@@ -86,14 +86,19 @@ ALIASES = dict(zip(map(chr, range(0xF8EB, 0xF8FF)), "⎛⎜⎝⎡⎢⎣⎧⎨⎩
 _NAMED = """parenleft ( parenright ) bracketleft [ bracketright ] braceleft { braceright } angbracketleft ⟨
 angbracketright ⟩ floorleft ⌊ floorright ⌋ ceilingleft ⌈ ceilingright ⌉ slash / radical √ hatwide \u0302
 tildewide \u0303 summation ∑ product ∏ integral ∫ contintegral ∮ union ⋃ intersection ⋂ barex | bardblex ‖
-vextendsingle | vextenddouble ‖ nequal ≠ notequal ≠ simequal ≅ nelement ∉ notelement ∉ nequivalence ≢ colonequal ≔
-equalcolon ≕ doteq ≐ Rrightarrow ⇛ dblbracketleft ⟦ dblbracketright ⟧ llbracket ⟦ rrbracket ⟧ prime ′ vector \u20d7
-negationslash \u0338 bardbl ‖ square □ emptyset ∅ iint ∬ iiint ∭ integraldbl ∬""".split()  # noqa: SIM905
+vextendsingle | vextenddouble ‖ nequal ≠ notequal ≠ simequal ≅ nelement ∉ notelement ∉ nequivalence ≢
+colonequal ≔ equalcolon ≕ doteq ≐ Rrightarrow ⇛ dblbracketleft ⟦ dblbracketright ⟧ llbracket ⟦ rrbracket ⟧
+prime ′ vector \u20d7 negationslash \u0338 bardbl ‖ square □ emptyset ∅
+iint ∬ iiint ∭ integraldbl ∬""".split()  # noqa: SIM905
 _BY_NAME = dict(zip(_NAMED[::2], _NAMED[1::2], strict=True))
-_SIZE = re.compile(r"(?:[bB]igg?|text|display)?\d*(?:\.\w+)?$")
+_SIZE = re.compile(r"(?:[bB]igg?|text|display)$")
 _LETTER = re.compile(r"([A-Za-z])(?:bbb|cal|scr|frak)")
 
 
 def named(name: str) -> str:
     letter = _LETTER.fullmatch(name)
-    return letter[1] if letter else _BY_NAME.get(_SIZE.sub("", name, count=1), UNKNOWN)
+    return (
+        letter[1]
+        if letter
+        else _BY_NAME.get(_SIZE.sub("", name.partition(".")[0].rstrip("0123456789")), UNKNOWN)
+    )

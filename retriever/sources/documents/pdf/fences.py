@@ -4,7 +4,7 @@ from bisect import bisect
 from collections.abc import Sequence
 from itertools import pairwise
 
-from .boxes import RULE, SMALLER, TIGHT, WORD, Box, from_left, gap, merged, replace
+from .boxes import RULE, SMALLER, THIN, WORD, Box, from_left, gap, merged, replace
 from .joining import is_tall
 from .lines import Line, lines_of
 from .symbols import BARS, BIG, CLOSING, FUNCTIONS, OPENING, OPERATORS, PUNCTUATION, RELATIONS
@@ -23,7 +23,7 @@ _BETWEEN_TERMS = 0.24  # This is enough between columns where no operator explai
 
 
 def fenced(boxes: Sequence[Box], at: int) -> tuple[list[Box], Box | None]:
-    """What follows the fence at this position within its height, and the fence that closes that, if any does."""
+    """What follows the fence at this position within its height, and its closing fence, if it has one."""
     fence, depth = boxes[at], 0
     slack, inside = 0.25 * fence.size, list[Box]()
     for position in range(at + 1, len(boxes)):
@@ -50,7 +50,9 @@ def collapse_fence(boxes: list[Box], at: int) -> None:
     if not rows or (len(rows) == 1 and not (closing and _is_row_vector(rows[0]))):
         return
     is_small = max(row.size for row in rows) < 0.85 * opening.size
-    starts = _column_starts(rows, _BETWEEN_COLUMNS, _BETWEEN_TERMS if closing or is_small else _BETWEEN_COLUMNS)
+    starts = _column_starts(
+        rows, _BETWEEN_COLUMNS, _BETWEEN_TERMS if closing or is_small else _BETWEEN_COLUMNS
+    )
     cells = _cells(rows, starts if closing else starts[:2])
     table = r" \\ ".join(" & ".join(row).rstrip("& ") for row in cells)
     pair = opening.text + (closing.text if closing else "")
@@ -65,15 +67,18 @@ def collapse_fence(boxes: list[Box], at: int) -> None:
 
 
 def _is_binomial(rows: Sequence[Line]) -> bool:
-    """Its parts stand as far apart as those of a displayed fraction, and so farther than a matrix's rows."""
-    return (
+    """Its parts stand as far apart as those of a displayed fraction, and so farther than a matrix's rows.
+
+    Some fonts set the two alike, so a first row that opens with n counts too.
+    """
+    return rows[0].boxes[0].text == "n" or (
         1.28 < (rows[0].axis - rows[1].axis) / rows[0].size < 1.45
         and rows[0].top - rows[0].bottom < 1.2 * rows[0].size
     )
 
 
 def _without_sequel(inside: list[Box], brace: Box) -> list[Box]:
-    """Without what follows the cases on the brace's own line, such as a full stop or the equation's number."""
+    """Without what follows the cases on the brace's own line, such as a full stop or a number."""
     right, has_left_axis = brace.end, False
     for at, box in enumerate(inside):
         is_on_axis = abs(box.axis - brace.axis) < 0.1 * brace.size
@@ -105,8 +110,11 @@ def _rows(inside: Sequence[Box]) -> list[Line]:
 def _is_row_vector(row: Line) -> bool:
     has_words = any(box.shape is WORD and box.text not in FUNCTIONS for box in row.boxes)
     gaps = [(one, other) for one, other in pairwise(row.boxes) if gap(one, other) > _BETWEEN_COLUMNS]
-    return bool(gaps) and not has_words and len(_column_starts([row], _BETWEEN_COLUMNS, _BETWEEN_COLUMNS)) > 1 and not any(
-        box.text in PUNCTUATION | RELATIONS | BARS for pair in gaps for box in pair
+    return (
+        bool(gaps)
+        and not has_words
+        and len(_column_starts([row], _BETWEEN_COLUMNS, _BETWEEN_COLUMNS)) > 1
+        and not any(box.text in PUNCTUATION | RELATIONS | BARS for pair in gaps for box in pair)
     )
 
 
@@ -125,7 +133,7 @@ def _column_starts(rows: Sequence[Line], wide: float, narrow: float) -> list[flo
 def _can_part(row: Line, x: float) -> bool:
     before = [box for box in row.boxes if box.start < x and box.size > SMALLER * row.size][-1:]
     after = [box for box in row.boxes if box.start >= x][:2]
-    is_sign = len(after) == 2 and after[0].text == "−" and gap(*after) < TIGHT
+    is_sign = len(after) == 2 and after[0].text == "−" and gap(*after) < THIN
     beside = before if is_sign else before + after[:1]
     return not any(box.symbol in RELATIONS or box.symbol in OPERATORS or box.symbol in BIG for box in beside)
 

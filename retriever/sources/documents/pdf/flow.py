@@ -37,7 +37,9 @@ class Flow:
                     continue
                 row = Row(row.line, row.atoms[length:], row.labels[length:])
             before = self._rows[-1] if self._rows else None
-            shown = MATH in row.labels and is_displayed(row, before, self._kind == _DISPLAY, margins(row, prose))
+            shown = MATH in row.labels and is_displayed(
+                row, before, self._kind == _DISPLAY, margins(row, prose)
+            )
             yield from self._add(row, _DISPLAY if shown else _PROSE, leading)
 
     def end(self) -> Iterator[Piece]:

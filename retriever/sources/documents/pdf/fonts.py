@@ -25,12 +25,12 @@ _MATH_FONTS = [
         (r"msbm|[tp]xsyb|-syb-", "bb", encodings.AMS_B),
         (r"bbm|bbold|dsrom|dsss|blackboard|mathbb|DesignSymbolA", "bb", None),
         (r"[tp]xsyc|-syc-|stmary|wasy|lasy|esint|DesignSymbol", "", None),
-        (r"cmb?sy|math.*symbol|[tp]xb?sy|-sy-|mtsy|lmsy", "cal", encodings.SYMBOLS),
+        (r"cmb?sy|math.{0,12}symbol|[tp]xb?sy|-sy-|mtsy|lmsy", "cal", encodings.SYMBOLS),
         (r"eus[mb]|rsfs|calligraph|math-?script|mnsymbol", "cal", None),
         (r"euf[mb]|fraktur|[tp]xb?mia", "frak", None),
         (r"(?:regular|medium)-(?:ot1|mathitalic)|-m-regular", "", encodings.ITALIC),
         (
-            r"cmmi|math-?(?:letters|italic)|[tp]xb?mi|eur[mb]|-m-\w*italic|mtmi|lmmi|(?:new[tp]x|libertine).*mi",
+            r"cmmi|math-?(?:letters|italic)|[tp]xb?mi|eur[mb]|-m-\w*italic|mtmi|lmmi|(?:new[tp]x|libertine).{0,8}mi",
             "it",
             encodings.ITALIC,
         ),
@@ -99,6 +99,10 @@ def character(text: str, font: Font) -> tuple[str, str, bool]:
         return encodings.UNKNOWN, "", font.is_math
     if font.is_math:
         text = {"-": "−", "\\": "∖", "•": "∙"}.get(text, text)
-        is_styled = (text.isascii() and text.isalpha()) or (text.isalnum() and font.style == "bf") or (text == "1" and font.style == "bb")
+        is_styled = (
+            (text.isascii() and text.isalpha())
+            or (text.isalnum() and font.style == "bf")
+            or (text == "1" and font.style == "bb")
+        )
         return text, font.style * is_styled, True
     return text, font.style, font.style != "tt" and bool(_MATH_SYMBOL.match(text))

@@ -14,7 +14,7 @@ _REMEMBERED = 64  # lines
 
 
 class Furniture:
-    """It stands apart at the top or the foot of a page, and is a page's number or comes again on other pages."""
+    """Finds the lines that stand apart at the top or foot of a page, and hold its number or recur."""
 
     def __init__(self) -> None:
         self._seen: deque[tuple[int, int, str]] = deque(maxlen=_REMEMBERED)

@@ -80,7 +80,7 @@ class _Face:
 
 
 def page_boxes(page: pdfium.PdfPage) -> tuple[list[Box], list[Stroke]]:
-    """A glyph that cannot be mapped has the text `UNKNOWN`. Text that does not run from left to right is left out."""
+    """A glyph that cannot be mapped has the text `UNKNOWN`. Rotated text is left out."""
     text = page.get_textpage()
     try:
         runs = _runs(text)
@@ -121,7 +121,8 @@ def _runs(text: pdfium.PdfTextPage) -> dict[int, list[Box]]:
             continue
         if not size and raw.FPDFText_IsGenerated(text, index) != 1:
             raw.FPDFText_GetMatrix(text, index, matrix)
-            size = (abs(raw.FPDFText_GetFontSize(text, index) * matrix.d)
+            size = (
+                abs(raw.FPDFText_GetFontSize(text, index) * matrix.d)
                 if abs(matrix.b) < 0.05 * matrix.a
                 else -1
             )
@@ -163,7 +164,7 @@ def _runs(text: pdfium.PdfTextPage) -> dict[int, list[Box]]:
 
 
 def _is_language(text: str, *, is_bitmap: bool) -> bool:
-    """Whether codes that were read as ASCII give words. TeX's bitmap fonts, which have no names, mostly do."""
+    """Whether codes that were read as ASCII give words. Those of TeX's nameless bitmap fonts mostly do."""
     if len(text) < 200 and is_bitmap:
         return text.count(encodings.UNKNOWN) < len(text) / 5
     return sum(map(text.count, "aeiou")) > len(text) / 6

@@ -23,7 +23,8 @@ _KINDS = (
     "Axiom|Assumption|Situation|Notation|Question|Solution|Proof"
 )
 _BLOCK = re.compile(
-    rf"(?P<kind>{_KINDS})(?: (?:[A-Z]\.?)?[\d.]*\d)?(?: \((?P<name>[^()]{{1,120}})\))?(?:[.:]|$| [—–])",
+    rf"(?P<kind>{_KINDS})(?: (?:[A-Z]\.?)?[\d.]*\d)?(?: \((?P<name>[^()]{{1,120}})\))?"
+    r"(?:[.:]|$| [—–]|(?<=[\d)]) (?=(?-i:[A-Z])))",
     re.IGNORECASE,
 )
 

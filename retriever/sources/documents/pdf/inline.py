@@ -27,7 +27,7 @@ CELL = 2.6  # A wider gap in a line of prose parts the cells of a table.
 _INFIX = RELATIONS | OPERATORS
 _SHARED = OPENING | CLOSING | PUNCTUATION | set("/|!*…%_")
 _TYPED = frozenset("=+<>")
-_ENDINGS =  frozenset(["th", "st", "nd", "rd", "s"])
+_ENDINGS = frozenset(["th", "st", "nd", "rd", "s"])
 _COMMON = frozenset(
     "a A I an as at be by do if in is it no of on or so to we If In It We As By and are for has its let Let "  # noqa: SIM905
     "not the The all any but can its one per see was then that with when where have from each some".split()
@@ -83,22 +83,22 @@ def _label(atom: Atom, has_letters: bool) -> Label:
 
 
 def _label_italics(atoms: Sequence[Spaced], labels: list[Label]) -> None:
-    """Where variables are in the italics of the text, a short italic word may be a product, and `a` a word."""
+    """Where variables are in the text's italics, a short word may be a product, and `a` may be a word."""
 
-    def is_italic_word(at: int) -> bool:
+    def is_italic_word(at: int, shortest: int = 4) -> bool:
         base = atoms[at][1].base if 0 <= at < len(atoms) else None
         return bool(
             base
             and base.style == "it"
             and base.shape is WORD
-            and (len(base.text) > 3 or base.text in _COMMON)
+            and (len(base.text) >= shortest or base.text in _COMMON)
         )
 
     for at, (gap, atom) in enumerate(atoms):
         if not atom.base or atom.base.style != "it" or atom.base.shape is BUILT or atom.lower or atom.upper:
             continue
         following = atoms[at + 1] if at + 1 < len(atoms) else None
-        if atom.symbol in ("a", "A", "I") and following and following[0] > THIN and is_italic_word(at + 1):
+        if atom.symbol in ("a", "A", "I") and following and following[0] > THIN and is_italic_word(at + 1, 3):
             labels[at] = EITHER
         elif len(atom.symbol) == 1 and at and gap < TIGHT and atoms[at - 1][1].symbol in ("’", "'"):
             labels[at] = PROSE
@@ -183,8 +183,12 @@ def _held_by_brackets(atoms: Sequence[Spaced], labels: Sequence[Label], habits: 
             if labels[first] is MATH is labels[at] or (is_call and not habits.has_math_brackets):
                 is_held = at - first < _LONGEST_BRACKET or PROSE not in inside
             else:
-                has_comma = any(atoms[one][1].symbol in ",;" and labels[one] is EITHER for one in range(first, at))
-                is_held = not (PROSE in inside or habits.has_math_brackets or (has_comma and habits.has_math_commas))
+                has_comma = any(
+                    atoms[one][1].symbol in ",;" and labels[one] is EITHER for one in range(first, at)
+                )
+                is_held = not (
+                    PROSE in inside or habits.has_math_brackets or (has_comma and habits.has_math_commas)
+                )
             if is_held and all(gap < CELL for gap, _ in atoms[first + 1 : at + 1]):
                 held[first + 1 : at + 1] = [True] * (at - first)
     return held

@@ -19,12 +19,36 @@ _PAIRS = {
     **{MAPS_TO_BAR + "→": "↦", MAPS_TO_BAR + "−": MAPS_TO_BAR, "↦→": "↦", "↦−": "↦"},
     **{LEFT_HOOK + "→": "↪", LEFT_HOOK + "−": LEFT_HOOK, "←" + RIGHT_HOOK: "↩"},
     **{"−−": "−", "−→": "→", "←−": "←", "←→": "↔", "→→": "↠", "==": "=", "=⇒": "⇒", "⇐=": "⇐", "⇐⇒": "⇔"},
-    **{"ℏh": "ℏ", "∼=": "≅", "|=": "⊨", "▷◁": "⋈", "∫∫": "∬", "∬∫": "∭", "↽⇀": "⇌", "⇀↽": "⇌", "↽−": "↽", "−⇀": "⇀"},
+    **{
+        "ℏh": "ℏ",
+        "∼=": "≅",
+        "|=": "⊨",
+        "▷◁": "⋈",
+        "∫∫": "∬",
+        "∬∫": "∭",
+        "↽⇀": "⇌",
+        "⇀↽": "⇌",
+        "↽−": "↽",
+        "−⇀": "⇀",
+    },
 }
-_STRETCHED = frozenset([*BRACES, *"\u20d6\u20d7\u20e1\u0305"])  # OpenType draws a long one in overlapping parts
+_STRETCHED = frozenset(
+    [*BRACES, *"\u20d6\u20d7\u20e1\u0305"]
+)  # OpenType draws a long one in overlapping parts
 _SLASHES = ("\u0338", "/")
 _STARTS = frozenset(
-    [*_PARTS, *(pair[0] for pair in _PAIRS), *_SLASHES, *RELATIONS, *BIG, *_STRETCHED, BRACE_TIP, "∖", ".", "⋅"]
+    [
+        *_PARTS,
+        *(pair[0] for pair in _PAIRS),
+        *_SLASHES,
+        *RELATIONS,
+        *BIG,
+        *_STRETCHED,
+        BRACE_TIP,
+        "∖",
+        ".",
+        "⋅",
+    ]
 )
 _TALL = 1.12  # A fence that is taller has been made to fit what it holds.
 
@@ -60,12 +84,16 @@ def _is_enlarged(box: Box) -> bool:
 
 
 def _joined(box: Box, boxes: Sequence[Box], at: int) -> tuple[Box, int] | None:
-    """The box with the next part of its symbol, if one stands at this position, and the position after that."""
+    """The box with the next part of its symbol, if that is at this position, and the next position."""
     other, em = boxes[at], box.size
     if box.text == BRACE_TIP:
         return _brace(box, boxes, at)
     if box.text in _STRETCHED and other.text in _STRETCHED and abs(box.baseline - other.baseline) < 0.05 * em:
-        return (merged(other.text, [box, other], box, GLYPH), at + 1) if other.left < box.right + 0.02 * em else None
+        return (
+            (merged(other.text, [box, other], box, GLYPH), at + 1)
+            if other.left < box.right + 0.02 * em
+            else None
+        )
     if box.text in _PARTS and other.text in _PARTS and abs(box.start - other.start) < 0.05 * em:
         is_part = box.text not in FENCES or other.text not in FENCES or box.text == other.text
         slack = (-0.02 if box.text in FENCES and other.text in FENCES else 0.15) * em
@@ -85,6 +113,7 @@ def _joined(box: Box, boxes: Sequence[Box], at: int) -> tuple[Box, int] | None:
                 negated = merged(
                     unicodedata.normalize("NFC", plain + "\u0338"), [box, other], relation, GLYPH
                 )
+                negated.is_math = True
                 return negated, at + 1
     if text := _PAIRS.get(box.text + other.text):
         reach = 0.1 if box.text in (MAPS_TO_BAR, "↦") else -0.05
@@ -122,11 +151,19 @@ def with_words(boxes: Sequence[Box], shortest: int = 2) -> Iterator[Box]:
     """With each run of so many letters as a word. A formula's italic letters are never one."""
     run: list[Box] = []
     for box in boxes:
-        is_letter = (box.text.isalpha() or box.shape is WORD) and (not box.is_math or _spells(box)) and box.text not in ACCENTS
+        is_letter = (
+            (box.text.isalpha() or box.shape is WORD)
+            and (not box.is_math or _spells(box))
+            and box.text not in ACCENTS
+        )
         if run:
             last = run[-1]
             if (
-                (is_letter or (box.text.isdigit() and _is_identifier(run)) or (box.text == "_" and last.style == "tt"))
+                (
+                    is_letter
+                    or (box.text.isdigit() and _is_identifier(run))
+                    or (box.text == "_" and last.style == "tt")
+                )
                 and -0.3 * box.size < box.start - last.end < TIGHT * box.size
                 and (box.style == last.style or box.text == "_")
                 and box.is_math == last.is_math

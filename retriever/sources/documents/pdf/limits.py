@@ -78,7 +78,9 @@ def _small_neighbours(boxes: list[Box], at: int) -> list[Box]:
     ):
         return []  # Its limits are beside it.
     for box in boxes[last : at + _REACH] if sign.text in BIG and last == at + 1 else ():
-        if box.size >= size and (box.start < sign.start or not sign.bottom - size < box.middle < sign.top + size):
+        if box.size >= size and (
+            box.start < sign.start or not sign.bottom - size < box.middle < sign.top + size
+        ):
             break
         last += 1
     return boxes[first:last]

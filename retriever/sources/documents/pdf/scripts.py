@@ -44,7 +44,9 @@ def atoms_of(row: Sequence[Box]) -> list[tuple[float, Atom]]:
             is_script = abs(box.axis - axis) > _OFF_AXIS * em * (1 if box.size < SMALLER * em else 2)
         elif box.size < SMALLER * em:
             # A subscript's own superscript may come back up to the baseline.
-            is_inner = any(box.size < _INNER * one.size and box.start - one.end < 0.9 * em for one in scripts[-4:])
+            is_inner = any(
+                box.size < _INNER * one.size and box.start - one.end < 0.9 * em for one in scripts[-4:]
+            )
             is_script = is_inner or abs(box.baseline - baseline) > 0.03 * em
         else:  # The smallest type has scripts of its own size.
             is_script = abs(box.baseline - baseline) > 0.14 * em and box.text not in "⋮⋱"
@@ -87,7 +89,9 @@ def _sides(scripts: list[Box], axis: float) -> tuple[list[Box], list[Box]]:
     for box in scripts:
         side = sides[box.axis > axis]
         if box.size < _INNER * size and not box.is_centred:
-            open_sides = [one for one in sides if one and box.start - max(part.end for part in one) < 0.4 * size]
+            open_sides = [
+                one for one in sides if one and box.start - max(part.end for part in one) < 0.4 * size
+            ]
             side = min(open_sides, key=lambda one: abs(one[0].axis - box.axis), default=side)
         side.append(box)
     return sides

@@ -18,10 +18,12 @@ def collapsed(glyphs: list[Box], strokes: Sequence[Stroke], body_size: float) ->
     """The narrowest go first, since whatever a structure holds is narrower than it is."""
     glyphs, arrows = take_arrows(glyphs, strokes, body_size)
     boxes = mended(glyphs, body_size)
-    _collapse(boxes, [(box.bottom, box, collapse_accent) for box in boxes if _is_narrow_accent(box)])  # lowest first
+    _collapse(
+        boxes, [(box.bottom, box, collapse_accent) for box in boxes if _is_narrow_accent(box)]
+    )  # lowest first
     # A short run of letters may be a product, in which only one has a line over it.
     boxes = list(with_words(boxes, shortest=3))
-    _collapse(boxes, list(_structures(boxes)))
+    _collapse(boxes, list(_structures(boxes, body_size)))
     return with_diagrams(boxes, arrows, body_size)
 
 
@@ -38,14 +40,16 @@ def _collapse(boxes: list[Box], structures: list[tuple[float, Box, _Collapse]]) 
         collapse(boxes, at)
 
 
-def _structures(boxes: list[Box]) -> Iterator[tuple[float, Box, _Collapse]]:
+def _structures(boxes: list[Box], body_size: float) -> Iterator[tuple[float, Box, _Collapse]]:
     """The width of each possible structure, the box that marks it, and what collapses it."""
     for at, box in enumerate(boxes):
         if box.shape is RULE:
             yield box.width, box, collapse_rule
         elif box.text in BIG:
             yield box.size, box, collapse_limits
-        elif box.shape is WORD or box.text in RELATIONS:
+        elif box.text in RELATIONS or (
+            box.shape is WORD and not box.style and SMALLER * box.size < body_size
+        ):
             if any(other.size < SMALLER * box.size for other in boxes[max(at - 1, 0) : at + 2]):
                 yield box.width, box, collapse_limits
             if box.text == "→":

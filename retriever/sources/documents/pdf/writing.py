@@ -43,7 +43,7 @@ _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
 _PRIMES = re.compile(r"(?:\\prime ?|')+")
 _MODULUS = re.compile(r"(?:\\quad ?)?\( ?\\bmod ?((?:[^()]|\([^()]*\))+)\)")
 _BOLD_DIGIT = re.compile(r"\\mathbf\{(\d)\}")
-_DEEPEST =  12  # scripts of scripts
+_DEEPEST = 12  # scripts of scripts
 
 
 def latex(row: Sequence[Box], depth: int = 0) -> str:
@@ -67,7 +67,9 @@ def written(atoms: Sequence[Spaced], depth: int = 0) -> str:
             text, at = rf"\text{{{escape(words if parts else words.lstrip())}{' ' * is_spaced}}}", end
         else:
             text, at = _base(atoms, at) + _scripts(atom, depth), at + 1
-            if atom.symbol in RELATIONS or (atom.symbol in PUNCTUATION and at < len(atoms) and atoms[at][0] > QUAD):
+            if atom.symbol in RELATIONS or (
+                atom.symbol in PUNCTUATION and at < len(atoms) and atoms[at][0] > QUAD
+            ):
                 side = len(parts) + 1
             elif _is_evaluation(atoms, at - 1):
                 parts.insert(side, r"\left.")
@@ -86,7 +88,7 @@ def spelled(character: str) -> str:
 
 
 def _is_evaluation(atoms: Sequence[Spaced], at: int) -> bool:
-    """Whether this is a tall bar with a subscript, and the only one of its height in its side of a relation."""
+    """Whether this is a tall bar with a subscript, which has no partner since the last relation."""
     bar = atoms[at][1].base
     if not (at and bar and bar.text == "|" and bar.is_centred and atoms[at][1].lower):
         return False
@@ -118,7 +120,9 @@ def _is_text(atom: Atom, style: str) -> bool:
     base = atom.base
     if not base or base.shape is BUILT or atom.lower or atom.upper or base.style != style:
         return False
-    return (base.shape is WORD and not style) or (not base.is_math and (base.text.isalpha() or base.text in "-’,.:"))
+    return (base.shape is WORD and not style) or (
+        not base.is_math and (base.text.isalpha() or base.text in "-’,.:")
+    )
 
 
 def _end_of_phrase(atoms: Sequence[Spaced], start: int) -> int:
@@ -127,11 +131,17 @@ def _end_of_phrase(atoms: Sequence[Spaced], start: int) -> int:
     if not first or first.style not in ("", "it") or first.text in FUNCTIONS or first.text in PUNCTUATION:
         return start
     end = start
-    while end < len(atoms) and _is_text(atoms[end][1], first.style) and (end == start or atoms[end][0] < QUAD):
+    while (
+        end < len(atoms) and _is_text(atoms[end][1], first.style) and (end == start or atoms[end][0] < QUAD)
+    ):
         if first.style and len(atoms[end][1].symbol) < 2:
             break
         end += 1
-    if start < end < len(atoms) and atoms[end][0] < THIN and atoms[end][1].symbol not in PUNCTUATION | CLOSING:
+    if (
+        start < end < len(atoms)
+        and atoms[end][0] < THIN
+        and atoms[end][1].symbol not in PUNCTUATION | CLOSING
+    ):
         end -= 1  # The last word is the name of a function.
     while end > start and atoms[end - 1][1].symbol in FUNCTIONS:
         end -= 1
@@ -139,7 +149,9 @@ def _end_of_phrase(atoms: Sequence[Spaced], start: int) -> int:
     longest = max(map(len, words), default=0)
     if first.style:  # Italic letters may be a product.
         return end if len(words) > 1 and longest > 3 else start
-    is_alone = (not start or atoms[start][0] > THIN or atoms[start - 1][1].symbol in OPENING) and (end == len(atoms) or atoms[end][0] > THIN)
+    is_alone = (not start or atoms[start][0] > THIN or atoms[start - 1][1].symbol in OPENING) and (
+        end == len(atoms) or atoms[end][0] > THIN
+    )
     is_short_form = len(words) > 1 and atoms[start + 1][1].symbol == "."
     return end if is_short_form or (longest > 1 and (len(words) > 1 or is_alone)) else start
 
@@ -185,7 +197,11 @@ def _scripts(atom: Atom, depth: int) -> str:
     if atom.base and atom.base.style == "bf":
         lower = _BOLD_DIGIT.sub(r"\1", lower)  # as in `\mathbf{n_1}`
     primes = _PRIMES.match(upper) if atom.base else None
-    marks, upper = ("'" * (primes[0].count("\\") + primes[0].count("'")), upper[primes.end() :]) if primes else ("", upper)
+    marks, upper = (
+        ("'" * (primes[0].count("\\") + primes[0].count("'")), upper[primes.end() :])
+        if primes
+        else ("", upper)
+    )
     return (
         marks
         + f"^{{{upper}}}" * bool(upper and marks)

@@ -7,7 +7,7 @@ import pytest
 
 from forte.encoders.optree import parse
 from forte.encoders.optree.normal import normalise
-from forte.retriever.records import Document
+from forte.retriever.records import Document, Occurrence
 from forte.retriever.sources import Sources
 from forte.retriever.sources.documents.pdf.reading import read_pdf_pieces
 from forte.retriever.sources.documents.sections import sections
@@ -15,7 +15,8 @@ from forte.retriever.sources.rows import Origin
 
 
 def trees(rows, least_nodes=1):
-    formulas = {one.formula for row in rows if isinstance(row, Document) for one in row.occurrences}
+    rows = [one for row in rows for one in (row.occurrences if isinstance(row, Document) else [row])]
+    formulas = {row.formula for row in rows if isinstance(row, Occurrence)}
     parsed = {parse(formula).tree for formula in formulas}
     return {normalise(tree) for tree in parsed if len(list(tree.walk())) >= least_nodes}
 
@@ -44,6 +45,8 @@ def test_synthetic_pdfs(data, tmp_path):
     results = []
     for pdf in sorted((data / "pdfs" / "synthetic").glob("*.pdf"))[::4]:
         parts = json.loads(pdf.with_suffix(".json").read_text("utf-8"))
-        (source := tmp_path / f"{pdf.stem}.tex").write_text("\n\n".join(part["data"] for part in parts), "utf-8")
+        (source := tmp_path / f"{pdf.stem}.tex").write_text(
+            "\n\n".join(part["data"] for part in parts), "utf-8"
+        )
         results += found(pdf, source, 1)
     assert fmean(results) >= 0.9

@@ -18,7 +18,9 @@ from forte.retriever.sources.documents.sections import sections
 from forte.retriever.sources.rows import Origin, Unreadable
 
 SAMPLES = Path(__file__).parent / "samples"
-every_sample = pytest.mark.parametrize("name", ["computer-modern", "times", "palatino", "xetex", "luatex", "typst"])
+every_sample = pytest.mark.parametrize(
+    "name", ["computer-modern", "times", "palatino", "xetex", "luatex", "typst"]
+)
 
 # Each formula's page, whether it is displayed, and its LaTeX.
 FORMULAS = [
@@ -61,9 +63,16 @@ def documents_of(name):
 def handmade(*pages, font="/Subtype/Type1/BaseFont/Times-Roman", trailer=""):
     """A PDF with these content streams, whose one font is /F."""
     kids = " ".join(f"{4 + 2 * at} 0 R" for at in range(len(pages)))
-    objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>", f"<</Type/Font{font}>>"]
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>",
+        f"<</Type/Font{font}>>",
+    ]
     for content in pages:
-        objects.append(f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 400 600]/Resources<</Font<</F 3 0 R>>>>/Contents {len(objects) + 2} 0 R>>")
+        objects.append(
+            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 400 600]/Resources<</Font<</F 3 0 R>>>>"
+            f"/Contents {len(objects) + 2} 0 R>>"
+        )
         objects.append(f"<</Length {len(content)}>>stream\n{content}\nendstream")
     body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate(objects, 1))
     return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R{trailer}>>\n%%EOF".encode()
@@ -88,7 +97,10 @@ def test_the_formulas_are_those_of_the_source_and_no_others(name):
 def test_the_title_the_headings_and_the_theorem_are_found(name):
     values = values_of(name)
     assert values[0] == Title("Notes on small sums")
-    assert [one.text for one in values if isinstance(one, Heading)][-2:] == ["1 Series", "2 Tables of numbers"]
+    assert [one.text for one in values if isinstance(one, Heading)][-2:] == [
+        "1 Series",
+        "2 Tables of numbers",
+    ]
     assert [one for one in values if isinstance(one, BlockStart)] == [BlockStart("Theorem", "Basel problem")]
 
 
@@ -121,7 +133,7 @@ def test_a_page_with_no_text_is_named_and_a_blank_one_is_not():
     picture = "q 400 0 0 600 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
     values = list(read_pdf_pieces(handmade(picture, "", "BT /F 10 Tf 50 300 Td (Some words) Tj ET")))
     assert [one for one in values if isinstance(one, Unread)] == [Unread(1, NO_TEXT)]
-    assert "Some words " in values
+    assert values[-1].strip() == "Some words"
 
 
 def test_a_page_whose_glyphs_have_no_characters_is_named():
@@ -129,7 +141,9 @@ def test_a_page_whose_glyphs_have_no_characters_is_named():
         "/Subtype/Type0/BaseFont/Odd/Encoding/Identity-H/DescendantFonts[<</Type/Font/Subtype/CIDFontType2"
         "/BaseFont/Odd/CIDSystemInfo<</Registry(Adobe)/Ordering(Identity)/Supplement 0>>>>]"
     )
-    values = list(read_pdf_pieces(handmade("BT /F 10 Tf 50 300 Td <00360052005000480003005A0052> Tj ET", font=font)))
+    values = list(
+        read_pdf_pieces(handmade("BT /F 10 Tf 50 300 Td <00360052005000480003005A0052> Tj ET", font=font))
+    )
     assert values == [Title(""), Unread(1, NO_MAP)]
 
 
