@@ -33,15 +33,16 @@ PREDICATE_LETTERS = _table(r"p q \phi \varphi \psi \chi \theta \Phi \Psi") | set
 INDICATORS = _table(r"p I \chi \mu")
 # Square brackets after these hold arguments.
 STATISTICS = _EXPECTATIONS | _table("V Var var Cov cov Corr corr Cor Bias bias MSE SD Std Prob Exp Ex")
-# So do braces after these.
+TRIGONOMETRIC = _table("sin cos tan cot sec csc")
+ELEMENTARY = TRIGONOMETRIC | _table("sinh cosh tanh coth arcsin arccos arctan exp log ln lg")
+# Braces after these hold arguments.
 BRACED_ARGUMENTS = (
     EXTREMA
-    | _table("gcd lcm exp log ln Pr Re Im tr arg")
+    | ELEMENTARY
+    | _table("gcd lcm Pr Re Im tr arg")
     | (STATISTICS - {"V"})
     | _in_fonts("BFHLMZ", "mathcal")
 )
-TRIGONOMETRIC = _table("sin cos tan cot sec csc")
-ELEMENTARY = TRIGONOMETRIC | _table("sinh cosh tanh coth arcsin arccos arctan exp log ln lg")
 
 # Operators that TeX has no command for. They are known in `\text` and with no backslash as well.
 OPERATOR_NAMES = _table(
@@ -55,7 +56,7 @@ OPERATOR_NAMES = _table(
 SHORT_NAMES = _table("Re Im Pr Tr tr im GL SL SO SU Sp Ad Pf var div")
 # As a whole script, as in `V^{eff}`, these are labels and not products.
 SCRIPT_LABELS = _table(
-    "op sh th eff tot red top opt avg obs ext rel crit init pred new old gen alg sep loc reg sing perf"
+    "op sh th eff tot red top opt avg obs ext rel crit init pred new old gen alg sep loc reg sing perf odd"
 )
 # These are names before a subscript: `id_X`.
 SUBSCRIPTED_NAMES = _table("id Id pr ev sum")

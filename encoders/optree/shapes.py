@@ -51,6 +51,24 @@ def is_symbol(node: Node) -> bool:
     return not node.children
 
 
+def is_nabla(node: Node) -> bool:
+    core = nucleus(node)
+    return core.label == r"\nabla" and not core.children and node.head != SUP
+
+
+def is_bold(node: Node) -> bool:
+    return nucleus(node).label.startswith(r"\mathbf{")
+
+
+def is_vector(node: Node) -> bool:
+    """Whether this is a nabla, or a letter under an arrow or in small bold type, perhaps with arguments."""
+    while node.head in _MARKS or node.head == APPLY:
+        if node.label == r"\vec":
+            return True
+        node = node.children[0]
+    return is_nabla(node) or (node.kind is VARIABLE and is_bold(node) and node.label.islower())
+
+
 def is_numeric(node: Node) -> bool:
     """Whether this is arithmetic on numbers alone."""
     if not node.children:

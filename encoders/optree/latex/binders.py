@@ -159,6 +159,8 @@ def _binder_length(rest: list[Item]) -> int:
     ):
         if rest[cut].label == r"\mid":
             return cut
+        if rest[cut].label == r"\ne" and cut + 3 < len(rest) and rest[cut + 2].label == r"\in":
+            cut += 2  # `∀x ≠ y ∈ A`
         cut += 1
         while cut < len(rest) and _continues_domain(rest[cut - 1], rest[cut]):
             cut += 1

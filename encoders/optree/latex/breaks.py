@@ -153,6 +153,14 @@ def _unnumbered(items: list[Item]) -> list[Item]:
     return kept
 
 
+def without_leading_number(items: list[Item]) -> list[Item]:
+    """Drop the number of `(2)\\ y = x`, which only a thin space sets off from its equation."""
+    if len(items) < 4 or items[0].role != Role.ROUND or not items[0].node.label.isdigit():
+        return items
+    is_apart = items[1].space and items[1].role == Role.OPERAND and items[1].node.kind is not NUMBER
+    return items[1:] if is_apart and _is_equation_number(items[0]) and relates(items) else items
+
+
 def _before_number(row: list[Item]) -> list[Item]:
     end = len(row) - 1
     while end and (row[end - 1].node.label == DOTS or row[end - 1].label == "-"):  # a leader

@@ -22,6 +22,7 @@ from ..shapes import (
     is_offset,
     is_statement,
     is_symbol,
+    is_vector,
     nucleus,
 )
 from ..tree import (
@@ -172,6 +173,7 @@ def _is_concentration(constant: Node, species: Node) -> bool:
     return (
         is_ion
         or first.kind is TEXT
+        or first.head in (PRESUB, PRESUP)
         or (
             (constant.head == SUB or constant.label == "d")
             and first.label.isupper()
@@ -199,9 +201,13 @@ def _letter_is_called(head: Node, letter: str, content: Node, powered: bool, cal
     )
     if (is_small or is_monomial or operator == SUM) and _occurs(base, content):  # `t(\ln t)`
         return False
+    if operator == r"\times" and not called_elsewhere and any(map(is_vector, content.children)):
+        return False  # `q(v × B)`
     if is_likely:
         return True
     is_coefficient = letter in COEFFICIENTS and not (head.children and letter in ("i", r"\pi"))  # not `\pi_1`
+    if operator == r"\times" and is_coefficient:
+        return not all(nucleus(side).label.islower() for side in content.children)
     if _is_elementary(content):
         return not (powered or is_small or is_coefficient)
     if is_monomial and letter == "x" and head.label != SUP and not powered:
@@ -213,13 +219,15 @@ def _letter_is_called(head: Node, letter: str, content: Node, powered: bool, cal
 def _is_factor(letter: str, content: Node) -> bool:
     """Whether a bracket after a letter that may be a physical quantity is unlike a function's argument.
 
-    It is if it holds derivatives, other quantities (`T_1 - T_2`), or a correction (`1 + ν`).
+    It is if it holds derivatives, other quantities (`T_1 - T_2`), a correction (`1 + ν`) or the letter itself.
     """
     terms = [term.children[0] if term.head == NEGATION else term for term in content.children]
     if is_derivative(content) or (content.head == SUM and any(map(_has_derivative, terms))):
         return True
     if content.head != SUM:
         return False
+    if _occurs(Node(VARIABLE, letter), content):
+        return True
     if letter == "h" and any(part.head == APPLY and len(part.children) > 2 for part in content.walk()):
         return True  # the step of a numerical method
     if terms[0].label == "1" and content.children[1].head != NEGATION and letter not in "ghF":

@@ -1,9 +1,9 @@
 """One bracket-free line to a tree: context settles what each ambiguous symbol does, then precedence."""
 
 from ..notation import BIG_FORMS, EXTREMA, GIVEN, QUANTIFIERS, SMALL_FORMS
-from ..tree import DOTS, LIST, NUMBER, SET, TEXT, Node, branch, empty
+from ..tree import DOTS, LIST, NUMBER, PRODUCT, SET, TEXT, Node, branch, empty
 from .binders import bind_integrals, bind_quantifiers, open_quantifiers
-from .breaks import BREAKS, set_off_conditions, set_off_words, settle_breaks
+from .breaks import BREAKS, set_off_conditions, set_off_words, settle_breaks, without_leading_number
 from .commas import tighten_commas
 from .dots import settle_full_stops
 from .items import Item, Role, relates
@@ -19,6 +19,7 @@ from .logic import (
     tighten_given,
     tighten_parallel,
     tighten_ratios,
+    tighten_sequent,
 )
 from .operators import (
     enlarge_operators,
@@ -33,10 +34,11 @@ from .operators import (
 )
 from .precedence import expression
 from .scope import widen_scopes
+from .vectors import keep_dot_products, tighten_contractions
 
 # A line with none of these labels skips the passes that look for them.
 _RARE = frozenset([*BIG_FORMS, *SMALL_FORMS, *QUANTIFIERS, SET, ";", "sup", "inf", DOTS])
-_STRUCTURAL = frozenset([",", ":", r"\equiv", r"\sim", *VALUE_SIGNS, *CONNECTIVE_LEVELS])
+_STRUCTURAL = frozenset([",", ":", r"\equiv", r"\sim", r"\vdash", *VALUE_SIGNS, *CONNECTIVE_LEVELS])
 
 
 def line(items: list[Item], position: int, *, fenced: bool = False) -> Node:
@@ -54,6 +56,8 @@ def line(items: list[Item], position: int, *, fenced: bool = False) -> Node:
     if Role.GAP in roles or Role.NEWLINE in roles:
         items, has_space = settle_breaks(items, fenced), True
         labels.add(",")
+    if has_space and not fenced:
+        items = without_leading_number(items)
     if r"\mid" in labels:
         items = join_bars(items)
         labels.add(r"\parallel")
@@ -63,6 +67,8 @@ def line(items: list[Item], position: int, *, fenced: bool = False) -> Node:
         return branch(LIST, [item.scripted() for item in items], items[0].start, items[-1].end)
     if (has_space or LIST in labels) and Role.ROUND in roles and Role.QUANTIFIER not in roles:
         items = set_off_conditions(items)
+    if PRODUCT in labels and Role.ROUND in roles:
+        keep_dot_products(items)
     if has_text:
         items = set_off_words(items)
     if not labels.isdisjoint(_RARE):
@@ -111,6 +117,8 @@ def _quantified(items: list[Item]) -> Node:
 
 def _statement(items: list[Item], fenced: bool = False) -> Node:
     labels = {item.label for item in items}
+    if ":" in labels:
+        tighten_contractions(items)
     if r"\sim" in labels and r"\mid" in labels:
         tighten_given(items)
     if "=" in labels and not labels.isdisjoint(VALUE_SIGNS):
@@ -119,6 +127,8 @@ def _statement(items: list[Item], fenced: bool = False) -> Node:
         tighten_commas(items, fenced)
         if r"\implies" in labels or r"\iff" in labels:
             tighten_conjunctions(items)
+    if r"\vdash" in labels and r"\implies" in labels:
+        tighten_sequent(items)
     if r"\equiv" in labels and not labels.isdisjoint(CONDITIONALS):
         loosen_equivalence(items)
     if ":" in labels and r"\implies" in labels:

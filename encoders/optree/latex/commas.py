@@ -78,7 +78,9 @@ def _tighten(parts: list[list[Item]], commas: list[Item], fenced: bool) -> None:
             follows = False
         ranges = follows and any(part[0].node.label == DOTS for part in run)
         if position < len(parts) and not ranges and _is_left_side(run, parts[position], follows or fenced):
-            tight = commas[first:position]
+            # A wide gap begins the left side: `a + bu + cv,\quad u, v ∈ R`.
+            gaps = [at for at in range(first + 1, position) if parts[at][0].space == Space.WIDE]
+            tight = commas[gaps[0] if len(gaps) == 1 else first : position]
         else:
             tight = commas[first - 1 : position - 1] if follows else []
         for comma in tight:

@@ -20,6 +20,7 @@ from ..tree import (
     INDEX,
     LIST,
     NUMBER,
+    PRODUCT,
     RESTRICTION,
     SQUARE,
     SUB,
@@ -38,6 +39,7 @@ from .text import is_operator_name
 # An argument ends after an angle, and at a space unless that follows a frequency: `\sin\omega\,t`.
 _ANGLES = frozenset([r"\theta", r"\vartheta", r"\phi", r"\varphi"])
 _RATES = frozenset([r"\omega", "k", "n", "m", r"\Delta"])
+_EXPONENTS = frozenset([SUM, PRODUCT, FRACTION])
 # A factor that is complete, or an operator that still wants what follows; and the item it began with.
 _Unit = tuple[Node | None, Item]
 
@@ -165,7 +167,7 @@ def _bracketed(left: Node | None, first: Item, bracket: Item, *, fresh: bool) ->
                 return None
         bracket.node = content
         bracket.become(Role.ROUND)
-        if nucleus(left).children or is_transpose(left):
+        if nucleus(left).children or is_transpose(left) or _is_coefficient(left, content):
             return None
     if fresh:
         is_called = calls(first, bracket)
@@ -174,6 +176,13 @@ def _bracketed(left: Node | None, first: Item, bracket: Item, *, fresh: bool) ->
             left, content, powered=bracket.has_scripts
         )
     return branch(APPLY, (left, *arguments(content)), first.start, bracket.end) if is_called else None
+
+
+def _is_coefficient(left: Node, content: Node) -> bool:
+    """Whether a small letter multiplies the square brackets after it, as in `ν[a - b]` and `ω^2[Lu]`."""
+    core = nucleus(left)
+    is_small = core.kind is VARIABLE and core.label.islower() and core.label not in FUNCTION_LETTERS
+    return is_small and (content.head == SUM or (left.head == SUP and left.children[1].kind is NUMBER))
 
 
 def _operate(item: Item, done: list[tuple[Node, Item]]) -> Node:
@@ -226,7 +235,9 @@ def _starts_factor(node: Node) -> bool:
 
 def _function(item: Item, argument: Node, end: int) -> Node:
     """`\\sin^2 x` is a power of the sine, where `\\sin^{-1} x` and `\\log_2 x` keep their scripts."""
-    power = item.sup if item.sup is not None and item.sup.kind in (NUMBER, VARIABLE) else None
+    power = item.sup
+    if power is not None and power.kind not in (NUMBER, VARIABLE) and power.head not in _EXPONENTS:
+        power = None
     limits = item.limits(without_sup=power is not None)
     node = branch(item.label, [*arguments(argument), *limits], item.start, end)
     return node if power is None else branch(SUP, (node, power), item.start, end)

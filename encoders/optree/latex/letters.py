@@ -82,7 +82,7 @@ def _is_word(stream: Stream, text: str, items: list[Item]) -> bool:
         follows_word = bool(items) and items[-1].node.kind is TEXT and items[-1].role == Role.OPERAND
         in_prose = follows_word or (len(following) >= LONG and WORD.fullmatch(following) is not None)
         return in_prose or (after and (before or len(text) > 2 or text in ("if", "or")))
-    if text in CONNECTIVES or text == "const":
+    if text in CONNECTIVES or text in ("const", "expr"):
         return len(text) > 2
     if len(text) < 3:
         return False
@@ -115,6 +115,8 @@ def _read_in_font(stream: Stream, token: Token, items: list[Item]) -> None:
         items.append(named(text, start, end, Role.NAME if applies else Role.OPERAND))
     elif font == r"\mathfrak" and text in LIE_ALGEBRAS:
         items.append(operand(letter(text, font, start, end)))
+    elif font == r"\mathbf" and _is_differential(stream, text):
+        items += [operand(letter("d", "", start, start + 1)), operand(letter(text[1], font, start + 1, end))]
     else:
         last = end if len(text) == 1 else None  # A single letter may have been written as a command.
         items += [operand(letter(one, font, at, last or at + 1)) for at, one in enumerate(text, start)]

@@ -73,6 +73,18 @@ def tighten_double_arrow(items: list[Item]) -> None:
         marks[1].level = ARROW
 
 
+def tighten_sequent(items: list[Item]) -> None:
+    """In `Γ ⊢ A ⇒ B` the implication is what is proved. In `Γ ⊢ A ⇒ Δ ⊢ B` it joins two sequents."""
+    marks = [item for item in items if item.level == IMPLIES]
+    if (
+        len(marks) > 1
+        and marks[0].label == r"\vdash"
+        and all(mark.label == r"\implies" for mark in marks[1:])
+    ):
+        for mark in marks[1:]:
+            mark.level = PREMISES
+
+
 def tighten_ratios(items: list[Item]) -> None:
     """The colons of `a : b = c : d` and `P = 1 : 0 : 2` make ratios."""
     marks = [item for item in items if item.level <= EQUALITY]

@@ -25,6 +25,8 @@ from .calls import takes_braces
 from .items import Item, Role, operand, symbol
 
 _LONGEST_ANGLE = 8  # items
+_PHASE_MARKS = frozenset([r"\uparrow", r"\downarrow"])  # a gas or a precipitate, or a limit that exists
+_CONTINUED = frozenset([r"\wedge", r"\vee", r"\cup", r"\cap", r"\times"])
 
 
 def settle_operators(items: list[Item]) -> None:
@@ -265,11 +267,16 @@ def _settle_infix(previous: Item | None, item: Item, following: Item | None) -> 
             after_function = after_function and previous.label != "Re"  # It may be Reynolds's number.
             if after_operator or after_function or previous.role == Role.BIG:
                 item.become(Role.PREFIX)
+    elif item.label in _PHASE_MARKS and has_left and (following is None or following.label == "+"):
+        if previous is not None and previous.node.kind is not NUMBER:  # not Knuth's `(10↑)^3`
+            item.become(Role.OPERAND)
     elif item.level >= MODULO or item.label == r"\perp":
         # The relation of `X/\sim` is the operand.
         if item.label == "/" and following is not None and RELATION <= following.level <= EQUALITY:
             following.become(Role.OPERAND)
             has_right = True
         continues = previous is None and item.label == r"\times" and not item.has_scripts  # an earlier line
+        if following is None and previous is not None and previous.role == Role.ROUND:
+            has_right = item.label in _CONTINUED and not item.has_scripts  # on a later line
         if not ((has_left or continues) and has_right):
             item.become(Role.OPERAND)

@@ -9,8 +9,10 @@ from ..shapes import (
     factors_of,
     flattened,
     fraction,
+    is_bold,
     is_derivative_operator,
     is_numeric,
+    is_vector,
     lists_clauses,
     nucleus,
     product,
@@ -35,8 +37,7 @@ def expression(items: list[Item], position: int = 0) -> Node:
     if level == FACTOR:
         return juxtaposed(items)
     parts, operators = split(items, level)
-    if level == DIVISION and operators[-1].label == "/" and _divides_by_first(parts[-2], parts[-1]):
-        cut = len(items) - len(parts[-1]) + 1
+    if level == DIVISION and (cut := _end_of_divisor(parts, operators)):
         return product([expression(items[:cut]), expression(items[cut:])])
     if level == DIVISION and len(parts[0]) > 1 and operators[0].label == "/":
         whole = _over_quotient(items, parts[1])
@@ -80,17 +81,33 @@ def bound(operator: Item, body: Node, end: int) -> Node:
     return branch(operator.label, [body, *differentials, *operator.limits()], operator.start, end)
 
 
+def _end_of_divisor(parts: list[list[Item]], operators: list[Item]) -> int:
+    """The position after the last divisor that ends within its part, or 0 if none does."""
+    for at in range(len(operators), 0, -1):
+        if operators[at - 1].label == "/" and _divides_by_first(parts[at - 1], parts[at]):
+            return sum(map(len, parts[:at])) + at + 1
+    return 0
+
+
 def _divides_by_first(dividend: list[Item], rest: list[Item]) -> bool:
     """Whether a slash divides by only the first of the factors after it: `a/(b+c)\\,x` and `1/2\\,mv`."""
     if len(rest) < 2 or rest[1].role in (Role.POSTFIX, Role.SQUARE) or rest[1].node.label == DOTS:
         return False
     first, second = rest[:2]
+    if _is_tensor(second) and not any(map(_is_tensor, [*dividend, first])):
+        return first.role <= Role.ROUND and first.node.label != "d"  # no scalar is divided by a vector
     is_apart = second.space > 0 or second.role == Role.FUNCTION
     if first.role == Role.ROUND:
         return second.role != Role.ROUND and (is_apart or second.node.label == "d")
     are_numbers = len(dividend) == 1 and dividend[0].node.kind is first.node.kind is NUMBER
     is_apart = (is_apart or second.role == Role.ROUND) and second.node.kind is not NUMBER
     return are_numbers and is_apart and not first.has_scripts
+
+
+def _is_tensor(item: Item) -> bool:
+    """Whether this is a vector or a matrix. The square of a vector is a number."""
+    is_square = item.sup is not None and is_vector(item.node)
+    return item.role == Role.OPERAND and not is_square and (is_bold(item.node) or is_vector(item.node))
 
 
 def _over_quotient(items: list[Item], divisor: list[Item]) -> Node | None:

@@ -214,6 +214,8 @@ class Stream(Cursor[Token]):
         if not is_capital or last.has_scripts or self.script or self.base or len(digits) > 2:
             return False
         following = self.peek()
+        if following in ("&", r"\\"):
+            return True
         return following in _CLOSERS or (following != "." and _ROLES.get(following, 0) in _AFTER_OPERAND)
 
     def _ends_name(self, last: Item, digits: str) -> bool:

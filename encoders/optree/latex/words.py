@@ -15,7 +15,7 @@ WORD = re.compile(r"(?!(d.)+$|.*[xz][xyz]|.*[^aeiouy]{4}|[a-e]+$|.*[jq]$)(?=.*[a
 # Before a bracket, a name may be shorter (`pos(u)`) or in capitals (`LCA(u, v)`).
 _CALLED_NAME = re.compile(
     rf"{WORD.pattern}|[b-df-hl-np-tv][eo][b-dl-np-t]|(?!ABC|XYZ|UVW|PQR|.*(?P<twice>.).*(?P=twice))[A-Z]{{2,}}[A-EI-S]"
-    "|abs|sim|ch|wt|GF|PG|Ob|Cl|Ai|[B-DF-HL-NPRS][aeiou][bdlmnprst]"
+    "|[Aa]vg|[Ss]td|abs|sim|ch|wt|GF|PG|Ob|Cl|Ai|[B-DF-HL-NPRS][aeiou][bdlmnprst]"
 )
 _CALLED_PAIR = re.compile("[BCE-W][A-EI-W]")  # not a derivative or a matrix, times a function or a vector
 _ONSET = "(?:[bcfgp][lr]|[dt]r|[cstw]h|thr|s[cp]r|str|s[cklmnptw]|qu|tw|[bcdfghjklmnprstvwyz])"

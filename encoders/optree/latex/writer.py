@@ -26,9 +26,10 @@ from ..notation import (
     SMALL_FORMS,
     SYMBOLS,
     TEX_NAMES,
+    TIMES,
     UNION,
 )
-from ..shapes import is_clause, is_derivative_operator, is_letter, is_prose, nucleus, square_group
+from ..shapes import is_bold, is_clause, is_derivative_operator, is_letter, is_prose, nucleus, square_group
 from ..tree import (
     APPLY,
     CASES,
@@ -225,6 +226,9 @@ def _would_regroup(node: Node, operand: Node) -> bool:
         return operand.head == "="
     if node.label == r"\mid":
         return operand.head == r"\sim"
+    if node.label == ":" and INFIX.get(operand.head, FACTOR) in range(RELATION, TIMES + 1):
+        if all(any(map(is_bold, side.walk())) for side in node.children):  # it could be a contraction
+            return True
     return node.label == ":" and operand.head == "=" and len(node.children) > 2
 
 
