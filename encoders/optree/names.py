@@ -56,7 +56,8 @@ OPERATOR_NAMES = _table(
 SHORT_NAMES = _table("Re Im Pr Tr tr im GL SL SO SU Sp Ad Pf var div")
 # As a whole script, as in `V^{eff}`, these are labels and not products.
 SCRIPT_LABELS = _table(
-    "op sh th eff tot red top opt avg obs ext rel crit init pred new old gen alg sep loc reg sing perf odd"
+    """op sh th eff tot red top opt avg obs ext rel crit init pred new old gen alg sep loc reg sing perf odd
+    sat ref exc"""
 )
 # These are names before a subscript: `id_X`.
 SUBSCRIPTED_NAMES = _table("id Id pr ev sum")

@@ -232,7 +232,18 @@ def fraction(top: Node, bottom: Node, start: int, end: int) -> Node:
         above = differential(first, product(rest)) if rest else _called_differential(first)
         if above or (not rest and _bare_mark(first) == "d"):
             top, bottom = above or top, product(below)
+    elif top.head == PRODUCT and factors_of(bottom)[0].head == r"\partial":
+        top = _partial_of_product(top)
     return branch(FRACTION, (top, bottom), start, end)
+
+
+def _partial_of_product(top: Node) -> Node:
+    """The numerator of `∂ρu/∂x` is the differential of the whole product."""
+    first, *rest = top.children
+    if first.head != r"\partial" or any(factor.head == r"\partial" for factor in rest):
+        return top
+    function, *limits = first.children
+    return branch(first.label, [product([function, *rest]), *limits], top.start, top.end)
 
 
 def is_derivative(node: Node) -> bool:

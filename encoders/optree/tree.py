@@ -42,7 +42,7 @@ DOTS = r"\dots"
 WILDCARD = r"\qvar{"
 # A fence is labelled by its two brackets with this between them; "." is a missing bracket.
 GAP = "…"
-TUPLE = "(…)"  # with one child it is a bracketed script, as in `g^{(k)}`
+TUPLE = "(…)"  # with one child it is a bracket that counts, as in `g^{(k)}` and `∇·(ρv)`
 SQUARE = "[…]"
 SET = r"\{…\}"
 RESTRICTION = ".…|"

@@ -206,7 +206,7 @@ def _letter_is_called(head: Node, letter: str, content: Node, powered: bool, cal
     if is_likely:
         return True
     is_coefficient = letter in COEFFICIENTS and not (head.children and letter in ("i", r"\pi"))  # not `\pi_1`
-    if operator == r"\times" and is_coefficient:
+    if operator in (r"\times", r"\otimes") and is_coefficient:
         return not all(nucleus(side).label.islower() for side in content.children)
     if _is_elementary(content):
         return not (powered or is_small or is_coefficient)
@@ -219,7 +219,7 @@ def _letter_is_called(head: Node, letter: str, content: Node, powered: bool, cal
 def _is_factor(letter: str, content: Node) -> bool:
     """Whether a bracket after a letter that may be a physical quantity is unlike a function's argument.
 
-    It is if it holds derivatives, other quantities (`T_1 - T_2`), a correction (`1 + ν`) or the letter itself.
+    It is if it holds derivatives, other quantities (`T_1 - T_2`), a correction (`1 + ν`) or that letter.
     """
     terms = [term.children[0] if term.head == NEGATION else term for term in content.children]
     if is_derivative(content) or (content.head == SUM and any(map(_has_derivative, terms))):

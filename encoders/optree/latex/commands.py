@@ -57,6 +57,8 @@ def _fraction(stream: Stream, token: Token, items: list[Item]) -> None:
     if stream.peek() == "[" and stream.source.startswith(r"\cfrac", token[1]):
         stream.option()
     top, bottom = stream.argument(), stream.argument()
+    if top.is_empty and bottom.is_empty and stream.source.endswith("{}{}", 0, stream.end) and items:
+        return  # Wikipedia's authors added an empty fraction to have the formula drawn as an image.
     items.append(operand(fraction(top, bottom, token[1], stream.end)))
 
 

@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from ..names import PROPERTIES
 from ..notation import ARROW, COLON, COMMA, EQUALITY, IFF, IMPLIES, LISTING, MAPS, PREMISES, RELATION, SIGNS
 from ..shapes import is_clause, is_numeric, is_statement, is_symbol, nucleus
 from ..tree import DOTS, LIST, NUMBER, TEXT, VARIABLE, Node
@@ -16,12 +17,21 @@ def tighten_commas(items: list[Item], fenced: bool) -> None:
 
     `fenced` says that the items are all that a pair of brackets holds.
     """
+    # The last `p` of `p | n, p prime` belongs to its word, and to no list.
+    described = {
+        id(items[at - 2])
+        for at, item in enumerate(items)
+        if item.node.kind is TEXT and at > 1 and item.node.label in PROPERTIES
+    }
     for is_clause_run, group in groupby(items, _is_within_clauses):
         if is_clause_run:
             run = list(group)
             sides = [list(side) for inside, side in groupby(run, _is_within_side) if inside]
             for side in sides:
-                _tighten(*split(side, COMMA), fenced)
+                parts, commas = split(side, COMMA)
+                if commas and len(parts[-1]) == 1 and id(side[-1]) in described:
+                    del parts[-1], commas[-1]
+                _tighten(parts, commas, fenced)
             if len(sides) == 2 and any(item.label == r"\vdash" for item in run):
                 _group_sequent(sides)
             elif len(sides) > 1 and sides[0][0] is run[0]:

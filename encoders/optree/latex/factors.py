@@ -22,6 +22,7 @@ from ..tree import (
     NUMBER,
     PRODUCT,
     RESTRICTION,
+    SET,
     SQUARE,
     SUB,
     SUM,
@@ -55,9 +56,11 @@ def juxtaposed(items: list[Item]) -> Node:
             has_operand = bool(done) and (done[-1][0].label != DOTS or item.role != Role.PREFIX)
             node = _operate(item, done) if has_operand else item.scripted()
         elif done and item.role == Role.OPERAND and is_derivative_operator(node):
-            count = 1 if done[-1][1].role in (Role.ROUND, Role.SQUARE) else len(done)
+            is_braced = done[-1][0].head == SET
+            count = 1 if is_braced or done[-1][1].role in (Role.ROUND, Role.SQUARE) else len(done)
             function = product([factor for factor, _ in done[: -count - 1 : -1]])
-            if done[-1][1].role == Role.SQUARE and function.head == SQUARE and len(function.children) == 1:
+            is_square = done[-1][1].role == Role.SQUARE and function.head == SQUARE
+            if (is_square or is_braced) and len(function.children) == 1:
                 function = function.children[0]
             if function.head not in (TUPLE, LIST):
                 del done[-count:]

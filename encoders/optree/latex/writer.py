@@ -226,10 +226,11 @@ def _would_regroup(node: Node, operand: Node) -> bool:
         return operand.head == "="
     if node.label == r"\mid":
         return operand.head == r"\sim"
-    if node.label == ":" and INFIX.get(operand.head, FACTOR) in range(RELATION, TIMES + 1):
-        if all(any(map(is_bold, side.walk())) for side in node.children):  # it could be a contraction
-            return True
-    return node.label == ":" and operand.head == "=" and len(node.children) > 2
+    if node.label != ":":
+        return False
+    if all(any(map(is_bold, side.walk())) for side in node.children):  # it could be read as a contraction
+        return RELATION <= INFIX.get(operand.head, FACTOR) <= TIMES
+    return operand.head == "=" and len(node.children) > 2
 
 
 def _sum(node: Node) -> _Text:

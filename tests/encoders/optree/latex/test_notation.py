@@ -34,6 +34,12 @@ def test_the_known_faults_are_gone(data):
     assert wrong == []
 
 
+def test_the_known_misreadings_are_gone(data):
+    pairs = json.loads((data / "misreadings.json").read_text(encoding="utf-8"))["same"]
+    assert pairs
+    assert [first for first, second, _ in pairs if parse(first).tree != parse(second).tree] == []
+
+
 def test_every_macro_keeps_its_arguments():
     for name, forms in MACROS.items():
         for has_option, count in forms:
