@@ -21,6 +21,7 @@ _EQUATION_NUMBER = re.compile(
 def settle_breaks(items: list[Item], fenced: bool) -> list[Item]:
     """A line break or a wide gap becomes a comma where it parts two clauses, and is otherwise dropped."""
     settled: list[Item] = []
+    remarks: list[Item] = []  # those that explain a step of a chain, and are moved to its end
     related = newline = False  # whether the clause so far holds a relation; whether a line just ended
     runs = [list(run) for _, run in groupby(items if fenced else _unnumbered(items), _is_break)]
     for position, run in enumerate(runs, 1):
@@ -29,6 +30,9 @@ def settle_breaks(items: list[Item], fenced: bool) -> list[Item]:
             continue
         first = run[0]
         first.space = Space.WIDE
+        if newline and relates([first]) and _ends_with_remark(settled):
+            remarks.append(settled.pop())
+            settled.pop()
         if settled and settled[-1].ends_operand:
             states = relates(run) or (first.role == Role.ROUND and is_statement(first.node))
             states = (
@@ -45,7 +49,19 @@ def settle_breaks(items: list[Item], fenced: bool) -> list[Item]:
                 related = False
         related = related or relates(run)
         settled += run
+    for remark in remarks:
+        remark.end = settled[-1].end
+        settled += [_comma(remark.end), remark]
     return settled
+
+
+def _ends_with_remark(items: list[Item]) -> bool:
+    """Whether the last clause is only words, which a gap set off from a formula."""
+    return len(items) > 2 and _is_remark(items[-1]) and items[-2].label == "," and not _is_written(items[-2])
+
+
+def _is_written(comma: Item) -> bool:
+    return comma.start < comma.end
 
 
 def _is_break(item: Item) -> bool:

@@ -83,7 +83,10 @@ def is_call(head: Node, content: Node, *, powered: bool = False, uses: LetterUse
     `powered` says that the bracket has a script. `uses` is consulted and brought up to date.
     """
     core = nucleus(head)
-    if core.kind is NUMBER or content.head == MATRIX:
+    if core.kind is NUMBER:  # Only an indicator is called: `1_B(x)`.
+        is_indicator = head.head == SUB and core.label in ("1", r"\mathbf{1}")
+        return is_indicator and head.children[1].kind is not NUMBER and content.head not in (SUM, MATRIX)
+    if content.head == MATRIX:
         return False
     if powered and is_transpose(head):
         return False  # `H^T(A + B)^{-1}`
@@ -145,6 +148,9 @@ def is_index(head: Node, inside: Sequence[Node]) -> bool:
         if _is_calculation(only) or (core.kind is VARIABLE and _occurs(core, only)):
             return False
         return core.kind is not VARIABLE or is_offset(only) or _mentions(only, INDEX_LETTERS)
+    has_sum = only.head == PRODUCT and any(factor.head == SUM for factor in only.children)
+    if has_sum and core.label.islower() and not _mentions(only, INDEX_LETTERS):
+        return False
     if head.head == SUP and head.children[1].kind is NUMBER and core.label.islower():
         return False
     return not any(part.head == APPLY or part.head in ELEMENTARY for part in only.walk())

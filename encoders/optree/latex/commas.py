@@ -99,6 +99,8 @@ def _tighten(parts: list[list[Item]], commas: list[Item], fenced: bool) -> None:
 
 def _share_bounds(before: list[Item], after: list[Item]) -> bool:
     """Whether two parts are the halves of `1 ≤ i, j ≤ n`."""
+    if before and before[0].label == "-":
+        before = before[1:]
     if (
         len(before) != 3
         or len(after) < 3

@@ -107,8 +107,10 @@ def _without_semicolons(content: Node, label: str) -> Node:
         return content._replace(label=LIST)
     if label == SET and content.children and all(map(is_value, content.children)):
         return content._replace(label=LIST)
-    if label == SET and len(content.children) == 2 and is_statement(content.children[1]):
-        return content._replace(label=r"\mid")
+    if label == SET and len(content.children) == 2:
+        condition = content.children[1]
+        if is_statement(condition) or lists_clauses(condition):
+            return content._replace(label=r"\mid")
     return content
 
 

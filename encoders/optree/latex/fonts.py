@@ -4,7 +4,7 @@ import re
 
 from ..names import CONNECTIVES
 from ..notation import GREEK
-from ..shapes import is_unit
+from ..shapes import is_bold, is_unit, is_vector
 from ..tree import TEXT
 from .items import Item, Role
 from .joining import join_neighbours
@@ -32,7 +32,11 @@ def read_font(stream: Stream, token: Token, items: list[Item]) -> None:
     elif token[0] in NAME_FONTS and (name := _hyphenated(stream)):
         items.append(named(name, token[1], stream.end))
     else:
-        add_group(stream, _in_font(stream, token[0]), token[1], items)
+        parts = _in_font(stream, token[0])
+        if len(parts) == 2 and is_bold(parts[0].node) and is_vector(parts[1].node):
+            items += parts  # The script of `\mathbf{Ax}_k` is the vector's.
+        else:
+            add_group(stream, parts, token[1], items)
 
 
 def _is_phrase(stream: Stream) -> bool:

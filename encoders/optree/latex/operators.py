@@ -20,11 +20,12 @@ from ..notation import (
     SMALL_FORMS,
 )
 from ..shapes import fraction, is_interval, is_letter, is_statement, is_value, product, unbracketed
-from ..tree import DOTS, FUNCTION, GAP, NUMBER, SET, TUPLE, VARIABLE, Node
+from ..tree import DOTS, FRACTION, FUNCTION, GAP, NUMBER, SET, SUM, TUPLE, VARIABLE, Node
 from .calls import takes_braces
 from .items import Item, Role, operand, symbol
 
 _LONGEST_ANGLE = 8  # items
+_LONG_FACTORS = frozenset([SUM, r"\sum", r"\int"])  # After a fraction or a bracket, braces only group these.
 _PHASE_MARKS = frozenset([r"\uparrow", r"\downarrow"])  # a gas or a precipitate, or a limit that exists
 _CONTINUED = frozenset([r"\wedge", r"\vee", r"\cup", r"\cap", r"\times"])
 
@@ -51,7 +52,9 @@ def settle_brackets(items: list[Item]) -> None:
                 is_value(part) and part.head != r"\mid" for part in node.children
             )
             is_set = is_set and previous.label != "Pr"
-            if not is_set and takes_braces(previous.node):
+            is_factor = previous.role in (Role.ROUND, Role.SQUARE) or previous.node.head == FRACTION
+            groups = is_factor and only is not None and only.head in _LONG_FACTORS
+            if groups or (not is_set and takes_braces(previous.node)):
                 item.node = only or node._replace(label=TUPLE)
                 item.become(Role.ROUND)
         elif (

@@ -288,7 +288,9 @@ def _would_bind(left: Node, right: Node, left_text: str, right_text: str) -> boo
         return True
     if nucleus(left).label in (r"\langle…|", r"\langle….", RESTRICTION, r"\mathbb{E}") or right.head == "|….":
         return True
-    if right_text.startswith(r"\left[") or (right_text.startswith(r"\left\{") and takes_braces(left)):
+    if right_text.startswith(r"\left["):
+        return True
+    if right_text.startswith(r"\left\{") and (left.children or takes_braces(left)):
         return True
     if (
         right.head in SMALL_FORMS
