@@ -82,8 +82,8 @@ def _tighten(parts: list[list[Item]], commas: list[Item], fenced: bool) -> None:
         run = parts[first:position]
         if first and len(run) == 1 and run[0][0].node.label == DOTS and _continues_relations(parts, first):
             continue
-        before = levels[first - 1] if first else COMMA
-        follows = before in (RELATION, EQUALITY) or (before == ARROW and is_numeric(run[0][0].node))
+        earlier = levels[first - 1] if first else COMMA
+        follows = earlier in (RELATION, EQUALITY) or (earlier == ARROW and is_numeric(run[0][0].node))
         if len(run) == 1 and run[0][0].space == Space.WIDE and not is_symbol(run[0][0].node):
             follows = False
         ranges = follows and any(part[0].node.label == DOTS for part in run)

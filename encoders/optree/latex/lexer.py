@@ -115,7 +115,7 @@ def _spell(text: str) -> tuple[str, ...]:
         return ()
     if unicodedata.category(text) == "Cs":
         return ("\ufffd",)
-    base, *marks = unicodedata.normalize("NFD", text)
+    base, *marks = list(unicodedata.normalize("NFD", text))
     if marks and text != "Å" and all(mark in COMBINING_ACCENTS for mark in marks):  # such as ẋ
         return (*(COMBINING_ACCENTS[mark] for mark in reversed(marks)), *_spell(base))
     plain = unicodedata.normalize("NFKC", text)

@@ -234,7 +234,7 @@ def _would_regroup(node: Node, operand: Node) -> bool:
 
 
 def _sum(node: Node) -> _Text:
-    parts = []
+    parts: list[str] = []
     for position, term in enumerate(node.children, 1):
         sign, value = (f"{term.label} ", term.children[0]) if term.head in SIGNS else ("", term)
         text = _term(value)
