@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ..console import escaped, short_path, show_table, visible
-from ..retriever.records import Occurrence
+from ..retriever.records import Occurrence, file_address
 from ..retriever.search.excerpts import excerpt
 
 if TYPE_CHECKING:
@@ -84,8 +84,7 @@ def show_documents(hits: Sequence["DocumentHit"], offset: int = 0) -> None:
 
 
 def _document_address(hit: "DocumentHit") -> str:
-    path = short_path(hit.source) + (f":{hit.line}" if hit.line else "") if hit.source else ""
-    return escaped(hit.url or path)
+    return escaped(hit.url or file_address(short_path(hit.source), hit.line, hit.page))
 
 
 def _show_stacked(hits: Sequence["Hit"], offset: int) -> None:
@@ -147,7 +146,7 @@ def _address(row: Occurrence) -> str:
     """The file and line, unless the row has a better name: a link, or its id in a table."""
     if not row.source or not (_MADE_UP_ID.search(row.id) or (row.position.end and not row.url)):
         return escaped(row.url)
-    path = escaped(short_path(row.source)) + (f":{row.line}" if row.line else "")
+    path = escaped(file_address(short_path(row.source), row.line, row.page))
     return f"{path} {escaped(row.url)}" if row.url else path
 
 

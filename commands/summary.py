@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _WARNINGS_OF_A_KIND, _KINDS_OF_WARNING = 20, 20  # that are printed
 _LISTED_KINDS, _LISTED_FAILURES, _LISTED_DOCUMENTS, _LISTED_COMMANDS = 8, 3, 3, 5
 _PARTICULARS = re.compile(r"\d+|\\[A-Za-z@]+|\(.{0,999}\)|'.*'|\".*\"|`.*`|\S{0,999}/\S+")
-_PDF_ADVICE = "convert PDFs to Markdown with marker (pip install marker-pdf), and index that"
+_LISTED_PAGES = 5  # runs of them, in one PDF
 
 
 class Warnings:
@@ -57,6 +57,7 @@ def show_summary(summary: "Report") -> None:
     for remark in summary.remarks():
         note(remark)
     _show_unread(summary.unread)
+    _show_unread_pages(summary.unread_pages)
     _show_failures(summary.failures)
     if documents := summary.without_formulas:
         names = ", ".join(map(short_path, documents[:_LISTED_DOCUMENTS]))
@@ -77,13 +78,35 @@ def _removed(count: int) -> str:
 
 
 def _show_unread(files: Mapping[str, Sequence[str]]) -> None:
-    if pdfs := files.get(".pdf"):
-        note(f"Not read: {len(pdfs):,} .pdf (such as {short_path(pdfs[0])}); {_PDF_ADVICE}.")
-    if counts := Counter({kind: len(paths) for kind, paths in files.items() if kind != ".pdf"}).most_common():
+    if counts := Counter({kind: len(paths) for kind, paths in files.items()}).most_common():
         listed = [f"{count:,} {kind or 'with no extension'}" for kind, count in counts[:_LISTED_KINDS]]
         if others := sum(count for _, count in counts[_LISTED_KINDS:]):
             listed.append(f"{others:,} of other kinds")
         note(f"Not read: {', '.join(listed)}.")
+
+
+def _show_unread_pages(files: Mapping[str, Mapping[int, str]]) -> None:
+    """A line for each reason, with the PDFs that lose most pages by it."""
+    by_reason: dict[str, dict[str, list[int]]] = {}
+    for source, reasons in files.items():
+        for page, reason in reasons.items():
+            by_reason.setdefault(reason, {}).setdefault(source, []).append(page)
+    for reason, pages in by_reason.items():
+        sources = sorted(pages, key=lambda source: -len(pages[source]))
+        names = [f"{short_path(source)} p. {_runs(pages[source])}" for source in sources[:_LISTED_DOCUMENTS]]
+        if others := len(sources) - len(names):
+            names.append(f"and {counted(others, 'more PDF')}")
+        note(f"Not read: {counted(sum(map(len, pages.values())), 'page')} ({reason}): {'; '.join(names)}.")
+
+
+def _runs(pages: Sequence[int]) -> str:
+    """Such as `1-4, 7`."""
+    held = set(pages)
+    firsts, lasts = ([page for page in sorted(held) if page + step not in held] for step in (-1, 1))
+    runs = [
+        f"{first}-{last}" if last > first else str(first) for first, last in zip(firsts, lasts, strict=True)
+    ]
+    return ", ".join(runs[:_LISTED_PAGES]) + " and more" * (len(runs) > _LISTED_PAGES)
 
 
 def _show_failures(reasons: Mapping[str, str]) -> None:

@@ -50,6 +50,8 @@ class Occurrence:
     owner: str = ""  # the id of the document that it belongs to, if it belongs to one
     # The further columns of its row. An occurrence in a document has none: they are the document's.
     fields: Values = field(default_factory=dict, hash=False)
+    page: int = 0  # of a PDF, from 1. It then has no line.
+    box: tuple[float, ...] = ()  # of its ink on that page: left, bottom, right and top, in points
 
 
 # The columns that every table and store knows by name: ten texts, and then the line.
@@ -85,6 +87,8 @@ class Document(NamedTuple):
     digest: str = ""  # of what it was made from, by which a write knows that it has not changed
     formula_count: int = 0  # how many occurrences it was stored with
     occurrences: tuple[Occurrence, ...] = ()  # on its way into an index; a store returns it without them
+    page: int = 0  # of a PDF, on which it starts
+    file_digest: str = ""  # the SHA-256 of that PDF, without which the file is never served
 
 
 class Draft(NamedTuple):
@@ -125,6 +129,11 @@ def source_name(path: str | os.PathLike[str]) -> str:
     return os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
+def file_address(source: str, line: int, page: int = 0) -> str:
+    """A place in a file, as it is shown: `notes.tex:12`, or `paper.pdf p. 3`."""
+    return f"{source} p. {page}" if source and page else f"{source}:{line}" if source and line else source
+
+
 def own_id(id: str) -> str:
     """An id as its table has it, without the name that sets it apart from another table's."""
     return _TABLES_NAME.sub("", id)
@@ -143,16 +152,17 @@ class BadRow(NamedTuple):
     reason: str
     id: str = ""  # of the row or document that was refused, if it could be read
     is_document: bool = False  # whether that is a document's id, and not a formula's
+    page: int = 0  # of a PDF
 
     def __str__(self) -> str:
-        place = f"{self.source}:{self.line}" if self.line else self.source
-        return f"{place}: {self.reason}"
+        return f"{file_address(self.source, self.line, self.page)}: {self.reason}"
 
 
 def fault_of(record: Record, reason: str) -> BadRow:
     """A record with no place in a file is named by its id."""
     is_placed = record.source and (record.line or not isinstance(record, Draft))
-    return BadRow(record.source if is_placed else record.id, record.line, reason)
+    page = 0 if isinstance(record, Draft) else record.page
+    return BadRow(record.source if is_placed else record.id, record.line, reason, page=page)
 
 
 def refusal_of(record: Record, reason: str) -> BadRow:
@@ -206,6 +216,8 @@ class Report:
     records: Counts = field(default=Counts(), repr=False)  # what became of the records, posts and sections
     # The files that were passed over in folders, by extension.
     unread: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False, hash=False)
+    # For each PDF that has pages which could not be read, why each of them was not.
+    unread_pages: Mapping[str, Mapping[int, str]] = field(default_factory=dict, repr=False, hash=False)
     # Why each file that could not be read to its end was not.
     failures: Mapping[str, str] = field(default_factory=dict, repr=False, hash=False)
     # The files that were read and gave no formula.

@@ -217,10 +217,10 @@ def test_a_server_index_never_shows_its_password(forte, server, new_name, rest):
 
 def test_a_build_ends_with_what_it_did_not_read_and_a_hit_says_where_it_is(forte, tmp_path):
     (tmp_path / "notes").mkdir()
-    for name, text in {"a.md": "Words alone.", "scan.pdf": "%PDF"}.items():
+    for name, text in {"a.md": "Words alone.", "scan.ps": "%!PS"}.items():
         (tmp_path / "notes" / name).write_text(text)
     *said, error = forte("index", "notes", ok=False).stderr.splitlines()
-    assert "marker" in said[-2] and "notes/a.md" in said[-1] and "no formula could be read" in error
+    assert "Not read: 1 .ps" in said[-2] and "notes/a.md" in said[-1] and "no formula could be read" in error
     (tmp_path / "notes" / "b.md").write_text("# Maps\nTake $\\mine(x)+1$ for one.")
     assert "\\mine  1 row  notes/b.md:2" in forte("index", "notes", "--encoder", "none").stderr
     assert "is upgraded" in forte("upgrade", "--encoder", "bpit").stderr

@@ -299,6 +299,9 @@ def _digest(given: Document | Draft) -> str:
     else:
         text = given.title, given.text
         rest = [given._replace(text="", fields={}, occurrences=())]
-        rest += [(columns_of(replace(row, context="")), row.position) for row in given.occurrences]
+        rest += [
+            (columns_of(replace(row, context="")), row.position, row.page, row.box)
+            for row in given.occurrences
+        ]
     parts = (json.dumps(part, sort_keys=True).encode() for part in (text, rest))
     return "".join(hashlib.blake2b(part, digest_size=_TEXT_DIGITS // 2).hexdigest() for part in parts)

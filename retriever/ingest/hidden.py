@@ -83,4 +83,6 @@ def _as_text(record: Occurrence | Document) -> str:
 
 def _occurrence(text: str) -> Occurrence:
     parts = json.loads(text)
-    return Occurrence(**parts | {"position": Position(*parts["position"])})
+    return Occurrence(
+        **parts | {"position": Position(*parts["position"]), "box": tuple(parts.get("box", ()))}
+    )

@@ -300,6 +300,7 @@ class Mirror:
             documents=DocumentCounts(len(read) - failed, unchanged, self._removed, failed),
             failures=self._failures,
             unread=self._sources.unread,
+            unread_pages=self._sources.unread_pages,
             without_formulas=self._sources.without_formulas,
             outlived=self._outlived,
             doubts=self._doubts,

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from itertools import islice
+from math import isfinite
 from typing import Any
 
 from ...errors import ForteError
@@ -132,11 +133,21 @@ def _field(name: str, value: Any) -> Any:
     return "".join([value, ""])  # A subclass, such as numpy's, becomes a plain string.
 
 
+def _is_box(box: object) -> bool:
+    return (
+        type(box) is tuple and len(box) == 4 and all(type(side) is float and isfinite(side) for side in box)
+    )
+
+
 def _check_values(row: Occurrence) -> None:
     if not row.id:
         raise _Refused("the id is empty")
     if not (isinstance(row.position, Position) and isinstance(row.owner, str)):
         raise _Refused("the position and the owner must be as an index gave them")
+    if not (type(row.page) is int and 0 <= row.page < 1 << 32):
+        raise _Refused("the page is not a page number")
+    if row.box != () and not (row.page and _is_box(row.box)):
+        raise _Refused("the box must be as an index gave it")
     if not 0 <= row.line < 1 << 32:
         raise _Refused("the line is not a line number")
     if len(row.source) > LONGEST_SOURCE:

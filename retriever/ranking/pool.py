@@ -55,7 +55,7 @@ class Holders(Protocol):
     """What holds the formulas, which only collectors read. What is absent or hidden is left out."""
 
     def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> Listings:
-        """In the order they were indexed. `per_visual_id` keeps only the first of each visual id."""
+        """As they were indexed, but PDFs last. `per_visual_id` keeps only the first of each visual id."""
 
     def document_pool(self, asked: DocumentQuery, matches: Sequence[Matches], depth: int) -> DocumentPool:
         """About `depth` documents for the words, and as many for the `matches` of the question's formulas."""

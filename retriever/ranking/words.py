@@ -28,6 +28,7 @@ _GENERIC = (
 )
 _WINDOW = 5000  # characters that are read on each side of a formula, and of a title or heading
 _LEAST = 1e-9  # the score of a formula whose passage was matched on words that the scoring does not read
+_AS_GOOD = 0.5  # of the score in a PDF. With that much, an occurrence in a source is shown in its place.
 _SUPPORTING = 2  # further passages that add to a formula's score
 
 
@@ -97,7 +98,9 @@ def word_matches(
     for key, passages in by_passage.items():
         best, *others = sorted(passages.values(), key=lambda match: (-match.score, match.occurrence.id))
         score = best.score + parameters.support * sum(other.score for other in others[:_SUPPORTING])
-        matches[key] = WordMatch(best.occurrence, score * formula_prior(trees[key], parameters))
+        written = (match for match in (best, *others) if not match.occurrence.page)
+        lead = next((match for match in written if match.score >= _AS_GOOD * best.score), best)
+        matches[key] = WordMatch(lead.occurrence, score * formula_prior(trees[key], parameters))
     return matches
 
 
@@ -143,12 +146,17 @@ def _stems_in(text: str) -> frozenset[str]:
 def _turns(rows: Sequence[Occurrence]) -> list[int]:
     """For each row, how many of the others are displayed on earlier lines under the same heading."""
     sections = [(row.source, row.document, row.title, row.position.heading) for row in rows]
-    lines: dict[tuple[str, ...], set[int]] = {section: set() for section in sections}
+    lines: dict[tuple[str, ...], set[tuple[float, ...]]] = {section: set() for section in sections}
     for section, row in zip(sections, rows, strict=True):
         if row.position.displayed:
-            lines[section].add(row.line)
+            lines[section].add(_line(row))
     ordered = {section: sorted(numbers) for section, numbers in lines.items()}
-    return [bisect_left(ordered[section], row.line) for section, row in zip(sections, rows, strict=True)]
+    return [bisect_left(ordered[section], _line(row)) for section, row in zip(sections, rows, strict=True)]
+
+
+def _line(row: Occurrence) -> tuple[float, ...]:
+    """In a PDF, its page and how far down that it stands."""
+    return (row.page, -row.box[3]) if row.box else (row.line,)
 
 
 @lru_cache(maxsize=1024)

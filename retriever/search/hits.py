@@ -127,6 +127,6 @@ class Hits(list[Hit]):
 
 def _as_dict(row: Occurrence) -> dict[str, Any]:
     start, end, heading, _ = row.position
-    fields = {name: getattr(row, name) for name in COLUMNS}
+    fields = {name: getattr(row, name) for name in (*COLUMNS, "page")}
     fields |= {"heading": heading, "context_span": [start, end] if start < end else None}
     return {name: value for name, value in fields.items() if value}

@@ -28,7 +28,7 @@ def as_table(rows: Iterable[TableRow]) -> str:
         formula = formula.replace(' class="matched">', f' style="{_MARK}">')
         where = escape(occurrence.title or occurrence.id)
         where = f'<a href="{escape(occurrence.url)}">{where}</a>' if is_link(occurrence.url) else where
-        where += _passage(occurrence)
+        where += f", p. {occurrence.page}" * bool(occurrence.page) + _passage(occurrence)
         match += f"<br><small>as {escape(reading)}</small>" if reading else ""
         lines.append(f"<tr><td>{score:.3f}</td><td>{match}</td><td>{formula}</td><td>{where}</td></tr>")
     # A notebook would otherwise typeset any dollars in a title.

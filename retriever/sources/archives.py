@@ -95,11 +95,10 @@ def _unpack(path: Path, archive: Unpacked, content: Path) -> None:
         with opener(path) as source, content.open("wb") as target:
             _copy(source, target, archive.allowance)
         path, start = content, _start(content)
-    if start.startswith(b"%PDF"):
-        raise Unreadable(0, "the download is a PDF, with no LaTeX source")
-    if b"\0" in start or not opener:
+    is_pdf = start.startswith(b"%PDF")
+    if not opener or (b"\0" in start and not is_pdf):
         return _untar(path, archive, counted=bool(opener))
-    content.rename(archive.folder / "main.tex")
+    content.rename(archive.folder / ("main.pdf" if is_pdf else "main.tex"))
     return None
 
 

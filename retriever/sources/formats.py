@@ -102,6 +102,8 @@ _FORMATS = (
     Format(
         "package", (".docx", ".odt", ".epub"), ".documents.pandoc:read_package", document=True, binary=True
     ),
+    # It may be large, so its reader is given no content, but a process in which to read the file.
+    Format("pdf", (".pdf",), ".documents.pdfs:read_pdf", document=True),
     Format("org", (".org",), ".documents.pandoc:read_org", document=True),
     Format("typst", (".typ",), ".documents.typst:read_typst", document=True),
     Format("page", (".html", ".htm", ".xhtml"), ".documents.html:read_page", 2, document=True),

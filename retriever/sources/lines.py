@@ -14,11 +14,18 @@ from typing import Any, BinaryIO
 from ..decoding import as_text, blocks, encoding_of
 from ..records import ROW_LIMIT
 from ..tabular import Line
-from .rows import Unreadable
+from .rows import Unreadable, failure
 
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError)  # what reading or decompressing a file may raise
 BYTES_LIMIT = 200_000_000
 _START_BLOCKS = 256
+
+
+def cause_of(error: Exception) -> str:
+    """Why the reading of a file stopped."""
+    if isinstance(error, DAMAGE):
+        return f"reading stopped: {getattr(error, 'strerror', None) or f'damaged compressed data ({error})'}"
+    return f"reading stopped: {failure(error, 'file')}"
 
 
 def extension(path: Path) -> str:

@@ -12,7 +12,7 @@ from .formats import BY_EXTENSION, BY_ROOT, FORMATS, Format
 from .lines import DAMAGE, extension, open_text, read_lines
 
 EXPECTED = (
-    "documents such as .tex, .md, .rst, .ipynb or .html, "
+    "documents such as .tex, .md, .rst, .ipynb, .html or .pdf, "
     "formulas in .tsv, .csv, .jsonl or .txt, a MediaWiki or Stack Exchange dump, "
     "or a .zip or .tar.gz of these"
 )

@@ -57,6 +57,7 @@ class Origin:
         self.source = source_name(shown or path)
         self._real = real
         self.site = site
+        self.unread_pages: dict[int, str] = {}  # of a PDF, with the reasons. Its reader notes them here.
 
     @cached_property
     def name(self) -> str:

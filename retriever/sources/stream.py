@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from contextlib import closing, suppress
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +19,10 @@ from .documents.macros import Macros, Site
 from .documents.pieces import Math, expanded
 from .documents.sites import Sites, given_macros
 from .formats import BODY_VERSION, BY_EXTENSION, FORMATS, SHARED_VERSION, Format, Project
-from .lines import DAMAGE, extension, read_bytes, read_lines
+from .lines import cause_of, extension, read_bytes, read_lines
 from .posts import Posts
-from .rows import Origin, Row, Unreadable, failure
+from .rows import Origin, Row, Unreadable
+from .worker import Worker
 
 _ROWS_PER_PROGRESS = 256
 _MARKED_BYTES = 1 << 16  # at the start of a file, by which it is recognised
@@ -38,6 +40,7 @@ class Sources:
         reading: The file that the latest row came from.
         faulty: The files that could not be read to their ends. An archive stands for its members.
         unread: The files passed over in folders and archives, by extension ("" if they have none).
+        unread_pages: The pages of each PDF that could not be read, with the reasons.
         without_formulas: The documents that have been read and gave no formula.
     """
 
@@ -73,6 +76,7 @@ class Sources:
         self.vacant = {names[path]: fault for path, fault in vacant.items()}
         self.total_bytes = sum(file.size for file in self._files)
         self.faulty = {source_name(file.path) for file in self._files if not file.is_visible}
+        self._worker = Worker()  # for PDFs
         self._start()
 
     def fingerprint(self) -> str:
@@ -144,7 +148,7 @@ class Sources:
     def records(self) -> Iterator[Row]:
         """The documents, and the formulas that come on their own."""
         self._start()
-        with closing(Posts()) as posts:
+        with closing(Posts()) as posts, closing(self._worker):
             for file in self._files:
                 end, self.reading = self.done_bytes + file.size, source_name(file.path)
                 yield from self._read(file, self._projects, self._sites, posts, None)
@@ -154,6 +158,7 @@ class Sources:
         self.done_bytes, self.reading = 0, ""
         self.without_formulas: list[str] = []
         self.unread: dict[str, list[str]] = {}
+        self.unread_pages: dict[str, dict[int, str]] = {}
         self._note_unread(self._unread)
 
     def _note_unread(self, sources: Sequence[str]) -> None:
@@ -196,9 +201,11 @@ class Sources:
                 yield row
         except Exception as error:  # Whatever goes wrong in one file must not end the build.
             self.faulty.add(source_name(inside.outermost) if inside else origin.source)
-            yield origin.bad(*error.args) if isinstance(error, Unreadable) else origin.bad(0, _cause(error))
+            yield origin.bad(*error.args) if isinstance(error, Unreadable) else origin.bad(0, cause_of(error))
         else:
-            if file.format.document and not found and not file.format.incidental:
+            if origin.unread_pages:
+                self.unread_pages[origin.source] = origin.unread_pages
+            elif file.format.document and not found and not file.format.incidental:
                 self.without_formulas.append(origin.source)
 
     def _members(self, file: SourceFile, posts: Posts, outer: Unpacked | None) -> Iterator[Row]:
@@ -227,6 +234,11 @@ class Sources:
             if not raw.peek(1):
                 yield from [] if format.document else [origin.bad(0, "the file is empty")]
                 return
+            if format.name == "pdf":
+                yield from reader(
+                    origin, self._worker, partial(self._advance, start, file.size * (not inside))
+                )
+                return
             content = read_bytes(raw, file.path) if format.binary else read_lines(raw, file.path)
             rows = reader(content, origin)
             if format.document and format.name not in ("wiki", "exchange") and not inside:
@@ -237,6 +249,9 @@ class Sources:
                     self.done_bytes = start + min(raw.tell(), file.size)
                 row = _with_macros(row, self._sites.given) if self._sites.given.macros else row
                 yield posts.describe(row) if isinstance(row, Occurrence) else row
+
+    def _advance(self, start: int, size: int, share: float) -> None:
+        self.done_bytes = start + int(size * share)
 
     def _paced(self, rows: Iterator[Row], size: int) -> Iterator[Row]:
         """The rows of a document. It is read whole, so each stands for an equal share of its `size`."""
@@ -279,9 +294,3 @@ def _with_macros(row: Row, given: Site) -> Row:
             replace(row, formula=math.text.strip()) if isinstance(math, Math) and math.text.strip() else row
         )
     return row._replace(site=given) if isinstance(row, Draft) else row
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, DAMAGE):
-        return f"reading stopped: {getattr(error, 'strerror', None) or f'damaged compressed data ({error})'}"
-    return f"reading stopped: {failure(error, 'file')}"

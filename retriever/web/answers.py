@@ -23,7 +23,8 @@ class Found(BaseModel):
     mathml: str | None = Field(description=f"{_MATHML} Matched symbols have the class `matched`.")
     occurrences: list[dict[str, str | int | tuple[int, int]]] = Field(
         description="Each has `id`, and those other fields that are set. `heading` names the theorem or "
-        "section that holds it, and `context_span` is where it stands in `context`, in code points."
+        "section that holds it, and `context_span` is where it stands in `context`, in code points. "
+        "One from a PDF has `page`, from 1, and no `line`."
     )
     occurrence_count: int
 
@@ -52,6 +53,8 @@ class FoundDocument(BaseModel):
     snippet: str = Field(description="Plain text with whole `$formulas$`, where the query matches best.")
     formulas: list[Found] = Field(description="Its best match of each formula of the query.")
     url: str | None = None
+    source: str | None = Field(None, description="The PDF that it is a section of.")
+    page: int | None = Field(None, description="The page of that PDF on which it starts, from 1.")
 
 
 class DocumentHits(BaseModel):

@@ -6,15 +6,18 @@ from functools import cached_property, partial
 from html import escape
 from typing import Any
 
+from ....encoders.packing import Integers
+from ...ranking.documents import Handles
 from ...ranking.pool import Listings, Located, Pool
 from ...ranking.query import Query
 from ...ranking.scoring import Scored
 from ...records import Document
+from .. import twins
 from ..hits import Hit, hits_of
 from ..not_found import as_written
 from ..options import Page
 from ..syntax import Interpretation
-from .collecting import Match, by_document
+from .collecting import DocumentRanking, Match, by_document
 from .snippets import snippet
 
 _UNREAD = Interpretation("words")
@@ -32,6 +35,7 @@ class DocumentHit:
     url: str = ""
     source: str = ""  # the file that it was read from
     line: int = 0
+    page: int = 0  # of a PDF, on which it starts
     _snippet: Callable[[], str] = field(default=str, repr=False, compare=False)
 
     @cached_property
@@ -46,6 +50,7 @@ class DocumentHit:
             shown
             | {"formulas": [hit.to_dict() for hit in self.formulas]}
             | ({"url": self.url} if self.url else {})
+            | ({"source": self.source, "page": self.page} if self.page else {})
         )
 
 
@@ -69,12 +74,17 @@ class DocumentHits(list[DocumentHit]):
 
 
 def document_hits(page: Page, query: Query, scored: Sequence[Scored], pool: Pool) -> DocumentHits:
-    """Collect one page of the ranking. Only its documents are read."""
+    """Collect one page of the ranking. Only its documents are read, and those that may be their twins."""
     ranking = by_document(query, scored, pool)
-    rows, scores = ranking.best()
-    rows, scores = rows[page.offset : page.end], scores[page.offset : page.end]
-    shown, matched = ranking.documents[rows], list(map(ranking.best_matches, rows.tolist()))
-    read = pool.holders.read_documents(shown, sorted({key for matches in matched for key in matches}))
+    (rows, scores), start = ranking.best(), page.offset or 0
+    shown, matched, read = _read(ranking, rows[start : page.end], pool)
+    above = ranking.documents[rows[max(start - twins.REACH, 0) : start]]
+    near = [*read.values(), *(pool.holders.read_documents(above, []).values() if start else ())]
+    if any(document.file_digest for document, _ in near):
+        ranks, places = _with_sources_first(ranking.documents[rows[: page.end + twins.REACH]], pool)
+        rows, scores = rows[ranks], scores[places]
+        shown, matched, read = _read(ranking, rows[start : page.end], pool)
+    scores = scores[start : page.end]
     # A snippet weighs all the words together as much as a perfect match of all the formulas.
     total = sum(ranking.terms.values())
     words = {term: weight / total for term, weight in ranking.terms.items()}
@@ -85,6 +95,23 @@ def document_hits(page: Page, query: Query, scored: Sequence[Scored], pool: Pool
     ]
     text = query.documents.text if query.documents else ""
     return DocumentHits(hits, not_found=as_written(text, ranking.absent))
+
+
+def _read(
+    ranking: DocumentRanking, rows: Integers, pool: Pool
+) -> tuple[Handles, list[dict[int, Match]], dict[int, tuple[Document, list[Located]]]]:
+    """These rows' documents, their best matches, and what the index holds of both."""
+    shown, matched = ranking.documents[rows], list(map(ranking.best_matches, rows.tolist()))
+    keys = sorted({key for matches in matched for key in matches})
+    return shown, matched, pool.holders.read_documents(shown, keys)
+
+
+def _with_sources_first(ranked: Handles, pool: Pool) -> tuple[list[int], list[int]]:
+    """The ranks of these documents in their new order, and the ranks whose scores they take."""
+    read = pool.holders.read_documents(ranked, [])
+    documents = [read[handle][0] if handle in read else Document("") for handle in ranked.tolist()]
+    order = twins.sources_first(documents, lambda one: bool(one.file_digest), twins.document_likeness)
+    return [rank for rank, _ in order], [place for _, place in order]
 
 
 def _hit(
@@ -102,7 +129,7 @@ def _hit(
             shares[hit.formula] = match.share
     cut, place = (
         partial(snippet, document.text, words, shares),
-        (document.url, document.source, document.line),
+        (document.url, document.source, document.line, document.page),
     )
     return DocumentHit(
         document.id, score, document.title, dict(document.fields), tuple(formulas), *place, cut

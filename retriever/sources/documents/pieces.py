@@ -35,6 +35,7 @@ class Heading(NamedTuple):
     """
 
     text: str
+    page: int = 0  # of a PDF
 
 
 class Fault(NamedTuple):

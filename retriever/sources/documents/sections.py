@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain, pairwise
+from typing import NamedTuple
 
 from ....encoders.optree import is_mathml
 from ...records import BadRow, Document, Occurrence
@@ -37,6 +38,7 @@ def sections(
     name: str = "",
     document: str = "",
     url: str = "",
+    has_pages: bool = False,
 ) -> Iterator[Row]:
     """A document for each section that has any text. Each formula has its passage and its position there.
 
@@ -50,44 +52,31 @@ def sections(
         name: The ids of occurrences are this and a count, and those of sections this and their heading.
             If it is empty, the file's name serves, and an occurrence's id holds its line.
         document, url: Those fields of every occurrence.
+        has_pages: The pieces' lines are the pages of a PDF. Only one section is then held at a time, so no
+            heading serves as the title.
     """
-    title, section = _short(title), ""
-    blocks: list[tuple[str, bool]] = []  # the heading inside each open block, and whether it holds a name
-    passages: Passages[Math] = Passages()
-    parts = [("", passages)]  # each section's heading and passages
     site = origin.site or Site()
     yield from [origin.bad(1, site.fault)] if site.fault else []
     pieces = pieces if is_expanded else _with_macros(pieces, macros_of(preamble, site.macros))
-    for piece in _with_displays_joined(shown(pieces, {**site.settings, **(settings or {})})):
-        if isinstance(piece, str):
-            passages.prose(piece)
-        elif isinstance(piece, Math):
-            for formula, written in _formulas(piece):
-                if formula:
-                    passages.formula(formula, written, displayed=formula.displayed)
-                else:
-                    passages.prose(written)
-        elif isinstance(piece, Fault):
-            yield origin.bad(*piece)
-        elif isinstance(piece, Break):
-            passages.end_paragraph()
-        else:
-            if isinstance(piece, Heading):
-                section, passages = _short(piece.text), Passages()
-                parts.append((section, passages))
-                title = title or section
-            elif isinstance(piece, BlockStart):
-                opened = _block_heading(piece)
-                blocks.append(blocks[-1] if blocks and blocks[-1][1] and not opened[1] else opened)
-            else:
-                del blocks[-1:]
-            passages.start_part((blocks and blocks[-1][0]) or section)
+    parts: Iterable[_Section | Fault] = _parted(
+        _with_displays_joined(shown(pieces, {**site.settings, **(settings or {})}))
+    )
+    title = _short(title)
+    if not has_pages:
+        parts = sorted(parts, key=lambda part: isinstance(part, _Section))
+        title = title or next(
+            (part.heading for part in parts if isinstance(part, _Section) and part.heading), ""
+        )
     counts: Counter[str] = Counter()
-    ids = _section_ids(name or origin.unique_name, [heading for heading, _ in parts[1:]])
-    for section_id, (section, passages) in zip(ids, parts, strict=True):
-        titles = ": ".join(filter(None, dict.fromkeys([title, section])))
+    slugs: Counter[str] = Counter()
+    for part in parts:
+        if isinstance(part, Fault):
+            yield origin.bad(*part)
+            continue
+        titles = ": ".join(filter(None, dict.fromkeys([title, part.heading])))
+        section_id = (name or origin.unique_name) + ("" if part.is_first else _anchor(part.heading, slugs))
         texts, rows = [], []
-        for context, formulas in passages:
+        for context, formulas in part.passages:
             texts.append(context)
             for formula, position in formulas:
                 stem = name or f"{origin.unique_name}:{formula.line}"
@@ -97,7 +86,10 @@ def sections(
                     formula.line, id, formula.text, titles, document, url, context=context, position=position
                 )
                 if isinstance(row, BadRow):
-                    yield row
+                    yield row._replace(line=0, page=row.line) if has_pages else row
+                elif has_pages:
+                    box = tuple(round(float(side), 1) for side in formula.box)
+                    rows.append(replace(row, line=0, page=row.line, box=box))
                 else:
                     rows.append(row)
         if texts:
@@ -110,18 +102,53 @@ def sections(
                 source=origin.source,
                 line=rows[0].line if rows else 0,
                 occurrences=tuple(rows),
+                page=(part.page or (rows[0].page if rows else 0)) if has_pages else 0,
             )
 
 
-def _section_ids(name: str, headings: Iterable[str]) -> Iterator[str]:
-    """First that of the text before any heading. An id stays as other sections come, go or are edited."""
-    yield name
-    counts: Counter[str] = Counter()
-    for heading in headings:
-        words = re.findall(r"[^\W_]+", re.sub("['’]", "", heading.casefold()))
-        slug = "-".join(words)[:_LONGEST_SLUG].rstrip("-") or "section"
-        counts[slug] += 1
-        yield f"{name}#{slug}" + f"_{counts[slug]}" * (counts[slug] > 1)
+class _Section(NamedTuple):
+    heading: str
+    passages: Passages[Math]
+    page: int  # of a PDF
+    is_first: bool = False  # It is the text before any heading.
+
+
+def _parted(pieces: Iterable[Piece]) -> Iterator[_Section | Fault]:
+    """Each section, as soon as it has ended."""
+    blocks: list[tuple[str, bool]] = []  # the heading inside each open block, and whether it holds a name
+    section = _Section("", Passages(), 1, is_first=True)
+    for piece in pieces:
+        if isinstance(piece, str):
+            section.passages.prose(piece)
+        elif isinstance(piece, Math):
+            for formula, written in _formulas(piece):
+                if formula:
+                    section.passages.formula(formula, written, displayed=formula.displayed)
+                else:
+                    section.passages.prose(written)
+        elif isinstance(piece, Fault):
+            yield piece
+        elif isinstance(piece, Break):
+            section.passages.end_paragraph()
+        else:
+            if isinstance(piece, Heading):
+                yield section
+                section = _Section(_short(piece.text), Passages(), piece.page)
+            elif isinstance(piece, BlockStart):
+                opened = _block_heading(piece)
+                blocks.append(blocks[-1] if blocks and blocks[-1][1] and not opened[1] else opened)
+            else:
+                del blocks[-1:]
+            section.passages.start_part((blocks and blocks[-1][0]) or section.heading)
+    yield section
+
+
+def _anchor(heading: str, counts: Counter[str]) -> str:
+    """The end of a section's id, which stays as other sections come, go or are edited. It is counted."""
+    words = re.findall(r"[^\W_]+", re.sub("['’]", "", heading.casefold()))
+    slug = "-".join(words)[:_LONGEST_SLUG].rstrip("-") or "section"
+    counts[slug] += 1
+    return f"#{slug}" + f"_{counts[slug]}" * (counts[slug] > 1)
 
 
 def without_lines(rows: Iterable[Row]) -> Iterator[Row]:
@@ -151,13 +178,24 @@ def _with_displays_joined(pieces: Iterable[Piece]) -> Iterator[Piece]:
         if rows and not (isinstance(piece, Math) and is_row and _NEXT_STEP.match(piece.text)):
             gaps = (one.line - last.line - last.text.count("\n") for last, one in pairwise(rows))
             rest = (" \\\\ " + "\n" * gap + one.text for gap, one in zip(gaps, rows[1:], strict=True))
-            yield from (rows[0]._replace(text=rows[0].text + "".join(rest)), *between)
+            yield from (rows[0]._replace(text=rows[0].text + "".join(rest), box=_boxes(rows)), *between)
             rows = []
         between = []
         if isinstance(piece, Math) and is_row:
             rows.append(piece)
         else:
             yield piece
+
+
+def _boxes(rows: list[Math]) -> tuple[float, ...]:
+    """The box of a PDF's displays on each of the pages that they stand on, one after another."""
+    sides: list[float] = []
+    for page in range(rows[0].line, rows[-1].line + 1) if rows[0].box else ():
+        lefts, bottoms, rights, tops = zip(
+            *[row.box for row in rows if row.line == page] or [(0,) * 4], strict=True
+        )
+        sides += min(lefts), min(bottoms), max(rights), max(tops)
+    return tuple(sides)
 
 
 def _short(title: str) -> str:
@@ -189,9 +227,9 @@ def _formulas(piece: Math) -> Iterator[tuple[Math | None, str]]:
         return
     displayed = piece.displayed or piece.environment not in ("", "math")
     for statement in statements(piece.text, piece.environment):
-        line = piece.line + statement.line
+        line, box = piece.line + statement.line, piece.box[4 * statement.line :][:4]
         if statement.latex:
-            yield Math(line, statement.latex, displayed=displayed), statement.written
+            yield Math(line, statement.latex, displayed=displayed, box=box), statement.written
             continue
         for part in delimiters.pieces(f" {statement.written} ", line):
-            yield (part, part.text) if isinstance(part, Math) else (None, str(part))
+            yield (part._replace(box=box), part.text) if isinstance(part, Math) else (None, str(part))

@@ -61,14 +61,22 @@ def _from_columns(db: Database, stored: Passages, *columns: list[Any]) -> list[O
     places = map(_position, positions, headings) if known or any(positions) else repeat(NO_POSITION)
     owners = [scope[1:] if scope[:1] == "#" else "" for scope in scopes] if any(scopes) else scopes
     further: list[Any] = [json.loads(scope) if scope and scope[0] != "#" else {} for scope in scopes]
-    return occurrences_from(*fields, places, owners, further)
+    pages, boxes = [0] * len(keys), [()] * len(keys)
+    if max(map(str.count, positions, repeat(" ")), default=0) > 2:
+        pages, boxes = map(list, zip(*map(_printed, positions), strict=True))
+    return occurrences_from(*fields, places, owners, further, pages, boxes)
 
 
 def _position(text: str, heading: str) -> Position:
     if not (text or heading):
         return NO_POSITION
-    start, end, displayed = map(int, (text or "0 0 0").split())
+    start, end, displayed = map(int, (text or "0 0 0").split()[:3])
     return Position(start, end, heading, bool(displayed))
+
+
+def _printed(position: str) -> tuple[int, tuple[float, ...]]:
+    page, *box = position.split()[3:] or ["0"]
+    return int(page), tuple(map(float, box))
 
 
 def as_json(numbers: Sequence[int]) -> str:
@@ -77,6 +85,8 @@ def as_json(numbers: Sequence[int]) -> str:
 
 def position_text(row: Occurrence) -> str:
     start, end, _, displayed = row.position
+    if row.page:
+        return " ".join(map(str, [start, end, int(displayed), row.page, *row.box]))
     return f"{start} {end} {displayed:d}" if end or displayed else ""
 
 

@@ -9,6 +9,7 @@ from ...records import Occurrence
 from ..long_urls import with_urls, without_urls
 from ..passages import Passage, passage_keys, scope_of
 from ..protocol import MAX_DEPTH
+from ..serials import serial_of
 from .database import Database
 from .documents import FROM_SOURCE, Documents
 from .links import LinkTable, Marks
@@ -21,6 +22,8 @@ from .occurrence_rows import (
 )
 from .passages import Passages
 
+_FIRST_IN_PDFS = 1 << 40  # of the serials
+_LAST = "SELECT coalesce(max(serial), 0) FROM occurrences WHERE serial < ?"
 # The `key` of `json_each` is a passage's rank. With `min`, SQLite takes the other columns from the same row.
 _IN_PASSAGES = """
     (SELECT key AS rank, value FROM json_each(:passages)) wanted
@@ -88,7 +91,10 @@ class Occurrences:
         marked = without_urls([row for row, _ in rows], self._documents.get)
         rows = [(row, key) for row, (_, key) in zip(marked, rows, strict=True)]
         with self._db.checking():
-            last = self._db.value("SELECT coalesce(max(serial), 0) FROM occurrences")
+            last = max(
+                self._db.value(_LAST, bound) % _FIRST_IN_PDFS
+                for bound in (_FIRST_IN_PDFS, 2 * _FIRST_IN_PDFS)
+            )
             earlier = self._remove([row.id for row, _ in rows])
             origins = [(row.source, row.document, scope_of(row)) for row, _ in rows]
             distinct = dict.fromkeys(origins)
@@ -113,7 +119,10 @@ class Occurrences:
                 [link or 0 for link in links],
             )
             # A replaced occurrence keeps its turn, so a resumed build lists them as an unbroken one does.
-            serials = [earlier[id][0] if id in earlier else at for at, (id, *_) in enumerate(texts, last + 1)]
+            serials = [
+                earlier[row.id][0] if row.id in earlier else serial_of(row, turn, _FIRST_IN_PDFS)
+                for turn, (row, _) in enumerate(rows, last + 1)
+            ]
             formulas, owners = [numbers[key] for key in keys], [documents[origin] for origin in origins]
             heads = zip(
                 serials, keys, formulas, owners, map(stored.get, links), checksums, lines, strict=True

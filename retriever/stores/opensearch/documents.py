@@ -121,6 +121,8 @@ def occurrence_document(occurrence: Occurrence, formula: int, passage: int | Non
         "start": start,
         "end": end,
         "displayed": displayed,
+        "page": occurrence.page,
+        "box": occurrence.box,
     }
     fields |= {
         FORMULA_KEY: str(formula),
@@ -149,9 +151,10 @@ def passage_document(passage: Passage, first: Json) -> Json:
 def read_occurrence(document: Json, passage: Json) -> Occurrence:
     start, end, displayed = document.get("start", 0), document.get("end", 0), "displayed" in document
     return Occurrence(
-        **{name: document[name] for name in (*COLUMNS, "owner") if name in document},
+        **{name: document[name] for name in (*COLUMNS, "owner", "page") if name in document},
         title=passage.get("title", ""),
         context=passage.get("text", ""),
         position=Position(start, end, passage.get("heading", ""), displayed),
+        box=tuple(map(float, document.get("box", ()))),
         fields=json.loads(document["columns"]) if "columns" in document else {},
     )

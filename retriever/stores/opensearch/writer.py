@@ -17,6 +17,7 @@ from ..documents import Encoded, Held, Removed
 from ..long_urls import without_urls
 from ..passages import Passage, passage_keys
 from ..protocol import MAX_DEPTH, Settings
+from ..serials import serial_of
 from . import client as requests
 from . import fields
 from . import stamps as stamping
@@ -42,6 +43,7 @@ from .snapshot import OpenSearchSnapshot
 _IN_FLIGHT = 3
 # A serial's low bits are random and the writer's own, so that writers who count alike do not collide.
 _WRITER_BITS = 24
+_FIRST_IN_PDFS = 1 << 62  # of the serials
 _LINKS_ONLY = f"id,owner,serial,{FORMULA_KEY},{PASSAGE_KEY}"
 
 
@@ -71,8 +73,11 @@ class OpenSearchWriter:
         self._replaced = 0
         refresh(client, generation, "occurrences", "documents")
         search = {"size": 1, "sort": [{"serial": "desc"}], "_source": False}
-        answers = [client.search(part.index, [search])[0] for part in (self._occurrences, self._records)]
-        last = [hit["sort"][0] for answer in answers for hit in answer["hits"]["hits"]]
+        answers = client.search(
+            self._occurrences.index, [search, search | {"search_after": [_FIRST_IN_PDFS]}]
+        )
+        answers += client.search(self._records.index, [search])
+        last = [hit["sort"][0] % _FIRST_IN_PDFS for answer in answers for hit in answer["hits"]["hits"]]
         self._began_empty = not last
         turn = (max(last, default=0) >> _WRITER_BITS) + 1
         self._serial = turn << _WRITER_BITS | secrets.randbits(_WRITER_BITS)
@@ -251,7 +256,8 @@ class OpenSearchWriter:
         ]
         passages: dict[int, Passage] = {}
         links, documents = passage_keys(occurrences, passages), list[Json]()
-        for row, (_, formula), link, serial in zip(occurrences, rows, links, serials, strict=True):
+        for row, (_, formula), link, turn in zip(occurrences, rows, links, serials, strict=True):
+            serial = serial_of(row, turn, _FIRST_IN_PDFS)
             documents.append(occurrence_document(row, formula.key, link, serial) | marks.get(row.owner, {}))
             if row.fields and not row.owner:
                 documents[-1]["fields"] = fields.mapped_values(row.fields, self._types)

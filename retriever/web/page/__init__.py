@@ -1,10 +1,11 @@
-"""The search page: its `files`, and the routes for `searching` and `browsing`, which are not public."""
+"""The search page: its `files`, and its own routes for `searching`, `browsing` and what is `printed`."""
 
 from fastapi import APIRouter
 
-from . import browsing, files, searching
+from . import browsing, files, printed, searching
 
 router = APIRouter(include_in_schema=False)
 router.include_router(files.router)
 router.include_router(searching.router, prefix="/api/page")
 router.include_router(browsing.router, prefix="/api/page")
+router.include_router(printed.router, prefix="/api/page")

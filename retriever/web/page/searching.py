@@ -109,7 +109,9 @@ def documents(
     results = [
         DocumentResult(
             hit.id,
-            paths.heading(hit.title or ("" if hit.source else hit.id), hit.url, hit.source, hit.line),
+            paths.heading(
+                hit.title or ("" if hit.source else hit.id), hit.url, hit.source, hit.line, hit.page
+            ),
             views.fields(hit.fields),
             prose(hit.snippet, [(found.formula, found.spans) for found in hit.formulas]),
             [views.match(formula, hits.reading) for formula in hit.formulas[:_SHOWN_FORMULAS]],

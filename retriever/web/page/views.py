@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from ....encoders.optree import is_mathml, parse_searchable
 from ....encoders.optree.latex.spelling import FUNCTION_NAMES
 from ....errors import ForteError
-from ...records import Occurrence
+from ...records import Occurrence, file_address
 from ...rendering import is_link
 from ...search.hits import Hit
 from ...search.syntax import Interpretation, read_query
@@ -24,8 +24,9 @@ _MOST_FOLDERS, _MOST_FIELDS, _LONGEST_FIELD = 500, 6, 100
 class Heading:
     title: Prose
     url: str  # empty unless it is safe to link to
-    path: str  # from the folder that holds all the sources, with the line
+    path: str  # from the folder that holds all the sources, with the line or the page
     source: str
+    page: int  # at which its PDF can be opened; 0 if it has none, or that is inside an archive
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,10 @@ class Paths:
         kept = sorted(folders, key=lambda names: (len(names), names))[:_MOST_FOLDERS]
         return [self._root + os.sep.join(names) for names in sorted(kept)]  # noqa: PTH118
 
-    def heading(self, title: str, url: str, source: str, line: int) -> Heading:
-        path = self.short(source) + f":{line}" * bool(source and line)
-        return Heading(prose(title), url if is_link(url) else "", path, source)
+    def heading(self, title: str, url: str, source: str, line: int, page: int) -> Heading:
+        path = file_address(self.short(source), line, page)
+        is_on_disk = page and os.path.isfile(source)  # noqa: PTH113 (Path.is_file may raise)
+        return Heading(prose(title), url if is_link(url) else "", path, source, page if is_on_disk else 0)
 
 
 def place(occurrence: Occurrence, paths: Paths, spans: Spans = ()) -> Place:
@@ -84,7 +86,7 @@ def place(occurrence: Occurrence, paths: Paths, spans: Spans = ()) -> Place:
     short = excerpt(whole)
     return Place(
         occurrence.id,
-        paths.heading(title, occurrence.url, occurrence.source, occurrence.line),
+        paths.heading(title, occurrence.url, occurrence.source, occurrence.line, occurrence.page),
         short,
         readable=bool(occurrence.position.end) or short not in (whole, []),
     )

@@ -106,11 +106,11 @@ def test_unknown_commands_are_counted_by_row_through_the_cache(local, monkeypatc
 
 
 def test_a_report_says_what_was_not_read_and_shows_four_counts(local, tmp_path):
-    for name, text in {"a.md": "$x$", "b.md": "words", "c.pdf": "%PDF"}.items():
+    for name, text in {"a.md": "$x$", "b.md": "words", "c.ps": "%!PS"}.items():
         (tmp_path / name).write_text(text)
     report = pickle.loads(pickle.dumps(local.add_files(tmp_path)))
     assert (report.unread, report.without_formulas) == (
-        {".pdf": [str(tmp_path / "c.pdf")]},
+        {".ps": [str(tmp_path / "c.ps")]},
         [str(tmp_path / "b.md")],
     )
     assert (report.rows, repr(report)) == ((1, 0, 0, 0), repr(Report(added=1))) and report != Report(added=1)

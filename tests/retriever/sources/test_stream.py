@@ -13,7 +13,7 @@ from forte.retriever.sources.formats import BY_EXTENSION
 
 
 def test_folders_are_walked_in_natural_order_past_other_files(write, read, tmp_path):
-    for name in ["10.txt", "2.TXT", "sub/1.txt.gz", ".hidden.txt", ".git/1.txt", "notes.pdf", "README.txt"]:
+    for name in ["10.txt", "2.TXT", "sub/1.txt.gz", ".hidden.txt", ".git/1.txt", "notes.ps", "README.txt"]:
         write(name, name)
     (tmp_path / "sub/loop").symlink_to(tmp_path)
     assert read(tmp_path, tmp_path / "10.txt").formulas == ["2.TXT", "10.txt", "sub/1.txt.gz"]
@@ -42,12 +42,12 @@ def test_an_undecodable_file_name_can_be_stored(write, read):
         ("missing.tsv", None, "No such file"),
         ("papers", None, "nothing to read"),
         ("papers", "arqmath", "representation folder"),
-        ("papers/paper.pdf", None, "kind of file"),
+        ("papers/paper.ps", None, "kind of file"),
         ("good.txt", "arxiv", "unknown corpus"),
     ],
 )
 def test_mistakes_are_raised_before_any_reading(write, tmp_path, name, corpus, cause):
-    write("papers/paper.pdf", "%PDF")
+    write("papers/paper.ps", "%!PS")
     with pytest.raises(ForteError, match=cause) as raised:
         Sources([write("good.txt", "x"), tmp_path / name], corpus)
     assert "\n" not in str(raised.value)

@@ -49,8 +49,8 @@ const filtersOf = (state) => state.where.map((filter) => ["where", filter]);
 export const formulaHit = (hit, state) => element("li", "", ...match(hit.match, state), ...places(hit, filtersOf(state)));
 
 export function documentHit(hit, state) {
-  const [snippet, readOn] = excerpt(hit.snippet, [["document", hit.id], ...filtersOf(state)]);
+  const anchor = [["document", hit.id], ...filtersOf(state)], [snippet, readOn] = excerpt(hit.snippet, anchor);
   const fields = Object.entries(hit.fields).map(([name, value]) => element("li", "", element("span", "", `${name} `), value));
-  return element("li", "document", heading(hit.heading), fields.length > 0 && element("ul", "fields", ...fields), snippet,
+  return element("li", "document", heading(hit.heading, anchor), fields.length > 0 && element("ul", "fields", ...fields), snippet,
     element("div", "actions", readOn), ...hit.formulas.map((one) => element("div", "held", ...match(one, state))));
 }

@@ -5,11 +5,25 @@ import { channel } from "./server.js";
 
 const FIRST = [-1, 3], STEP = 3; // the passages that are read at first, and how many more at a time
 
-export function heading({ title, url, path, source }) {
+const address = (route, anchor) => `api/page/${route}?${new URLSearchParams(anchor)}`;
+
+// The path of a PDF opens it at its page. `anchor` names it to the server.
+export function heading({ title, url, path, source, page }, anchor) {
   const name = element(url ? "a" : "span", "title", ...prose(title));
   if (url) Object.assign(name, { href: url, rel: "noreferrer" });
-  const file = path && Object.assign(element("span", "path", path), { title: source });
+  const file = path && Object.assign(element(page ? "a" : "span", "path", path), { title: source });
+  if (page) Object.assign(file, { href: `${address("pdf", anchor)}#page=${page}`, target: "_blank" });
   return element("div", "heading", title.length > 0 && name, file);
+}
+
+// The formula as its PDF prints it, since forte's reading of it may be wrong.
+function printed(anchor) {
+  const image = Object.assign(element("img"), { alt: "The formula as it is printed", loading: "lazy" });
+  const figure = element("figure", "printed", element("figcaption", "", "As printed"), image);
+  image.srcset = `${address("printed", anchor)} 2x`;
+  image.addEventListener("error", () =>
+    figure.replaceChildren("It cannot be shown as printed. If the PDF has changed, index it again."));
+  return figure;
 }
 
 const passages = (anchor, start, end) => ["page/passages", [...anchor, ["start", start], ["end", end]]];
@@ -74,8 +88,9 @@ export function excerpt(pieces, anchor) {
 
 // `filters` are the search's, as pairs for a request. `further` goes beside the button to read on.
 export function place(occurrence, filters, ...further) {
-  const [passage, readOn] = excerpt(occurrence.excerpt, [["id", occurrence.id], ...filters]);
-  return element("div", "place", heading(occurrence.heading), passage, element("div", "actions", occurrence.readable && readOn, ...further));
+  const anchor = [["id", occurrence.id], ...filters], [passage, readOn] = excerpt(occurrence.excerpt, anchor);
+  return element("div", "place", heading(occurrence.heading, anchor), occurrence.heading.page > 0 && printed(anchor), passage,
+    element("div", "actions", occurrence.readable && readOn, ...further));
 }
 
 // The first place of a hit, and then the others as they are asked for.

@@ -1,0 +1,114 @@
+"""A PDF and its source give the same hit twice, in readings that may differ. The source's comes first.
+
+Twins are known by their text, since a PDF may have any name and come from many files. Only hits are compared,
+so what a filter hides has no part in it.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import PurePath
+from typing import TypeVar
+
+from ...encoders.optree import parse
+from ...errors import FormulaError
+from ..records import Document, Occurrence
+from .hits import Hit
+
+T = TypeVar("T")
+
+REACH = 20  # ranks by which twins may be apart
+PLACES = 5  # of a formula's occurrences that are compared
+
+_NEAREST_WORDS = 3  # on one side of a formula
+_LEAST_SYMBOLS, _LEAST_PHRASES = 0.7, 0.5  # the shares that twins have in common
+_MATHEMATICS = re.compile(r"\$\$.*?\$\$|(?<!\\)\$.*?\$")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_SYMBOL = re.compile(r"\\[A-Za-z]+|[^\s{}\\]")
+
+
+def sources_first(
+    hits: Sequence[T], is_in_pdf: Callable[[T], bool], likeness: Callable[[T, T], float]
+) -> list[tuple[int, int]]:
+    """Each hit's rank so far, in the new order, with the rank whose score it takes.
+
+    A source's hit moves up to just before its twin from a PDF, and takes its score, since they are one place.
+    Pages agree, because the first `n` depend only on the first `n + REACH` of `hits`.
+
+    Args:
+        hits: best first.
+        is_in_pdf: whether a hit is only in PDFs.
+        likeness: of such a hit and one that is not; 0 if they are no twins.
+    """
+    places, printed = list(range(len(hits))), list(map(is_in_pdf, hits))
+    for rank, hit in enumerate(hits):
+        near = range(max(rank - REACH, 0), min(rank + REACH + 1, len(hits))) if printed[rank] else ()
+        likenesses = {other: likeness(hit, hits[other]) for other in near if not printed[other]}
+        if any(likenesses.values()):
+            twin = max(likenesses, key=likenesses.__getitem__)
+            places[twin] = min(places[twin], rank)
+    return sorted(enumerate(places), key=lambda pair: (pair[1], printed[pair[0]], pair[0]))
+
+
+def is_printed(hit: Hit) -> bool:
+    return all(row.page for row in hit.occurrences)
+
+
+def formula_likeness(printed: Hit, written: Hit) -> float:
+    """Twins have most of their symbols in common, and the same words beside them or the same score."""
+    ours, theirs = (set[object]().union(*map(_surroundings, hit.occurrences)) for hit in (printed, written))
+    if ours.isdisjoint(theirs) and printed.score != written.score:
+        return 0
+    first, second = _symbols(printed.formula), _symbols(written.formula)
+    shared = 2 * (first & second).total() / (first.total() + second.total() or 1)
+    return shared if shared >= _LEAST_SYMBOLS else 0
+
+
+def document_likeness(printed: Document, written: Document) -> float:
+    """Twins share most of the shorter one's phrases, or have the same file's name and the same heading."""
+    first, second = _phrases(printed.text), _phrases(written.text)
+    shared = len(first & second) / (min(len(first), len(second)) or 1)
+    names = [
+        (_stem(one.source), _WORD.findall(one.title.casefold().rpartition(": ")[2]))
+        for one in (printed, written)
+    ]
+    return (shared if shared >= _LEAST_PHRASES else 0) + _LEAST_PHRASES * (names[0] == names[1])
+
+
+def _surroundings(row: Occurrence) -> set[object]:
+    """The words just before it and those just after it. Where they are few, its file's name is added."""
+    return _beside(row.context, *row.position[:2], row.source) if row.position.end else set()
+
+
+@lru_cache(maxsize=1024)
+def _beside(context: str, start: int, end: int, source: str) -> set[object]:
+    before, after = _words(context[:start])[-_NEAREST_WORDS:], _words(context[end:])[:_NEAREST_WORDS]
+    return {
+        (side, *words, "" if len(words) == _NEAREST_WORDS else _stem(source))
+        for side, words in enumerate([before, after])
+        if words or not (before or after)
+    }
+
+
+@lru_cache(maxsize=1024)
+def _symbols(formula: str) -> Counter[str]:
+    """In forte's own spelling, which is the same however the author wrote them."""
+    with suppress(FormulaError):
+        formula = parse(formula).latex
+    return Counter(_SYMBOL.findall(formula))
+
+
+@lru_cache(maxsize=4 * REACH)
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    words = _words(text)
+    return set(zip(words, words[1:], words[2:], strict=False))
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(_MATHEMATICS.sub(" ", text).casefold())
+
+
+def _stem(source: str) -> str:
+    return PurePath(source).name.partition(".")[0].casefold()
