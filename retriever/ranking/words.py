@@ -29,6 +29,7 @@ _GENERIC = (
 _WINDOW = 5000  # characters that are read on each side of a formula, and of a title or heading
 _LEAST = 1e-9  # the score of a formula whose passage was matched on words that the scoring does not read
 _AS_GOOD = 0.5  # of the score in a PDF. With that much, an occurrence in a source is shown in its place.
+_TALLEST_PAGE = 14_400  # points, by the PDF standard
 _SUPPORTING = 2  # further passages that add to a formula's score
 
 
@@ -98,9 +99,10 @@ def word_matches(
     for key, passages in by_passage.items():
         best, *others = sorted(passages.values(), key=lambda match: (-match.score, match.occurrence.id))
         score = best.score + parameters.support * sum(other.score for other in others[:_SUPPORTING])
-        written = (match for match in (best, *others) if not match.occurrence.page)
-        lead = next((match for match in written if match.score >= _AS_GOOD * best.score), best)
-        matches[key] = WordMatch(lead.occurrence, score * formula_prior(trees[key], parameters))
+        if best.occurrence.page:
+            written = (match for match in others if not match.occurrence.page)
+            best = next((match for match in written if match.score >= _AS_GOOD * best.score), best)
+        matches[key] = WordMatch(best.occurrence, score * formula_prior(trees[key], parameters))
     return matches
 
 
@@ -146,17 +148,18 @@ def _stems_in(text: str) -> frozenset[str]:
 def _turns(rows: Sequence[Occurrence]) -> list[int]:
     """For each row, how many of the others are displayed on earlier lines under the same heading."""
     sections = [(row.source, row.document, row.title, row.position.heading) for row in rows]
-    lines: dict[tuple[str, ...], set[tuple[float, ...]]] = {section: set() for section in sections}
-    for section, row in zip(sections, rows, strict=True):
+    lines: dict[tuple[str, ...], set[float]] = {section: set() for section in sections}
+    places = [_depth(row) if row.box else row.line for row in rows]
+    for section, row, place in zip(sections, rows, places, strict=True):
         if row.position.displayed:
-            lines[section].add(_line(row))
+            lines[section].add(place)
     ordered = {section: sorted(numbers) for section, numbers in lines.items()}
-    return [bisect_left(ordered[section], _line(row)) for section, row in zip(sections, rows, strict=True)]
+    return [bisect_left(ordered[section], place) for section, place in zip(sections, places, strict=True)]
 
 
-def _line(row: Occurrence) -> tuple[float, ...]:
-    """In a PDF, its page and how far down that it stands."""
-    return (row.page, -row.box[3]) if row.box else (row.line,)
+def _depth(row: Occurrence) -> float:
+    """What stands for a line's number in a PDF: it grows down each page, and from page to page."""
+    return row.page * _TALLEST_PAGE - row.box[3]
 
 
 @lru_cache(maxsize=1024)

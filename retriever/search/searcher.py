@@ -100,7 +100,7 @@ class Searcher:
         return self.search(question._replace(asked=asked), choose_page(k), weight, weighed)
 
     def scan(self) -> Iterator[Occurrence]:
-        """Every occurrence that the filters keep, in the order they were indexed."""
+        """Every occurrence that the filters keep, in the order they were indexed, but those in PDFs last."""
         with self.store.snapshot() as snapshot:
             rows = snapshot.scan()
             while some := {row.id: row for row in islice(rows, _SCANNED_AT_ONCE)}:

@@ -124,7 +124,7 @@ class Sources:
     def only(self, name: str) -> "Sources":
         """One of the files, to be read apart from this stream."""
         alone = copy(self)
-        alone._files, alone.faulty = [self._by_name[name]], set()
+        alone._files, alone.faulty, alone._worker = [self._by_name[name]], set(), Worker()
         return alone
 
     def leave_out(self, sources: Container[str]) -> None:
@@ -230,14 +230,12 @@ class Sources:
         if isinstance(project := projects.get(format), Exception):
             raise project
         reader: Any = posts.read if format.name == "posts" else project.read if project else format.load()
+        if format.name == "pdf":
+            yield from reader(origin, self._worker, partial(self._advance, start, 0 if inside else file.size))
+            return
         with file.path.open("rb") as raw:
             if not raw.peek(1):
                 yield from [] if format.document else [origin.bad(0, "the file is empty")]
-                return
-            if format.name == "pdf":
-                yield from reader(
-                    origin, self._worker, partial(self._advance, start, file.size * (not inside))
-                )
                 return
             content = read_bytes(raw, file.path) if format.binary else read_lines(raw, file.path)
             rows = reader(content, origin)

@@ -47,7 +47,12 @@ class Worker:
         if self._child and not self._child.is_fit(limits):
             self.close()
         self._child = self._child or _Child()
-        yield from self._child.run(job, arguments, limits)
+        try:
+            yield from self._child.run(job, arguments, limits)
+        finally:
+            # A job that its caller has left would go on with nobody to hold it to its limits.
+            if self._child and not self._child.is_idle:
+                self.close()
 
     def close(self) -> None:
         if self._child:
@@ -69,7 +74,7 @@ class _Child:
         )
         self._gone = psutil.Error
         self._answers: SimpleQueue[tuple[int, Any]] = SimpleQueue()
-        self._is_idle = False
+        self.is_idle = False
         Thread(target=self._listen, daemon=True).start()
         if self._answers.get()[0] != _READY:
             self.kill()
@@ -77,17 +82,17 @@ class _Child:
 
     def is_fit(self, limits: Limits) -> bool:
         """Memory that an earlier job has left behind must not count against the next."""
-        return self._is_idle and self._process.poll() is None and self._usage()[1] < limits.megabytes / 2
+        return self.is_idle and self._process.poll() is None and self._usage()[1] < limits.megabytes / 2
 
     def run(self, job: str, arguments: tuple[object, ...], limits: Limits) -> Iterator[Any]:
-        self._is_idle, start = False, self._usage()[0]
+        self.is_idle, start = False, self._usage()[0]
         with suppress(OSError):  # If it has died, the next answer says so.
             _send(self._process.stdin, (job, arguments))
         while (answer := self._next(limits, start))[0] == _VALUE:
             yield answer[1]
         if answer[0] == _GONE:
             raise Unreadable(0, "the process that was reading it crashed")
-        self._is_idle = True
+        self.is_idle = True
         if answer[0] == _FAULT:
             raise Unreadable(*answer[1])
 
@@ -101,18 +106,20 @@ class _Child:
     def _next(self, limits: Limits, start: float) -> tuple[int, Any]:
         step, deadline = self._usage()[0], time.monotonic() + _PATIENCE * limits.step_seconds
         while True:
+            answer = None
+            with suppress(Empty):
+                answer = self._answers.get(timeout=_POLL_SECONDS)
             seconds, megabytes = self._usage()
             if megabytes > limits.megabytes:
                 reason = f"it takes more than {limits.megabytes:,} MB of memory"
             elif seconds - start > limits.seconds:
                 reason = f"it takes more than {limits.seconds:g} s"
+            elif answer:
+                return answer
             elif seconds - step > limits.step_seconds or time.monotonic() > deadline:
                 reason = f"it got no further in {limits.step_seconds:g} s"
             else:
-                with suppress(Empty):
-                    return self._answers.get(timeout=_POLL_SECONDS)
                 continue
-            self.kill()
             raise Unreadable(0, f"reading stopped: {reason}")
 
     def _usage(self) -> tuple[float, float]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain, pairwise
+from math import isfinite
 from typing import NamedTuple
 
 from ....encoders.optree import is_mathml
@@ -88,8 +89,7 @@ def sections(
                 if isinstance(row, BadRow):
                     yield row._replace(line=0, page=row.line) if has_pages else row
                 elif has_pages:
-                    box = tuple(round(float(side), 1) for side in formula.box)
-                    rows.append(replace(row, line=0, page=row.line, box=box))
+                    rows.append(replace(row, line=0, page=row.line, box=_stored_box(formula.box)))
                 else:
                     rows.append(row)
         if texts:
@@ -196,6 +196,11 @@ def _boxes(rows: list[Math]) -> tuple[float, ...]:
         )
         sides += min(lefts), min(bottoms), max(rights), max(tops)
     return tuple(sides)
+
+
+def _stored_box(box: tuple[float, ...]) -> tuple[float, ...]:
+    """A damaged file may put a glyph at infinity, which JSON cannot hold."""
+    return tuple(round(float(side), 1) for side in box) if all(map(isfinite, box)) else ()
 
 
 def _short(title: str) -> str:

@@ -105,8 +105,8 @@ class OpenSearchBrowser:
             same["filter"].append({"term": {"source": occurrence["source"]}})
         else:
             same["must_not"] = {"exists": {"field": "source"}}
-        # An edited section is stored after the others, so the lines give the order.
-        search = {"query": {"bool": same}, "sort": ["serial"], "_source": ["line", PASSAGE_KEY]}
+        # An edited section is stored after the others, so the lines or pages give the order.
+        search = {"query": {"bool": same}, "sort": ["serial"], "_source": ["line", "page", PASSAGE_KEY]}
         rows = [hit["_source"] for page in self._rows.pages(search) for hit in page]
-        rows.sort(key=lambda row: row.get("line", 0))
+        rows.sort(key=lambda row: row.get("line") or row.get("page", 0))
         return list(dict.fromkeys(row[PASSAGE_KEY] for row in rows if PASSAGE_KEY in row))

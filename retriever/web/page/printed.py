@@ -21,8 +21,8 @@ from ..turns import turn_in
 from .browsing import Filters
 
 _HEADERS = {"Cache-Control": "no-store"}  # The filter or the file may change.
-_ABSENT = "the index holds no such PDF; search again"
-_CHANGED = "the PDF has changed or moved since it was indexed; index it again"
+# One answer for what is absent, hidden, changed or gone, so that it tells nothing of any file.
+_ABSENT = "the index holds no such PDF, or the file has changed since it was indexed"
 
 router = APIRouter()
 _worker, _drawing = Worker(), threading.Lock()
@@ -41,7 +41,7 @@ _Served = Annotated[Index, Depends(_index)]
 def pdf(index: _Served, id: str = "", document: str = "", where: Filters = None) -> Response:
     """The file that holds the occurrence `id`, or the `document`."""
     _, held = index.searcher.browse(lambda view: _find(view, id, document), where)
-    name = quote(Path(held.source).name.rpartition(".")[0].removesuffix(".pdf"), safe="")
+    name = quote(Path(held.source).stem.removesuffix(".pdf"), safe="")  # It may end in `.pdf.gz`.
     headers = _HEADERS | {"Content-Disposition": f"inline; filename*=UTF-8''{name}.pdf"}
     return Response(_content(held), media_type="application/pdf", headers=headers)
 
@@ -61,7 +61,6 @@ def printed(index: _Served, id: str, where: Filters = None) -> Response:
 
 
 def _find(view: View, id: str, document: str = "") -> tuple[Occurrence | None, Document]:
-    """What is hidden gets the same answer as what is absent."""
     row = view.get([id]).get(id) if id else None
     owner = row.owner if row else document
     held = view.get_documents([owner]).get(owner) if owner else None
@@ -72,5 +71,5 @@ def _find(view: View, id: str, document: str = "") -> tuple[Occurrence | None, D
 
 def _content(document: Document) -> bytes:
     if (content := pdfs.unchanged_content(Path(document.source), document.file_digest)) is None:
-        raise HTTPException(410, _CHANGED)
+        raise HTTPException(404, _ABSENT)
     return content
