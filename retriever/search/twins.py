@@ -22,10 +22,12 @@ T = TypeVar("T")
 REACH = 20  # ranks by which twins may be apart
 PLACES = 5  # of a formula's occurrences that are compared
 
-_NEAREST_WORDS = 3  # on one side of a formula
+_FEW_WORDS, _TELLING_WORDS = 3, 6  # on one side of a formula
 _LEAST_SYMBOLS, _LEAST_PHRASES = 0.7, 0.5  # the shares that twins have in common
 _MATHEMATICS = re.compile(r"\$\$.*?\$\$|(?<!\\)\$.*?\$")
 _WORD = re.compile(r"[^\W\d_]{2,}")
+# A PDF shows only how a letter is set. An author's `\vec` may print it in bold.
+_STYLE = re.compile(r"\\(?:math[a-z]+|text[a-z]*|boldsymbol|vec|operatorname|left|right|quad)(?![A-Za-z])")
 _SYMBOL = re.compile(r"\\[A-Za-z]+|[^\s{}\\]")
 
 
@@ -70,26 +72,28 @@ def document_likeness(printed: Document, written: Document) -> float:
     """Twins share most of the shorter one's phrases, or have the same file's name and the same heading."""
     first, second = _phrases(printed.text), _phrases(written.text)
     shared = len(first & second) / (min(len(first), len(second)) or 1)
-    names = [
-        (_stem(one.source), _WORD.findall(one.title.casefold().rpartition(": ")[2]))
-        for one in (printed, written)
-    ]
-    return (shared if shared >= _LEAST_PHRASES else 0) + _LEAST_PHRASES * (names[0] == names[1])
+    is_namesake = _names(printed.source, printed.title) == _names(written.source, written.title)
+    return (shared if shared >= _LEAST_PHRASES else 0) + _LEAST_PHRASES * is_namesake
 
 
 def _surroundings(row: Occurrence) -> set[object]:
-    """The words just before it and those just after it. Where they are few, its file's name is added."""
-    return _beside(row.context, *row.position[:2], row.source) if row.position.end else set()
+    return _beside(row.context, *row.position[:2], row.source, row.title) if row.position.end else set()
 
 
 @lru_cache(maxsize=1024)
-def _beside(context: str, start: int, end: int, source: str) -> set[object]:
-    before, after = _words(context[:start])[-_NEAREST_WORDS:], _words(context[end:])[:_NEAREST_WORDS]
-    return {
-        (side, *words, "" if len(words) == _NEAREST_WORDS else _stem(source))
-        for side, words in enumerate([before, after])
-        if words or not (before or after)
-    }
+def _beside(context: str, start: int, end: int, source: str, title: str) -> set[object]:
+    """The words just before a formula, and those just after it.
+
+    Any paper may say "it follows that", so a few words count only with the file's name or the heading.
+    """
+    sides = _words(context[:start])[::-1], _words(context[end:])
+    signs: set[object] = set()
+    for side, words in enumerate(sides):
+        if len(words) >= _TELLING_WORDS:
+            signs.add((side, *words[:_TELLING_WORDS]))
+        if words or not any(sides):
+            signs.update((side, *words[:_FEW_WORDS], name) for name in _names(source, title) if name)
+    return signs
 
 
 @lru_cache(maxsize=1024)
@@ -97,7 +101,7 @@ def _symbols(formula: str) -> Counter[str]:
     """In forte's own spelling, which is the same however the author wrote them."""
     with suppress(FormulaError):
         formula = parse(formula).latex
-    return Counter(_SYMBOL.findall(formula))
+    return Counter(_SYMBOL.findall(_STYLE.sub(" ", formula)))
 
 
 @lru_cache(maxsize=4 * REACH)
@@ -110,5 +114,7 @@ def _words(text: str) -> list[str]:
     return _WORD.findall(_MATHEMATICS.sub(" ", text).casefold())
 
 
-def _stem(source: str) -> str:
-    return PurePath(source).name.partition(".")[0].casefold()
+def _names(source: str, title: str) -> tuple[str, str]:
+    """The file's name without its extension, and the words of the section's heading without its number."""
+    name = PurePath(source).name.casefold()
+    return name.removesuffix(".gz").rpartition(".")[0], " ".join(_words(title.rpartition(": ")[2]))

@@ -6,6 +6,7 @@ import shutil
 from urllib.parse import urlencode
 
 import pytest
+from printing import BINOMIAL, SAMPLE
 
 from forte import Index, Occurrence
 
@@ -275,3 +276,20 @@ def test_the_corpus_stays_text(page, visit):
 def test_the_api_docs_need_nothing_from_outside(page, url):
     page.goto(f"{url}/docs")
     assert page.wait_for_selector("[data-path='/api/parse']")
+
+
+def test_a_hit_in_a_pdf_is_shown_as_printed_and_opens_at_its_page(page, serving, tmp_path):
+    (path := tmp_path / "notes.pdf").write_bytes(SAMPLE.read_bytes())
+    with Index.create(tmp_path / "index", encoders=[]) as index:
+        index.add_files(path)
+    with serving("--index", tmp_path / "index") as server:
+        page.goto(f"{server.url}/?{urlencode({'q': BINOMIAL})}")
+        first = page.locator("#hits > li").first
+        assert first.locator(".printed img").evaluate("image => image.decode().then(() => image.width)") > 60
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        assert first.locator(".path").inner_text() == "notes.pdf p. 2"
+        address, _, fragment = first.locator(".path").evaluate("link => link.href").partition("#")
+        assert (page.request.get(address).body(), fragment) == (SAMPLE.read_bytes(), "page=2")
+        path.write_bytes(b"changed")
+        page.reload()
+        assert says(page, "cannot be shown as printed", ".printed")
