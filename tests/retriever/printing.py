@@ -29,8 +29,7 @@ def of_pages(*numbers):
 
 def handmade(content, *forms, trailer=b""):
     """One page. Its content may draw the first form as /X, and each form the next."""
-    font = b"/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Times-%s>>/I<</Type/Font/Subtype/Type1/BaseFont/Times-%s>>>>"
-    resources = b"/Resources<<" + font % (b"Roman", b"Italic") + b"/XObject<</X %d 0 R>>>>"
+    resources = b"/Resources<</XObject<</X %d 0 R>>>>"
     objects = [
         b"<</Type/Catalog/Pages 2 0 R>>",
         b"<</Type/Pages/Kids[3 0 R]/Count 1>>",

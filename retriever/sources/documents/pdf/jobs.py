@@ -20,7 +20,7 @@ _MARGIN = 1.5  # points round a formula; any more would show the lines above and
 
 
 def batches(path: Path) -> Iterator[str | list[Piece]]:
-    """The title, and then lists of pieces. A page that cannot be read is a `Fault`, whose line is the page."""
+    """The title, and then lists of pieces. An unread page is a `Fault`, whose line is the page."""
     with path.open("rb") as raw:
         source = path if decompressed(raw, path) is raw else read_bytes(raw, path)
     batch, sent = list[Piece](), time.monotonic()
