@@ -6,6 +6,7 @@ import pytest
 from printing import BINOMIAL, ROOTS, SAMPLE, SAMPLES, of_pages
 
 from forte import Index, Occurrence
+from forte.commands.hits import show_hits
 from forte.retriever.records import Position
 
 SOURCE = "\\documentclass{article}\n" + (SAMPLES / "body.tex").read_text()
@@ -21,7 +22,7 @@ def place(hit):
     return hit.occurrences[0].page or "source"
 
 
-def test_a_hit_has_its_page_its_passage_and_its_section(index):
+def test_a_hit_has_its_page_its_passage_and_its_section(index, capsys):
     index.add_files(SAMPLE)
     hits = index.search(BINOMIAL, 1)
     [row] = hits[0].occurrences
@@ -29,6 +30,8 @@ def test_a_hit_has_its_page_its_passage_and_its_section(index):
     assert row.title == "Notes on small sums: 2 Tables of numbers" and "ways to choose" in row.context
     [shown] = hits[0].to_dict()["occurrences"]
     assert shown["page"] == 2 and "line" not in shown and ", p. 2" in hits._repr_html_()
+    show_hits(hits)
+    assert "xetex.pdf p. 2 " in capsys.readouterr().out
     assert index.search("", 1, text="Basel problem")[0].occurrences[0].position.heading.startswith("Theorem")
     section = index.search_documents("rotation of the plane", 1)[0].to_dict()
     assert (section["title"], section["source"], section["page"]) == (row.title, str(SAMPLE), 2)

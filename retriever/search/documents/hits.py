@@ -79,8 +79,7 @@ def document_hits(page: Page, query: Query, scored: Sequence[Scored], pool: Pool
     (rows, scores), start = ranking.best(), page.offset or 0
     shown, matched, read = _read(ranking, rows[start : page.end], pool)
     above = ranking.documents[rows[max(start - twins.REACH, 0) : start]]
-    near = [*read.values(), *(pool.holders.read_documents(above, []).values() if start else ())]
-    if any(document.file_digest for document, _ in near):
+    if any(document.file_digest for document, _ in read.values()) or _may_have_pdf(above, pool):
         ranks, places = _with_sources_first(ranking.documents[rows[: page.end + twins.REACH]], pool)
         rows, scores = rows[ranks], scores[places]
         shown, matched, read = _read(ranking, rows[start : page.end], pool)
@@ -104,6 +103,12 @@ def _read(
     shown, matched = ranking.documents[rows], list(map(ranking.best_matches, rows.tolist()))
     keys = sorted({key for matches in matched for key in matches})
     return shown, matched, pool.holders.read_documents(shown, keys)
+
+
+def _may_have_pdf(documents: Handles, pool: Pool) -> bool:
+    """A section's id starts with its file's name, and ids are much quicker to read than documents."""
+    ids = pool.holders.document_ids(documents).values() if len(documents) else ()
+    return any(".pdf" in id.lower() for id in ids)
 
 
 def _with_sources_first(ranked: Handles, pool: Pool) -> tuple[list[int], list[int]]:
