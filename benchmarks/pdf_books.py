@@ -102,9 +102,9 @@ def check_book(folder: Path, library: Path, work: Path, every: int, *, misses: b
         from_source = recalled(index, recalls, pages, pages.of_source)
     count = sum(reading.pages for reading in readings)
     speed = round(1000 * sum(reading.seconds for reading in readings) / count)
-    found = len(placed), fmean(placed), fmean(same)
+    scores = len(placed), fmean(placed), fmean(same), len(recalls), *from_pdf, *from_source
     print(
-        line(book, folder.parent.name, count, speed, *found, len(recalls), *from_pdf, *from_source),
+        line(book, folder.parent.name, count, speed, *scores),
         flush=True,
     )
 

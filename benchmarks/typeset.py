@@ -33,7 +33,9 @@ def typeset(source: Path, book: Book, font: str, folder: Path) -> None:
     shutil.copytree(source, folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
     for path in [folder, *folder.rglob("*/")]:
         path.chmod(0o755)
-    (folder / "version.tex").write_text(r"\newcommand{\OPTversion}{}")  # HoTT's own build makes this file.
+    # The books' own builds make these.
+    (folder / "version.tex").write_text(r"\newcommand{\OPTversion}{}")
+    (folder / "asy").mkdir(exist_ok=True)
     preamble = folder / book.preamble
     text = preamble.read_text("utf-8").replace(f"{{{FONTS[book.fonts[0]]}}}", f"{{{FONTS[font]}}}")
     # SyncTeX cannot follow a solution that is copied to the back of the book, so each is printed in place.

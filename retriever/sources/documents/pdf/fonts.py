@@ -25,7 +25,7 @@ _MATH_FONTS = [
         (r"msbm|[tp]xsyb|-syb-", "bb", encodings.AMS_B),
         (r"bbm|bbold|dsrom|dsss|blackboard|mathbb|DesignSymbolA", "bb", None),
         (r"[tp]xsyc|-syc-|stmary|wasy|lasy|esint|DesignSymbol", "", None),
-        (r"cmb?sy|math.{0,12}symbol|[tp]xb?sy|-sy-|mtsy|lmsy", "cal", encodings.SYMBOLS),
+        (r"cmb?sy|math.{0,30}symbol|[tp]xb?sy|-sy-|mtsy|lmsy", "cal", encodings.SYMBOLS),
         (r"eus[mb]|rsfs|calligraph|math-?script|mnsymbol", "cal", None),
         (r"euf[mb]|fraktur|[tp]xb?mia", "frak", None),
         (r"(?:regular|medium)-(?:ot1|mathitalic)|-m-regular", "", encodings.ITALIC),
