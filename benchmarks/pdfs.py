@@ -9,7 +9,6 @@ file. Indexes go in WORK. pdftotext's figures need poppler, and take each of its
 import argparse
 import json
 import re
-import shutil
 import subprocess
 import time
 from collections import defaultdict
@@ -29,12 +28,15 @@ from forte.encoders.optree import Node, parse_searchable
 from forte.errors import FormulaError
 from forte.retriever.records import Document
 from forte.retriever.sources import Sources
+from forte.retriever.sources.documents.macros import Macros, expand
 from forte.retriever.sources.documents.pdf.reading import Title, Unread, read_pdf_pieces
+from forte.retriever.sources.documents.pieces import macros_of
 from forte.retriever.sources.documents.sections import sections
 from forte.retriever.sources.rows import Origin, Row
 
 LEAST_NODES = 10
 _LYX_MATH = re.compile(r"\\begin_inset Formula(?:Macro\n([^\n]*)|\s(.*?)\n\\end_inset)", re.DOTALL)
+_TYPST_CLOSURE = re.compile(r"#let (\w+) = (\([^()]*\)) =>")
 
 
 class Reading(NamedTuple):
@@ -71,21 +73,34 @@ def read_with_pdftotext(path: Path) -> list[Occurrence]:
 
 
 def read_source(pdf: Path) -> list[Occurrence]:
-    """The formulas of the source that lies beside a PDF."""
+    """The formulas of the source that lies beside a PDF, as forte reads them."""
     if (labels := pdf.with_suffix(".json")).exists():
-        return _read_latex("\n\n".join(part["data"] for part in json.loads(labels.read_text("utf-8"))))
+        return _read_text("\n\n".join(part["data"] for part in json.loads(labels.read_text("utf-8"))))
     if pdf.with_suffix(".lyx").exists():
         files = sorted(pdf.parent.glob("*.lyx"), key=lambda path: path.stem == pdf.stem)  # Macros come first.
         found = _LYX_MATH.findall("".join(path.read_text("utf-8") for path in files))
-        return _read_latex("\n\n".join(macro or formula for macro, formula in found))
+        return _read_text("\n\n".join(macro or formula for macro, formula in found))
     own = [path for path in (pdf.with_suffix(".docx"), pdf.with_suffix(".typ")) if path.exists()]
     return occurrences(Sources(own or sorted(pdf.parent.glob("*.tex"))))
 
 
-def _read_latex(text: str) -> list[Occurrence]:
+def _read_text(text: str, name: str = "source.tex") -> list[Occurrence]:
     with TemporaryDirectory() as folder:
-        (path := Path(folder, "source.tex")).write_text(text, "utf-8")
+        (path := Path(folder, name)).write_text(text, "utf-8")
         return occurrences(Sources([path]))
+
+
+def read_with_all_macros(pdf: Path) -> list[Occurrence] | None:
+    """The same with the macros that forte leaves unexpanded, if the source has any.
+
+    Without them, the source's formulas are not those that the PDF prints.
+    """
+    if (typst := pdf.with_suffix(".typ")).exists():
+        return _read_text(_TYPST_CLOSURE.sub(r"#let \1\2 =", typst.read_text("utf-8")), "source.typ")
+    if any(pdf.parent.rglob("svmult.cls")):  # Springer's class chooses this among several definitions.
+        macros = macros_of(r"\def\vec#1{\boldsymbol{#1}}", Macros())
+        return [replace(row, formula=expand(row.formula, macros)) for row in read_source(pdf)]
+    return None
 
 
 def by_tree(rows: Iterable[Occurrence], least_nodes: int) -> dict[Node, list[Occurrence]]:
@@ -119,45 +134,34 @@ def is_same(hits: Sequence[Hit]) -> bool:
 
 
 def found_in(
-    rows: Sequence[Occurrence], queries: Sequence[str], work: Path, *, misses: bool = False
+    index: Index, source: Sequence[Occurrence], least_nodes: int, *, misses: bool = False
 ) -> list[bool]:
-    """For each query, whether the first hit among these rows is exact or renamed."""
-    with indexed(rows, work) as index:
-        results = [hits_for(index, query) for query in queries]
-    for query, hits in zip(queries, results, strict=True) if misses else ():
-        if not is_same(hits):
-            print(f"  sought: {query}\n   first: {hits[0].formula if hits else ''}")
-    return list(map(is_same, results))
+    """For each distinct formula of a source, whether its first hit is exact or renamed."""
+    found = []
+    for first, *_ in by_tree(source, least_nodes).values():
+        found.append(is_same(hits := hits_for(index, first.formula)))
+        if misses and not found[-1]:
+            print(f"  sought: {first.formula}\n   first: {hits[0].formula if hits else ''}")
+    return found
 
 
 def compare(paths: Sequence[Path], least_nodes: int, work: Path, *, misses: bool) -> None:
-    print(line("PDF", "pages", "formulas", "forte", "pdftotext", "ms a page"), "|---" * 6 + "|", sep="\n")
-    ours, theirs, pages, seconds = list[bool](), list[bool](), 0, 0.0
+    titles = ["PDF", "pages", "ms a page", "formulas", "forte", "with some macros unexpanded", "pdftotext"]
+    print(line(*titles), "|---" * len(titles) + "|", sep="\n")
+    totals, pages, seconds = [list[bool]() for _ in range(3)], 0, 0.0
     for path in paths:
-        queries = [rows[0].formula for rows in by_tree(read_source(path), least_nodes).values()]
-        reading = read_pdf(path)
-        found = found_in(reading.rows, queries, work, misses=misses)
-        plain = found_in(read_with_pdftotext(path), queries, work) if shutil.which("pdftotext") else []
+        source, expanded, reading = read_source(path), read_with_all_macros(path), read_pdf(path)
+        with indexed(reading.rows, work) as index:
+            found = found_in(index, expanded or source, least_nodes, misses=misses)
+            unexpanded = found_in(index, source, least_nodes) if expanded else found
+        with indexed(read_with_pdftotext(path), work) as index:
+            results = found, unexpanded, found_in(index, expanded or source, least_nodes)
         name = path.stem if path.stem.isdigit() else path.parent.name
-        print(
-            line(
-                name,
-                reading.pages,
-                len(found),
-                _share(found),
-                _share(plain),
-                round(1000 * reading.seconds / reading.pages),
-            )
-        )
-        ours, theirs, pages, seconds = (
-            ours + found,
-            theirs + plain,
-            pages + reading.pages,
-            seconds + reading.seconds,
-        )
-    print(
-        line("**all**", pages, len(ours), _share(ours), _share(theirs), round(1000 * seconds / pages)), "\n"
-    )
+        speed = round(1000 * reading.seconds / reading.pages)
+        print(line(name, reading.pages, speed, len(found), *map(_share, results)), flush=True)
+        totals = [total + result for total, result in zip(totals, results, strict=True)]
+        pages, seconds = pages + reading.pages, seconds + reading.seconds
+    print(line("**all**", pages, round(1000 * seconds / pages), len(totals[0]), *map(_share, totals)), "\n")
 
 
 def _share(found: Sequence[bool]) -> float | str:

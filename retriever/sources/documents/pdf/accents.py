@@ -2,8 +2,7 @@
 
 import unicodedata
 
-from .boxes import BUILT, GLYPH, RULE, Box, merged, replace
-from .joining import is_spaced
+from .boxes import BUILT, GLYPH, RULE, TIGHT, Box, from_left, gap, merged, replace
 from .scripts import main_box
 from .symbols import ACCENTS
 from .writing import latex
@@ -61,7 +60,7 @@ def _is_in_word(boxes: list[Box], at: int, command: str) -> bool:
         and box.text not in ACCENTS
         and not box.is_math
         and box.style == base.style
-        and not is_spaced(*sorted([base, box], key=lambda one: one.start))
+        and gap(*from_left([base, box])) < TIGHT
         for box in boxes[max(at - 2, 0) : at + 3]
         if box is not base and abs(box.baseline - base.baseline) < 0.1
     )

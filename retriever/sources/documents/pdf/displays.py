@@ -118,7 +118,8 @@ def is_displayed(
     share = bare.labels.count(PROSE) / len(bare.labels)
     if after_display and before and before.line.bottom - line.top < 0.8 * em and indent > 1:
         return share < 0.4 and not (opens_in_words and line.left < before.line.left - em)
-    return (indent > 3 or is_centred or not column) and share < 0.25 and not opens_in_words
+    is_set_in = indent > 1.8 or (indent > 0.3 < outdent and abs(indent - outdent) < 1.2)
+    return (is_set_in or not column) and share < 0.25 and not opens_in_words
 
 
 def display(rows: Sequence[Row]) -> Math:

@@ -61,6 +61,8 @@ _UNICODE_STYLES = {
     "MONOSPACE": "tt",
 }
 _VARIANTS = {"EPSILON": "ϵ", "THETA": "ϑ", "KAPPA": "ϰ", "PHI": "ϕ", "RHO": "ϱ", "PI": "ϖ"}
+# What these stand for in a font of mathematics. The last three are mistakes of Ghostscript.
+_IN_MATH = {"-": "−", "\\": "∖", "•": "∙", "ǫ": "ϵ", "\u033a": "ϱ", "\u031f": "ϖ"}
 _SILENT = re.compile("[\\s\u200b-\u200f\u2060-\u2064\ufe00-\ufe0f\ufeff]")
 _MATH_SYMBOL = re.compile("[±×÷¬′″‖ℏℓ℘ℵ-ℸΑ-Ω←-⋿⌈-⌋⎛-⎷⟀-⟿⤀-⫿\ue000-\ue004]")
 
@@ -98,7 +100,7 @@ def character(text: str, font: Font) -> tuple[str, str, bool]:
     if unicodedata.category(text) in ("Cc", "Co", "Cs", "Cn") and not _MATH_SYMBOL.match(text):
         return encodings.UNKNOWN, "", font.is_math
     if font.is_math:
-        text = {"-": "−", "\\": "∖", "•": "∙"}.get(text, text)
+        text = _IN_MATH.get(text, text)
         is_styled = (
             (text.isascii() and text.isalpha())
             or (text.isalnum() and font.style == "bf")

@@ -4,13 +4,15 @@ import ctypes
 import math
 import re
 from collections import defaultdict
+from contextlib import closing
+from itertools import pairwise
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from . import encodings
 from .addresses import address_of, font_of, object_of, origin_of, unicode_of
-from .boxes import Box, Stroke
+from .boxes import TIGHT, Box, Stroke, gap
 from .drawing import drawn_on
 from .fonts import character, font_named
 
@@ -31,7 +33,8 @@ class _Face:
         self._names: dict[int, str] | None = None
         self.has_name = bool(name.value)
         self.font = font_named(name.value.decode("latin-1"), max(flags.value, 0))
-        self.known: dict[int, _Metrics] = {}
+        # By size, since a font may have wider forms for scripts, and then by code.
+        self.known: dict[float, dict[int, _Metrics]] = defaultdict(dict)
         self.guessed: set[int] = set()  # the codes that are taken to be ASCII, for want of a map
 
     def measure(self, code: int, index: int, x: float, y: float, size: float) -> _Metrics:
@@ -47,7 +50,7 @@ class _Face:
         sides = (left - x) / size, (bottom - y) / size, (right - x) / size, (top - y) / size
         metrics = text, style, is_math, advance, *sides
         if text.isalnum() or text in ".,=+":  # Other characters may have several sizes in one font.
-            self.known[code] = metrics
+            self.known[size][code] = metrics
         return metrics
 
     def _decoded(self, code: int, index: int) -> str:
@@ -81,18 +84,8 @@ class _Face:
 
 def page_boxes(page: pdfium.PdfPage) -> tuple[list[Box], list[Stroke]]:
     """A glyph that cannot be mapped has the text `UNKNOWN`. Rotated text is left out."""
-    text = page.get_textpage()
-    try:
-        runs = _runs(text)
-    finally:
-        text.close()
-    boxes, strokes = list[Box](), list[Stroke]()
-    for drawn in drawn_on(page):
-        if isinstance(drawn, Stroke):
-            strokes.append(drawn)
-        else:
-            boxes += [drawn] if isinstance(drawn, Box) else runs.pop(drawn, ())
-    return boxes + [box for run in runs.values() for box in run], strokes
+    with closing(page.get_textpage()) as text:
+        return drawn_on(page, _runs(text))
 
 
 def _runs(text: pdfium.PdfTextPage) -> dict[int, list[Box]]:
@@ -130,41 +123,43 @@ def _runs(text: pdfium.PdfTextPage) -> dict[int, list[Box]]:
             continue
         origin_of(handle, index, x_address, y_address)
         x, y = origin
-        metrics = face.known.get(code) or face.measure(code, index, x, y, size)
+        metrics = face.known[size].get(code) or face.measure(code, index, x, y, size)
         plain, style, is_math, advance, left, bottom, right, top = metrics
         if not plain:
             continue
         end = x + advance * size
+        if x == last_x and is_math and plain == run[-1].text:  # Word maps a glyph to its letter twice over.
+            continue
         if x == last_x and plain.isalpha():  # The letters of a ligature share one glyph.
             x = run[-1].end
             end = max(x, text.get_charbox(index, loose=True)[2])
         else:
             last_x = x
-        box = Box(
-            plain,
-            size,
-            x,
-            end,
-            y,
-            x + left * size,
-            y + bottom * size,
-            x + right * size,
-            y + top * size,
-            style,
-            is_math,
-        )
+        sides = x + left * size, y + bottom * size, x + right * size, y + top * size
+        box = Box(plain, size, x, end, y, *sides, style, is_math)
         run.append(box)
         if code in face.guessed:
             guesses[face].append(box)
     for face, guessed in guesses.items():
-        if not _is_language("".join(box.text for box in guessed), is_bitmap=not face.has_name):
+        if not _is_language(guessed, is_bitmap=not face.has_name):
             for box in guessed:
                 box.text = encodings.UNKNOWN
     return runs
 
 
-def _is_language(text: str, *, is_bitmap: bool) -> bool:
-    """Whether codes that were read as ASCII give words. Those of TeX's nameless bitmap fonts mostly do."""
-    if len(text) < 200 and is_bitmap:
+def _is_language(glyphs: list[Box], *, is_bitmap: bool) -> bool:
+    """Whether codes that were read as ASCII give words.
+
+    TeX's bitmap fonts have no names. Those of prose are in ASCII, and those of mathematics show themselves
+    by glyphs that stand alone.
+    """
+    text = "".join(box.text for box in glyphs)
+    if (
+        is_bitmap
+        and len(text) >= 8
+        and sum(abs(gap(*pair)) < TIGHT for pair in pairwise(glyphs)) < len(text) / 3
+    ):
+        return False
+    if is_bitmap and len(text) < 200:
         return text.count(encodings.UNKNOWN) < len(text) / 5
     return sum(map(text.count, "aeiou")) > len(text) / 6

@@ -9,13 +9,11 @@ from .boxes import Box
 class Habits:
     def __init__(self) -> None:
         self._sizes: Counter[float] = Counter()
-        self._styles: Counter[str] = Counter()
         self._marks: Counter[str] = Counter()
 
     def learn(self, glyphs: Sequence[Box]) -> None:
         letters = [box for box in glyphs[::5] if box.text.isalpha()]
         self._sizes.update(round(box.size, 1) for box in letters)
-        self._styles.update(box.style for box in letters if not box.is_math)
         for box in glyphs:
             if box.is_math:
                 is_letter = box.style == "it" and box.text.isascii()
@@ -24,10 +22,6 @@ class Habits:
     @property
     def body_size(self) -> float:
         return max(self._sizes, key=self._sizes.__getitem__, default=10.0)
-
-    @property
-    def body_style(self) -> str:
-        return max(self._styles, key=self._styles.__getitem__, default="")
 
     @property
     def has_math_letters(self) -> bool:

@@ -84,11 +84,19 @@ def block_start(row: Row) -> BlockStart | None:
 
 
 def title_of(rows: Sequence[Row], habits: Habits) -> str:
-    """The lines of a first page that are in its largest type, if that is larger than the text's."""
+    """The lines of a first page that are in its largest type, if that is larger than the text's.
+
+    Otherwise it is the first line, if that is in bold capitals.
+    """
     worded = [row for row in rows if row.words]
     size = max((row.line.size for row in worded), default=0)
     if size < 1.14 * habits.body_size:
-        return ""
+        first_box = worded[0].line.boxes[0] if worded else None
+        return (
+            worded[0].text.capitalize()
+            if first_box and first_box.style == "bf" and worded[0].text.isupper()
+            else ""
+        )
     first = next(at for at, row in enumerate(worded) if row.line.size > 0.97 * size)
     lines = [worded[first]]
     for row in worded[first + 1 : first + 4]:

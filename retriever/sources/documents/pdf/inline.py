@@ -123,7 +123,7 @@ def _is_name(atoms: Sequence[Spaced], labels: Sequence[Label], at: int) -> bool:
     after, following = (atoms[at + 1][0], atoms[at + 1][1].symbol) if has_next else (1, "")
     if 0.9 < before < CELL and abs(before - after) < 0.2 and has_next and previous and labels[at + 1] is MATH:
         return True  # It stands between quads.
-    if word in _ENDINGS or (word in _COMMON and len(word) > 1 and max(before, after) > THIN):
+    if word in _ENDINGS or (word in _COMMON and len(word) > 1 and max(before, after) > TIGHT):
         return False
     if previous and labels[at - 1] is MATH and before < CELL:
         if previous in _INFIX and previous not in ":/" and (at > 1 and labels[at - 2] is not PROSE):
@@ -211,6 +211,10 @@ def _is_linked(atoms: Sequence[Spaced], labels: Sequence[Label], at: int, habits
         return True
     if labels[at - 1] is MATH is labels[at]:
         return gap != LINE_BREAK and gap < 1.2
+    if gap < 0.36 and before in CLOSING and at > 1 and labels[at - 2] is MATH is labels[at]:
+        return True  # as in `f(x) \; dx`
+    if gap < 0.36 and after in OPENING and before.startswith(r"\frac"):
+        return True
     return gap < THIN + 0.04 and labels[at - 1] is MATH and after not in OPENING
 
 

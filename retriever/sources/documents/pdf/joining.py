@@ -3,52 +3,30 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from .boxes import GLYPH, RULE, TIGHT, WORD, Box, gap, merged
+from .boxes import GLYPH, RULE, TIGHT, WORD, Box, merged
 from .encodings import BRACE_TIP, EXTENDER, LEFT_HOOK, MAPS_TO_BAR, RIGHT_HOOK, UNKNOWN
 from .symbols import ACCENTS, BIG, BRACES, FENCES, RELATIONS
 
+# Each fence, and then the parts that a tall one is made of.
 _PARTS = {
-    part: fence
-    for fence, parts in {
-        "(": "⎛⎜⎝", ")": "⎞⎟⎠", "[": "⎡⎢⎣", "]": "⎤⎥⎦", "{": "⎧⎨⎩", "}": "⎫⎬⎭", "√": "⎷", "∫": "⌠⎮⌡",
-    }.items()
+    part: parts[0]
+    for parts in ["(⎛⎜⎝", ")⎞⎟⎠", "[⎡⎢⎣", "]⎤⎥⎦", "{⎧⎨⎩", "}⎫⎬⎭", "√⎷", "∫⌠⎮⌡", *FENCES, EXTENDER]
     for part in parts
-} | {fence: fence for fence in [*FENCES, EXTENDER, "√"]}  # fmt: skip
-# Two glyphs that touch or overlap, in the order in which they are drawn.
-_PAIRS = {
-    **{MAPS_TO_BAR + "→": "↦", MAPS_TO_BAR + "−": MAPS_TO_BAR, "↦→": "↦", "↦−": "↦"},
-    **{LEFT_HOOK + "→": "↪", LEFT_HOOK + "−": LEFT_HOOK, "←" + RIGHT_HOOK: "↩"},
-    **{"−−": "−", "−→": "→", "←−": "←", "←→": "↔", "→→": "↠", "==": "=", "=⇒": "⇒", "⇐=": "⇐", "⇐⇒": "⇔"},
-    **{
-        "ℏh": "ℏ",
-        "∼=": "≅",
-        "|=": "⊨",
-        "▷◁": "⋈",
-        "∫∫": "∬",
-        "∬∫": "∭",
-        "↽⇀": "⇌",
-        "⇀↽": "⇌",
-        "↽−": "↽",
-        "−⇀": "⇀",
-    },
+    if part != "∫"
 }
-_STRETCHED = frozenset(
-    [*BRACES, *"\u20d6\u20d7\u20e1\u0305"]
-)  # OpenType draws a long one in overlapping parts
+# Two glyphs that touch or overlap, in the order in which they are drawn, and then the symbol that they make.
+_PAIRS = {
+    triple[:2]: triple[2]
+    for triple in (
+        f"{MAPS_TO_BAR}→↦ {MAPS_TO_BAR}−↦ ↦→↦ ↦−↦ {LEFT_HOOK}→↪ {LEFT_HOOK}−↪ ↪→↪ ←{RIGHT_HOOK}↩ −−− −→→ ←−← "
+        "←→↔ →→↠ === =⇒⇒ ⇐=⇐ ⇐⇒⇔ /0∅ ℏhℏ ∼=≅ |=⊨ ▷◁⋈ ∫∫∬ ∬∫∭ ↽⇀⇌ ⇀↽⇌ ↽−↽ −⇀⇀"
+    ).split()
+}
+_STRETCHED = frozenset([*BRACES, *"\u20d6\u20d7\u20e1\u0305"])  # OpenType draws a long one in parts
 _SLASHES = ("\u0338", "/")
+_NEGATED = RELATIONS | set("|∃‖")
 _STARTS = frozenset(
-    [
-        *_PARTS,
-        *(pair[0] for pair in _PAIRS),
-        *_SLASHES,
-        *RELATIONS,
-        *BIG,
-        *_STRETCHED,
-        BRACE_TIP,
-        "∖",
-        ".",
-        "⋅",
-    ]
+    [*_PARTS, *(pair[0] for pair in _PAIRS), *_SLASHES, *_NEGATED, *BIG, *_STRETCHED, BRACE_TIP, *"∖.⋅"]
 )
 _TALL = 1.12  # A fence that is taller has been made to fit what it holds.
 
@@ -63,10 +41,9 @@ def mended(boxes: Sequence[Box], body_size: float) -> list[Box]:
             while at < len(boxes) and (longer := _joined(box, boxes, at)):
                 box, at = longer
             box.text = _PARTS.get(box.text, box.text).replace(EXTENDER, "|")
+            # Times has no large signs, so small ones are scaled.
             if box.text in BIG and box.size > 1.1 * body_size and done and done[-1].shape is not RULE:
-                box.size = max(
-                    body_size, done[-1].size
-                )  # Times has no large signs, so small ones are scaled.
+                box.size = max(body_size, done[-1].size)
             if box.text in BIG or _is_enlarged(box):
                 box.centre_on(box.middle)
         done.append(box)
@@ -83,87 +60,69 @@ def _is_enlarged(box: Box) -> bool:
     return (box.text in FENCES or box.text in "/∖") and (is_hanging or box.height > _TALL * box.size)
 
 
+def _symbol(text: str, parts: Sequence[Box], like: Box) -> Box:
+    whole = merged(text, parts, like, GLYPH)
+    whole.is_math = True
+    return whole
+
+
 def _joined(box: Box, boxes: Sequence[Box], at: int) -> tuple[Box, int] | None:
     """The box with the next part of its symbol, if that is at this position, and the next position."""
     other, em = boxes[at], box.size
+    pair = [box, other]
     if box.text == BRACE_TIP:
         return _brace(box, boxes, at)
     if box.text in _STRETCHED and other.text in _STRETCHED and abs(box.baseline - other.baseline) < 0.05 * em:
-        return (
-            (merged(other.text, [box, other], box, GLYPH), at + 1)
-            if other.left < box.right + 0.02 * em
-            else None
-        )
+        return (_symbol(other.text, pair, box), at + 1) if other.left < box.right + 0.02 * em else None
     if box.text in _PARTS and other.text in _PARTS and abs(box.start - other.start) < 0.05 * em:
-        is_part = box.text not in FENCES or other.text not in FENCES or box.text == other.text
-        slack = (-0.02 if box.text in FENCES and other.text in FENCES else 0.15) * em
-        if is_part and max(box.bottom, other.bottom) < min(box.top, other.top) + slack:
-            text = other.text if box.text == EXTENDER else box.text
-            return merged(text, [box, other], box, GLYPH), at + 1
+        are_whole = box.text in FENCES and other.text in FENCES
+        between = max(box.bottom, other.bottom) - min(box.top, other.top)
+        if (box.text == other.text and between < -0.02 * em) if are_whole else between < 0.15 * em:
+            return _symbol(other.text if box.text == EXTENDER else box.text, pair, box), at + 1
     if box.text in ".⋅" and at + 1 < len(boxes) and box.text == other.text == boxes[at + 1].text:
-        text = _dots(box, other, boxes[at + 1])
-        return (merged(text, [box, *boxes[at : at + 2]], boxes[at + 1], GLYPH), at + 2) if text else None
+        dots = _dots(box, other, boxes[at + 1])
+        return (dots, at + 2) if dots else None
     if abs(box.middle - other.middle) > 0.5 * em:
         return None
     for slash, relation in ((box, other), (other, box)):
-        if slash.text in _SLASHES and relation.text in RELATIONS | {"|", "∃", "‖"}:
-            is_over = relation.left - 0.1 * em < slash.centre < relation.right + 0.1 * em
-            if is_over or (slash is box and slash.text != "/"):
-                plain = {"|": "∣", "‖": "∥"}.get(relation.text, relation.text)
-                negated = merged(
-                    unicodedata.normalize("NFC", plain + "\u0338"), [box, other], relation, GLYPH
-                )
-                negated.is_math = True
-                return negated, at + 1
-    if text := _PAIRS.get(box.text + other.text):
-        reach = 0.1 if box.text in (MAPS_TO_BAR, "↦") else -0.05
-        if box.start - 0.3 * em < other.start < box.end + reach * em:
-            return merged(text, [box, other], other, GLYPH), at + 1
+        is_over = relation.left - 0.1 * em < slash.centre < relation.right + 0.1 * em
+        if slash.text in _SLASHES and relation.text in _NEGATED and (is_over or box.text == "\u0338"):
+            plain = {"|": "∣", "‖": "∥"}.get(relation.text, relation.text)
+            return _symbol(unicodedata.normalize("NFC", plain + "\u0338"), pair, relation), at + 1
+    reach = 0.1 if box.text in (MAPS_TO_BAR, "↦") else -0.05
+    if box.text + other.text in _PAIRS and box.start - 0.3 * em < other.start < box.end + reach * em:
+        return _symbol(_PAIRS[box.text + other.text], pair, other), at + 1
     return None
 
 
-def _dots(first: Box, second: Box, third: Box) -> str:
-    across, down = third.start - first.start, first.baseline - third.baseline
-    if (
-        abs(second.start - first.start - across / 2) > 0.1 * first.size
-        or max(abs(across), abs(down)) > 1.3 * first.size
-    ):
-        return ""
-    if abs(down) < 0.1:
-        return "…" if first.text == "." else "⋯"
-    first.is_math = third.is_math = True
-    return "⋮" if abs(across) < 0.1 else "⋱"
+def _dots(first: Box, second: Box, third: Box) -> Box | None:
+    across, down, em = third.start - first.start, abs(first.baseline - third.baseline), first.size
+    if abs(second.start - first.start - across / 2) > 0.1 * em or max(abs(across), down) > 1.3 * em:
+        return None
+    if down < 0.1:
+        return merged("…" if first.text == "." else "⋯", [first, second, third], third, GLYPH)
+    return _symbol("⋮" if abs(across) < 0.1 else "⋱", [first, second, third], third)
 
 
 def _brace(first: Box, boxes: Sequence[Box], at: int) -> tuple[Box, int] | None:
     """TeX draws a horizontal brace as four tips and two rules."""
-    parts = [first]
-    for box in boxes[at : at + 5]:
-        if box.shape is RULE or box.text in (BRACE_TIP, UNKNOWN):
-            parts.append(box)
+    parts = [first, *(box for box in boxes[at : at + 5] if box.text in ("", BRACE_TIP, UNKNOWN))]
     tips = [part for part in parts if part.shape is not RULE]
     if len(tips) != 4:
         return None
-    return merged("⏟" if tips[0].middle > tips[1].middle else "⏞", parts, first, GLYPH), at + len(parts) - 1
+    return _symbol("⏟" if tips[0].middle > tips[1].middle else "⏞", parts, first), at + len(parts) - 1
 
 
 def with_words(boxes: Sequence[Box], shortest: int = 2) -> Iterator[Box]:
     """With each run of so many letters as a word. A formula's italic letters are never one."""
     run: list[Box] = []
     for box in boxes:
-        is_letter = (
-            (box.text.isalpha() or box.shape is WORD)
-            and (not box.is_math or _spells(box))
-            and box.text not in ACCENTS
-        )
+        spells = not box.is_math or (box.style in ("", "sf", "tt") and box.text.isascii())
+        is_letter = spells and (box.text.isalpha() or box.shape is WORD) and box.text not in ACCENTS
         if run:
             last = run[-1]
             if (
-                (
-                    is_letter
-                    or (box.text.isdigit() and _is_identifier(run))
-                    or (box.text == "_" and last.style == "tt")
-                )
+                (is_letter or (box.text.isdigit() and _is_identifier(run)) or box.text + last.style == "_tt")
                 and -0.3 * box.size < box.start - last.end < TIGHT * box.size
                 and (box.style == last.style or box.text == "_")
                 and box.is_math == last.is_math
@@ -186,15 +145,5 @@ def _is_identifier(run: Sequence[Box]) -> bool:
     return run[0].style == "tt" or (not run[0].style and len(text) > 2 and text.isupper())
 
 
-def _spells(letter: Box) -> bool:
-    return letter.style in ("", "sf", "tt") and letter.text.isascii()
-
-
 def _word(run: list[Box], shortest: int) -> list[Box]:
-    if len(run) < shortest:
-        return run
-    return [merged("".join([box.text for box in run]), run, run[0], WORD)]
-
-
-def is_spaced(before: Box, after: Box) -> bool:
-    return gap(before, after) > TIGHT
+    return run if len(run) < shortest else [merged("".join([box.text for box in run]), run, run[0], WORD)]

@@ -11,7 +11,7 @@ import pypdfium2.raw as raw
 
 from ...rows import Unreadable
 from ..pieces import Piece
-from .boxes import RULE, Box, Stroke
+from .boxes import RULE, TEXT_ITALIC, Box, Stroke
 from .displays import row_of
 from .encodings import UNKNOWN
 from .flow import Flow
@@ -24,6 +24,7 @@ from .structures import collapsed
 
 NO_TEXT = "it has no text layer"
 NO_MAP = "its fonts cannot be mapped to characters"
+SOME_MAP = "some of its fonts cannot be mapped to characters, so only the rest is read"
 DAMAGED = "it is damaged"
 
 _SAMPLED = 6  # pages that are read first, to learn how the document is set
@@ -109,10 +110,13 @@ def _page(document: pdfium.PdfDocument, number: int) -> _Page:
     texts = [box.text for box in glyphs if box.shape is not RULE]
     if not texts:
         return _Page([], fault="" if is_blank else NO_TEXT)
-    if texts.count(UNKNOWN) > len(texts) / 2:
+    if (unknown := texts.count(UNKNOWN)) > len(texts) / 2:
         return _Page([], fault=NO_MAP)
-    return _Page(glyphs, strokes, bottom, top)
+    return _Page(glyphs, strokes, bottom, top, SOME_MAP if unknown > 10 + len(texts) / 50 else "")
 
 
 def _lines(page: _Page, number: int, habits: Habits) -> list[Line]:
+    for box in page.glyphs if habits.has_math_letters else ():
+        if box.style == "it" and not box.is_math:
+            box.style = TEXT_ITALIC
     return lines_of(collapsed(page.glyphs, page.strokes, habits.body_size), number)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from .boxes import SMALLER, Box, from_left
 from .joining import with_words
+from .symbols import OPERATORS
 
 _OFF_AXIS = 0.13
 _INNER = 0.95  # The script of a script is smaller than this share of it.
@@ -49,7 +50,7 @@ def atoms_of(row: Sequence[Box]) -> list[tuple[float, Atom]]:
             )
             is_script = is_inner or abs(box.baseline - baseline) > 0.03 * em
         else:  # The smallest type has scripts of its own size.
-            is_script = abs(box.baseline - baseline) > 0.14 * em and box.text not in "⋮⋱"
+            is_script = abs(box.baseline - baseline) > 0.14 * em and box.text not in "⋮⋱⋅"
         (scripts if is_script else bases).append(box)
     atoms: list[tuple[float, Atom]] = []
     end, taken = row[0].start, 0
@@ -60,8 +61,10 @@ def atoms_of(row: Sequence[Box]) -> list[tuple[float, Atom]]:
             taken += 1
         for run in _runs(group, em):
             lower, upper = _sides(run, axis)
-            if atoms and run[0].start - end < 0.25 * em and not (atoms[-1][1].lower or atoms[-1][1].upper):
-                atoms[-1] = atoms[-1][0], Atom(atoms[-1][1].base, lower, upper)
+            last = atoms[-1][1] if atoms else None
+            reach = 0.15 if last and last.symbol in OPERATORS else 0.25
+            if last and run[0].start - end < reach * em and not (last.lower or last.upper):
+                atoms[-1] = atoms[-1][0], Atom(last.base, lower, upper)
             else:
                 atoms.append(((run[0].start - end) / em, Atom(None, lower, upper)))
             end = max(end, *(box.end + 0.05 * em for box in run))

@@ -3,15 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from .accents import collapse_accent
-from .boxes import RULE, SMALLER, WORD, Box, Stroke
+from .boxes import RULE, SMALLER, WORD, Box, Stroke, merged
 from .diagrams import take_arrows, with_diagrams
 from .fences import collapse_fence, fenced
 from .fractions import collapse_rule
 from .joining import is_tall, mended, with_words
 from .limits import collapse_brace, collapse_limits
-from .symbols import ACCENTS, BIG, BRACES, CLOSING, RELATIONS
+from .symbols import ACCENTS, BIG, BRACES, CLOSING, FUNCTIONS, RELATIONS
 
 _Collapse = Callable[[list[Box], int], None]
+_LIMITS = {"→": "varinjlim", "←": "varprojlim"}  # lim with this arrow under it
 
 
 def collapsed(glyphs: list[Box], strokes: Sequence[Stroke], body_size: float) -> list[Box]:
@@ -23,12 +24,26 @@ def collapsed(glyphs: list[Box], strokes: Sequence[Stroke], body_size: float) ->
     )  # lowest first
     # A short run of letters may be a product, in which only one has a line over it.
     boxes = list(with_words(boxes, shortest=3))
+    for at in reversed(range(1, len(boxes))):
+        if (
+            boxes[at - 1].text == "lim"
+            and boxes[at].text in _LIMITS
+            and boxes[at].start < boxes[at - 1].centre
+        ):
+            boxes[at - 1 : at + 1] = [
+                merged(_LIMITS[boxes[at].text], boxes[at - 1 : at + 1], boxes[at - 1], WORD)
+            ]
     _collapse(boxes, list(_structures(boxes, body_size)))
     return with_diagrams(boxes, arrows, body_size)
 
 
 def _is_narrow_accent(box: Box) -> bool:
     return box.text in ACCENTS and box.width < 0.62 * box.size and box.style != "tt"
+
+
+def _is_plain_word(box: Box, body_size: float) -> bool:
+    """Whether it could be an operator's name. The line under a heading is not its limit."""
+    return box.shape is WORD and not box.style and SMALLER * box.size < body_size
 
 
 def _collapse(boxes: list[Box], structures: list[tuple[float, Box, _Collapse]]) -> None:
@@ -47,9 +62,7 @@ def _structures(boxes: list[Box], body_size: float) -> Iterator[tuple[float, Box
             yield box.width, box, collapse_rule
         elif box.text in BIG:
             yield box.size, box, collapse_limits
-        elif box.text in RELATIONS or (
-            box.shape is WORD and not box.style and SMALLER * box.size < body_size
-        ):
+        elif box.text in RELATIONS or box.text in FUNCTIONS or _is_plain_word(box, body_size):
             if any(other.size < SMALLER * box.size for other in boxes[max(at - 1, 0) : at + 2]):
                 yield box.width, box, collapse_limits
             if box.text == "→":

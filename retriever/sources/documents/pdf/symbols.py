@@ -14,7 +14,7 @@ BIG = INTEGRALS | set("∑∏∐⋃⋂⨆⨄⨁⨂⨀⋀⋁⨉")
 OPENING, CLOSING, BARS = frozenset("([{⟨⌊⌈⟦"), frozenset(")]}⟩⌋⌉⟧"), frozenset("|‖")
 FENCES = OPENING | CLOSING | BARS
 PUNCTUATION = frozenset(",.;:")
-FUNCTIONS = frozenset(FUNCTION_NAMES) | {"mod"}
+FUNCTIONS = frozenset(FUNCTION_NAMES) | {"mod", "varinjlim", "varprojlim"}
 ACCENTS = {
     mark: command
     for command, marks in {

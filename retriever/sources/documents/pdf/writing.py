@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from .....encoders.optree.latex.spelling import SYNONYMS
 from .....encoders.optree.latex.text import escape
 from .....encoders.optree.notation import TEX_NAMES
-from .boxes import BUILT, THIN, TIGHT, WORD, Box
+from .boxes import BUILT, TEXT_ITALIC, THIN, TIGHT, WORD, Box
 from .encodings import BRACE_TIP, LEFT_HOOK, MAPS_TO_BAR, RIGHT_HOOK, UNKNOWN
 from .scripts import Atom, atoms_of
 from .symbols import ACCENTS, CLOSING, FUNCTIONS, IMPLICATIONS, OPENING, OPERATORS, PUNCTUATION, RELATIONS
@@ -14,34 +15,21 @@ from .symbols import ACCENTS, CLOSING, FUNCTIONS, IMPLICATIONS, OPENING, OPERATO
 Spaced = tuple[float, Atom]  # with the gap before it, in ems
 
 QUAD = 0.8
+_OTHER_COMMANDS = r"""ε \varepsilon ϑ \vartheta φ \varphi ϱ \varrho ς \varsigma ϰ \varkappa ⋯ \cdots ′ \prime
+″ \prime\prime ‴ \prime\prime\prime √ \surd \ \backslash ~ \sim ⊥ \perp ⇒ \Rightarrow ⇔ \Leftrightarrow
+⇐ \Leftarrow ⨀ \bigodot ≀ \wr ⊘ \oslash ⋈ \bowtie ♮ \natural ⌣ \smile ⌢ \frown ▽ \bigtriangledown
+⇢ \dashrightarrow""".split()  # noqa: SIM905
 _COMMANDS = (
     {text: name for text, name in SYNONYMS.items() if len(text) == 1 and not text.isascii()}
     | {text: "\\" + text for text in "{}#%&$_"}
-    | dict.fromkeys([*ACCENTS, BRACE_TIP, LEFT_HOOK, RIGHT_HOOK, UNKNOWN], "")
-    | {
-        "ε": r"\varepsilon",
-        "ϑ": r"\vartheta",
-        "φ": r"\varphi",
-        "ϱ": r"\varrho",
-        "ς": r"\varsigma",
-        "ϰ": r"\varkappa",
-    }
-    | {"⋯": r"\cdots", "′": r"\prime", "″": r"\prime\prime", "‴": r"\prime\prime\prime", "√": r"\surd"}
-    | {"\\": r"\backslash", "~": r"\sim", "⊥": r"\perp", MAPS_TO_BAR: r"\mapsto", "⇒": r"\Rightarrow"}
-    | {
-        "⇔": r"\Leftrightarrow",
-        "⇐": r"\Leftarrow",
-        "⨀": r"\bigodot",
-        "≀": r"\wr",
-        "⊘": r"\oslash",
-        "⋈": r"\bowtie",
-    }
-    | {"♮": r"\natural", "⌣": r"\smile", "⌢": r"\frown", "▽": r"\bigtriangledown", "⇢": r"\dashrightarrow"}
+    | dict.fromkeys([*ACCENTS, BRACE_TIP, LEFT_HOOK, RIGHT_HOOK, MAPS_TO_BAR, UNKNOWN], "")
+    | dict(zip(_OTHER_COMMANDS[::2], _OTHER_COMMANDS[1::2], strict=True))
 )
 _INFIX = RELATIONS | OPERATORS
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
-_PRIMES = re.compile(r"(?:\\prime ?|')+")
+_PRIMES = {"′": "'", "″": "''", "‴": "'''", "'": "'"}
 _MODULUS = re.compile(r"(?:\\quad ?)?\( ?\\bmod ?((?:[^()]|\([^()]*\))+)\)")
+_LIE_ALGEBRA = re.compile(r"\\mathfrak\{([gs])\}\\mathfrak\{([elopu])\}")
 _BOLD_DIGIT = re.compile(r"\\mathbf\{(\d)\}")
 _DEEPEST = 12  # scripts of scripts
 
@@ -63,13 +51,20 @@ def written(atoms: Sequence[Spaced], depth: int = 0) -> str:
             parts.append(" ")
         if (end := _end_of_phrase(atoms, at)) > at:
             words = "".join(" " * (gap > TIGHT) + word.symbol for gap, word in atoms[at:end])
-            is_spaced = end < len(atoms) and atoms[end][0] > THIN
+            is_spaced = _gap_before(atoms, end) > THIN
             text, at = rf"\text{{{escape(words if parts else words.lstrip())}{' ' * is_spaced}}}", end
+        elif (
+            atom.symbol == "("
+            and atom.lower
+            and atom.upper
+            and at + 1 < len(atoms)
+            and atoms[at + 1][1].symbol == ")"
+        ):
+            text = rf"\binom{{{latex(atom.upper, depth + 1)}}}{{{latex(atom.lower, depth + 1)}}}"
+            text, at = text + _scripts(atoms[at + 1][1], depth), at + 2
         else:
             text, at = _base(atoms, at) + _scripts(atom, depth), at + 1
-            if atom.symbol in RELATIONS or (
-                atom.symbol in PUNCTUATION and at < len(atoms) and atoms[at][0] > QUAD
-            ):
+            if atom.symbol in RELATIONS or (atom.symbol in PUNCTUATION and _gap_before(atoms, at) > QUAD):
                 side = len(parts) + 1
             elif _is_evaluation(atoms, at - 1):
                 parts.insert(side, r"\left.")
@@ -78,7 +73,7 @@ def written(atoms: Sequence[Spaced], depth: int = 0) -> str:
             parts.append(" ")
         parts += [text] * bool(text)
         parts = parts or [""]
-    return _MODULUS.sub(r"\\pmod{\1}", "".join(parts)).strip()
+    return _LIE_ALGEBRA.sub(r"\\mathfrak{\1\2}", _MODULUS.sub(r"\\pmod{\1}", "".join(parts))).strip()
 
 
 def spelled(character: str) -> str:
@@ -87,19 +82,19 @@ def spelled(character: str) -> str:
     return _COMMANDS.get(character, character)
 
 
+def _gap_before(atoms: Sequence[Spaced], at: int) -> float:
+    return atoms[at][0] if at < len(atoms) else 0
+
+
 def _is_evaluation(atoms: Sequence[Spaced], at: int) -> bool:
     """Whether this is a tall bar with a subscript, which has no partner since the last relation."""
     bar = atoms[at][1].base
     if not (at and bar and bar.text == "|" and bar.is_centred and atoms[at][1].lower):
         return False
-    depth = 0
-    for _, atom in reversed(atoms[:at]):
-        if atom.symbol in RELATIONS:
-            break
-        depth += (atom.symbol in CLOSING) - (atom.symbol in OPENING)
-        if depth < 0 or (atom.base and atom.symbol == "|" and abs(atom.base.height - bar.height) < 1):
-            return False
-    return not depth
+    before = [atom.symbol for _, atom in reversed(atoms[:at])]
+    side = list(takewhile(lambda symbol: symbol not in RELATIONS, before))
+    depth = sum((symbol in CLOSING) - (symbol in OPENING) for symbol in side)
+    return not depth and side.count("|") % 2 == 0
 
 
 def _is_gap(before: str, after: str) -> bool:
@@ -128,7 +123,12 @@ def _is_text(atom: Atom, style: str) -> bool:
 def _end_of_phrase(atoms: Sequence[Spaced], start: int) -> int:
     """The end of the words of prose that start here. A word alone is prose only between spaces."""
     first = atoms[start][1].base
-    if not first or first.style not in ("", "it") or first.text in FUNCTIONS or first.text in PUNCTUATION:
+    if (
+        not first
+        or first.style not in ("", "it", TEXT_ITALIC)
+        or first.text in FUNCTIONS
+        or first.text in PUNCTUATION
+    ):
         return start
     end = start
     while (
@@ -147,7 +147,7 @@ def _end_of_phrase(atoms: Sequence[Spaced], start: int) -> int:
         end -= 1
     words = [atom.symbol for _, atom in atoms[start:end] if atom.symbol[0].isalpha()]
     longest = max(map(len, words), default=0)
-    if first.style:  # Italic letters may be a product.
+    if first.style == "it":  # Italic letters may be a product.
         return end if len(words) > 1 and longest > 3 else start
     is_alone = (not start or atoms[start][0] > THIN or atoms[start - 1][1].symbol in OPENING) and (
         end == len(atoms) or atoms[end][0] > THIN
@@ -164,15 +164,21 @@ def _base(atoms: Sequence[Spaced], at: int) -> str:
     text = base.text
     if base.shape is BUILT:
         return text
-    if at and text in "′″‴":  # OpenType fonts have primes that are raised already.
-        return "'" * ("′″‴".index(text) + 1)
+    if at and text in _PRIMES:  # OpenType fonts have primes that are raised already.
+        return _PRIMES[text]
     if base.shape is WORD:
         return _name(base, is_operator=TIGHT < after < THIN + 0.03 and following not in _INFIX)
     if text in "|‖" and at and min(before, after) > 0.22 and not (lower or upper or base.is_centred):
         previous = atoms[at - 1][1].symbol
         if abs(before - after) < 0.08 and not {previous, following} & (_INFIX - {"−"}):
             return r"\mid" if text == "|" else r"\parallel"
-    if base.style not in ("", "it") and text.isalnum() and (text.isalpha() or base.style in ("bf", "bb")):
+    if base.style == "bf" and not text.isascii() and text.isalpha():
+        return rf"\boldsymbol{{{spelled(text)}}}"
+    if (
+        base.style not in ("", "it", TEXT_ITALIC)
+        and text.isalnum()
+        and (text.isalpha() or base.style in ("bf", "bb"))
+    ):
         return rf"\math{base.style}{{{spelled(text)}}}"
     return spelled(text)
 
@@ -185,26 +191,17 @@ def _name(word: Box, *, is_operator: bool) -> str:
         return "".join(rf"\mathbf{{{letter}}}" for letter in text)
     if not text.isalpha():  # In a font of mathematics, its digits would be a factor.
         return rf"\text{'tt' * (word.style == 'tt')}{{{escape(text)}}}"
-    if word.style:
-        return rf"\math{word.style}{{{text}}}"
-    if text in TEX_NAMES - {"Re", "Im"} or text == "mod":
+    if word.style and not (word.style == "bf" and text in TEX_NAMES):
+        return rf"\math{word.style.replace(TEXT_ITALIC, 'it')}{{{text}}}"
+    if text in TEX_NAMES - {"Re", "Im"} or text in ("mod", "varinjlim", "varprojlim"):
         return r"\bmod" if text == "mod" else "\\" + text
     return rf"\operatorname{{{text}}}" if is_operator else rf"\mathrm{{{text}}}"
 
 
 def _scripts(atom: Atom, depth: int) -> str:
-    lower, upper = latex(atom.lower, depth + 1), latex(atom.upper, depth + 1)
+    primes = list(takewhile(lambda box: box.text in _PRIMES, atom.upper if atom.base else ()))
+    lower, upper = latex(atom.lower, depth + 1), latex(atom.upper[len(primes) :], depth + 1)
     if atom.base and atom.base.style == "bf":
         lower = _BOLD_DIGIT.sub(r"\1", lower)  # as in `\mathbf{n_1}`
-    primes = _PRIMES.match(upper) if atom.base else None
-    marks, upper = (
-        ("'" * (primes[0].count("\\") + primes[0].count("'")), upper[primes.end() :])
-        if primes
-        else ("", upper)
-    )
-    return (
-        marks
-        + f"^{{{upper}}}" * bool(upper and marks)
-        + f"_{{{lower}}}" * bool(lower)
-        + f"^{{{upper}}}" * bool(upper and not marks)
-    )
+    parts = [f"_{{{lower}}}" * bool(lower), f"^{{{upper}}}" * bool(upper)]
+    return "".join([*(_PRIMES[box.text] for box in primes), *(reversed(parts) if primes else parts)])
