@@ -14,12 +14,15 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
+import psutil
 from memory import Recall, Target, read_recalls
 from pdfs import LEAST_NODES, by_tree, hits_for, indexed, is_same, occurrences, read_pdf
 from tasks import line
 
 from forte import Index, Occurrence
 from forte.retriever.sources import Sources
+from forte.retriever.sources.documents.pdf.reading import read_pdf_pieces
+from forte.retriever.sources.documents.pieces import Math
 
 _SYNCTEX = re.compile(r"^(?:Input:(\d+):(.*)|\{(\d+)|[$gkx](\d+),(\d+)[:,].*)$", re.MULTILINE)
 _LONGEST_DISPLAY = 30  # lines
@@ -56,6 +59,10 @@ class Pages:
         return f"/{file}".rpartition(f"/{self._book}/")[2].removeprefix("./")
 
 
+def pdfs_in(folder: Path) -> list[Path]:
+    return sorted(path.with_suffix("").with_suffix(".pdf") for path in folder.glob("*.synctex.gz"))
+
+
 def printed_on(row: Occurrence) -> set[Page]:
     return {(Path(row.source).name, row.line)}
 
@@ -79,9 +86,18 @@ def recalled(
     return [fmean(any(right[:depth]) for right in results) for depth in (1, 10)]
 
 
+def megabytes_held(pdf: Path) -> tuple[int, int]:
+    """The most memory that the process holds while it reads the first 100 pages, and then the rest."""
+    process, peaks, page = psutil.Process(), [0, 0], 0
+    for piece in read_pdf_pieces(pdf):
+        if isinstance(piece, Math) and piece.line > page:
+            page = piece.line
+            peaks[page > 100] = max(peaks[page > 100], process.memory_info().rss >> 20)
+    return peaks[0], peaks[1]
+
+
 def check_book(folder: Path, library: Path, work: Path, every: int, *, misses: bool) -> None:
-    book = folder.name
-    pdfs = sorted(path.with_suffix("").with_suffix(".pdf") for path in folder.glob("*.synctex.gz"))
+    book, pdfs = folder.name, pdfs_in(folder)
     pages, readings = Pages(book, pdfs), list(map(read_pdf, pdfs))
     source = [row for row in occurrences(Sources([library / "books" / book])) if pages.of_source(row)]
     recalls = [
@@ -117,6 +133,15 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=1, help="search for only one formula in so many")
     parser.add_argument("--misses", action="store_true", help="list the formulas that are not found")
     arguments = parser.parse_args()
+    # This comes first, before any index has raised the memory of the process.
+    largest = max(
+        (pdf for folder in arguments.folders for pdf in pdfs_in(folder)), key=lambda pdf: pdf.stat().st_size
+    )
+    print(
+        "{}: {} MB for its first 100 pages, and {} MB after them\n".format(
+            largest.name, *megabytes_held(largest)
+        )
+    )
     titles = ["book", "font", "pages", "ms a page", "formulas", "right page", "exact or renamed", "queries"]
     titles += [f"{kind}: {rank}" for kind in ("PDF", "source") for rank in ("first", "top ten")]
     print(line(*titles), "|---" * len(titles) + "|", sep="\n")

@@ -13,6 +13,7 @@ SMALLER = 0.87  # a script is smaller than this share of its base
 THIN = 0.195  # a gap up to this is at most TeX's thin space, and less than any space between words
 TIGHT = 0.11  # a gap up to this is only kerning
 TEXT_ITALIC = "ti"  # the style of the prose's italics, in a document whose variables have a font of their own
+SMALL_CAPITALS = "sc"
 
 
 class Shape(Enum):

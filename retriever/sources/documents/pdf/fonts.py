@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from . import encodings
+from .boxes import SMALL_CAPITALS
 
 
 class Font(NamedTuple):
@@ -43,6 +44,7 @@ _BOLD = re.compile(
 )
 _ITALIC = re.compile(r"(?i:ital|obli|slant|^cm\w*(?:ti|sl)|^sf(?:ti|sl|bi))|It$|Libertine\w?[BZ]?I$")
 _OTHER_STYLES = {
+    SMALL_CAPITALS: re.compile(r"(?i:caps|^cmcsc|^sf[cx]c)|SC$"),
     "tt": re.compile(r"mono|monl|courier|code|consol|^cm\w*tt|^sftt|^tt-|txtt", re.IGNORECASE),
     "sf": re.compile(r"sans|sanl|helvet|arial|heros|biolinum|^cmss|^sfs[sx]", re.IGNORECASE),
 }
@@ -99,6 +101,8 @@ def character(text: str, font: Font) -> tuple[str, str, bool]:
         return variant or unicodedata.normalize("NFKC", text), style, True
     if unicodedata.category(text) in ("Cc", "Co", "Cs", "Cn") and not _MATH_SYMBOL.match(text):
         return encodings.UNKNOWN, "", font.is_math
+    if font.is_math and "\u0700" <= text < "\u1380":  # Printed from Word, a glyph's number poses as its code.
+        return encodings.UNKNOWN, "", True
     if font.is_math:
         text = _IN_MATH.get(text, text)
         is_styled = (

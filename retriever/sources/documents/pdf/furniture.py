@@ -37,7 +37,9 @@ class Furniture:
 
 
 def _key(line: Line) -> tuple[int, str]:
-    return round(line.axis), re.sub(r"\d", "", "".join(box.text for box in line.boxes))
+    """A running head may hold the page's number. Two bold headings may differ only in theirs."""
+    text = "".join(box.text for box in line.boxes)
+    return round(line.axis), text if line.boxes[0].style == "bf" else re.sub(r"\d", "", text)
 
 
 def _outermost(lines: Sequence[Line], bottom: float, top: float) -> Iterator[Line]:

@@ -1,15 +1,19 @@
 """How a document is set, as its pages so far show."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from .boxes import Box
+
+_MOST_WORDS = 5_000
+_PREFIXES = frozenset(["non", "self", "well", "quasi", "half", "cross"])
 
 
 class Habits:
     def __init__(self) -> None:
         self._sizes: Counter[float] = Counter()
         self._marks: Counter[str] = Counter()
+        self._words: set[str] = set()
 
     def learn(self, glyphs: Sequence[Box]) -> None:
         letters = [box for box in glyphs[::5] if box.text.isalpha()]
@@ -18,6 +22,15 @@ class Habits:
             if box.is_math:
                 is_letter = box.style == "it" and box.text.isascii()
                 self._marks["letter" if is_letter else box.text if box.text in ",(" else "other"] += 1
+
+    def learn_words(self, words: Iterable[str]) -> None:
+        if len(self._words) < _MOST_WORDS:
+            self._words.update(word.lower() for word in words if len(word) > 3)
+
+    def is_compound(self, first: str, second: str) -> bool:
+        """Whether a hyphen between these at the end of a line is the word's own."""
+        first = first.lower()
+        return first in _PREFIXES or ({first, second} <= self._words and first + second not in self._words)
 
     @property
     def body_size(self) -> float:

@@ -9,15 +9,17 @@ from itertools import islice
 import pypdfium2 as pdfium
 
 from ..pieces import BlockStart
+from .boxes import SMALL_CAPITALS
 from .displays import Row
 from .habits import Habits
 
 _LONGEST_OUTLINE = 20_000
+_LARGE = 1.14  # times the size of the text
 _NUMBERING = re.compile(
     r"(?:(?:chapter|part|appendix|section)\s+\w{1,4}\.?|§?\s*(?:\d+|[A-Z](?=[. ]))(?:\.\d+)*\.?)\s+",
     re.IGNORECASE,
 )
-_SECTION_NUMBER = re.compile(r"§?(?:\d+|[A-Z](?=\.))(?:\.\d+)*\.? +[^\W\d]")
+_SECTION_NUMBER = re.compile(r"§?(?:\d+|(?:[A-Z]|[IVX]{2,5})(?=\.))(?:\.\d+)*\.? +\d?[^\W\d]")
 _KINDS = (
     "Theorem|Lemma|Proposition|Corollary|Definition|Example|Exercise|Remark|Remarks|Claim|Conjecture|Problem|"
     "Axiom|Assumption|Situation|Notation|Question|Solution|Proof"
@@ -52,25 +54,24 @@ def heading_length(row: Row, titles: Sequence[str], habits: Habits) -> int:
     ]
     if not any(len(base.text) > 2 for base in bases) or block_start(row):
         return 0
-    is_large = min(base.size for base in bases) > 1.14 * habits.body_size
-    if not (titles or is_large or bases[0].style == "bf"):
-        return 0
-    text = row.text
-    if "…" in text or (
-        text[-1].isdigit() and any(gap > 2 for gap, _ in row.atoms[-4:])
-    ):  # in a table of contents
-        return 0
-    if is_large or _letters(text) in map(_letters, titles):
+    size, style, text = min(base.size for base in bases) / habits.body_size, bases[0].style, row.text
+    if "…" in text or (text[-1].isdigit() and any(gap > 2 for gap, _ in row.atoms[-4:])):
+        return 0  # It is in a table of contents.
+    is_numbered = bool(_SECTION_NUMBER.match(text))
+    # The authors and the date under a title are in large type too.
+    large = 1.3 if row.line.page == 1 and style != "bf" and not is_numbered else _LARGE
+    in_capitals = (
+        all(base.style == SMALL_CAPITALS or base.text.isupper() for base in bases) and text[-1].isalpha()
+    )
+    if size > large or (is_numbered and in_capitals) or (titles and _letters(text) in map(_letters, titles)):
         return len(row.atoms)
-    if bases[0].style != "bf" or not _SECTION_NUMBER.match(text):
+    if style != "bf" or not is_numbered:
         return 0
     # A bold heading may run into its paragraph.
     plain = (at for at, (_, atom) in enumerate(row.atoms) if atom.base in bases and atom.base.style != "bf")
     length = next(plain, len(row.atoms))
-    is_numbered = (first := row.atoms[0][1].base) and (
-        first.style == "bf" or "." in text.split()[0].rstrip(".")
-    )
-    return length if is_numbered else 0
+    is_item = row.line.boxes[0].style != "bf" and "." not in text.split()[0].rstrip(".")
+    return 0 if is_item else length
 
 
 def block_start(row: Row) -> BlockStart | None:
@@ -90,7 +91,7 @@ def title_of(rows: Sequence[Row], habits: Habits) -> str:
     """
     worded = [row for row in rows if row.words]
     size = max((row.line.size for row in worded), default=0)
-    if size < 1.14 * habits.body_size:
+    if size < _LARGE * habits.body_size:
         first_box = worded[0].line.boxes[0] if worded else None
         return (
             worded[0].text.capitalize()

@@ -10,6 +10,8 @@ from .writing import latex
 
 _REACH = 48  # boxes, in the order of drawing. Word draws limits well after their sign.
 _FARTHEST = 0.55
+# In Times, the two words of "arg max" are as close as letters, and the limit may be under the second alone.
+_OFF_CENTRE = dict.fromkeys(INTEGRALS, 0.5) | {"argmax": 0.9, "argmin": 0.9}
 _ARROWS = {"→": r"\xrightarrow", "←": r"\xleftarrow"}
 
 
@@ -91,7 +93,7 @@ def _stack(small: Sequence[Box], signs: Sequence[Box], side: int) -> list[list[B
     _, bottom, _, top = ink(signs)
     em, edge = signs[0].size, top if side > 0 else bottom
     centre = (signs[0].start + signs[-1].end) / 2
-    slack = (0.5 if signs[0].text in INTEGRALS else 0.16) * em
+    slack = _OFF_CENTRE.get(signs[0].text, 0.16) * em
     rows: list[list[Box]] = []
     while True:
         beyond = [box for box in small if 0 < side * (box.middle - edge) < 1.6 * em]

@@ -25,6 +25,7 @@ from .structures import collapsed
 NO_TEXT = "it has no text layer"
 NO_MAP = "its fonts cannot be mapped to characters"
 SOME_MAP = "some of its fonts cannot be mapped to characters, so only the rest is read"
+ROTATED = "its text is turned on its side"
 DAMAGED = "it is damaged"
 
 _SAMPLED = 6  # pages that are read first, to learn how the document is set
@@ -104,15 +105,23 @@ def _page(document: pdfium.PdfDocument, number: int) -> _Page:
     try:
         with closing(document[number - 1]) as page:
             (glyphs, strokes), (_, bottom, _, top) = page_boxes(page), page.get_bbox()
-            is_blank = not raw.FPDFPage_CountObjects(page)
+            fault = _why_no_glyphs(page) if all(box.shape is RULE for box in glyphs) else None
     except pdfium.PdfiumError:
         return _Page([], fault=DAMAGED)
     texts = [box.text for box in glyphs if box.shape is not RULE]
-    if not texts:
-        return _Page([], fault="" if is_blank else NO_TEXT)
+    if fault is not None:
+        return _Page([], fault=fault)
     if (unknown := texts.count(UNKNOWN)) > len(texts) / 2:
         return _Page([], fault=NO_MAP)
     return _Page(glyphs, strokes, bottom, top, SOME_MAP if unknown > 10 + len(texts) / 50 else "")
+
+
+def _why_no_glyphs(page: pdfium.PdfPage) -> str:
+    """A blank page has no fault."""
+    with closing(page.get_textpage()) as text:
+        if text.get_text_range().strip():
+            return ROTATED if raw.FPDFText_GetCharAngle(text, 0) > 0.05 else NO_MAP
+    return NO_TEXT if raw.FPDFPage_CountObjects(page) else ""
 
 
 def _lines(page: _Page, number: int, habits: Habits) -> list[Line]:

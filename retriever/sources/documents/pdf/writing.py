@@ -7,7 +7,7 @@ from itertools import takewhile
 from .....encoders.optree.latex.spelling import SYNONYMS
 from .....encoders.optree.latex.text import escape
 from .....encoders.optree.notation import TEX_NAMES
-from .boxes import BUILT, TEXT_ITALIC, THIN, TIGHT, WORD, Box
+from .boxes import BUILT, SMALL_CAPITALS, TEXT_ITALIC, THIN, TIGHT, WORD, Box
 from .encodings import BRACE_TIP, LEFT_HOOK, MAPS_TO_BAR, RIGHT_HOOK, UNKNOWN
 from .scripts import Atom, atoms_of
 from .symbols import ACCENTS, CLOSING, FUNCTIONS, IMPLICATIONS, OPENING, OPERATORS, PUNCTUATION, RELATIONS
@@ -25,6 +25,8 @@ _COMMANDS = (
     | dict.fromkeys([*ACCENTS, BRACE_TIP, LEFT_HOOK, RIGHT_HOOK, MAPS_TO_BAR, UNKNOWN], "")
     | dict(zip(_OTHER_COMMANDS[::2], _OTHER_COMMANDS[1::2], strict=True))
 )
+_IN_LATEX = {TEXT_ITALIC: "it", SMALL_CAPITALS: "rm"}
+_PLAIN_STYLES = ("", "it", *_IN_LATEX)
 _INFIX = RELATIONS | OPERATORS
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
 _PRIMES = {"′": "'", "″": "''", "‴": "'''", "'": "'"}
@@ -192,7 +194,7 @@ def _name(word: Box, *, is_operator: bool) -> str:
     if not text.isalpha():  # In a font of mathematics, its digits would be a factor.
         return rf"\text{'tt' * (word.style == 'tt')}{{{escape(text)}}}"
     if word.style and not (word.style == "bf" and text in TEX_NAMES):
-        return rf"\math{word.style.replace(TEXT_ITALIC, 'it')}{{{text}}}"
+        return rf"\math{_IN_LATEX.get(word.style, word.style)}{{{text}}}"
     if text in TEX_NAMES - {"Re", "Im"} or text in ("mod", "varinjlim", "varprojlim"):
         return r"\bmod" if text == "mod" else "\\" + text
     return rf"\operatorname{{{text}}}" if is_operator else rf"\mathrm{{{text}}}"
