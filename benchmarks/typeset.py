@@ -17,6 +17,7 @@ class Book(NamedTuple):
     roots: list[str]
     preamble: str  # the file that chooses the font
     fonts: list[str]  # its own comes first
+    made: tuple[str, ...] = ()  # files that its own build makes, and that may be empty
 
 
 FONTS = {"latin-modern": "lmodern", "palatino": "mathpazo", "times": "mathptmx"}
@@ -24,8 +25,13 @@ BOOKS = {
     "stacks4": Book(
         ["categories", "fields", "homology", "topology"], "preamble.tex", ["latin-modern", "times"]
     ),
-    "hott": Book(["hott-letter"], "main.tex", ["palatino", "latin-modern"]),
-    "napkin": Book(["Napkin"], "tex/preamble.tex", ["latin-modern", "palatino"]),
+    "hott": Book(["hott-letter"], "main.tex", ["palatino", "latin-modern"], ("version.tex",)),
+    "napkin": Book(
+        ["Napkin"],
+        "tex/preamble.tex",
+        ["latin-modern", "palatino"],
+        ("asy/figures", "tex/backmatter/all-hints.out", "tex/backmatter/all-solns.out"),
+    ),
 }
 
 
@@ -33,9 +39,9 @@ def typeset(source: Path, book: Book, font: str, folder: Path) -> None:
     shutil.copytree(source, folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
     for path in [folder, *folder.rglob("*/")]:
         path.chmod(0o755)
-    # The books' own builds make these.
-    (folder / "version.tex").write_text(r"\newcommand{\OPTversion}{}")
-    (folder / "asy").mkdir(exist_ok=True)
+    for name in book.made:
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).touch()
     preamble = folder / book.preamble
     text = preamble.read_text("utf-8").replace(f"{{{FONTS[book.fonts[0]]}}}", f"{{{FONTS[font]}}}")
     # SyncTeX cannot follow a solution that is copied to the back of the book, so each is printed in place.

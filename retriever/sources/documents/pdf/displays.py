@@ -19,7 +19,6 @@ _NUMBER = re.compile(
     r"\((?:[A-Z]{1,3}[.-]?)?\d+(?:[.–-]\d+)*\.?[a-z]?[′'’*∗]*\)|\((?:[*∗⋆†‡]+|[ivx]+|[IVX]+)\)"
 )
 _ITEM = re.compile(r"[•∙◦∘▪–]|\(?(?:\d{1,2}|[a-z]|[ivx]+)[.)]")
-_BETWEEN_COLUMNS = 2.4
 _WORD_SPACE = 0.26
 
 
@@ -125,27 +124,5 @@ def is_displayed(
 def display(rows: Sequence[Row]) -> Math:
     rows = [unnumbered(row) for row in rows]
     box = ink([box for row in rows for _, atom in row.atoms for box in atom.boxes])
-    if len(rows) == 1:
-        return Math(rows[0].line.page, written(rows[0].atoms), displayed=True, box=box)
-    text = r" \\ ".join(_aligned(row.atoms) for row in rows)
-    return Math(rows[0].line.page, text, "align*", displayed=True, box=box)
-
-
-def _aligned(atoms: Sequence[Spaced]) -> str:
-    """Statements that stand side by side are columns, each aligned at its relation."""
-    cuts = [
-        at
-        for at, (gap, atom) in enumerate(atoms)
-        if at and gap > _BETWEEN_COLUMNS and atom.symbol not in RELATIONS
-    ]
-    columns = [atoms[start:end] for start, end in pairwise([0, *cuts, len(atoms)])]
-    relations = [
-        next((at for at, (_, atom) in enumerate(column) if atom.symbol in RELATIONS), -1)
-        for column in columns
-    ]
-    if len(columns) == 1 or -1 in relations:
-        return written(atoms)
-    return " & ".join(
-        f"{written(column[:at])} &{written(column[at:])}"
-        for column, at in zip(columns, relations, strict=True)
-    )
+    text = r" \\ ".join(written(row.atoms) for row in rows)
+    return Math(rows[0].line.page, text, "align*" * (len(rows) > 1), displayed=True, box=box)

@@ -39,7 +39,6 @@ def collapse_rule(boxes: list[Box], at: int) -> None:
         parts = [rule, *above.boxes]
         whole = merged(rf"\underline{{{latex(above.boxes)}}}", parts, main_box(above.boxes))
     else:
-        _as_underscore(boxes, at)
         return
     replace(boxes, at, parts, whole)
 
@@ -114,18 +113,3 @@ def _index(boxes: list[Box], at: int) -> list[Box]:
         if box.end > (index[0].start - 0.1 * box.size if index else sign.left + 0.1 * sign.size):
             index.insert(0, box)
     return index
-
-
-def _as_underscore(boxes: list[Box], at: int) -> None:
-    """TeX draws `\\_` as a rule."""
-    rule, before = boxes[at], boxes[at - 1]
-    em = before.size
-    if (
-        at
-        and rule.width < 0.6 * em
-        and abs(rule.baseline - before.baseline) < 0.1 * em
-        and abs(rule.left - before.end) < 0.3 * em
-    ):
-        boxes[at] = Box(
-            "_", em, before.end, rule.end, before.baseline, rule.left, rule.bottom, rule.right, rule.top
-        )

@@ -45,7 +45,6 @@ def labels_of(atoms: Sequence[Spaced], habits: Habits) -> list[Label]:
             labels[at] = MATH if is_spaced and atom.base and atom.base.style != "tt" else EITHER
     if not has_letters:
         _label_italics(atoms, labels)
-    _label_vectors(atoms, labels)
     if MATH in labels:
         for at in [*range(len(atoms)), *reversed(range(len(atoms)))]:
             if labels[at] is PROSE and atoms[at][1].symbol.isalpha() and _is_name(atoms, labels, at):
@@ -104,15 +103,6 @@ def _label_italics(atoms: Sequence[Spaced], labels: list[Label]) -> None:
             labels[at] = PROSE
         elif atom.base.shape is WORD and not is_italic_word(at):
             labels[at] = EITHER
-
-
-def _label_vectors(atoms: Sequence[Spaced], labels: list[Label]) -> None:
-    """A bold letter is a vector or a matrix, unless it is a part of some bold text."""
-    for at, label in enumerate(labels):
-        if label is EITHER and (base := atoms[at][1].base) and base.style == "bf" and base.text.isalpha():
-            near = [atom.base for _, atom in atoms[max(at - 1, 0) : at + 2] if atom.base]
-            if not any(box.style == "bf" and (box.shape is WORD or not box.text.isalpha()) for box in near):
-                labels[at] = MATH
 
 
 def _is_name(atoms: Sequence[Spaced], labels: Sequence[Label], at: int) -> bool:

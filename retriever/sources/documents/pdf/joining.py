@@ -122,9 +122,9 @@ def with_words(boxes: Sequence[Box], shortest: int = 2) -> Iterator[Box]:
         if run:
             last = run[-1]
             if (
-                (is_letter or (box.text.isdigit() and _is_identifier(run)) or box.text + last.style == "_tt")
+                (is_letter or (box.text.isdigit() and _is_identifier(run)))
                 and -0.3 * box.size < box.start - last.end < TIGHT * box.size
-                and (box.style == last.style or box.text == "_")
+                and box.style == last.style
                 and box.is_math == last.is_math
                 and abs(box.baseline - last.baseline) < 0.05 * box.size
             ):

@@ -28,6 +28,7 @@ _COMMANDS = (
 _IN_LATEX = {TEXT_ITALIC: "it", SMALL_CAPITALS: "rm"}
 _PLAIN_STYLES = ("", "it", *_IN_LATEX)
 _INFIX = RELATIONS | OPERATORS
+_ENDS = PUNCTUATION | CLOSING
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
 _PRIMES = {"′": "'", "″": "''", "‴": "'''", "'": "'"}
 _MODULUS = re.compile(r"(?:\\quad ?)?\( ?\\bmod ?((?:[^()]|\([^()]*\))+)\)")
@@ -55,13 +56,7 @@ def written(atoms: Sequence[Spaced], depth: int = 0) -> str:
             words = "".join(" " * (gap > TIGHT) + word.symbol for gap, word in atoms[at:end])
             is_spaced = _gap_before(atoms, end) > THIN
             text, at = rf"\text{{{escape(words if parts else words.lstrip())}{' ' * is_spaced}}}", end
-        elif (
-            atom.symbol == "("
-            and atom.lower
-            and atom.upper
-            and at + 1 < len(atoms)
-            and atoms[at + 1][1].symbol == ")"
-        ):
+        elif atom.symbol + _symbol_at(atoms, at + 1) == "()" and atom.lower and atom.upper:
             text = rf"\binom{{{latex(atom.upper, depth + 1)}}}{{{latex(atom.lower, depth + 1)}}}"
             text, at = text + _scripts(atoms[at + 1][1], depth), at + 2
         else:
@@ -88,6 +83,10 @@ def _gap_before(atoms: Sequence[Spaced], at: int) -> float:
     return atoms[at][0] if at < len(atoms) else 0
 
 
+def _symbol_at(atoms: Sequence[Spaced], at: int) -> str:
+    return atoms[at][1].symbol if 0 <= at < len(atoms) else ""
+
+
 def _is_evaluation(atoms: Sequence[Spaced], at: int) -> bool:
     """Whether this is a tall bar with a subscript, which has no partner since the last relation."""
     bar = atoms[at][1].base
@@ -104,11 +103,7 @@ def _is_gap(before: str, after: str) -> bool:
     if before in IMPLICATIONS or after in IMPLICATIONS or before in PUNCTUATION - {":"}:
         return True
     return not (
-        before in _INFIX
-        or before in OPENING
-        or after in RELATIONS
-        or after in CLOSING
-        or after in OPERATORS - {"−"}
+        before in _INFIX or before in OPENING or after in CLOSING or (after in _INFIX and after != "−")
     )
 
 
@@ -117,33 +112,21 @@ def _is_text(atom: Atom, style: str) -> bool:
     base = atom.base
     if not base or base.shape is BUILT or atom.lower or atom.upper or base.style != style:
         return False
-    return (base.shape is WORD and not style) or (
-        not base.is_math and (base.text.isalpha() or base.text in "-’,.:")
-    )
+    is_prose = not base.is_math and (base.text.isalpha() or base.text in "-’,.:")
+    return is_prose or (base.shape is WORD and not style)
 
 
 def _end_of_phrase(atoms: Sequence[Spaced], start: int) -> int:
     """The end of the words of prose that start here. A word alone is prose only between spaces."""
     first = atoms[start][1].base
-    if (
-        not first
-        or first.style not in ("", "it", TEXT_ITALIC)
-        or first.text in FUNCTIONS
-        or first.text in PUNCTUATION
-    ):
+    if not first or first.style not in _PLAIN_STYLES or first.text in FUNCTIONS or first.text in PUNCTUATION:
         return start
     end = start
-    while (
-        end < len(atoms) and _is_text(atoms[end][1], first.style) and (end == start or atoms[end][0] < QUAD)
-    ):
-        if first.style and len(atoms[end][1].symbol) < 2:
+    while end < len(atoms) and _is_text(atoms[end][1], first.style):
+        if (end > start and atoms[end][0] >= QUAD) or (first.style and len(atoms[end][1].symbol) < 2):
             break
         end += 1
-    if (
-        start < end < len(atoms)
-        and atoms[end][0] < THIN
-        and atoms[end][1].symbol not in PUNCTUATION | CLOSING
-    ):
+    if start < end < len(atoms) and atoms[end][0] < THIN and atoms[end][1].symbol not in _ENDS:
         end -= 1  # The last word is the name of a function.
     while end > start and atoms[end - 1][1].symbol in FUNCTIONS:
         end -= 1
@@ -151,16 +134,15 @@ def _end_of_phrase(atoms: Sequence[Spaced], start: int) -> int:
     longest = max(map(len, words), default=0)
     if first.style == "it":  # Italic letters may be a product.
         return end if len(words) > 1 and longest > 3 else start
-    is_alone = (not start or atoms[start][0] > THIN or atoms[start - 1][1].symbol in OPENING) and (
-        end == len(atoms) or atoms[end][0] > THIN
-    )
+    is_after_space = not start or atoms[start][0] > THIN or atoms[start - 1][1].symbol in OPENING
+    is_alone = is_after_space and (end == len(atoms) or atoms[end][0] > THIN)
     is_short_form = len(words) > 1 and atoms[start + 1][1].symbol == "."
     return end if is_short_form or (longest > 1 and (len(words) > 1 or is_alone)) else start
 
 
 def _base(atoms: Sequence[Spaced], at: int) -> str:
     before, (base, lower, upper) = atoms[at]
-    after, following = (atoms[at + 1][0], atoms[at + 1][1].symbol) if at + 1 < len(atoms) else (0, "")
+    after, following = _gap_before(atoms, at + 1), _symbol_at(atoms, at + 1)
     if base is None:
         return "{}"
     text = base.text
@@ -176,10 +158,8 @@ def _base(atoms: Sequence[Spaced], at: int) -> str:
             return r"\mid" if text == "|" else r"\parallel"
     if base.style == "bf" and not text.isascii() and text.isalpha():
         return rf"\boldsymbol{{{spelled(text)}}}"
-    if (
-        base.style not in ("", "it", TEXT_ITALIC)
-        and text.isalnum()
-        and (text.isalpha() or base.style in ("bf", "bb"))
+    if (text.isalpha() and base.style not in _PLAIN_STYLES) or (
+        text.isdigit() and base.style in ("bf", "bb")
     ):
         return rf"\math{base.style}{{{spelled(text)}}}"
     return spelled(text)

@@ -12,7 +12,15 @@ import pytest
 from forte.encoders.optree import parse
 from forte.retriever.records import Document
 from forte.retriever.sources.documents.pdf import encodings
-from forte.retriever.sources.documents.pdf.reading import NO_MAP, NO_TEXT, Title, Unread, read_pdf_pieces
+from forte.retriever.sources.documents.pdf.reading import (
+    NO_MAP,
+    NO_TEXT,
+    ROTATED,
+    SOME_MAP,
+    Title,
+    Unread,
+    read_pdf_pieces,
+)
 from forte.retriever.sources.documents.pieces import BlockStart, Heading, Math
 from forte.retriever.sources.documents.sections import sections
 from forte.retriever.sources.rows import Origin, Unreadable
@@ -53,6 +61,14 @@ def values_of(name):
     return list(read_pdf_pieces(SAMPLES / f"{name}.pdf"))
 
 
+def trees_in(name):
+    return [str(parse(row.formula).tree) for document in documents_of(name) for row in document.occurrences]
+
+
+def prose_in(values):
+    return " ".join("".join(one for one in values if isinstance(one, str)).split())
+
+
 def documents_of(name):
     title, *pieces = values_of(name)
     rows = list(sections(pieces, Origin(SAMPLES / f"{name}.pdf"), title.text, is_expanded=True))
@@ -60,8 +76,8 @@ def documents_of(name):
     return rows
 
 
-def handmade(*pages, font="/Subtype/Type1/BaseFont/Times-Roman", trailer=""):
-    """A PDF with these content streams, whose one font is /F."""
+def handmade(*pages, font="/Subtype/Type1/BaseFont/Times-Roman", trailer="", stream=""):
+    """A PDF with these content streams, whose one font is /F. The other `stream` is object 99."""
     kids = " ".join(f"{4 + 2 * at} 0 R" for at in range(len(pages)))
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
@@ -75,6 +91,7 @@ def handmade(*pages, font="/Subtype/Type1/BaseFont/Times-Roman", trailer=""):
         )
         objects.append(f"<</Length {len(content)}>>stream\n{content}\nendstream")
     body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate(objects, 1))
+    body += f"99 0 obj\n<</Length {len(stream)}>>stream\n{stream}\nendstream\nendobj\n"
     return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R{trailer}>>\n%%EOF".encode()
 
 
@@ -122,6 +139,83 @@ def test_a_box_holds_its_formula_and_nothing_else(name):
     inside = "".join(text.get_text_bounded(*formula.box).split())
     assert inside.endswith("+1")
     assert inside[0] in "f𝑓"
+
+
+@pytest.mark.parametrize(
+    ("name", "formulas"),
+    [
+        (
+            "signs",
+            [
+                r"A \cong B",
+                r"A \hookrightarrow B",
+                r"x \notin A",
+                r"a \mapsto b",
+                r"\varinjlim_i G_i",
+                r"\int_a^b f(x) \; dx",
+                r"\mathfrak{so}(3)",
+                r"{h'}^{-1} \circ {}_G t",
+                r"\text{codim}(Y, X)",
+                r"\underbrace{1 + \dots + 1}_{n} = \sum_{\substack{i \le n \\ i > 0}} 1",
+                r"M = \begin{bmatrix} a & b \\ c & d \\ e & f \\ g & h \end{bmatrix}",
+                r"P \xrightarrow{u} Q",
+                r"Q \xrightarrow{v} S",
+            ],
+        ),
+        ("tall", [r"M = \begin{bmatrix} a & b \\ c & d \\ e & f \\ g & h \end{bmatrix}", "x_n", "n"]),
+        ("ghostscript", [r"\epsilon < \varrho + \varpi"]),
+    ],
+)
+def test_signs_that_are_drawn_oddly_are_read(name, formulas):
+    assert trees_in(name) == [str(parse(latex).tree) for latex in formulas]
+
+
+def test_a_title_and_a_heading_in_capitals_are_found():
+    assert [one for one in values_of("signs") if isinstance(one, Title | Heading)] == [
+        Title("Signs"),
+        Heading("1. Built from parts"),
+    ]
+
+
+def test_a_compound_of_known_words_keeps_its_hyphen():
+    assert "a class-conditional sum" in prose_in(values_of("signs"))
+
+
+def test_headings_that_differ_only_in_their_numbers_are_not_running_heads():
+    pages = [f"BT /F 10 Tf 50 560 Td ({number}.1 Basics) Tj 0 -40 Td (Text) Tj ET" for number in (1, 2)]
+    values = list(read_pdf_pieces(handmade(*pages, font="/Subtype/Type1/BaseFont/Times-Bold")))
+    assert [one.text for one in values if isinstance(one, Heading)] == ["1.1 Basics", "2.1 Basics"]
+
+
+def in_cambria(content, **characters):
+    """Word's font of mathematics, in which each of these ASCII letters stands for other text."""
+    pairs = "".join(
+        f"<{ord(code):x}><{text.encode('utf-16-be').hex()}>\n" for code, text in characters.items()
+    )
+    stream = f"begincmap\n{len(characters)} beginbfchar\n{pairs}endbfchar\nendcmap"
+    font = f"/Subtype/Type1/BaseFont/CambriaMath/FirstChar 32/LastChar 126/Widths[{'550 ' * 95}]"
+    return list(read_pdf_pieces(handmade(content, font=f"{font}/ToUnicode 99 0 R", stream=stream)))
+
+
+def test_a_fraction_in_the_manner_of_word_is_read():
+    """Word maps a glyph to its letter twice over, and fills a rectangle for a rule."""
+    content = "BT /F 10 Tf 100 300 Td (y) Tj 8.3 0 Td (=) Tj 8.3 6.5 Td (x) Tj 0 -13 Td (z) Tj ET"
+    values = in_cambria(f"{content} 116.6 302.2 5.5 0.6 re f", x="𝑥𝑥", y="𝑦𝑦", z="𝑧𝑧")
+    assert [one.text.replace(" ", "") for one in values if isinstance(one, Math)] == [r"y=\frac{x}{z}"]
+
+
+def test_a_page_is_named_if_word_gave_its_glyphs_numbers_for_characters():
+    assert in_cambria("BT /F 10 Tf 100 300 Td (xy) Tj ET", x="\u0d4c", y="\u0b35")[1:] == [Unread(1, NO_MAP)]
+
+
+def test_a_page_whose_mathematics_is_in_bitmaps_is_named_and_its_prose_is_read():
+    assert values_of("bitmaps")[1] == Unread(1, SOME_MAP)
+    assert prose_in(values_of("bitmaps")).startswith("The prose of this page can be read")
+
+
+def test_a_page_whose_text_is_rotated_is_named():
+    content = handmade("BT /F 10 Tf 0 1 -1 0 100 100 Tm (Some words) Tj ET")
+    assert list(read_pdf_pieces(content))[1:] == [Unread(1, ROTATED)]
 
 
 def test_bytes_give_the_same_values_as_a_path_and_they_can_be_pickled():
