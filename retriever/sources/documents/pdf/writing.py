@@ -45,7 +45,7 @@ def latex(row: Sequence[Box], depth: int = 0) -> str:
 
 def written(atoms: Sequence[Spaced], depth: int = 0) -> str:
     parts: list[str] = []
-    at = side = 0  # `side` is the part that follows the last relation
+    at = 0
     while at < len(atoms):
         before, atom = atoms[at]
         if at and before > QUAD and _is_gap(atoms[at - 1][1].symbol, atom.symbol):
@@ -61,11 +61,6 @@ def written(atoms: Sequence[Spaced], depth: int = 0) -> str:
             text, at = text + _scripts(atoms[at + 1][1], depth), at + 2
         else:
             text, at = _base(atoms, at) + _scripts(atom, depth), at + 1
-            if atom.symbol in RELATIONS or (atom.symbol in PUNCTUATION and _gap_before(atoms, at) > QUAD):
-                side = len(parts) + 1
-            elif _is_evaluation(atoms, at - 1):
-                parts.insert(side, r"\left.")
-                text = r"\right" + text
         if parts and text[:1].isalpha() and _ENDS_IN_COMMAND.search(parts[-1]):
             parts.append(" ")
         parts += [text] * bool(text)
@@ -85,17 +80,6 @@ def _gap_before(atoms: Sequence[Spaced], at: int) -> float:
 
 def _symbol_at(atoms: Sequence[Spaced], at: int) -> str:
     return atoms[at][1].symbol if 0 <= at < len(atoms) else ""
-
-
-def _is_evaluation(atoms: Sequence[Spaced], at: int) -> bool:
-    """Whether this is a tall bar with a subscript, which has no partner since the last relation."""
-    bar = atoms[at][1].base
-    if not (at and bar and bar.text == "|" and bar.is_centred and atoms[at][1].lower):
-        return False
-    before = [atom.symbol for _, atom in reversed(atoms[:at])]
-    side = list(takewhile(lambda symbol: symbol not in RELATIONS, before))
-    depth = sum((symbol in CLOSING) - (symbol in OPENING) for symbol in side)
-    return not depth and side.count("|") % 2 == 0
 
 
 def _is_gap(before: str, after: str) -> bool:
