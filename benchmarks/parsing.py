@@ -16,8 +16,6 @@ from pathlib import Path
 from forte import FormulaError, Occurrence, parse
 from forte.retriever.sources import Sources
 
-FEWEST_NODES = 8  # smaller formulas are nearly always read right, and would flatter a sample
-
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
@@ -25,31 +23,37 @@ def main() -> None:
     parser.add_argument(
         "--sample", type=int, metavar="SIZE", help="print this many formulas with their trees"
     )
+    parser.add_argument(
+        "--fewest-nodes",
+        type=int,
+        default=0,
+        metavar="COUNT",
+        help="draw no formula with fewer nodes than this",
+    )
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     rows = (row for row in Sources(arguments.sources) if isinstance(row, Occurrence))
     if arguments.sample:
-        print_sample(rows, arguments.sample, arguments.seed)
+        print_sample(rows, arguments.sample, arguments.seed, arguments.fewest_nodes)
     else:
         print_counts(rows)
 
 
-def print_sample(rows: Iterable[Occurrence], size: int, seed: int) -> None:
-    """Print distinct random formulas that parse with no warning, for a reader to judge their trees."""
+def print_sample(rows: Iterable[Occurrence], size: int, seed: int, fewest_nodes: int) -> None:
+    """Print distinct random formulas, each with its number of nodes and its tree, for a reader to judge."""
     texts = sorted({" ".join(row.formula.split()) for row in rows})
     random.Random(seed).shuffle(texts)
-    printed = warned = 0
+    printed = 0
     for text in texts:
         with suppress(FormulaError):
             formula = parse(text)
-            if len(list(formula.tree.walk())) >= FEWEST_NODES:
-                warned += bool(formula.warnings)
-                printed += not formula.warnings
-                if not formula.warnings:
-                    print(f"{printed:<4}{text}\n    {formula.tree}")
+            nodes = len(list(formula.tree.walk()))
+            if nodes >= fewest_nodes:
+                printed += 1
+                warning = ", with a warning" if formula.warnings else ""
+                print(f"{printed:<4}{text}\n    {formula.tree}    [{nodes}{warning}]")
         if printed == size:
             break
-    print(f"{warned} more were drawn, and left out because they gave a warning")
 
 
 def print_counts(rows: Iterable[Occurrence]) -> None:

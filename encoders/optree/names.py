@@ -79,3 +79,8 @@ UNITS = _table(
     hour day week month year foot feet inch inches mile yard gram kilogram pound liter litre gallon degree
     radian unit bit byte dollar cent percent volt watt joule newton time term factor copies"""
 )
+# These are units in plain letters too, as in `1.4 ft`.
+UNIT_SYMBOLS = _table(
+    """kg km cm mm nm ms ft lb eV keV MeV GeV TeV Hz kHz MHz GHz dB dBm kN kW MW kWh kJ Pa kPa MPa GPa mmHg mA
+    mV kV mL AU"""
+)

@@ -132,6 +132,14 @@ def is_prose(node: Node) -> bool:
     return (len(first) > 2 or len(words) > 1) and first.isalpha() and first.islower() and not is_unit(first)
 
 
+def is_word(node: Node) -> bool:
+    """Whether this is text that could be part of a longer name, as in "Net income"."""
+    if node.kind is not TEXT:
+        return False
+    first = node.label.split()[0]
+    return is_prose(node) or first == "of" or (len(first) > 3 and first.isalpha() and first.istitle())
+
+
 def is_unit(word: str) -> bool:
     return word in UNITS or word.removesuffix("s") in UNITS
 
@@ -200,7 +208,8 @@ def power(base: Node, exponent: Node, start: int, end: int) -> Node:
     """A superscript. On a number or on e it is an exponent, whose brackets only group."""
     if exponent.label == TUPLE:
         inside = unbracketed(exponent)
-        numbers_a_vector = inside.kind is NUMBER or inside.label in ("i", "j", "k")
+        step = inside.children[0] if is_offset(inside) else inside
+        numbers_a_vector = inside.kind is NUMBER or step.label in ("i", "j", "k")
         if is_numeric(base) or (is_letter(base, "e") and not numbers_a_vector):
             exponent = inside
     return branch(SUP, (base, exponent), start, end)

@@ -6,7 +6,7 @@ from itertools import groupby
 from ..names import FUNCTION_LETTERS, INDICATORS, PROPERTIES
 from ..notation import COMMA, SIGNS
 from ..shapes import holds_relation, is_clause, is_prose, is_statement, nucleus
-from ..tree import DOTS, LIST, NUMBER, OTHER, PRODUCT, TEXT
+from ..tree import DOTS, FRACTION, LIST, NUMBER, OTHER, PRODUCT, SUM, TEXT, TUPLE
 from .items import Item, Role, Space, relates, symbol
 
 BREAKS = frozenset([Role.GAP, Role.NEWLINE])
@@ -38,6 +38,7 @@ def settle_breaks(items: list[Item], fenced: bool) -> list[Item]:
             states = (
                 states
                 or any(map(_is_remark, run))
+                or (position == len(runs) and not fenced and _is_label(runs[position - 2], run))
                 or _is_left_side(runs[position - 2], runs[position : position + 2])
             )
             if first.role == Role.INFIX:
@@ -73,6 +74,12 @@ def _is_remark(item: Item) -> bool:
     node = item.node
     is_text = node.kind is TEXT and item.role == Role.OPERAND and not item.has_scripts
     return is_text and (is_prose(node) or _REMARK.fullmatch(node.label) is not None)
+
+
+def _is_label(gap: list[Item], run: list[Item]) -> bool:
+    """Whether a bracket after a wide gap only labels its line, as in `x = 2 \\quad (L_1)`."""
+    is_bracket = len(run) == 1 and run[0].role == Role.ROUND and not run[0].has_scripts
+    return is_bracket and gap[-1].label == r"\quad" and run[0].node.head not in (SUM, FRACTION, TUPLE)
 
 
 def _is_left_side(gap: list[Item], after: list[list[Item]]) -> bool:

@@ -58,6 +58,17 @@ _NEVER_INDEXED = _NEVER_CALLED | {r"\pi", "i"}
 _ARGUMENT_LISTS = frozenset([TUPLE, LIST, ";", r"\mid"])
 _CONSTANTS_TOO = frozenset(["g", "h", "G", "H", "F", "T", "V", r"\sigma", r"\nu", r"\chi"])
 _QUANTITY = re.compile(r"[CEHIPSTUVacghmp]|\\rho|\\mu")
+# These usually name functions, but with a subscript they may be quantities: `g_0`, `P_0`.
+_USUAL_FUNCTIONS = frozenset(["g", "h", "F", "G", "H", "P"])
+_ALWAYS_CALLED = FUNCTION_LETTERS - _USUAL_FUNCTIONS - {"T"}
+_DERIVED = frozenset("uvwyJKUVW")  # with a prime, these are derivatives and no other quantities
+# These multiply a difference of times or places.
+_RATES = frozenset([*"cdeijkmv", r"\omega", r"\pi", r"\lambda"])
+_INCREMENTS = frozenset(["d", r"\Delta", r"\delta"])
+_POINTS = frozenset([*"rtxz", r"\mathbf{r}", r"\mathbf{x}", r"\tau", r"\omega"])
+# A point and its shift, after any letter and after a capital.
+_SHIFTS = frozenset([("t", r"\tau"), ("x", "h"), ("t", "h")])
+_KERNELS = frozenset([("t", "s"), ("x", "y"), ("x", "t"), ("x", r"\xi")])
 _SIGNALS = frozenset("prsuwxyzINQRSWXYZ")
 _SUMS = frozenset([SUM, r"\sum", r"\int"])
 _MONOMIALS = frozenset([PRODUCT, NEGATION, FRACTION, ROOT])
@@ -77,10 +88,18 @@ class LetterUses:
     multiplied: set[str] = field(default_factory=set)
 
 
-def is_call(head: Node, content: Node, *, powered: bool = False, uses: LetterUses | None = None) -> bool:
+def is_call(
+    head: Node,
+    content: Node,
+    *,
+    powered: bool = False,
+    uses: LetterUses | None = None,
+    in_exponent: bool = False,
+) -> bool:
     """Whether `head(content)` applies a function, as against multiplying.
 
     `powered` says that the bracket has a script. `uses` is consulted and brought up to date.
+    `in_exponent` says that they stand in an exponent of e, where a letter is more often a rate.
     """
     core = nucleus(head)
     if core.kind is NUMBER:  # Only an indicator is called: `1_B(x)`.
@@ -93,7 +112,9 @@ def is_call(head: Node, content: Node, *, powered: bool = False, uses: LetterUse
     if core.kind is VARIABLE:
         letter = core.label
         elsewhere = uses is not None and letter in uses.functions
-        if letter == "P":  # `P(1+r)^n` is a principal with interest
+        if letter not in _ALWAYS_CALLED and _is_multiplied(head, letter, content, powered, elsewhere):
+            called = False
+        elif letter == "P":  # `P(1+r)^n` is a principal with interest
             called = (
                 elsewhere
                 or head.label == PRIME
@@ -105,7 +126,8 @@ def is_call(head: Node, content: Node, *, powered: bool = False, uses: LetterUse
         elif letter in FUNCTION_LETTERS:
             return True
         else:
-            called = _letter_is_called(head, letter, content, powered, elsewhere)
+            is_shifted = not (powered or in_exponent) and _is_shifted(head, letter, content)
+            called = _letter_is_called(head, letter, content, powered, elsewhere or is_shifted)
         if uses is not None and letter != "d" and not (called and content.head in _SUMS):
             (uses.called if called else uses.multiplied).add(letter)
         return called
@@ -190,7 +212,9 @@ def _is_concentration(constant: Node, species: Node) -> bool:
 
 def _letter_is_called(head: Node, letter: str, content: Node, powered: bool, called_elsewhere: bool) -> bool:
     operator = content.head
-    if head.label == PRIME or operator in _ARGUMENT_LISTS:
+    if operator in _ARGUMENT_LISTS:
+        return True
+    if head.label == PRIME and (operator != SUM or letter in _DERIVED or is_offset(content)):
         return True
     is_likely = called_elsewhere or (_is_shifted_time(letter, content) and not powered and head.head != SUP)
     is_likely = is_likely or (letter in LIKELY_FUNCTIONS and not powered and head.label != SUP)
@@ -200,6 +224,8 @@ def _letter_is_called(head: Node, letter: str, content: Node, powered: bool, cal
     if is_symbol(content):
         return content != base and not (powered and head.label == r"\pi")
     if is_statement(content):
+        return True
+    if operator == PRODUCT and _is_frequency(content) and letter not in COEFFICIENTS and head.head != SUP:
         return True
     is_small = len(letter) == 1 and letter.islower()
     is_monomial = operator in _MONOMIALS or (
@@ -220,6 +246,60 @@ def _letter_is_called(head: Node, letter: str, content: Node, powered: bool, cal
         return is_numeric(content) or _mentions(content, {"t", "n"})
     is_power = is_small and head.label == SUP and head.children[1].kind is NUMBER
     return not (is_monomial and (powered or is_power or is_coefficient))
+
+
+def _is_multiplied(head: Node, letter: str, content: Node, powered: bool, called_elsewhere: bool) -> bool:
+    """Whether a bracket is so like a factor that even a letter that often names a function multiplies it."""
+    if letter in _USUAL_FUNCTIONS and (called_elsewhere or head.head != SUB):
+        return False
+    if content.head != SUM:
+        is_ratio = powered and content.head == FRACTION and head.label != PRIME
+        return not called_elsewhere and (is_ratio or (is_derivative(content) and head.head != SUP))
+    terms = [term.children[0] if term.head == NEGATION else term for term in content.children]
+    if terms[0].label == "1" and not is_symbol(terms[-1]):
+        return True  # a correction, as in `V_0(1 - e^{-t})`
+    if called_elsewhere:
+        return (
+            powered and head.head == SUB and not is_offset(content) and not _is_shifted(head, letter, content)
+        )
+    if letter in _USUAL_FUNCTIONS and head.children[1].kind is NUMBER:
+        return False
+    return (powered and letter not in _USUAL_FUNCTIONS) or any(map(_is_worked_out, terms))
+
+
+def _is_frequency(product: Node) -> bool:
+    """Whether this is the `jω` of a transfer function."""
+    return [factor.label for factor in product.children] == ["j", r"\omega"]
+
+
+def _is_worked_out(term: Node) -> bool:
+    """Whether a term has a sine, a logarithm or a ratio of quantities, as few arguments do."""
+    return any(
+        nucleus(factor).head in ELEMENTARY
+        or (factor.head == FRACTION and any(part.head == SUB for part in factor.children[1].walk()))
+        for factor in factors_of(term)
+    )
+
+
+def _is_shifted(head: Node, letter: str, content: Node) -> bool:
+    """Whether this is a function at a shifted point, as in `K(t - τ)`, `D(x - x')` and `u(x + Δx)`."""
+    if content.head != SUM or len(content.children) != 2 or letter in _RATES:
+        return False
+    if head.head == SUP and head.children[1].label not in ("*", "+", "-"):
+        return False
+    point, shift = content.children
+    shift = shift.children[0] if shift.head == NEGATION else shift
+    if nucleus(point).kind is not VARIABLE:
+        return False
+    if shift.head in (PRODUCT, FRACTION):
+        if [part.label for part in shift.walk() if part.kind is VARIABLE] == [r"\tau"]:
+            return True
+        return shift.children[0].label in _INCREMENTS and shift.children[1:] == (point,)
+    if shift.head == PRIME:
+        return shift.children[0] == point and nucleus(point).label in _POINTS
+    return (point.label, shift.label) in _SHIFTS or (
+        head.label.isupper() and (point.label, shift.label) in _KERNELS
+    )
 
 
 def _is_factor(letter: str, content: Node) -> bool:

@@ -242,7 +242,7 @@ def _left(stream: Stream, token: Token, items: list[Item]) -> None:
         items += [symbol(Role.INFIX, "/", token[1], token[2]), enclose(".", parts, ".", token[1], stream.end)]
     else:
         items.append(enclose(opening, parts, close, token[1], stream.end))
-        items[-1].uses = stream.uses
+        items[-1].uses, items[-1].in_exponent = stream.uses, stream.base == "e"
 
 
 def _split(stream: Stream, opening: str, parts: list[Item], close: str) -> tuple[str, str] | None:

@@ -107,7 +107,13 @@ def calls(head: Item, bracket: Item) -> bool:
         and nucleus(head.node).label not in FUNCTION_LETTERS
     ):
         return False  # the q-Pochhammer symbol `(a;q)_n`
-    return is_call(head.scripted(), bracket.node, powered=bracket.has_scripts, uses=bracket.uses)
+    return is_call(
+        head.scripted(),
+        bracket.node,
+        powered=bracket.has_scripts,
+        uses=bracket.uses,
+        in_exponent=bracket.in_exponent,
+    )
 
 
 def _is_function(bracket: Item) -> bool:
@@ -196,7 +202,9 @@ def _operate(item: Item, done: list[tuple[Node, Item]]) -> Node:
     if item.role == Role.FUNCTION:
         if item.label in TRIGONOMETRIC and taken[0].head == FRACTION and done and _is_time(*done[-1]):
             taken.append(done.pop()[0])  # `\sin\frac{n\pi}{L}x`
-        while done and _continues_argument(taken, done):
+        while done and (
+            _continues_argument(taken, done) or (item.label == "tr" and _continues_trace(*done[-1]))
+        ):
             taken.append(done.pop()[0])
         return _function(item, product(taken), taken[-1].end)
     if item.role <= Role.NAME:
@@ -222,6 +230,16 @@ def _continues_argument(taken: list[Node], done: list[tuple[Node, Item]]) -> boo
     if item.role != Role.OPERAND or (following.head == SUP and is_letter(following.children[0], "e")):
         return False
     return nucleus(following).kind in (VARIABLE, NUMBER) and nucleus(taken[-1]).kind in (VARIABLE, NUMBER)
+
+
+def _continues_trace(node: Node, item: Item) -> bool:
+    """A trace with no brackets takes a whole product of matrices, up to a space or a differential."""
+    return (
+        item.role == Role.OPERAND
+        and not item.space
+        and nucleus(node).kind is VARIABLE
+        and not is_letter(node, "d")
+    )
 
 
 def _is_time(node: Node, item: Item) -> bool:

@@ -53,6 +53,9 @@ def enclose(opening: str, items: list[Item], close: str, start: int, end: int) -
         [cut] = cuts
         parts = [parse_paired(part, start) for part in (items[:cut], items[cut + 1 :])]
         return bracketed_stack(opening, branch(r"\binom", parts, start, end), close)
+    if opening == "[" and _is_spaced_row(items):
+        cells = [item.scripted() for item in items]
+        return operand(branch(MATRIX, [branch(ROW, cells, start, end)], start, end))
     faces_out = opening == "]"
     opening, close = _AS_OPENING.get(opening, opening), _AS_CLOSING.get(close, close)
     if opening == r"\{" and not any(item.label == r"\mid" for item in items):
@@ -63,6 +66,16 @@ def enclose(opening: str, items: list[Item], close: str, start: int, end: int) -
     if content.label == ";":
         content = _without_semicolons(content, SQUARE if faces_out else opening + GAP + close)
     return fence(opening, content, close, start, end)
+
+
+def _is_spaced_row(items: list[Item]) -> bool:
+    """Whether only spaces part the entries of a row, as in `[q_1\\ q_2]` and `[x\\ y\\ z]`."""
+    if len(items) < 2 or not all(item.space for item in items[1:]):
+        return False
+    if any(item.role != Role.OPERAND or item.node.kind is TEXT or item.sup is not None for item in items):
+        return False
+    are_symbols = all(is_symbol(item.node) for item in items)
+    return are_symbols and (len(items) > 2 or (items[0].node == items[1].node and items[0].has_scripts))
 
 
 def _with_bars_apart(items: list[Item]) -> list[Item]:

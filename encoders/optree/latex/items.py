@@ -44,6 +44,7 @@ class Item:
     __slots__ = (
         "differentials",
         "end",
+        "in_exponent",
         "label",
         "level",
         "node",
@@ -67,6 +68,7 @@ class Item:
         self.sup: Node | None = None
         self.primes = self.space = 0
         self.uses: LetterUses | None = None  # brackets carry it to where calls are told from products
+        self.in_exponent = False  # and whether they stand in an exponent of e
         self.differentials: tuple[Node, ...] = ()
 
     @property

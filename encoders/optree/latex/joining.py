@@ -1,6 +1,6 @@
 """Join the items that are written apart but read as one: digits, digraphs, prescripts and tensor indices."""
 
-from ..shapes import fraction, is_clause, is_prose, product, unbracketed
+from ..shapes import fraction, is_clause, is_word, product, unbracketed
 from ..tree import FRACTION, NUMBER, PRESUB, PRESUP, TEXT, Node, branch, empty
 from .items import Item, Role, Space, operand, symbol
 from .lexer import SPACE
@@ -45,10 +45,7 @@ def join_neighbours(items: list[Item]) -> list[Item]:
 def _continues_phrase(first: Item, second: Item) -> bool:
     """Whether two pieces of prose are one name, as converters write `\\text{growth}\\text{rate}`."""
     return len(first.node.label) < _LONGEST_PHRASE and all(
-        item.role == Role.OPERAND
-        and not item.has_scripts
-        and is_prose(item.node)
-        and not is_clause(item.node)
+        item.role == Role.OPERAND and not item.has_scripts and is_word(item.node) and not is_clause(item.node)
         for item in (first, second)
     )
 

@@ -2,9 +2,18 @@
 
 from functools import lru_cache
 
-from ..names import CONNECTIVES, LIE_ALGEBRAS, OPERATOR_NAMES, SCRIPT_LABELS, SHORT_NAMES, SUBSCRIPTED_NAMES
+from ..names import (
+    CONNECTIVES,
+    LIE_ALGEBRAS,
+    OPERATOR_NAMES,
+    SCRIPT_LABELS,
+    SHORT_NAMES,
+    SUBSCRIPTED_NAMES,
+    UNIT_SYMBOLS,
+)
 from ..shapes import is_unit
 from ..tree import NUMBER, SUB, SUP, TEXT
+from .acronyms import is_name_in
 from .cursor import END
 from .items import Item, Role, operand
 from .lexer import SPACE, Token, split_names
@@ -16,7 +25,6 @@ from .words import (
     SHORT_WORDS,
     WORD,
     is_called_name,
-    is_called_pair,
     is_label,
     is_spelled,
     is_unsplit,
@@ -38,16 +46,29 @@ def read_letters(stream: Stream, token: Token, items: list[Item]) -> None:
         items.append(named(text, start, end, Role.NAME))
     elif text[1:] in _TYPED and text[0].islower() and text[1].isupper() and stream.peek() in _ARGUMENT_STARTS:
         stream.tokens += [(text[1:], start + 1, end), (text[0], start, start + 1)]  # `nVar(X)`
-    elif len(text) > 1 and _opens_arguments(stream) and _is_called_name(text, stream.source):
+    elif len(text) > 1 and _opens_arguments(stream) and is_called_name(text):
         items.append(named(text, start, end, Role.NAME))
-    elif _is_word(stream, text, items):
+    elif text in LIE_ALGEBRAS and text != "sp" and _opens_arguments(stream):
+        items.append(operand(letter(text, r"\mathfrak", start, end)))
+    elif _is_word(stream, text, items) or (
+        not stream.base and (is_name_in(text, stream.source) or _is_unit_symbol(stream, text, items))
+    ):
         items.append(named(text, start, end))
     else:
         stream.tokens += [(part, start + first, start + last) for part, first, last in _pieces(text)]
 
 
-def _is_called_name(text: str, source: str) -> bool:
-    return is_called_name(text) or is_called_pair(text, source)
+def _is_unit_symbol(stream: Stream, text: str, items: list[Item]) -> bool:
+    """Whether letters are a unit: `MeV` anywhere, and `km` after a number that is spaced or long."""
+    if text not in UNIT_SYMBOLS or stream.peek() in (SUB, "(", "'"):
+        return False
+    if len(text) > 2 or text == "Hz":
+        return True
+    before = [item for item in items[-3:] if item.label not in _SPACES]
+    if not before or before[-1].node.kind is not NUMBER:
+        return False
+    is_decimal = len(before) > 1 and before[-2].label == "."
+    return is_decimal or items[-1].label in _SPACES or len(before[-1].node.label) > 1
 
 
 def _opens_arguments(stream: Stream) -> bool:

@@ -137,7 +137,7 @@ class _Pairing:
         opening, close = ("|" if label == r"\mid" else label for label in (mark.label, item.label))
         enclosed = enclose(opening, content, close, mark.start, item.node.end)
         enclosed.take_scripts(item)
-        enclosed.space, enclosed.uses = mark.space, mark.uses
+        enclosed.space, enclosed.uses, enclosed.in_exponent = mark.space, mark.uses, mark.in_exponent
         self.out.append(enclosed)
 
     def _closing(self, item: Item) -> None:

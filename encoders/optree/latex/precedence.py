@@ -76,7 +76,7 @@ def split(items: list[Item], level: int) -> tuple[list[list[Item]], list[Item]]:
 def bound(operator: Item, body: Node, end: int) -> Node:
     """A big operator over its body; an integral also lists its differentials."""
     differentials = operator.differentials
-    if operator.label in INTEGRALS and not differentials and body.head == FRACTION:
+    if operator.label in INTEGRALS and not differentials and body.head in (FRACTION, PRODUCT):
         body, differentials = _lift_differential(body)
     return branch(operator.label, [body, *differentials, *operator.limits()], operator.start, end)
 
@@ -218,11 +218,21 @@ def _bind_bodies(term: list[Item]) -> list[Item]:
 
 
 def _lift_differential(body: Node) -> tuple[Node, tuple[Node, ...]]:
-    """`∫ dx/x` in the shape of `∫ (1/x) dx`."""
+    """`∫ dx/x` in the shape of `∫ (1/x) dx`. The fraction may be one factor of the body."""
+    if body.head == PRODUCT:
+        lifted = [
+            _lift_differential(factor) if factor.head == FRACTION else (factor, ())
+            for factor in body.children
+        ]
+        return body._replace(children=tuple(factor for factor, _ in lifted)), tuple(
+            one for _, found in lifted for one in found
+        )
     top, bottom = body.children
     factors = factors_of(top)
-    found = differential(*factors[-2:]) if len(factors) > 1 else None
-    if found is None:
+    found: tuple[Node, ...] = ()
+    while len(factors) > 1 and (last := differential(*factors[-2:])):
+        factors, found = factors[:-2], (last, *found)
+    if not found:
         return body, ()
-    top = product(factors[:-2]) if len(factors) > 2 else Node(NUMBER, "1", (), top.start, top.start)
-    return fraction(top, bottom, body.start, body.end), (found,)
+    top = product(factors) if factors else Node(NUMBER, "1", (), top.start, top.start)
+    return fraction(top, bottom, body.start, body.end), found

@@ -40,6 +40,9 @@ def read_script(stream: Stream, token: Token, items: list[Item]) -> None:
     if not parts or (parts[0].role >= Role.BLANK and all(map(_is_space, parts))):
         return
     first = parts[0]
+    if len(parts) == 2 and first.label == parts[1].label == "|":  # `v_{||}`
+        first = symbol(Role.INFIX, r"\parallel", first.start, parts[1].end)
+        parts = [first]
     if base.role == Role.BIG and mark == SUB:
         _mark_membership(parts)
     if first.label == "(" or first.role == Role.ROUND:

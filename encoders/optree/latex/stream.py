@@ -250,7 +250,7 @@ class Stream(Cursor[Token]):
 
 def read_bracket(stream: Stream, token: Token, items: list[Item]) -> None:
     items.append(symbol(Role.OPEN, *token))
-    items[-1].uses = stream.uses
+    items[-1].uses, items[-1].in_exponent = stream.uses, stream.base == "e"
 
 
 def read_group(stream: Stream, token: Token, items: list[Item]) -> None:

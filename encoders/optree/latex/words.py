@@ -17,7 +17,6 @@ _CALLED_NAME = re.compile(
     rf"{WORD.pattern}|[b-df-hl-np-tv][eo][b-dl-np-t]|(?!ABC|XYZ|UVW|PQR|.*(?P<twice>.).*(?P=twice))[A-Z]{{2,}}[A-EI-S]"
     "|[Aa]vg|[Ss]td|abs|sim|ch|wt|GF|PG|Ob|Cl|Ai|[B-DF-HL-NPRS][aeiou][bdlmnprst]"
 )
-_CALLED_PAIR = re.compile("[BCE-W][A-EI-W]")  # not a derivative or a matrix, times a function or a vector
 _ONSET = "(?:[bcfgp][lr]|[dt]r|[cstw]h|thr|s[cp]r|str|s[cklmnptw]|qu|tw|[bcdfghjklmnprstvwyz])"
 _VOWEL = "(?:a[iuy]|e[aeiy]|ie|io|o[aiouwy]|u[ei]|[aeiou])"
 _CODA = (
@@ -38,7 +37,8 @@ _INDICES = re.compile(r"[a-di-np-t]+|[a-h]+|[f-l]+|[i-nr-z]+|.[^A-Z]*[A-Z].*")
 # These are labels, although their letters could all be indices.
 _LABELS = re.compile(
     "[clmnprst]a[dlmnprst]|a(ir|nn|dd|mp|ct|mb|bs|ll|tm|dj|ds|pp)|in[dtvijc](?<!in[ij])|[klms]in|mix|rms|dis[kpt]?|sim|spin|tip|"
-    "init|list|tran|trans|rms|std|lift|mass|disc|crit|de[cf]|bed|eq|th|ox|ph|ex|cr|em|av|el|sp"
+    "init|list|tran|trans|rms|std|lift|mass|disc|crit|de[cf]|bed|eq|th|ox|ph|ex|cr|em|av|el|sp|"
+    "art|clk|surr|feed|bias|TOT|IN|OUT|OLS"
 )
 
 
@@ -66,15 +66,6 @@ def _can_be_said(letters: str) -> bool:
 def is_called_name(letters: str) -> bool:
     """Whether the letters are one name when a bracket follows them."""
     return _CALLED_NAME.fullmatch(letters) is not None and is_unsplit(letters)
-
-
-def is_called_pair(letters: str, source: str) -> bool:
-    """Whether two capitals before a bracket are one name: the formula defines it, or has them only so."""
-    if not _CALLED_PAIR.fullmatch(letters):
-        return False
-    uses = source.count(letters + "(")
-    is_defined = re.match(rf"\s*{letters}\([^()]*\)\s*=", source) is not None
-    return (is_defined or uses > 1) and source.count(letters[0]) == uses * letters.count(letters[0])
 
 
 def is_label(letters: str) -> bool:

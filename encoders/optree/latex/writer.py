@@ -29,7 +29,7 @@ from ..notation import (
     TIMES,
     UNION,
 )
-from ..shapes import is_bold, is_clause, is_derivative_operator, is_letter, is_prose, nucleus, square_group
+from ..shapes import is_bold, is_clause, is_derivative_operator, is_letter, is_word, nucleus, square_group
 from ..tree import (
     APPLY,
     CASES,
@@ -295,8 +295,8 @@ def _would_bind(left: Node, right: Node, left_text: str, right_text: str) -> boo
     if (
         right.head in SMALL_FORMS
         or DOTS in (left.label, right.label)
-        or is_prose(left)
-        or is_prose(right)
+        or is_word(left)
+        or is_word(right)
         or any(map(is_bare_quantifier, left.walk()))
     ):
         return True
