@@ -11,11 +11,12 @@ from string import ascii_uppercase
 
 from .words import is_unsplit
 
-# What holds no variable of the formula: commands, text, and subscripts.
+# The parts of a formula whose letters are no variables of its line: text, scripts and commands.
 _ASIDES = re.compile(
     r"\\(?:text[a-z]*|mathrm|operatorname|[mh]box|begin|end|color)\s*\{[^{}]*\}"
     r"|(?P<sub>_\s*(?:\{(?:[^{}]|\{[^{}]*\})*\}|\w))"
-    r"|\\(?:(?:display|text|script)style|left|right|[,;:! ])|(?P<command>\\[A-Za-z]+)|(?P<sup>\^\s*\w)"
+    r"|\\(?:(?:display|text|script)style|(?:left|right)(?![a-z])|[,;:! ])"
+    r"|(?P<command>\\[A-Za-z]+)|(?P<sup>\^\s*\w)"
 )
 _RUN = re.compile(r"(?<![\\A-Za-z])[A-Za-z]+")
 # What could be a name: capitals, a capital with small letters (`Ptot`), a syllable (`rel`), and a few pairs.
@@ -24,17 +25,19 @@ _CANDIDATE = re.compile(
 )
 # These are names wherever their letters never stand alone: syllables, and pairs that are seldom products.
 _USUAL_NAMES = re.compile(
-    "[B-DF-HL-NPRSTWb-w][aeiou][dlmnprstw]|[Ii]d|Cl|Sq|S[DEGLOSU]|RR|RD|M[CDU]|NA|B[VW]|FV|[TF][PN]|[KP]E|G[FL]"
+    "[B-DF-HL-NPRSTWb-w][aeiou][dlmnprstw]|[Ii]d|Cl|Sq"
+    "|KL|S[DEGLOSU]|RR|RD|M[CDU]|NA|B[VW]|FV|[TF][PN]|[KP]E|G[FL]"
 )
 _CONSTANTS = ("RT", "GM", "EI")  # products even among names
 # Products that Wikipedia has more often than names of the same letters: constants, matrices and points.
 _PRODUCTS = re.compile(
-    f"{'|'.join(_CONSTANTS)}|[GK][MT]|EA|[RL]C|PV|TS|IR|VI|LU|T[MQ]|[NM]RT|NKT|[A-Z]d.+"
+    f"{'|'.join(_CONSTANTS)}|[GK][MT]|EA|HK|[RL]C|PV|TS|IR|VI|LU|T[MQ]|[NM]RT|NKT|[A-Z]d.+"
     r"|[A-DO][A-DOP]|P[AB]|.*[XYZ].*|[A-D]+|[PQU]A[PQV]|([A-Z])[A-Z]\1"
 )
 _FIGURE = re.compile(r"\\(?:angle|triangle|overline|overrightarrow|vec|parallel|perp)(?![a-z])|\|[A-Z]{2}\|")
 _STARTS_CLAUSE = re.compile(r"(?:^|,|\\\\)[\s{&]*$")
 _DEFINED = re.compile(r"[\s}_]*(?:\([^()]*\))?[\s}&]*(?::?=|\\approx|\\equiv)")
+_EQUALS_CAPITALS = re.compile(r"\s*=\s*[A-Z]{1,2}[\s}_.,]*$")  # as in `VU = Q`, which multiplies matrices
 _ENDS = re.compile(r"[\s}_.,]*$")
 _ARGUMENTS = re.compile(r"[\s_]*[(\[][^-+()]*[)\]]")
 _OPERATOR_AND_FUNCTION = re.compile("[ADL][FGH]")  # as in `DF(x)`
@@ -45,7 +48,7 @@ _NEAR = 40  # characters on either side of a run that are looked at
 _ELEMENT = "Na|Cl|Fe|Mg|Ca|Cr|Si|Zn|Cu|Br|He|Li|Al|Ag|Pb|Ni|Mn|Ti|Ba|Hg"
 _COMPOUND = re.compile(f"(?:{_ELEMENT}|[CHNOSPK])+")
 _CHEMISTRY = re.compile(
-    rf"[CS]O_\{{?[234]|H_\{{?2\}}?\s*O|[CN]H_\{{?[234]|(?:{_ELEMENT}|OH)\^\{{?\d?[-+](?![\w\\])|[a-zH]Cl"
+    rf"[CS]O_\{{?[234]|H_\{{?2\}}?\s*O|[CN]H_\{{?[234]|(?:{_ELEMENT}|OH)\^(?:\{{\d?[-+]\}}|[-+])|[a-zH]Cl"
 )
 
 
@@ -99,11 +102,10 @@ def _stand_in(aside: re.Match[str]) -> str:
 
 
 def _stays_whole(letters: str, counts: Counter[str], lone: set[str]) -> bool:
-    """Whether a run could be a name: none of its letters stands alone, and it is never written backwards."""
+    """Whether a run could be a name: its letters do not stand alone, and it is never written backwards."""
     is_reversed = letters[::-1] != letters and letters[::-1] in counts
-    is_apart = lone.isdisjoint(letters) or (
-        len(letters) > 2 and letters.isupper() and len(lone.intersection(letters)) == 1
-    )
+    most_alone = 1 if len(letters) > 2 and letters.isupper() else 0  # as in `MPL = dF/dL`
+    is_apart = len(lone.intersection(letters)) <= most_alone
     return _CANDIDATE.fullmatch(letters) is not None and is_apart and not is_reversed and is_unsplit(letters)
 
 
@@ -114,7 +116,7 @@ def _is_used_as_name(letters: str, before: str, after: str, *, recurs: bool) -> 
         is_likely = is_first or is_long or recurs or "," in arguments[0]
         return is_likely and not _OPERATOR_AND_FUNCTION.fullmatch(letters)
     if _STARTS_CLAUSE.search(before) and _DEFINED.match(after):
-        return True
+        return is_long or not _EQUALS_CAPITALS.match(after)
     is_subscripted = after.lstrip("}").startswith("_")
     return (is_first and (is_subscripted or _ENDS.match(after) is not None)) or (
         is_long and (recurs or is_subscripted)

@@ -63,7 +63,7 @@ _USUAL_FUNCTIONS = frozenset(["g", "h", "F", "G", "H", "P"])
 _ALWAYS_CALLED = FUNCTION_LETTERS - _USUAL_FUNCTIONS - {"T"}
 _DERIVED = frozenset("uvwyJKUVW")  # with a prime, these are derivatives and no other quantities
 # These multiply a difference of times or places.
-_RATES = frozenset([*"cdeijkmv", r"\omega", r"\pi", r"\lambda"])
+_RATES = frozenset([*"cdeijkmnvN", r"\omega", r"\pi", r"\lambda"])
 _INCREMENTS = frozenset(["d", r"\Delta", r"\delta"])
 _POINTS = frozenset([*"rtxz", r"\mathbf{r}", r"\mathbf{x}", r"\tau", r"\omega"])
 # A point and its shift, after any letter and after a capital.
