@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from math import inf
 from typing import NamedTuple
 
-from ...errors import ForteError
+from ...errors import ForteError, QueryError
 from ..filters import SOURCE, Clause, Condition
 from ..ranking.pool import Listing, Pool
 from ..ranking.query import Query
@@ -38,6 +39,8 @@ class _Mapped(NamedTuple):
 
     type: FieldType
     path: str  # where the server has its whole values
+    longest: float = inf  # The server leaves a longer string out, by the mapping's `ignore_above`.
+    is_uniform: bool = True  # whether all the indices of an alias that have the field have it so
 
 
 class SiteStore:
@@ -51,7 +54,7 @@ class SiteStore:
         attachments = {Attachment.read(index["mappings"]) for index in indices}
         if len(attachments) != 1 or (attachment := attachments.pop()) is None:
             raise ForteError(f"{self.location} is not attached, or only in part; run `forte attach` on it")
-        return attachment, dict(sorted(pair for index in indices for pair in _mapped(index["mappings"])))
+        return attachment, _mapped([index["mappings"] for index in indices])
 
     def mapping(self) -> Json:
         return self.attachment()[0].mapping()
@@ -82,6 +85,8 @@ class SiteView:
         self._shown = [name for name in mapped if name not in attachment.fields]
 
     def restricted(self, clauses: tuple[Clause, ...]) -> "SiteView":
+        for condition in (clause.condition for clause in clauses if clause.negated):
+            _check_exclusion(condition, self._mapped[condition.field or SOURCE])
         return SiteView(self._client, self._attachment, self._mapped, self._clauses + clauses)
 
     def propose(self, query: Query) -> Pool:
@@ -110,8 +115,10 @@ class SiteView:
         """A formula counts once for each document that holds it."""
         counting = {"size": 0, "track_total_hits": True, "aggs": {"formulas": {"nested": {"path": FIELD}}}}
         [answer] = self._visible.search([counting])
-        stats = self._client.request("GET", f"/{self._client.address.name}/_stats/store")["_all"]["primaries"]
-        formulas, size = answer["aggregations"]["formulas"]["doc_count"], stats["store"]["size_in_bytes"]
+        formulas, size = answer["aggregations"]["formulas"]["doc_count"], 0
+        if not self._clauses:  # The size would tell of hidden documents.
+            stats = self._client.request("GET", f"/{self._client.address.name}/_stats/store")
+            size = stats["_all"]["primaries"]["store"]["size_in_bytes"]
         return Totals(formulas, formulas, size, answer["hits"]["total"]["value"])
 
     def get_documents(self, ids: Sequence[str]) -> dict[str, Document]:
@@ -192,10 +199,48 @@ class SiteView:
         return [(self._mapped[condition.field or SOURCE].path, condition)]
 
 
-def _mapped(mapping: Json) -> Iterator[tuple[str, _Mapped]]:
+def _mapped(mappings: Sequence[Json]) -> dict[str, _Mapped]:
+    """The fields that a filter can use, in the indices that have these mappings."""
+    by_name: dict[str, list[_Mapped | None]] = {}
+    for mapping in mappings:
+        for name, field in leaf_fields(mapping):
+            by_name.setdefault(name, []).append(_usable_form(name, field))
+    mapped = {}
+    for name, forms in sorted(by_name.items()):
+        if usable := list(filter(None, forms)):
+            is_uniform = len({form and (form.type, form.path) for form in forms}) == 1
+            mapped[name] = max(usable)._replace(
+                longest=min(form.longest for form in usable), is_uniform=is_uniform
+            )
+    return mapped
+
+
+def _usable_form(name: str, field: Json) -> _Mapped | None:
     """A field of text can be filtered by if it has a keyword sub-field, as dynamic mapping gives it."""
-    for path, field in leaf_fields(mapping):
-        forms = [(path, field), *((f"{path}.{part}", form) for part, form in field.get("fields", {}).items())]
-        usable = (_Mapped(_TYPES[form["type"]], at) for at, form in forms if form.get("type") in _TYPES)
-        if first := next(usable, None):
-            yield path, first
+    forms = [(name, field), *((f"{name}.{part}", form) for part, form in field.get("fields", {}).items())]
+    usable = [
+        _Mapped(_TYPES[form["type"]], path, form.get("ignore_above", inf))
+        for path, form in forms
+        if form.get("type") in _TYPES
+    ]
+    alike = (form for form in usable if form.type == usable[0].type)
+    return max(alike, key=lambda form: form.longest, default=None)
+
+
+def _check_exclusion(condition: Condition, field: _Mapped) -> None:
+    """Refuse a `!=` that would keep documents with its value, because the server cannot find them by it."""
+    # The server counts characters as UTF-16 does.
+    lengths = (len(str(value).encode("utf-16-le", "replace")) // 2 for value in condition.values)
+    if not field.is_uniform:
+        cause = "the indices of this alias map it in different ways; map it alike in all"
+    elif max(lengths, default=0) > field.longest:
+        cause = (
+            f"the server does not index its values of over {field.longest:,} characters; "
+            "raise ignore_above in the mapping and index the documents again"
+        )
+    else:
+        return
+    raise QueryError(
+        f"!= cannot exclude that from the field {condition.field!r:.80}, since {cause}, "
+        "or list the values that may be seen"
+    )

@@ -23,10 +23,9 @@ from ..stores.opensearch.client import Json
 from ..stores.opensearch.documents import read_candidates
 from .attachment import FIELD, Attachment
 from .values import current_value, read_document, values_at
-from .words import word_scores
+from .words import LEAST_SCORE, word_scores
 
 _DAMAGED = f"a hit's field {FIELD} is damaged, or lacks one of formula, key, packed and digest"
-_LEAST = 1e-6
 _READ_FOR_WORDS = 50  # documents whose passages are read, when words are to find formulas
 
 
@@ -80,9 +79,7 @@ class Window:
             pairs = [(key, handle) for key in formula.keys.tolist() for handle in self._holders.get(key, ())]
             holdings.append(Holdings(*np.array(pairs, np.int64).reshape(-1, 2).T))
         if asked.words:
-            words, found = self._word_scores(asked)
-            # The site's analyser may find a word in a form that forte's stems miss, and such a hit is kept.
-            words += 0 if matches else _LEAST
+            words, found = self._word_scores(asked, by_words_alone=not matches)
         # For a snippet, the words all count the same.
         return DocumentPool(
             rows + 1, rows, rows, holdings, dict.fromkeys(asked.words, 1.0), words, found=found
@@ -111,8 +108,8 @@ class Window:
         }
         return ((keys[row.formula], row) for row in self._document(handle).occurrences if row.formula in keys)
 
-    def _word_scores(self, asked: DocumentQuery) -> tuple[Floats, FoundWords | None]:
-        return word_scores(asked, self._hits, self._attachment)
+    def _word_scores(self, asked: DocumentQuery, *, by_words_alone: bool) -> tuple[Floats, FoundWords | None]:
+        return word_scores(asked, self._hits, self._attachment, by_words_alone=by_words_alone)
 
     def _document(self, handle: int) -> Document:
         if handle not in self._documents:
@@ -150,10 +147,11 @@ class Response(Window):
         has_text = all(any(values_at(hit["_source"], field) for hit in hits) for field in attachment.fields)
         self._scores_text = has_text and not server_scores
 
-    def _word_scores(self, asked: DocumentQuery) -> tuple[Floats, FoundWords | None]:
+    def _word_scores(self, asked: DocumentQuery, *, by_words_alone: bool) -> tuple[Floats, FoundWords | None]:
         if self._scores_text:
-            return super()._word_scores(asked)
-        return np.array([hit.get("_score") or 0 for hit in self._hits], float), None
+            return super()._word_scores(asked, by_words_alone=by_words_alone)
+        scores = np.array([hit.get("_score") or 0 for hit in self._hits], float)
+        return scores + LEAST_SCORE * by_words_alone, None
 
     def _document(self, handle: int) -> Document:
         spellings = (spelling for formula in self._objects[handle - 1] for spelling in formula["formula"])

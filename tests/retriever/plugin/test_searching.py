@@ -209,3 +209,36 @@ def test_other_languages_get_the_same_from_the_server(site, serving, engine):
         assert api.get("/api/page/values", field="tags").body[0] == "calculus"
         assert api.get("/api/page/places", id="basel#2", offset=0).body["total"] == 2
         assert len(api.get("/api/page/passages", id="basel#2", start=-1, end=3).body["passages"]) == 2
+
+
+def test_hidden_text_finds_nothing_and_changes_no_score(new_site):
+    posts = {"open": {"body": "<p>A walrus and a seal.</p>"}, "other": {"body": "A walrus, a big walrus."}}
+    site = new_site(posts, properties={"body": {"type": "text", "analyzer": "german"}})
+    site.attach("--field", "body")
+    with Index.open(site.url) as index:
+
+        def found(query):
+            hits = index.search_documents(query, syntax="words")
+            return [(hit.id, hit.score) for hit in hits], hits.not_found
+
+        queries = ("secretword", "walrus seal secretword", "Haus")
+        before = list(map(found, queries))
+        site.put("span", {"body": "<p>Plain <span hidden>secretword Häuser</span></p>"})
+        site.put("comment", {"body": "Plain <!-- secretword -->"})
+        site.put("attribute", {"body": '<p data-answer="secretword">Plain</p>'})
+        assert list(map(found, queries)) == before
+        site.put("seen", {"body": '<p class="a">Häuser &amp; Plain</p>'})
+        assert ids(index.search_documents("Haus", syntax="words")) == ["seen"]
+
+
+def test_an_exclusion_that_the_server_cannot_make_is_refused(new_site):
+    post = {"body": "$x+1$", "t": "confidential", "p": "a" * 300}
+    properties = {"body": {"type": "text"}, "t": {"type": "keyword", "ignore_above": 10}}
+    site = new_site({"a": post, "b": {"body": "$x+1$", "t": "open"}}, properties=properties)
+    site.attach("--field", "body")
+    with Index.open(site.url) as index:
+        for where in ("t!=confidential", {"p": {"ne": post["p"]}}, "t!=" + "𝑥" * 6):
+            with pytest.raises(ForteError, match="ignore_above"):
+                index.restricted(where)
+        assert ids(index.search_documents("x+1", where="t!=open")) == ["a"]
+        assert index.restricted("t=open").info().bytes == 0 < index.info().bytes
