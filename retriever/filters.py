@@ -19,7 +19,7 @@ import numpy as np
 
 from ..errors import QueryError
 from .source_paths import Link, inside, source_names, with_linked
-from .values import LONGEST_VALUE, Cell, FieldType, stored, type_of
+from .values import LONGEST_VALUE, Cell, FieldType, spellings, stored, type_of
 
 SOURCE = "source"
 OWN_SOURCE = "fields.source"  # how a filter names a user's field that is called `source`
@@ -30,6 +30,7 @@ _SIGNS = {"gte": ">=", "gt": ">", "lte": "<=", "lt": "<", "ne": "!=", "all": "==
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _NO_PATH = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")  # The other surrogates stand for a name's bytes.
 _PERIOD = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?", re.ASCII)
+_LONGEST_PATTERN = 1000  # characters, which is what a cluster takes
 _DAY = 86_400_000  # milliseconds
 
 Where: TypeAlias = "Filter | Mapping[str, Any] | str | Iterable[str] | None"
@@ -45,12 +46,13 @@ class Range(NamedTuple):
 
 
 class Condition(NamedTuple):
-    """A document meets it if a value of its field is one of `values`, or lies in one of `ranges`."""
+    """A document meets it if a value of its field is one of `values`, lies in a range or fits a pattern."""
 
     field: str | None  # None for the path of the document's source
     type: FieldType
     values: tuple[Any, ...]  # A date is always a range.
     ranges: tuple[Range, ...]
+    patterns: tuple[str, ...] = ()  # regular expressions for whole strings
 
 
 class Clause(NamedTuple):
@@ -118,11 +120,13 @@ class Filter:
             clauses.append(Clause(condition, demand.negated))
         if (
             sum(len(clause.condition.values) for clause in clauses) > MOST_VALUES
-            or sum(len(clause.condition.ranges) + 1 for clause in clauses) > MOST_RANGES
+            or sum(len(met.ranges) + len(met.patterns) + 1 for met, _ in clauses) > MOST_RANGES
         ):
             raise QueryError(
                 f"the filter is too long: the limits are {MOST_VALUES:,} values, "
                 f"and {MOST_RANGES} fields, ranges, dates and paths"
+                + "; a few numbers that are excluded from strings count as a range"
+                * any(met.patterns for met, _ in clauses)
             )
         return tuple(clauses)
 
@@ -142,8 +146,8 @@ class Filter:
                 else:  # No document came from a file, so this is a name that a program gave.
                     continue
                 raise QueryError(
-                    f"source!={path:.200} would exclude nothing, since nothing was indexed from that path in "
-                    f"the working folder; give the whole path{other}"
+                    f"source!={path:.200} would exclude nothing, since nothing that can be searched here "
+                    f"came from that path in the working folder; give the whole path{other}"
                 )
 
 
@@ -261,7 +265,9 @@ def _on_field(demand: _Demand, field: str, kind: FieldType) -> Condition:
         spans = tuple(map(span, demand.values))
         if kind == "date":
             return Condition(field, kind, (), spans)
-        return Condition(field, kind, tuple(only.low for only in spans), ())
+        # One odd value makes a field strings, and `!=true` must then not let `TRUE` through.
+        patterns = _patterns(demand.values) if kind == "string" and demand.negated else ()
+        return Condition(field, kind, tuple(only.low for only in spans), (), patterns)
     if kind == "boolean":
         raise QueryError(f"the field {field!r} is true or false, so it has no range")
     if kind == "string":
@@ -274,6 +280,17 @@ def _on_field(demand: _Demand, field: str, kind: FieldType) -> Condition:
         min(upper, default=(None, True)),
     )
     return Condition(field, kind, (), (Range(low, high, not without_low, with_high),))
+
+
+def _patterns(texts: Iterable[str]) -> tuple[str, ...]:
+    """As few as will match every spelling of the booleans and numbers among these texts."""
+    patterns: list[str] = []
+    for pattern in filter(None, map(spellings, texts)):
+        if patterns and len(patterns[-1]) + len(pattern) < _LONGEST_PATTERN:
+            patterns[-1] += f"|{pattern}"
+        else:
+            patterns.append(pattern)
+    return tuple(patterns)
 
 
 def _check_order(field: str, bounds: Iterable[str]) -> None:

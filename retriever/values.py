@@ -26,8 +26,9 @@ DEEPEST = 20  # objects and lists in one another
 _LONGEST_NAME, _MOST_ITEMS = 1000, 10_000
 _WHOLE = re.compile(rf"([-+]?[0-9]{{1,{MOST_DIGITS}}})(\.0*+)?")
 _CODE = re.compile(rf"0[0-9]|[-+]?[0-9]{{{MOST_DIGITS + 1}}}")  # digits that a number would not keep
-_BOOLEANS = {"true": True, "false": False}
-_ANSWERS = dict.fromkeys(["yes", "y", "t", "1"], True) | dict.fromkeys(["no", "n", "f", "0"], False)
+_BOOLEANS = {"true": True, "false": False, "yes": True, "no": False}
+_ANSWERS = dict.fromkeys(["y", "t", "1"], True) | dict.fromkeys(["n", "f", "0"], False)  # only in context
+_SPACES, _PLUS, _MINUS = "[ \t\r\n\xa0]*", "[+]?", r"[\-−]"  # parts of the pattern of `spellings`
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -151,7 +152,7 @@ def type_of(value: Scalar) -> FieldType:
         return value.type
     tried: list[FieldType] = ["date"]
     if isinstance(value, Cell) and not is_code(value):
-        tried += ["boolean", "number"]
+        tried += ["boolean", "number"] if are_booleans([value]) else ["number"]
     for type in tried:
         with suppress(ValueError):
             stored(value, type)
@@ -172,8 +173,21 @@ def common_type(values: Iterable[Scalar]) -> FieldType:
             return type if all(_as_type(text, type) is not None for text in texts) else "string"
         if not is_gap(value) or (isinstance(value, Cell) and value.type):
             texts.append(value)
+    if are_booleans(texts) and not any(isinstance(text, Cell) and text.type for text in texts):
+        return "boolean"
     types = set(map(type_of, texts))
     return types.pop() if len(types) == 1 else "string"
+
+
+def is_answer(text: str) -> bool:
+    """Whether a field of booleans would take it."""
+    return _as_type(text, "boolean") is not None
+
+
+def are_booleans(texts: Iterable[str]) -> bool:
+    """Whether these texts together plainly are. Digits and letters do not tell, and `no` may be Norway."""
+    words = {text.strip().lower() for text in texts}
+    return all(map(is_answer, words)) and not words.isdisjoint(_BOOLEANS.keys() - {"no"})
 
 
 def fitted(name: str, value: Value, type: FieldType) -> Value | None:
@@ -237,6 +251,42 @@ def stored(value: Scalar, type: FieldType) -> Scalar:
         if not isinstance(number, str) and math.isfinite(number):
             return number
     raise ValueError(f"{value!r:.40} is not a {type}")
+
+
+def spellings(text: str) -> str | None:
+    """A pattern for the strings that mean the same boolean or number. None if the text is neither.
+
+    Python and a cluster read the pattern alike, and it must match a whole string.
+    """
+    if (truth := _BOOLEANS.get(text.lower())) is not None:
+        number, words = Decimal(truth), _BOOLEANS | _ANSWERS
+    elif NUMBER.fullmatch(text) and not is_code(text) and _is_short(text):
+        number, words = Decimal(text), _BOOLEANS
+    else:
+        return None
+    same = (word for word, meaning in words.items() if meaning == number and word.isalpha())
+    any_case = ("".join(f"[{letter}{letter.upper()}]" for letter in word) for word in same)
+    return f"{_SPACES}({'|'.join([_number_spellings(number), *any_case])}){_SPACES}"
+
+
+def _is_short(number: str) -> bool:
+    digits, _, exponent = number.lower().partition("e")
+    return len(digits) <= MOST_DIGITS + 2 and len(exponent) <= 4 and abs(int(exponent or 0)) <= MOST_DIGITS
+
+
+def _number_spellings(number: Decimal) -> str:
+    """With further zeros, either decimal mark, separated thousands, or an exponent."""
+
+    def fraction(digits: str) -> str:
+        return f"[.,]{digits}0*" if digits else "([.,]0*)?"
+
+    if not number:
+        return f"({_MINUS}|{_PLUS})(0+{fraction('')}|[.,]0+)([eE]{_PLUS}0+)?"
+    whole, _, decimals = f"{number.copy_abs():,f}".partition(".")
+    plain = whole.lstrip("0").replace(",", "[,. '’\xa0\u202f]?") + fraction(decimals.rstrip("0"))
+    digits, power = "".join(map(str, number.as_tuple().digits)).rstrip("0"), number.adjusted()
+    exponent = f"{_MINUS if power < 0 else _PLUS}0*{abs(power)}"
+    return f"{_MINUS if number < 0 else _PLUS}(0*{plain}|{digits[0]}{fraction(digits[1:])}[eE]{exponent})"
 
 
 def number_of(text: str) -> Scalar:

@@ -279,3 +279,46 @@ def test_a_narrow_filter_fills_the_page(crowd, monkeypatch, way, asked):
         assert (hits[0].formula, hits[0].match) == ("x^2+2xy+y^2", "equivalent")
         opened = crowd.restricted("source=open")
         assert [hit.score for hit in hits] == opened.score("(x+y)^2", [hit.formula for hit in hits], 0)
+
+
+SPELLINGS = {
+    "true": ["TRUE", "True", " yes", "Y", "1", "1.0"],
+    "No": ["False", "NO", "f", "0", "-0.0"],
+    "2.50": ["2.5", "2,5", "+02.500", "2.5E+00"],
+    "-1200": ["-1200.0", "−1,200", "-1 200", "-1.2e3"],
+    "0.05": [".05", "5e-02"],
+    "007": ["007"],
+    "maybe": ["maybe"],
+}
+
+
+def test_an_exclusion_from_strings_takes_every_spelling(new_location):
+    texts = ["Maybe", "7", "10", "25", "1200", "2x5", ".", "yesterday"]
+    texts += [text for same in SPELLINGS.values() for text in same]
+    with Index.create(new_location(), encoders=[]) as index:
+        index.add({"id": text, "formula": "x+1", "v": text} for text in texts)
+
+        def excluded(where):
+            return set(texts) - {row.id for row in index.search("x+1", where=where)[0].occurrences}
+
+        for value, same in SPELLINGS.items():
+            assert excluded(f"v!={value}") == set(same)
+        assert excluded({"v": {"ne": True}}) == set(SPELLINGS["true"])
+        assert excluded("v!=1") == set(SPELLINGS["true"]) - {"Y"}
+        assert excluded({"v": {"ne": range(8, 400)}}) == {"10", "25"}
+        assert excluded("v=TRUE") == set(texts) - {"TRUE"}
+
+
+def test_quoted_booleans_are_booleans(new_location):
+    rows = [{"id": "a", "secret": "True", "lang": "no"}, {"id": "b", "secret": "no", "lang": "no"}]
+    with Index.create(new_location(), encoders=[]) as index:
+        index.add(row | {"formula": "x+1"} for row in rows)
+        assert index.fields() == {"secret": "boolean", "lang": "string"}
+        for where in ("secret!=true", "secret!=Yes", "secret=no"):
+            assert owners(index.search("x+1", where=where)) == "b"
+
+
+def test_a_view_says_the_same_of_a_hidden_folder_as_of_none(folders):
+    for path in ("priv", "nowhere"):
+        with pytest.raises(ForteError, match="nothing that can be searched here came from that path"):
+            folders.restricted("source=pub").search("x+1", where=f"source!={path}")

@@ -3,6 +3,7 @@
 A field's values are read once for a commit, so that a new filter costs a binary search and a scan.
 """
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Mapping
 from threading import Lock
@@ -154,5 +155,8 @@ class Selection:
 
     def _meet(self, condition: Condition, met: Marks) -> None:
         column = self.column(condition.field)
-        for wanted in (*(Range(value, value) for value in condition.values), *condition.ranges):
+        values = list(condition.values)
+        if condition.patterns:
+            values += filter(re.compile("|".join(condition.patterns)).fullmatch, column.values)
+        for wanted in (*(Range(value, value) for value in values), *condition.ranges):
             met[column.within(wanted)] = True

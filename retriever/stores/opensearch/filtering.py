@@ -29,6 +29,7 @@ def _queries(condition: Condition, path: str) -> Iterator[Json]:
     yield {"terms": {path: list(map(_sendable, condition.values))}}
     format = {"format": "epoch_millis"} if condition.type == "date" else {}
     yield from ({"range": {path: _bounds(span) | format}} for span in condition.ranges)
+    yield from ({"regexp": {path: {"value": pattern}}} for pattern in condition.patterns)
 
 
 def _bounds(span: Range) -> Json:
