@@ -18,7 +18,7 @@ from .documents.sections import sections
 from .documents.tags import with_signs_escaped
 from .documents.titles import plain, title_paragraph
 from .posts import plain_title, well_formed, with_formulas_escaped
-from .rows import Origin, failure
+from .rows import Origin, Unreadable, failure
 
 _MARKED_FORMULA = re.compile(r"<span\s[^<>]*math-container")
 _HTML = re.compile(
@@ -35,6 +35,8 @@ def read_draft(draft: Draft) -> tuple[Document | None, list[BadRow]]:
     """The document with its occurrences, or None if it cannot be read; and the faults that were met."""
     try:
         return _read(draft)
+    except Unreadable as error:
+        return None, [fault_of(draft, error.args[1])]
     except Exception as error:  # A fault of ours in one document must not end a build.
         return None, [fault_of(draft, failure(error, "document"))]
 
@@ -87,9 +89,9 @@ def _title(title: str) -> tuple[list[Piece], str]:
 
 def _body(body: str, *, is_post: bool) -> tuple[FrontMatter, Iterable[Piece]]:
     is_html = _HTML.match(body) or (_ANY_TAG.match(body) and _END_OF_BLOCK.search(body) and "```" not in body)
+    front, text = (FrontMatter(), body) if is_post else split_front_matter(body)
     if is_post or is_html or _MARKED_FORMULA.search(body):
-        return FrontMatter(), _html_pieces(body, is_post=is_post)
-    front, text = split_front_matter(body)
+        return front, only(front.condition, _html_pieces(text, is_post=is_post))
     return front, only(front.condition, with_plain_bars(markdown_pieces(text)))
 
 

@@ -1,4 +1,4 @@
-"""The YAML at the top of a Markdown file or a notebook."""
+"""The YAML, or Hugo's TOML or JSON, at the top of a page or a notebook."""
 
 import re
 from collections.abc import Mapping
@@ -7,11 +7,16 @@ from typing import Any, NamedTuple
 from .conditions import NEVER
 from .pieces import blank
 from .site_macros import preambles
-from .site_settings import FAULTS, parse_yaml, values_of
+from .site_settings import FAULTS, PARSERS, values_of
 
 _FRONT_MATTER = re.compile(
-    r"\s*---[ \t]*\n(?=[\w#\"'])(.{0,50000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL
+    r"""[\s\ufeff]*+(?: ---[ \t\r]*\n(?=[\w\#"'])(?P<yaml>.{0,50000}?)\n(?:---|\.\.\.)
+                   | \+\+\+[ \t\r]*\n(?P<toml>.{0,50000}?\n)\+\+\+
+                   | (?P<json>\{\s*+".{0,50000}?\n\}) )[ \t\r]*(?:\n|$)""",
+    re.DOTALL | re.VERBOSE,
 )
+# It counts even where the rest cannot be parsed.
+_UNPUBLISHED = re.compile(r"^(?:draft *[:=] *true|published *[:=] *false)\b", re.MULTILINE | re.IGNORECASE)
 
 
 class FrontMatter(NamedTuple):
@@ -26,17 +31,19 @@ def split_front_matter(text: str) -> tuple[FrontMatter, str]:
     found = _FRONT_MATTER.match(text)
     if not found:
         return FrontMatter(), text
+    language = str(found.lastgroup)
     try:
-        settings: Any = parse_yaml(found[1])
+        settings: Any = PARSERS[f".{language}"](found[language])
     except FAULTS:
         settings = {}
-    if not isinstance(settings, dict):
-        return FrontMatter(), text  # It is prose between two rules.
+    is_unpublished = bool(_UNPUBLISHED.search(found[language]))
+    if not (isinstance(settings, dict) and (settings or is_unpublished or language == "yaml")):
+        return FrontMatter(), text  # It is prose between two rules, or a cell of MyST.
     title, flags = settings.get("title"), dict(values_of(settings))
     front = FrontMatter(
         title if isinstance(title, str) else "",
         "\n".join(preambles(settings)),
         flags,
-        NEVER if flags.get("draft") is True or flags.get("published") is False else "",
+        NEVER if is_unpublished or flags.get("draft") is True or flags.get("published") is False else "",
     )
     return front, blank(found[0]) + text[found.end() :]

@@ -16,13 +16,14 @@ from . import delimiters
 from .conditions import definitions_in
 from .elements import LINE_END_ENTITY, Element, local_name, names, text_of
 from .escapes import EMPHASIS, STRONG
+from .front_matter import split_front_matter
 from .marked import marked_formula
 from .math_elements import formula_of
 from .pieces import BlockEnd, BlockStart, Break, Fault, Heading, Math, Piece, whole
 from .sections import sections
 from .site_macros import script_macros
 from .titles import BLOCK_KINDS, heading
-from .visibility import EMPTIED, conceal
+from .visibility import EMPTIED, conceal, left_open
 
 _MATH_TAG = re.compile(r"<(?:\w+:)?math(?=[\s/>]|$)|\n", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.\w+(\.gz)?$", re.IGNORECASE)
@@ -49,9 +50,10 @@ _BLOCK_NAME = re.compile(r"[^()]{0,40}\((.{1,200})\)[\s.:]*")
 
 def read_page(lines: Iterator[Line], origin: Origin, *, ntcir: bool = False) -> Iterator[Row]:
     """In NTCIR-12 file names are unique, and only `<math>` elements count."""
-    page = whole(lines)
-    root, parser = _parse(page)
-    if root is None:
+    front, page = split_front_matter(whole(lines))
+    is_xml = ntcir or page.lstrip().startswith("<?xml") or ".xhtml" in origin.name.lower()
+    root, parser = _parse(page if is_xml else left_open(page))
+    if root is None or front.condition:
         return
     stem = _EXTENSION.sub("", origin.name)
     numbers = _numbers_and_lines(root, page)
@@ -69,7 +71,7 @@ def read_page(lines: Iterator[Line], origin: Origin, *, ntcir: bool = False) -> 
         id = id if WIKIPEDIA_ID.fullmatch(id) else f"{stem if ntcir else origin.unique_name}#{id or number}"
         return Math(line, formula, id=id, displayed=element.get("display") == "block")
 
-    title = " ".join((root.findtext(".//title") or "").split())
+    title = " ".join((root.findtext(".//title") or front.title).split())
     link = root.find(".//link[@rel='canonical']")
     url = "" if link is None else link.get("href", "")
     pieces = (
@@ -84,7 +86,7 @@ def read_page(lines: Iterator[Line], origin: Origin, *, ntcir: bool = False) -> 
         return replace(article, context=row.context, position=row.position)
 
     scripts = (one.text or "" for one in root.iter("script"))
-    preamble = "".join(latex for script in scripts for latex in script_macros(script))
+    preamble = front.preamble + "".join(latex for script in scripts for latex in script_macros(script))
     for row in sections(pieces, origin, title, preamble=preamble, document=stem, url=url):
         # The collections' pages give formulas alone, which are named after their articles.
         if isinstance(row, Document) and (ntcir or named):
@@ -105,7 +107,7 @@ def pieces_of_fragment(markup: str) -> Iterator[Piece]:
     def read_math(element: Element, line: int) -> Piece:
         return Math(line, formula_of(element), displayed=element.get("display") == "block")
 
-    root, _ = _parse(markup)
+    root, _ = _parse(left_open(markup))
     if root is None:
         return iter(())
     return chain(definitions_in(conceal(root, markup)), _Page(read_math, latex=True).pieces(root))

@@ -57,6 +57,9 @@ ELEMENTS = [
     "<template><p>@</p></template>",
     "<span hidden><math><mi>Secret</mi></math></span>",
     "<p>A <!-- a > b\n\n@ --></p>",
+    '<div hidden id="k">@</div><script>document.getElementById("k").remove(); show("k")</script>',
+    """<a onclick="document.getElementById('k').remove()">A</a> <div hidden id="k">@</div>""",
+    '<!-- <a aria-controls="k">A</a> --><a hidden aria-controls="k">A</a><div hidden id="k">@</div>',
 ]
 SEEN_ELEMENTS = [
     "<details><summary>Hint</summary>@</details>",
@@ -64,12 +67,27 @@ SEEN_ELEMENTS = [
     '<div hidden="until-found">@</div>',
     '<div class="d-none d-md-block">@</div>',
     '<div role="tabpanel" hidden>@</div>',
+    '<a data-bs-toggle="collapse" href="#k">Key</a> <div id="k" hidden>@</div>',
     """<a onclick="show('k')">Key</a> <div id="k" style="display:none">@</div>""",
     '<p>Secret <span class="mwe-math-mathml-inline" style="display:none"><math alttext="q=7"></math></span>',
 ]
-PAGES = ["<style>p{margin:0} .key, #a {display: none}</style><p class='a key'>@</p>"]
+PAGES = [
+    "<style>p{margin:0} .key, #a {display: none}</style><p class='a key'>@</p>",
+    "<style>.a .s{display:none}</style><div class='a'><div><p class='s'>@</p></div></div>",
+    "<style>#q>p{display:none} p{display:block}</style><div id='q'><p>@</p></div>",
+    "<style>h5~[lang], a:odd{display:none}</style><h5>A</h5><p>B</p><p lang='en'>@</p>",
+    "<style>.s{display:none} .teacher .s, .s.open{display:block}</style><p class='s'>@</p>",
+    "<style>h5{display:none!important} h5{visibility:visible}</style><h5 style='display:flex'>@</h5>",
+    "<style>@media screen{.s{display:none}}</style><div class='s'/>@</div>",
+    "<div hidden/>@</div>",
+]
 SEEN_PAGES = [
-    "<style>.tab{display:none} .tab.open{display:block}</style><p class='tab'>@</p>",
+    "<style>.tab{display:none} .tab.open{display:block}</style><p class='tab open'>@</p>",
+    "<style>.s{display:none} :checked+.s{display:block}</style><div><input><p class='s'>@</p></div>",
+    "<style>.a>p, p::after, p:hover{display:none}</style><div class='a'><div><p>@</p></div></div>",
+    "<style>.slides>section{display:none}</style><div class='slides'><section>@</section></div>",
+    "<style>.s{display:none}</style><p class='s' style='display:block'>@</p>",
+    "<?xml version='1.0'?><html><body><div hidden=''/><input hidden=''/>@",
     "<style>@media print {.web{display:none}}</style><p class='web'>@</p>",
     '<p>Secret <span hidden><math alttext="q=7"></math></span><img src="q.png"></p>',
 ]
@@ -196,6 +214,31 @@ def test_hidden_definitions_hold_and_lines_stay(write, read, name, hidden):
 @pytest.mark.parametrize("setting", ["draft: true", "published: false"])
 def test_a_page_that_is_not_published_gives_nothing(write, setting):
     assert stored(write("a.md", f"---\ntitle: Secret\n{setting}\n---\nSecret $q=7$")) == "[]"
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.html", "a.jsonl"])
+@pytest.mark.parametrize(
+    "front",
+    [
+        "+++\ntitle = 'A'\ndraft = true\n+++",
+        "+++\r\nDraft = true\r\n+++\r",
+        '{\n  "draft": true\n}',
+        "---\npublished: false\n---",
+        "---\ntitle: a: b\npublished: false\n---",
+    ],
+)
+def test_any_front_matter_may_withhold_a_page(write, name, front):
+    def kept(front):
+        text = f'{front}\n<p>Secret <span class="math-container">$q=7$</span></p>'
+        return stored(write(name, record(text) if name == "a.jsonl" else text))
+
+    assert "secret" not in kept(front) and "q=7" not in kept(front)
+    published = kept(re.sub("true|false", lambda word: "false" if word[0] == "true" else "true", front))
+    assert "formula='q=7'" in published and "draft" not in published and "published" not in published
+
+
+def test_a_cell_of_myst_is_no_front_matter(write):
+    assert "formula='q=7'" in stored(write("a.md", "+++\n# So $q=7$\n+++\n"))
 
 
 def test_a_switch_of_the_main_file_holds_in_its_chapters(write, read, tmp_path):
