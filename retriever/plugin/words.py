@@ -3,7 +3,6 @@
 The server's own scores count every document and all its markup, so they would give away what is hidden.
 """
 
-import html
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -76,12 +75,12 @@ def _texts(hit: Json, field: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=2048)  # Each page of a search has the same hits.
 def _words_of(texts: tuple[str, ...], field: str, attachment: Attachment) -> _Words:
-    from ..sources.documents.tags import TAG  # Building a query need not wait for the readers.
+    from ..sources.documents.visibility import all_text  # Building a query need not wait for the readers.
 
     document, _ = read_document("-", {field: texts}, attachment._replace(fields=(field,)))
     readable, markup = Counter(_stems(f"{document.title}\n{document.text}")), " ".join(texts)
     unread = frozenset(_stems(markup)).difference(readable)
-    return _Words(readable, unread, not unread.isdisjoint(_stems(html.unescape(re.sub(TAG, " ", markup)))))
+    return _Words(readable, unread, not unread.isdisjoint(_stems(all_text(markup))))
 
 
 def _stems(text: str) -> list[str]:

@@ -9,6 +9,7 @@ import pytest
 
 from forte.retriever.rendering import respelling
 from forte.retriever.sources.formats import FORMATS
+from forte.retriever.values import spellings
 
 from .backtracking import Machine, TooManySteps
 from .collecting import uses, uses_in
@@ -38,14 +39,20 @@ def worst_text(pattern, method):
 @pytest.fixture(scope="module")
 def package():
     found = list(uses())
-    # Two functions are handed their patterns.
+    # Three functions are handed their patterns.
     options = [
         eval(ast.unparse(node.args[0]), vars(respelling))
         for node in ast.walk(ast.parse(inspect.getsource(respelling)))
         if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "option" and node.args
     ]
     signs = [format.sign for format in FORMATS.values()]
-    for file, texts in {"rendering/tokens.py": options, "sources/recognition.py": signs}.items():
+    excluded = [spellings(text) for text in ("true", "no", "-1200", "0.05")]
+    handed = {
+        "rendering/tokens.py": options,
+        "sources/recognition.py": signs,
+        "embedded/filtering.py": excluded,
+    }
+    for file, texts in handed.items():
         [use] = [use for use in found if use.pattern is None and file in use.place]
         found.remove(use)
         found += [use._replace(pattern=re.compile(text)) for text in texts]

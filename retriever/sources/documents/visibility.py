@@ -1,5 +1,6 @@
 """Which elements of HTML a reader never sees. One that a click opens is seen."""
 
+import html
 import re
 from collections.abc import Container, Iterator, Mapping
 
@@ -40,6 +41,11 @@ def controlled(markup: str) -> set[str]:
         return set()
     tags = (tag for tag in _TAG.finditer(_NO_CONTROLS.sub("", markup)) if _MAY_CONTROL.search(tag[0]))
     return {name for tag in tags for name in _opened_by(tag["tag"].lower(), attributes_of(tag["attributes"]))}
+
+
+def all_text(markup: str) -> str:
+    """Whatever stands outside the tags, hidden or not, and comments too."""
+    return html.unescape(_TAG.sub(" ", markup))
 
 
 def left_open(markup: str) -> str:

@@ -157,6 +157,7 @@ class Selection:
         column = self.column(condition.field)
         values = list(condition.values)
         if condition.patterns:
-            values += filter(re.compile("|".join(condition.patterns)).fullmatch, column.values)
+            spelling = re.compile("|".join(condition.patterns))
+            values += filter(spelling.fullmatch, column.values)
         for wanted in (*(Range(value, value) for value in values), *condition.ranges):
             met[column.within(wanted)] = True
