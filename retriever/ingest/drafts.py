@@ -10,7 +10,6 @@ from ..arguments import as_id, iterate, type_name
 from ..records import BadRow, Draft
 from ..values import is_missing
 from .feed import Feed
-from .rows import LONGEST_SOURCE
 
 _NOT_FIELDS = ("id", "title", "body")  # Every other key is one of the user's fields.
 _SHOWN = 100  # characters of an id that name its document in a message
@@ -49,11 +48,7 @@ def _draft(id: str, given: Mapping[Any, Any]) -> Draft:
         raise ValueError('the mapping has no "body"')
     title, body = (_text(name, given.get(name)) for name in _NOT_FIELDS[1:])
     fields = {name: value for name, value in given.items() if name not in _NOT_FIELDS}
-    if isinstance(fields.get("source"), os.PathLike):
-        fields["source"] = os.fsdecode(fields["source"])
-    # Each formula has a copy of the source. Whatever is longer than a path is whole only in the field.
-    source = str(path)[:LONGEST_SOURCE] if isinstance(path := fields.get("source"), str) else ""
-    return checked_draft(id, title, body, fields.items(), source)
+    return checked_draft(id, title, body, fields.items(), source="")  # Its own `source` is only a field.
 
 
 def _text(name: str, value: object) -> str:

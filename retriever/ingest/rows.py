@@ -20,7 +20,8 @@ LONGEST_SOURCE = 4096  # characters, as in a path. A cluster cannot filter by on
 _FORMS = "formulas, (id, formula) pairs, mappings or Occurrences"
 _IDS = frozenset(["document", "visual_id", "post_id", "thread_id"])  # may be integers, like `id`
 _SHOWN = 100  # characters of an id that name its row in a message
-_NOT_FIELDS = {*COLUMNS, "Index"}  # `itertuples` of pandas adds that one.
+# `itertuples` of pandas adds `Index`. A mapping's `source` is a field, as it is in a file.
+_NOT_FIELDS = {*COLUMNS, "Index"} - {"source"}
 
 
 class _Refused(Exception):
@@ -91,6 +92,7 @@ def _unchecked(row: Any) -> Occurrence:
         fields = {name: row[name] for name in COLUMNS if name in row}
         if "id" not in fields:
             fields["id"] = _content_id(map(str, fields.values()))
+        fields.pop("source", None)
         further = _fields(pair for pair in row.items() if pair[0] not in _NOT_FIELDS)
         return Occurrence(**fields, fields=further)
     try:

@@ -6,7 +6,7 @@ from uuid import UUID
 
 import pytest
 
-from forte import Index
+from forte import Index, Occurrence
 from forte.errors import QueryError
 from forte.retriever.ingest.fields import FieldTypes
 from forte.retriever.values import common_type, fitted, items_of, usable
@@ -128,13 +128,16 @@ def test_a_row_keeps_every_field_or_is_refused(index):
         kept(index, "note!=" + "n" * 2000)
 
 
-def test_a_long_source_is_still_excluded(index):
-    source, bad = "/private/" + "s" * 9000, []
-    index.add_documents({"id": 1, "body": "$x+1$", "source": source}, on_skip=pytest.fail)
-    index.add({"id": "row", "formula": "x+1", "source": source}, on_skip=bad.append)
+def test_only_an_occurrence_gives_a_path(index):
+    index.add_documents({"id": 1, "body": "$x+1$", "source": "pub"})
+    index.add([{"id": "row", "formula": "x+1", "source": "pub"}, Occurrence("own", "x+1", source="pub")])
+    assert (kept(index, "source=pub"), kept(index, "fields.source=pub")) == (["own"], ["1#1", "row"])
+
+
+def test_a_source_too_long_to_exclude_is_refused(index):
+    bad = []
+    index.add(Occurrence("row", "x+1", source="/private/" + "s" * 9000), on_skip=bad.append)
     assert [row.id for row in bad] == ["row"]
-    assert (kept(index, "source!=/private"), kept(index, "source=/private")) == ([], ["1#1"])
-    assert index.get_documents([1])["1"].fields == {"source": source}
 
 
 def test_whole_numbers_stay_exact(index):

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from forte import ForteError, Index, plugin
+from forte import ForteError, Index, Occurrence, plugin
 from forte.cli import app
 from forte.retriever.plugin import filling
 
@@ -26,21 +26,20 @@ FILES = {
     "sums.md": "# Sums\n\nGauß found that $\\sum_{k=1}^n k=\\frac{n(n+1)}{2}$.\n",
 }
 ROWS = [
-    {
-        "id": "first",
-        "formula": "a^2 + b^2 = c^2",
-        "title": "Right triangles",
-        "document": "table",
-        "url": "https://example.org/p",
-        "visual_id": "v1",
-        "post_id": "p1",
-        "thread_id": "t1",
-        "context": "The sides of a right triangle satisfy this.",
-        "source": "/tables/formulas.tsv",
-        "line": 12,
-        "tags": ["geometry", "school"],
-        "year": 1999,
-    },
+    Occurrence(
+        id="first",
+        formula="a^2 + b^2 = c^2",
+        title="Right triangles",
+        document="table",
+        url="https://example.org/p",
+        visual_id="v1",
+        post_id="p1",
+        thread_id="t1",
+        context="The sides of a right triangle satisfy this.",
+        source="/tables/formulas.tsv",
+        line=12,
+        fields={"tags": ["geometry", "school"], "year": 1999},
+    ),
     {"id": "é " + "long " * 120, "formula": r"e^{i\pi}+1=0"},
     {"id": "mathml", "formula": "<math><msqrt><mi>x</mi><mo>+</mo><mn>1</mn></msqrt></math>"},
     {"id": "rewritten", "formula": r"\frac12mv^2"},  # Its normal tree is another.
