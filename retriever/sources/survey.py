@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from ..readings import Convention, FieldType, Readings, is_gap, readings
-from ..values import Cell, is_code
+from ..values import Cell, are_booleans, is_answer, is_code
 
 # A list, as pandas and JSON write one in a cell, and as Stack Exchange writes tags.
 _ITEM = re.compile(r"""'[^']*'|"[^"]*"|-?[0-9.]++""")
@@ -23,12 +23,15 @@ class Column:
         self.conventions: set[Convention] = set()  # those that some cell can be read by alone
         self._ambiguous: set[str] = set()  # the marks in the cells that have two meanings
         self._convention: Convention | None = None
+        self.answers: set[str] | None = set()  # its different cells, while all of them may be booleans
 
     def see(self, text: str) -> None:
         items = _listed(text)
         for item in [text] if items is None else items:
             if is_gap(item):
                 continue
+            if self.answers is not None and item not in self.answers:
+                self.answers = {*self.answers, item} if is_answer(item) else None
             found = _readings(item)
             type = "string" if found.type == "number" and is_code(item) else found.type
             self.type = type if self.type in (None, type) else "string"
@@ -49,6 +52,8 @@ class Column:
         self._convention = shown.pop() if len(shown) == 1 else "point" if is_point else None
         if self._ambiguous and not self._convention:
             self.type = "string"
+        if self.answers and are_booleans(self.answers):
+            self.type = "boolean"
 
     def value(self, text: str) -> Cell | list[Cell]:
         items = _listed(text)
@@ -70,7 +75,7 @@ def survey(rows: Iterable[list[str]], positions: Iterable[int], separator: str) 
     while undecided and (cells := next(rows, None)) is not None:
         for at, column in list(undecided.items()):
             column.see(cells[at] if at < len(cells) else "")
-            if column.type == "string":
+            if column.type == "string" and column.answers is None:
                 del undecided[at]
     shown = {convention for column in undecided.values() for convention in column.conventions}
     for column in undecided.values():

@@ -165,3 +165,11 @@ def test_an_update_with_a_quoted_number_is_taken(index):
     index.add_documents({"id": 1, "body": "$x+1$", "year": 2019, "access": "public"})
     index.add_documents({"id": 1, "body": "$x+1$", "year": "2020", "access": "private"}, on_skip=pytest.fail)
     assert index.get_documents([1])["1"].fields == {"year": 2020, "access": "private"}
+
+
+def test_a_column_of_booleans_in_several_spellings(index, tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("id,formula,a,b,c,d\n1,x+1,TRUE,True,yes,TRUE\n2,x+1,no,0,no,maybe\n")
+    index.add_files(path)
+    assert index.fields() == {"a": "boolean", "b": "boolean", "c": "boolean", "d": "string"}
+    assert [kept(index, f"{name}!=true") for name in "abcd"] == [["2"]] * 4
