@@ -6,7 +6,7 @@ from .conditions import NEVER, variable
 from .delimiters import Scanner
 from .layout import only_lines
 from .tags import TAG, attributes_of
-from .visibility import controlled, is_hidden
+from .visibility import controlled, is_hidden, left_open
 
 _MARK = re.compile(
     rf"""^[ \t>*+\d.-]{{0,40}}?(?P<fence>`{{3,}}+(?![^\n`]*`)|~{{3,}}+)
@@ -119,7 +119,7 @@ def _end_of_element(scanner: Scanner, mark: re.Match[str], opened: set[str]) -> 
     attributes = attributes_of(written) if _MAY_HIDE.search(written) else {}
     if mark["closing"] or not (is_hidden(name, attributes, opened) or _JSX_STYLE.search(written)):
         return None
-    if name in _VOID or written.endswith("/"):
+    if name in _VOID or (written.endswith("/") and left_open(mark[0]) == mark[0]):
         return mark.end()
     is_closed = any(scanner.find(f"</{one}", mark.end()) is not None for one in (name, mark["tag"]))
     if not is_closed and (name in _ENDS_WITH_PARAGRAPH or not _starts_line(text, mark.start())):

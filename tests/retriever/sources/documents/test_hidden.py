@@ -50,6 +50,7 @@ SEEN_TEX = [
 ]
 ELEMENTS = [
     "<div hidden>@</div>",
+    "<div hidden/>@</div>",
     '<div class="a" hidden="hidden"><div>a</div>\n\n<h2>@</h2>\n\n@</div>',
     "<p>A <span style='color:red; DISPLAY : none !important'>@</span></p>",
     '<section style="visibility:hidden">@</section>',
@@ -79,7 +80,6 @@ PAGES = [
     "<style>.s{display:none} .teacher .s, .s.open{display:block}</style><p class='s'>@</p>",
     "<style>h5{display:none!important} h5{visibility:visible}</style><h5 style='display:flex'>@</h5>",
     "<style>@media screen{.s{display:none}}</style><div class='s'/>@</div>",
-    "<div hidden/>@</div>",
 ]
 SEEN_PAGES = [
     "<style>.tab{display:none} .tab.open{display:block}</style><p class='tab open'>@</p>",
