@@ -32,17 +32,17 @@ _CONSTANTS = ("RT", "GM", "EI")  # products even among names
 # Products that Wikipedia has more often than names of the same letters: constants, matrices and points.
 _PRODUCTS = re.compile(
     f"{'|'.join(_CONSTANTS)}|[GK][MT]|EA|HK|[RL]C|PV|TS|IR|VI|LU|T[MQ]|[NM]RT|NKT|[A-Z]d.+"
-    r"|[A-DO][A-DOP]|P[AB]|.*[XYZ].*|[A-D]+|[PQU]A[PQV]|([A-Z])[A-Z]\1"
+    r"|[A-DO][A-DOP]|P[AB]|[^XYZ]*[XYZ].*|[A-D]+|[PQU]A[PQV]|([A-Z])[A-Z]\1"
 )
 _FIGURE = re.compile(r"\\(?:angle|triangle|overline|overrightarrow|vec|parallel|perp)(?![a-z])|\|[A-Z]{2}\|")
 _STARTS_CLAUSE = re.compile(r"(?:^|,|\\\\)[\s{&]*$")
-_DEFINED = re.compile(r"[\s}_]*(?:\([^()]*\))?[\s}&]*(?::?=|\\approx|\\equiv)")
+_DEFINED = re.compile(r"[\s}_]*+(?:\([^()]*\))?[\s}&]*+(?::?=|\\approx|\\equiv)")
 _EQUALS_CAPITALS = re.compile(r"\s*=\s*[A-Z]{1,2}[\s}_.,]*$")  # as in `VU = Q`, which multiplies matrices
 _ENDS = re.compile(r"[\s}_.,]*$")
 _ARGUMENTS = re.compile(r"[\s_]*[(\[][^-+()]*[)\]]")
 _OPERATOR_AND_FUNCTION = re.compile("[ADL][FGH]")  # as in `DF(x)`
 _IMAGINARY = re.compile(r"[-+]\s*id")
-_TIMES_BEFORE, _TIMES_AFTER = re.compile(r"\\(?:cdot|times)\s*$"), re.compile(r"[\s_]*\\(?:cdot|times)\b")
+_TIMES_BEFORE, _TIMES_AFTER = re.compile(r"\\(?:cdot|times)\s*$"), re.compile(r"[\s_]{0,9}\\(?:cdot|times)\b")
 _NEAR = 40  # characters on either side of a run that are looked at
 
 _ELEMENT = "Na|Cl|Fe|Mg|Ca|Cr|Si|Zn|Cu|Br|He|Li|Al|Ag|Pb|Ni|Mn|Ti|Ba|Hg"

@@ -68,7 +68,8 @@ def _binder_start(before: list[Item]) -> int | None:
 
 
 def _is_decimal_point(left: Node, right: Node) -> bool:
-    """Whether a full stop is that of a recurring decimal, `0.\\bar3`, or of an angle, `27^\\circ.4`."""
+    """Whether a full stop is that of a decimal, `0.\\bar3` or `0.?a`, or of an angle, `27^\\circ.4`."""
     if left.head == SUP:
         return left.children[0].kind is right.kind is NUMBER and left.children[1].label == r"\circ"
-    return left.kind is NUMBER and right.head in ACCENTS and right.children[0].kind is NUMBER
+    is_recurring = right.head in ACCENTS and right.children[0].kind is NUMBER
+    return left.kind is NUMBER and (is_recurring or right.is_wildcard)

@@ -62,14 +62,14 @@ def test_a_formula_goes_with_its_last_occurrence(index):
     assert index.search("z!")[0].match == "similar"
 
 
-def test_a_bad_formula_is_skipped_and_leaves_its_id_as_it_was(index):
+def test_a_bad_formula_is_skipped_and_hides_the_version_that_its_id_had(index):
     skipped = []
     report = index.add(
         [Occurrence("id1", "{" * 500, source="f.tsv", line=4), ("x", ""), ("y", None)], on_skip=skipped.append
     )
     assert report == Report(skipped=3)
     assert "f.tsv:4: the formula is nested too deeply: the limit is 100 levels" in map(str, skipped)
-    assert index.get(["id1"])["id1"] == rows(2)[1]
+    assert index.get(["id1"]) == {} and len(index.hidden()) == 1
     with pytest.warns(UserWarning, match="skipped x: the formula is empty"):
         index.add([("x", " ")])
 
