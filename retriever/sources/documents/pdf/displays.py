@@ -19,6 +19,7 @@ _NUMBER = re.compile(
     r"\((?:[A-Z]{1,3}[.-]?)?\d+(?:[.–-]\d+)*\.?[a-z]?[′'’*∗]*\)|\((?:[*∗⋆†‡]+|[ivx]+|[IVX]+)\)"
 )
 _ITEM = re.compile(r"[•∙◦∘▪–]|\(?(?:\d{1,2}|[a-z]|[ivx]+)[.)]")
+_BETWEEN_COLUMNS = 2.4
 _WORD_SPACE = 0.26
 
 
@@ -124,5 +125,18 @@ def is_displayed(
 def display(rows: Sequence[Row]) -> Math:
     rows = [unnumbered(row) for row in rows]
     box = ink([box for row in rows for _, atom in row.atoms for box in atom.boxes])
-    text = r" \\ ".join(written(row.atoms) for row in rows)
+    text = r" \\ ".join(_aligned(row.atoms) for row in rows) if rows[1:] else written(rows[0].atoms)
     return Math(rows[0].line.page, text, "align*" * (len(rows) > 1), displayed=True, box=box)
+
+
+def _aligned(atoms: Sequence[Spaced]) -> str:
+    """Statements that stand side by side are columns, each aligned at its relation."""
+    relations = [at for at, (_, atom) in enumerate(atoms) if atom.symbol in RELATIONS]
+    cuts = [at for at, (gap, _) in enumerate(atoms) if at and gap > _BETWEEN_COLUMNS and at not in relations]
+    cells = []
+    for start, end in pairwise([0, *cuts, len(atoms)]):
+        middle = next((at for at in relations if start <= at < end), None)
+        if middle is None or not cuts:
+            return written(atoms)
+        cells += [written(atoms[start:middle]), written(atoms[middle:end])]
+    return " & ".join(cells)

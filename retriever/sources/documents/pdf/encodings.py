@@ -89,7 +89,7 @@ tildewide \u0303 summation ∑ product ∏ integral ∫ contintegral ∮ union �
 vextendsingle | vextenddouble ‖ nequal ≠ notequal ≠ simequal ≅ nelement ∉ notelement ∉ nequivalence ≢
 colonequal ≔ equalcolon ≕ doteq ≐ Rrightarrow ⇛ dblbracketleft ⟦ dblbracketright ⟧ llbracket ⟦ rrbracket ⟧
 prime ′ vector \u20d7 negationslash \u0338 bardbl ‖ square □ emptyset ∅
-iint ∬ iiint ∭ integraldbl ∬""".split()  # noqa: SIM905
+trianglelefteqslant ⊴ trianglerighteqslant ⊵ iint ∬ iiint ∭ integraldbl ∬""".split()  # noqa: SIM905
 _BY_NAME = dict(zip(_NAMED[::2], _NAMED[1::2], strict=True))
 _SIZE = re.compile(r"(?:[bB]igg?|text|display)$")
 _LETTER = re.compile(r"([A-Za-z])(?:bbb|cal|scr|frak)")

@@ -58,7 +58,7 @@ def _label(atom: Atom, has_letters: bool) -> Label:
         return MATH if atom.lower or any(box.is_math or box.text in _TYPED for box in atom.upper) else EITHER
     text = base.text
     if base.is_math:
-        return PROSE if text in "□■∎" and not (atom.lower or atom.upper) else MATH
+        return EITHER if text in "□■∎" and not (atom.lower or atom.upper) else MATH
     if atom.lower or atom.upper:
         mark = "".join(box.text for box in atom.upper)
         is_note = mark.replace(",", "").isdigit() or mark in ("∗", "†", "‡", "*")
@@ -85,7 +85,7 @@ def _label_italics(atoms: Sequence[Spaced], labels: list[Label]) -> None:
     """Where variables are in the text's italics, a short word may be a product, and `a` may be a word."""
 
     def is_italic_word(at: int, shortest: int = 4) -> bool:
-        base = atoms[at][1].base if 0 <= at < len(atoms) else None
+        base = atoms[at][1].base if at < len(atoms) else None
         return bool(
             base
             and base.style == "it"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .boxes import SMALLER, Box, from_left
+from .boxes import SMALLER, WORD, Box, from_left
 from .joining import with_words
 from .symbols import OPERATORS
 
@@ -25,6 +25,10 @@ class Atom(NamedTuple):
     @property
     def symbol(self) -> str:
         return self.base.symbol if self.base else ""
+
+    @property
+    def is_word(self) -> bool:
+        return self.base is not None and self.base.shape is WORD
 
 
 def main_box(row: Sequence[Box]) -> Box:
@@ -62,7 +66,7 @@ def atoms_of(row: Sequence[Box]) -> list[tuple[float, Atom]]:
         for run in _runs(group, em):
             lower, upper = _sides(run, axis)
             last = atoms[-1][1] if atoms else None
-            reach = 0.15 if last and last.symbol in OPERATORS else 0.25
+            reach = 0.15 if last and (last.symbol in OPERATORS or last.is_word) else 0.25
             if last and run[0].start - end < reach * em and not (last.lower or last.upper):
                 atoms[-1] = atoms[-1][0], Atom(last.base, lower, upper)
             else:

@@ -28,6 +28,7 @@ _COMMANDS = (
 _IN_LATEX = {TEXT_ITALIC: "it", SMALL_CAPITALS: "rm"}
 _PLAIN_STYLES = ("", "it", *_IN_LATEX)
 _INFIX = RELATIONS | OPERATORS
+_CONDITIONS = frozenset(["and", "for", "if", "otherwise", "when", "where", "with"])
 _ENDS = PUNCTUATION | CLOSING
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
 _PRIMES = {"′": "'", "″": "''", "‴": "'''", "'": "'"}
@@ -107,7 +108,8 @@ def _end_of_phrase(atoms: Sequence[Spaced], start: int) -> int:
         return start
     end = start
     while end < len(atoms) and _is_text(atoms[end][1], first.style):
-        if (end > start and atoms[end][0] >= QUAD) or (first.style and len(atoms[end][1].symbol) < 2):
+        gap, word = atoms[end][0], atoms[end][1].symbol
+        if (end > start and gap > (TIGHT if word == ":" else QUAD)) or (first.style and len(word) < 2):
             break
         end += 1
     if start < end < len(atoms) and atoms[end][0] < THIN and atoms[end][1].symbol not in _ENDS:
@@ -117,7 +119,7 @@ def _end_of_phrase(atoms: Sequence[Spaced], start: int) -> int:
     words = [atom.symbol for _, atom in atoms[start:end] if atom.symbol[0].isalpha()]
     longest = max(map(len, words), default=0)
     if first.style == "it":  # Italic letters may be a product.
-        return end if len(words) > 1 and longest > 3 else start
+        return end if (len(words) > 1 and longest > 3) or _CONDITIONS.intersection(words) else start
     is_after_space = not start or atoms[start][0] > THIN or atoms[start - 1][1].symbol in OPENING
     is_alone = is_after_space and (end == len(atoms) or atoms[end][0] > THIN)
     is_short_form = len(words) > 1 and atoms[start + 1][1].symbol == "."

@@ -160,6 +160,7 @@ def test_a_box_holds_its_formula_and_nothing_else(name):
                 r"M = \begin{bmatrix} a & b \\ c & d \\ e & f \\ g & h \end{bmatrix}",
                 r"P \xrightarrow{u} Q",
                 r"Q \xrightarrow{v} S",
+                *["a = 1", "b = 2", "c = 3", "d = 4"],
             ],
         ),
         ("tall", [r"M = \begin{bmatrix} a & b \\ c & d \\ e & f \\ g & h \end{bmatrix}", "x_n", "n"]),
