@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ..pieces import BlockEnd, Break, Heading, Math, Piece
+from .boxes import THIN
 from .displays import Row, display, is_displayed, margins, unnumbered
 from .habits import Habits
 from .headings import block_start, heading_length
@@ -114,11 +115,14 @@ def _is_apart(last: Row, row: Row, kind: int, leading: float) -> bool:
         return True
     if kind == _HEADING:
         return not 0 < drop < 1.7 or row.text[:1].isdigit()
-    ends_sentence = last.atoms[-1][1].symbol in ".:?!"
+    gap, mark = last.atoms[-1]
+    ends_sentence = mark.symbol in ".?!" or (
+        mark.symbol == ":" and gap < THIN
+    )  # A formula's colon is spaced.
     if not drop:
         return ends_sentence
     is_short = last.line.right < row.line.right - 4 * em
-    is_indented = row.line.left > last.line.left + 0.7 * em
+    is_indented = row.line.left > last.line.left + 0.7 * em and not last.is_item
     return (
         (drop > leading + 0.25 and space > leading - 0.7)
         or (ends_sentence and (is_short or is_indented))
