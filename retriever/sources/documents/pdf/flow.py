@@ -116,9 +116,7 @@ def _is_apart(last: Row, row: Row, kind: int, leading: float) -> bool:
     if kind == _HEADING:
         return not 0 < drop < 1.7 or row.text[:1].isdigit()
     gap, mark = last.atoms[-1]
-    ends_sentence = mark.symbol in ".?!" or (
-        mark.symbol == ":" and gap < THIN
-    )  # A formula's colon is spaced.
+    ends_sentence = mark.symbol in ".?!" or (mark.symbol == ":" and gap < THIN)  # unlike a formula's
     if not drop:
         return ends_sentence
     is_short = last.line.right < row.line.right - 4 * em
