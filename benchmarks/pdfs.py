@@ -118,7 +118,8 @@ def by_tree(rows: Iterable[Occurrence], least_nodes: int) -> dict[Node, list[Occ
 def indexed(rows: Sequence[Occurrence], work: Path) -> Iterator[Index]:
     work.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=work) as folder, Index.create(Path(folder, "index")) as index:
-        index.add(replace(row, id=str(at), owner="") for at, row in enumerate(rows))
+        numbered = (replace(row, id=str(at), owner="") for at, row in enumerate(rows))
+        index.add(numbered, on_skip=lambda _: None)  # Some of pdftotext's lines hold only control characters.
         yield index
 
 

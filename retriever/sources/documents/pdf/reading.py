@@ -10,7 +10,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from ...rows import Unreadable
-from ..pieces import Piece
+from ..pieces import Math, Piece
 from .boxes import RULE, TEXT_ITALIC, Box, Stroke
 from .displays import row_of
 from .encodings import UNKNOWN
@@ -29,6 +29,7 @@ ROTATED = "its text is turned on its side"
 DAMAGED = "it is damaged"
 
 _SAMPLED = 6  # pages that are read first, to learn how the document is set
+_MANY_UNKNOWN = 10  # glyphs on a page
 _PAGES_AN_OPENING = 50  # pdfium keeps what it has parsed until the file is closed
 _NO_TITLE = re.compile(r"untitled|microsoft word|.*\.(?:dvi|tex|docx?|pdf|e?ps|typ)$|\W*$", re.IGNORECASE)
 
@@ -75,7 +76,7 @@ def read_pdf_pieces(source: bytes | Path) -> Iterator[Piece | Unread | Title]:
     if _NO_TITLE.match(title):
         title = title_of([row_of(line, habits) for line in sample[1][1]], habits) if sample else ""
     yield Title(title)
-    flow = Flow(habits)
+    flow, garbled = Flow(habits), set[int]()
     for first in range(1, count + 1, _PAGES_AN_OPENING):
         with closing(_opened(source)) as document:
             for number in range(first, min(first + _PAGES_AN_OPENING, count + 1)):
@@ -87,9 +88,17 @@ def read_pdf_pieces(source: bytes | Path) -> Iterator[Piece | Unread | Title]:
                     lines = _lines(page, number, habits)
                 if page.fault:
                     yield Unread(number, page.fault)
+                    garbled.update([] if any(box.is_math for box in page.glyphs) else [number])
                 rows = [row_of(line, habits) for line in furniture.without(lines, page.bottom, page.top)]
-                yield from flow.page(rows, outline.get(number, ()))
-    yield from flow.end()
+                yield from _sound(flow.page(rows, outline.get(number, ())), garbled)
+    yield from _sound(flow.end(), garbled)
+
+
+def _sound(pieces: Iterator[Piece], garbled: set[int]) -> Iterator[Piece]:
+    """Without empty formulas, and those of pages on which no font of mathematics could be mapped."""
+    for piece in pieces:
+        if not isinstance(piece, Math) or (piece.line not in garbled and piece.text.strip("{}_^\\ ")):
+            yield piece
 
 
 def _opened(source: bytes | Path) -> pdfium.PdfDocument:
@@ -113,7 +122,7 @@ def _page(document: pdfium.PdfDocument, number: int) -> _Page:
         return _Page([], fault=fault)
     if (unknown := texts.count(UNKNOWN)) > len(texts) / 2:
         return _Page([], fault=NO_MAP)
-    return _Page(glyphs, strokes, bottom, top, SOME_MAP if unknown > 10 + len(texts) / 50 else "")
+    return _Page(glyphs, strokes, bottom, top, SOME_MAP if unknown >= _MANY_UNKNOWN else "")
 
 
 def _why_no_glyphs(page: pdfium.PdfPage) -> str:

@@ -212,6 +212,7 @@ def test_a_page_is_named_if_word_gave_its_glyphs_numbers_for_characters():
 def test_a_page_whose_mathematics_is_in_bitmaps_is_named_and_its_prose_is_read():
     assert values_of("bitmaps")[1] == Unread(1, SOME_MAP)
     assert prose_in(values_of("bitmaps")).startswith("The prose of this page can be read")
+    assert trees_in("bitmaps") == []
 
 
 def test_a_page_whose_text_is_rotated_is_named():
