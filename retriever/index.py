@@ -266,6 +266,8 @@ class Index:
 
     def hidden(self) -> list[Hidden]:
         """The stored versions that nothing shows since their new ones were refused, each with the reason."""
+        if self.searcher.filters:
+            raise ForteError("no filter applies to hidden versions, so a restricted view does not list them")
         with self._store.snapshot() as snapshot:
             return hidden_in(snapshot.stamps())
 

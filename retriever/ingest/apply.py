@@ -1,6 +1,6 @@
 """Carry out a plan: compare its feed with the index, encode what differs, and commit that."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
@@ -13,11 +13,10 @@ from .commit import commit_edit, commit_part
 from .comparison import Comparison
 from .encoding import BatchEncoder
 from .plan import Plan
+from .replacement import listed
 
 OnSkip = Callable[[BadRow], object]
 OnProgress = Callable[[float, int], object]  # with the share of the input that is done, and the rows so far
-
-_LISTED = 5  # places in a message
 
 
 class WriteOptions(NamedTuple):
@@ -40,12 +39,21 @@ class Doubted(Incomplete):
     """Some rows are no longer in their files, and were kept because that looks like a mistake."""
 
     def __str__(self) -> str:
-        causes = [f"{place} {reason}" for place, reason in sorted(self.summary.doubts.items())]
-        more = [f"and likewise {len(causes) - _LISTED:,} more"] * (len(causes) > _LISTED)
-        listed = "; ".join(causes[:_LISTED] + more)
         return (
-            f"{listed}. Nothing was removed there; if that is intended, use --prune (in Python, prune=True)"
+            f"{listed(self.summary.doubts)}. Nothing was removed there; "
+            "if that is intended, use --prune (in Python, prune=True)"
         )
+
+
+class OutOfStep(Incomplete):
+    """The index does not hold what some files now say. `lapses` has the reason for each."""
+
+    def __init__(self, summary: Report, lapses: Mapping[str, str] | None = None) -> None:
+        super().__init__(summary)
+        self.lapses = lapses or {}
+
+    def __str__(self) -> str:
+        return listed(self.lapses)
 
 
 class NothingRead(Incomplete):
@@ -77,6 +85,9 @@ def apply(plan: Plan, store: Store, options: WriteOptions) -> Report:
             removed=sum(counts.occurrences for counts in removed),
             removed_records=sum(counts.documents for counts in removed),
         )
+        lapses = comparison.lapses()
+        if plan.replaced:
+            plan.replaced.check_built(writer)
         plan.feed.check()
         if plan.needs_rows and not report.good_rows:
             raise NothingRead(report)
@@ -88,4 +99,6 @@ def apply(plan: Plan, store: Store, options: WriteOptions) -> Report:
             options.on_skip(notice)
     if report.doubts:
         raise Doubted(report)
+    if lapses:
+        raise OutOfStep(report, lapses)
     return report

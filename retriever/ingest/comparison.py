@@ -93,6 +93,10 @@ class Comparison:
         """What the user should know of whole files, though no row was skipped for it."""
         return list(self._mirror.notices()) if self._mirror else []
 
+    def lapses(self) -> dict[str, str]:
+        """Once all is written, the files that the index is still not in step with, and why."""
+        return self._mirror.lapses() if self._mirror else {}
+
     def committed(self, part: Part) -> Edit:
         """Count the oldest batch, and forget its ids unless a later batch has them too.
 
@@ -135,7 +139,7 @@ class Comparison:
 
     def _skip(self, row: BadRow) -> None:
         self._row_counts["skipped"] += 1
-        self._tallies.skipped[row.source] += 1
+        self._tallies.skipped[row.source] += bool(row.line or row.id)  # Otherwise it is about a whole file.
         self._on_skip(row)
 
     def _items(self) -> Iterator[Item]:

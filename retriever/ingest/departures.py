@@ -3,7 +3,7 @@
 import os
 import stat
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -67,8 +67,37 @@ def moved(unlisted: Mapping[str, State], new: Mapping[str, Iterable[str]], sourc
     return found
 
 
+def no_longer_included(states: Mapping[str, State], accounted: Collection[str]) -> set[str]:
+    """The files, of some that are not listed, which were read only because others included them.
+
+    `accounted` are the files that are known not to include them now, since they were read or have gone.
+    """
+    left = {file: set(state.includers) for file, state in states.items() if state.includers}
+    found: set[str] = set()
+    while accounted:
+        left = {file: {one for one in own if one not in accounted} for file, own in left.items() if own}
+        found |= (accounted := {file for file, own in left.items() if not own})
+    return found
+
+
+def includers_folders(states: Iterable[State]) -> set[str]:
+    """The folders in which the files with these states are looked for when their includers are read."""
+    return {str(Path(includer).parent) for state in states for includer in state.includers}
+
+
+def held_again(recorded: Mapping[str, State], sources: "Sources") -> list[str]:
+    """The files that a walk passed over though the index holds them, perhaps under an earlier name."""
+    lists = (file for file, state in recorded.items() if state.table and not sources.lists(file))
+    marks = {mark for file in lists if is_gone(file) for mark in recorded[file].marks}
+    return [
+        file
+        for file in sources.passed_over()
+        if file in recorded or (marks and sources.is_table(file) and marks.intersection(sources.marks(file)))
+    ]
+
+
 def doubtful(
-    files: Iterable[str], searched: Iterable[str], index: Stored
+    files: Iterable[str], searched: Iterable[str], held_much: Callable[[Collection[str]], bool]
 ) -> dict[str, tuple[str, list[str]]]:
     """The links and folders whose files are likely missing by mistake, each with why, and those files."""
     dangles, empty = cache(_dangles), cache(is_empty)
@@ -81,7 +110,7 @@ def doubtful(
             folders[folder].append(file)
     found = {link: ("is a link that leads nowhere", held) for link, held in links.items()}
     for folder, held in folders.items():
-        if os.path.isdir(folder) and _held_much(held, index):  # noqa: PTH112
+        if os.path.isdir(folder) and held_much(held):  # noqa: PTH112
             found[folder] = "is now empty, as if it were not mounted", held
     return found
 
@@ -117,7 +146,11 @@ def _old_folder(file: str, twin: str, searched: Iterable[str]) -> str:
     return str(old)
 
 
-def _held_much(files: Collection[str], index: Stored) -> bool:
+def is_much(documents: int, rows: int) -> bool:
+    return documents > _MOST_DOCUMENTS or rows > _MOST_ROWS
+
+
+def held_much(index: Stored, files: Collection[str]) -> bool:
     """Every file counts as a document at least, and the sections of one as no more than that."""
     documents = rows = 0
     for file in files:
@@ -126,6 +159,6 @@ def _held_much(files: Collection[str], index: Stored) -> bool:
         documents += max(len({own.name or id.partition("#")[0] for id, own in held.items()}), 1)
         rows += sum(own.formula_count for own in held.values())
         rows += len(index.ids_from(file, inside(file), _MOST_ROWS + 1))
-        if documents > _MOST_DOCUMENTS or rows > _MOST_ROWS:
+        if is_much(documents, rows):
             return True
     return False

@@ -34,6 +34,13 @@ class IdSet:
         self._hashes.extend(map(_hash, keys))
         self._is_sorted = False
 
+    def discard(self, keys: Iterable[Key]) -> None:
+        kept = np.setdiff1d(self._sorted(), np.fromiter(map(_hash, keys), np.int64))
+        self._hashes = array("q", kept.tobytes())
+
+    def __len__(self) -> int:
+        return len(self._hashes)
+
     def __contains__(self, key: Key) -> bool:
         hashes, wanted = self._sorted(), _hash(key)
         return bool((at := hashes.searchsorted(wanted)) < len(hashes) and hashes[at] == wanted)

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, groupby
 from operator import attrgetter
 from pathlib import Path
@@ -20,6 +20,7 @@ from .hidden import HiddenVersions
 from .namesakes import Holders, Namesakes
 from .states import State, TableState, states_in
 from .stored import Stored
+from .superseded import Superseded
 from .tables import Keeping, TableReading, is_by_line
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ _ROW_CHARACTERS = 500  # counted for each row besides its text, for the objects 
 _KEPT = "not all of it could be read, so the index keeps the formulas that it had from it before"
 _PARTLY_REPLACED = "it is too large to check first, so the index now holds only the part of it that was read"
 _STRANDED = "it shared formulas with a file that has changed or gone; index it again to restore them"
+_STALE = "could not be read, so its rows are out of date; mend it, or run `forte delete --source`"
 _GARBLED = "a line of its file could not be read, and may be its new version"
 
 
@@ -41,6 +43,13 @@ class FileRows(Feed):
     def __init__(self, sources: "Sources", keeping: Keeping | None = None) -> None:
         super().__init__(sources.records())
         self.sources, self.fingerprint, self.keeping = sources, sources.fingerprint(), keeping or Keeping()
+        self.earlier: dict[str, State] = {}  # the files of the index that these rows are to replace
+
+    def succeed(self, earlier: dict[str, State]) -> None:
+        """Go on from an index that is being replaced, and that recorded these files."""
+        self.sources.take_up(departures.held_again(earlier, self.sources))
+        self.fingerprint = self.sources.fingerprint() + " pruned" * self.keeping.prune
+        self.earlier = earlier
 
     def share_done(self) -> float:
         return self.sources.done_bytes / max(self.sources.total_bytes, 1)
@@ -55,6 +64,15 @@ class Mirror:
     def __init__(self, feed: FileRows, index: Stored, hidden: HiddenVersions) -> None:
         self._sources = sources = feed.sources
         self._index, self._hidden, self._keeping = index, hidden, feed.keeping
+        stamps, stored_sources = index.stamps(), {*index.sources(), *hidden.sources.values()}
+        self._states = recorded = states_in(stamps)
+        # Earlier releases kept no state for a table.
+        recorded |= {
+            source: State("", False, table=TableState(inherited=True))
+            for source in stored_sources
+            if sources.is_table(source) and not self._find_file(source)
+        }
+        sources.take_up(departures.held_again(recorded, sources))
         self._documents, tables = sources.stamps(), sources.table_stamps()
         self._listed = listed = self._documents | tables
         # So one file may take ids from another.
@@ -62,20 +80,19 @@ class Mirror:
             len(self._documents if sources.is_collection else listed) > 1 or sources.has_archives
         )
         self._file_of = lru_cache(1024)(self._find_file)
-        stamps, stored_sources = index.stamps(), {*index.sources(), *hidden.sources.values()}
-        self._states = recorded = states_in(stamps)
         self._links = {name for name in stamps if name.startswith(LINKS)}
-        # Earlier releases kept no state for a table.
         recorded |= {
             source: State("", False, table=TableState(inherited=True))
             for source in stored_sources
-            if (source in tables or sources.is_table(source)) and not self._find_file(source)
+            if source in tables and not self._find_file(source)
         }
         for path, fault in sources.vacant.items():
             if not any(is_within(file, path) for file in recorded):
                 raise ForteError(fault)
         changed = [file for file in listed if file not in recorded or recorded[file].stamp != listed[file]]
         marks = {file: sources.marks(file) for file in changed}
+        self._superseded = superseded = Superseded(sources, index, self._keeping)
+        recorded |= {file: superseded.noted(file, recorded) for file in tables.keys() & recorded}
         self._doubts: dict[str, str] = {}
         self._unmounted: set[str] = set()
         gone = self._departed(marks)
@@ -98,10 +115,15 @@ class Mirror:
         # Whatever is about to change is marked first, so that an interrupted write is done again.
         for file in self._to_read:
             old = recorded.get(file, State(""))
-            table = (old.table or TableState()) if file in tables else None
+            table = None
+            if file in tables:
+                table = old.table or superseded.carried(file, marks[file], recorded, feed.earlier)
             stamp = "" if file in removed else listed[file]
-            self._states[file] = State(stamp, False, (), marks.get(file, old.marks), table)
-        opening: dict[str, str | None] = {file: str(self._states[file]) for file in self._to_read}
+            takers = old.takers if table and superseded.is_unreadable(file) else ()
+            table = table and superseded.reviewed(file, table)
+            self._states[file] = State(stamp, False, takers, marks.get(file, old.marks), table, old.includers)
+        touched = self._to_read | self._note_includers() | superseded.touched - self._gone
+        opening: dict[str, str | None] = {file: str(self._states[file]) for file in touched}
         opening |= {file: str(recorded[file]._replace(stamp="", finished=False)) for file in self._gone}
         self._followed = link_stamps(links_in(listed))
         opening |= {name: text for name, text in self._followed.items() if name not in self._links}
@@ -113,7 +135,7 @@ class Mirror:
         self._failures: dict[str, str] = {}  # the reason for each file whose reading failed
         self._overwritten: Counter[tuple[str, str]] = Counter()  # ids, by the files that lost and took them
         self._namesakes = Namesakes(
-            sources, self._states, self._file_of, self._unmounted, index, self._keeping
+            sources, self._states, self._file_of, self._unmounted, index, self._keeping, superseded.withheld
         )
         self._readings = {
             file: TableReading(file, table, index, has_rows=file in recorded)
@@ -137,6 +159,14 @@ class Mirror:
         inherited = {file for file, state in unlisted.items() if state.is_inherited}
         known.update(file for file in inherited if Path(file).name in names and departures.is_gone(file))
         missing = departures.missing(unlisted.keys() - known, sources)
+        # One that was named in its own right stays, unless its folder is given. Old states have no marks.
+        for file in unlisted.keys() & sources.inclusions.hidden:
+            if not states[file].marks or any(is_within(file, folder) for folder in sources.searched):
+                known.add(file)
+        accounted = (self._listed.keys() - sources.inclusions.unsure) | known | missing
+        dropped = departures.no_longer_included(unlisted, accounted) - known - missing
+        missing |= dropped
+        folders = departures.includers_folders(states[file] for file in dropped)
         if self._keeping.append:
             known, missing = (
                 {file for file in files if not states[file].table} for files in (known, missing)
@@ -147,10 +177,27 @@ class Mirror:
                 for file in missing
                 if not (table := states[file].table) or table.added or not table.inherited
             )
-            for place, (reason, files) in departures.doubtful(at_risk, sources.searched, self._index).items():
+            searched, held_much = [*sources.searched, *folders], partial(departures.held_much, self._index)
+            for place, (reason, files) in departures.doubtful(at_risk, searched, held_much).items():
                 self._doubts[place] = reason
                 self._unmounted.update(files)
+            # A chapter that is missing by mistake may be what included the others.
+            unsure = {includer for file in self._unmounted for includer in states[file].includers}
+            self._unmounted.update(file for file in dropped if unsure.intersection(states[file].includers))
         return known | (missing - self._unmounted)
+
+    def _note_includers(self) -> set[str]:
+        """Record which files include each one now, and give those for which that has changed."""
+        inclusions, changed = self._sources.inclusions, set()
+        accounted = (self._listed.keys() - inclusions.unsure) | self._gone
+        for file, state in self._states.items():
+            if file not in self._unmounted and (state.includers or file in inclusions.includers):
+                now = set(state.includers) - accounted | inclusions.includers.get(file, set())
+                includers = () if file in self._sources.named else tuple(sorted(now))
+                if includers != state.includers:
+                    self._states[file] = state._replace(includers=includers)
+                    changed.add(file)
+        return changed
 
     def _is_whole(self, file: str) -> bool:
         """Whether the index holds just what reading this unchanged file would give."""
@@ -179,7 +226,10 @@ class Mirror:
         for file, group in groupby(map(self._noted, rows), lambda _: self._sources.reading):
             is_first = file in waiting
             waiting.discard(file)
+            withheld = self._superseded.withheld.get(file)
             for row in self._replacing(file, group) if is_first else group:
+                if withheld and key_of(row) in withheld:
+                    continue
                 if file in self._lost and key_of(row)[0]:
                     self._lost[file].discard(row.id)
                 yield row
@@ -190,6 +240,11 @@ class Mirror:
         """Give a batch and its `keys` their final ids, and note those as ones that their tables have."""
         if not self._sources.is_collection and (len(self._states) > 1 or self._sources.has_archives):
             self._namesakes.set_apart(items, keys, holders)
+            # An update that is refused has replaced its namesake all the same, by hiding it.
+            refused = {key: item for key, item in zip(keys, items, strict=True) if isinstance(item, BadRow)}
+            for key, holder in holders(list(refused)).items() if refused else ():
+                if key in refused:
+                    self.id_taken(holder, refused[key])
         start = 0
         for source, group in groupby(items, attrgetter("source")):
             end = start + len(list(group))
@@ -206,7 +261,7 @@ class Mirror:
         state = self._states.get(self._file_of(row.source))
         return is_by_line(row.id) and not (self._keeping.append or (state and state.is_inherited))
 
-    def id_taken(self, old_source: str, record: Record) -> None:
+    def id_taken(self, old_source: str, record: Record | BadRow) -> None:
         """Note that `record` is to replace one from `old_source` that has its id."""
         loser, taker = self._file_of(old_source), self._file_of(record.source)
         if not loser or taker not in self._listed or loser == taker or record.id in self._lost.get(loser, ()):
@@ -259,6 +314,9 @@ class Mirror:
         )
         # While a version is hidden, every build reads its file and says so.
         unsettled.update(map(self._file_of, self._hidden.refused.values()))
+        unsettled |= self._superseded.undecided
+        for loser in {loser for loser, _ in self._overwritten} - read:
+            stamps[loser] = str(self._superseded.noted(loser, self._states))
         for file in read:
             state, stamp = self._states[file], self._listed.get(file, "")
             stamps[file] = str(state._replace(stamp=stamp, finished=bool(stamp) and file not in unsettled))
@@ -281,11 +339,25 @@ class Mirror:
                     taker,
                     0,
                     f"{count:,} of its rows replaced those of {loser} that had the same ids; "
-                    "to keep both, index the two files in one command",
+                    "to keep both, run `forte delete --source` on that file and index the two together",
                 )
         for file, table in sorted(self._passed.items()):
             if table.skipped:
-                yield BadRow(file, 0, f"it is unchanged since {table.skipped:,} of its rows were skipped")
+                skipped = f"{table.skipped:,} of its rows {'was' if table.skipped == 1 else 'were'} skipped"
+                yield BadRow(file, 0, f"it is unchanged since {skipped}")
+        yield from self._superseded.notices({file: self._states[file] for file in sorted(self._listed)})
+
+    def lapses(self) -> dict[str, str]:
+        """The files that the index is not in step with once all is written, and why."""
+        index, sources = self._index, self._sources
+        # One whose stamp stays was read in part when it was new, and the index holds that very version.
+        failed = [file for file in sources.faulty if file not in self._listed or not self._states[file].stamp]
+        unread = [*failed, *(file for file in sources.passed_over() if file in self._states)]
+        return self._superseded.disputes | {
+            file: _STALE
+            for file in unread
+            if index.ids_from(file, inside(file), 1) or index.documents_from(file, inside(file))
+        }
 
     def described(self, report: Report) -> Report:
         """The report with what became of the files."""

@@ -34,8 +34,9 @@ class Namesakes:
         unmounted: Container[str],
         index: Stored,
         keeping: Keeping,
+        withheld: Mapping[str, Container[Key]],
     ) -> None:
-        self._index, self._keeping = index, keeping
+        self._index, self._keeping, self._withheld = index, keeping, withheld
         self._sources, self._states, self._file_of, self._unmounted = sources, states, file_of, unmounted
         self._ids_in, self._is_doubted = cache(self._read_ids), cache(self._has_lost_most)
         self.found: defaultdict[str, set[str]] = defaultdict(set)  # the files that hold each one's ids
@@ -97,6 +98,8 @@ class Namesakes:
 
     def _gives(self, source: str, key: Key) -> bool:
         """Whether the source has this id now, for a row may also have moved from one table to another."""
+        if key in self._withheld.get(source, ()):
+            return False
         ids = self._ids_in(self._file_of(source))
         return ids is None or _placed(source, key) in ids
 

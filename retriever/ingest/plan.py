@@ -9,6 +9,8 @@ from ...errors import ForteError
 from ..stores.protocol import DEFAULT_LAYOUT, Layout, Settings, Store
 from ..stores.settings import DEFAULT_ENCODERS, NO_ENCODER, Location, is_outdated, new_settings, text_model
 from .feed import Feed
+from .mirror import FileRows
+from .replacement import Replaced
 from .upgrade import StoredRows
 
 
@@ -21,6 +23,7 @@ class Plan(NamedTuple):
     job: str = ""  # names what a fresh index is built from, so that the same job can resume
     needs_rows: bool = False  # having no good row is an error, which leaves the index as it was
     replace: bool = True  # a fresh index may take the place of another
+    replaced: Replaced | None = None  # that other, if its rows are guarded
 
 
 def plan_build(
@@ -37,10 +40,11 @@ def plan_build(
     `encoders` of None means the default for a new index, and whichever it holds for an existing one.
     So does a `text_encoder` of None, whose default is to have none.
     """
-    # A replacement does not look at the old index, which may be damaged.
     if replace or not store.exists():
         fresh = new_settings(DEFAULT_ENCODERS if encoders is None else encoders, text_encoder)
-        return Plan(feed, fresh, layout, _job(feed, fresh, layout), needs_rows=True, replace=replace)
+        old = Replaced.of(store, feed) if replace and isinstance(feed, FileRows) else None
+        job = _job(feed, fresh, layout)
+        return Plan(feed, fresh, layout, job, needs_rows=True, replace=replace, replaced=old)
     if encoders is not None and not _are_held(encoders, _current(store)[0].models):
         raise ForteError(
             f"{store.location} has other encoders; leave --encoder out, add --replace, "

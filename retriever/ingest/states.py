@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -25,6 +25,9 @@ class TableState(NamedTuple):
     inherited: bool = False  # it has rows from a release that never removed them
     added: str = ""  # if so, the ids that came since, as a packed `IdSet`
     outlived: int = 0  # and how many of the inherited rows it no longer has
+    superseded: str = ""  # its rows that later commands replaced, as a packed `IdSet`
+    successors: Sequence[str] = ()  # the files that those commands read
+    withheld: int = 0  # how many of those rows it still has
 
 
 class State(NamedTuple):
@@ -37,6 +40,7 @@ class State(NamedTuple):
     takers: tuple[tuple[str, str], ...] = ()
     marks: tuple[str, ...] = ()  # by any one of which it is recognised after it has moved
     table: TableState | None = None  # None for a document or an archive
+    includers: tuple[str, ...] = ()  # the LaTeX files that brought it in, unless it was named itself
 
     @property
     def is_inherited(self) -> bool:
@@ -53,10 +57,13 @@ class State(NamedTuple):
             tuple(takers.items()),
             tuple(further.get("marks", ())),
             TableState(**further["table"]) if "table" in further else None,
+            tuple(further.get("includers", ())),
         )
 
     def __str__(self) -> str:
         further: dict[str, object] = {"marks": self.marks}
+        if self.includers:
+            further["includers"] = self.includers
         if self.table:
             further["table"] = {name: value for name, value in self.table._asdict().items() if value}
         lines = json.dumps(dict(self.takers)), json.dumps(further)

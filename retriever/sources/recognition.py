@@ -1,7 +1,9 @@
 """Which format a file is in, by its name and, where that does not tell, by its first lines."""
 
 import gzip
+import json
 import re
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -9,7 +11,7 @@ from ...errors import ForteError
 from ..tabular import HEAD_LINES
 from . import ntcir
 from .formats import BY_EXTENSION, BY_ROOT, FORMATS, Format
-from .lines import DAMAGE, extension, open_text, read_lines
+from .lines import DAMAGE, extension, open_text, read_bytes, read_lines
 
 EXPECTED = (
     "documents such as .tex, .md, .rst, .ipynb, .html or .pdf, "
@@ -64,6 +66,22 @@ def is_archive(path: Path) -> bool:
 
 def is_note(path: Path) -> bool:
     return path.name.lower().partition(".")[0] in _NOTES
+
+
+def is_draft(path: Path, format: Format) -> bool:
+    """Whether it is a page or a notebook whose front matter keeps it from being published."""
+    if format.name not in ("markdown", "page", "notebook"):
+        return False
+    from .documents.front_matter import split_front_matter  # The readers are slow to load.
+    from .documents.pieces import whole
+
+    with suppress(*DAMAGE, ValueError, LookupError, TypeError), path.open("rb") as raw:
+        if format.name != "notebook":
+            text = whole(read_lines(raw, path))
+        else:
+            text = "".join(json.loads(read_bytes(raw, path))["cells"][0]["source"])
+        return bool(split_front_matter(text)[0].condition)
+    return False
 
 
 def is_arqmath_table(path: Path) -> bool:

@@ -2,13 +2,13 @@
 
 import hashlib
 import os
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from copy import copy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...errors import ForteError
 from ..records import BadRow, Document, Draft, Occurrence, source_name
@@ -21,11 +21,22 @@ from .documents.sites import Sites, given_macros
 from .formats import BODY_VERSION, BY_EXTENSION, FORMATS, SHARED_VERSION, Format, Project
 from .lines import cause_of, extension, read_bytes, read_lines
 from .posts import Posts
+from .recognition import format_of_named, is_draft
 from .rows import Origin, Row, Unreadable
 from .worker import Worker
 
 _ROWS_PER_PROGRESS = 256
 _MARKED_BYTES = 1 << 16  # at the start of a file, by which it is recognised
+# What `unread` has in place of an extension, for files that their authors hid.
+_DRAFT, _HIDDEN = "marked as a draft", "included only by hidden LaTeX"
+
+
+class Inclusions(NamedTuple):
+    """How the LaTeX files of a command, by their names, depend on one another."""
+
+    includers: dict[str, set[str]]  # the files that were given or found, and that bring each one in
+    hidden: list[str]  # those that are left out, since only hidden text includes them
+    unsure: set[str]  # those that may include more than could be seen
 
 
 class Sources:
@@ -39,7 +50,10 @@ class Sources:
         vacant: Why each of the latter has nothing.
         reading: The file that the latest row came from.
         faulty: The files that could not be read to their ends. An archive stands for its members.
-        unread: The files passed over in folders and archives, by extension ("" if they have none).
+        unread: The files passed over in folders and archives, by extension ("" if they have none), or by
+            how their authors hid them.
+        named: The files that were given by their own paths.
+        inclusions: Which LaTeX files include which.
         unread_pages: The pages of each PDF that could not be read, with the reasons.
         without_formulas: The documents that have been read and gave no formula.
     """
@@ -67,8 +81,17 @@ class Sources:
             if not (empty_ok if path.is_dir() else missing_ok):
                 raise ForteError(fault)
         self._sites = Sites(given_macros(macros))
+        real = set(map(os.path.realpath, paths))
+        named = {file.path for file in self._files if os.path.realpath(file.path) in real}
+        self.named = set(map(source_name, named))
         self._projects = _projects(self._files, None, self._sites.given.macros)
-        self._unread = list(map(source_name, unread))
+        self._files, includers, hidden, unsure = _as_included(self._files, self._projects, named)
+        self.inclusions = Inclusions(
+            {source_name(path): set(map(source_name, own)) for path, own in includers.items()},
+            list(map(source_name, hidden)),
+            set(map(source_name, unsure)),
+        )
+        self._unread = {source_name(path): path for path in unread}
         self._by_name = {source_name(file.path): file for file in self._files if file.is_visible}
         self.has_archives = any(file.format.name == "archive" for file in self._files)
         names = {path: source_name(os.path.abspath(path)) for path in paths}  # noqa: PTH100
@@ -97,7 +120,7 @@ class Sources:
 
     def marks(self, name: str) -> tuple[str, ...]:
         """Digests of the file's start and of its inode. A file that has either is likely the same."""
-        path = self._by_name[name].path
+        path = self._unread.get(name) or self._by_name[name].path
         try:
             with path.open("rb") as raw:
                 status, start = os.fstat(raw.fileno()), raw.read(_MARKED_BYTES)
@@ -105,6 +128,22 @@ class Sources:
             return ()
         signs = [(path.name, status.st_dev, status.st_ino), *[(status.st_size, start)] * bool(start)]
         return tuple(hashlib.sha256(ascii(sign).encode()).hexdigest()[:16] for sign in signs)
+
+    def passed_over(self) -> list[str]:
+        """The files in the folders that are not to be read, unless `take_up` is told to."""
+        return [] if self.is_collection else list(self._unread)
+
+    def take_up(self, names: Iterable[str]) -> None:
+        """Read these files that were passed over as if they had been named, if they are of a known kind."""
+        for name in names:
+            with suppress(ForteError):
+                file = source_file(path := self._unread[name], format_of_named(path, self._corpus))
+                self._files.append(file)
+                self._by_name[name] = file
+                self.total_bytes += file.size
+                self.has_archives |= file.format.name == "archive"
+                del self._unread[name]
+        self._start()
 
     def lists(self, name: str) -> bool:
         return name in self._by_name
@@ -160,10 +199,11 @@ class Sources:
         self.unread: dict[str, list[str]] = {}
         self.unread_pages: dict[str, dict[int, str]] = {}
         self._note_unread(self._unread)
+        self._note_unread(self.inclusions.hidden, _HIDDEN)
 
-    def _note_unread(self, sources: Sequence[str]) -> None:
+    def _note_unread(self, sources: Iterable[str], kind: str = "") -> None:
         for source in sources:
-            self.unread.setdefault(extension(Path(source)), []).append(source)
+            self.unread.setdefault(kind or extension(Path(source)), []).append(source)
 
     def _stamp(self, file: SourceFile) -> str:
         # An archive may hold any format. The real name shows a link that has been pointed elsewhere.
@@ -205,6 +245,8 @@ class Sources:
         else:
             if origin.unread_pages:
                 self.unread_pages[origin.source] = origin.unread_pages
+            elif not found and is_draft(file.path, file.format):
+                self._note_unread([origin.source], _DRAFT)
             elif file.format.document and not found and not file.format.incidental:
                 self.without_formulas.append(origin.source)
 
@@ -216,6 +258,8 @@ class Sources:
             files = discover_unpacked(archive.folder, unread)
             self._note_unread([source_name(archive.shown_name(path)) for path in unread])
             projects = _projects(files, archive.folder, self._sites.given.macros)
+            files, _, hidden, _ = _as_included(files, projects, ())
+            self._note_unread([source_name(archive.shown_name(path)) for path in hidden], _HIDDEN)
             sites = Sites(self._sites.given, archive.folder)
             start, total, done = self.done_bytes, sum(member.size for member in files) or 1, 0
             for member in files:
@@ -269,19 +313,41 @@ _Projects = dict[Format, Project | Exception]
 
 
 def _projects(files: list[SourceFile], within: Path | None, given: Macros) -> _Projects:
-    """The project of each format that has one. LaTeX files that `files` include are added to it."""
+    """The project of each format that has one."""
     projects: _Projects = {}
     for format in {file.format for file in files if file.format.project}:
         paths = [file.path for file in files if file.format == format]
         try:
             if format.name == "tex":
-                projects[format] = project = tex.Project(paths, within, given)
-                files += [source_file(path, format) for path in project.included()]
+                projects[format] = tex.Project(paths, within, given)
             else:
                 projects[format] = format.load()(paths)
         except Exception as error:
             projects[format] = error
     return projects
+
+
+def _as_included(
+    files: list[SourceFile], projects: _Projects, named: Collection[Path]
+) -> tuple[list[SourceFile], dict[Path, set[Path]], list[Path], set[Path]]:
+    """The files with the LaTeX files that they include and without the hidden, then as in `Inclusions`."""
+    format = FORMATS["tex"]
+    given = [file.path for file in files if file.format == format]
+    if not isinstance(project := projects.get(format), tex.Project):
+        return files, {}, [], set(given)
+    hidden, includers = project.hidden([path for path in given if path in named]), dict[Path, set[Path]]()
+    shown = [path for path in given if path not in hidden]
+    for path in shown:
+        for one in project.included(path):
+            includers.setdefault(one, set()).add(path)
+    known = set(given)
+    further = [source_file(path, format) for path in includers if path not in known]
+    return (
+        [file for file in files if file.path not in hidden] + further,
+        includers,
+        sorted(hidden),
+        {path for path in shown if not project.is_readable(path)},
+    )
 
 
 def _with_macros(row: Row, given: Site) -> Row:

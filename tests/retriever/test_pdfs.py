@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 import pytest
 from printing import BINOMIAL, ROOTS, SAMPLE, SAMPLES, of_pages
 
-from forte import Index, Occurrence
+from forte import ForteError, Index, Occurrence
 from forte.commands.hits import show_hits
 from forte.retriever.records import Position
 
@@ -42,8 +42,11 @@ def test_a_hit_has_its_page_its_passage_and_its_section(index, capsys):
 
 
 def test_the_index_follows_a_pdf_as_it_changes(index, tmp_path):
-    def built():
-        report = index.add_files(tmp_path, on_skip=lambda _: None)
+    def built(*, fails=False):
+        if fails:
+            with pytest.raises(ForteError, match="out of date") as raised:
+                index.add_files(tmp_path, on_skip=lambda _: None)
+        report = raised.value.summary if fails else index.add_files(tmp_path, on_skip=lambda _: None)
         rows = [hit.occurrences[0] for hit in index.search(BINOMIAL, match=["exact"])]
         return tuple(report.documents), [row.page for row in rows]
 
@@ -59,7 +62,7 @@ def test_the_index_follows_a_pdf_as_it_changes(index, tmp_path):
     assert text.index("The roots are") < text.index("The group") < text.index("A rotation")
     for damaged in (path.read_bytes()[:900], b""):
         path.write_bytes(damaged)
-        assert built() == ((0, 1, 0, 1), [3])
+        assert built(fails=True) == ((0, 1, 0, 1), [3])
     path.unlink()
     assert built() == ((0, 1, 1, 0), []) and index.info().occurrences == 1
     index.verify()

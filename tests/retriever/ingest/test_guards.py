@@ -6,7 +6,7 @@ import shutil
 import pytest
 from typer.testing import CliRunner
 
-from forte import ForteError
+from forte import ForteError, Index
 from forte.cli import app
 
 
@@ -100,3 +100,66 @@ def test_the_command_says_why_and_fails(tmp_path):
         (tmp_path / "in" / "a.jsonl").write_text(json.dumps({"id": "post", "body": "$x$", "year": year}))
         result = build()
     assert result.exit_code == 1 and "was refused: post." in result.output
+
+
+def numbered(count, header="id,formula"):
+    return "\n".join([header, *(f"{number},y+{number}" for number in range(count))])
+
+
+@pytest.mark.parametrize(
+    "cause", ["is now empty", "leads nowhere", "could not be read", "has lost 9 of its 12"]
+)
+def test_a_replacement_has_the_same_guards(new_location, tmp_path, cause):
+    def replace(**options):
+        Index.build(location, root, encoders=[], replace=True, on_skip=print, **options)
+
+    def count():
+        with Index.open(location) as index:
+            return index.info().occurrences
+
+    location, root = new_location(), tmp_path / "root"
+    fill(root / "mount", 12)
+    fill(tmp_path / "disk", 1)
+    (root / "link").symlink_to(tmp_path / "disk")
+    (root / "a.csv").write_text(numbered(12))
+    replace()
+    {
+        "is now empty": lambda: clear(root / "mount"),
+        "leads nowhere": lambda: shutil.rmtree(tmp_path / "disk"),
+        "could not be read": lambda: (root / "a.csv").write_text(numbered(12, "id,formel")),
+        "has lost 9 of its 12": lambda: (root / "a.csv").write_text(numbered(3)),
+    }[cause]()
+    with pytest.raises(ForteError, match=f"{cause}.*left as it was.*--prune"):
+        replace()
+    assert count() == 25
+    replace(prune=True)
+    assert count() < 25
+
+
+def test_a_replacement_drops_what_is_no_mistake(tmp_path):
+    root = tmp_path / "root"
+    for name, count in (("few", 10), ("moved", 11), ("../other", 11)):
+        fill(root / name, count)
+    (root / "a.csv").write_text(numbered(12))
+    (root / "never.csv").write_text(numbered(2, "id,formel"))
+    Index.build(tmp_path / "index", root, tmp_path / "other", encoders=[], on_skip=print)
+    (root / "moved").rename(root / "new")
+    (root / "moved").mkdir()
+    clear(root / "few")
+    clear(tmp_path / "other")
+    (root / "a.csv").write_text(numbered(6))
+    assert Index.build(tmp_path / "index", root, encoders=[], replace=True, on_skip=print).added == 17
+
+
+def test_a_build_fails_while_the_index_has_old_rows_of_a_file_that_cannot_be_read(index, tmp_path):
+    fill(tmp_path, 1)
+    (path := tmp_path / "a.csv").write_text(numbered(2, "id,formel"))
+    for _ in range(2):
+        assert index.add_files(tmp_path, on_skip=print).failures
+    path.write_text(numbered(2))
+    index.add_files(tmp_path)
+    path.write_text(numbered(2, "id,formel"))
+    for prune in (False, True):
+        with pytest.raises(ForteError, match=r"a\.csv could not be read, so its rows are out of date"):
+            index.add_files(tmp_path, prune=prune, on_skip=print)
+    assert index.info().occurrences == 3

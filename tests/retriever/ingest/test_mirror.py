@@ -232,7 +232,9 @@ def test_a_document_that_cannot_be_read_keeps_its_rows_and_is_tried_again(index,
     write(tmp_path / name, bad)
     for _ in range(2):
         skipped = []
-        assert index.add_files(tmp_path, on_skip=skipped.append).documents == (0, 1, 0, 1)
+        with pytest.raises(ForteError, match="out of date") as raised:
+            index.add_files(tmp_path, on_skip=skipped.append)
+        assert raised.value.summary.documents == (0, 1, 0, 1)
         assert "keeps the formulas" in skipped[-1].reason and sums(index) == {"x+1", "x+3"}
     write(tmp_path / name, good)
     assert index.add_files(tmp_path).documents == DocumentCounts(read=1, unchanged=1)
@@ -245,7 +247,9 @@ def test_a_document_too_large_to_hold_says_that_it_was_replaced_in_part(local, t
     local.add_files(tmp_path)
     write(tmp_path / "dump.xml.gz", gzip.compress(dump({n: f"x+{n}" for n in range(1, 3000)}))[:-200])
     skipped = []
-    report = local.add_files(tmp_path, on_skip=skipped.append)
+    with pytest.raises(ForteError, match="out of date") as raised:
+        local.add_files(tmp_path, on_skip=skipped.append)
+    report = raised.value.summary
     assert "only the part" in skipped[-1].reason and report.documents.failed == 1
     assert local.info().occurrences == report.added > 0
 

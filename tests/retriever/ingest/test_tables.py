@@ -78,7 +78,9 @@ def test_a_table_that_cannot_be_read_keeps_its_rows(local, tmp_path, damaged):
     path.write_bytes(good := gzip.compress(b"id,formula\n1,x+1\n2,x+2\n"))
     local.add_files(path)
     path.write_bytes(gzip.compress(damaged) if damaged else good[:-12])
-    assert local.add_files(path, on_skip=print).failures and shown(local) == sums([1, 2])
+    with pytest.raises(ForteError, match="out of date") as raised:
+        local.add_files(path, on_skip=print)
+    assert raised.value.summary.failures and shown(local) == sums([1, 2])
 
 
 @pytest.mark.parametrize("copied", [False, True], ids=["moved", "copied and deleted"])
@@ -159,6 +161,7 @@ def test_a_later_command_replaces_ids_aloud_and_both_tables_can_be_restored(loca
     local.add_files(posts := table(tmp_path / "posts.csv", [1, 2]))
     local.add_files(pages := table(tmp_path / "pages.csv", [1], "y"), on_skip=(said := []).append)
     assert shown(local) == ["x+2", "y+1"] and str(posts) in said[0].reason
+    local.delete(sources=[posts])
     local.add_files(posts, pages, on_skip=print)
     assert shown(local) == ["x+1", "x+2", "y+1"]
 
@@ -218,3 +221,42 @@ def test_a_list_whose_lines_all_move_has_lost_nothing(local, tmp_path):
         (tmp_path / "a.txt").write_text(start + "".join(f"x+{number}\n\n" for number in range(20)))
         local.add_files(tmp_path)
     assert shown(local) == sums(range(20))
+
+
+def test_a_list_that_the_index_holds_is_followed_beside_documents(new_location, tmp_path):
+    def build(**options):
+        report = Index.build(location, tmp_path, encoders=[], **options)
+        assert report.unread in ({}, {".txt": [str(tmp_path / "log.txt")]})
+        with Index.open(location) as index:
+            return shown(index)
+
+    location = new_location()
+    (path := tmp_path / "l.txt").write_text("x+1\nx+2\n")
+    build()
+    (tmp_path / "a.md").write_text("$x+9$")
+    (tmp_path / "log.txt").write_text("x+8")
+    path.write_text("x+1\nx+3\n")
+    assert build() == build(replace=True) == sums([1, 3, 9])
+    path.rename(tmp_path / "m.txt")
+    assert build() == sums([1, 3, 9])
+
+
+def test_an_emptied_table_has_no_skipped_row_to_recall(local, tmp_path):
+    local.add_files(path := table(tmp_path / "a.csv", [1]))
+    path.write_text("")
+    local.add_files(path, on_skip=print)
+    assert local.add_files(path, on_skip=pytest.fail).skipped == 0
+
+
+def test_a_draft_is_not_said_to_lack_formulas(local, tmp_path):
+    (tmp_path / "a.md").write_text(text := "---\ndraft: true\n---\n$x+1$")
+    cells = [{"cell_type": "markdown", "source": text.splitlines(keepends=True)}]
+    (tmp_path / "b.ipynb").write_text(json.dumps({"cells": cells}))
+    report = local.add_files(tmp_path)
+    assert not report.without_formulas and len(report.unread["marked as a draft"]) == 2
+
+
+def test_a_view_says_why_it_lists_no_hidden_versions(local):
+    local.add([{"id": 1, "formula": "x", "g": "pub"}])
+    with pytest.raises(ForteError, match="no filter applies to hidden versions"):
+        local.restricted("g=pub").hidden()

@@ -126,6 +126,8 @@ def test_an_index_follows_an_archive(save, tmp_path):
         save("p.zip", packed({"other.tex": "$x^2+2$"}, "zip"))
         assert found() == ["x^2+2"]
         save("p.zip", b"PK, but damaged")
-        assert found() == ["x^2+2"] and "damaged" in skipped[0].reason
+        with pytest.raises(ForteError, match="out of date"):
+            found()
+        assert index.search("x^2+y^2")[0].formula == "x^2+2" and "damaged" in skipped[0].reason
         path.unlink()
         assert found() == []

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -16,6 +16,7 @@ from ...rows import Origin, Row
 from ..macros import Definition, Macros
 from ..pieces import whole
 from ..sections import sections
+from .mentions import find_mentions
 from .packages import STAND_INS
 from .reader import Job, Reader
 
@@ -64,6 +65,9 @@ class Project:
         self._starts: dict[Path, _Start] = {}
         self._changes: dict[Path, list[Definition]] = {}  # what each file did to the macros
         self._inputs: dict[Path, list[Path]] = {}
+        self._mentions: dict[Path, set[Path]] = {}  # the documents that each names, even in hidden text
+        self._reached: dict[Path, set[Path]] = {}  # all that is included, from each file that none includes
+        self._unreadable: set[Path] = set()
         self._preambles: dict[Path, Macros] = {}  # the macros that the first main file of a folder ends with
         folders = dict.fromkeys(path.parent for path in paths)
         files = dict.fromkeys([*paths, *(one for folder in folders for one in _tex_files(folder))])
@@ -79,6 +83,7 @@ class Project:
         mains = {path for path, outline in outlines.items() if outline.is_main}
         # A file that only wraps a main one, to set its options, counts as main too.
         mains |= {path for path, outline in outlines.items() if not mains.isdisjoint(outline.inputs)}
+        self._mains = mains
         for path in sorted(
             outlines, key=lambda path: (path not in mains, path in included, not outlines[path].inputs)
         ):
@@ -91,15 +96,31 @@ class Project:
         state = start and (start.macros, start.in_preamble), self._changes.get(path)
         return hashlib.sha256(ascii(state).encode()).hexdigest()[:16]
 
-    def included(self) -> list[Path]:
-        """The further files that the given ones include from their own folders or below, and so stand for."""
-        known, waiting = set(self._paths), [(path, path.parent) for path in self._paths]
-        for path, folder in waiting:
-            for one in self._inputs.get(path, ()):
-                if one not in known and extension(one) in _DOCUMENTS and one.is_relative_to(folder):
+    def included(self, path: Path) -> list[Path]:
+        """The further files that this one includes from its own folder or below, and so stands for."""
+        # A chapter may include more for another main file than for this one.
+        known, found, reached = {path}, [path], self._reached.get(path)
+        for includer in found:
+            for one in self._inputs.get(includer, ()):
+                is_below = extension(one) in _DOCUMENTS and one.is_relative_to(path.parent)
+                if is_below and one not in known and (reached is None or one in reached):
                     known.add(one)
-                    waiting.append((one, folder))
-        return [path for path, _ in waiting[len(self._paths) :]]
+                    found.append(one)
+        return found[1:]
+
+    def is_readable(self, path: Path) -> bool:
+        """Whether it and all that it includes could be read, so that `included` leaves nothing out."""
+        return self._unreadable.isdisjoint([path, *self.included(path)])
+
+    def hidden(self, named: Collection[Path]) -> set[Path]:
+        """The files that only hidden text includes, of the given ones and those that they mention.
+
+        A main file never is one, nor is one that is `named`.
+        """
+        mentioned = {one for path, found in self._mentions.items() for one in found if one != path}
+        shown = _closure([*self._mains, *named, *self._reached.keys() - mentioned], self._inputs)
+        edges = {path: {*found, *self._inputs.get(path, ())} for path, found in self._mentions.items()}
+        return (_closure(shown, edges) & _closure(self._paths, edges)) - shown
 
     def read(self, lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
         macros, base, in_preamble = self._starts.get(
@@ -114,7 +135,7 @@ class Project:
         """Go through a file that no other includes. A stray chapter has the macros of the book around it."""
         above = (self._preambles[folder] for folder in path.parents if folder in self._preambles)
         macros = Macros(self._given if is_main else next(above, self._given))
-        self._skim(path, _Start(macros, path.parent, False), set(), 0)
+        self._skim(path, _Start(macros, path.parent, False), self._reached.setdefault(path, set()), 0)
         if is_main:
             self._preambles.setdefault(path.parent, macros)
 
@@ -123,19 +144,31 @@ class Project:
         seen.add(path)
         macros, job = start.macros, self._job(path, start, seen, depth)
         # A chapter defines the same whichever main file includes it, so it is gone through once.
-        if path in self._changes and not (
-            start.in_preamble or self._starts[path].in_preamble or self._inputs.get(path)
-        ):
+        includes = self._inputs.get(path) or self._mentions.get(path)
+        if path in self._changes and not (start.in_preamble or self._starts[path].in_preamble or includes):
             for definition in self._changes[path]:
                 macros.define(definition)
             return False
         before = Macros(macros)
         self._starts.setdefault(path, start._replace(macros=before))
-        with suppress(Exception):  # Whatever is wrong with the file is reported when its turn comes.
-            Reader(_text(path), job, is_package=extension(path) in (".cls", ".clo", ".sty")).skim()
+        try:
+            Reader(text := _text(path), job, is_package=extension(path) in (".cls", ".clo", ".sty")).skim()
+            if path not in self._mentions:
+                self._note_mentions(path, text, start)
+        except Exception:  # Whatever is wrong with the file is reported when its turn comes.
+            self._unreadable.add(path)
         changed = (name for name in {**before, **macros} if before.get(name) is not macros.get(name))
         self._changes.setdefault(path, [Definition(name, macros.get(name)) for name in changed])
         return job.in_preamble
+
+    def _note_mentions(self, path: Path, text: str, start: _Start) -> None:
+        def note(command: str, name: str) -> None:
+            found = None if command in SUFFIXES else self._locate(name, start.base, path.parent)
+            if found and extension(found) in _DOCUMENTS:
+                self._mentions[path].add(found)
+
+        self._mentions[path] = set()
+        find_mentions(text, start.macros, note)
 
     def _job(self, path: Path, start: _Start, seen: set[Path], depth: int) -> Job:
         def include(command: str, name: str) -> None:
@@ -172,6 +205,16 @@ class Project:
             inputs = (self._locate(name, path.parent) for name in _PLAIN_INPUT.findall(text))
             return _Outline(bool(_CLASS.search(text)), [one for one in inputs if one])
         return _Outline(False, [])
+
+
+def _closure(paths: Iterable[Path], edges: Mapping[Path, Iterable[Path]]) -> set[Path]:
+    """These files, and all that they lead to."""
+    found = set(paths)
+    waiting = list(found)
+    while waiting:
+        waiting += (new := set(edges.get(waiting.pop(), ())) - found)
+        found |= new
+    return found
 
 
 def _tex_files(folder: Path) -> list[Path]:

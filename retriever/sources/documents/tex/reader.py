@@ -360,7 +360,8 @@ class Reader(Interpreter):
         letters = "".join(vocabulary.CHARACTERS.get(token, token) for token in self.argument()).strip()
         self._say(letters[:1] + vocabulary.ACCENTS[command] + letters[1:] if letters.isalpha() else "")
 
-    def _input(self, command: str) -> None:
+    def take_input(self, command: str) -> None:
+        """Take the arguments of a command such as `\\input`, and have the job include what they name."""
         self.accept("*")
         options = to_text(self.optional() or ())
         if self.peek() == "{":
@@ -426,7 +427,7 @@ _HANDLERS: dict[str, Callable[[Reader, str], None]] = {
     **dict.fromkeys(["$", r"\(", r"\[", r"\xymatrix"], Reader._mathematics),
     **dict.fromkeys(vocabulary.HEADINGS | vocabulary.TITLES, Reader._heading),
     **dict.fromkeys(vocabulary.ACCENTS, Reader._accent),
-    **dict.fromkeys(vocabulary.INPUTS, Reader._input),
+    **dict.fromkeys(vocabulary.INPUTS, Reader.take_input),
     **dict.fromkeys([BLOCK, BOXED_BLOCK], Reader._block),
     **dict.fromkeys([r"\ExplSyntaxOn", r"\ProvidesExplClass", r"\ProvidesExplPackage"], Reader._skip_program),
     PARAGRAPH: lambda reader, command: reader._emit(Break()),
