@@ -214,7 +214,7 @@ class Report:
     skipped: int = 0
     documents: DocumentCounts = field(default=DocumentCounts(), repr=False)
     records: Counts = field(default=Counts(), repr=False)  # what became of the records, posts and sections
-    # The files that were passed over in folders, by extension.
+    # The files that were passed over in folders, by extension or by another reason, such as being a draft.
     unread: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False, hash=False)
     # For each PDF that has pages which could not be read, why each of them was not.
     unread_pages: Mapping[str, Mapping[int, str]] = field(default_factory=dict, repr=False, hash=False)

@@ -310,7 +310,7 @@ def _is_factor(letter: str, content: Node) -> bool:
     terms = [term.children[0] if term.head == NEGATION else term for term in content.children]
     if is_derivative(content) or (content.head == SUM and any(map(_has_derivative, terms))):
         return True
-    if content.head != SUM:
+    if content.head != SUM or len(terms) < 2:  # `+1` is a sum of one term.
         return False
     if _occurs(Node(VARIABLE, letter), content):
         return True

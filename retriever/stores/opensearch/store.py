@@ -207,7 +207,8 @@ class OpenSearchStore:
         doomed.discard(_id(find_live(self._client)))
         for index, id, _ in self._indices():
             if id in doomed:
-                self._client.request("DELETE", f"/{index}", ignore_unavailable="true")
+                with suppress(Vanished):  # Its own builder may be deleting it too.
+                    self._client.request("DELETE", f"/{index}")
 
     def _indices(self) -> Iterator[tuple[str, str, Json]]:
         """The name, the generation's id and the metadata of each index that is named as one of ours."""
