@@ -27,11 +27,24 @@ from .names import is_named
 _SHORT_WORDS = frozenset(
     ["an", "and", "are", "at", "by", "de", "der", "for", "how", "in", "is", "it", "la", "law", "not", "of"]
 ) | {"on", "or", "the", "to", "van", "von", "vs", "why", "that", "what"}
+# Words that are too short to be known by their spelling, and that hardly stand apart as products.
+_THREE_LETTERS = frozenset(
+    """add ago aim air any arc ask bad big bit box but can cut did due end far few fit fix gap gas get got had
+    has her his its job key led let lie low map may net new nor now odd off old one our out own put ran ray
+    red row run saw say see set she six ten tie too top try two use via was way who yet you""".split()  # noqa: SIM905
+)
+# These are as often products, so they are words only beside other words.
+_TWO_LETTERS = frozenset(["as", "be", "do", "go", "if", "me", "my", "no", "so", "up", "us", "we"])
+# Abbreviations that mathematicians write beside a formula, in either case.
+_ACRONYMS = frozenset(
+    """bvp cdf clt dft eom fft gbm glm ivp iid kkt lhs lln lmi mgf mle mse mvt ode ols pca pde pdf pgf pmf psd
+    qed qft rhs rms sde sgd shm spd wlog wrt""".split()  # noqa: SIM905
+)
 # Words that say how the parts of a formula go together: `n choose k`, `sum from k=1 to n`.
 _LINKS = {
     word for phrase in (*INFIX_WORDS, *CONNECTIVES, "for all", "there exists") for word in phrase.split()
 }
-_EDGES = _SHORT_WORDS | _LINKS
+_EDGES = _SHORT_WORDS | _TWO_LETTERS | _LINKS
 _PUNCTUATION = ".,;:?!\"“”‘’'()"
 _LETTERS = r"[^\W\d_]+"
 # `Euler's`, `Cauchy-Schwarz`, `L2`, `p-value`, `l'Hôpital`, `2nd`, `C*-algebra`.
@@ -40,6 +53,7 @@ _PLAIN = re.compile(r"(?:[A-Z]\*(?=-|$)|[^\W_]+)(?:(?:[-‐–—]|['’](?=\w)|
 _NAMED_BY_LETTERS = frozenset(["function", "distribution", "method", "rule", "calculus", "algebra", "matrix"])
 _RANGE = re.compile(r"(?:of|from|over|as|for)$|\w+(?:=|->)|[_^]")  # what follows `sum` only as an operator
 _ENDS_IN_OPERAND = re.compile(r"(?:(?<![\^-])[A-Za-z]|[)\]])$")  # that `inverse` or `prime` may apply to
+_COMMAND = re.compile(r"\\[A-Za-z]+")
 _LAST_SYMBOL = re.compile(r"\\[A-Za-z]+$|.$")
 
 
@@ -153,8 +167,21 @@ def split_undelimited(text: str) -> Undelimited:
         is_title = len(runs) > 1 and re.fullmatch(r"[A-Z]{2,}\([\w,]+\)", " ".join(run))
         words += run if is_title else run[:start] + run[stop:]
         texts = (" ".join(run[first:last]).removeprefix("= ").strip(",;:? ") for first, last in spans)
-        formulas.append(tuple(filter(None, texts)))
+        readings = tuple(filter(None, texts))
+        if len(readings) == 1 and stop == len(run) and following.isupper() and _is_acronym(following):
+            readings += (f"{readings[0]} {following}",)  # Capitals may be matrices or points.
+        formulas.append(readings)
     return Undelimited(" ".join(words), list(filter(None, formulas)))
+
+
+def without_capitals(formula: str) -> str:
+    """The formula less a run of capitals that stands apart at its end, and may be an unknown acronym."""
+    chunks = formula.split()
+    last = len(chunks) - 1
+    is_doubtful = last > 0 and re.fullmatch("[A-Z]{3,6}", chunks[last]) and not in_order(chunks[last])
+    if not is_doubtful or _is_operand(chunks, last) or _is_argument(chunks, last):
+        return formula
+    return formula if _is_infix(chunks[last - 1].partition("_")[0] or "_") else " ".join(chunks[:last])
 
 
 def _formula_start(run: list[str], *, among_words: bool) -> int:
@@ -211,13 +238,44 @@ def _is_abbreviation(word: str) -> bool:
 def _mark_prose(chunks: list[str]) -> list[bool]:
     """A word is prose unless it lies in brackets or is an operand, as in `distance = rate * time`."""
     marks, depth = [], 0
-    for chunk in chunks:
-        marks.append(depth == 0 and not _has_signs(chunk) and _is_prose(chunk))
+    for at, chunk in enumerate(chunks):
+        is_prose = depth == 0 and not _has_signs(chunk) and (_is_prose(chunk) or _is_short_prose(chunks, at))
+        marks.append(is_prose)
         depth = max(0, depth + sum(map(chunk.count, "([{")) - sum(map(chunk.count, ")]}")))
         marks[-1] &= depth == 0
     # In `kinetic energy = ...` both words name the formula.
     titles = {at for at in range(1, len(chunks) - 1) if chunks[at + 1] == "=" and marks[at - 1]}
     return [mark and (at in titles or not _is_operand(chunks, at)) for at, mark in enumerate(marks)]
+
+
+def _is_short_prose(chunks: list[str], position: int) -> bool:
+    """Whether this chunk is a word that only a list or its neighbours tell from a product."""
+    word = chunks[position].strip(_PUNCTUATION)
+    before, after = chunks[position - 1] if position else "", "".join(chunks[position + 1 : position + 2])
+    if word == "a":  # `log of a product`
+        return before in ("of", "is") and after in ("sum", "product", "root", "limit", "norm", "prime")
+    if word == "of":  # Typed mathematics has `sqrt of x`, but LaTeX does not.
+        return position == 1 and before.isalpha() and bool(_COMMAND.match(after))
+    if word == "is":
+        return after.isalpha() and len(after) > 1 and after not in _LINKS
+    if ":" in (before, after) or after == "\\" or re.match("[a-z]{4,20}[_^]", after):
+        return False  # It is a name, or a part of one: `red : A \to B`, `net cost_t`.
+    is_listed = word[:1].lower() + word[1:] in _THREE_LETTERS or _is_acronym(word)
+    return is_listed and not is_name(word) and not (word.isupper() and _is_argument(chunks, position))
+
+
+def _is_acronym(word: str) -> bool:
+    """Whether it is one that is listed, or its plural."""
+    return any(
+        one.lower() in _ACRONYMS and (one.isupper() or one.islower())
+        for one in (word, word.removesuffix("s"))
+    )
+
+
+def _is_argument(chunks: list[str], position: int) -> bool:
+    r"""Whether the chunk follows a command that needs it, as in `\triangle ODE`."""
+    symbol = _LAST_SYMBOL.findall(chunks[position - 1][-20:])[0] if position else ""
+    return bool(_COMMAND.match(symbol)) and symbol[1:] not in SYMBOLS and symbol != r"\infty"
 
 
 def _is_operand(chunks: list[str], position: int) -> bool:

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from ...encoders.optree import Formula, is_mathml, parse
 from ...encoders.optree.latex.commands import LONG_WILDCARD
+from ...encoders.optree.latex.text import with_moduli
 from ...encoders.optree.limits import MAX_LATEX, check_length
 from ...encoders.optree.notation import TEX_NAMES
 from ...encoders.optree.typed import typed_to_latex
@@ -47,6 +48,8 @@ _TYPED_IN_LATEX = re.compile(
 # LaTeX's `\%` and R's operators, such as `%*%`, start no comment.
 _COMMENT = re.compile(r"(?<![\\%*])(?<!%in)%(?![*%]|in%)[^\n\r]*")
 _LABEL = re.compile(r"(?:_|(?<!\be)\^)\{\w+\}")  # a script whose letters need not spell anything
+# Greek letters whose names are also common products, as in `mv=mu+Ft` and `xi+yj`.
+_GREEK_OR_PRODUCT = re.compile(r"(?<![\\A-Za-z])(?:mu|nu|xi)(?![A-Za-z])")
 _BOTH_SCRIPTS = re.compile(r"(?<!\be)(?<![0-9)])\^([A-Za-z])_")  # `p^e_t`, but not `e^x_i`
 
 
@@ -147,6 +150,8 @@ def _guess(text: str) -> Interpretation:
     if words:
         return Interpretation("words", words, tuple(dict.fromkeys(map(_either, formulas))))
     syntax, readings = _readings(text)
+    if len(readings) == 1 and (other := with_moduli(prose.without_capitals(text))) != text:
+        readings += _readings(other)[1][:1]
     return Interpretation(syntax, formulas=(readings,))
 
 
@@ -192,7 +197,10 @@ def _readings(formula: str, *, delimited: bool = False) -> tuple[str, tuple[str,
     has_function = any(name in FUNCTIONS or name in BIG for name in names if name != "tr")
     is_typed = only_typed or (is_plain and (has_function or _TYPED_SIGNS.search(formula)))
     if tree.is_empty or (as_latex and as_latex.tree == tree):
-        return ("typed", (typed,)) if is_typed and not tree.is_empty else ("latex", (formula,))
+        is_changed = not tree.is_empty and typed.replace(" ", "") != formula.replace(" ", "")
+        return ("typed", (typed,)) if is_typed and is_changed else ("latex", (formula,))
+    if not is_typed and _has_twin_products(formula) and not _spells_out(_GREEK_OR_PRODUCT.sub("x", formula)):
+        return "latex", (formula, typed)
     is_typed = is_typed or (is_plain and _spells_out(formula))
     is_habit = _TYPED_HABITS.search(formula) or any(map(is_word, names))
     if not is_typed and (is_latex or delimited or (as_latex and not as_latex.repairs and not is_habit)):
@@ -202,8 +210,16 @@ def _readings(formula: str, *, delimited: bool = False) -> tuple[str, tuple[str,
     if not is_latex and re.search(r"[\w)]!=", formula):  # `n!=1` is a factorial or an inequality
         other = typed_to_latex(formula.replace("!=", " !=" if "!=" in typed else "! ="))
         return "typed", (typed, other)
-    is_certain = not is_latex and (only_typed or _MULTIPLIES.search(formula) or _spells_out(formula))
+    spells_out = _spells_out(_GREEK_OR_PRODUCT.sub("x", formula))
+    is_certain = not is_latex and (only_typed or _MULTIPLIES.search(formula) or spells_out)
     return "typed", (typed,) if is_certain else (typed, formula)
+
+
+def _has_twin_products(formula: str) -> bool:
+    """Whether `mu`, `nu` or `xi` has a product like it in the formula: `mv` for `mu`, or `yj` for `xi`."""
+    runs = set(re.findall("[A-Za-z]+", formula))
+    twins = {"mu": ("mv",), "nu": ("nv", "mv"), "xi": ("yj",)}
+    return any(runs.intersection(twins[name]) for name in _GREEK_OR_PRODUCT.findall(formula))
 
 
 def _spells_out(formula: str) -> bool:

@@ -27,6 +27,13 @@ _SPACED_LETTERS = re.compile(
     r"\s*+(?:(?:\\[ ,;:]|~|[^\s\\{}])(?:\s++|$|(?=~|\\[ ,;:])|(?<=~)|(?<=\\[ ,;:]))){2,}+"
 )
 _TWO_UNITS = re.compile(r"\s*[msgAKNJWVC]\s+[sAKm]\s*(?<!m m)")
+_MODULUS = re.compile(
+    r"""\\(?:text(?:rm|normal|up)?|mbox)\ ?\{[ ~]{0,3}(?P<open>\(?)\ ?mod(?:ulo|\.)?(?:[ ~]|\\[ ,;]){0,3}
+        (?:\$(?P<math>[^$\n]{1,80})\$ | \\\((?P<bracketed>[^$\n]{1,80}?)\\\)
+          | (?<![a-z])(?P<plain>[0-9]{1,20}|[A-Za-z]))?
+        \ ?(?P<close>\)?)(?P<stop>[.,;]?)\ ?\}""",
+    re.VERBOSE,
+)
 
 
 def letter(label: str, font: str, start: int, end: int) -> Node:
@@ -65,6 +72,24 @@ def prose(source: str) -> str:
     printable = "".join(c if c.isprintable() else " " for c in _PROSE.sub(_unescape, source))
     text = " ".join(printable.split())
     return text.strip(".,; ") or text[:1]
+
+
+def with_moduli(latex: str) -> str:
+    r"""With a command for each modulus that is set as text.
+
+    >>> print(with_moduli(r"a \equiv b \text{(mod $p$)}"))
+    a \equiv b \pmod{p}
+    """
+    return _MODULUS.sub(_modulus, latex)
+
+
+def _modulus(found: re.Match[str]) -> str:
+    modulus = found["math"] or found["bracketed"] or found["plain"]
+    if not modulus:  # It follows the text, as in `\text{(mod }p)`.
+        return r"(\bmod " if found["open"] and not found["close"] else found[0]
+    if found["open"] and found["close"]:
+        return rf"\pmod{{{modulus}}}{found['stop']}"
+    return rf"{found['open']}\bmod{{{modulus}}}{found['close']}{found['stop']}"
 
 
 def escape(text: str) -> str:

@@ -72,7 +72,7 @@ _ONE_SUBSCRIPT = re.compile(r"(?:[i-n]+|[a-d]+|[p-t]+|[u-z]+|[A-Z]+)\^?|[a-ho-z]
 _OFFSET = re.compile(r"[-+][0-9](?![\w.^*/])")
 _PUNCTUATION = frozenset("()[]{}|^_!'.:&%⟨⟩⌊⌋⌈⌉")
 # Where typed mathematics and LaTeX give one character different meanings.
-_CHARACTERS = {"√": r"\sqrt", "∛": r"\cbrt", "·": "*", "⋅": "*", "‖": "||", "⟨": "⟨", "⟩": "⟩"}
+_CHARACTERS = {"√": r"\sqrt", "∛": r"\cbrt", "·": "*", "⋅": "*", "∙": "*", "‖": "||", "⟨": "⟨", "⟩": "⟩"}
 
 
 def is_name(word: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ....encoders.optree.limits import MAX_LATEX
-from .escapes import without_html
+from .escapes import without_entities, without_html, without_typography
 from .pieces import Math, Piece
 
 _DISPLAYS = "equation|displaymath|math|align|alignat|flalign|eqnarray|gather|multline|IEEEeqnarray|dmath"
@@ -49,7 +49,7 @@ class Scanner:
     def formula(self, opener: re.Match[str]) -> tuple[Math, int] | None:
         """The mathematics that a match of `OPENER` opens, on line 0, and where its closer ends."""
         found = self._in_shortcode(opener) if opener[0][0] in "[{" else self._delimited(opener)
-        return found and (found[0]._replace(text=without_html(found[0].text)), found[1])
+        return found and (found[0]._replace(text=without_typography(without_html(found[0].text))), found[1])
 
     def _in_shortcode(self, opener: re.Match[str]) -> tuple[Math, int] | None:
         start = opener.end()
@@ -146,6 +146,7 @@ def _closing_dollar(text: str, start: int) -> int | None:
 def _is_mathematics(text: str, start: int, end: int) -> bool:
     """Whether the text between two dollars is a formula, and not what stands between two prices."""
     before, body, after = text[max(start - 3, 0) : start - 1], text[start:end], text[end + 1 : end + 2]
+    body = without_entities(body)  # Their names are no words.
     bare, has_command = body.strip(), "\\" in body
     if not bare or _SHELL_VARIABLES.match(text, start, end + 5):
         return False

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ....encoders.optree.latex.syntax import group
+from ....encoders.optree.latex.text import with_moduli
 from .chains import (
     ALIGNMENT,
     MARK,
@@ -20,7 +21,7 @@ from .chains import (
 )
 from .diagrams import take_diagrams
 from .layout import only_lines, rows
-from .remarks import is_aside, prose_of, without_remarks
+from .remarks import is_aside, is_citation, prose_of, without_remarks, without_step_labels
 
 _ROWS = (
     "align|aligned|alignat|alignedat|flalign|eqnarray|gather|gathered|split|IEEEeqnarray|multline|multlined"
@@ -72,12 +73,16 @@ def statements(latex: str, environment: str = "") -> Iterator[Statement]:
         latex: The mathematics, with its macros expanded.
         environment: The LaTeX environment that it is the body of, if any.
     """
-    latex, arrows = take_diagrams(_without_asides(latex))
-    found = [Statement(line, _one_line(arrow), _one_line(arrow)) for line, arrow in arrows]
+    latex, arrows = take_diagrams(with_moduli(_without_asides(latex)))
+    found: list[Statement] = []
     if _LAYOUT.search(latex):
         found += _derivation(latex, environment)
     elif text := _one_line(latex):
         found += _statement(_first_line(latex), text, text)
+    found = [
+        *(Statement(line, _one_line(arrow), _one_line(arrow)) for line, arrow in arrows),
+        *(one._replace(latex=without_step_labels(one.latex, latex)) for one in found),
+    ]
     return iter(sorted(found, key=lambda statement: statement.line))
 
 
@@ -199,7 +204,7 @@ def _columns(cells: list[str], above: dict[int, _Step]) -> tuple[dict[int, str],
     """
     remarks: list[str] = []
     while len(cells) > 2 and (
-        not cells[-1].strip() or (_REMARK.fullmatch(cells[-1]) and not _is_open(cells[-4:-1]))
+        not cells[-1].strip() or (_is_remark(cells[-1]) and not _is_open(cells[-4:-1]))
     ):
         remarks.append(cells.pop())
     remarks = [remark for remark in reversed(remarks) if remark.strip()]
@@ -215,6 +220,10 @@ def _columns(cells: list[str], above: dict[int, _Step]) -> tuple[dict[int, str],
             columns[current].append(r"\quad")
         columns[current].append(f"{left} {right}")
     return {column: " ".join(parts) for column, parts in columns.items()}, remarks
+
+
+def _is_remark(cell: str) -> bool:
+    return bool(_REMARK.fullmatch(cell)) or is_citation(cell)
 
 
 def _is_open(cells: list[str]) -> bool:

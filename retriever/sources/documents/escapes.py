@@ -1,4 +1,4 @@
-"""A formula without what Markdown and HTML have put into it.
+"""A formula without what Markdown, HTML and editors have put into it.
 
 `\\\\`, `\\|` and `\\_` are LaTeX too, so an escape is undone only where the formula makes no sense with it.
 """
@@ -29,6 +29,8 @@ _BACKSLASHES = re.compile(r"(\\++)([A-Za-z]++|.?)", re.DOTALL)
 _ESCAPE = re.compile(rf"\\(?:text\w{{0,6}}|mbox|mathrm|mathtt|mathit|mathsf|operatorname)\s?{GROUP}|\\.")
 _LAST_WORD = re.compile(r"\\?[A-Za-z]{1,20}\Z")
 _FIRST_WORD = re.compile("[A-Za-z]*")
+# Between two operands. Elsewhere it holds a place, as in `C_∙` and `f(∙)`.
+_BULLET = re.compile(r"(?:(?<=[^\s_^{(\[,|])|(?<=[^\s_^{(\[,|] ))∙(?= ?[\w(\\])")
 _SPACING = ",;:!%#"
 
 
@@ -36,7 +38,18 @@ def without_html(latex: str) -> str:
     """With characters for entities, and with the underscores and stars that became tags of emphasis."""
     if "<" in latex:
         latex = _TAG.sub(lambda tag: {"em": EMPHASIS, "strong": STRONG}.get(tag[1], " "), latex)
-    return _SIGN.sub(_emphasis_sign, _ENTITY.sub(_character, latex))
+    return _SIGN.sub(_emphasis_sign, without_entities(latex))
+
+
+def without_entities(latex: str) -> str:
+    return _ENTITY.sub(_character, latex)
+
+
+def without_typography(latex: str) -> str:
+    """With two primes for the quotation mark that WordPress makes of them, and Word's bullet as a dot."""
+    if "“" not in latex:
+        latex = latex.replace("”", "''")
+    return _BULLET.sub(r"\\cdot ", latex)
 
 
 def without_markdown(latex: str, *, is_escaped: bool = False, in_cell: bool = False) -> str:

@@ -37,6 +37,10 @@ _INLINE_CODE = re.compile(r"(?<!`)`(?:r|\{(?:r|python|julia)\}) [^`\n]{1,500}`")
 _LATEX_HEADING = re.compile(
     rf"^\\(?:title|(?:sub){{0,2}}section\*?)\{{((?:[^{{}}]|{GROUP}){{1,300}}+)\}}", re.M
 )
+_LATEX_CODE = re.compile(
+    r"^[ \t]{0,9}\\begin\{(verbatim|Verbatim|lstlisting|minted|alltt)\*?\}.*?(?:\\end\{\1\*?\}|\Z)",
+    re.M | re.S,
+)
 _LEADING_HEADING = re.compile(r"\s*#+ (.*)")
 _DISPLAY = re.compile(r"\s*(?:\$\$|\\begin\{(?:equation|align|eqnarray|gather))")
 # What is indented under these is not code: a lettered item, a definition, or a tab of MkDocs.
@@ -50,6 +54,7 @@ def read_markdown(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:
     if kind in (".rmd", ".qmd"):
         text = _INLINE_CODE.sub("□", text)
     elif kind == ".mmd":
+        text = _LATEX_CODE.sub(lambda found: only_lines(found[0]), text)
         text = _LATEX_HEADING.sub(lambda found: f"# {' '.join(found[1].split())}{only_lines(found[0])}", text)
     pieces = markdown_pieces(text) if kind in (".rmd", ".qmd") else with_plain_bars(markdown_pieces(text))
     return sections(

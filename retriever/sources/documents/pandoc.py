@@ -12,6 +12,7 @@ from ...tabular import Line
 from ..lines import extension
 from ..rows import Origin, Row, Unreadable
 from . import delimiters
+from .escapes import without_typography
 from .html import pieces_of_fragment
 from .packages import prepared
 from .pieces import DOCUMENT_LIMIT, Math, Piece, blank, whole
@@ -32,7 +33,15 @@ def read_package(data: bytes, origin: Origin) -> Iterator[Row]:
     """A `.docx`, `.odt` or `.epub` file. It has no lines, so its formulas are on line 0 and are numbered."""
     format = extension(origin.path)[1:]
     pieces = converted(prepared(data, format), format)
+    pieces = map(_with_words_dots, pieces) if format == "docx" else pieces
     return without_lines(sections(pieces, origin, "", name=origin.unique_name, document=origin.name))
+
+
+def _with_words_dots(piece: Piece) -> Piece:
+    """Word multiplies with a bullet, which pandoc writes as a command."""
+    if not isinstance(piece, Math):
+        return piece
+    return piece._replace(text=without_typography(piece.text.replace(r"\bullet", "∙")))
 
 
 def read_org(lines: Iterator[Line], origin: Origin) -> Iterator[Row]:

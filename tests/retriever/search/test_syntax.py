@@ -28,6 +28,11 @@ def trees(readings):
         *["v^2=u^2+2as", "2as = v^2 - u^2", "L''(x^*)<0", "u_t+uu_x=0", "P^{tr}(X)", "1/(1+x)", "AB + BB"],
         r"1 = metres\ per\ mile",
         r"\triangle ABC",
+        r"\triangle ODE",
+        r"\frac12 mgh",
+        r"red : A \to B",
+        r"S \Rightarrow_h SAB",
+        "n!=n(n-1)!",
         "m g h",
         "PV = nRT",
         "",
@@ -76,6 +81,7 @@ def test_words_are_words_and_keep_their_latex_reading(text):
         ("a^(n-1)", ["a^{n-1}"]),
         ("a*b/c", [r"\frac{ab}c"]),
         ("sum_{k=1}^n k", [r"\sum_{k=1}^nk"]),
+        ("x-mu+1", [r"x-\mu+1", "x-mu+1"]),
         ("f*g", ["fg", "f*g"]),
         ("sin x", [r"\sin x"]),
         ("1/(1+exp(-x))", [r"\frac1{1+\exp(-x)}"]),
@@ -113,6 +119,17 @@ def test_typed_mathematics_has_one_or_two_readings(text, readings):
         (r"cross product a\times b", "cross product", [r"a\times b"]),
         ("Gaussian integral e^(-x^2)", "Gaussian integral", ["e^{-x^2}"]),
         ("Basel sum from n=1 to inf 1/n^2", "Basel", [r"\sum_{n=1}^\infty\frac1{n^2}"]),
+        ("x^2+1 has no real roots", "has no real roots", ["x^2+1"]),
+        ("x^2+1=0 has no solution", "has no solution", ["x^2+1=0"]),
+        ("how to use E=mc^2", "how to use", ["E=mc^2"]),
+        ("n^2+1 is odd", "is odd", ["n^2+1"]),
+        ("2^p-1 is prime", "is prime", ["2^p-1"]),
+        (r"log of a product \log(xy)", "log of a product", [r"\log(xy)"]),
+        ("PDE u_t=u_{xx}", "PDE", ["u_t=u_{xx}"]),
+        ("e^{tA} ODEs", "ODEs", ["e^{tA}"]),
+        (r"x_1,\dots,x_n iid", "iid", [r"x_1,\dots,x_n"]),
+        ("A^TA is psd", "is psd", ["A^TA"]),
+        (r"\int_0^1 f one to one", "one to one", [r"\int_0^1 f"]),
         ("H^1 norm", "norm", ["H^1"]),
         ("AR(2) process", "AR(2) process", ["AR(2)"]),
         ("solve x^2=2 for x", "solve for x", ["x^2=2"]),
@@ -135,6 +152,11 @@ def test_words_are_told_from_the_formulas_beside_them(text, words, formulas):
         ("x[n]", "x_n"),
         ("C(n,k)", r"\binom nk"),
         ("x~y", r"x\sim y"),
+        ("mv=mu+Ft", r"mv=\mu+Ft"),
+        ("xi+yj", r"\xi+yj"),
+        ("a∙b+1", r"a\cdot b+1"),
+        (r"\nabla^2u=0 FEM", r"\nabla^2u=0"),
+        (r"a\equiv b\text{ (mod 4)}", r"a\equiv b\pmod4"),
         ("{a}b", r"\{a\}b"),
     ],
 )
@@ -145,7 +167,11 @@ def test_valid_latex_is_read_as_latex_first(text, typed):
 
 @pytest.mark.parametrize(
     ("text", "readings"),
-    [("harmonic sum 1/n", [r"\sum\frac1n", "1/n"]), ("A = L U LU decomposition", ["A=L U", "A=L U L U"])],
+    [
+        ("e^{tA} ODE", ["e^{tA}", "e^{tA}ODE"]),
+        ("harmonic sum 1/n", [r"\sum\frac1n", "1/n"]),
+        ("A = L U LU decomposition", ["A=L U", "A=L U L U"]),
+    ],
 )
 def test_a_word_that_may_belong_to_the_formula_gives_two_readings(text, readings):
     assert [trees(formula) for formula in read_query(text).formulas] == [trees(readings)]

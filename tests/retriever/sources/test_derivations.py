@@ -16,7 +16,7 @@ def trees(formulas):
         (r"a &= b \\ &= c \\ &\le d", ["a=b", "a=c", r"a\le d"]),
         (r"a &= b \\ &\quad + c \nonumber \\[2pt] x &=& y", ["a=b+c", "x=y"]),
         (r"a &= b + \\ & c \\ -x &= 1", ["a=b+c", "-x=1"]),
-        (r"f(x) \\ &\overset{(1)}{=} 1 \\ &= 2", [r"f(x)\overset{(1)}{=}1", "f(x)=2"]),
+        (r"f(x) \\ &\overset{(1)}{=} 1 \\ &= 2", ["f(x)=1", "f(x)=2"]),
         (r"a&=1 \intertext{so $b$} \implies b&=2\\", ["a=1", "b=2"]),
         (
             r"\begin{split}a&=\begin{cases}1&x\\2&y\end{cases}\\&=3\end{split}",
@@ -38,7 +38,7 @@ def test_a_derivation_is_split_into_statements(body, expected):
         (r"a &\ne b \\ &\ne c", [r"a\ne b", r"b\ne c"]),
         (r"a &\not\equiv b \\ &= c", [r"a\not\equiv b", r"a\not\equiv c"]),
         (r"x &\in A \\ &\subset B", [r"x\in A", r"A\subset B"]),
-        (r"a &\overset{(1)}{\le} b \\ &\overset{(2)}{=} c", [r"a\overset{(1)}{\le}b", r"a\le c"]),
+        (r"a &\overset{(1)}{\le} b \\ &\overset{(2)}{=} c", [r"a\le b", r"a\le c"]),
         (r"a &\approx b \\ &= c", [r"a\approx b", r"a\approx c"]),
         (r"x>0 \implies f &= g \\ &= h", [r"x>0\implies f=g", "f=h"]),
         (r"a &= b \quad n > 0 \\ &= c", [r"a=b\quad n>0", "a=c"]),

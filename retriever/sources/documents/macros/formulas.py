@@ -36,14 +36,17 @@ _DRAWING = frozenset(
     )
 )
 # Notes, links, counters and unseen text in a formula, as macros that leave its mathematics.
-NOTES = frozenset(commands("footnote footnotetext marginnote marginpar sidenote"))
+NOTES = frozenset(
+    commands("footnote footnotetext endnote endnotetext pagenote marginnote marginpar sidenote")
+)
 _BESIDE = table(
     {
-        ("o m", ""): "footnote footnotetext marginpar todo index tikzmark stepcounter refstepcounter url",
+        ("o m", ""): "footnote footnotetext endnote endnotetext pagenote marginpar "
+        "todo index tikzmark stepcounter refstepcounter url",
         ("o m o", ""): "marginnote",
         ("m", "{}"): "phantom",
-        ("o o m", ""): "sidenote cite citep citet parencite",
-        ("o", ""): "footnotemark pause IEEEstrut",
+        ("o o m", ""): "sidenote cite citep citet parencite textcite autocite footcite",
+        ("o", ""): "footnotemark endnotemark pause IEEEstrut",
         ("m m", ""): "addtocounter setcounter setlength",
         ("o m m", "{#3}"): "hyperlink hypertarget tikzmarknode eqnmark eqnmarkbox",
         ("m m", "{#1}"): "tooltip pdftooltip texttip mathtip",

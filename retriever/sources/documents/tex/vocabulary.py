@@ -99,7 +99,7 @@ COMMANDS = table(
         ("s o o m", "[…]"): (
             "cite citep citet citealp citealt citeauthor citeyear parencite textcite autocite footcite"
         ),
-        ("o m", " (#2)"): "footnote footnotetext marginpar marginnote sidenote",
+        ("o m", " (#2)"): "footnote footnotetext endnote endnotetext pagenote marginpar marginnote sidenote",
         ("s o m", r"\par #3\par"): "caption subcaption",
         ("s o m", r"\par #3 "): "paragraph subparagraph",
         ("d<> O{•}", " #2 "): "item",
@@ -123,7 +123,7 @@ COMMANDS = table(
         ("o o o m m", "#5"): "parbox",
         ("o m m", "#3"): "rotatebox foreignlanguage",
         ("o d() m", ""): "cmidrule",
-        ("o", " "): "pagebreak nopagebreak footnotemark toprule midrule bottomrule addlinespace",
+        ("o", " "): "pagebreak nopagebreak footnotemark endnotemark toprule midrule bottomrule addlinespace",
         ("d<>", ""): "only onslide uncover visible alert",
     }
 )

@@ -23,6 +23,12 @@ def test_documents_without_lines(program, tmp_path, read, extension):
     assert result.good[0].context.startswith("The mean $") and len(set(result.ids)) == 2
 
 
+def test_words_bullet_multiplies(program, tmp_path, read):
+    subprocess.run([program, "-o", tmp_path / "a.docx"], input="$a∙b+C_∙$".encode(), check=True)
+    [formula] = read(tmp_path / "a.docx").formulas
+    assert parse(formula).tree == parse(r"a\cdot b+C_\bullet").tree
+
+
 ORG = r"""#+TITLE: Notes
 #+LATEX_HEADER: \newcommand{\R}{\mathbb R}
 #+INCLUDE: "OTHER"

@@ -32,12 +32,16 @@ ESCAPED = [
     (r"$E\[X\]$", "E[X]"),
     (r"$$\begin{pmatrix}a\\\\b\end{pmatrix} \in \\{0\\}$$", r"\begin{pmatrix}a\\b\end{pmatrix}\in\{0\}"),
     (r"$a &le; b &amp;lt; c&#43;1$", r"a\le b<c+1"),
+    ("$2&times;k &minus; &alpha;$", r"2\times k-\alpha"),
+    ("$a∙b + (c) ∙ 2 + C_∙ + f(∙)$", r"a\cdot b+(c)\cdot 2+C_\bullet+f(\bullet)"),
     (r"$$\begin{matrix}a &amp; b&c;\end{matrix}$$", r"\begin{matrix}a&b&c;\end{matrix}"),
     (TABLE(r"$\{n \| n>1\}$"), r"\{n|n>1\}"),
     (TABLE(r"$\\|v\\|$"), r"\|v\|"),
 ]
 SHORTCODES = [
     ("$latex e^x &s=2$", "e^x"),
+    ("$latex y&#8221;+y=0$", "y''+y=0"),
+    (r"$latex a=\text{“b”}$", r"a=\text{“b”}"),
     ("$latex n$th", "n"),
     ("[latex]a_1+b_1[/latex]", "a_1+b_1"),
     ("{{< katex display >}}\na*b*c\n{{< /katex >}}", "a*b*c"),
@@ -67,6 +71,25 @@ DISPLAYS = [
     (r"a=b \quad\text{since $c>0$}", ["a=b", "c>0"]),
     (r"\text{Cost} : \text{Price} = 1 : 2", [r"\text{Cost} : \text{Price} = 1 : 2"]),
     (r"a=0 \quad\text{almost surely}", [r"a=0\quad\text{almost surely}"]),
+    *(
+        (f"u&=v+1{note}", ["u=v+1"])
+        for note in [
+            *[r"\quad\eqref{a}", r"\quad(\ref{a})", r"\quad\text{by }\eqref{a}", r"\endnote{x}"],
+            *[r"&\eqref{a}", r"&&\text{by Lemma }\ref{a}", r",\qquad(\text{from }\eqref{a},\eqref{b})."],
+        ]
+    ),
+    (r"r\overset{\eqref{a}}{=}s\stackrel{\text{(a)}}{\le}t\overset{(ii)}=u", [r"r=s\le t=u"]),
+    (r"a&\overset{(c)}{=}b\\&\overset{(d)}{=}c", ["a=b", "a=c"]),
+    (r"X\overset{(d)}{=}Y\overset{f}{\to}Z", [r"X\overset{(d)}{=}Y\overset{f}{\to}Z"]),
+    (r"a=1\text{ or }\dots\text{ or }", [r"a=1\text{ or }\dots\text{ or }"]),
+    (r"a=1,\quad b=f(\dots),\quad\dots", [r"a=1,\quad b=f(\dots),\quad\dots"]),
+    *(
+        (rf"a^p&\equiv a {gap}{modulus}", [r"a^p\equiv a\pmod p"])
+        for gap in ("&&", r"\quad")
+        for modulus in [
+            *[r"\text{(mod $p$)}", r"\mbox{ (modulo p).}", r"(\text{mod $p$})", r"\text{(mod }p\text{)}"],
+        ]
+    ),
 ]
 CASES = [
     *(("a.md", text, [formula]) for text, formula in ESCAPED + SHORTCODES),
@@ -85,6 +108,8 @@ CASES = [
     ("a.jsonl", record("<em>So</em> $a &gt; b$", "On $c &lt; d$"), ["c<d", "a>b"]),
     ("a.jsonl", record("<b>So</b><p>It is\n\n    $a+b$</p>"), ["a+b"]),
     ("a.tex", r"\begin{IEEEeqnarray}[\IEEEeqnarraystrutmode]{rCl}a&=&b\end{IEEEeqnarray}", ["a=b"]),
+    ("a.mmd", "\\begin{verbatim}\nx$a + y$b\n\\end{verbatim}\n\n$c$", ["c"]),
+    ("a.mmd", "$c$\n\\begin{lstlisting}[language=R]\n\n$a$\n\\end{lstlisting}\n$d$", ["c", "d"]),
     ("a.Rnw", "<<one, echo=FALSE>>=\nd$x %*% d$y\n@ % end\n$n=\\Sexpr{d$n}$", [r"n=\square"]),
 ]
 
