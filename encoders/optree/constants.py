@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence, Set
 from itertools import pairwise
 
-from .notation import BIG, commands
-from .shapes import is_offset, nucleus
+from .notation import BIG, INTEGRALS, commands
+from .shapes import is_numeric, is_offset, nucleus
 from .tree import (
     APPLY,
     FRACTION,
@@ -13,6 +13,7 @@ from .tree import (
     NEGATION,
     NUMBER,
     OVER,
+    PRESUP,
     PRIME,
     PRODUCT,
     ROOT,
@@ -30,6 +31,10 @@ PREFIXES = frozenset(["d", r"\Delta", r"\delta"])
 _SPECIAL_FUNCTIONS = frozenset([r"\zeta", r"\Gamma"])
 _NUMBER_SETS = frozenset(rf"\mathbb{{{letter}}}" for letter in "NZQRC")
 _ARITHMETIC = frozenset([SUM, NEGATION, PRODUCT, FRACTION, r"\pm", r"\mp"])
+_USUAL_VECTORS = frozenset("uvwxyz")
+_POWERED_OR_ACTED_ON = _USUAL_VECTORS | frozenset("EFKLV")
+_SET_OPERATORS = frozenset(commands("cup cap setminus bigcup bigcap"))
+_AMOUNTS = frozenset([*"PAFSRC", "PV", "FV"])  # of money
 _RANGES = frozenset(["<", ":", LIST, *commands("le in notin mapsto forall exists")])
 
 # A letter's leaf, then its parent and its other ancestors up to the root.
@@ -38,11 +43,14 @@ Use = tuple[Node, ...]
 
 def fixed_letters(tree: Node, labels: Set[str]) -> set[str]:
     """The letters of the tree that no other can stand for. `labels` has those of all its nodes."""
-    if _TESTS.keys().isdisjoint(labels):
+    letters = _ALWAYS_TESTED & labels
+    if not _MARKS.isdisjoint(labels) and (SUP in labels or PRESUP in labels):
+        letters |= _only_raised(tree, _MARKS & labels)
+    if not letters:
         return set()
-    uses: dict[str, list[Use]] = {}
+    uses: dict[str, list[Use]] = {letter: [] for letter in letters}
     _note_uses(tree, (), uses)
-    return {letter for letter in uses if _TESTS[letter](uses[letter], labels)}
+    return {letter for letter, found in uses.items() if found and _TESTS[letter](found, labels)}
 
 
 def is_prefix(factor: Node, labels: Set[str]) -> bool:
@@ -58,14 +66,52 @@ def is_transpose(power: Node) -> bool:
     return script.label in ("T", r"\dagger") and all(term.kind is not NUMBER for term in terms)
 
 
+def may_be_transpose(power: Node) -> bool:
+    """As `is_transpose`, with the marks that are as often something else: `A^H`, `x^t` and `a^+`."""
+    base, script = power.children
+    if script.label in ("t", "H"):
+        return _may_be_matrix(base)
+    return is_transpose(power) or (script.label == "+" and not script.children and _is_of_letters(base))
+
+
+def _is_of_letters(node: Node) -> bool:
+    return all(nucleus(one).kind is VARIABLE for one in (node.children if node.head == PRODUCT else (node,)))
+
+
+def _may_be_matrix(node: Node) -> bool:
+    """Whether this is a capital, a bold letter or a usual vector, or a sum or product of such."""
+    parts = [nucleus(part) for part in (node.children if node.head in (SUM, PRODUCT) else (node,))]
+    return all(part.kind is not NUMBER for part in parts) and any(
+        part.kind is VARIABLE and (_is_capital(part) or part.label in _USUAL_VECTORS or "bf{" in part.label)
+        for part in parts
+    )
+
+
+def _is_capital(leaf: Node) -> bool:
+    return leaf.kind is VARIABLE and not leaf.label.islower()
+
+
+def _only_raised(tree: Node, letters: Set[str]) -> set[str]:
+    """Those of the letters that are nowhere but alone in a superscript. The search mostly ends early."""
+    left, nodes = set(letters), [tree]
+    for _, label, children, _, _ in nodes:
+        if children:
+            nodes += children[:1] if label in (SUP, PRESUP) and not children[-1].children else children
+        elif label in left:
+            left.remove(label)
+            if not left:
+                break
+    return left
+
+
 def _note_uses(node: Node, above: Use, uses: dict[str, list[Use]]) -> None:
     if node.children:
         above = (node, *above)
         for child in node.children:
-            if child.children or child.label in _TESTS:
+            if child.children or child.label in uses:
                 _note_uses(child, above, uses)
     elif node.kind is VARIABLE:
-        uses.setdefault(node.label, []).append((node, *above))
+        uses[node.label].append((node, *above))
 
 
 def _head(use: Use) -> str:
@@ -79,7 +125,7 @@ def _is_base(use: Use, label: str) -> bool:
 def _arguments(use: Use) -> tuple[Node, ...]:
     """What the letter is called on, perhaps with scripts or primes; nothing if it is not called."""
     for node, parent in pairwise(use):
-        if parent.children[0] is not node or parent.label not in (APPLY, SUB, SUP, PRIME):
+        if parent.children[0] is not node or parent.label not in (APPLY, SUB, SUP, PRIME, r"\tilde"):
             break
         if parent.label == APPLY:
             return parent.children[1:]
@@ -95,7 +141,14 @@ def _is_in_script(use: Use) -> bool:
 
 def _is_introduced(use: Use) -> bool:
     """Whether the letter is given a domain or a type, or is the variable of a limit."""
-    return _is_base(use, r"\in") or _is_base(use, ":") or _head(use) == UNDER
+    return _is_base(use, r"\in") or _is_base(use, ":") or (_head(use) == UNDER and not _is_bound_or_base(use))
+
+
+def _is_bound_or_base(use: Use) -> bool:
+    """Whether the letter is a bound of an integral that has two, or the base of a logarithm."""
+    if _head(use) not in (UNDER, OVER) or len(use) < 3:
+        return False
+    return use[2].label == "log" or (use[2].label in INTEGRALS and use[2].children[-1].head == OVER)
 
 
 def _is_pi(uses: Sequence[Use], _: Set[str]) -> bool:
@@ -127,9 +180,17 @@ def _is_plainly_a_number(use: Use) -> bool:
         return any(
             side.label in BIG or side.label[:3] == "2.7" or side.head == SUM for side in use[1].children
         )
-    if _head(use) == UNDER:
-        return use[2].label == "log"
-    return _head(use) in (FRACTION, ROOT, "log", "ln")
+    return _head(use) in (FRACTION, ROOT, "log", "ln") or _is_bound_or_base(use) or _is_among_numbers(use)
+
+
+def _is_among_numbers(use: Use) -> bool:
+    """Whether it is added to or compared with numbers alone, as in `e-1`, and outside a script."""
+    letter, *above = use[1:] if _head(use) == NEGATION else use
+    if not above or above[0].label not in (SUM, "<", r"\le"):
+        return False
+    if any(parent.label in (SUB, SUP) and parent.children[0] is not node for node, parent in pairwise(use)):
+        return False
+    return all(operand is letter or is_numeric(operand) for operand in above[0].children)
 
 
 def _is_imaginary(uses: Sequence[Use], labels: Set[str]) -> bool:
@@ -142,7 +203,21 @@ def _is_imaginary(uses: Sequence[Use], labels: Set[str]) -> bool:
         return False
     if any(_is_in_script(use) or _head(use) in _RANGES - {LIST} for use in uses):
         return False
+    if not _AMOUNTS.isdisjoint(labels) and _is_interest(uses):
+        return False
     return any(_is_squared(use) or _is_in_complex_number(use) for use in uses)
+
+
+def _is_interest(uses: Sequence[Use]) -> bool:
+    """Whether it is in a power like `(1+i)^n`, and elsewhere only a divisor."""
+    others = [use for use in uses if _head(use) != FRACTION]
+    return bool(others) and all(
+        _head(use) == SUM
+        and [term.label for term in use[1].children] == ["1", "i"]
+        and _is_base(use[1:], SUP)
+        and not is_numeric(use[2].children[1])
+        for use in others
+    )
 
 
 def _is_in_exponential(use: Use) -> bool:
@@ -162,11 +237,13 @@ def _is_in_complex_number(use: Use) -> bool:
         return not (is_offset(use[1]) and use[1].children[0] is use[0])
     if head == NEGATION and len(use) > 2 and use[2].label == SUM:
         return use[2].children[0].label not in ("n", "m", "k", "N")
-    if head == INDEX:
+    if head in (INDEX, APPLY):
         return use[1].children[0].label in _NUMBER_SETS
+    if head == "|…|":  # `|i|\le n` bounds an index.
+        return _head(use[1:]) not in _RANGES
     if head == "=":
         return any(side.head == ROOT for side in use[1].children)
-    return head in _ARITHMETIC or head == ROOT or _is_base(use, SUP)
+    return head in _ARITHMETIC or head in (ROOT, r"\bar", "arg", "Re", "Im") or _is_base(use, SUP)
 
 
 def _is_engineers_imaginary(uses: Sequence[Use], labels: Set[str]) -> bool:
@@ -186,6 +263,21 @@ def _marks_a_transpose(uses: Sequence[Use], _: Set[str]) -> bool:
     return any(_head(use) == SUP and use[1].children[1] is use[0] and is_transpose(use[1]) for use in uses)
 
 
+def _marks_an_adjoint(uses: Sequence[Use], _: Set[str]) -> bool:
+    """Whether t or H is written only as in `A^t` and `x^Hy`. A lone `x^t` is a power, and `L^H` a field."""
+    for use in uses:
+        base = use[1].children[0]
+        is_lone = _head(use) == SUP and _head(use[1:]) != PRODUCT
+        if not _may_be_matrix(base) or (is_lone and base.label in _POWERED_OR_ACTED_ON):
+            return False
+    return True
+
+
+def _marks_a_complement(uses: Sequence[Use], _: Set[str]) -> bool:
+    bases = (use[1].children[0] for use in uses)
+    return any(_is_capital(nucleus(base)) or base.head in _SET_OPERATORS for base in bases)
+
+
 def _is_differential(uses: Sequence[Use], labels: Set[str]) -> bool:
     return any(
         _head(use) == PRODUCT and use[1].children[-1] is not use[0] and is_prefix(use[0], labels)
@@ -202,4 +294,8 @@ _TESTS: dict[str, Callable[[Sequence[Use], Set[str]], bool]] = {
     "d": _is_differential,
     **dict.fromkeys(LANDAU, _is_landau),
     **dict.fromkeys(_SPECIAL_FUNCTIONS, _is_called),
+    **dict.fromkeys("tH", _marks_an_adjoint),
+    "c": _marks_a_complement,
 }
+_MARKS = frozenset("tHc")  # These are common letters, and are tested only if every use is a superscript.
+_ALWAYS_TESTED = frozenset(_TESTS) - _MARKS

@@ -26,6 +26,10 @@ def spans_of(latex: str, tree: Node, matched: list[bool], written: Node) -> tupl
             for pair in pairwise(sorted(node.children, key=lambda child: child.start)):
                 if not all(any(matched[numbers[id(below)]] for below in child.walk()) for child in pair):
                     paint(pair[0].end, pair[1].start, False)
+    for node in nodes:
+        if node.head == SUP and not matched[numbers[id(node)]]:
+            for start, end in _script_marks(latex, node):
+                paint(start, end, False)
     if tree is not written and not all(matched):
         for sign in _moved_signs(written, [node for node in nodes if matched[numbers[id(node)]]]):
             paint(sign.start, sign.start + 1, False)
@@ -36,6 +40,16 @@ def spans_of(latex: str, tree: Node, matched: list[bool], written: Node) -> tupl
             start = run.start() + len(text) - len(text.lstrip())
             spans.append((start, start + len(text.strip())))
     return tuple(spans)
+
+
+def _script_marks(latex: str, power: Node) -> list[Span]:
+    """The caret and braces of a superscript that lies within its base's span, as it does in `x_n^{2}`."""
+    base, script = power.children
+    caret = latex.rfind("^", base.start, script.start)
+    if caret < 0 or script.end > base.end:
+        return []
+    closing = latex.find("}", script.end, base.end) if "{" in latex[caret : script.start] else -1
+    return [(caret, script.start), (script.end, max(closing + 1, script.end))]
 
 
 def _moved_signs(written: Node, matched: list[Node]) -> list[Node]:

@@ -66,5 +66,8 @@ def _as_written(node: Node, written: Node) -> Node:
             return source
     children = [_as_written(child, written) for child in node.children]
     if node.head == PRIME and len(children) == 2:  # Only the normal form has a prime that names its variable.
-        return branch(FRACTION, [branch(DIFFERENTIAL, [child], -1, -1) for child in children], -1, -1)
+        function, variable = children
+        if variable.head != r"\partial":
+            variable = branch(DIFFERENTIAL, [variable], -1, -1)
+        return branch(FRACTION, [branch(variable.label, [function], -1, -1), variable], -1, -1)
     return node._replace(children=tuple(children))

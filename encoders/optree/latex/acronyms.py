@@ -1,7 +1,7 @@
 """Which short runs of letters a formula uses as names, where their spelling alone does not say.
 
-In `KE = mv^2/2` the K and the E never part, and they make a whole side, so they are one name. In `AB = BA`
-and `B^2 - 4AC` the runs are products.
+In `KE = mv^2/2` the K and the E never part, and they are a usual name. In `AB = BA`, `VP = nRT` and
+`B^2 - 4AC` the runs are products. To take a product for a name loses more matches than the opposite does.
 """
 
 import re
@@ -37,7 +37,6 @@ _PRODUCTS = re.compile(
 _FIGURE = re.compile(r"\\(?:angle|triangle|overline|overrightarrow|vec|parallel|perp)(?![a-z])|\|[A-Z]{2}\|")
 _STARTS_CLAUSE = re.compile(r"(?:^|,|\\\\)[\s{&]*$")
 _DEFINED = re.compile(r"[\s}_]*+(?:\([^()]*\))?[\s}&]*+(?::?=|\\approx|\\equiv)")
-_EQUALS_CAPITALS = re.compile(r"\s*=\s*[A-Z]{1,2}[\s}_.,]*$")  # as in `VU = Q`, which multiplies matrices
 _ENDS = re.compile(r"[\s}_.,]*$")
 _ARGUMENTS = re.compile(r"[\s_]*[(\[][^-+()]*[)\]]")
 _OPERATOR_AND_FUNCTION = re.compile("[ADL][FGH]")  # as in `DF(x)`
@@ -110,13 +109,18 @@ def _stays_whole(letters: str, counts: Counter[str], lone: set[str]) -> bool:
 
 
 def _is_used_as_name(letters: str, before: str, after: str, *, recurs: bool) -> bool:
-    """Whether its place shows a run to be a name. Two letters need more to show it than three do."""
+    """Whether its place shows a name. Two capitals need several arguments, or to be called twice."""
     is_first, is_long = not before.strip(" {"), len(letters) > 2
-    if arguments := _ARGUMENTS.match(after):
-        is_likely = is_first or is_long or recurs or "," in arguments[0]
-        return is_likely and not _OPERATOR_AND_FUNCTION.fullmatch(letters)
+    arguments = _ARGUMENTS.match(after)
+    if letters.isupper() and not is_long:
+        is_called = arguments is not None and (recurs or "," in arguments[0])
+        return is_called and not _OPERATOR_AND_FUNCTION.fullmatch(letters)
+    if arguments:
+        return is_first or is_long or recurs or "," in arguments[0]
     if _STARTS_CLAUSE.search(before) and _DEFINED.match(after):
-        return is_long or not _EQUALS_CAPITALS.match(after)
+        return True
+    if letters.isupper():
+        return recurs
     is_subscripted = after.lstrip("}").startswith("_")
     return (is_first and (is_subscripted or _ENDS.match(after) is not None)) or (
         is_long and (recurs or is_subscripted)

@@ -46,14 +46,16 @@ def notations(tree: Node) -> set[str]:
 
 def _normalise(tree: Node, topics: set[str]) -> Node:
     labels: set[str] = set()
-    tree = _rewritten(labels, topics, tree)
-    # These two depend on what else the formula holds.
+    written, tree = tree, _rewritten(labels, topics, tree)
+    # These depend on what else the formula holds.
     if symbols.has_vectors(labels) and (plain := symbols.plain_vectors(tree)):
         topics.add("bold and arrow vectors")
         tree = plain
     if derivatives.may_have_subscripts(labels) and (derived := derivatives.from_subscripts(tree)):
         topics.add("derivatives")
         tree = derived
+    if "derivatives" in topics and derivatives.may_have_both_kinds(labels):
+        tree = derivatives.with_partials_apart(tree, written)
     return tree
 
 

@@ -138,6 +138,36 @@ def _subscript_variables(node: Node) -> tuple[Node, ...]:
     return variables if all(one.label in _COORDINATES for one in variables) else ()
 
 
+def may_have_both_kinds(labels: Set[str]) -> bool:
+    has_total = DIFFERENTIAL in labels or not labels.isdisjoint(_DOTS)
+    return has_total and (_PARTIAL in labels or may_have_subscripts(labels))
+
+
+def with_partials_apart(tree: Node, written: Node) -> Node:
+    """Where a variable has both total and partial derivatives, put ∂ before it in the partial ones."""
+    partial: set[int] = set()  # The normal tree has the very leaves of the tree as written.
+    for node in written.walk():
+        if node.head == _PARTIAL:
+            for child in node.children:
+                partial.update(
+                    map(id, factors_of(child.children[0] if child.head in (SUP, UNDER) else child))
+                )
+        else:
+            partial.update(map(id, _subscript_variables(node)))
+    variables = [node.children[1] for node in tree.walk() if node.head == PRIME and len(node.children) == 2]
+    total = {variable for variable in variables if id(variable) not in partial}
+
+    def change(node: Node) -> Node | None:
+        if node.head != PRIME or id(variable := node.children[-1]) not in partial:
+            return None
+        is_contrasted = len(node.children) == 2 and variable in total
+        return (
+            over(node, PRIME, node.children[0], over(variable, _PARTIAL, variable)) if is_contrasted else None
+        )
+
+    return replaced(tree, change) if any(id(one) in partial and one in total for one in variables) else tree
+
+
 def other_notation(tree: Node) -> Node | None:
     """A normal tree with primes for its derivatives by one variable, or with a variable for its primes."""
     nodes = list(tree.walk())

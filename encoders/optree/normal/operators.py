@@ -1,6 +1,7 @@
 """One form for probabilities and expectations, definitions, and a few other operators."""
 
 from ..notation import NAMES
+from ..order.relations import DEFINING_MARKS
 from ..shapes import arguments, is_letter, nucleus, product
 from ..tree import (
     APPLY,
@@ -30,7 +31,6 @@ _LETTERS = {
 }
 _EXPECTATION, _VARIANCE = r"\mathbb{E}", r"\mathbb{V}"
 _FUNCTIONS = {name.lower(): name for name in NAMES if name != "Pr"}
-_DEFINING = frozenset(["def", "df", "defn", r"\Delta", r"\triangle"])
 _INVERSES = {name: f"arc{name}" for name in ("sin", "cos", "tan", "cot", "sec", "csc")} | {
     f"{name}h": f"ar{name}h" for name in ("sin", "cos", "tan")
 }
@@ -88,12 +88,12 @@ def _unbraced(operands: list[Node]) -> tuple[Node, ...]:
 
 
 def _equals(node: Node) -> Node | None:
-    """`:=`, and an equals sign with "def" above it, are `=`."""
-    kept = [one for one in node.children if one.head != OVER or one.children[0].label not in _DEFINING]
+    """`:=`, and an equals sign with "def" above it, are `=`. What `=:` defines comes first too."""
+    kept = [one for one in node.children if one.head != OVER or one.children[0].label not in DEFINING_MARKS]
     if node.label == "=" and len(kept) == len(node.children) and all(one.head != "=" for one in kept):
         return None
     sides = [side for one in kept for side in (one.children if one.head == "=" else [one])]
-    return over(node, "=", *sides)
+    return over(node, "=", *(sides[::-1] if node.label == r"\eqqcolon" else sides))
 
 
 def _assignment(node: Node) -> Node | None:

@@ -6,6 +6,7 @@ doubt. They decide only what a match is called. Terms and alignment take every s
 
 from collections.abc import Sequence, Set
 
+from ..constants import LANDAU
 from ..notation import COMMUTATIVE, commands
 from ..shapes import holds_relation, is_symbol, nucleus
 from ..tree import (
@@ -31,6 +32,7 @@ from ..tree import (
 from .contrasts import contrasted
 from .grades import BOLD
 from .products import GENERATORS, Products, spells_word
+from .relations import defines, gives_distribution, has_landau_term
 
 __all__ = ["BOLD", "GENERATORS", "TENSOR_INDICES", "kept_orders", "spells_word"]
 
@@ -43,6 +45,7 @@ _INTRANSITIVE = frozenset([r"\ne", r"\perp", r"\approx", r"\not\equiv", r"\not\s
 _LOGIC = frozenset(commands("vee neg implies iff forall exists"))
 _ORDINALS = frozenset(commands("alpha beta gamma xi"))
 _NOT_OF_ORDINALS = frozenset([NEGATION, FRACTION, ROOT])
+_NO_SIZES = frozenset([*"xyz", r"\pi"])  # A cross between one of these and a number only multiplies.
 _PROPOSITIONS = frozenset("pqrPQR")
 _FUNCTIONS_OF_STATE = frozenset("fgFGHL")  # In braces, one of these and another letter are a Poisson bracket.
 
@@ -68,6 +71,7 @@ def kept_orders(
         Products(nodes, labels, written, PRODUCT in in_two_orders),
         not _GAPS.isdisjoint(labels),
     )
+    is_definition, may_have_bounds = written is not None and defines(written), not LANDAU.isdisjoint(labels)
     found: dict[int, Sequence[bool]] = {}
     for node in free:
         if id(node) in lists or (has_gaps and any(operand.label in _GAPS for operand in node.children)):
@@ -75,7 +79,11 @@ def kept_orders(
         elif node.label == PRODUCT:
             if sum(kept := products.kept_factors(node)) > 1:
                 found[id(node)] = kept
-        elif node.label in in_two_orders or _is_sequence(node, node is nodes[0], labels):
+        elif node.label in in_two_orders or (
+            is_definition or (may_have_bounds and has_landau_term(node))
+            if node.label == "="
+            else _is_sequence(node, node is nodes[0], labels)
+        ):
             found[id(node)] = [True] * len(node.children)
     return found
 
@@ -85,7 +93,7 @@ def _is_sequence(node: Node, is_root: bool, labels: Set[str]) -> bool:
     label, operands = node.label, node.children
     if label == SUM:  # Ordinals do not commute, and `0+a=a` is another law than `a+0=a`.
         names = [operand.label for operand in operands]
-        has_ordinal = r"\omega" in names or (
+        has_ordinal = (r"\omega" in labels and any(map(_is_omega, operands))) or (
             not _ORDINALS.isdisjoint(names) and labels.isdisjoint(_NOT_OF_ORDINALS)
         )
         return "0" in names or (has_ordinal and any(operand.kind is NUMBER for operand in operands))
@@ -95,7 +103,18 @@ def _is_sequence(node: Node, is_root: bool, labels: Set[str]) -> bool:
         return not is_root or len(operands) > 2
     if label == SET:
         return _is_bracket(operands)
-    return label in (r"\times", "*") or (label in _INTRANSITIVE and len(operands) > 2)
+    if label == r"\sim":
+        return gives_distribution(operands)
+    if label == r"\times":
+        others = [operand.label for operand in operands if operand.kind is not NUMBER]
+        return len(others) != 1 or others[0] not in _NO_SIZES
+    return label == "*" or (label in _INTRANSITIVE and len(operands) > 2)
+
+
+def _is_omega(term: Node) -> bool:
+    """`\\omega_1` and `\\omega^\\alpha` may be ordinals, but `\\omega^2` is more often of a frequency."""
+    is_power = term.head == SUP and term.children[1].kind is NUMBER
+    return nucleus(term).label == r"\omega" and not is_power
 
 
 def _are_statements(operands: Sequence[Node]) -> bool:

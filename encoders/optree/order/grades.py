@@ -3,7 +3,7 @@
 from enum import IntEnum
 from functools import lru_cache
 
-from ..constants import is_transpose
+from ..constants import may_be_transpose
 from ..names import ELEMENTARY
 from ..notation import ACCENTS, BIG, PREFIX, commands
 from ..shapes import is_derivative_operator, nucleus
@@ -95,6 +95,10 @@ class Grades:
             return VECTOR if nucleus(first).label in _UNIT_VECTORS or self.of(first) is VECTOR else MATRIX
         if label in PREFIX or is_derivative_operator(node):
             return OPERATOR
+        if label == FRACTION and node.children[-1].head == SUM:  # perhaps a resolvent, `\frac1{z-H}`
+            return max(self.of(first), CAPITAL if self.of(node.children[-1]) >= CAPITAL else SCALAR)
+        if label == PRESUP and node.children[-1].label in ("t", "T"):
+            return MATRIX
         if label in _KEEP_GRADE:
             return self.of(first)
         return MATRIX if label == TABLE or GAP in label else LETTER
@@ -115,7 +119,11 @@ class Grades:
         if script.kind is NUMBER:
             return SCALAR if grade <= VECTOR else grade
         is_inverse = script.head == NEGATION and script.children[0].label == "1"
-        if is_inverse or is_transpose(power) or (script.label == "*" and base.label not in ("z", "w", "c")):
+        if (
+            is_inverse
+            or may_be_transpose(power)
+            or (script.label == "*" and base.label not in ("z", "w", "c"))
+        ):
             return MATRIX
         return self._of_exponential(script) if base.label == "e" else grade
 

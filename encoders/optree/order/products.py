@@ -8,8 +8,23 @@ from string import ascii_lowercase
 from ..constants import PREFIXES, is_prefix
 from ..names import ELEMENTARY
 from ..notation import BIG, commands
-from ..shapes import is_derivative, is_numeric, nucleus
-from ..tree import APPLY, FRACTION, NUMBER, OTHER, PRIME, PRODUCT, ROOT, SUB, SUM, SUP, TEXT, VARIABLE, Node
+from ..shapes import is_derivative, is_numeric, is_symbol, nucleus
+from ..tree import (
+    APPLY,
+    FRACTION,
+    NEGATION,
+    NUMBER,
+    OTHER,
+    PRIME,
+    PRODUCT,
+    ROOT,
+    SUB,
+    SUM,
+    SUP,
+    TEXT,
+    VARIABLE,
+    Node,
+)
 from .grades import BOLD, CAPITAL, COEFFICIENTS, LETTER, MATRIX, OPERATOR, VECTOR, Grade, Grades
 
 # A product of these alone is a composition, or is of elements of a group.
@@ -20,6 +35,11 @@ _QUATERNIONS = frozenset([*"ijk", *(f"{BOLD}{letter}}}" for letter in "ijk")])
 _NEED_NUMBERS = (ELEMENTARY - {"exp"}) | {ROOT}
 _SHOW_NUMBERS = ELEMENTARY | BIG | {FRACTION, ROOT, "!", *commands("approx propto binom hbar")}
 _UNKNOWNS = frozenset("abnxyz")  # A number after any other lone letter more often makes a name.
+_USUAL_VECTORS = frozenset([*"uvwxy", *commands("psi phi xi")])
+_SIZES = frozenset(["|…|", r"\|…\|", r"\langle…\rangle", r"\lambda"])  # Vectors are divided by these too.
+_PERMUTATIONS = frozenset([*"fg", *commands("sigma tau pi rho alpha beta gamma")])
+_PIECES_OF_STRINGS = frozenset("uvwxyz")
+_CONJUGATES = frozenset([r"\bar", r"\tilde"])
 _VOWELS = frozenset("aeiou")
 
 
@@ -40,13 +60,21 @@ class Products:
                 return ()
         grades = [self._grades.of(factor) for factor in factors]
         highest = max(grades)
-        if highest is OPERATOR or self._is_contrasted or self._has_prefix(factors) or _is_string(factors):
+        if highest is OPERATOR or self._is_contrasted or self._has_prefix(factors):
+            return [factor.kind is not NUMBER for factor in factors]
+        if len(factors) == 2 and self._are_known_numbers(product, highest):
+            return ()
+        if _is_string(factors) or (len(factors) > 2 and self._is_cycle(product)):
             return [factor.kind is not NUMBER for factor in factors]
         if self._has_no_numbers and self._is_of_elements(product, highest):
-            return [highest < CAPITAL or factor.label not in COEFFICIENTS for factor in factors]
+            return [highest < CAPITAL or not _is_coefficient(factor) for factor in factors]
         if highest is MATRIX:
             return self._kept_beside_matrix(factors, grades)
-        if highest is CAPITAL and LETTER in grades and not self._is_of_numbers:
+        if (
+            highest is CAPITAL
+            and LETTER in grades
+            and (_has_usual_vector(factors) or not self._is_of_numbers)
+        ):
             return [grade >= LETTER for grade in grades]
         if highest is VECTOR and grades.count(VECTOR) == 2:  # a dot product
             return ()
@@ -67,6 +95,35 @@ class Products:
         if product is not self._nodes[0] or factors[-1].kind is not NUMBER:
             return False
         return all(not factor.children and factor.label not in _UNKNOWNS for factor in factors)
+
+    def _are_known_numbers(self, product: Node, highest: Grade) -> bool:
+        """Whether two factors are those of `\\hat p(1-\\hat p)`, `\\frac{R_1R_2}{R_1+R_2}` or `E=hf`."""
+        first, second = product.children
+        if highest is MATRIX:
+            return _is_offset_of(first, second) or _is_offset_of(second, first)
+        if highest is CAPITAL:
+            return FRACTION in self._labels and id(product) in self._over_their_sums
+        return "E" in self._labels and {first.label, second.label} == {"h", "f"}
+
+    @cached_property
+    def _over_their_sums(self) -> set[int]:
+        """The `id` of each numerator whose factors are the terms of its denominator."""
+        fractions = (node.children for node in self._nodes if node.head == FRACTION)
+        return {
+            id(parts[0])
+            for parts in fractions
+            if parts[-1].head == SUM and set(parts[0].children) == set(parts[-1].children)
+        }
+
+    def _is_cycle(self, product: Node) -> bool:
+        """Whether small letters are what a permutation equals. The tree has lost a cycle's brackets."""
+        root = self._nodes[0]
+        if len(root.children) != 2 or root.label not in ("=", r"\coloneqq"):
+            return False
+        name, other = root.children if root.children[1] is product else root.children[::-1]
+        if other is not product or nucleus(name).label not in _PERMUTATIONS:
+            return False
+        return all(is_symbol(one) and nucleus(one).label in ascii_lowercase for one in product.children)
 
     def _has_prefix(self, factors: Sequence[Node]) -> bool:
         labels = self._labels
@@ -115,8 +172,9 @@ class Products:
             return SUM not in self._labels
         if id(product) in self._neutral_sides:
             return True
-        if SUM in self._labels:
-            return self._is_law
+        if SUM in self._labels:  # The rule for `(uv)'` is about functions, unless it has capitals.
+            is_product_rule = highest is LETTER and any(side.head == PRIME for side in root.children)
+            return not is_product_rule and self._is_law
         return any(self._uses[symbol] > 1 for symbol in _symbols(product))
 
     @cached_property
@@ -153,7 +211,9 @@ def _is_string(factors: Sequence[Node]) -> bool:
     """Whether these are letters of a word, or things that by custom do not commute."""
     letters = [_head_letter(factor) if factor.children else factor.label for factor in factors]
     distinct = set(letters)
-    if len(distinct) < len(letters) and any(letters.count(letter) > 1 for letter in distinct & GENERATORS):
+    if len(distinct) < len(letters) and (
+        any(letters.count(letter) > 1 for letter in distinct & GENERATORS) or _has_conjugate(factors, letters)
+    ):
         return True
     if ("j" in distinct or r"\mathbf{j}" in distinct) and len(distinct & _QUATERNIONS) > 1:
         return True
@@ -161,9 +221,46 @@ def _is_string(factors: Sequence[Node]) -> bool:
         return True
     if len(factors) < 3:
         return False
+    if distinct <= _PIECES_OF_STRINGS and _is_pumped(factors):
+        return True
     plain = "".join([one.label if len(one.label) == 1 and one.kind is VARIABLE else " " for one in factors])
     runs = [run for run in plain.split() if len(run) > 1 and "".join(sorted(run)) not in ascii_lowercase]
     return any(spells_word(run) or len(set(run)) < len(run) for run in runs)
+
+
+def _has_conjugate(factors: Sequence[Node], letters: list[str]) -> bool:
+    """Whether a letter meets its transpose, as in `a^ta`, or its conjugate across a factor: `qv\\bar q`."""
+    bare = {factor.label: at for at, factor in enumerate(factors) if factor.kind is VARIABLE}
+    return any(
+        (factor.head == SUP and factor.children[1].label == "t" and letter != "e")
+        or (factor.head in _CONJUGATES and abs(at - bare[letter]) > 1)
+        for at, (factor, letter) in enumerate(zip(factors, letters, strict=True))
+        if letter in bare
+    )
+
+
+def _is_pumped(factors: Sequence[Node]) -> bool:
+    """Whether some pieces of a string are repeated and others are not, as in `uv^iw`."""
+    return any(not factor.children for factor in factors) and any(
+        factor.head == SUP and factor.children[1].kind is VARIABLE for factor in factors
+    )
+
+
+def _is_offset_of(total: Node, letter: Node) -> bool:
+    """Whether a sum has only numbers and this letter under a hat, and so commutes with it."""
+    if total.head != SUM or letter.head != r"\hat":
+        return False
+    terms = (term.children[0] if term.head == NEGATION else term for term in total.children)
+    return all(term.kind is NUMBER or term == letter for term in terms)
+
+
+def _is_coefficient(factor: Node) -> bool:
+    is_boltzmanns = factor.head == SUB and [part.label for part in factor.children] == ["k", "B"]
+    return is_boltzmanns or factor.label in COEFFICIENTS
+
+
+def _has_usual_vector(factors: Sequence[Node]) -> bool:
+    return any(factor.label != SUP and nucleus(factor).label in _USUAL_VECTORS for factor in factors)
 
 
 def _head_letter(factor: Node) -> str:
@@ -185,4 +282,6 @@ def _shows_numbers(node: Node) -> bool:
 
 
 def _divides_by_letter(fraction: Node) -> bool:
-    return bool(fraction.children) and not is_numeric(fraction.children[-1]) and not is_derivative(fraction)
+    if not fraction.children or nucleus(below := fraction.children[-1]).label in _SIZES:
+        return False
+    return not is_numeric(below) and not is_derivative(fraction)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ....encoders.compiled import inner_kernel, kernel
 from ....encoders.optree.fillers import IS_PART, JOINS, LISTS, NOTHING, OPERAND, REVERSIBLE, TRAITS
-from ....encoders.optree.tree import APPLY, LIST, SUM, branch, empty
+from ....encoders.optree.tree import APPLY, FUNCTION, LIST, PRODUCT, SUM, Node, branch, empty
 from ....encoders.packing import (
     ARITY,
     FIXED,
@@ -41,6 +41,7 @@ def _operator(label: str) -> int:
 
 
 _CALL, _LIST, _SUM, _EMPTY = _operator(APPLY), _operator(LIST), _operator(SUM) | 1, int(pack(empty(0))[1][0])
+_PRODUCT, _NABLA = _operator(PRODUCT), int(pack(Node(FUNCTION, r"\nabla"))[1][0])
 _CALL_TRAITS = TRAITS[APPLY]  # A call has the symbol of a product.
 _SYMBOLS, _TRAITS = np.array(
     sorted((_operator(label) >> SYMBOL_SHIFT, traits) for label, traits in TRAITS.items() if label != APPLY)
@@ -291,6 +292,14 @@ def _place(
             name = _hash(tree, state, above, node, tree[above] if state.traits[parent] & JOINS else _LIST)
         for slot in range(count):
             name = name if may_fill(wish, tree[free[slot]]) else 0
+        # A value that ends in the nabla of a divergence would make a gradient of the next factor.
+        last = free[count - 1]
+        if (
+            tree[last] == _NABLA
+            and tree[above] & ~(ARITY | MARKS) == _PRODUCT
+            and last + 1 < state.ends[above]
+        ):
+            name = 0
     elif code & ARITY:
         state.flipped[node], state.skipped[node] = variant % variants, variant // variants
         fits = _fits_operator(template, tree, state, node, other, is_part and not node)
@@ -417,7 +426,7 @@ def _fits_operator(
         traits & JOINS != 0 or theirs & RELATION != 0 or (is_unordered and not wish)
     )
     if state.is_open[node]:
-        return state.skipped[node] <= (0 if is_unordered else spare)
+        return bool(state.skipped[node] <= (0 if is_unordered else spare))
     takes_several, child = False, node + 1
     while child < template.ends[node]:
         takes_several, child = takes_several or template.wishes[child] == OPERAND, template.ends[child]

@@ -31,6 +31,9 @@ def marked(hit):
         ("x-2y", "«y-2x»", "renamed", {"x": "y", "y": "x"}),
         ("x^2+1", r"\frac {1} {«α²+1»}", "contains", {"x": r"\alpha"}),
         ("a+b", "«a»+7+«b»", "contains", {}),
+        ("?a_n", "«x_n»^2", "contains", {"?a": "x"}),
+        ("y_n", "«x»^{2}«_n»", "contains", {"y": "x"}),
+        ("y_n", "«x_{n}»^{k+1}", "contains", {"y": "x"}),
         ("a+b", r"$\sqrt{«a+b»+7}$", "contains", {}),
         (r"\frac1{x^2+1}", "«x^2+1»", "part", {}),
         ("x^2+1", "«x^2+»5", "similar", {}),
@@ -141,6 +144,14 @@ def test_a_formula_that_fills_the_wildcards_comes_first(search, query, better, w
 def test_an_operator_or_a_number_is_found_in_a_crowd(search, query, wanted):
     crowd = [rf"{n}\alpha A B=x^y\beta-z\dots" for n in range(1200)]
     assert search(query, wanted, *crowd, weight=0)[0].formula == wanted
+
+
+def test_a_wildcard_does_not_turn_a_divergence_into_a_gradient(search):
+    hits = search("?a?b=0", r"\nabla\cdot u=0", r"\rho\nabla\cdot u=0")
+    assert {hit.formula: hit.match for hit in hits} == {
+        r"\nabla\cdot u=0": "similar",
+        r"\rho\nabla\cdot u=0": "exact",
+    }
 
 
 def test_a_wildcard_alone_is_refused(search):

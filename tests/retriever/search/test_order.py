@@ -36,6 +36,16 @@ A\cup B  ~  B\cup A
 x<1\wedge y<2  ~  y<2\wedge x<1
 a+b=b+a  ~  b+a=a+b
 \{0,1\}  ~  \{1,0\}
+k_BT  ~  Tk_B
+2\times x  ~  x\times2
+\frac{R_1R_2}{R_1+R_2}  ~  \frac{R_2R_1}{R_1+R_2}
+\hat p(1-\hat p)  ~  (1-\hat p)\hat p
+(uv)'=u'v+uv'  ~  (uv)'=vu'+uv'
+E=hf  ~  E=fh
+y=ab^t  ~  y=b^ta
+z\bar z+1  ~  \bar zz+1
+f(x)\sim g(x)  ~  g(x)\sim f(x)
+1+\omega^2  ~  \omega^2+1
 """)
 
 KEPT_ORDERS = pairs(r"""
@@ -84,6 +94,25 @@ uv\le v  ~  vu\le v
 1+x+\dots+x^n  ~  1+x+x^n+\dots
 D(P\|Q)  ~  D(Q\|P)
 \{f,H\}  ~  \{H,f\}
+\frac{\|Ax\|}{\|x\|}  ~  \frac{\|xA\|}{\|x\|}
+\frac{Av}{\lambda}  ~  \frac{vA}{\lambda}
+\frac{Bu}{h}  ~  \frac{uB}{h}
+\frac{|gH|}{|H|}  ~  \frac{|Hg|}{|H|}
+\frac{1}{z-H}V  ~  V\frac{1}{z-H}
+x^tx  ~  xx^t
+a^ta  ~  aa^t
+u^tv  ~  vu^t
+w^Hy+1  ~  yw^H+1
+H=\hbar\omega a^+a  ~  H=\hbar\omega aa^+
+O(n)=O(n^2)  ~  O(n^2)=O(n)
+o(x)=O(x)  ~  O(x)=o(x)
+X\sim N(0,1)  ~  N(0,1)\sim X
+Q\sim\chi^2_n  ~  \chi^2_n\sim Q
+\sigma=(a\,b\,c)  ~  \sigma=(a\,c\,b)
+\sigma=(x_1\,x_2\,x_3)  ~  \sigma=(x_1\,x_3\,x_2)
+\omega_1+1  ~  1+\omega_1
+qv\bar q  ~  \bar qvq
+uv^iw  ~  wv^iu
 """)
 
 CONSTANTS = pairs(r"""
@@ -100,6 +129,17 @@ o(h)  ~  f(h)
 M^T+M  ~  M^n+M
 t\,dt  ~  t\,at
 \pi  ~  \rho
+\tilde O(n^2)  ~  \tilde\Omega(n^2)
+\tilde O(n)  ~  \tilde f(n)
+\int_1^e\frac{dx}x  ~  \int_1^b\frac{dx}x
+\log_e10  ~  \log_b10
+2<e<3  ~  2<x<3
+e-1  ~  x-1
+\mathbb Q(i)  ~  \mathbb Q(t)
+|i|=1  ~  |x|=1
+A^tA  ~  A^nA
+A^HA  ~  A^nA
+A^c\cap B  ~  A^n\cap B
 """)
 
 VARIABLES = pairs(r"""
@@ -114,6 +154,10 @@ e_1+e_2  ~  v_1+v_2
 \zeta^3=1  ~  w^3=1
 \Gamma\vdash A  ~  \Delta\vdash B
 e^{2\pi ix}  ~  e^{2\pi it}
+P(1+i)^n  ~  P(1+r)^n
+p^{e-1}  ~  q^{k-1}
+L^H  ~  K^G
+x^t+1  ~  y^s+1
 """)
 
 NOT_EQUIVALENT = pairs(r"""
@@ -128,6 +172,16 @@ N=N_0e^{-\lambda t}  ~  Ce^{\lambda t}=N
 v=u+at  ~  w=u-at
 F=k(x-y)  ~  F=-c(x-y)
 y=e^x  ~  y=\ln t
+\frac{dH}{dt}=\frac{\partial H}{\partial t}  ~  \frac{dH}{dt}=\frac{dH}{dt}
+\frac{df}{dt}=\frac{\partial f}{\partial t}+v  ~  \frac{\partial f}{\partial t}=\frac{df}{dt}+v
+\frac{du}{dt}=u_t+cu_x  ~  u_t=\frac{du}{dt}+cu_x
+(ab)^2=e  ~  a^2b^2=e
+(s_is_j)^3=1  ~  s_i^3s_j^3=1
+f:=g+h  ~  g:=f-h
+x:=y+1  ~  y+1:=x
+x\leftarrow y+1  ~  y\leftarrow x-1
+N=a^+a+1  ~  N-aa^+=1
+f=g+O(h)  ~  O(h)=f-g
 """)
 
 EQUIVALENT = pairs(r"""
@@ -136,6 +190,10 @@ N=N_0e^{-\lambda t}  ~  C=Ne^{\lambda t}
 v=u+at  ~  u=v-at
 v=u+at  ~  v-tz=w
 F=ma  ~  b=a/c
+\frac{dH}{dt}=\frac{\partial H}{\partial t}  ~  \dot H=\partial_tH
+x:=y+1  ~  y+1=:x
+f:=(a+b)^2  ~  f:=a^2+2ab+b^2
+f=g+O(h)  ~  f-g=O(h)
 \sum_{i=0}^n2x^i  ~  2\sum_{k=0}^nx^k
 """)
 
@@ -150,7 +208,7 @@ def index(tmp_path_factory):
 
 
 def hit(index, query, formula, **options):
-    hits = index.search(query, 300, **options)
+    hits = index.search(query, 2 * len(EVERY), **options)
     return next(one for one in hits if formula in [row.id for row in one.occurrences])
 
 

@@ -10,6 +10,8 @@ from zlib import crc32
 import numpy as np
 
 from ....compiled import kernel
+from ...constants import LANDAU
+from ...order.relations import defines, has_landau_term
 from ...tree import Node
 from . import relations
 from .evaluation import IDENTITY, ROLES, ZERO, Integers, fingerprint
@@ -92,9 +94,9 @@ def keyed(tree: Node, written: Node, *, query: bool = False) -> list[Keyed]:
     if max(weights.values()) < _MIN_WEIGHT and not any(_is_step_worth_a_key(step, weights) for step in steps):
         return []
     letters = Letters(tree, written)
-    keys = _Formula(tree, found, weights, letters).keys()
+    keys = _Formula(tree, written, found, weights, letters).keys()
     if query and letters.may_be_matrices:
-        others = _Formula(tree, found, weights, Letters(tree, written, as_matrices=True)).keys()
+        others = _Formula(tree, written, found, weights, Letters(tree, written, as_matrices=True)).keys()
         keys += [other for other in others if all(other.key != known.key for known in keys)]
     return keys
 
@@ -106,7 +108,10 @@ def _is_step_worth_a_key(step: Step, weights: dict[int, int]) -> bool:
 
 
 class _Formula:
-    def __init__(self, tree: Node, found: list[Clause], weights: dict[int, int], letters: Letters) -> None:
+    def __init__(
+        self, tree: Node, written: Node, found: list[Clause], weights: dict[int, int], letters: Letters
+    ) -> None:
+        self._defines, self._may_have_bounds = defines(written), not LANDAU.isdisjoint(letters.bare)
         self._tree, self._clauses, self._weights = tree, found, weights
         self._translator = Translator(letters)
         self._program = self._translator.program
@@ -182,12 +187,19 @@ class _Formula:
     def _step_claims(self, step: Step, is_whole: bool) -> Iterator[Claim]:
         if _is_step_worth_a_key(step, self._weights):
             with suppress(NoKey):
+                if self._is_one_way(step):
+                    yield Claim(step, is_whole, Form.VALUE, self._relation(step))
+                    return
                 difference = self._difference(step)
                 forms = [(Form.DIFFERENCE, difference)]
                 if step.label in EQUATIONS:
                     forms += relations.rearranged(self._program, difference)
                 for form, root in forms:
                     yield Claim(step, is_whole, form, relations.vanishing(self._program, step.label, root))
+
+    def _is_one_way(self, step: Step) -> bool:
+        """Whether terms cannot cross an equals sign, since it defines or has a bound on its left."""
+        return step.label == "=" and (self._defines or (self._may_have_bounds and has_landau_term(step.left)))
 
     def _value(self, side: Node) -> int:
         if id(side) not in self._values:
@@ -203,7 +215,8 @@ class _Formula:
 
     def _relation(self, step: Step) -> int:
         left, right = self._value(step.left), self._value(step.right)
-        if step.label not in _MOVABLE or (self._program.flags[left] | self._program.flags[right]) & INERT:
+        is_inert = (self._program.flags[left] | self._program.flags[right]) & INERT
+        if step.label not in _MOVABLE or is_inert or self._is_one_way(step):
             return self._program.opaque(step.label, left, right)
         return relations.vanishing(self._program, step.label, self._difference(step))
 

@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import groupby
 from string import ascii_uppercase
 
-from ...constants import is_transpose
+from ...constants import is_transpose, may_be_transpose
 from ...notation import commands
 from ...order import BOLD, GENERATORS, TENSOR_INDICES
 from ...shapes import is_symbol, nucleus
@@ -49,10 +49,12 @@ class Letters:
         self._counters: set[str] = set()  # those that a big operator counts from some value
         self._has_matrices, self._has_determinant, self._divides = as_matrices, False, False
         self._has_group_elements = self._divides_by_capital = self._has_inverse = self._has_arithmetic = False
+        self._has_relator = False
 
         self._scan(tree)
         # Inverses among products alone are those of a group, or of maps.
         self._has_group_elements = self._has_inverse and not (self._has_arithmetic or self._has_matrices)
+        self._has_group_elements |= self._has_relator and not self._divides
         for node in self._subscripted:
             self._in_subscripts.update({leaf.label for leaf in node.children[1].walk()})
         self.indexed = {nucleus(node).label for node in self._subscripted if self._is_index(node.children[1])}
@@ -144,6 +146,8 @@ class Letters:
             elif label == FRACTION:
                 self._has_arithmetic = self._divides = True
                 self._divides_by_capital = self._divides_by_capital or _has_capital(children[1])
+            elif label == "=":
+                self._has_relator |= _is_relator(children)
             elif label == r"\odot":
                 self._has_matrices = True
             elif label in _OF_MATRICES:
@@ -156,6 +160,8 @@ class Letters:
             factor.kind is not NUMBER and factor.label not in ("i", SUM) for factor in product.children
         ):
             self.is_i_imaginary = True
+        if SUP in labels and any(map(_is_adjoint, product.children)):
+            self._has_matrices = True
         if any(
             factor.label in (r"\nabla", r"\partial") and not factor.children for factor in product.children
         ):
@@ -195,6 +201,21 @@ class Letters:
             pairs: set[tuple[str, str]] = set()
             _capital_factors(tree, pairs)
             self._has_matrices = any(first != second and (second, first) in pairs for first, second in pairs)
+
+
+def _is_adjoint(factor: Node) -> bool:
+    return factor.head == SUP and may_be_transpose(factor)
+
+
+def _is_relator(sides: tuple[Node, ...]) -> bool:
+    """Whether a power of a product of letters equals the identity, as in `(ab)^2=e`."""
+    if not any(side.label in ("1", "e", "I", "id") for side in sides):
+        return False
+    bases = [side.children[0] for side in sides if side.head == SUP]
+    return any(
+        base.head == PRODUCT and all(nucleus(factor).kind is VARIABLE for factor in base.children)
+        for base in bases
+    )
 
 
 def _may_have_upper_index(power: Node) -> bool:

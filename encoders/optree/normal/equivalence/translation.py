@@ -298,6 +298,8 @@ class Translator:
         label = node.label
         if label in _FIXED_FUNCTIONS:
             return self.program.name(label)
+        if label == r"\tilde" and node.children and node.children[0].label in LANDAU:
+            return self.program.name(str(node))
         if node.kind is VARIABLE and label not in self._bound:
             return self._symbol(label, node)
         if label == SUP:  # an iterate, an inverse or a label, and no power
