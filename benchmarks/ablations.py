@@ -15,9 +15,9 @@ SYMBOLIC = {
     "aligned only as written": DEFAULTS.changed(written_loss=1, written_gain=1, other_derivatives=0),
     "no sides or clauses on their own": DEFAULTS.changed(**PARTS["sides"]),
     "no equivalence keys": DEFAULTS.changed(**PARTS["equivalence"]),
+    "no catalogue": DEFAULTS.changed(**PARTS["names"]),
 }
 WORDS = {
-    "no names from the built-in sample": DEFAULTS.changed(**PARTS["names"]),
     "no nearness of words": _words(reach=1e9),
     "no headings or titles": _words(heading=0, title=0),
     "no pairs of words": _words(pair=0),

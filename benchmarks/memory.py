@@ -43,6 +43,9 @@ class Recall(NamedTuple):
     query: str
     targets: list[Target]
 
+    def is_answered_by(self, hit: Hit) -> bool:
+        return any(target.is_stated_by(row) for row in hit.occurrences for target in self.targets)
+
 
 class Outcome(NamedTuple):
     recall: Recall
@@ -50,7 +53,7 @@ class Outcome(NamedTuple):
     rank: int | None  # of the first right hit
 
 
-def read_recalls(library: Path) -> list[Recall]:
+def read_recalls(library: Path, queries: str = "queries.tsv") -> list[Recall]:
     def table(name: str) -> list[dict[str, str]]:
         with (library / name).open(encoding="utf-8") as file:
             return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
@@ -59,7 +62,7 @@ def read_recalls(library: Path) -> list[Recall]:
     for row in table("targets.tsv"):
         lines = range(int(row["first_line"]), int(row["last_line"]) + 1)
         targets[row["item"]].append(Target(row["file"], lines, row["formula"]))
-    return [Recall(row["kind"], row["query"], targets[row["item"]]) for row in table("queries.tsv")]
+    return [Recall(row["kind"], row["query"], targets[row["item"]]) for row in table(queries)]
 
 
 def open_library(library: Path, work: Path) -> Index:
@@ -83,11 +86,7 @@ def outcomes(
             hits = index.search(recall.query, _DEPTH, weight, syntax=syntax)
         except ForteError:
             hits = []
-        right = (
-            rank
-            for rank, hit in enumerate(hits, 1)
-            if any(target.is_stated_by(row) for row in hit.occurrences for target in recall.targets)
-        )
+        right = (rank for rank, hit in enumerate(hits, 1) if recall.is_answered_by(hit))
         yield Outcome(recall, hits, next(right, None))
 
 

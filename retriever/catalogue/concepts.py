@@ -9,20 +9,31 @@ from ...errors import ForteError
 
 FOLDER = Path(__file__).with_name("fields")
 
-_SINGLE_KEYS = ("name", "says", "use")
+_KEYS = ("name", "says", "use", "also", "form")
 
 
 class Concept(NamedTuple):
     names: tuple[str, ...]  # the usual one first
     says: str  # in plain words
     use: str
+    also: str  # other words that people use for it
     forms: tuple[str, ...]  # in LaTeX, the usual one first
-    field: str
-    line: int
 
     @property
     def name(self) -> str:
         return self.names[0]
+
+    @property
+    def words(self) -> str:
+        return " ".join([*self.names, self.says, self.use, self.also])
+
+
+class Fit(NamedTuple):
+    """A concept, and how sure it is, from 0 to 1, that a query means it."""
+
+    concept: Concept
+    confidence: float
+    form: str = ""  # the one that the query is, if it is one of them
 
 
 @cache
@@ -36,11 +47,11 @@ def read_field(path: Path) -> Iterator[Concept]:
     first = 0
     for number, line in enumerate([*path.read_text(encoding="utf-8-sig").splitlines(), ""], 1):
         key, _, value = line.partition(":")
-        if key in _SINGLE_KEYS or key == "form":
+        if key in _KEYS:
             first = first if values else number
             values.setdefault(key, []).append(value.strip())
         elif line.strip() and not line.startswith("#"):
-            raise ForteError(f"{path}:{number}: expected a line that starts with name:, says:, use: or form:")
+            raise ForteError(f"{path}:{number}: a line must start with one of {', '.join(_KEYS)}")
         elif values and not line.strip():
             yield _concept(values, path, first)
             values = {}
@@ -48,9 +59,7 @@ def read_field(path: Path) -> Iterator[Concept]:
 
 def _concept(values: dict[str, list[str]], path: Path, line: int) -> Concept:
     try:
-        (names,), (says,), (use,), forms = (values[key] for key in (*_SINGLE_KEYS, "form"))
+        (names,), (says,), (use,), (also,), forms = (values[key] for key in _KEYS)
     except (KeyError, ValueError):
-        raise ForteError(
-            f"{path}:{line}: a concept needs one name, says and use line, and its forms"
-        ) from None
-    return Concept(tuple(map(str.strip, names.split(";"))), says, use, tuple(forms), path.stem, line)
+        raise ForteError(f"{path}:{line}: a concept needs forms, and one line of each other kind") from None
+    return Concept(tuple(map(str.strip, names.split(";"))), says, use, also, tuple(forms))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from ..ranking.found import FoundWords
 from ..ranking.pool import Listing, Listings, Located, NearWords, Pool, Proposal
 from ..ranking.query import DocumentQuery, Query, Search
 from ..ranking.weights import weigh
-from ..ranking.words import query_stems
+from ..ranking.words import match_words, query_stems
 from ..records import Document, Occurrence
 from ..stores.opensearch.client import Json
 from ..stores.opensearch.documents import read_candidates
@@ -61,7 +61,7 @@ class Window:
             raise QueryError(_DAMAGED)
 
     def propose(self, query: Query) -> Pool:
-        return Pool([self._proposal(query, search) for search in query.searches], self)
+        return Pool(self._proposals(query, query.searches), self, partial(self._proposals, query))
 
     def occurrences(self, keys: Sequence[int], limit: int, *, per_visual_id: bool) -> Listings:
         listings = {}
@@ -116,21 +116,26 @@ class Window:
             self._documents[handle] = shown_document(self._hits[handle - 1], self._attachment, self._shown)
         return self._documents[handle]
 
-    def _proposal(self, query: Query, search: Search) -> Proposal:
+    def _proposals(self, query: Query, searches: Sequence[Search]) -> list[Proposal]:
+        worded = {search.words: search for search in searches if search.words}
+        near = {words: self._near_words(search) for words, search in worded.items()}
+        return [self._proposal(query, search, near.get(search.words)) for search in searches]
+
+    def _proposal(self, query: Query, search: Search, near_words: NearWords | None) -> Proposal:
         weights, held = None, self._terms
         if formula := search.formula:
             frequencies = np.searchsorted(held, formula.terms, "right") - np.searchsorted(held, formula.terms)
             weights = weigh(formula, len(self._formulas.keys), frequencies, search.parameters)
-        near_words = self._near_words(query_stems(search.words)) if search.words else None
         return Proposal(weights, query.formulas or self._formulas, search.depth(query), near_words)
 
-    def _near_words(self, stems: list[str]) -> NearWords:
+    def _near_words(self, search: Search) -> NearWords:
+        stems = query_stems(search.words)
         located = [pair for handle in self.handles[:_READ_FOR_WORDS] for pair in self.located(handle)]
         texts = [(f"{row.title} {row.position.heading}", row.context) for _, row in located]
         passages = {text: set(document_terms(*text)) for text in set(texts)}
         near = [pair for pair, text in zip(located, texts, strict=True) if passages[text].intersection(stems)]
         frequencies = [sum(stem in terms for terms in passages.values()) for stem in stems]
-        return NearWords(stems, near, len(passages), frequencies)
+        return match_words(stems, len(passages), frequencies, near, self._formulas, search.parameters.words)
 
     @cached_property
     def _terms(self) -> Integers:

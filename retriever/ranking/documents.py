@@ -66,6 +66,10 @@ class Evidence(NamedTuple):
     dense: Floats | None
     formula_weight: float  # the sum of the weights of the query's formulas
     shares: Floats | None = None  # how much of the query's words each holds
+    suggested: Floats | None = None  # in place of `formulas`, for the catalogue's and not the user's
+
+    def as_suggested(self) -> "Evidence":
+        return self._replace(formulas=None, suggested=self.formulas)
 
 
 def term_weights(
@@ -145,12 +149,19 @@ def best_first(evidence: Evidence, parameters: DocumentParameters) -> tuple[Inte
     BM25 orders them. A score is then held to what it would be if the words earned only the share of them that
     the document holds, so that the best of some poor matches does not look like a perfect one.
     """
-    scores = _fused(evidence.words, evidence, parameters)
-    rows = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
-    if evidence.words is None or evidence.shares is None:
-        return rows, scores[rows]
-    limits = _fused(np.minimum(evidence.words, evidence.shares), evidence, parameters)
-    return rows, held_to(scores[rows], limits[rows])
+    scores = _fused(evidence.words, evidence, parameters).copy()
+    rows = _positive(scores)
+    if evidence.words is not None and evidence.shares is not None:
+        limits = _fused(np.minimum(evidence.words, evidence.shares), evidence, parameters)
+        scores[rows] = held_to(scores[rows], limits[rows])
+    if evidence.suggested is not None:
+        scores += parameters.concept_gain * evidence.suggested * (1 - scores)
+        rows = _positive(scores)
+    return rows, scores[rows]
+
+
+def _positive(scores: Floats) -> Integers:
+    return np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
 
 
 def _fused(words: Floats | None, evidence: Evidence, parameters: DocumentParameters) -> Floats:

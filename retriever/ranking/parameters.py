@@ -72,6 +72,7 @@ class WordParameters(NamedTuple):
 
     passages: int = 200  # how many of the store's best passages are read, at least
     pair: float = 1.0  # the weight of two neighbouring words, beside the mean of theirs
+    name_words: int = 3  # More words than this are likelier a description, so their pairs weigh less.
     # How surely a term refers to a formula, by where it stands.
     title: float = 0.3
     heading: float = 0.8
@@ -105,6 +106,7 @@ class DocumentParameters(NamedTuple):
     letter_share: float = 0.5  # the most that the letters of the query's formulas weigh, beside its words
     formula_share: float = 0.5  # of the score, beside the words
     slight_formulas: float = 2.0  # formulas that weigh this much together have half of that share
+    concept_gain: float = 0.7  # for a document that holds a form of the concept that the words suggest
     dense_weight: float = 0.5  # the share of the text's vector, in an index that has one
     parent_text: float = 0.5  # the weight of a parent's words and vector, beside the document's own
     parent_formula: float = 0.8  # what the score of a formula in the parent is multiplied by
@@ -113,6 +115,28 @@ class DocumentParameters(NamedTuple):
         """With as many of `formula_share` and `dense_weight` as are given, in that order."""
         given: dict[str, Any] = dict(zip(("formula_share", "dense_weight"), shares, strict=False))
         return self._replace(**given)
+
+
+class CatalogueParameters(NamedTuple):
+    """The part of the record that searches by concepts. It was chosen on the library's vague queries."""
+
+    trust: float = 0.95  # the most that a hit of the catalogue scores. 0 leaves the catalogue out.
+    name_share: float = 0.6  # of the score, for the form of a concept that the words surely name
+    depth: int = 10  # how many formulas are aligned with each form; twice as many if there are words too
+    least_match: float = 0.5  # a formula that scores less for a form is not that form
+    left_out: frozenset[int] = frozenset()  # concepts that are never suggested, for a benchmark
+    # For a query that is a formula:
+    formula_concepts: int = 2
+    least_fit: float = 0.5
+    common_key: float = 4.0  # as for an index, but the catalogue is small
+    # For words that describe a concept:
+    described_concepts: int = 3
+    described_trust: float = 0.9  # what their confidence is multiplied by
+    longest_description: int = 20  # words that are no stop words
+    text_share: float = 0.6  # of the score, for the concept's name in the text
+    passages: int = 60  # how many are read for that name
+    # Each hit has this share of the last one's ceiling, so that a wrong concept cannot fill the top ten.
+    later_hit: float = 0.75
 
 
 class Parameters(NamedTuple):
@@ -134,6 +158,7 @@ class Parameters(NamedTuple):
     symbolic: SymbolicParameters = SymbolicParameters()
     words: WordParameters = WordParameters()
     documents: DocumentParameters = DocumentParameters()
+    catalogue: CatalogueParameters = CatalogueParameters()
 
     dense_weight: float = 0.1  # the default of a new index with vectors
     # Enough for a formula in other letters that has the words to pass the query's own, which has none.
@@ -144,18 +169,19 @@ class Parameters(NamedTuple):
     second_reading: float = 0.95
     other_derivatives: float = 0.97
     letters_for_words: float = 0.6  # the multiplier for a likely word that is read as a product of letters
-    name_share: float = 0.6  # of the score, for the formula that the words name in the built-in sample
     # A formula among words is often only the part of one that is remembered.
     fragment_text_share: float = 0.35
     fragment_length_share: float = 0.02
 
     def changed(self, **changes: float) -> "Parameters":
-        """With other values for some of these constants, or of those in `symbolic`."""
+        """With other values for some of these constants, of those in `symbolic`, or for `trust`."""
         # A whole number in a float's place would have the kernels compiled again.
         inner: dict[str, Any] = {
             name: float(changes[name]) for name in changes if name in self.symbolic._fields
         }
         outer: dict[str, Any] = {name: changes[name] for name in changes.keys() - inner}
+        if "trust" in outer:
+            outer["catalogue"] = self.catalogue._replace(trust=outer.pop("trust"))
         return self._replace(symbolic=self.symbolic._replace(**inner), **outer)
 
     def for_fragments(self) -> "Parameters":
@@ -181,5 +207,5 @@ PARTS: dict[str, dict[str, float]] = {
     },
     "sides": {"side_share": 0},
     "equivalence": {"equivalent_gain": 0},
-    "names": {"name_share": 0},
+    "names": {"trust": 0},
 }

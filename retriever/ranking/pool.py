@@ -1,12 +1,12 @@
 """What a source gives a search: candidates to score, and a way to read what holds the best of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from ..records import Document, Occurrence
 from .candidates import Candidates
 from .documents import DocumentPool, Handles, Matches
-from .query import DocumentQuery, Query
+from .query import DocumentQuery, Query, Search
 from .weights import Weights
 
 Located = tuple[int, Occurrence]  # an occurrence, after the key of its formula
@@ -31,13 +31,18 @@ class Listings(NamedTuple):
         return cls([listing.first for listing in listed], [listing.total for listing in listed])
 
 
-class NearWords(NamedTuple):
-    """Occurrences in the passages that hold some of a search's words."""
+class WordMatch(NamedTuple):
+    """The occurrence of a formula that some words name best, and the formula's score."""
 
-    stems: list[str]
-    located: list[Located]
-    passages: int  # in the whole collection
-    frequencies: list[int]  # how many of those hold each stem
+    occurrence: Occurrence
+    score: float
+
+
+class NearWords(NamedTuple):
+    """The formulas that stand near some of a search's words."""
+
+    matches: dict[int, WordMatch]  # by key
+    absent: list[str]  # the stems that no passage has
 
 
 class Proposal(NamedTuple):
@@ -71,6 +76,7 @@ class Holders(Protocol):
 class Pool(NamedTuple):
     proposals: list[Proposal]  # one for each of the query's searches
     holders: Holders
+    further: Callable[[Sequence[Search]], list[Proposal]]  # proposes for more searches, with the same holders
 
 
 class Proposer(Protocol):

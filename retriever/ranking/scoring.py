@@ -14,9 +14,8 @@ from .pool import Proposal
 from .query import Query, Search
 from .shortlist import EVERY_KIND, score_shortlist
 from .weights import Weights
-from .words import match_words
 
-_JUST_BELOW = 0.999
+JUST_BELOW = 0.999
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,14 +48,16 @@ def score(query: Query, search: Search, proposal: Proposal) -> Scored:
     count = len(found.keys)
     text, leads = np.zeros(count), np.empty(count, object)
     if near_words:
-        for row, match in match_words(near_words, found, search.parameters.words).items():
-            text[row], leads[row] = match.score, match.occurrence
+        for row, match in enumerate(map(near_words.matches.get, found.keys.tolist())):
+            if match:
+                leads[row], text[row] = match
     if weights is None:
         rows = np.flatnonzero(text)
         total, symbolic, dense, kinds = text[rows], np.zeros(len(rows)), None, np.full_like(rows, SIMILAR)
     else:
-        cosines = dense_scores(search.vectors, found.vectors, query.shares, count)
-        fusion = Fusion(cosines, query.weight, text, search.parameters.text_share if near_words else 0.0)
+        fields, shares = (found.vectors, query.shares) if search.vectors else ((), ())
+        cosines, weight = dense_scores(search.vectors, fields, shares, count), query.weight * bool(fields)
+        fusion = Fusion(cosines, weight, text, search.parameters.text_share if near_words else 0.0)
         allowed = sum(1 << kind for kind in search.kinds) or EVERY_KIND
         wanted = min(query.wanted, count) if is_settled else count
         rows, total, symbolic, dense, kinds = score_shortlist(
@@ -64,16 +65,26 @@ def score(query: Query, search: Search, proposal: Proposal) -> Scored:
         )
     absent, origins = total * np.nan, np.empty(len(rows), object)
     origins.fill(Origin(search, weights))
-    return Scored(
+    scored = Scored(
         found.keys[rows],
         total,
         symbolic,
-        dense if dense is not None and found.vectors else absent,
+        dense if dense is not None and search.vectors else absent,
         text[rows] if near_words else absent,
-        np.full_like(kinds, SIMILAR) if search.name else kinds,  # Words have no kinds of match.
+        np.full_like(kinds, SIMILAR) if search.concept else kinds,  # A concept is no proof.
         origins,
         leads[rows],
     )
+    return _under_ceiling(scored, search) if search.ceiling else scored
+
+
+def _under_ceiling(scored: Scored, search: Search) -> Scored:
+    """The formulas that are close to a suggested concept's form or name, with their scores scaled down."""
+    catalogue, order = search.parameters.catalogue, np.lexsort((scored.keys, -scored.score))
+    close = scored.take(order[np.fmax(scored.symbolic, scored.text)[order] >= catalogue.least_match])
+    scale = search.ceiling * (catalogue.later_hit if search.words else 1.0) ** np.arange(len(close.keys))
+    total, symbolic, text = (scale * column for column in (close.score, close.symbolic, close.text))
+    return close._replace(score=total, symbolic=symbolic, text=text)
 
 
 def best_of(searches: Sequence[Search], scored: Sequence[Scored], ranks: slice = slice(None)) -> Scored:
@@ -83,8 +94,10 @@ def best_of(searches: Sequence[Search], scored: Sequence[Scored], ranks: slice =
     """
     every = scored[0]
     for search, further in zip(searches[1:], scored[1:], strict=True):
+        if search.ceiling:  # What the query itself is known to match says more than a concept can.
+            further = further.take(np.flatnonzero(~np.isin(further.keys, every.keys[every.kinds < SIMILAR])))
         if search.yields and len(every.keys):
-            further = further._replace(score=further.score * (_JUST_BELOW * every.score.max()))
+            further = further._replace(score=further.score * (JUST_BELOW * every.score.max()))
         every = Scored._make(map(np.concatenate, zip(every, further, strict=True)))
     order = np.lexsort((every.keys, every.symbolic != 1, -every.score))
     if len(scored) > 1:

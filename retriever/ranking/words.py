@@ -7,7 +7,6 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from .candidates import Candidates
 from .found import held_to
 from .parameters import WordParameters
 from .paths import idf
-from .pool import NearWords
+from .pool import Located, NearWords, WordMatch
 from .prose import content_stems, pairs, read_prose, vocabulary
 from .statements import STATEMENT_KINDS, formula_prior, occurrence_prior
 
@@ -33,34 +32,34 @@ _TALLEST_PAGE = 14_400  # points, by the PDF standard
 _SUPPORTING = 2  # further passages that add to a formula's score
 
 
-class WordMatch(NamedTuple):
-    """The occurrence of a formula that some words name best, and the formula's score."""
-
-    occurrence: Occurrence
-    score: float
-
-
-def match_words(near: NearWords, found: Candidates, parameters: WordParameters) -> dict[int, WordMatch]:
-    """The candidates that the words match, by their rows.
+def match_words(
+    wanted: list[str],
+    passages: int,
+    frequencies: list[int],
+    located: Sequence[Located],
+    found: Candidates,
+    parameters: WordParameters,
+) -> NearWords:
+    """Score those of the candidates that have an occurrence in `located`.
 
     A score is at most the share of the words that its occurrence has, and the best score is just that.
+    `frequencies` says how many of the collection's `passages` hold each of the `wanted` stems.
     """
+    absent = [stem for stem, frequency in zip(wanted, frequencies, strict=True) if not frequency]
     rows = {key: row for row, key in enumerate(found.keys.tolist())}
-    located = [(key, occurrence) for key, occurrence in near.located if key in rows]
+    located = [(key, occurrence) for key, occurrence in located if key in rows]
     if not located:
-        return {}
+        return NearWords({}, absent)
     trees = {key: found.trees.row(rows[key]) for key, _ in located}
-    weights = term_weights(near.stems, near.passages, near.frequencies, parameters)
+    weights = term_weights(wanted, passages, frequencies, parameters)
     matches = word_matches(weights, located, trees, parameters)
-    shares = {key: _share(near.stems, weights, match.occurrence) for key, match in matches.items()}
+    shares = {key: _share(wanted, weights, match.occurrence) for key, match in matches.items()}
     keys = sorted(matches, key=lambda key: (-matches[key].score, shares[key]))
     scores = held_to(
         np.array([max(matches[key].score, _LEAST) for key in keys]), np.array([shares[key] for key in keys])
     )
-    return {
-        rows[key]: WordMatch(matches[key].occurrence, score)
-        for key, score in zip(keys, scores.tolist(), strict=True)
-    }
+    held = zip(keys, scores.tolist(), strict=True)
+    return NearWords({key: WordMatch(matches[key].occurrence, score) for key, score in held}, absent)
 
 
 def query_stems(text: str) -> list[str]:
@@ -76,7 +75,8 @@ def term_weights(
     `frequencies` says how many of the index's `passages` hold each of the `wanted` stems.
     """
     weights = idf(passages, np.array(frequencies, np.int64)).tolist()
-    weights += [parameters.pair * (first + second) / 2 for first, second in pairwise(weights)]
+    pair = parameters.pair * min(parameters.name_words / max(len(wanted), 1), 1)
+    weights += [pair * (first + second) / 2 for first, second in pairwise(weights)]
     total = sum(weights) or 1
     return {term: weight / total for term, weight in zip([*wanted, *pairs(wanted)], weights, strict=True)}
 

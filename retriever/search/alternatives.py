@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from ...encoders.optree import Node, parse_searchable
 from ...encoders.optree.normal.derivatives import other_notation
 from ...errors import FormulaError, QueryError
+from ..catalogue.by_name import sure_names
 from ..ranking.kinds import EXACT
 from ..ranking.parameters import Parameters
 from ..ranking.query import Search, analyse_formula
-from .names import named_formulas
 from .options import with_words
+from .suggestions import searches_for_forms
 from .syntax import Interpretation
 
 _MOST_FORMULAS = 8  # of a query; each is a search of its own
@@ -75,23 +76,16 @@ def _formulas(read: Interpretation, search: Search) -> Iterator[Search]:
 
 
 def _words(read: Interpretation, search: Search) -> list[Search]:
-    """Words that name a formula of the built-in sample are searched together with it."""
+    """Words that surely name a concept of the catalogue are searched together with each of its forms."""
     if not search.words:
         raise QueryError("the query has no words and no formula")
-    if not read.words or not search.parameters.name_share:
+    catalogue = search.parameters.catalogue
+    if not (named := sure_names(read.words) if catalogue.trust else []):
         return [search]
-    blended = search.parameters._replace(text_share=1 - search.parameters.name_share)
+    blended = search._replace(parameters=search.parameters._replace(text_share=1 - catalogue.name_share))
     return [
-        Search(
-            analyse_formula(parse_searchable(named.formula).tree),
-            search.words,
-            search.kinds,
-            blended,
-            named.confidence,
-            name=named.title,
-        )
-        for named in named_formulas(read.words)
-    ] or [search]
+        form._replace(confidence=fit.confidence) for fit in named for form in searches_for_forms(fit, blended)
+    ]
 
 
 def _tree(latex: str) -> Node | None:

@@ -49,12 +49,12 @@ class Analyser:
 
     def _with_vectors(self, searches: Sequence[Search], settings: Settings) -> list[Search]:
         encoder, vectors = self.encoder(settings), dict[int, tuple[Vector, ...]]()
-        for formula in filter(None, (search.formula for search in searches)):
+        for formula in filter(None, (search.formula for search in searches if not search.ceiling)):
             if formula.key not in vectors:  # A later search for the same tree has only another notation.
                 trees = [with_letters(formula.tree)] if formula.wild else [formula.tree, formula.normal[0]]
                 vectors[formula.key] = encoder.vectors(*trees)
         return [
-            search._replace(vectors=vectors[search.formula.key]) if search.formula else search
+            search._replace(vectors=vectors.get(search.formula.key, ())) if search.formula else search
             for search in searches
         ]
 

@@ -66,8 +66,7 @@ class ByFormula:
 def _not_found(query: Query, pool: Pool) -> tuple[str, ...]:
     """Of the words in the likeliest reading."""
     near = pool.proposals[0].near_words
-    counted = zip(near.stems, near.frequencies, strict=True) if near else ()
-    return as_written(query.searches[0].words, [stem for stem, frequency in counted if not frequency])
+    return as_written(query.searches[0].words, near.absent if near else [])
 
 
 def scores_by_key(query: Query, scored: Sequence[Scored], pool: Pool) -> dict[int, float]:

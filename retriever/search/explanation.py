@@ -13,14 +13,15 @@ from ...errors import FormulaError
 from ..ranking.alignment.substitution import may_fill, substitution
 from ..ranking.alignment.trees import align
 from ..ranking.kinds import CONTAINS, KINDS, SIMILAR, match_kinds, matched_nodes
-from ..ranking.query import QueryFormula
+from ..ranking.query import QueryFormula, Search
 from ..ranking.scoring import Origin
 from ..ranking.symbolic import reading_pattern
 from ..ranking.weights import Weights
 from .spans import Span, spans_of
 from .values import minus_signs, name_of, respelled, value_of
 
-_RESEMBLES = 0.6  # the alignment score from which a hit is said to resemble a named formula
+# The alignment scores from which a hit is said to resemble a form of a concept, and to be one.
+_RESEMBLES, _IS_A_FORM = 0.6, 0.8
 
 
 class Explanation(NamedTuple):
@@ -28,6 +29,7 @@ class Explanation(NamedTuple):
     spans: tuple[Span, ...] = ()
     renaming: tuple[tuple[str, str], ...] = ()
     reason: str = ""  # what makes the formula, or a side of it, equivalent
+    concept: str = ""
 
 
 class _Form(NamedTuple):
@@ -57,9 +59,9 @@ def explain(origin: Origin, formula: str, match: str) -> Explanation:
         return Explanation(latex)
     normal, kind = normalise(written), KINDS.index(match)
     as_normal = _Form(query.normal, 0, normal, pack(normal, written)[1], written)
-    if name := origin.search.name:
-        close = _closest(query, weights, as_normal)[0] >= _RESEMBLES
-        return Explanation(latex, reason=f"resembles “{name}” of the built-in sample" if close else "")
+    if concept := origin.search.concept:
+        reason = _by_concept(origin.search, _closest(query, weights, as_normal)[0])
+        return Explanation(latex, reason=reason, concept=concept if reason else "")
     as_typed = _Form(query.written or query.normal, weights.written, written, pack(written)[1], written)
     if kind < SIMILAR:
         if found := _proof(query, as_typed, kind):
@@ -75,6 +77,14 @@ def explain(origin: Origin, formula: str, match: str) -> Explanation:
     closest = ((*_closest(query, weights, form), form) for form in (as_typed, as_normal))
     _, found, form = max(closest, key=lambda aligned: aligned[0])
     return _explanation(latex, query, form, found)
+
+
+def _by_concept(search: Search, closeness: float) -> str:
+    if closeness >= _IS_A_FORM:
+        return f"{'another' if search.ceiling and not search.words else 'a'} form of {search.concept}"
+    if closeness >= _RESEMBLES or (search.ceiling and not search.words):
+        return f"resembles a form of {search.concept}"
+    return f"stands near the words “{search.words}”" if search.ceiling else ""
 
 
 def _explanation(latex: str, query: QueryFormula, form: _Form, found: _Found) -> Explanation:

@@ -23,7 +23,7 @@ class Hit:
     formula: str
     score: float
     symbolic: float
-    dense: float | None  # None in an index with no vectors, and in a search by words alone
+    dense: float | None  # None with no vectors, in a search by words alone, and for a suggested concept
     text: float | None  # None in a search with no words
     match: str  # exact, renamed, equivalent, contains, part or similar
     occurrences: tuple[Occurrence, ...]
@@ -48,8 +48,13 @@ class Hit:
 
     @property
     def reason(self) -> str:
-        """What makes the formula or a side of it equivalent, or the named formula that it resembles."""
+        """What makes the formula or a side of it equivalent, or how it stands to its `concept`."""
         return self._explanation.reason
+
+    @property
+    def concept(self) -> str:
+        """The name of the catalogue's concept through which it was found, or nothing."""
+        return self._explanation.concept
 
     @property
     def reading(self) -> str:
@@ -63,7 +68,7 @@ class Hit:
         """As `forte search --json` prints it. An occurrence lists only the fields that it has."""
         names = ["formula", "score", "symbolic", "dense", *["text"] * (self.text is not None), "match"]
         names += [*["latex"] * is_mathml(self.formula), "spans", "renaming", *["reason"] * bool(self.reason)]
-        names += ["reading"] * bool(self.reading)
+        names += [name for name in ("reading", "concept") if getattr(self, name)]
         fields = {name: getattr(self, name) for name in names}
         return fields | {
             "occurrences": list(map(_as_dict, self.occurrences)),

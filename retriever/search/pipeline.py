@@ -7,6 +7,7 @@ from ..ranking.pool import Pool, Proposer
 from ..ranking.query import Query
 from ..ranking.scoring import Scored, score
 from ..threads import collector_paused
+from .suggestions import with_suggestions
 
 T = TypeVar("T")
 Collector = Callable[[Query, Sequence[Scored], Pool], T]  # It is given the scores of each of the searches.
@@ -17,4 +18,4 @@ def search(query: Query, source: Proposer, collect: Collector[T]) -> T:
     with collector_paused():
         pool = source.propose(query)
         scored = [score(query, *proposed) for proposed in zip(query.searches, pool.proposals, strict=True)]
-        return collect(query, scored, pool)
+        return collect(*with_suggestions(query, scored, pool))

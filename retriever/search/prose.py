@@ -19,9 +19,9 @@ from ...encoders.optree.typed.vocabulary import (
     SUFFIXES,
     SYMBOLS,
 )
+from ..catalogue.by_name import is_named
 from ..sources.documents.delimiters import find
 from ..sources.documents.pieces import Math
-from .names import is_named
 
 # Words that would otherwise pass for products, or for `t hat`. Others are known by how they are spelled.
 _SHORT_WORDS = frozenset(
@@ -232,7 +232,7 @@ def _may_be_noun(formula: list[str], before: str) -> bool:
 
 def _is_abbreviation(word: str) -> bool:
     """Whether these capitals name a well-known formula, as `SVD` does."""
-    return word.isupper() and not in_order(word) and is_named(word)
+    return word.isupper() and is_named(word)
 
 
 def _mark_prose(chunks: list[str]) -> list[bool]:

@@ -13,8 +13,8 @@ from ...encoders.optree.typed.lexer import is_name
 from ...encoders.optree.typed.names import is_word, split_run
 from ...encoders.optree.typed.vocabulary import BIG, CALLED, FUNCTIONS, SYMBOLS
 from ...errors import FormulaError, QueryError
+from ..catalogue.by_name import is_named
 from . import prose
-from .names import is_named
 
 Syntax = Literal["auto", "latex", "typed", "words"]
 SYNTAXES = get_args(Syntax)

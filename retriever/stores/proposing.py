@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +17,7 @@ from ..ranking.paths import PathQuery, idf, path_scores
 from ..ranking.pool import Listings, Located, NearWords, Pool, Proposal
 from ..ranking.query import Query, Search
 from ..ranking.weights import Weights, weigh
-from ..ranking.words import query_stems
+from ..ranking.words import match_words, query_stems
 from .document_proposing import Documents, StoredHolders
 from .protocol import MAX_DEPTH, Settings
 
@@ -38,10 +40,8 @@ def request_for(query: Query, search: Search, weights: Weights) -> Request:
     }
     first = weights.paths._replace(length_share=shares.get(search.kinds, weights.paths.length_share))
     lists = [paths for paths in (first, weights.other_paths, weights.key_paths) if len(paths.terms)]
-    vectors = [
-        vector if query.weight * share else None
-        for vector, share in zip(search.vectors, query.shares, strict=True)
-    ]
+    fields = zip_longest(search.vectors, query.shares)  # A search may have no vectors.
+    vectors = [vector if query.weight * share else None for vector, share in fields]
     if query.weight == 1:
         return Request([], vectors, search.depth(query))
     key = None if 0 in first.frequencies.tolist() else weights.key
@@ -93,31 +93,47 @@ class StoredIndex(ABC):
             chosen = self.restricted(query.documents.among)
             # An answer is also found through its question. With no threads, the rest would only crowd it out.
             index = self if chosen.documents.have_parents() else chosen
-        proposals = [index._proposal(query, search) for search in query.searches]
-        return Pool(proposals, StoredHolders(index.occurrences, index.documents, chosen.documents))
+        holders = StoredHolders(index.occurrences, index.documents, chosen.documents)
+        return Pool(index._proposals(query, query.searches), holders, partial(index._proposals, query))
 
     def weights(self, search: Search) -> Weights | None:
         formula = search.formula
         return formula and weigh(formula, *self.frequencies(formula.terms), search.parameters)
 
+    def _proposals(self, query: Query, searches: Sequence[Search]) -> list[Proposal]:
+        proposals = [self._proposal(query, search) for search in searches]
+        for words in {search.words for search in searches if search.words}:
+            # Scoring words takes far longer than scoring a formula, so the searches that have them share it.
+            slots = [slot for slot, search in enumerate(searches) if search.words == words]
+            found, near = self._near_words(searches[slots[0]], [proposals[slot] for slot in slots])
+            for slot in slots:
+                proposals[slot] = proposals[slot]._replace(candidates=found, near_words=near)
+        return proposals
+
     def _proposal(self, query: Query, search: Search) -> Proposal:
-        depth, near_words = search.depth(query), None
+        depth = search.depth(query)
         if (weights := self.weights(search)) is None:
             found = self.fetch([])
         elif query.formulas:
             found = query.formulas
+        elif search.ceiling:
+            found = self.candidates(request_for(query, search, weights))
         else:
             found, depth = self._best_formulas(query, request_for(query, search, weights), weights)
-        if search.words:
-            stems = query_stems(search.words)
-            keys = found.keys.tolist()
-            passages, frequencies = self.word_frequencies(stems)
-            rarities = dict(zip(stems, idf(passages, np.array(frequencies, np.int64)).tolist(), strict=True))
-            least = search.parameters.words.passages
-            located = self.occurrences_near(rarities, max(depth, least), keys) if any(frequencies) else []
-            near_words = NearWords(stems, located, passages, frequencies)
-            found = found.joined(self.fetch(sorted({key for key, _ in located}.difference(keys))))
-        return Proposal(weights, found, depth, near_words, self.is_settled)
+        return Proposal(weights, found, depth, None, self.is_settled)
+
+    def _near_words(self, search: Search, proposals: Sequence[Proposal]) -> tuple[Candidates, NearWords]:
+        """The candidates of these proposals with the formulas near the search's words, and their scores."""
+        stems, parameters = query_stems(search.words), search.parameters.words
+        keys = list(dict.fromkeys(key for found in proposals for key in found.candidates.keys.tolist()))
+        passages, frequencies = self.word_frequencies(stems)
+        rarities = dict(zip(stems, idf(passages, np.array(frequencies, np.int64)).tolist(), strict=True))
+        depth = max(parameters.passages, *(proposal.depth for proposal in proposals))
+        located = self.occurrences_near(rarities, depth, keys) if any(frequencies) else []
+        found = proposals[0].candidates
+        others = {*keys, *(key for key, _ in located)}.difference(found.keys.tolist())
+        found = found.joined(self.fetch(sorted(others)))
+        return found, match_words(stems, passages, frequencies, located, found, parameters)
 
     def _best_formulas(self, query: Query, request: Request, weights: Weights) -> tuple[Candidates, int]:
         """The candidates, and how many of them are worth aligning.

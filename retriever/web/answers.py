@@ -18,7 +18,8 @@ class Found(BaseModel):
     latex: str | None = Field(None, description="Given if the formula is MathML; `spans` then refer to it.")
     spans: list[tuple[int, int]] = Field(description="The matched stretches, in code points.")
     renaming: dict[str, str]
-    reason: str | None = Field(None, description="What makes the formula, or a side of it, equivalent.")
+    reason: str | None = Field(None, description="What makes it equivalent, or how it stands to `concept`.")
+    concept: str | None = Field(None, description="The catalogue's concept through which it was found.")
     reading: str | None = Field(None, description="The reading that it matches, if not the likeliest.")
     mathml: str | None = Field(description=f"{_MATHML} Matched symbols have the class `matched`.")
     occurrences: list[dict[str, str | int | tuple[int, int]]] = Field(

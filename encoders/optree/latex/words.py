@@ -30,7 +30,7 @@ _CAMEL_PART = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Capitals that are more likely a product of matrices, of constants, or the names of points.
 _CAPITAL_PRODUCT = re.compile(
     r"[A-HO]+|[K-R]+|[P-Z]+|[I-N]+|(?=...$)(?:(.).\1|.*[ABU].*[ABCPQUV].*|.*[CPQUV].*[ABU].*|.*[XYZ].*|.*O.*[AB].*)"
-    "|LDU|LUP|PLU|LDL|[NM]RT|NKT|RLC|LRC|GMM|TDS|PDV|LMN"
+    "|LDU|LUP|PLU|LDL|[NM]RT|NKT|RLC|LRC|GMM|TDS|PDV|LMN|BIL|BLI|ILB|IBL"
 )
 _ACRONYMS = frozenset("RSS TSS SSR SST SUM MAX AUC MAP".split())  # noqa: SIM905 (a table)
 _INDICES = re.compile(r"[a-di-np-t]+|[a-h]+|[f-l]+|[i-nr-z]+|.[^A-Z]*[A-Z].*")

@@ -12,6 +12,7 @@ from ...ranking.query import DocumentQuery, Search
 from ...records import Draft
 from ..alternatives import alternatives
 from ..prose import split_delimited
+from ..suggestions import searches_for_documents
 from ..syntax import Interpretation, read_query
 
 LONGEST_QUESTION = 100_000  # characters
@@ -61,6 +62,8 @@ def read_question(text: str, syntax: str, parameters: Parameters, *, is_post: bo
         for group, formula in enumerate(chosen)
         for search in alternatives(Interpretation("latex", formulas=(formula,)), parameters)
     ]
+    if not readings:
+        searches = searches_for_documents(read.words, parameters)
     letters = [stem for formula in readings for stem in content_stems(formula[0])] if words else []
     asked = DocumentQuery(text if words else "", words, letters, parameters.documents)
     return Question(read._replace(formulas=tuple(chosen)), asked, searches)

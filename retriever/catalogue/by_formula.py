@@ -1,0 +1,107 @@
+"""The concepts that have a form like a query's formula. The forms are scored as an index's formulas are."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ...encoders.compiled import kernel
+from ...encoders.packing import Integers, Ragged
+from ..ranking.equivalence import shared_keys
+from ..ranking.fusion import Fusion
+from ..ranking.kinds import EXACT
+from ..ranking.parameters import Parameters
+from ..ranking.paths import normalised, path_scores
+from ..ranking.query import QueryFormula
+from ..ranking.shortlist import EVERY_KIND, score_shortlist
+from ..ranking.top import SCALE, drain, new_top, offer
+from ..ranking.weights import Weights, weigh
+from .concepts import Fit, concepts
+from .table import FormTable, form_table
+
+_PROPOSED, _ALIGNED = 20, 6  # forms
+_KEY_SHARE = 0.5  # of the query's weight, which a shared equivalence key stands for among the postings
+
+
+def concepts_of_formula(formula: QueryFormula, parameters: Parameters, least: float = 0.0) -> list[Fit]:
+    """The likeliest first. A concept's confidence is the score of its closest form, and at least `least`."""
+    table, limits = form_table(), parameters.catalogue
+    least = max(least, limits.least_fit)
+    slots, frequencies = _looked_up(table.terms, table.frequencies, formula.terms)
+    weights = weigh(formula, len(table.keys), frequencies, _for_catalogue(parameters))
+    rows, trees, equivalence = _candidates(table, weights, formula.terms, slots, least)
+    if not len(rows):
+        return []
+    nothing, as_written = np.zeros(len(rows)), Ragged(rows[:0], np.zeros(len(rows) + 1, np.int64))
+    found, fusion = (table.keys[rows], trees, as_written, equivalence), Fusion(nothing, 0.0, nothing, 0.0)
+    kept, scores, _, _, kinds = score_shortlist(weights, *found, fusion, 1.0, EVERY_KIND, _ALIGNED, _ALIGNED)
+    aligned = zip(scores.tolist(), rows[kept].tolist(), kinds.tolist(), strict=True)
+    best: dict[int, Fit] = {}
+    for score, row, kind in sorted(aligned, reverse=True):
+        number = int(table.concepts[row])
+        if score >= least and number not in best and number not in limits.left_out:
+            concept, position = concepts()[number], row - np.searchsorted(table.concepts, table.concepts[row])
+            best[number] = Fit(concept, score, concept.forms[position] if kind == EXACT else "")
+    return list(best.values())[: limits.formula_concepts]
+
+
+@lru_cache(maxsize=8)
+def _for_catalogue(parameters: Parameters) -> Parameters:
+    return parameters.changed(common_key=parameters.catalogue.common_key)
+
+
+@kernel
+def _looked_up(listed: Integers, frequencies: Integers, terms: Integers) -> tuple[Integers, Integers]:
+    """Each term's slot among those that are `listed`, and its frequency, which is 0 if it is not there."""
+    slots, counts = np.empty_like(terms), np.empty_like(terms)
+    for at in range(len(terms)):
+        # Terms are hashes, so interpolation comes close, with far fewer reads than bisection.
+        slot = 0
+        for _ in range(4):
+            slot = min(max(slot + ((terms[at] - listed[slot]) * len(listed) >> 32), 0), len(listed) - 1)
+        while slot > 0 and listed[slot] > terms[at]:
+            slot -= 1
+        while slot < len(listed) - 1 and listed[slot] < terms[at]:
+            slot += 1
+        slots[at], counts[at] = slot, frequencies[slot] if listed[slot] == terms[at] else 0
+    return slots, counts
+
+
+@kernel
+def _candidates(
+    table: FormTable, query: Weights, terms: Integers, slots: Integers, least: float
+) -> tuple[Integers, Ragged, Ragged]:
+    """The rows of the forms that might score `least`, with their trees and their equivalence keys."""
+    shared, touched, count = np.zeros(len(table.keys), np.float32), np.empty(len(table.keys), np.int32), 0
+    for paths, scale in ((query.paths, 1.0), (query.key_paths, query.paths.total * _KEY_SHARE)):
+        at = 0
+        for term in range(len(paths.terms)):
+            while terms[at] < paths.terms[term]:
+                at += 1
+            start, stop = table.ends[slots[at]], table.ends[slots[at] + 1]
+            for row in table.postings[start : stop if paths.frequencies[term] else start]:
+                if not shared[row]:
+                    touched[count], count = row, count + 1
+                shared[row] += scale * paths.weights[term]
+    top = new_top(_PROPOSED)
+    for row in touched[:count]:
+        score = normalised(query.paths, min(shared[row], query.paths.total), float(table.lengths[row]))
+        offer(top, int(score * SCALE), table.keys[row], row)
+    rows, count, (all_keys, ends) = drain(top), 0, table.equivalence
+    for slot, score in enumerate(path_scores(query.paths, _taken(table.trees, rows))):
+        keys = all_keys[ends[rows[slot]] : ends[rows[slot] + 1]]
+        gain = shared_keys(query.equivalence, query.gains, keys)[1]
+        if 1 - (1 - score) * (1 - gain) * (1 - query.parameters.most_gained) >= least:
+            rows[count], count = rows[slot], count + 1
+    return rows[:count], _taken(table.trees, rows[:count]), _taken(table.equivalence, rows[:count])
+
+
+@kernel
+def _taken(rows: Ragged, chosen: Integers) -> Ragged:
+    offsets = np.zeros(len(chosen) + 1, np.int64)
+    for slot, row in enumerate(chosen):
+        offsets[slot + 1] = offsets[slot] + rows.offsets[row + 1] - rows.offsets[row]
+    values = np.empty(offsets[-1], np.int64)
+    for slot, row in enumerate(chosen):
+        for at in range(offsets[slot + 1] - offsets[slot]):
+            values[offsets[slot] + at] = rows.values[rows.offsets[row] + at]
+    return Ragged(values, offsets)
