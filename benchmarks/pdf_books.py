@@ -24,7 +24,7 @@ from forte.retriever.sources import Sources
 from forte.retriever.sources.documents.pdf.reading import read_pdf_pieces
 from forte.retriever.sources.documents.pieces import Math
 
-_SYNCTEX = re.compile(r"^(?:Input:(\d+):(.*)|\{(\d+)|[$gkx](\d+),(\d+)[:,].*)$", re.MULTILINE)
+_SYNCTEX = re.compile(r"^(?:Input:(\d+):(.*)|\{(\d+)|([$gkx])(\d+),(\d+)[:,].*)$", re.MULTILINE)
 _LONGEST_DISPLAY = 30  # lines
 
 Page = tuple[str, int]  # a PDF's name, and a page in it
@@ -36,6 +36,7 @@ class Pages:
     def __init__(self, book: str, pdfs: Sequence[Path]) -> None:
         self._book = book
         self._pages: dict[tuple[str, int], set[Page]] = defaultdict(set)
+        marked: dict[tuple[str, int], set[Page]] = defaultdict(set)  # by the starts and ends of formulas
         for pdf in pdfs:
             names, page = {}, 0
             text = gzip.decompress(pdf.with_suffix(".synctex.gz").read_bytes()).decode(errors="replace")
@@ -45,7 +46,9 @@ class Pages:
                 elif found[3]:
                     page = int(found[3])
                 else:
-                    self._pages[names.get(found[4], ""), int(found[5])].add((pdf.name, page))
+                    records = marked if found[4] == "$" else self._pages
+                    records[names.get(found[5], ""), int(found[6])].add((pdf.name, page))
+        self._pages.update(marked)  # A line's prose may run on to another page than its formulas.
 
     def at(self, file: str, first: int) -> set[Page]:
         """TeX reads an aligned display whole, so its rows are recorded at its last line."""

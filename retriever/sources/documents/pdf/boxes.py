@@ -43,6 +43,7 @@ class Box:
     is_math: bool = False  # it is in a font that only mathematics uses, or built as only mathematics is
     shape: Shape = GLYPH
     is_centred: bool = False  # on the axis, so that its baseline and its size say little
+    is_kerned: bool = False  # a word whose letters have none of the italic corrections that variables get
     core: "Box | None" = None  # what its scripts or limits belong to
 
     @property

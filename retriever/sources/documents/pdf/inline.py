@@ -101,7 +101,7 @@ def _label_italics(atoms: Sequence[Spaced], labels: list[Label]) -> None:
             labels[at] = EITHER
         elif len(atom.symbol) == 1 and at and gap < TIGHT and atoms[at - 1][1].symbol in ("’", "'"):
             labels[at] = PROSE
-        elif atom.base.shape is WORD and not is_italic_word(at):
+        elif atom.base.shape is WORD and not (is_italic_word(at) and atom.base.is_kerned):
             labels[at] = EITHER
 
 

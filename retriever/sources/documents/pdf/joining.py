@@ -2,8 +2,9 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-from .boxes import GLYPH, RULE, TIGHT, WORD, Box, merged
+from .boxes import GLYPH, RULE, TIGHT, WORD, Box, gap, merged
 from .encodings import BRACE_TIP, EXTENDER, LEFT_HOOK, MAPS_TO_BAR, RIGHT_HOOK, UNKNOWN
 from .symbols import ACCENTS, BIG, BRACES, FENCES, RELATIONS
 
@@ -146,4 +147,8 @@ def _is_identifier(run: Sequence[Box]) -> bool:
 
 
 def _word(run: list[Box], shortest: int) -> list[Box]:
-    return run if len(run) < shortest else [merged("".join([box.text for box in run]), run, run[0], WORD)]
+    if len(run) < shortest:
+        return run
+    word = merged("".join([box.text for box in run]), run, run[0], WORD)
+    word.is_kerned = word.style == "it" and all(gap(*pair) < 0.01 for pair in pairwise(run))
+    return [word]

@@ -153,7 +153,9 @@ def _base(atoms: Sequence[Spaced], at: int) -> str:
 
 def _name(word: Box, *, is_operator: bool) -> str:
     text = word.text
-    if word.style == "it":
+    # As variables, these consonants would have been followed by an italic correction.
+    is_name = word.is_kerned and len(text) > 3 and set(text) & set("aeiou") and set(text[:-1]) & set("dfgprt")
+    if word.style == "it" and not is_name:
         return "".join(f"{spelled(letter)} " if not letter.isascii() else letter for letter in text)
     if word.style == "bf" and len(text) == 2:  # a product of vectors or matrices
         return "".join(rf"\mathbf{{{letter}}}" for letter in text)

@@ -164,6 +164,7 @@ def test_a_box_holds_its_formula_and_nothing_else(name):
             ],
         ),
         ("tall", [r"M = \begin{bmatrix} a & b \\ c & d \\ e & f \\ g & h \end{bmatrix}", "x_n", "n"]),
+        ("italics", [r"\text{codim}(Y) \le \alpha", r"fade \le \beta", r"S \ne \emptyset"]),
         ("ghostscript", [r"\epsilon < \varrho + \varpi"]),
     ],
 )
