@@ -26,6 +26,8 @@ SHIPPED = {
     "bpit": _HERE / "bpit_table",
 }
 _SENTENCE = "sentence"  # the type of every pretrained sentence encoder
+# The most tokens of a text that a quantised copy reads. On posts, MiniLM takes twice as long with 512.
+_QUANTISED_TOKENS = 200
 _PROBES = ["x", "a^2 + b^2 = c^2"]  # of two lengths, which a model with fixed shapes refuses
 
 
@@ -42,25 +44,39 @@ class Model(NamedTuple):
         """Whether it was trained on normal trees, and so must be given those in place of trees as written."""
         return bool(self.inputs.get("normal"))
 
+    @property
+    def is_quantised(self) -> bool:
+        """Whether it is the quantised copy that `find_model` gives with `prefer_quantised`."""
+        return bool(self.inputs.get("quantised"))
 
-def find_model(name: str | PathLike[str]) -> Model:
-    """A shipped model by its name, a model folder, or a sentence encoder in a folder or on the Hub."""
-    folder = locate(name)
+    @property
+    def reads_text(self) -> bool:
+        """Whether it is a sentence encoder, and not an encoder of formulas alone."""
+        return self.type == _SENTENCE
+
+
+def find_model(name: str | PathLike[str], *, prefer_quantised: bool = False) -> Model:
+    """A shipped model by its name, a model folder, or a sentence encoder in a folder or on the Hub.
+
+    With `prefer_quantised`, a sentence encoder that has a quantised file is set up for speed: it runs that
+    file, on the start of each text.
+    """
+    folder = locate(name, prefer_quantised=prefer_quantised)
     if (folder / DESCRIPTION).is_file():
         return read_model(folder)
     if (folder / TRAINING).is_file():
         raise ForteError(f"{name} is a training folder; make a model of it with `forte export`")
-    return import_model(folder, str(name))
+    return import_model(folder, str(name), prefer_quantised=prefer_quantised)
 
 
-def locate(name: str | PathLike[str]) -> Path:
+def locate(name: str | PathLike[str], *, prefer_quantised: bool = False) -> Path:
     """The folder that a name stands for. Only text of the form `owner/model` is looked up on the Hub."""
     if isinstance(name, str) and name in SHIPPED:
         return SHIPPED[name]
     if Path(name).is_dir():
         return Path(name)
     if isinstance(name, str) and hub.is_hub_name(name):
-        return hub.download(name)
+        return hub.download(name, prefer_quantised=prefer_quantised)
     raise ForteError(
         f"{name} is neither an encoder ({', '.join(SHIPPED)}), a folder, nor a Hub name (owner/model)"
     )
@@ -99,10 +115,13 @@ def cached_models() -> Path:
     return cache_folder() / "models"
 
 
-def import_model(source: Path, name: str) -> Model:
+def import_model(source: Path, name: str, *, prefer_quantised: bool = False) -> Model:
     """Copy the sentence encoder in `source` to a model folder in the cache. Errors call it `name`."""
     try:
-        weights, settings = layout.weight_files(source), layout.read_settings(source)
+        weights = layout.weight_files(source, prefer_quantised=prefer_quantised)
+        settings = layout.read_settings(source)
+        if prefer_quantised and layout.is_quantised(weights[0]):
+            settings |= {"quantised": True, "most_tokens": min(settings["most_tokens"], _QUANTISED_TOKENS)}
         with draft_folder() as draft:
             return keep_model(_write_sentence_model(weights, settings, draft))
     except layout.NeedsExport as error:

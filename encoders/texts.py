@@ -1,8 +1,10 @@
 """A document's text to one vector, with any encoder."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,20 +21,42 @@ _LONGEST_TEXT = 50_000  # characters, which is more than any sentence encoder re
 
 
 class DocumentEncoder:
-    """A sentence encoder reads the text. An encoder of formulas gives the mean of the text's `$formulas$`."""
+    """A sentence encoder reads the text. An encoder of formulas gives the mean of the text's `$formulas$`.
+
+    Each text has a call of the model to itself. A quantised model scales its numbers by the range of the
+    whole batch, so in a batch a document's vector would depend on other documents, even hidden ones.
+    """
 
     def __init__(self, model: Model, device: str = "auto", threads: int = 1) -> None:
-        self._encoder = open_encoder(model, device, threads)
+        # A sentence encoder runs outside the interpreter's lock, so each thread can take a text of its own.
+        self._workers = ThreadPoolExecutor(threads) if model.reads_text and threads > 1 else None
+        self._encoder = open_encoder(model, device, 1 if self._workers else threads)
         self._model = model
 
     def encode(self, texts: Sequence[str], *, query: bool = False) -> Vector:
         """A row of signed bytes for each text. It is zero if the encoder finds nothing to read."""
-        encoder = self._encoder
-        if texts and isinstance(encoder, TextEncoder):
-            tokens = encoder.tokenise([text[:_LONGEST_TEXT] for text in texts], query=query)
-            return quantise(encoder.run(tokens))
-        means = [self._mean_of_formulas(text) for text in texts]
-        return quantise(np.array(means, np.float32).reshape(-1, self._model.dimension))
+        return self._rows(self._vector(text, query=query) for text in texts)
+
+    def submit(self, texts: Sequence[str]) -> Callable[[], Vector]:
+        """Start on documents' texts. Calling the result waits for the rows that `encode` would give."""
+        if self._workers is None:
+            return partial(self.encode, texts)
+        futures = [self._workers.submit(self._vector, text, query=False) for text in texts]
+        return lambda: self._rows(future.result() for future in futures)
+
+    def close(self) -> None:
+        """Drop the submitted texts that no thread has started on."""
+        if self._workers is not None:
+            self._workers.shutdown(cancel_futures=True)
+
+    def _rows(self, vectors: Iterable[NDArray[np.float32]]) -> Vector:
+        return quantise(np.array(list(vectors), np.float32).reshape(-1, self._model.dimension))
+
+    def _vector(self, text: str, *, query: bool) -> NDArray[np.float32]:
+        if not isinstance(self._encoder, TextEncoder):
+            return self._mean_of_formulas(text)
+        tokens = self._encoder.tokenise([text[:_LONGEST_TEXT]], query=query)
+        return self._encoder.run(tokens).ravel()
 
     def _mean_of_formulas(self, text: str) -> NDArray[np.float32]:
         """Longer formulas count for more."""

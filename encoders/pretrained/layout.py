@@ -10,6 +10,13 @@ from ...errors import ForteError
 _CONFIG, _TOKENIZER, _TOKENIZER_CONFIG = "config.json", "tokenizer.json", "tokenizer_config.json"
 _MODULES, _LIMITS, _PROMPTS = "modules.json", "sentence_bert_config.json", "config_sentence_transformers.json"
 _USUAL_WEIGHTS = ("onnx/model.onnx", "model.onnx")
+# Optimum's name for a copy with 8-bit weights, and that of sentence-transformers for its most portable one.
+_QUANTISED_WEIGHTS = (
+    "onnx/model_quantized.onnx",
+    "model_quantized.onnx",
+    "onnx/model_quint8_avx2.onnx",
+    "model_quint8_avx2.onnx",
+)
 _USUAL_LENGTH = 512
 _UNSTATED_LENGTH = 10**6  # transformers writes a huge number for a length that it does not know
 # Before its fifth version, sentence-transformers saved a flag for each kind of pooling.
@@ -27,22 +34,30 @@ class NeedsExport(ForteError):
     """A model that only torch can run until it is converted."""
 
 
-def needed_files(names: Collection[str]) -> list[str]:
+def needed_files(names: Collection[str], *, prefer_quantised: bool = False) -> list[str]:
     """Those of a repository's files that `weight_files` and `read_settings` use."""
     settings = (_CONFIG, _TOKENIZER, _TOKENIZER_CONFIG, _MODULES, _LIMITS, _PROMPTS)
     found = [name for name in names if name in settings or name.endswith(f"Pooling/{_CONFIG}")]
-    return [*found, *_choose_weights(names)]
+    return [*found, *_choose_weights(names, prefer_quantised)]
 
 
-def weight_files(folder: Path) -> list[Path]:
+def weight_files(folder: Path, *, prefer_quantised: bool = False) -> list[Path]:
     """The ONNX file, and then any files of tensors that it keeps beside itself."""
-    found = [*folder.glob("*"), *folder.glob("onnx/*")]
-    names = _choose_weights([path.relative_to(folder).as_posix() for path in found if path.is_file()])
-    if names:
+    if names := _choose_weights(_files_in(folder), prefer_quantised):
         return [folder / name for name in names]
     if (folder / _CONFIG).is_file() or (folder / _MODULES).is_file():
         raise NeedsExport("it has no ONNX file")
     raise ForteError(f"it has no model.json, {_CONFIG} or ONNX file")
+
+
+def is_quantised(weights: Path) -> bool:
+    """Whether an ONNX file is named as a model's quantised copy."""
+    return weights.name in _QUANTISED_WEIGHTS
+
+
+def has_only_quantised(folder: Path) -> bool:
+    """Whether the folder has a quantised copy of a model, and not the model at full precision."""
+    return any(is_quantised(Path(name)) for name in _choose_weights(_files_in(folder), False))
 
 
 def read_settings(folder: Path) -> dict[str, Any]:
@@ -70,10 +85,16 @@ def read_settings(folder: Path) -> dict[str, Any]:
     }
 
 
-def _choose_weights(names: Collection[str]) -> list[str]:
-    """The model at full precision, if it is there. Its quantised copies have longer names."""
+def _files_in(folder: Path) -> list[str]:
+    found = [*folder.glob("*"), *folder.glob("onnx/*")]
+    return [path.relative_to(folder).as_posix() for path in found if path.is_file()]
+
+
+def _choose_weights(names: Collection[str], prefer_quantised: bool) -> list[str]:
+    """A quantised copy if it is preferred and there, or else the full model, which has the shortest name."""
+    preferred = _QUANTISED_WEIGHTS if prefer_quantised else ()
     models = sorted((name for name in names if name.endswith(".onnx")), key=lambda name: (len(name), name))
-    chosen = next((name for name in (*_USUAL_WEIGHTS, *models) if name in names), None)
+    chosen = next((name for name in (*preferred, *_USUAL_WEIGHTS, *models) if name in names), None)
     if chosen is None:
         return []
     return [chosen, *sorted(name for name in names if name.startswith((f"{chosen}_data", f"{chosen}.data")))]

@@ -3,7 +3,6 @@
 import hashlib
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -28,7 +27,7 @@ _Results = dict[str, Fields | str]  # each spelling's fields, or the reason that
 
 
 class _Pending(NamedTuple):
-    """A batch whose formulas are being encoded."""
+    """A batch whose formulas and texts are being encoded."""
 
     batch: Batch
     cached: dict[str, Fields]
@@ -36,6 +35,7 @@ class _Pending(NamedTuple):
     spellings: list[str]  # all the others
     encoded: Callable[[], pool.Encoded]  # waits for their fields
     results: _Results  # gets those fields when the batch is finished
+    vectors: Callable[[], list[Vector | None]]  # waits for the vector of each document's text
 
 
 class BatchEncoder:
@@ -55,6 +55,7 @@ class BatchEncoder:
     ) -> None:
         self._keeps_refused = keeps_refused
         self._text_model, self._device, self._jobs = settings.text_model, device, jobs
+        self._text_encoder: DocumentEncoder | None = None  # opened for the first text
         self._pool = pool.EncoderPool(settings.models, device, jobs)
         self._cache = SpellingCache(fetch)
         self._encoding: dict[str, _Results] = {}  # the spellings of the pending batches
@@ -81,7 +82,11 @@ class BatchEncoder:
         ]
 
     def close(self) -> None:
-        self._pool.close()
+        try:
+            if self._text_encoder is not None:
+                self._text_encoder.close()
+        finally:  # Ctrl-C may come while the threads finish.
+            self._pool.close()
 
     def _submit(self, batch: Batch) -> _Pending:
         rows = chain(batch.rows, *(change.document.occurrences for change in batch.changes))
@@ -90,7 +95,8 @@ class BatchEncoder:
         borrowed = {text: self._encoding[text] for text in spellings if text in self._encoding}
         new, results = [text for text in spellings if text not in cached and text not in borrowed], _Results()
         self._encoding.update(dict.fromkeys(new, results))
-        return _Pending(batch, cached, borrowed, new, self._pool.submit(new), results)
+        encoded, vectors = self._pool.submit(new), self._submit_texts(batch.changes)
+        return _Pending(batch, cached, borrowed, new, encoded, results, vectors)
 
     def _finish(self, pending: _Pending) -> Part:
         batch, results = pending.batch, pending.results
@@ -100,7 +106,7 @@ class BatchEncoder:
             del self._encoding[spelling]
         encoded = results | pending.cached | {text: lender[text] for text, lender in pending.borrowed.items()}
         documents, faults = [], list[BadRow]()
-        for (document, *_), vector in zip(batch.changes, self._vectors(batch.changes), strict=True):
+        for (document, *_), vector in zip(batch.changes, pending.vectors(), strict=True):
             rows = self._with_fields(document.occurrences, encoded, faults, fault_of)
             count = document.formula_count or len(rows)  # An upgrade gives the occurrences later.
             documents.append(Encoded(document._replace(occurrences=(), formula_count=count), rows, vector))
@@ -129,20 +135,26 @@ class BatchEncoder:
                 faults.append(refuse(row, fields))
         return good
 
-    def _vectors(self, changes: list[Change]) -> list[Vector | None]:
-        """The vector of each document's text, if the index has a text encoder and that finds anything."""
-        new = [change.document for change in changes if change.vector is None]
-        if not new or self._text_encoder is None:
-            return [change.vector for change in changes]
-        made = iter(
-            self._text_encoder.encode([f"{document.title}\n{document.text}".strip() for document in new])
-        )
-        vectors = [next(made) if change.vector is None else change.vector for change in changes]
-        return [vector if vector.any() else None for vector in vectors]
+    def _submit_texts(self, changes: list[Change]) -> Callable[[], list[Vector | None]]:
+        """Start on the texts that have no stored vector. Calling the result waits for every change's vector.
 
-    @cached_property
-    def _text_encoder(self) -> DocumentEncoder | None:
-        return self._text_model and DocumentEncoder(self._text_model, self._device, self._jobs)
+        That is None if the index has no text encoder, or if the encoder finds nothing to read.
+        """
+        new = [change.document for change in changes if change.vector is None]
+        if not new or self._text_model is None:
+            return lambda: [change.vector for change in changes]
+        if self._text_encoder is None:
+            self._text_encoder = DocumentEncoder(self._text_model, self._device, self._jobs)
+        encoded = self._text_encoder.submit(
+            [f"{document.title}\n{document.text}".strip() for document in new]
+        )
+
+        def wait() -> list[Vector | None]:
+            made = iter(encoded())
+            vectors = [next(made) if change.vector is None else change.vector for change in changes]
+            return [vector if vector.any() else None for vector in vectors]
+
+        return wait
 
     def _stand_in(self, spelling: str) -> Fields:
         """Fields for a formula that has no tree: those of a symbol that is made from its spelling."""

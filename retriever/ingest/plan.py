@@ -98,10 +98,16 @@ def _carried_over(settings: Settings) -> Settings:
 
 
 def _are_held(encoders: Sequence[Location], held: Sequence[Model]) -> bool:
-    """A shipped name means the model of that type that the index holds, which may be an older release's."""
+    """Whether the names stand for the models that the index holds.
+
+    A shipped name means the held model of that type, which may be an older release's. A sentence encoder's
+    name means its quantised file or its full one, whichever kind is held.
+    """
+    quantised = any(model.is_quantised for model in held)
     meant: list[Model] = []
     for name in encoders:
-        meant += [model for model in held if model.type == name] or [find_model(name)]
+        shipped = [model for model in held if model.type == name]
+        meant += shipped or [find_model(name, prefer_quantised=quantised)]
     return _checksums(meant) == _checksums(held)
 
 

@@ -25,7 +25,7 @@ def new_settings(encoders: Sequence[Location], text_encoder: Location | None = N
 
 
 def text_model(name: Location | None) -> Model | None:
-    return None if name in (None, NO_ENCODER) else find_model(name or "")
+    return None if name in (None, NO_ENCODER) else find_model(name or "", prefer_quantised=True)
 
 
 def read_settings(recorded: Mapping[str, Any]) -> Settings:
