@@ -5,6 +5,8 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
+from types import SimpleNamespace
 
 import numpy as np
 import onnx
@@ -16,6 +18,8 @@ from forte import ForteError, Index
 from forte.encoders.fields import open_encoder
 from forte.encoders.models import find_model
 from forte.encoders.pretrained.export import export_pretrained
+from forte.encoders.pretrained.text import TextEncoder
+from forte.encoders.texts import DocumentEncoder
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
 TOKENS = ["[UNK]", "a", "b", "c", "query", "passage", "x", "y", "+"]
@@ -60,6 +64,61 @@ def toy(tmp_path):
     return write
 
 
+@pytest.fixture
+def quantised_toy(toy):
+    """The toy, with a copy that rounds its states to 256 steps over the range of the whole batch."""
+    folder = toy({"config.json": {}})
+    model = onnx.load(str(folder / "onnx" / "model.onnx"))
+    table = TABLE.copy()
+    table[TOKENS.index("y")] *= 100
+    model.graph.initializer[0].CopyFrom(numpy_helper.from_array(table, "table"))
+    model.graph.node[0].output[0] = "exact"
+    model.graph.node.extend(
+        [
+            helper.make_node("DynamicQuantizeLinear", ["exact"], ["bytes", "scale", "zero"]),
+            helper.make_node("DequantizeLinear", ["bytes", "scale", "zero"], ["last_hidden_state"]),
+        ]
+    )
+    onnx.save(model, str(folder / "onnx" / "model_quantized.onnx"))
+    return folder
+
+
+@pytest.fixture
+def hub(quantised_toy, tmp_path, monkeypatch):
+    """A Hub that gives the quantised toy for any name while it is `online`, and lists what was `fetched`."""
+    hub, snapshot = SimpleNamespace(online=True, fetched=[]), tmp_path / "snapshot"
+
+    def model_info(self, name, timeout):
+        if not hub.online:
+            raise OSError("no network")
+        files = [path.relative_to(quantised_toy).as_posix() for path in quantised_toy.rglob("*.*")]
+        return SimpleNamespace(siblings=[SimpleNamespace(rfilename=file) for file in files])
+
+    def download(name, file):
+        hub.fetched.append(file)
+        (snapshot / file).parent.mkdir(parents=True, exist_ok=True)
+        return shutil.copy(quantised_toy / file, snapshot / file)
+
+    monkeypatch.setattr("huggingface_hub.HfApi.model_info", model_info)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda name, file: str(snapshot / file))
+    return hub
+
+
+def posts(path, *bodies):
+    path.write_text("".join(json.dumps({"id": body, "body": body}) + "\n" for body in bodies))
+    return path
+
+
+def held_models(location):
+    with Index.open(location) as index, index.searcher.store.snapshot() as snapshot:
+        return snapshot.settings.all_models
+
+
+def weights(model):
+    return (model.folder / "encoder.onnx").read_bytes()
+
+
 def encode(model, texts, query=True):
     encoder = open_encoder(find_model(model))
     return encoder.run(encoder.tokenise(texts, query=query))
@@ -69,9 +128,9 @@ def unit(vector):
     return pytest.approx(vector / np.linalg.norm(vector), abs=1e-5)
 
 
-def from_hub(name):
+def from_hub(name, **options):
     try:
-        return find_model(name)
+        return find_model(name, **options)
     except ForteError as error:
         if os.environ.get("CI") or "Hub did not give" not in str(error):
             raise
@@ -163,6 +222,88 @@ def test_a_description_cannot_name_files_outside_its_folder(toy, tmp_path):
     (folder / "model.json").write_text(json.dumps(description))
     with pytest.raises(ForteError, match="not plain file names"):
         find_model(folder)
+
+
+def test_documents_get_the_quantised_file_and_formulas_the_full_one(quantised_toy, tmp_path):
+    Index.create(tmp_path / "index", encoders=[quantised_toy], text_encoder=quantised_toy).close()
+    of_formulas, of_texts = held_models(tmp_path / "index")
+    assert weights(of_formulas) == (quantised_toy / "onnx" / "model.onnx").read_bytes()
+    assert weights(of_texts) == (quantised_toy / "onnx" / "model_quantized.onnx").read_bytes()
+    assert (of_formulas.inputs["most_tokens"], of_texts.inputs["most_tokens"]) == (512, 200)
+
+
+def test_a_model_with_no_quantised_file_and_an_exported_one_are_taken_as_they_are(quantised_toy, tmp_path):
+    full = export_pretrained(str(quantised_toy), tmp_path / "model")
+    assert find_model(full.folder, prefer_quantised=True).checksum == full.checksum
+    (quantised_toy / "onnx" / "model_quantized.onnx").unlink()
+    assert find_model(quantised_toy, prefer_quantised=True).checksum == full.checksum
+
+
+def test_only_the_quantised_file_is_downloaded_and_it_never_serves_for_formulas(hub):
+    model = find_model("owner/toy", prefer_quantised=True)
+    assert [file for file in hub.fetched if file.endswith(".onnx")] == ["onnx/model_quantized.onnx"]
+    hub.online = False
+    assert find_model("owner/toy", prefer_quantised=True).checksum == model.checksum
+    with pytest.raises(ForteError, match="Hub did not give"):
+        find_model("owner/toy")
+
+
+@pytest.mark.parametrize("file", ["onnx/model.onnx", "onnx/model_quantized.onnx"])
+def test_a_name_fits_an_index_that_holds_either_of_its_files(file, hub, quantised_toy, tmp_path):
+    location, source = tmp_path / "index", tmp_path / "posts.jsonl"
+    model = find_model("owner/toy", prefer_quantised="quantized" in file)
+    Index.build(location, posts(source, "a b"), encoders=[], text_encoder=model.folder)
+    Index.build(location, posts(source, "a b", "b c"), text_encoder="owner/toy")
+    assert [weights(held) for held in held_models(location)] == [(quantised_toy / file).read_bytes()]
+    assert {name for name in hub.fetched if name.endswith(".onnx")} == {file}
+    with Index.open(location) as index:
+        assert index.info().documents == 2
+    (quantised_toy / "config.json").write_text('{"pad_token_id": 1}')
+    with pytest.raises(ForteError, match="has another text encoder"):
+        Index.build(location, source, text_encoder="owner/toy")
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_documents_vector_does_not_depend_on_the_others(quantised_toy, tmp_path, jobs):
+    model, texts = find_model(quantised_toy, prefer_quantised=True), ["a b", "x y", "c", "b c a"]
+    encoder = open_encoder(model)
+    tokens = encoder.tokenise(texts, query=False)
+    assert encoder.run(tokens)[0] @ encoder.run(tokens[:1])[0] < 0.99, "a batch must disturb this toy"
+
+    def vectors(name, bodies):
+        source = posts(tmp_path / f"{name}.jsonl", *bodies)
+        Index.build(tmp_path / name, source, encoders=[], text_encoder=quantised_toy, jobs=jobs)
+        with Index.open(tmp_path / name) as index, index.searcher.store.snapshot() as snapshot:
+            handles = snapshot.documents.find(bodies)
+            return [
+                snapshot.documents.features(np.array([handles[body]]), ()).vectors.tolist() for body in bodies
+            ]
+
+    assert vectors("together", texts) == [vectors(text, [text])[0] for text in texts]
+
+
+def test_each_job_encodes_a_text_at_the_same_time(quantised_toy, tmp_path, monkeypatch):
+    model, run = find_model(quantised_toy, prefer_quantised=True), TextEncoder.run
+    both, threads = threading.Barrier(2, timeout=30), []
+
+    def run_beside_another(self, inputs):
+        threads.append(threading.current_thread())
+        both.wait()
+        return run(self, inputs)
+
+    monkeypatch.setattr(TextEncoder, "run", run_beside_another)
+    source = posts(tmp_path / "posts.jsonl", "a b", "b c")
+    Index.build(tmp_path / "index", source, encoders=[], text_encoder=model.folder, jobs=2)
+    assert [thread.is_alive() for thread in threads] == [False, False]
+
+
+def test_the_quantised_minilm_agrees_with_the_full_one():
+    texts = ["Why does the harmonic series diverge?", r"Show that $\sqrt 2$ is irrational."]
+    from_hub(MINILM)
+    quantised = from_hub(MINILM, prefer_quantised=True)
+    vectors = DocumentEncoder(quantised).encode(texts).astype(float)
+    cosines = (vectors * encode(MINILM, texts)).sum(1) / np.linalg.norm(vectors, axis=1)
+    assert quantised.is_quantised and cosines.min() > 0.97
 
 
 def test_a_hub_model_encodes_without_torch_and_then_without_the_network():
