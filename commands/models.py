@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from .. import console, progress
+from ..errors import ForteError
 from ..outputs import check_output
 from . import reports
 from .options import AsJson, Corpus, Device, Paths
 
 if TYPE_CHECKING:
-    from ..encoders.training.corpus import Row
+    from ..encoders.training.corpus import Forms, Row
     from ..retriever.records import Occurrence
 
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="Fixes every random choice.")]
@@ -30,7 +31,7 @@ def train(
     sources: Paths = None,
     corpus: Corpus = None,
     preset: Annotated[
-        Literal["shipped", "small", "paper"] | None, Option(help="Sizes and losses.  [default: shipped]")
+        Literal["shipped", "tuned", "small", "paper"] | None, Option(help="Sizes and losses.  [default: shipped]")
     ] = None,
     steps: Annotated[int | None, Option(min=1, help="Batches to train on.  [default: the preset's]")] = None,
     retrieval: Annotated[
@@ -41,7 +42,7 @@ def train(
     ] = None,
     start: Annotated[
         str | None,
-        Option("--from", help="BERT's start: a Hub name, a folder, or scratch.  [default: the preset's]"),
+        Option("--from", help="A trained model, a BERT's Hub name, or scratch.  [default: the preset's]"),
     ] = None,
     without: Annotated[
         list[str] | None, Option(metavar="SIGNAL", help="Leave a signal, such as rewrites, out of the loss.")
@@ -53,6 +54,16 @@ def train(
         list[Path] | None,
         Option(metavar="FILE", help="Ids of threads, each with a title that has $formulas$."),
     ] = None,
+    restatements: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Ids of formulas, each with other ways to write it.")
+    ] = None,
+    originals: Annotated[
+        list[Path] | None,
+        Option(metavar="SOURCE", help="Where the restated formulas are.  [default: the sources]"),
+    ] = None,
+    all_concepts: Annotated[
+        bool, Option("--all-concepts", help="Hold no concept or restatement out.")
+    ] = False,
     exclude: Annotated[
         list[Path] | None, Option(metavar="TOPICS", help="Never train on the formulas of these topics.")
     ] = None,
@@ -62,7 +73,7 @@ def train(
     """Train an encoder on your formulas. Needs the `train` extra."""
     from ..encoders.training import runs
     from ..encoders.training.corpus import Corpus as TrainingCorpus
-    from ..eval.links import read_links, title_rows, topic_formulas
+    from ..eval.links import catalogue_forms, read_links, title_rows, topic_formulas
 
     signals = tuple(sorted({name.strip().lower() for given in without or () for name in given.split(",")}))
     recipe = runs.choose_recipe(
@@ -74,13 +85,26 @@ def train(
         start=start,
         seed=seed,
         without=signals,
+        all_concepts=all_concepts or None,
     )
+    if (restatements or all_concepts) and not recipe.forms:
+        raise ForteError("--restatements and --all-concepts apply only to the forms loss of --preset tuned")
+    if originals and not restatements:
+        raise ForteError("--originals applies only with --restatements")
     earlier = runs.check(model, recipe, output, device)
     pairs = [pair for path in links or () for pair in read_links(path)]
     excluded = [formula for path in exclude or () for formula in topic_formulas(path)]
     rows = chain([row for path in titles or () for row in title_rows(path)], _rows(sources, corpus))
+    concepts = catalogue_forms() if recipe.forms else []
+    if restatements:
+        concepts += _restated(restatements, originals or sources, None if originals else corpus)
     formulas = TrainingCorpus(
-        rows, normal=not earlier or runs.is_current(earlier), links=pairs, excluded=excluded
+        rows,
+        normal=not earlier or runs.is_current(earlier),
+        links=pairs,
+        excluded=excluded,
+        concepts=concepts,
+        all_concepts=all_concepts,
     )
     if pairs and not formulas.training.links:
         console.warn("no link joins two threads of these formulas, so --links has no effect")
@@ -182,6 +206,18 @@ def plot(
     check_output(output, [*(file.path for file in discover(sources or [], corpus)), *model.folder.glob("*")])
     drawn = draw_map(occurrences_in(sources, corpus), model, output, count, seed, device)
     console.note(f"Drew {drawn:,} formulas in {output}.")
+
+
+def _restated(files: list[Path], originals: list[Path] | None, corpus: str | None) -> list["Forms"]:
+    from ..eval.links import read_restatements, restated_forms
+
+    restatements = read_restatements(files)
+    forms = restated_forms(restatements, occurrences_in(originals, corpus))
+    if not forms:
+        raise ForteError("none of the restated ids is in the sources; name their files with --originals")
+    if missing := len(restatements) - len(forms):
+        console.warn(f"{missing:,} of the restated ids are in no source, so their restatements are not used")
+    return forms
 
 
 def _rows(paths: list[Path] | None, corpus: str | None) -> Iterator["Row"]:

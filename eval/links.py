@@ -1,10 +1,12 @@
-"""What training reads besides its sources: links between threads, their titles, and topics to keep out."""
+"""What training reads besides its sources: links, titles, concepts, restatements, and topics to keep out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from ..encoders.training.corpus import Row
+from ..encoders.training.corpus import Forms, Row
 from ..errors import ForteError
+from ..retriever.catalogue.concepts import concepts
+from ..retriever.records import Occurrence
 from ..retriever.search.prose import split_delimited
 from .lines import FilePath, content_lines, read_text
 from .topics import load_topics
@@ -29,6 +31,32 @@ def title_rows(path: FilePath) -> list[Row]:
     if not rows:
         raise ForteError(f"{path}: no titles with $formulas$; expected id<TAB>title on each line")
     return rows
+
+
+def catalogue_forms() -> list[Forms]:
+    return [Forms(concept.name, concept.forms) for concept in concepts()]
+
+
+def read_restatements(paths: Iterable[FilePath]) -> dict[str, list[str]]:
+    """The restatements of each formula's id, from lines that hold the id and then those, with tabs between."""
+    restatements: dict[str, list[str]] = {}
+    for path in paths:
+        lines = list(content_lines(read_text(path)))
+        if not lines:
+            raise ForteError(f"{path}: no restatements; expected id<TAB>latex on each line")
+        for number, line in lines:
+            id, *cells = (cell.strip() for cell in line.split("\t"))
+            if not id or not any(cells):
+                raise ForteError(f"{path}:{number}: expected a formula's id, a tab and its restatements")
+            if (number, id) != (lines[0][0], "id"):  # a header
+                restatements.setdefault(id, []).extend(filter(None, cells))
+    return restatements
+
+
+def restated_forms(restatements: dict[str, list[str]], originals: Iterable[Occurrence]) -> list[Forms]:
+    """Each formula of `originals` that has restatements, with them."""
+    found = {row.id: row.formula for row in originals if row.id in restatements}
+    return [Forms(id, [found[id], *others]) for id, others in restatements.items() if id in found]
 
 
 def topic_formulas(path: FilePath) -> Iterator[str]:

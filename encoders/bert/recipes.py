@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-SCRATCH = "scratch"
+from ..training import SCRATCH
 
 
 @dataclass(frozen=True)
 class Recipe:
-    start: str  # a name on the Hugging Face Hub, a folder, or SCRATCH
+    start: str  # SCRATCH, a trained BERT of forte's, or a masked language model in a folder or on the Hub
     steps: int
     pairs: int  # in a batch for the paper's two tasks
     batch: int  # formulas in a batch for the retrieval loss
@@ -15,9 +15,12 @@ class Recipe:
     most_tokens: int = 128
     seed: int = 0
     without: tuple[str, ...] = ()  # signals that the retrieval loss leaves out
+    forms: int = 0  # formulas in a batch for the forms loss
+    all_concepts: bool = False  # whether that loss holds no concept out
 
 
 PRESETS = {
     "shipped": Recipe(SCRATCH, 1700, pairs=32, batch=192, retrieval=True),
+    "tuned": Recipe("bert", 700, pairs=4, batch=48, retrieval=True, forms=144),
     "paper": Recipe("google-bert/bert-base-uncased", 20_000, pairs=16, batch=64, retrieval=False),
 }

@@ -1,43 +1,48 @@
-"""Where a BERT starts: a pretrained model, or a compact one with a vocabulary of LaTeX tokens."""
+"""Where a BERT starts: a pretrained model, one that forte trained, or a compact one with a vocabulary of LaTeX tokens."""
 
 import json
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers, processors
 from transformers import AutoConfig, AutoModelForMaskedLM, AutoTokenizer, RoFormerConfig
 
 from ...errors import ForteError
+from ..models import DESCRIPTION, SHIPPED, TRAINING, read_model
 from ..optree import Node
 from ..tokens import TOKEN
+from ..training import SCRATCH
+from ..training.folder import read_run
 from ..training.loading import loading
 from .inputs import spell
-from .recipes import SCRATCH, Recipe
+from .recipes import Recipe
 
 _SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
-_VOCABULARY = 1500
+_VOCABULARY, _WIDTH = 1500, 128
+
+
+def own_folder(start: str) -> Path | None:
+    """The training folder or model folder that `start` names, if forte made it."""
+    folder = SHIPPED.get(start, Path(start))
+    is_own = start != SCRATCH and any((folder / name).is_file() for name in (TRAINING, DESCRIPTION))
+    return folder if is_own else None
 
 
 def describe(recipe: Recipe, trees: Sequence[Node]) -> dict[str, Any]:
     """The architecture and the tokenizer, saved so that a run resumes and exports with no download."""
-    if recipe.start == SCRATCH:
-        tokenizer, padding, mask = _latex_tokenizer(trees), _SPECIAL.index("[PAD]"), _SPECIAL.index("[MASK]")
-        # With learned positions, a small BERT guesses masked tokens by their frequency alone for a thousand
-        # steps, and associates nothing. With rotary ones (Su et al., 2021), it attends to neighbours at once.
-        config = RoFormerConfig(
-            vocab_size=tokenizer.get_vocab_size(),
-            max_position_embeddings=recipe.most_tokens,
-            embedding_size=128,
-            hidden_size=128,
-            num_hidden_layers=3,
-            num_attention_heads=4,
-            intermediate_size=384,
-            initializer_range=0.06,
-            # A model this small does not overfit in a CPU's budget, and dropout would take a third of that.
-            hidden_dropout_prob=0.0,
-            attention_probs_dropout_prob=0.0,
-        )
+    if folder := own_folder(recipe.start):
+        if (run := read_run(folder) if (folder / TRAINING).is_file() else read_model(folder)).type != "bert":
+            raise ForteError(f"{recipe.start} holds a {run.type} model, so a bert model cannot start from it")
+        if "config" in run.inputs:
+            return run.inputs
+        # A model folder does not record its architecture. Any but the compact one is refused as it loads.
+        tokenizer = Tokenizer.from_str(json.dumps(run.inputs["tokenizer"]))
+        padding, mask, config = *map(_SPECIAL.index, ("[PAD]", "[MASK]")), _compact(tokenizer, recipe)
+    elif recipe.start == SCRATCH:
+        tokenizer = _latex_tokenizer(trees)
+        padding, mask, config = *map(_SPECIAL.index, ("[PAD]", "[MASK]")), _compact(tokenizer, recipe)
     else:
         with loading(recipe.start):
             config = AutoConfig.from_pretrained(recipe.start)
@@ -59,9 +64,33 @@ def untrained(inputs: dict[str, Any]) -> Any:
     return AutoModelForMaskedLM.from_config(config, attn_implementation="eager").float()  # type: ignore[no-untyped-call]
 
 
+def is_compact(inputs: dict[str, Any]) -> bool:
+    """Whether it is, or was trained on from, the model that starts from scratch."""
+    config = inputs["config"]
+    return config["model_type"] == RoFormerConfig.model_type and config["hidden_size"] == _WIDTH
+
+
 def pretrained(name: str) -> Any:
     with loading(name):
         return AutoModelForMaskedLM.from_pretrained(name, attn_implementation="eager").float()
+
+
+def _compact(tokenizer: Tokenizer, recipe: Recipe) -> Any:
+    # With learned positions, a small BERT guesses masked tokens by their frequency alone for a thousand
+    # steps, and associates nothing. With rotary ones (Su et al., 2021), it attends to neighbours at once.
+    return RoFormerConfig(
+        vocab_size=tokenizer.get_vocab_size(),
+        max_position_embeddings=recipe.most_tokens,
+        embedding_size=_WIDTH,
+        hidden_size=_WIDTH,
+        num_hidden_layers=3,
+        num_attention_heads=4,
+        intermediate_size=384,
+        initializer_range=0.06,
+        # A model this small does not overfit in a CPU's budget, and dropout would take a third of that.
+        hidden_dropout_prob=0.0,
+        attention_probs_dropout_prob=0.0,
+    )
 
 
 def _latex_tokenizer(trees: Sequence[Node]) -> Tokenizer:

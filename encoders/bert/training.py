@@ -2,28 +2,31 @@
 
 import random
 from collections.abc import Sequence
-from functools import cache, partial
 
 import torch
 from torch import Tensor, nn
 
+from ..models import TRAINING
 from ..optree import Node, parse
 from ..runtime import by_length
 from ..tokens import pad_tokens
+from ..training import SCRATCH
 from ..training.corpus import Split
 from ..training.exporting import Exportable
-from ..training.folder import Run
+from ..training.folder import Run, load_state
 from ..training.loop import from_scratch
-from ..training.retrieval import Sampler, retrieval_loss
+from ..training.objective import Objective
 from . import starts
+from .exported import load_exported
 from .inputs import Pair, Reader
 from .model import FormulaBert
-from .recipes import SCRATCH, Recipe
+from .recipes import Recipe
 
 IGNORED = -100
 _MASKED, _AS_MASK, _AS_RANDOM = 0.15, 0.8, 0.1
 _BATCH_TOKENS = 1024  # padded tokens in one call of a model of width 128; wider ones gain from less padding
-_SCRATCH_RATE, _FINE_TUNING_RATE = 2e-3, 1e-4
+_SCRATCH_RATE, _TUNING_RATE = 2e-3, 1e-3  # of the compact model
+_PRETRAINED_RATE = 1e-4
 _PRETRAINING_WEIGHT = 0.15  # of the paper's two losses, when there is a retrieval loss too
 _CENTRING_BATCH = 3  # formulas a step that update the mean vector, when no retrieval loss does
 
@@ -31,8 +34,13 @@ _CENTRING_BATCH = 3  # formulas a step that update the mean vector, when no retr
 def new_model(run: Run, *, pretrained: bool = False) -> FormulaBert:
     recipe = Recipe(**run.recipe)
     torch.manual_seed(recipe.seed)
-    fetch = pretrained and recipe.start != SCRATCH
-    return FormulaBert(starts.pretrained(recipe.start) if fetch else starts.untrained(run.inputs))
+    if not pretrained or recipe.start == SCRATCH:
+        return FormulaBert(starts.untrained(run.inputs))
+    if not (folder := starts.own_folder(recipe.start)):
+        return FormulaBert(starts.pretrained(recipe.start))
+    model = FormulaBert(starts.untrained(run.inputs))
+    (load_state if (folder / TRAINING).is_file() else load_exported)(folder, model)
+    return model
 
 
 def exportable(run: Run) -> Exportable:
@@ -60,21 +68,22 @@ class BertTask:
     def __init__(self, run: Run, *, resumed: bool) -> None:
         self.model = new_model(run, pretrained=not resumed)
         self._recipe, self._reader, self._mask = Recipe(**run.recipe), Reader(run.inputs), run.inputs["mask"]
-        self._sampler = cache(partial(Sampler, without=self._recipe.without))
+        self._objective = Objective(self._recipe.batch, self._recipe.forms, self._recipe.without)
+        self._is_compact = starts.is_compact(run.inputs)
         self._batch_tokens = _BATCH_TOKENS if self.model.dimension <= 256 else _BATCH_TOKENS // 3
 
     def optimisers(self) -> list[torch.optim.Optimizer]:
-        if self._recipe.start == SCRATCH:
-            return from_scratch(self.model, _SCRATCH_RATE)
-        return [torch.optim.AdamW(self.model.parameters(), _FINE_TUNING_RATE, fused=True)]
+        if self._is_compact:
+            return from_scratch(self.model, _SCRATCH_RATE if self._recipe.start == SCRATCH else _TUNING_RATE)
+        return [torch.optim.AdamW(self.model.parameters(), _PRETRAINED_RATE, fused=True)]
 
     def losses(self, split: Split, rng: random.Random) -> dict[str, tuple[float, Tensor]]:
         masked, association = self._pretraining(split, rng)
         weight = _PRETRAINING_WEIGHT if self._recipe.retrieval else 1
         losses = {"masked tokens": (weight, masked), "association": (weight, association)}
         if self._recipe.retrieval:
-            trees, similarities = self._sampler(split).draw(self._recipe.batch, rng)
-            losses["retrieval"] = (1, retrieval_loss(self.model.centre(self._encode(trees)), similarities))
+            trees, search_losses = self._objective.draw(split, rng)
+            losses |= search_losses(self.model.centre(self._encode(trees)))
         elif self.model.training:
             with torch.no_grad():
                 self.model.centre(self._encode(rng.choices(split.trees, k=_CENTRING_BATCH)))

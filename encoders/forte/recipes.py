@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from ..training import SCRATCH
 from .inputs import Bounds
 
 
@@ -27,6 +28,9 @@ class Recipe:
     symbols_per_type: int = 250
     seed: int = 0
     without: tuple[str, ...] = ()  # signals that the retrieval loss leaves out
+    start: str = SCRATCH  # or a trained model, whose sizes, bounds and positions the run then has
+    forms: int = 0  # formulas in a batch for the forms loss
+    all_concepts: bool = False  # whether that loss holds no concept out
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
@@ -34,8 +38,10 @@ class Recipe:
 
 
 _SMALL = Recipe(4000, 192, 5e-3, Sizes(48, 192, 1, 384), Bounds(depth=12, degree=15, nodes=128), 50)
+_SHIPPED = replace(_SMALL, steps=7000, batch=384, sizes=Sizes(96, 128, 1, 128), retrieval=True)
 PRESETS = {
-    "shipped": replace(_SMALL, steps=7000, batch=384, sizes=Sizes(96, 128, 1, 128), retrieval=True),
+    "shipped": _SHIPPED,
+    "tuned": replace(_SHIPPED, start="forte", steps=2000, batch=96, forms=256, learning_rate=2e-3),
     "small": replace(_SMALL, symbols_per_type=150),
     # 50 passes over the 136,000 training formulas of the paper's comparison.
     "paper": Recipe(70_000, 96, 1e-3, Sizes(500, 500, 2, 1000), Bounds(depth=20, degree=10, nodes=250), 250),

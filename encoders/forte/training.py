@@ -3,7 +3,6 @@
 import random
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import cache, partial
 from pathlib import Path
 
 import torch
@@ -13,12 +12,13 @@ from ...errors import ForteError
 from ..models import DESCRIPTION, SHIPPED, TRAINING
 from ..optree import Node, parse
 from ..runtime import by_length
+from ..training import SCRATCH
 from ..training.corpus import Split, size_of
 from ..training.devices import torch_device
 from ..training.exporting import Exportable
 from ..training.folder import Run, load_state, read_run
 from ..training.loop import from_scratch
-from ..training.retrieval import Sampler, retrieval_loss
+from ..training.objective import Objective
 from .inputs import pad
 from .languages import LANGUAGES
 from .model import Autoencoder
@@ -48,22 +48,30 @@ def exportable(run: Run) -> Exportable:
 
 def load_model(name: str, device: str = "auto") -> Autoencoder:
     """The shipped autoencoder, or the one in a training folder or a model folder."""
+    folder, run = find_autoencoder(name)
+    model = new_model(run)
+    load_state(folder, model)
+    return model.eval().to(torch_device(device))
+
+
+def find_autoencoder(name: str) -> tuple[Path, Run]:
+    """The folder that `name` stands for, and the run that made it."""
     folder = SHIPPED.get(name, Path(name))
     if (folder / DESCRIPTION).is_file() and not (folder / TRAINING).exists():
         raise ForteError(f"{name} has no decoder; only a FORTE model has one")
     run = read_run(folder)
     if run.type not in LANGUAGES:
         raise ForteError(f"{name} holds a {run.type} model, which has no decoder")
-    model = new_model(run)
-    load_state(folder, model)
-    return model.eval().to(torch_device(device))
+    return folder, run
 
 
 class ForteTask:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, *, resumed: bool) -> None:
         self.model = new_model(run)
         self._recipe = Recipe.from_json(run.recipe)
-        self._sampler = cache(partial(Sampler, without=self._recipe.without))
+        self._objective = Objective(self._recipe.batch, self._recipe.forms, self._recipe.without)
+        if self._recipe.start != SCRATCH and not resumed:
+            load_state(find_autoencoder(self._recipe.start)[0], self.model)
 
     def optimisers(self) -> list[torch.optim.Optimizer]:
         return from_scratch(self.model, self._recipe.learning_rate)
@@ -74,15 +82,12 @@ class ForteTask:
             vectors = self.model.encode(trees, _BATCH_TOKENS)
             self.model.observe(vectors)
             return {"reconstruction": (1, self._reconstruction(vectors, trees))}
-        trees, similarities = self._sampler(split).draw(self._recipe.batch, rng)
+        trees, search_losses = self._objective.draw(split, rng)
         vectors = self.model.encode(trees, _BATCH_TOKENS)
         rows = sorted(range(len(trees)), key=lambda row: size_of(trees[row]) > self._recipe.decoded_nodes)
         rows = rows[: max(len(trees) // _DECODED_ONE_IN, 1)]
         rebuilt = self._reconstruction(vectors[rows], [trees[row] for row in rows])
-        return {
-            "reconstruction": (_RECONSTRUCTION_WEIGHT, rebuilt),
-            "retrieval": (1, retrieval_loss(self.model.observe(vectors), similarities)),
-        }
+        return {"reconstruction": (_RECONSTRUCTION_WEIGHT, rebuilt), **search_losses(self.model.observe(vectors))}
 
     def _draw(self, split: Split, rng: random.Random) -> list[Node]:
         order = split.by_size

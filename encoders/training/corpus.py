@@ -3,10 +3,11 @@
 import hashlib
 import random
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from ..packing import Packed, pack
 from ..paths import TERMS_VERSION
 
 _VERSIONS = f"{TREE_VERSION}.{TERMS_VERSION}:"  # A digest is made from trees, so it begins with these.
-_HELD_OUT_ONE_IN = 20
+_HELD_OUT_ONE_IN, _CONCEPT_HELD_OUT_ONE_IN = 20, 10
 _NEAR = 4  # how far apart in reading order two associated formulas may be
 _FULL_SIZE = 16  # Smaller formulas are most of real text and teach little, so they are drawn less often.
 _LARGE = 40  # So are those with more nodes than this, which take most of a batch's time.
@@ -32,6 +33,18 @@ class Row(NamedTuple):
     source: str = ""  # its file
     name: str = ""  # what a table calls it
     prose: str = ""  # the words around it
+
+
+class Forms(NamedTuple):
+    """The same mathematics, written in several ways: a concept's forms, or a formula and its restatements."""
+
+    name: str
+    formulas: Sequence[str]
+
+    @property
+    def is_held_out(self) -> bool:
+        """The name alone decides, so a concept stays on its side when it or the catalogue is edited."""
+        return not crc32(self.name.casefold().encode(errors="replace")) % _CONCEPT_HELD_OUT_ONE_IN
 
 
 def size_of(tree: Node) -> int:
@@ -50,6 +63,7 @@ class Split:
         self.names: dict[int, str] = {}
         self.prose: dict[int, str] = {}
         self.keys: dict[int, list[int]] = {}  # equivalence keys, without the bits that tell only of letters
+        self.concepts: list[list[Node]] = []  # each with two or more forms, which are not among `trees`
         self._sources: list[str] = []
 
     def __len__(self) -> int:
@@ -117,6 +131,8 @@ class Corpus:
         normal: bool = True,
         links: Iterable[tuple[str, str]] = (),
         excluded: Iterable[str] = (),
+        concepts: Iterable[Forms] = (),
+        all_concepts: bool = False,
     ) -> None:
         """Read the formulas of `rows`. Unreadable ones are passed over.
 
@@ -125,9 +141,12 @@ class Corpus:
             normal: if False, the trees are kept as written, as the first release's models read them.
             links: pairs of groups that are on one subject, such as duplicate questions.
             excluded: formulas to leave out in any notation, such as a benchmark's topics.
+            concepts: a tenth of them are held out, and training then sees their forms in no row either.
+            all_concepts: if True, no concept is held out.
         """
         self.training, self.held_out = Split(), Split()
         banned = {pack(normalise(tree))[0] for tree in map(_tree, excluded) if tree}
+        unseen = self._add_concepts(concepts, banned, all_concepts)
         numbers: dict[int, int] = {}
         shared: dict[tuple[object, ...], Node] = {}
         for row in rows:
@@ -137,7 +156,7 @@ class Corpus:
             key, packed = pack(tree)
             # The tree's key alone decides, so no formula is in both parts, in any spelling or corpus.
             split = self.training if key % _HELD_OUT_ONE_IN else self.held_out
-            if key in banned or (split is self.training and not training):
+            if key in banned or (split is self.training and (key in unseen or not training)):
                 continue
             if key in numbers:
                 split.repeat(numbers[key], row)
@@ -150,7 +169,25 @@ class Corpus:
             for split in (self.training, self.held_out):
                 for group, other in (pair, pair[::-1]) if all(map(split.groups.get, pair)) else ():
                     split.links.setdefault(group, []).append(other)
+        for forms in self.training.concepts:
+            digest.update(np.array([pack(tree)[0] for tree in forms], "<i8").tobytes())
         self.digest = _VERSIONS + digest.hexdigest()
+
+    def _add_concepts(self, concepts: Iterable[Forms], banned: set[int], all_concepts: bool) -> set[int]:
+        """Put each concept in its part, and return the keys of the held-out ones' forms."""
+        unseen: set[int] = set()
+        # The held-out ones come first, since a form that they share with another concept is not trained on.
+        for concept in sorted(concepts, key=lambda concept: not concept.is_held_out):
+            trees = (normalise(tree) for tree in map(_tree, concept.formulas) if tree)
+            forms = {key: tree for tree in trees if (key := pack(tree)[0]) not in banned}
+            if concept.is_held_out and not all_concepts:
+                split, kept = self.held_out, list(forms.values())
+                unseen.update(forms)
+            else:
+                split, kept = self.training, [tree for key, tree in forms.items() if key not in unseen]
+            if len(kept) > 1:
+                split.concepts.append(kept)
+        return unseen
 
     def differs_from(self, digest: str) -> bool:
         """Whether `digest` is that of other formulas. One from a release with other trees cannot tell."""

@@ -3,7 +3,7 @@
 import json
 import random
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import MISSING, asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,8 @@ from ...errors import ForteError
 from ..bert import recipes as bert
 from ..forte import recipes as forte
 from ..forte.languages import LANGUAGES
-from ..forte.training import ForteTask
+from ..forte.training import ForteTask, find_autoencoder
+from . import SCRATCH
 from .corpus import Corpus
 from .devices import torch_device
 from .exporting import write_model
@@ -21,7 +22,7 @@ from .relatives import SIGNALS
 
 Recipe = forte.Recipe | bert.Recipe
 
-_FLAGS = {"start": "--from"}
+_FORMS = "forms"  # the signal that is a loss of its own
 _VOCABULARY_SAMPLE = {"forte": 100_000, "seq2seq": 100_000, "bert": 50_000}  # formulas
 
 
@@ -34,13 +35,27 @@ def choose_recipe(model_type: str, preset: str | None, **changes: Any) -> Recipe
     changes = {name: value for name, value in changes.items() if value is not None}
     for name in changes:
         if not hasattr(presets[preset], name) or (model_type, name) == ("seq2seq", "positions"):
-            raise ForteError(f"{_FLAGS.get(name, '--' + name)} does not apply to {model_type}")
+            raise ForteError(f"--{name} does not apply to {model_type}")
     recipe = replace(presets[preset], **changes)
-    for name in {*recipe.without} - {*SIGNALS}:
-        raise ForteError(f"there is no signal {name}; choose from {', '.join(SIGNALS)}")
+    for name in {*recipe.without} - {*SIGNALS, _FORMS}:
+        raise ForteError(f"there is no signal {name}; choose from {', '.join([*SIGNALS, _FORMS])}")
     if recipe.without and not recipe.retrieval:
         raise ForteError("--without applies only to the retrieval loss; add --retrieval")
+    if _FORMS in recipe.without or not recipe.retrieval:
+        recipe = replace(recipe, forms=0)
+    if isinstance(recipe, forte.Recipe) and recipe.start != SCRATCH:
+        started = forte.Recipe.from_json(_started_from(model_type, recipe.start).recipe)
+        if changes.get("positions", started.positions) != started.positions:
+            raise ForteError(f"{recipe.start} has {started.positions} positions, which cannot be changed")
+        recipe = replace(recipe, sizes=started.sizes, bounds=started.bounds, positions=started.positions)
     return recipe
+
+
+def _started_from(model_type: str, name: str) -> Run:
+    run = find_autoencoder(name)[1]
+    if run.type != model_type:
+        raise ForteError(f"{name} holds a {run.type} model, so a {model_type} model cannot start from it")
+    return run
 
 
 def is_current(run: Run) -> bool:
@@ -52,13 +67,18 @@ def check(model_type: str, recipe: Recipe, folder: Path, device: str) -> Run | N
     """The run to resume, if any. It checks the device and the folder, before time is spent on a corpus."""
     torch_device(device)
     run = find_run(folder)
-    if run and (
-        run.type != model_type or (is_current(run) and run.recipe != json.loads(json.dumps(asdict(recipe))))
-    ):
+    if run and (run.type != model_type or (is_current(run) and not _follows(run, recipe))):
         raise ForteError(
             f"{folder} holds a run with other settings; repeat its command, or choose another folder"
         )
     return run
+
+
+def _follows(run: Run, recipe: Recipe) -> bool:
+    """Whether the run has this recipe. A setting that its release did not have is at its default."""
+    defaults = {field.name: field.default for field in fields(recipe) if field.default is not MISSING}
+    theirs, ours = json.loads(json.dumps([defaults | run.recipe, asdict(recipe)]))
+    return bool(theirs == ours)
 
 
 def train(
@@ -73,12 +93,13 @@ def train(
             f"{folder} holds a run on other formulas; repeat its command, or choose another folder"
         )
     run = run._replace(corpus=corpus.digest) if run else _plan(model_type, recipe, corpus)
+    resumed = (folder / STATE).exists()
     if run.type == "bert":
         from ..bert.training import BertTask
 
-        task: Task = BertTask(run, resumed=(folder / STATE).exists())
+        task: Task = BertTask(run, resumed=resumed)
     else:
-        task = ForteTask(run)
+        task = ForteTask(run, resumed=resumed)
     write_run(folder, run)
     return optimise(task, corpus, folder, run.recipe["steps"], run.recipe["seed"], torch_device(device))
 
@@ -98,13 +119,15 @@ def export(source: Path, output: Path) -> int:
 
 
 def _plan(model_type: str, recipe: Recipe, corpus: Corpus) -> Run:
-    """The settings of a new run, with a vocabulary from a sample of the corpus."""
-    trees = corpus.training.trees
+    """The settings of a new run, with its start's vocabulary or one from a sample of the corpus."""
+    trees = corpus.training.trees + [tree for forms in corpus.training.concepts for tree in forms]
     sample = random.Random(recipe.seed).sample(trees, min(len(trees), _VOCABULARY_SAMPLE[model_type]))
     if isinstance(recipe, bert.Recipe):
         from ..bert.starts import describe
 
         inputs = describe(recipe, sample)
+    elif recipe.start != SCRATCH:
+        inputs = _started_from(model_type, recipe.start).inputs
     else:
         inputs = LANGUAGES[model_type].describe(sample, recipe.symbols_per_type)
     return Run(model_type, asdict(recipe), corpus.digest, inputs | {"normal": True})

@@ -39,9 +39,12 @@ def vary(tree: Node, unrelated: Node, rng: random.Random) -> Node:
         rng.shuffle(parts)
         tree = branch(rng.choice(["=", "=", "=", SUM, PRODUCT, FRACTION, r"\le", ","]), parts, 0, 0)
     share = rng.choice([0, 0, 0.3, 0.6, 1]) if size > 4 else 0
-    letters = sorted({node.label for node in tree.walk() if node.kind is Kind.VARIABLE})
-    names = {letter: _other_letter(letter, rng) for letter in letters if rng.random() < share}
-    return _edit(tree, names, rng.choice([0, 0.05, 0.15]), unrelated, rng)
+    return _edit(tree, _renaming(tree, share, rng), rng.choice([0, 0.05, 0.15]), unrelated, rng)
+
+
+def renamed(tree: Node, share: float, rng: random.Random) -> Node:
+    """`tree` with about this share of its letters changed, and some operands in another order."""
+    return _edit(tree, _renaming(tree, share, rng), 0, tree, rng)
 
 
 def instance(tree: Node, rng: random.Random) -> Node | None:
@@ -82,6 +85,11 @@ def _small_part(tree: Node, most: int, rng: random.Random) -> Node:
     while tree.children and (tree.label in PARTS or size_of(tree) > most):
         tree = rng.choice(tree.children)
     return tree
+
+
+def _renaming(tree: Node, share: float, rng: random.Random) -> dict[str, str]:
+    letters = sorted({node.label for node in tree.walk() if node.kind is Kind.VARIABLE})
+    return {letter: _other_letter(letter, rng) for letter in letters if rng.random() < share}
 
 
 def _other_letter(letter: str, rng: random.Random) -> str:
