@@ -20,7 +20,7 @@ def load_exported(folder: Path, model: FormulaBert) -> None:
     stored = _tensors(folder / WEIGHTS)
     with torch.no_grad():
         for name, parameter in (wanted | {"centre.mean": model.centre.mean}).items():
-            # The exporter names a module's place by the last module that it was called from.
+            # A node's name begins at the base model, which is the first module that the export calls.
             found = stored.get(name, stored.get(name.removeprefix("language_model.")))
             if found is None or found.shape != parameter.shape:
                 raise ForteError(f"the weights in {folder} cannot be read back; start from its training folder")

@@ -30,6 +30,7 @@ _BATCH_TOKENS = 1536  # nodes in one call of a GRU, with padding
 _BANDS, _BAND_WIDTH = 3, 0.02
 # With the retrieval loss, only a part of each batch is decoded, which is slow, and its loss has less weight.
 _DECODED_ONE_IN, _RECONSTRUCTION_WEIGHT = 8, 0.1
+_WEIGHT_BESIDE_FORMS = 0.2  # The forms loss is the larger, and would wear the decoding down.
 
 
 def new_model(run: Run) -> Autoencoder:
@@ -87,7 +88,8 @@ class ForteTask:
         rows = sorted(range(len(trees)), key=lambda row: size_of(trees[row]) > self._recipe.decoded_nodes)
         rows = rows[: max(len(trees) // _DECODED_ONE_IN, 1)]
         rebuilt = self._reconstruction(vectors[rows], [trees[row] for row in rows])
-        return {"reconstruction": (_RECONSTRUCTION_WEIGHT, rebuilt), **search_losses(self.model.observe(vectors))}
+        weight = _WEIGHT_BESIDE_FORMS if self._recipe.forms else _RECONSTRUCTION_WEIGHT
+        return {"reconstruction": (weight, rebuilt), **search_losses(self.model.observe(vectors))}
 
     def _draw(self, split: Split, rng: random.Random) -> list[Node]:
         order = split.by_size

@@ -16,8 +16,8 @@ from .variation import renamed
 _NEIGHBOURS = 3  # lookalike concepts that come with each one drawn
 _MOST_FORMS = 4  # of one concept in a batch
 _RENAMED_SHARES = (0, 0, 0.3, 0.6)  # of a form's letters
-_TEMPERATURE = 0.07
-_PATH_WEIGHT = 0.5
+_TEMPERATURE = 0.08
+_PATH_WEIGHT = 1.0  # beside the cosine. On held-out concepts, more fused better at a low weight, and ranked worse alone.
 
 
 class FormsBatch(NamedTuple):

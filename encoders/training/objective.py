@@ -12,7 +12,7 @@ from .corpus import Split
 from .forms import FormsSampler, forms_loss
 from .retrieval import Sampler, retrieval_loss
 
-_FORMS_WEIGHT = 0.3
+_FORMS_WEIGHT = 0.5
 
 
 class Lesson(NamedTuple):

@@ -127,8 +127,8 @@ def test_bert_starts_from_a_pretrained_folder(runs, recipes, corpus, trained, tm
 
 
 def test_an_option_of_another_model_is_refused(runs):
-    with pytest.raises(ForteError, match="--from does not apply to forte"):
-        runs.choose_recipe("forte", None, start="scratch")
+    with pytest.raises(ForteError, match="--positions does not apply to bert"):
+        runs.choose_recipe("bert", None, positions="binary")
 
 
 def test_cuda_that_cannot_be_had_is_refused_before_any_work(runs, recipes, tmp_path):
