@@ -3,7 +3,7 @@
 python benchmarks/concepts.py DATA [--encoder NAME|FOLDER]... [--weight W]...
 
 The first table's queries are the forms of the catalogue's concepts that `forte train` holds out, so it is no
-test of a model that was trained with --all-concepts. The second is of named/same-name.tsv, which is by people.
+test of a model that was trained with --all-concepts. The second's are people's, from same-name.tsv.
 Each query is searched once, at weight 0. Every encoder's cosines are then fused with those hits' scores.
 """
 
@@ -26,7 +26,9 @@ from forte.eval.links import catalogue_forms
 from forte.retriever.ranking.parameters import DEFAULTS, PARTS
 from forte.retriever.search.prose import split_delimited
 
-_SHORTLIST = 2 * DEFAULTS.depth  # A search aligns `depth` candidates from the paths, and as many from vectors.
+_SHORTLIST = (
+    2 * DEFAULTS.depth
+)  # A search aligns `depth` candidates from the paths, and as many from vectors.
 _WEIGHTS = (0.1, 0.2, 0.3, 0.4, 0.5)
 
 

@@ -31,7 +31,8 @@ def train(
     sources: Paths = None,
     corpus: Corpus = None,
     preset: Annotated[
-        Literal["shipped", "tuned", "small", "paper"] | None, Option(help="Sizes and losses.  [default: shipped]")
+        Literal["shipped", "tuned", "small", "paper"] | None,
+        Option(help="Sizes and losses.  [default: shipped]"),
     ] = None,
     steps: Annotated[int | None, Option(min=1, help="Batches to train on.  [default: the preset's]")] = None,
     retrieval: Annotated[

@@ -38,7 +38,7 @@ def catalogue_forms() -> list[Forms]:
 
 
 def read_restatements(paths: Iterable[FilePath]) -> dict[str, list[str]]:
-    """The restatements of each formula's id, from lines that hold the id and then those, with tabs between."""
+    """The restatements of each formula's id, from lines of the id and its restatements between tabs."""
     restatements: dict[str, list[str]] = {}
     for path in paths:
         lines = list(content_lines(read_text(path)))

@@ -11,7 +11,7 @@ from .model import FormulaBert
 
 
 def load_exported(folder: Path, model: FormulaBert) -> None:
-    """Put the weights into `model`. Its heads stay as they are, since search needs none and the file has none."""
+    """Put the weights into `model`. Its heads stay as they are, since the file has none."""
     wanted = {
         f"language_model.{model.language_model.base_model_prefix}.{name}": parameter
         for name, parameter in model.language_model.base_model.named_parameters()
@@ -23,12 +23,14 @@ def load_exported(folder: Path, model: FormulaBert) -> None:
             # A node's name begins at the base model, which is the first module that the export calls.
             found = stored.get(name, stored.get(name.removeprefix("language_model.")))
             if found is None or found.shape != parameter.shape:
-                raise ForteError(f"the weights in {folder} cannot be read back; start from its training folder")
+                raise ForteError(
+                    f"the weights in {folder} cannot be read back; start from its training folder"
+                )
             parameter.copy_(found)
 
 
 def _tensors(path: Path) -> dict[str, torch.Tensor]:
-    """By their names in torch. A linear layer's matrix is stored transposed, and only its node has its name."""
+    """By their names in torch. A linear layer's matrix is stored transposed, and named by its node."""
     try:
         graph = onnx.load(path).graph
     except Exception as error:  # protobuf's errors share no base with the system's.

@@ -1,4 +1,4 @@
-"""Where a BERT starts: a pretrained model, one that forte trained, or a compact one with a vocabulary of LaTeX tokens."""
+"""Where a BERT starts: a pretrained model, one that forte trained, or a compact one for LaTeX tokens."""
 
 import json
 from collections import Counter

@@ -17,7 +17,8 @@ _NEIGHBOURS = 3  # lookalike concepts that come with each one drawn
 _MOST_FORMS = 4  # of one concept in a batch
 _RENAMED_SHARES = (0, 0, 0.3, 0.6)  # of a form's letters
 _TEMPERATURE = 0.08
-_PATH_WEIGHT = 1.0  # beside the cosine. On held-out concepts, more fused better at a low weight, and ranked worse alone.
+# Beside a cosine's 1. On held-out concepts, 1.5 fused better than 0.5; on judged formulas, a little worse.
+_PATH_WEIGHT = 1.0
 
 
 class FormsBatch(NamedTuple):

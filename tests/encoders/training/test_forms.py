@@ -75,23 +75,28 @@ def test_the_forms_loss_asks_most_where_paths_mislead(runs):
     assert loss(apart, same) < loss(apart, 0 * same) < loss(apart, 1 - same)
 
 
+@pytest.fixture
+def untested(runs, monkeypatch):
+    """Runs take no held-out loss, which is most of the time of a short one."""
+    monkeypatch.setattr("forte.encoders.training.loop._TEST_BATCHES", 0)
+
+
+@pytest.mark.usefixtures("untested")
 @pytest.mark.parametrize("model_type", ["forte", "bert"])
 def test_tuning_a_trained_model_lowers_the_forms_loss(runs, recipes, trained, taught, model_type, tmp_path):
-    tuned = runs.choose_recipe(model_type, "tuned", start=str(trained(model_type)[0]), steps=20)
+    tuned = runs.choose_recipe(model_type, "tuned", start=str(trained(model_type)[0]), steps=15)
     faster = {"learning_rate": 0.02} if model_type == "forte" else {}
     steps = list(runs.train(model_type, replace(tuned, batch=8, forms=24, **faster), taught, tmp_path, "cpu"))
     losses = [step.losses["forms"] for step in steps[1:]]
     assert sum(losses[-5:]) < 0.8 * sum(losses[:5])
 
 
+@pytest.mark.usefixtures("untested")
 @pytest.mark.parametrize("model_type", ["forte", "bert"])
 def test_a_run_from_a_shipped_model_begins_with_its_vectors(
     runs, taught, formulas, model_type, tmp_path, monkeypatch
 ):
-    from forte.encoders.training import loop
-
-    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(loop, "_TEST_BATCHES", 0)
+    monkeypatch.setattr("forte.encoders.training.loop.CHECKPOINT_SECONDS", 0)
     next(runs.train(model_type, runs.choose_recipe(model_type, "tuned"), taught, tmp_path / "run", "cpu"))
     assert runs.export(tmp_path / "run", tmp_path / "model") == 0
     begun, shipped = (encode(formulas[:20], model) for model in (tmp_path / "model", model_type))
