@@ -21,6 +21,6 @@ class Recipe:
 
 PRESETS = {
     "shipped": Recipe(SCRATCH, 1700, pairs=32, batch=192, retrieval=True),
-    "tuned": Recipe("bert", 700, pairs=4, batch=48, retrieval=True, forms=144),
+    "tuned": Recipe("bert", 400, pairs=4, batch=48, retrieval=True, forms=144),
     "paper": Recipe("google-bert/bert-base-uncased", 20_000, pairs=16, batch=64, retrieval=False),
 }
