@@ -6,20 +6,18 @@ import numpy as np
 
 from ...encoders.compiled import kernel
 from ...encoders.packing import Integers, Ragged
-from ..ranking.equivalence import shared_keys
 from ..ranking.fusion import Fusion
 from ..ranking.kinds import EXACT
 from ..ranking.parameters import Parameters
-from ..ranking.paths import normalised, path_scores
+from ..ranking.paths import PathQuery, normalised, path_scores
 from ..ranking.query import QueryFormula
 from ..ranking.shortlist import EVERY_KIND, score_shortlist
 from ..ranking.top import SCALE, drain, new_top, offer
-from ..ranking.weights import Weights, weigh
+from ..ranking.weights import weigh
 from .concepts import Fit, concepts
 from .table import FormTable, form_table
 
 _PROPOSED, _ALIGNED = 20, 6  # forms
-_KEY_SHARE = 0.5  # of the query's weight, which a shared equivalence key stands for among the postings
 
 
 def concepts_of_formula(formula: QueryFormula, parameters: Parameters, least: float = 0.0) -> list[Fit]:
@@ -27,12 +25,14 @@ def concepts_of_formula(formula: QueryFormula, parameters: Parameters, least: fl
     table, limits = form_table(), parameters.catalogue
     least = max(least, limits.least_fit)
     slots, frequencies = _looked_up(table.terms, table.frequencies, formula.terms)
-    weights = weigh(formula, len(table.keys), frequencies, _for_catalogue(parameters))
-    rows, trees, equivalence = _candidates(table, weights, formula.terms, slots, least)
+    ranking = _for_catalogue(parameters, int(formula.trees.offsets[1]))
+    weights = weigh(formula, len(table.keys), frequencies, ranking)
+    least_paths = 1 - (1 - least) / (1 - weights.parameters.most_gained)
+    rows, trees = _candidates(table, weights.paths, formula.terms, slots, least_paths)
     if not len(rows):
         return []
-    nothing, as_written = np.zeros(len(rows)), Ragged(rows[:0], np.zeros(len(rows) + 1, np.int64))
-    found, fusion = (table.keys[rows], trees, as_written, equivalence), Fusion(nothing, 0.0, nothing, 0.0)
+    nothing, empty = np.zeros(len(rows)), Ragged(rows[:0], np.zeros(len(rows) + 1, np.int64))
+    found, fusion = (table.keys[rows], trees, empty, empty), Fusion(nothing, 0.0, nothing, 0.0)
     kept, scores, _, _, kinds = score_shortlist(weights, *found, fusion, 1.0, EVERY_KIND, _ALIGNED, _ALIGNED)
     aligned = zip(scores.tolist(), rows[kept].tolist(), kinds.tolist(), strict=True)
     best: dict[int, Fit] = {}
@@ -41,12 +41,14 @@ def concepts_of_formula(formula: QueryFormula, parameters: Parameters, least: fl
         if score >= least and number not in best and number not in limits.left_out:
             concept, position = concepts()[number], row - np.searchsorted(table.concepts, table.concepts[row])
             best[number] = Fit(concept, score, concept.forms[position] if kind == EXACT else "")
-    return list(best.values())[: limits.formula_concepts]
+    fits = list(best.values())[: limits.formula_concepts]
+    return [fit for fit in fits if fit.form] or fits  # A form in its very letters leaves no doubt.
 
 
-@lru_cache(maxsize=8)
-def _for_catalogue(parameters: Parameters) -> Parameters:
-    return parameters.changed(common_key=parameters.catalogue.common_key)
+@lru_cache(maxsize=256)
+def _for_catalogue(parameters: Parameters, nodes: int) -> Parameters:
+    """Many concepts are one another in other letters, so that earns no gain."""
+    return parameters.for_concepts(nodes).changed(renamed_gain=0, equivalent_gain=0)
 
 
 @kernel
@@ -68,31 +70,28 @@ def _looked_up(listed: Integers, frequencies: Integers, terms: Integers) -> tupl
 
 @kernel
 def _candidates(
-    table: FormTable, query: Weights, terms: Integers, slots: Integers, least: float
-) -> tuple[Integers, Ragged, Ragged]:
-    """The rows of the forms that might score `least`, with their trees and their equivalence keys."""
-    shared, touched, count = np.zeros(len(table.keys), np.float32), np.empty(len(table.keys), np.int32), 0
-    for paths, scale in ((query.paths, 1.0), (query.key_paths, query.paths.total * _KEY_SHARE)):
-        at = 0
-        for term in range(len(paths.terms)):
-            while terms[at] < paths.terms[term]:
-                at += 1
-            start, stop = table.ends[slots[at]], table.ends[slots[at] + 1]
-            for row in table.postings[start : stop if paths.frequencies[term] else start]:
-                if not shared[row]:
-                    touched[count], count = row, count + 1
-                shared[row] += scale * paths.weights[term]
+    table: FormTable, query: PathQuery, terms: Integers, slots: Integers, least: float
+) -> tuple[Integers, Ragged]:
+    """The rows of the forms whose path score is at least `least`, and their trees."""
+    shared, touched = np.zeros(len(table.keys), np.float32), np.empty(len(table.keys), np.int32)
+    count = at = 0
+    for term in range(len(query.terms)):
+        while terms[at] < query.terms[term]:
+            at += 1
+        start, stop = table.ends[slots[at]], table.ends[slots[at] + 1]
+        for row in table.postings[start : stop if query.frequencies[term] else start]:
+            if not shared[row]:
+                touched[count], count = row, count + 1
+            shared[row] += query.weights[term]
     top = new_top(_PROPOSED)
     for row in touched[:count]:
-        score = normalised(query.paths, min(shared[row], query.paths.total), float(table.lengths[row]))
-        offer(top, int(score * SCALE), table.keys[row], row)
-    rows, count, (all_keys, ends) = drain(top), 0, table.equivalence
-    for slot, score in enumerate(path_scores(query.paths, _taken(table.trees, rows))):
-        keys = all_keys[ends[rows[slot]] : ends[rows[slot] + 1]]
-        gain = shared_keys(query.equivalence, query.gains, keys)[1]
-        if 1 - (1 - score) * (1 - gain) * (1 - query.parameters.most_gained) >= least:
+        score = normalised(query, float(shared[row]), float(table.lengths[row]))
+        offer(top, int(score * SCALE), table.keys[row], int(row))
+    rows, count = drain(top), 0
+    for slot, score in enumerate(path_scores(query, _taken(table.trees, rows))):
+        if score >= least:
             rows[count], count = rows[slot], count + 1
-    return rows[:count], _taken(table.trees, rows[:count]), _taken(table.equivalence, rows[:count])
+    return rows[:count], _taken(table.trees, rows[:count])
 
 
 @kernel

@@ -25,7 +25,7 @@ def _words(text: str) -> frozenset[str]:
 
 _IGNORED = _words(
     "a an the of for in on to by as at and with from between is are what how do does its their "
-    "proof prove derive derivation show state statement find compute calculate"
+    "s proof prove derive derivation show state statement find compute calculate"
 )
 # These say what kind of thing is named, and people exchange them freely.
 _GENERIC = _words(

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...encoders.fields import symbolic_fields
 from ...encoders.optree import TREE_VERSION, parse_searchable
-from ...encoders.packing import Integers, Ragged, concatenate
-from ...encoders.paths import TERMS_VERSION, key_terms, terms_of
+from ...encoders.optree.normal import normalise
+from ...encoders.packing import Integers, Ragged, concatenate, pack
+from ...encoders.paths import TERMS_VERSION, terms_of
 from ..ranking.prose import content_stems
 from .concepts import concepts
 
@@ -31,7 +31,6 @@ class FormTable(NamedTuple):
     concepts: NDArray[np.uint16]  # the number of each form's concept
     keys: Integers
     trees: Ragged  # normal ones
-    equivalence: Ragged
     lengths: NDArray[np.uint16]  # in terms
     terms: Integers  # sorted
     frequencies: Integers
@@ -54,7 +53,6 @@ def form_table() -> FormTable:
             stored["concepts"],
             stored["keys"],
             Ragged(stored["codes"][stored["nodes"]], _offsets(stored["sizes"])),
-            Ragged(stored["equivalence"], _offsets(stored["key_counts"])),
             stored["lengths"],
             np.cumsum(stored["gaps"], dtype=np.int64),
             frequencies,
@@ -78,22 +76,20 @@ def digest() -> str:
 
 
 def _form_arrays() -> dict[str, Any]:
-    forms = [symbolic_fields(parse_searchable(form).tree) for concept in concepts() for form in concept.forms]
-    trees = concatenate([form.tree for form in forms])
-    equivalence = concatenate([form.equivalence for form in forms])
+    written = [parse_searchable(form).tree for concept in concepts() for form in concept.forms]
+    forms = [pack(normalise(tree), tree)[1] for tree in written]
+    trees = concatenate(forms)
     codes, nodes = np.unique(trees.values, return_inverse=True)
-    tree_terms = [terms_of(form.tree) for form in forms]
-    held = concatenate(list(map(np.union1d, tree_terms, (key_terms(form.equivalence) for form in forms))))
+    tree_terms = list(map(terms_of, forms))
+    held = concatenate(list(map(np.unique, tree_terms)))
     terms, frequencies = np.unique(held.values, return_counts=True)
     postings = np.repeat(np.arange(len(forms)), held.sizes)[np.argsort(held.values, kind="stable")]
     return {
         "concepts": _short([number for number, concept in enumerate(concepts()) for _ in concept.forms]),
-        "keys": np.array([form.key for form in forms]),
+        "keys": np.array([pack(tree)[0] for tree in written]),
         "codes": codes,
         "nodes": _short(nodes),
         "sizes": _short(trees.sizes),
-        "equivalence": equivalence.values,
-        "key_counts": _short(equivalence.sizes),
         "lengths": _short(list(map(len, tree_terms))),
         "gaps": np.diff(terms, prepend=0).astype(np.uint32),
         "frequencies": _short(frequencies),

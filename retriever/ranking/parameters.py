@@ -120,7 +120,13 @@ class DocumentParameters(NamedTuple):
 class CatalogueParameters(NamedTuple):
     """The part of the record that searches by concepts. It was chosen on the library's vague queries."""
 
-    trust: float = 0.95  # the most that a hit of the catalogue scores. 0 leaves the catalogue out.
+    trust: float = 1.0  # what the confidence in a concept is multiplied by. 0 leaves the catalogue out.
+    most: float = 0.9  # for a suggested hit, so that none passes a close match of the query itself
+    # `F=ma` and `p=mv` differ only in their letters. Up to the first of these sizes, in nodes, a formula is
+    # little more than its letters, and from the second on they count as they do in any search.
+    small: int = 6
+    large: int = 16
+    other_letter: float = 0.2  # in place of the alignment's, for a small formula
     name_share: float = 0.6  # of the score, for the form of a concept that the words surely name
     depth: int = 10  # how many formulas are aligned with each form; twice as many if there are words too
     least_match: float = 0.5  # a formula that scores less for a form is not that form
@@ -128,10 +134,9 @@ class CatalogueParameters(NamedTuple):
     # For a query that is a formula:
     formula_concepts: int = 2
     least_fit: float = 0.5
-    common_key: float = 4.0  # as for an index, but the catalogue is small
     # For words that describe a concept:
     described_concepts: int = 3
-    described_trust: float = 0.9  # what their confidence is multiplied by
+    described_trust: float = 0.85  # what their confidence is multiplied by
     longest_description: int = 20  # words that are no stop words
     text_share: float = 0.6  # of the score, for the concept's name in the text
     passages: int = 60  # how many are read for that name
@@ -183,6 +188,19 @@ class Parameters(NamedTuple):
         if "trust" in outer:
             outer["catalogue"] = self.catalogue._replace(trust=outer.pop("trust"))
         return self._replace(symbolic=self.symbolic._replace(**inner), **outer)
+
+    def for_concepts(self, nodes: int) -> "Parameters":
+        """The ranking for a query or a form of this size, when it is to stand for a concept."""
+        small, large, usual = self.catalogue.small, self.catalogue.large, self.symbolic
+        freedom = min(max((nodes - small) / (large - small), 0.0), 1.0)
+        letter = freedom * usual.alignment.other_letter + (1 - freedom) * self.catalogue.other_letter
+        symbolic = usual._replace(
+            alignment=usual.alignment._replace(other_letter=letter),
+            renamed_gain=freedom * usual.renamed_gain,
+            equivalent_gain=freedom * usual.equivalent_gain,
+            containment_gain=freedom * usual.containment_gain,
+        )
+        return self._replace(symbolic=symbolic)
 
     def for_fragments(self) -> "Parameters":
         """The ranking for a formula that stands among words."""

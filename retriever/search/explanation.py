@@ -12,7 +12,7 @@ from ...encoders.packing import FIXED, Packed, concatenate, pack
 from ...errors import FormulaError
 from ..ranking.alignment.substitution import may_fill, substitution
 from ..ranking.alignment.trees import align
-from ..ranking.kinds import CONTAINS, KINDS, SIMILAR, match_kinds, matched_nodes
+from ..ranking.kinds import CONTAINS, KINDS, RENAMED, SIMILAR, match_kinds, matched_nodes
 from ..ranking.query import QueryFormula, Search
 from ..ranking.scoring import Origin
 from ..ranking.symbolic import reading_pattern
@@ -20,8 +20,7 @@ from ..ranking.weights import Weights
 from .spans import Span, spans_of
 from .values import minus_signs, name_of, respelled, value_of
 
-# The alignment scores from which a hit is said to resemble a form of a concept, and to be one.
-_RESEMBLES, _IS_A_FORM = 0.6, 0.8
+_RESEMBLES = 0.7  # the alignment score from which a hit is said to resemble a form of a concept
 
 
 class Explanation(NamedTuple):
@@ -60,7 +59,7 @@ def explain(origin: Origin, formula: str, match: str) -> Explanation:
     normal, kind = normalise(written), KINDS.index(match)
     as_normal = _Form(query.normal, 0, normal, pack(normal, written)[1], written)
     if concept := origin.search.concept:
-        reason = _by_concept(origin.search, _closest(query, weights, as_normal)[0])
+        reason = _by_concept(origin.search, query, weights, as_normal)
         return Explanation(latex, reason=reason, concept=concept if reason else "")
     as_typed = _Form(query.written or query.normal, weights.written, written, pack(written)[1], written)
     if kind < SIMILAR:
@@ -79,12 +78,16 @@ def explain(origin: Origin, formula: str, match: str) -> Explanation:
     return _explanation(latex, query, form, found)
 
 
-def _by_concept(search: Search, closeness: float) -> str:
-    if closeness >= _IS_A_FORM:
-        return f"{'another' if search.ceiling and not search.words else 'a'} form of {search.concept}"
-    if closeness >= _RESEMBLES or (search.ceiling and not search.words):
+def _by_concept(search: Search, form: QueryFormula, weights: Weights, hit: _Form) -> str:
+    """A hit is called a form of the concept only if it is the catalogue's, in much the same letters."""
+    if found := _proof(form, hit, RENAMED):
+        changed = sum(old != new for old, new in found.renaming.items())
+        is_large = len(hit.packed) >= search.parameters.catalogue.large
+        if changed <= is_large * len(found.renaming) / 2:
+            return f"{'another' if search.ceiling and not search.words else 'a'} form of {search.concept}"
+    if _closest(form, weights, hit)[0] >= _RESEMBLES:
         return f"resembles a form of {search.concept}"
-    return f"stands near the words “{search.words}”" if search.ceiling else ""
+    return f"found by a search for {search.concept}" if search.ceiling else ""
 
 
 def _explanation(latex: str, query: QueryFormula, form: _Form, found: _Found) -> Explanation:

@@ -41,7 +41,8 @@ def searches_for_forms(fit: Fit, search: Search) -> Iterator[Search]:
     for form in fit.concept.forms:
         if form != fit.form:
             formula = analyse_formula(parse_searchable(form).tree)
-            yield search._replace(formula=formula, concept=fit.concept.name)
+            parameters = search.parameters.for_concepts(int(formula.trees.offsets[1]))
+            yield search._replace(formula=formula, concept=fit.concept.name, parameters=parameters)
 
 
 def searches_for_documents(words: str, parameters: Parameters) -> list[Search]:
@@ -61,6 +62,7 @@ def _extended(query: Query, runs: list[_Run], pool: Pool) -> list[_Run]:
     if not catalogue.trust or asked.concept or asked.kinds or query.weight == 1:
         return runs
     least, most = _bounds(query, runs)
+    most = min(most, catalogue.most)
     for fit, search in _suggested(asked, least / catalogue.trust) if least < most else ():
         if (ceiling := min(catalogue.trust * fit.confidence, most)) <= _bounds(query, runs)[0]:
             break

@@ -31,7 +31,6 @@ def test_every_form_parses_cleanly_to_the_tree_that_the_table_has():
         fields = symbolic_fields(parsed[row].tree)
         assert fields.key == shipped.keys[row], forms[row]
         assert fields.tree.tolist() == shipped.trees.row(row).tolist(), forms[row]
-        assert fields.equivalence.tolist() == shipped.equivalence.row(row).tolist(), forms[row]
         assert forms[row] in concepts()[shipped.concepts[row]].forms
 
 

@@ -8,6 +8,7 @@ OHM = "V=IR"
 PAGES = {
     "errors": f"We fit the line with $${SUM}$$ as usual.",
     "circuits": f"For a resistor, $${OHM}$$ holds.",
+    "momentum": r"A body has $$p=mv$$ and a wave has $$E=h\nu$$",
     "norms": r"Lengths: $$L=\frac1n\|y-z\|$$ and $$\|y\|^2=y\cdot y$$ and $$M=\frac1m\|u-\hat u\|^2$$",
     "voltage": "Take the voltage and current in a resistance, so $$a+b=c$$",
     **{f"filler{n}": f"Some other words, number {n}: $$x^{{{n}}}+{n}y=\\sqrt{{z}}$$" for n in range(3, 15)},
@@ -90,3 +91,10 @@ def test_vectors_alone_and_chosen_kinds_of_match_get_no_suggestions(index):
 
 def test_given_formulas_score_as_a_search_scores_them(index):
     assert index.score(NORM, [SUM]) == pytest.approx([hit_for(SUM, index.search(NORM)).score], abs=0.02)
+
+
+@pytest.mark.parametrize("query", ["Ohm's law", "Hooke's law", "F=-kx", "I=V/R", DESCRIPTION])
+def test_a_small_formula_in_other_letters_is_no_form_of_a_concept(index, query):
+    others = [hit for hit in index.search(query, 30, syntax="auto") if hit.formula in ("p=mv", r"E=h\nu")]
+    assert [hit.reason for hit in others if hit.reason.startswith(("a form", "another form"))] == []
+    assert all(hit.score < 0.5 for hit in others if hit.concept)
