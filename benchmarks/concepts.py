@@ -23,7 +23,7 @@ from forte.encoders.optree import parse_searchable
 from forte.encoders.packing import Floats, Integers, pack
 from forte.encoders.training.corpus import Forms, size_of
 from forte.eval.links import catalogue_forms
-from forte.retriever.ranking.parameters import DEFAULTS, PARTS
+from forte.retriever.ranking.parameters import DEFAULTS
 from forte.retriever.search.prose import split_delimited
 
 _SHORTLIST = (
@@ -78,7 +78,7 @@ def shortlists(concepts: Sequence[Forms], asked: Sequence[bool]) -> Shortlists:
     right = np.zeros(symbolic.shape, bool)
     with TemporaryDirectory() as folder, Index.create(Path(folder, "index"), encoders=[]) as index:
         index.add({"id": str(row), "formula": formula} for formula, row in rows.items())
-        plain = index.ablated(PARTS.keys() & {"names", "catalogue"})
+        plain = index.ablated("names")  # the catalogue would give the answers
         for query, (concept, row) in enumerate(pairs):
             for hit in plain.search(formulas[row], _SHORTLIST, occurrences=1):
                 symbolic[query, int(hit.occurrences[0].id)] = hit.symbolic
@@ -99,7 +99,8 @@ def ranks(lists: Shortlists, dense: NDArray[np.float32] | float, weight: float) 
     """For each query, the rank from 1 of the first other form of its concept. A tie counts against it."""
     scores = np.asarray(dense) if weight == 1 else (1 - weight) * lists.symbolic + weight * dense
     best = scores.max(1, where=lists.right, initial=-np.inf, keepdims=True)
-    return 1.0 + ((scores >= best) & ~lists.right).sum(1)
+    found: Floats = 1.0 + ((scores >= best) & ~lists.right).sum(1)
+    return found
 
 
 def p_value(lists: Shortlists, ours: Floats, theirs: Floats) -> float:

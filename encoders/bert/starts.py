@@ -67,7 +67,7 @@ def untrained(inputs: dict[str, Any]) -> Any:
 def is_compact(inputs: dict[str, Any]) -> bool:
     """Whether it is, or was trained on from, the model that starts from scratch."""
     config = inputs["config"]
-    return config["model_type"] == RoFormerConfig.model_type and config["hidden_size"] == _WIDTH
+    return bool(config["model_type"] == RoFormerConfig.model_type and config["hidden_size"] == _WIDTH)
 
 
 def pretrained(name: str) -> Any:
