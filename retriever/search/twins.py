@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import product
 from pathlib import PurePath
 from typing import TypeVar
 
@@ -22,10 +23,13 @@ T = TypeVar("T")
 REACH = 20  # ranks by which twins may be apart
 PLACES = 5  # of a formula's occurrences that are compared
 
-_FEW_WORDS, _TELLING_WORDS = 3, 6  # on one side of a formula
+_FEW_WORDS = 3  # on one side of a formula
+_NEAR = 40  # words on one side of a formula
+_TELLING_PHRASES = 14  # of three words each, which is more than a stock phrase has
 _LEAST_SYMBOLS, _LEAST_PHRASES = 0.7, 0.5  # the shares that twins have in common
 _MATHEMATICS = re.compile(r"\$\$.*?\$\$|(?<!\\)\$.*?\$")
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_TOKEN = re.compile(f"{_MATHEMATICS.pattern}|{_WORD.pattern}")
 # A PDF shows only how a letter is set. An author's `\vec` may print it in bold.
 _STYLE = re.compile(r"\\(?:math[a-z]+|text[a-z]*|boldsymbol|vec|operatorname|left|right|quad)(?![A-Za-z])")
 _SYMBOL = re.compile(r"\\[A-Za-z]+|[^\s{}\\]")
@@ -60,8 +64,8 @@ def is_printed(hit: Hit) -> bool:
 
 def formula_likeness(printed: Hit, written: Hit) -> float:
     """Twins have most of their symbols in common, and the same words beside them or the same score."""
-    ours, theirs = (set[object]().union(*map(_surroundings, hit.occurrences)) for hit in (printed, written))
-    if ours.isdisjoint(theirs) and printed.score != written.score:
+    pairs = product(printed.occurrences, written.occurrences)
+    if printed.score != written.score and not any(_is_same_place(*pair) for pair in pairs):
         return 0
     first, second = _symbols(printed.formula), _symbols(written.formula)
     shared = 2 * (first & second).total() / (first.total() + second.total() or 1)
@@ -69,31 +73,43 @@ def formula_likeness(printed: Hit, written: Hit) -> float:
 
 
 def document_likeness(printed: Document, written: Document) -> float:
-    """Twins share most of the shorter one's phrases, or have the same file's name and the same heading."""
+    """Twins share most of the shorter one's phrases, or have the same file's name and the same heading.
+
+    A few phrases count only with the file's name or the title.
+    """
     first, second = _phrases(printed.text), _phrases(written.text)
-    shared = len(first & second) / (min(len(first), len(second)) or 1)
+    common = len(first & second)
+    is_telling = common >= _TELLING_PHRASES or (common and _share_a_name(printed, written))
+    shared = common / min(len(first), len(second)) if is_telling else 0
     is_namesake = _names(printed.source, printed.title) == _names(written.source, written.title)
     return (shared if shared >= _LEAST_PHRASES else 0) + _LEAST_PHRASES * is_namesake
 
 
-def _surroundings(row: Occurrence) -> set[object]:
-    return _beside(row.context, *row.position[:2], row.source, row.title) if row.position.end else set()
+def _is_same_place(printed: Occurrence, written: Occurrence) -> bool:
+    """Any paper may say "it is given by", so a few words count only with a name or with much more text."""
+    if not (printed.position.end and written.position.end):
+        return False
+    ours, theirs = ((row.context, *row.position[:2]) for row in (printed, written))
+    if _beside(*ours).isdisjoint(_beside(*theirs)):
+        return False
+    return _share_a_name(printed, written) or len(_around(*ours) & _around(*theirs)) >= _TELLING_PHRASES
 
 
 @lru_cache(maxsize=1024)
-def _beside(context: str, start: int, end: int, source: str, title: str) -> set[object]:
-    """The words just before a formula, and those just after it.
-
-    Any paper may say "it follows that", so a few words count only with the file's name or the heading.
-    """
+def _beside(context: str, start: int, end: int) -> set[object]:
+    """The words just before a formula, and those just after it."""
     sides = _words(context[:start])[::-1], _words(context[end:])
-    signs: set[object] = set()
-    for side, words in enumerate(sides):
-        if len(words) >= _TELLING_WORDS:
-            signs.add((side, *words[:_TELLING_WORDS]))
-        if words or not any(sides):
-            signs.update((side, *words[:_FEW_WORDS], name) for name in _names(source, title) if name)
-    return signs
+    return {(side, *words[:_FEW_WORDS]) for side, words in enumerate(sides) if words or not any(sides)}
+
+
+@lru_cache(maxsize=1024)
+def _around(context: str, start: int, end: int) -> set[object]:
+    """The phrases near a formula, in which each other formula counts as a word."""
+    phrases: set[object] = set()
+    for tokens in _TOKEN.findall(context[:start])[-_NEAR:], _TOKEN.findall(context[end:])[:_NEAR]:
+        words = [frozenset(_symbols(one.strip("$"))) if "$" in one else one.casefold() for one in tokens]
+        phrases.update(zip(words, words[1:], words[2:], strict=False))
+    return phrases
 
 
 @lru_cache(maxsize=1024)
@@ -112,6 +128,18 @@ def _phrases(text: str) -> set[tuple[str, ...]]:
 
 def _words(text: str) -> list[str]:
     return _WORD.findall(_MATHEMATICS.sub(" ", text).casefold())
+
+
+def _share_a_name(printed: Occurrence | Document, written: Occurrence | Document) -> bool:
+    return bool(_telling_names(printed.source, printed.title) & _telling_names(written.source, written.title))
+
+
+def _telling_names(source: str, title: str) -> set[str]:
+    """The file's name, the whole title and the heading, without a short heading such as "Results"."""
+    name, heading = _names(source, title)
+    whole = " ".join(_words(title))
+    titles = {text for text in (whole, heading) if text != heading or len(text.split()) >= _FEW_WORDS}
+    return {name, *titles} - {""}
 
 
 def _names(source: str, title: str) -> tuple[str, str]:

@@ -7,9 +7,12 @@ from printing import BINOMIAL, ROOTS, SAMPLE, SAMPLES, of_pages
 
 from forte import ForteError, Index, Occurrence
 from forte.commands.hits import show_hits
-from forte.retriever.records import Position
+from forte.retriever.records import Document, Position
+from forte.retriever.search.twins import document_likeness
 
 SOURCE = "\\documentclass{article}\n" + (SAMPLES / "body.tex").read_text()
+LEAD_IN = "The curve bounds an open disc in the plane, and so by the theorem of Stokes it follows that"
+STOCK = "The energy of the system is then given by"
 
 
 @pytest.fixture
@@ -93,7 +96,9 @@ def test_the_source_comes_first_though_it_was_indexed_later(new_location, tmp_pa
 @pytest.mark.parametrize(
     ("written", "is_twin"),
     [
-        (("b.tex", "Other", "By the theorem of Stokes it follows that"), True),
+        (("b.tex", "Other", LEAD_IN), True),
+        (("b.tex", "Other", "By the theorem of Stokes it follows that"), False),
+        (("b.tex", "Book: Curves", "So it follows that"), False),
         (("a.tex", "Other", "So it follows that"), True),
         (("b.tex", "Paper: Curves", "So it follows that"), True),
         (("b.tex", "Other", "So it follows that"), False),
@@ -106,10 +111,20 @@ def test_a_like_formula_passes_a_pdfs_only_if_it_is_from_the_same_place(tmp_path
         position = Position(len(words) + 1, len(context))
         return Occurrence(source, formula, title, context=context, source=source, position=position)
 
-    printed = row("a^2+b^2=c^3", "a.pdf", "Paper: 2 Curves", "By the theorem of Stokes it follows that")
+    printed = row("a^2+b^2=c^3", "a.pdf", "Paper: 2 Curves", LEAD_IN)
     with Index.create(tmp_path, encoders=[]) as index:
         index.add([replace(printed, page=7), row("a^2+b^2=c^3+1", *written)])
-        assert place(index.search(printed.formula, 1)[0]) == ("source" if is_twin else 7)
+        first, second = index.search(printed.formula, 2)
+        assert (place(first), first.score == second.score) == ("source" if is_twin else 7, is_twin)
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "is_twin"),
+    [("b.md", STOCK, False), ("a.md", STOCK, True), ("b.md", f"{LEAD_IN} {STOCK}", True)],
+)
+def test_a_stock_phrase_does_not_make_a_section_the_source_of_a_pdfs(source, text, is_twin):
+    printed = Document("a", "Curves", f"{LEAD_IN} {STOCK}", source="a.pdf")
+    assert bool(document_likeness(printed, Document("b", "Other", text, source=source))) == is_twin
 
 
 @pytest.mark.parametrize(
