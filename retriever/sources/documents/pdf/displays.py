@@ -12,13 +12,19 @@ from .habits import Habits
 from .inline import MATH, PROSE, Label, labels_of
 from .lines import Line
 from .scripts import atoms_of
-from .symbols import FUNCTIONS, RELATIONS
+from .symbols import FUNCTIONS, OPERATORS, RELATIONS
 from .writing import Spaced, written
 
 _NUMBER = re.compile(
     r"\((?:[A-Z]{1,3}[.-]?)?\d+(?:[.–-]\d+)*\.?[a-z]?[′'’*∗]*\)|\((?:[*∗⋆†‡]+|[ivx]+|[IVX]+)\)"
 )
 _ITEM = re.compile(r"[•∙◦∘▪–]|\(?(?:\d{1,2}|[a-z]|[ivx]+)[.)]")
+_CAPTION = re.compile(r"(?:Table|Figure|Fig\.|Algorithm) ?(?:[A-Z]?[\d.]*\d|[IVX]+) ?[:.]", re.IGNORECASE)
+# A display may open with one of these words and a wide space.
+_LEAD_IN = re.compile(
+    r"(?:m(?:in|ax)imi[sz]e|subject|such|s\.t|where|with|and|or|for|if|then)\b", re.IGNORECASE
+)
+_BETWEEN_CELLS = 11.5  # points. LaTeX leaves at least 12, which is more than a quad in most sizes.
 _BETWEEN_COLUMNS = 2.4
 _WORD_SPACE = 0.26
 
@@ -101,7 +107,7 @@ def is_displayed(
     words, opens_in_words = bare.words, bare.labels[0] is PROSE
     if bare is not row and (words < 4 or not opens_in_words):
         return True
-    if row.is_item and words:
+    if (row.is_item and words) or _CAPTION.match(row.text) or _opens_with_cell(row):
         return False
     left, right = column or (line.left, line.right)
     indent, outdent = (line.left - left) / em, (right - line.right) / em
@@ -120,6 +126,16 @@ def is_displayed(
         return share < 0.4 and not (opens_in_words and line.left < before.line.left - em)
     is_set_in = indent > 1.8 or (indent > 0.3 < outdent and abs(indent - outdent) < 1.2)
     return (is_set_in or not column) and share < 0.25 and not opens_in_words
+
+
+def _opens_with_cell(row: Row) -> bool:
+    """Whether it is a row of a table, with words in its first cell and a formula in a later one."""
+    first = row.labels.index(MATH)
+    for at, (gap, atom) in enumerate(row.atoms[1 : first + 1], 1):
+        if gap * row.line.size > _BETWEEN_CELLS and atom.symbol not in RELATIONS | OPERATORS - {"−"}:
+            has_word = Row(row.line, row.atoms[:at], row.labels[:at]).words > 0
+            return has_word and not _LEAD_IN.match(row.text)
+    return False
 
 
 def display(rows: Sequence[Row]) -> Math:

@@ -3,6 +3,7 @@
 import re
 
 UNKNOWN = "\ufffd"
+MISMAPPED = "\ue005"  # a glyph whose map gives a character that its font does not have
 # Parts that Unicode has no character for.
 MAPS_TO_BAR, LEFT_HOOK, RIGHT_HOOK, BRACE_TIP, ARROW_TIP, EXTENDER = "\ue000\ue001\ue002\ue003\ue004⎪"
 
@@ -45,6 +46,12 @@ EXTENSION = _table(
     "∐∐\u0302\u0302\u0302\u0303\u0303\u0303[]⌊⌋⌈⌉{}",
     f"√√√√⎷⎪⎪‖↑↓{BRACE_TIP * 4}⇑⇓",
 )
+# The second font of large signs in txfonts and pxfonts. Its code 32 is the filling of a horizontal brace.
+EXTENSION_A = _table(
+    "        ∯∯∮∮∮∮  ",
+    "⨉⨉⟦⟧⟦⟧⟦⟧⟦⟧",
+    " ∬∬∭∭⨌⨌  ∰∰∮∮∮∮",
+) | {32: " "}
 AMS_A = _table(
     "⊡⊞⊠□■⋅◊⧫↻↺⇌⇋⊟⊩⊪⊨",
     "↠↞⇇⇉⇈⇊↾⇂↿⇃↣↢⇆⇄↰↱",

@@ -15,13 +15,15 @@ class Font(NamedTuple):
     is_math: bool = False
     encoding: Mapping[int, str] | None = None
     only: str = ""  # what all its glyphs stand for, if it is for drawing
+    foreign: re.Pattern[str] | None = None  # characters that it lacks, and that only a wrong map gives
 
 
 # The first pattern that fits counts.
 _MATH_FONTS = [
     (re.compile(pattern, re.IGNORECASE), Font(style, True, encoding))
     for pattern, style, encoding in [
-        (r"cmex|euex|extension|[tp]xex|-ex-|mtex|math-?ex|lmex", "", encodings.EXTENSION),
+        (r"[tp]xb?exa", "", encodings.EXTENSION_A),
+        (r"cmex|euex|extension|[tp]xb?ex|-ex-|mtex|math-?ex|lmex", "", encodings.EXTENSION),
         (r"msam|[tp]xsya|-sya-", "", encodings.AMS_A),
         (r"msbm|[tp]xsyb|-syb-", "bb", encodings.AMS_B),
         (r"bbm|bbold|dsrom|dsss|blackboard|mathbb|DesignSymbolA", "bb", None),
@@ -48,6 +50,11 @@ _OTHER_STYLES = {
     "tt": re.compile(r"mono|monl|courier|code|consol|^cm\w*tt|^sftt|^tt-|txtt", re.IGNORECASE),
     "sf": re.compile(r"sans|sanl|helvet|arial|heros|biolinum|^cmss|^sfs[sx]", re.IGNORECASE),
 }
+# Ghostscript may map Computer Modern's Greek letters and signs to Latin ones, and several to the same one.
+_FOREIGN = [
+    (re.compile("cmmi", re.IGNORECASE), re.compile("(?!µ)[\xb1-\xff]")),
+    (re.compile("cmb?sy", re.IGNORECASE), re.compile("(?![×÷])[a-z\xc0-\xff]")),
+]
 _DRAWING = re.compile(r"xy[a-z]{4}|l?linew?\d|lcircle", re.IGNORECASE)
 _TIPS = re.compile(r"xy(?:.tip|..[ab]t)", re.IGNORECASE)
 _ITALIC_FLAG, _BOLD_FLAG = 0x40, 0x40000
@@ -66,7 +73,7 @@ _VARIANTS = {"EPSILON": "ϵ", "THETA": "ϑ", "KAPPA": "ϰ", "PHI": "ϕ", "RHO": 
 # What these stand for in a font of mathematics. The last three are mistakes of Ghostscript.
 _IN_MATH = {"-": "−", "\\": "∖", "•": "∙", "ǫ": "ϵ", "\u033a": "ϱ", "\u031f": "ϖ"}
 _SILENT = re.compile("[\\s\u200b-\u200f\u2060-\u2064\ufe00-\ufe0f\ufeff]")
-_MATH_SYMBOL = re.compile("[±×÷¬′″‖ℏℓ℘ℵ-ℸΑ-Ω←-⋿⌈-⌋⎛-⎷⟀-⟿⤀-⫿\ue000-\ue004]")
+_MATH_SYMBOL = re.compile("[±×÷¬′″‖ℏℓ℘ℵ-ℸΑ-Ω←-⋿⌈-⌋⎛-⎷⟀-⟿⤀-⫿\ue000-\ue005]")
 
 
 @lru_cache(maxsize=512)
@@ -77,6 +84,7 @@ def font_named(name: str, flags: int) -> Font:
     is_bold = bool(_BOLD.search(name) or flags & _BOLD_FLAG)
     for pattern, font in _MATH_FONTS:
         if pattern.search(name):
+            font = font._replace(foreign=next((text for named, text in _FOREIGN if named.match(name)), None))
             return font._replace(style="bf") if is_bold and font.style in ("", "it") else font
     if is_bold:
         return Font("bf")

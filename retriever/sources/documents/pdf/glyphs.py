@@ -6,15 +6,16 @@ import re
 from collections import defaultdict
 from contextlib import closing
 from itertools import pairwise
+from typing import NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from . import encodings
 from .addresses import address_of, font_of, object_of, origin_of, unicode_of
-from .boxes import TIGHT, Box, Stroke, gap
-from .drawing import drawn_on
+from .boxes import TIGHT, Box, gap
 from .fonts import character, font_named
+from .turning import direction_of
 
 _ENCODED_NAME = re.compile(rb"dup (\d+) ?/(\S+) put")
 
@@ -58,6 +59,13 @@ class _Face:
         is_raw = not code or raw.FPDFText_HasUnicodeMapError(self._text, index) == 1
         if encoding is encodings.EXTENSION and text.isascii() and text not in "()[]{}|/\\":
             is_raw = True
+        # Cairo maps a glyph that has no character to its code, and these fonts have no such characters.
+        if (encoding is encodings.SYMBOLS and text in "67") or (
+            encoding is encodings.EXTENSION_A and code < 48
+        ):
+            is_raw = True
+        if not is_raw and self.font.foreign and self.font.foreign.match(text):
+            return encodings.MISMAPPED
         if code == 2 and not self.font.is_math:  # pdfium's mark for a hyphen that ends a line
             return "-"
         if not is_raw:
@@ -82,15 +90,29 @@ class _Face:
         return self._names
 
 
-def page_boxes(page: pdfium.PdfPage) -> tuple[list[Box], list[Stroke]]:
-    """A glyph that cannot be mapped has the text `UNKNOWN`. Rotated text is left out."""
+class Glyphs(NamedTuple):
+    """A page's text. A glyph that cannot be mapped has the text `UNKNOWN`."""
+
+    runs: dict[int, list[Box]]  # the upright glyphs of each text object, by its address
+    turned: dict[int | None, list[str]]  # the other characters, by their `direction_of`
+
+    @property
+    def direction(self) -> int:
+        """That of most of the text."""
+        counts = {0: sum(map(len, self.runs.values()))}
+        counts |= {degrees: len(texts) for degrees, texts in self.turned.items() if degrees}
+        return max(counts, key=counts.__getitem__)
+
+
+def glyphs_of(page: pdfium.PdfPage) -> Glyphs:
     with closing(page.get_textpage()) as text:
-        return drawn_on(page, _runs(text))
+        return _glyphs(text)
 
 
-def _runs(text: pdfium.PdfTextPage) -> dict[int, list[Box]]:
-    """The glyphs of each text object, by its address."""
+def _glyphs(text: pdfium.PdfTextPage) -> Glyphs:
     runs: dict[int, list[Box]] = {}
+    turned: dict[int | None, list[str]] = defaultdict(list)
+    direction: int | None = 0
     faces: dict[int, _Face] = {}
     guesses: dict[_Face, list[Box]] = defaultdict(list)
     handle, origin, matrix = address_of(text.raw), (ctypes.c_double * 2)(), raw.FS_MATRIX()
@@ -114,12 +136,11 @@ def _runs(text: pdfium.PdfTextPage) -> dict[int, list[Box]]:
             continue
         if not size and raw.FPDFText_IsGenerated(text, index) != 1:
             raw.FPDFText_GetMatrix(text, index, matrix)
-            size = (
-                abs(raw.FPDFText_GetFontSize(text, index) * matrix.d)
-                if abs(matrix.b) < 0.05 * matrix.a
-                else -1
-            )
+            direction = direction_of(matrix)
+            size = abs(raw.FPDFText_GetFontSize(text, index) * matrix.d) if direction == 0 else -1
         if not size > 0.01:
+            if size < 0:
+                turned[direction].append(chr(min(code, 0x10FFFF)))
             continue
         origin_of(handle, index, x_address, y_address)
         x, y = origin
@@ -144,7 +165,7 @@ def _runs(text: pdfium.PdfTextPage) -> dict[int, list[Box]]:
         if not _is_language(guessed, is_bitmap=not face.has_name):
             for box in guessed:
                 box.text = encodings.UNKNOWN
-    return runs
+    return Glyphs(runs, turned)
 
 
 def _is_language(glyphs: list[Box], *, is_bitmap: bool) -> bool:

@@ -12,7 +12,9 @@ import pypdfium2 as pdfium
 from ...lines import decompressed, read_bytes
 from ...rows import Unreadable
 from ..pieces import Fault, Piece
+from .glyphs import glyphs_of
 from .reading import Title, Unread, read_pdf_pieces
+from .turning import unturned
 
 _BATCH_SECONDS = 0.2  # A batch is also the sign that reading gets further.
 _PIXELS_A_POINT, _MOST_PIXELS = 3, 4_000_000
@@ -36,15 +38,17 @@ def batches(path: Path) -> Iterator[str | list[Piece]]:
 
 
 def picture(content: bytes, number: int, box: tuple[float, float, float, float]) -> Iterator[bytes]:
-    """A PNG of the `box` of a page, which is in the coordinates that its glyphs are drawn in."""
+    """A PNG of the `box` of a page, which is in the coordinates that the page was read in."""
     with closing(pdfium.PdfDocument(content)) as document, closing(document[number - 1]) as page:
+        direction = glyphs_of(page).direction
+        box = unturned(box, page, direction)
         shown = page.get_bbox()
         left, bottom = (max(side - _MARGIN, edge) for side, edge in zip(box[:2], shown[:2], strict=True))
         right, top = (min(side + _MARGIN, edge) for side, edge in zip(box[2:], shown[2:], strict=True))
         if not (left < right and bottom < top):
             raise Unreadable(0, "the formula is outside the part of the page that is shown")
         # A formula is upright in those coordinates, however a viewer is told to turn the page.
-        page.set_rotation(0)
+        page.set_rotation(direction)
         page.set_cropbox(left, bottom, right, top)
         scale = min(_PIXELS_A_POINT, (_MOST_PIXELS / (right - left) / (top - bottom)) ** 0.5)
         with closing(page.render(scale, draw_annots=False, rev_byteorder=True)) as bitmap:

@@ -24,6 +24,7 @@ _PAIRS = {
     ).split()
 }
 _STRETCHED = frozenset([*BRACES, *"\u20d6\u20d7\u20e1\u0305"])  # OpenType draws a long one in parts
+_MACRONS = frozenset("¯ˉ\u0304")
 _SLASHES = ("\u0338", "/")
 _NEGATED = RELATIONS | set("|∃‖")
 _STARTS = frozenset(
@@ -38,7 +39,12 @@ def mended(boxes: Sequence[Box], body_size: float) -> list[Box]:
     at = 0
     while at < len(boxes):
         box, at = boxes[at], at + 1
-        if box.text in _STARTS:
+        if box.text in _MACRONS:  # Most fonts have no ℏ, and draw an h before or after its bar.
+            if done and _crosses(box, done[-1]):
+                box = _planck(box, done.pop())
+            elif at < len(boxes) and _crosses(box, boxes[at]):
+                box, at = _planck(box, boxes[at]), at + 1
+        elif box.text in _STARTS:
             while at < len(boxes) and (longer := _joined(box, boxes, at)):
                 box, at = longer
             box.text = _PARTS.get(box.text, box.text).replace(EXTENDER, "|")
@@ -64,6 +70,18 @@ def _is_enlarged(box: Box) -> bool:
 def _symbol(text: str, parts: Sequence[Box], like: Box) -> Box:
     whole = merged(text, parts, like, GLYPH)
     whole.is_math = True
+    return whole
+
+
+def _crosses(bar: Box, letter: Box) -> bool:
+    """Whether a bar goes through an h. As an accent it would stand over it."""
+    is_within = letter.left < bar.centre < letter.right and letter.middle < bar.middle < letter.top
+    return letter.text == "h" and is_within
+
+
+def _planck(bar: Box, letter: Box) -> Box:
+    whole = _symbol("ℏ", [bar, letter], letter)
+    whole.start, whole.end, whole.style = letter.start, letter.end, ""
     return whole
 
 

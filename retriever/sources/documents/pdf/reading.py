@@ -10,26 +10,29 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from ...rows import Unreadable
-from ..pieces import Math, Piece
+from ..pieces import Heading, Math, Piece
 from .boxes import RULE, TEXT_ITALIC, Box, Stroke
 from .displays import row_of
-from .encodings import UNKNOWN
+from .drawing import drawn_on
+from .encodings import MISMAPPED, UNKNOWN
 from .flow import Flow
 from .furniture import Furniture
-from .glyphs import page_boxes
+from .glyphs import glyphs_of
 from .habits import Habits
 from .headings import outline_of, title_of
 from .lines import Line, lines_of
 from .structures import collapsed
+from .turning import righting, turn
 
 NO_TEXT = "it has no text layer"
 NO_MAP = "its fonts cannot be mapped to characters"
 SOME_MAP = "some of its fonts cannot be mapped to characters, so only the rest is read"
-ROTATED = "its text is turned on its side"
+ROTATED = "some of its text is aslant or turned against the rest, and that text is not read"
 DAMAGED = "it is damaged"
 
 _SAMPLED = 6  # pages that are read first, to learn how the document is set
 _MANY_UNKNOWN = 10  # glyphs on a page
+_MANY_TURNED = 100  # characters, which is more than a watermark or the label of an axis has
 _PAGES_AN_OPENING = 50  # pdfium keeps what it has parsed until the file is closed
 _NO_TITLE = re.compile(r"untitled|microsoft word|.*\.(?:dvi|tex|docx?|pdf|e?ps|typ)$|\W*$", re.IGNORECASE)
 
@@ -75,7 +78,7 @@ def read_pdf_pieces(source: bytes | Path) -> Iterator[Piece | Unread | Title]:
         furniture.learn(lines, page.bottom, page.top)
     if _NO_TITLE.match(title):
         title = title_of([row_of(line, habits) for line in sample[1][1]], habits) if sample else ""
-    yield Title(title)
+    yield Title(title.replace(MISMAPPED, ""))
     flow, garbled = Flow(habits), set[int]()
     for first in range(1, count + 1, _PAGES_AN_OPENING):
         with closing(_opened(source)) as document:
@@ -88,6 +91,7 @@ def read_pdf_pieces(source: bytes | Path) -> Iterator[Piece | Unread | Title]:
                     lines = _lines(page, number, habits)
                 if page.fault:
                     yield Unread(number, page.fault)
+                if page.fault == SOME_MAP:
                     garbled.update([] if any(box.is_math for box in page.glyphs) else [number])
                 rows = [row_of(line, habits) for line in furniture.without(lines, page.bottom, page.top)]
                 yield from _sound(flow.page(rows, outline.get(number, ())), garbled)
@@ -95,9 +99,13 @@ def read_pdf_pieces(source: bytes | Path) -> Iterator[Piece | Unread | Title]:
 
 
 def _sound(pieces: Iterator[Piece], garbled: set[int]) -> Iterator[Piece]:
-    """Without empty formulas, and those of pages on which no font of mathematics could be mapped."""
+    """Without empty formulas, mismapped ones, and those of pages with no mapped font of mathematics."""
     for piece in pieces:
-        if not isinstance(piece, Math) or (piece.line not in garbled and piece.text.strip("{}_^\\ ")):
+        if isinstance(piece, Heading):
+            yield piece._replace(text=piece.text.replace(MISMAPPED, ""))
+        elif not isinstance(piece, Math) or (
+            piece.line not in garbled and piece.text.strip("{}_^\\ ()[]") and MISMAPPED not in piece.text
+        ):
             yield piece
 
 
@@ -113,8 +121,16 @@ def _opened(source: bytes | Path) -> pdfium.PdfDocument:
 def _page(document: pdfium.PdfDocument, number: int) -> _Page:
     try:
         with closing(document[number - 1]) as page:
-            (glyphs, strokes), (_, bottom, _, top) = page_boxes(page), page.get_bbox()
-            fault = _why_no_glyphs(page) if all(box.shape is RULE for box in glyphs) else None
+            text = glyphs_of(page)
+            matrix = righting(page, text.direction)
+            _, bottom, _, top = matrix.on_rect(*page.get_bbox())
+            if text.direction:
+                turn(page, matrix)
+                text = glyphs_of(page)
+            glyphs, strokes = drawn_on(page, text.runs)
+            turned = [character for characters in text.turned.values() for character in characters]
+            is_blank = all(box.shape is RULE for box in glyphs)
+            fault = (ROTATED if turned else _why_no_glyphs(page)) if is_blank else None
     except pdfium.PdfiumError:
         return _Page([], fault=DAMAGED)
     texts = [box.text for box in glyphs if box.shape is not RULE]
@@ -122,14 +138,18 @@ def _page(document: pdfium.PdfDocument, number: int) -> _Page:
         return _Page([], fault=fault)
     if (unknown := texts.count(UNKNOWN)) > len(texts) / 2:
         return _Page([], fault=NO_MAP)
-    return _Page(glyphs, strokes, bottom, top, SOME_MAP if unknown >= _MANY_UNKNOWN else "")
+    if unknown >= _MANY_UNKNOWN or MISMAPPED in texts:
+        return _Page(glyphs, strokes, bottom, top, SOME_MAP)
+    return _Page(
+        glyphs, strokes, bottom, top, ROTATED if len(turned) >= _MANY_TURNED or "=" in turned else ""
+    )
 
 
 def _why_no_glyphs(page: pdfium.PdfPage) -> str:
     """A blank page has no fault."""
     with closing(page.get_textpage()) as text:
         if text.get_text_range().strip():
-            return ROTATED if raw.FPDFText_GetCharAngle(text, 0) > 0.05 else NO_MAP
+            return NO_MAP
     return NO_TEXT if raw.FPDFPage_CountObjects(page) else ""
 
 

@@ -9,7 +9,7 @@ RELATIONS = frozenset(
 ) - set("∴∵")
 OPERATORS = (frozenset(_INFIX) | set("+/*⊘≀")) - RELATIONS - set("–—‐•#")
 IMPLICATIONS = frozenset("⇒⇐⇔⟹⟸⟺")
-INTEGRALS = frozenset("∫∬∭∮∯")
+INTEGRALS = frozenset("∫∬∭⨌∮∯∰")
 BIG = INTEGRALS | set("∑∏∐⋃⋂⨆⨄⨁⨂⨀⋀⋁⨉")
 OPENING, CLOSING, BARS = frozenset("([{⟨⌊⌈⟦"), frozenset(")]}⟩⌋⌉⟧"), frozenset("|‖")
 FENCES = OPENING | CLOSING | BARS

@@ -161,7 +161,7 @@ def _name(word: Box, *, is_operator: bool) -> str:
         return "".join(rf"\mathbf{{{letter}}}" for letter in text)
     if not text.isalpha():  # In a font of mathematics, its digits would be a factor.
         return rf"\text{'tt' * (word.style == 'tt')}{{{escape(text)}}}"
-    if word.style and not (word.style == "bf" and text in TEX_NAMES):
+    if word.style and not (word.style in ("bf", "sf") and text in TEX_NAMES):
         return rf"\math{_IN_LATEX.get(word.style, word.style)}{{{text}}}"
     if text in TEX_NAMES - {"Re", "Im"} or text in ("mod", "varinjlim", "varprojlim"):
         return r"\bmod" if text == "mod" else "\\" + text

@@ -3,15 +3,18 @@
 import io
 import pickle
 import tracemalloc
+import zlib
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pypdfium2 as pdfium
 import pytest
 
 from forte.encoders.optree import parse
 from forte.retriever.records import Document
 from forte.retriever.sources.documents.pdf import encodings
+from forte.retriever.sources.documents.pdf.jobs import picture
 from forte.retriever.sources.documents.pdf.reading import (
     NO_MAP,
     NO_TEXT,
@@ -165,6 +168,14 @@ def test_a_box_holds_its_formula_and_nothing_else(name):
         ),
         ("tall", [r"M = \begin{bmatrix} a & b \\ c & d \\ e & f \\ g & h \end{bmatrix}", "x_n", "n"]),
         ("italics", [r"\text{codim}(Y) \le \alpha", r"fade \le \beta", r"S \ne \emptyset"]),
+        (
+            "physics",
+            [
+                *[r"E = \hbar\omega", r"\bar{h} = 1", r"\sin\theta = 0"],
+                *[r"M = \iint_D f \, dA", r"V = \iiint_D dV", r"S = \underbrace{a + b + c}_{n}"],
+                *["F = ma", "V = IR", "T < 300", r"\text{minimize} \quad x + y"],
+            ],
+        ),
         ("ghostscript", [r"\epsilon < \varrho + \varpi"]),
     ],
 )
@@ -189,25 +200,27 @@ def test_headings_that_differ_only_in_their_numbers_are_not_running_heads():
     assert [one.text for one in values if isinstance(one, Heading)] == ["1.1 Basics", "2.1 Basics"]
 
 
-def in_cambria(content, **characters):
-    """Word's font of mathematics, in which each of these ASCII letters stands for other text."""
+def in_font(name, content, **characters):
+    """A font in which each of these ASCII letters stands for other text."""
     pairs = "".join(
         f"<{ord(code):x}><{text.encode('utf-16-be').hex()}>\n" for code, text in characters.items()
     )
     stream = f"begincmap\n{len(characters)} beginbfchar\n{pairs}endbfchar\nendcmap"
-    font = f"/Subtype/Type1/BaseFont/CambriaMath/FirstChar 32/LastChar 126/Widths[{'550 ' * 95}]"
+    font = f"/Subtype/Type1/BaseFont/{name}/FirstChar 32/LastChar 126/Widths[{'550 ' * 95}]"
     return list(read_pdf_pieces(handmade(content, font=f"{font}/ToUnicode 99 0 R", stream=stream)))
 
 
 def test_a_fraction_in_the_manner_of_word_is_read():
     """Word maps a glyph to its letter twice over, and fills a rectangle for a rule."""
     content = "BT /F 10 Tf 100 300 Td (y) Tj 8.3 0 Td (=) Tj 8.3 6.5 Td (x) Tj 0 -13 Td (z) Tj ET"
-    values = in_cambria(f"{content} 116.6 302.2 5.5 0.6 re f", x="𝑥𝑥", y="𝑦𝑦", z="𝑧𝑧")
+    values = in_font("CambriaMath", f"{content} 116.6 302.2 5.5 0.6 re f", x="𝑥𝑥", y="𝑦𝑦", z="𝑧𝑧")
     assert [one.text.replace(" ", "") for one in values if isinstance(one, Math)] == [r"y=\frac{x}{z}"]
 
 
 def test_a_page_is_named_if_word_gave_its_glyphs_numbers_for_characters():
-    assert in_cambria("BT /F 10 Tf 100 300 Td (xy) Tj ET", x="\u0d4c", y="\u0b35")[1:] == [Unread(1, NO_MAP)]
+    assert in_font("CambriaMath", "BT /F 10 Tf 100 300 Td (xy) Tj ET", x="\u0d4c", y="\u0b35")[1:] == [
+        Unread(1, NO_MAP)
+    ]
 
 
 def test_a_page_whose_mathematics_is_in_bitmaps_is_named_and_its_prose_is_read():
@@ -216,9 +229,57 @@ def test_a_page_whose_mathematics_is_in_bitmaps_is_named_and_its_prose_is_read()
     assert trees_in("bitmaps") == []
 
 
-def test_a_page_whose_text_is_rotated_is_named():
-    content = handmade("BT /F 10 Tf 0 1 -1 0 100 100 Tm (Some words) Tj ET")
-    assert list(read_pdf_pieces(content))[1:] == [Unread(1, ROTATED)]
+@pytest.mark.parametrize(
+    "matrix", ["0 1 -1 0 400 100", "-1 0 0 -1 400 600", "0 -1 1 0 0 500"], ids=["90", "180", "270"]
+)
+def test_a_turned_page_is_read_and_cut_as_an_upright_one(matrix):
+    def read(content):
+        [formula] = [one for one in read_pdf_pieces(content) if isinstance(one, Math)]
+        [png] = picture(content, 1, formula.box)
+        return formula.text, png
+
+    fraction = (
+        "BT /F 10 Tf 100 300 Td (y) Tj 8 0 Td (=) Tj 10 7 Td (x) Tj 0 -14 Td (z) Tj ET 118 302 5 1 re f"
+    )
+    font = "/Subtype/Type1/BaseFont/Times-Italic"
+    (upright, cut), (turned, turned_cut) = (
+        read(handmade(content, font=font)) for content in (fraction, f"{matrix} cm {fraction}")
+    )
+    assert turned == upright == r"y = \frac{x}{z}"
+    # The cuts may differ by a pixel, so the centres of their ink are compared.
+    assert centre_of_ink(turned_cut) == pytest.approx(centre_of_ink(cut), abs=1.5)
+
+
+def centre_of_ink(png):
+    height = int.from_bytes(png[20:24], "big")
+    rows = np.frombuffer(zlib.decompress(png[41:-16]), np.uint8).reshape(height, -1)
+    return np.argwhere(rows[:, 1::3] < 128).mean(axis=0)
+
+
+@pytest.mark.parametrize(
+    ("content", "is_named"),
+    [
+        ("1 1 -1 1 100 100 Tm (Some words) Tj", True),
+        ("50 300 Td (Some upright words) Tj 0 1 -1 0 100 100 Tm (a = b) Tj", True),
+        ("50 300 Td (Some upright words) Tj 0 1 -1 0 100 100 Tm (An axis) Tj", False),
+    ],
+)
+def test_a_page_is_named_if_turned_text_that_matters_is_left_out(content, is_named):
+    assert (Unread(1, ROTATED) in list(read_pdf_pieces(handmade(f"BT /F 10 Tf {content} ET")))) == is_named
+
+
+@pytest.mark.parametrize(
+    ("font", "codes", "characters", "read"),
+    [
+        ("CMSY10", "(17!1)", {"1": "∞", "7": "7", "!": "→"}, [r"\infty\mapsto\infty"]),  # cairo
+        ("CMMI10", "(x<y) Tj 0 -60 Td (x<z)", {"y": "Ã"}, [Unread(1, SOME_MAP), "x<z"]),  # Ghostscript
+        ("CMEX10", "(x)", {"x": "("}, []),
+    ],
+)
+def test_a_wrong_map_gives_no_wrong_formula(font, codes, characters, read):
+    values = in_font(font, f"BT /F 10 Tf 100 300 Td {codes} Tj ET", **characters)
+    found = [one for one in values if isinstance(one, Math | Unread)]
+    assert [one.text.replace(" ", "") if isinstance(one, Math) else one for one in found] == read
 
 
 def test_bytes_give_the_same_values_as_a_path_and_they_can_be_pickled():
