@@ -28,15 +28,12 @@ from forte.encoders.optree import Node, parse_searchable
 from forte.errors import FormulaError
 from forte.retriever.records import Document
 from forte.retriever.sources import Sources
-from forte.retriever.sources.documents.macros import Macros, expand
 from forte.retriever.sources.documents.pdf.reading import Title, Unread, read_pdf_pieces
-from forte.retriever.sources.documents.pieces import macros_of
 from forte.retriever.sources.documents.sections import sections
 from forte.retriever.sources.rows import Origin, Row
 
 LEAST_NODES = 10
 _LYX_MATH = re.compile(r"\\begin_inset Formula(?:Macro\n([^\n]*)|\s(.*?)\n\\end_inset)", re.DOTALL)
-_TYPST_CLOSURE = re.compile(r"#let (\w+) = (\([^()]*\)) =>")
 
 
 class Reading(NamedTuple):
@@ -84,23 +81,10 @@ def read_source(pdf: Path) -> list[Occurrence]:
     return occurrences(Sources(own or sorted(pdf.parent.glob("*.tex"))))
 
 
-def _read_text(text: str, name: str = "source.tex") -> list[Occurrence]:
+def _read_text(text: str) -> list[Occurrence]:
     with TemporaryDirectory() as folder:
-        (path := Path(folder, name)).write_text(text, "utf-8")
+        (path := Path(folder, "source.tex")).write_text(text, "utf-8")
         return occurrences(Sources([path]))
-
-
-def read_with_all_macros(pdf: Path) -> list[Occurrence] | None:
-    """The same with the macros that forte leaves unexpanded, if the source has any.
-
-    Without them, the source's formulas are not those that the PDF prints.
-    """
-    if (typst := pdf.with_suffix(".typ")).exists():
-        return _read_text(_TYPST_CLOSURE.sub(r"#let \1\2 =", typst.read_text("utf-8")), "source.typ")
-    if any(pdf.parent.rglob("svmult.cls")):  # Springer's class chooses this among several definitions.
-        macros = macros_of(r"\def\vec#1{\boldsymbol{#1}}", Macros())
-        return [replace(row, formula=expand(row.formula, macros)) for row in read_source(pdf)]
-    return None
 
 
 def by_tree(rows: Iterable[Occurrence], least_nodes: int) -> dict[Node, list[Occurrence]]:
@@ -147,16 +131,15 @@ def found_in(
 
 
 def compare(paths: Sequence[Path], least_nodes: int, work: Path, *, misses: bool) -> None:
-    titles = ["PDF", "pages", "ms a page", "formulas", "forte", "with some macros unexpanded", "pdftotext"]
+    titles = ["PDF", "pages", "ms a page", "formulas", "forte", "pdftotext"]
     print(line(*titles), "|---" * len(titles) + "|", sep="\n")
-    totals, pages, seconds = [list[bool]() for _ in range(3)], 0, 0.0
+    totals, pages, seconds = [list[bool]() for _ in range(2)], 0, 0.0
     for path in paths:
-        source, expanded, reading = read_source(path), read_with_all_macros(path), read_pdf(path)
+        source, reading = read_source(path), read_pdf(path)
         with indexed(reading.rows, work) as index:
-            found = found_in(index, expanded or source, least_nodes, misses=misses)
-            unexpanded = found_in(index, source, least_nodes) if expanded else found
+            found = found_in(index, source, least_nodes, misses=misses)
         with indexed(read_with_pdftotext(path), work) as index:
-            results = found, unexpanded, found_in(index, expanded or source, least_nodes)
+            results = found, found_in(index, source, least_nodes)
         name = path.stem if path.stem.isdigit() else path.parent.name
         speed = round(1000 * reading.seconds / reading.pages)
         print(line(name, reading.pages, speed, len(found), *map(_share, results)), flush=True)

@@ -19,7 +19,8 @@ _STRING = re.compile(r'(?:\\.|[^"\\\n])*+"?')
 _CALL = re.compile(r"(?:\.[A-Za-z][\w-]*)*[(\[{]")
 _STATEMENTS = ("#import", "#include", "#let", "#set", "#show")
 _NEVER = re.compile(r"#(?:hide|if {1,9}false {0,9})(?=[(\[{])")
-_MATH_DEFINITION = re.compile(r"#let[^=\n]{1,99}=\s{0,9}(?:\$|math\.)")
+_CLOSURE_HEAD = r"(?:\([^=\n]{0,99}\)|[\w-]{1,99})\s{0,9}=>\s{0,9}"
+_MATH_DEFINITION = re.compile(rf"#let[^=\n]{{1,99}}=\s{{0,9}}(?:{_CLOSURE_HEAD})?(?:\$|math\.)")
 # pandoc gives no lines, so each row of a formula starts with a string that holds its line.
 _ROW_START = re.compile(r'\A\$\s*|"[^"\n]*"|[()]|\\\s+|\\.')
 _LINE_MARK = re.compile(r"(?:(?<!\\)\\ )?@(\d{1,9})@(?:\\ )?")

@@ -123,6 +123,33 @@ def test_macros_come_through_built_paths_classes_and_packages(write, read, tmp_p
     assert read(tmp_path).formulas == ["3", "123"]
 
 
+BOLD_VECTORS = r"""\DeclareOption{arrows}{\def\vec@style{arrow}} \ProcessOptions \def\@arrow{arrow}
+\ifx\vec@style\@arrow\else \@ifundefined{vec@style}{%
+  \def\vec#1{\ensuremath{\mathchoice
+    {\mbox{\boldmath$\displaystyle#1$}}{\mbox{\boldmath$\textstyle#1$}}{#1}{#1}}}}{}
+\fi"""
+
+
+@pytest.mark.parametrize(
+    ("definitions", "options", "expected"),
+    [
+        (BOLD_VECTORS, "", r"\boldsymbol{v}_i\le 1"),
+        (BOLD_VECTORS, "arrows", r"\vec v_i\le 1"),
+        (r"\let\vec\mathbf", "", r"\boldsymbol{v}_i\le 1"),
+        (r"\renewcommand\vec[1]{\bm{#1}}\def\le{\ownle}", "", r"\boldsymbol{v}_i\le 1"),
+        (r"\def\vec{\mathaccent382 }", "", r"\vec v_i\le 1"),
+        (r"\def\vec#1{\own@arrow{\mathbf{#1}}}", "", r"\vec v_i\le 1"),
+        (r"\def\vec#1{\vec{#1}}", "", r"\vec v_i\le 1"),
+    ],
+)
+def test_a_class_may_make_vectors_bold_but_only_restyles_the_rest(
+    write, read, definitions, options, expected
+):
+    write("own.cls", definitions)
+    result = read(write("main.tex", rf"\documentclass[{options}]{{own}}\begin{{document}}$\vec v_i\le 1$"))
+    assert (result.formulas, result.bad) == ([expected], [])
+
+
 def test_a_folder_of_chapters_has_the_macros_of_the_book_above_it(write, read):
     write("book.tex", r"\documentclass{own}\def\a{1}\begin{document}\include{chapters/one}$2$")
     write("own.cls", r"\def\leq{\ownleq}\renewenvironment{quote}{\list{}{\leftmargin 2em}}{}")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 from .expansion import Expander
 from .macro import Definition, Macro
-from .tokens import INTERNAL, ORIGINAL, to_text
+from .tokens import INTERNAL, ORIGINAL, to_text, tokenise
 
 OPTIONS = f"{INTERNAL}options"  # those of the class, and of the package that is being read
 CODE = r"\verbatim"  # as the body of an environment, it has the reader of LaTeX files skip the content
@@ -57,10 +57,13 @@ def declare_option(stream: Expander, verb: str) -> Iterator[Definition]:
 
 
 def run_options(stream: Expander, verb: str) -> Iterator[Definition]:
+    """An option's code is read as if it stood here, so it may set the package's internal macros."""
     stream.accept("*")
     listed = stream.name() if verb == r"\ExecuteOptions" else stream.macros.get(OPTIONS, Macro("")).body
     names = (rf"\ds@{name}" for name in re.findall(r"[^\s,]+", listed))
-    stream.push([name for name in names if name in stream.macros])
+    stream.push(
+        [token for name in names if name in stream.macros for token in tokenise(stream.macros[name].body)]
+    )
     return iter(())
 
 

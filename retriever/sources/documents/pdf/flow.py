@@ -84,9 +84,8 @@ class Flow:
             return
         pieces = list(paragraph(rows, self._habits))
         if self._kind == _HEADING:
-            yield Heading(
-                "".join(f"${one.text}$" if isinstance(one, Math) else one for one in pieces).strip()
-            )
+            text = "".join(f"${one.text}$" if isinstance(one, Math) else one for one in pieces)
+            yield Heading(text.strip(), page=rows[0].line.page)
         yield from (piece for piece in pieces if self._kind == _PROSE or isinstance(piece, Math))
 
     def _close_block(self) -> Iterator[Piece]:

@@ -209,7 +209,9 @@ def _is_linked(atoms: Sequence[Spaced], labels: Sequence[Label], at: int, habits
 
 
 def _trimmed(atoms: Sequence[Spaced], start: int, end: int, habits: Habits) -> tuple[int, int]:
-    """Without the punctuation and the brackets that belong to the sentence."""
+    """Without the punctuation and the brackets that belong to the sentence, or to tags such as `</mi>`."""
+    if end - start > 3 and [atoms[at][1].symbol for at in (start, end - 2, end - 1)] == [">", "<", "/"]:
+        start, end = start + 1, end - 2
     while start < end:
         first, last = atoms[start][1], atoms[end - 1][1]
         symbols = [atom.symbol for _, atom in atoms[start:end]]

@@ -25,6 +25,8 @@ _PAIRS = {
 }
 _STRETCHED = frozenset([*BRACES, *"\u20d6\u20d7\u20e1\u0305"])  # OpenType draws a long one in parts
 _MACRONS = frozenset("¯ˉ\u0304")
+_ARROWS = frozenset("→←↔⇒⇐⇔")  # Word draws a long one in parts, and maps each part to the whole arrow.
+_WIDEST_PART = 0.6  # A whole arrow is wider.
 _SLASHES = ("\u0338", "/")
 _NEGATED = RELATIONS | set("|∃‖")
 _STARTS = frozenset(
@@ -103,6 +105,9 @@ def _joined(box: Box, boxes: Sequence[Box], at: int) -> tuple[Box, int] | None:
         return (dots, at + 2) if dots else None
     if abs(box.middle - other.middle) > 0.5 * em:
         return None
+    is_part = other.width < _WIDEST_PART * em and other.left < box.right + 0.02 * em
+    if box.text in _ARROWS and box.text == other.text and is_part and box.start < other.start:
+        return _symbol(box.text, pair, box), at + 1
     for slash, relation in ((box, other), (other, box)):
         is_over = relation.left - 0.1 * em < slash.centre < relation.right + 0.1 * em
         if slash.text in _SLASHES and relation.text in _NEGATED and (is_over or box.text == "\u0338"):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from .boxes import RULE, SMALLER, THIN, Box, from_left, gap, ink, merged, replace
 from .lines import lines_of
 from .scripts import main_box
-from .symbols import BIG, BRACES, INTEGRALS, RELATIONS
+from .symbols import ACCENTS, BIG, BRACES, INTEGRALS, RELATIONS
 from .writing import latex
 
 _REACH = 48  # boxes, in the order of drawing. Word draws limits well after their sign.
@@ -50,7 +50,7 @@ def collapse_brace(boxes: list[Box], at: int) -> None:
     near = [
         box
         for box in boxes[max(at - 2 * _REACH, 0) : at + 2 * _REACH]
-        if box is not brace and box.shape is not RULE
+        if box.text not in BRACES and box.text not in ACCENTS and box.shape is not RULE
     ]
     spanned = [
         box

@@ -35,6 +35,8 @@ _MANY_UNKNOWN = 10  # glyphs on a page
 _MANY_TURNED = 100  # characters, which is more than a watermark or the label of an axis has
 _PAGES_AN_OPENING = 50  # pdfium keeps what it has parsed until the file is closed
 _NO_TITLE = re.compile(r"untitled|microsoft word|.*\.(?:dvi|tex|docx?|pdf|e?ps|typ)$|\W*$", re.IGNORECASE)
+# The creators whose files are figures. Their tick labels and legends would be read as formulas.
+_PLOTTER = re.compile(r"(?:matplotlib|gnuplot)\b|R$", re.IGNORECASE)
 
 
 class Title(NamedTuple):
@@ -68,6 +70,7 @@ def read_pdf_pieces(source: bytes | Path) -> Iterator[Piece | Unread | Title]:
     with closing(_opened(source)) as document:
         count, outline = len(document), outline_of(document)
         title = document.get_metadata_value("Title").strip()
+        is_figure = _PLOTTER.match(document.get_metadata_value("Creator"))
         numbers = {1, *(1 + count * step // _SAMPLED for step in range(_SAMPLED))} if count else set()
         pages = {number: _page(document, number) for number in sorted(numbers)}
     for page in pages.values():
@@ -79,7 +82,7 @@ def read_pdf_pieces(source: bytes | Path) -> Iterator[Piece | Unread | Title]:
     if _NO_TITLE.match(title):
         title = title_of([row_of(line, habits) for line in sample[1][1]], habits) if sample else ""
     yield Title(title.replace(MISMAPPED, ""))
-    flow, garbled = Flow(habits), set[int]()
+    flow, prose_only = Flow(habits), set(range(1, count + 1) if is_figure else ())
     for first in range(1, count + 1, _PAGES_AN_OPENING):
         with closing(_opened(source)) as document:
             for number in range(first, min(first + _PAGES_AN_OPENING, count + 1)):
@@ -92,19 +95,19 @@ def read_pdf_pieces(source: bytes | Path) -> Iterator[Piece | Unread | Title]:
                 if page.fault:
                     yield Unread(number, page.fault)
                 if page.fault == SOME_MAP:
-                    garbled.update([] if any(box.is_math for box in page.glyphs) else [number])
+                    prose_only.update([] if any(box.is_math for box in page.glyphs) else [number])
                 rows = [row_of(line, habits) for line in furniture.without(lines, page.bottom, page.top)]
-                yield from _sound(flow.page(rows, outline.get(number, ())), garbled)
-    yield from _sound(flow.end(), garbled)
+                yield from _sound(flow.page(rows, outline.get(number, ())), prose_only)
+    yield from _sound(flow.end(), prose_only)
 
 
-def _sound(pieces: Iterator[Piece], garbled: set[int]) -> Iterator[Piece]:
-    """Without empty formulas, mismapped ones, and those of pages with no mapped font of mathematics."""
+def _sound(pieces: Iterator[Piece], prose_only: set[int]) -> Iterator[Piece]:
+    """Without empty formulas, mismapped ones, and those of figures and of pages with no mapped math font."""
     for piece in pieces:
         if isinstance(piece, Heading):
             yield piece._replace(text=piece.text.replace(MISMAPPED, ""))
         elif not isinstance(piece, Math) or (
-            piece.line not in garbled and piece.text.strip("{}_^\\ ()[]") and MISMAPPED not in piece.text
+            piece.line not in prose_only and piece.text.strip("{}_^\\ ()[]") and MISMAPPED not in piece.text
         ):
             yield piece
 

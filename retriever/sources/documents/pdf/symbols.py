@@ -29,6 +29,7 @@ ACCENTS = {
         r"\acute": "\u0301´",
         r"\grave": "\u0300`",
         r"\mathring": "\u030a˚",
+        r"\overparen": "⏜",
         r"\vec": "\u20d7\u20d1",
         r"\overleftarrow": "\u20d6",
         r"\overleftrightarrow": "\u20e1",

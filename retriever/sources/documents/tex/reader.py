@@ -16,6 +16,7 @@ from ..macros.tokens import INTERNAL, ORIGINAL, PARAGRAPH, SILENT, Tokens, is_co
 from ..pieces import BlockEnd, BlockStart, Break, Fault, Heading, Math, Piece, expanded
 from . import vocabulary
 from .mathematics import LEAVE, take_mathematics
+from .restyling import followed
 from .source import source_tokens
 
 _BEGIN_DOCUMENT = r"\begin{document}"
@@ -90,8 +91,10 @@ class Reader(Interpreter):
         return None if self._is_layout(macro) else macro
 
     def define(self, definition: Definition) -> None:
-        if self._is_package and definition.name in vocabulary.STANDARD:
-            return
+        if self._is_package:
+            if not (kept := followed(definition, self.macros)):
+                return
+            definition = kept
         # Only a redefinition ends with its group, since some groups are just the arguments of a command.
         old = self.macros.get(definition.name)
         if old and self._groups and not self._job.in_preamble and not self._global:

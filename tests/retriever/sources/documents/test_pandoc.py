@@ -88,6 +88,13 @@ def test_typst_that_needs_packages(program, write, read):
     assert rows[0].context.startswith("Then $")
 
 
+@pytest.mark.parametrize("imports", ["", '#import "@preview/absent:1.0.0": *\n'])
+@pytest.mark.parametrize("head", ["half(x) =", "half = (x) =>", "half = x =>", "half = (x, unused: 1) =>"])
+def test_a_typst_function_is_expanded_however_it_is_defined(program, write, read, imports, head):
+    [row] = read(write("a.typ", f"{imports}#let {head} $#x / 2$\nSo $half(y) = 1$.")).good
+    assert parse(row.formula).tree == parse(r"\frac{y}{2}=1").tree
+
+
 def test_any_typst_keeps_its_lines_when_its_code_is_taken_out():
     marks = [*r"""$ $x$ #a #let #set = ( ) [ ] { } " ` // /* */ \ .b""".split(), "\n", " ", "text"]
     generator = random.Random(0)

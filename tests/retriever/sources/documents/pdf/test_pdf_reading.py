@@ -186,7 +186,7 @@ def test_signs_that_are_drawn_oddly_are_read(name, formulas):
 def test_a_title_and_a_heading_in_capitals_are_found():
     assert [one for one in values_of("signs") if isinstance(one, Title | Heading)] == [
         Title("Signs"),
-        Heading("1. Built from parts"),
+        Heading("1. Built from parts", page=1),
     ]
 
 
@@ -198,6 +198,25 @@ def test_headings_that_differ_only_in_their_numbers_are_not_running_heads():
     pages = [f"BT /F 10 Tf 50 560 Td ({number}.1 Basics) Tj 0 -40 Td (Text) Tj ET" for number in (1, 2)]
     values = list(read_pdf_pieces(handmade(*pages, font="/Subtype/Type1/BaseFont/Times-Bold")))
     assert [one.text for one in values if isinstance(one, Heading)] == ["1.1 Basics", "2.1 Basics"]
+
+
+def test_a_section_with_no_formula_has_the_page_of_its_heading():
+    pages = [f"BT /F 10 Tf 50 560 Td ({head}) Tj 0 -40 Td (Text) Tj ET" for head in ("1.1 Sums", "2.1 Rings")]
+    _, *pieces = read_pdf_pieces(handmade(pages[0], "", pages[1], font="/Subtype/Type1/BaseFont/Times-Bold"))
+    rows = sections(pieces, Origin(Path("a.pdf")), "", is_expanded=True, has_pages=True)
+    assert [(row.page, list(row.occurrences)) for row in rows] == [(1, []), (3, [])]
+
+
+@pytest.mark.parametrize(
+    ("creator", "count"), [("Matplotlib v3.9.0", 0), ("gnuplot 5.4", 0), ("R", 0), ("TeX", 1), ("Ruby", 1)]
+)
+def test_a_plot_gives_its_words_and_no_formulas(creator, count):
+    content = "BT /F 10 Tf 50 300 Td (Growth with x = 2) Tj ET"
+    font, info = "/Subtype/Type1/BaseFont/Times-Italic", f"98 0 obj\n<</Creator({creator})>>\nendobj\n"
+    plot = handmade(content, font=font, trailer="/Info 98 0 R").replace(b"trailer", f"{info}trailer".encode())
+    values = list(read_pdf_pieces(plot))
+    assert sum(isinstance(one, Math) for one in values) == count
+    assert prose_in(values).startswith("Growth with")
 
 
 def in_font(name, content, **characters):
@@ -215,6 +234,19 @@ def test_a_fraction_in_the_manner_of_word_is_read():
     content = "BT /F 10 Tf 100 300 Td (y) Tj 8.3 0 Td (=) Tj 8.3 6.5 Td (x) Tj 0 -13 Td (z) Tj ET"
     values = in_font("CambriaMath", f"{content} 116.6 302.2 5.5 0.6 re f", x="𝑥𝑥", y="𝑦𝑦", z="𝑧𝑧")
     assert [one.text.replace(" ", "") for one in values if isinstance(one, Math)] == [r"y=\frac{x}{z}"]
+
+
+def test_an_arrow_that_word_draws_in_parts_is_one_arrow():
+    content = "BT /F 10 Tf 100 300 Td (x) Tj 8 0 Td (r) Tj 2 0 Td (t) Tj 2 0 Td (f) Tj 9 0 Td (y) Tj ET"
+    values = in_font("CambriaMath", content, x="𝑥", y="𝑦", r="→", t="→", f="→")
+    assert [one.text for one in values if isinstance(one, Math)] == [r"x \to y"]
+
+
+def test_the_tags_round_a_letter_are_no_part_of_its_formula():
+    content = "BT /F 10 Tf 50 300 Td (This markup gives <mi>q</mi> when printed) Tj ET"
+    font = "/Subtype/Type1/BaseFont/Times-Roman/Encoding<</Differences[113/mu]>>"
+    values = read_pdf_pieces(handmade(content, font=font))
+    assert [one.text for one in values if isinstance(one, Math)] == [r"\mu"]
 
 
 def test_a_page_is_named_if_word_gave_its_glyphs_numbers_for_characters():
