@@ -23,13 +23,16 @@ def described_concepts(words: str, parameters: CatalogueParameters) -> list[Fit]
     table = word_table()
     lists = [table.lists.get(stem, slice(0, 0)) for stem in stems]
     weights = idf(len(table.lengths), np.array([held.stop - held.start for held in lists], np.int64))
-    scores, shares = np.zeros((2, len(table.lengths)))
+    scores, shares, words_held = np.zeros((3, len(table.lengths)))
     damping = _K1 * (1 - _B + _B * table.lengths / table.lengths.mean())
     for held, weight in zip(lists, weights / weights.sum(), strict=True):
         numbers, counts = table.concepts[held], table.counts[held]
         scores[numbers] += weight * counts * (_K1 + 1) / (counts + damping[numbers])
         shares[numbers] += weight
+        words_held[numbers] += 1
     scores[list(parameters.left_out)] = 0
     confidences = parameters.described_trust * shares * (scores / (scores.max() or 1)) ** 2
     best = np.argsort(-confidences, kind="stable")[: parameters.described_concepts].tolist()
+    if shares[best[0]] < parameters.least_share or words_held[best[0]] < parameters.fewest_words:
+        return []
     return [Fit(concepts()[number], float(confidences[number])) for number in best if confidences[number]]

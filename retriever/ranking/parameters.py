@@ -128,7 +128,7 @@ class CatalogueParameters(NamedTuple):
     large: int = 16
     other_letter: float = 0.2  # in place of the alignment's, for a small formula
     name_share: float = 0.6  # of the score, for the form of a concept that the words surely name
-    depth: int = 10  # how many formulas are aligned with each form; twice as many if there are words too
+    depth: int = 30  # how many candidates each form has
     least_match: float = 0.5  # a formula that scores less for a form is not that form
     left_out: frozenset[int] = frozenset()  # concepts that are never suggested, for a benchmark
     # For a query that is a formula:
@@ -136,7 +136,10 @@ class CatalogueParameters(NamedTuple):
     least_fit: float = 0.5
     # For words that describe a concept:
     described_concepts: int = 3
-    described_trust: float = 0.85  # what their confidence is multiplied by
+    described_trust: float = 0.9  # what their confidence is multiplied by
+    # The entry that fits best must have this many of the words, and this share of them by idf.
+    fewest_words: int = 3
+    least_share: float = 0.5
     longest_description: int = 20  # words that are no stop words
     text_share: float = 0.6  # of the score, for the concept's name in the text
     passages: int = 60  # how many are read for that name

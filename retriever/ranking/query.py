@@ -71,7 +71,7 @@ class Search(NamedTuple):
     confidence: float = 1.0  # that this is the formula that was meant; it scales the symbolic score
     yields: bool = False  # its hits come after the best hit of the other searches
     concept: str = ""  # if the formula is the catalogue's and not the user's, the name of its concept
-    # If the concept is only suggested by the query, the most that a hit can score. It then has no vectors.
+    # If the concept is only suggested, what scales its hits' scores. Any vectors are then the query's.
     ceiling: float = 0.0
     reading: str = ""  # if it is not the likeliest reading of the query's text, which one it is
     group: int = 0  # in a search for documents, which of the question's formulas it stands for
@@ -82,7 +82,7 @@ class Search(NamedTuple):
         if self.formula is None:
             return query.depth
         if self.ceiling:
-            return self.parameters.catalogue.depth * (2 if self.words else 1)
+            return self.parameters.catalogue.depth
         parameters, nodes = self.parameters, max(int(self.formula.trees.offsets[1]), _FEWEST_NODES)
         if self.kinds:
             least = parameters.filtered_depth

@@ -75,16 +75,18 @@ def score(query: Query, search: Search, proposal: Proposal) -> Scored:
         origins,
         leads[rows],
     )
-    return _under_ceiling(scored, search) if search.ceiling else scored
+    dense_share = query.weight * (1 - search.parameters.text_share if near_words else 1)
+    return _under_ceiling(scored, search, dense_share) if search.ceiling else scored
 
 
-def _under_ceiling(scored: Scored, search: Search) -> Scored:
-    """The formulas that are close to a suggested concept's form or name, with their scores scaled down."""
+def _under_ceiling(scored: Scored, search: Search, dense_share: float) -> Scored:
+    """The formulas close to a suggested form or name, with all but their dense scores scaled down."""
     catalogue, order = search.parameters.catalogue, np.lexsort((scored.keys, -scored.score))
     close = scored.take(order[np.fmax(scored.symbolic, scored.text)[order] >= catalogue.least_match])
     scale = search.ceiling * (catalogue.later_hit if search.words else 1.0) ** np.arange(len(close.keys))
-    total, symbolic, text = (scale * column for column in (close.score, close.symbolic, close.text))
-    return close._replace(score=total, symbolic=symbolic, text=text)
+    by_vectors = dense_share * np.nan_to_num(close.dense)
+    total = scale * (close.score - by_vectors) + by_vectors
+    return close._replace(score=total, symbolic=scale * close.symbolic, text=scale * close.text)
 
 
 def best_of(searches: Sequence[Search], scored: Sequence[Scored], ranks: slice = slice(None)) -> Scored:

@@ -79,6 +79,8 @@ def _words(read: Interpretation, search: Search) -> list[Search]:
     """Words that surely name a concept of the catalogue are searched together with each of its forms."""
     if not search.words:
         raise QueryError("the query has no words and no formula")
+    if not read.words:  # Words that were given apart from the query are to be found in the text.
+        return [search._replace(parameters=search.parameters.changed(trust=0))]
     catalogue = search.parameters.catalogue
     if not (named := sure_names(read.words) if catalogue.trust else []):
         return [search]

@@ -23,7 +23,7 @@ class Hit:
     formula: str
     score: float
     symbolic: float
-    dense: float | None  # None with no vectors, in a search by words alone, and for a suggested concept
+    dense: float | None  # None in an index with no vectors, and in a search by words alone
     text: float | None  # None in a search with no words
     match: str  # exact, renamed, equivalent, contains, part or similar
     occurrences: tuple[Occurrence, ...]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...encoders.optree import parse_searchable
 from ..catalogue.by_description import described_concepts
 from ..catalogue.by_formula import concepts_of_formula
-from ..catalogue.by_name import sure_names
+from ..catalogue.by_name import named_concepts, sure_names
 from ..catalogue.concepts import Fit
 from ..ranking.kinds import EQUIVALENT
 from ..ranking.parameters import Parameters
@@ -49,7 +49,7 @@ def searches_for_documents(words: str, parameters: Parameters) -> list[Search]:
     """The forms of the concepts that a question of words alone names or describes."""
     if not (trust := parameters.catalogue.trust):
         return []
-    fits = sure_names(words) or described_concepts(words, parameters.catalogue)
+    fits = sure_names(words) or _of_words(words, parameters)
     plain, searches = Search(None, "", frozenset(), parameters), list[Search]()
     for fit in fits:
         searches += searches_for_forms(fit, plain._replace(ceiling=trust * fit.confidence))
@@ -61,12 +61,14 @@ def _extended(query: Query, runs: list[_Run], pool: Pool) -> list[_Run]:
     catalogue = asked.parameters.catalogue
     if not catalogue.trust or asked.concept or asked.kinds or query.weight == 1:
         return runs
-    least, most = _bounds(query, runs)
-    most = min(most, catalogue.most)
-    for fit, search in _suggested(asked, least / catalogue.trust) if least < most else ():
-        if (ceiling := min(catalogue.trust * fit.confidence, most)) <= _bounds(query, runs)[0]:
+    # A suggested hit's dense score is that of the query's own vectors, which no ceiling holds down.
+    dense = query.weight if asked.vectors else 0.0
+    least, most = ((bound - dense) / (1 - dense) for bound in _bounds(query, runs))
+    for fit, search in _suggested(asked, least / catalogue.trust) if max(least, 0) < most else ():
+        ceiling = min(catalogue.trust * fit.confidence, most)
+        if (1 - dense) * ceiling + dense <= _bounds(query, runs)[0]:
             break
-        forms = list(searches_for_forms(fit, search._replace(ceiling=ceiling, vectors=())))
+        forms = list(searches_for_forms(fit, search._replace(ceiling=ceiling)))
         for form, proposal in zip(forms, pool.further(forms), strict=True):
             runs.append(_Run(form, score(query, form, proposal), proposal))
     return runs
@@ -77,7 +79,8 @@ def _bounds(query: Query, runs: Sequence[_Run]) -> tuple[float, float]:
     best = best_of([run.search for run in runs], [run.scored for run in runs])
     scores, kinds = best.score[:_PROOFS].tolist(), best.kinds[:_PROOFS].tolist()
     proved = min((score for score, kind in zip(scores, kinds, strict=True) if kind <= EQUIVALENT), default=1)
-    return best.score[query.wanted - 1] if len(best.score) >= query.wanted else 0.0, JUST_BELOW * proved
+    most = min(JUST_BELOW * proved, runs[0].search.parameters.catalogue.most)
+    return best.score[query.wanted - 1] if len(best.score) >= query.wanted else 0.0, most
 
 
 def _suggested(asked: Search, least: float) -> list[tuple[Fit, Search]]:
@@ -93,7 +96,7 @@ def _suggested(asked: Search, least: float) -> list[tuple[Fit, Search]]:
     by_name = parameters._replace(text_share=parameters.catalogue.text_share, words=words)
     return [
         (fit, asked._replace(words=plain_words(fit.concept.name), parameters=by_name))
-        for fit in described_concepts(asked.words, parameters.catalogue)
+        for fit in _of_words(asked.words, parameters)
     ]
 
 
@@ -104,3 +107,8 @@ def _with_names(fits: list[Fit], asked: Search) -> list[Fit]:
         fit = by_concept.get(name.concept, name._replace(confidence=asked.parameters.catalogue.least_fit))
         by_concept[fit.concept] = fit._replace(confidence=(name.confidence + fit.confidence) / 2)
     return sorted(by_concept.values(), key=lambda fit: -fit.confidence)
+
+
+def _of_words(words: str, parameters: Parameters) -> list[Fit]:
+    """Words that are too few to describe a concept may still come close to its name."""
+    return described_concepts(words, parameters.catalogue) or named_concepts(words)

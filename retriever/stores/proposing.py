@@ -40,7 +40,7 @@ def request_for(query: Query, search: Search, weights: Weights) -> Request:
     }
     first = weights.paths._replace(length_share=shares.get(search.kinds, weights.paths.length_share))
     lists = [paths for paths in (first, weights.other_paths, weights.key_paths) if len(paths.terms)]
-    fields = zip_longest(search.vectors, query.shares)  # A search may have no vectors.
+    fields = zip_longest(() if search.ceiling else search.vectors, query.shares)
     vectors = [vector if query.weight * share else None for vector, share in fields]
     if query.weight == 1:
         return Request([], vectors, search.depth(query))

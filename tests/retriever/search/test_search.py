@@ -44,7 +44,8 @@ def test_every_hit_has_both_scores_fused_linearly(sample, weight):
 
 
 def test_the_halves_of_a_score_do_not_depend_on_the_weight(sample):
-    halves = [{hit.formula: (hit.symbolic, hit.dense) for hit in sample.search(CUBES, 40, w)} for w in (0, 1)]
+    plain = sample.ablated("names")  # Vectors alone get no suggestions from the catalogue.
+    halves = [{hit.formula: (hit.symbolic, hit.dense) for hit in plain.search(CUBES, 40, w)} for w in (0, 1)]
     shared = halves[0].keys() & halves[1].keys()
     assert shared and all(halves[0][formula] == pytest.approx(halves[1][formula]) for formula in shared)
 

@@ -74,7 +74,7 @@ def test_paths_and_vectors_share_an_index_and_a_round_trip(name, proxy, rest):
     fields = mapping["mappings"]["properties"]
     assert (fields["paths"]["type"], fields["vector_0"]["type"]) == ("text", "knn_vector")
     relay = proxy()
-    index = Index.open(f"{relay.url}/{name}")
+    index = Index.open(f"{relay.url}/{name}").ablated("names")  # A concept's forms are asked for apart.
     index.search("x^2+y")
     [sent] = [request.body for request in relay.seen if "formulas/_msearch" in request.path]
     assert b"function_score" in sent and b"script" not in sent and b'"knn"' in sent
