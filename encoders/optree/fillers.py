@@ -16,6 +16,7 @@ JOINS = NOTHING << 1  # several of them, with the operator between, are one valu
 LISTS = JOINS << 1  # several of them, with commas between, are one value
 REVERSIBLE = LISTS << 1  # it has a converse, as `<` has
 IS_PART = REVERSIBLE << 1  # it is no value by itself, as a matrix's row is not
+NO_SIGN = IS_PART << 1  # beside `OPERAND`, the wish for more than a bare sign, such as the star of `L^*`
 
 _JOINING = [SUM, PRODUCT, ",", ";", "*", *commands("times cup cap sqcup oplus otimes circ wedge vee")]
 _LISTING = [APPLY, INDEX, TUPLE, SQUARE, SET, rf"\langle{GAP}\rangle", *NAMES]
@@ -23,7 +24,8 @@ _LISTING = [APPLY, INDEX, TUPLE, SQUARE, SET, rf"\langle{GAP}\rangle", *NAMES]
 
 def _traits() -> dict[str, int]:
     groups = [
-        *(([label], 1 << level) for label, level in INFIX.items()),
+        # A full stop is an operator only after a binder, as in `\lambda x.x`.
+        *(([label], 1 << level) for label, level in INFIX.items() if label != "."),
         (NAMES, FUNCTION),
         ([*NAMES, *PREFIX, ROOT], UNARY),
         (_JOINING, JOINS),
@@ -40,9 +42,14 @@ def _traits() -> dict[str, int]:
 TRAITS = _traits()
 
 
-def function_wishes(call: Node, has_brackets: bool) -> int:
-    """`\\sin xy` takes both factors as its argument, but `\\sqrt xy` only the first."""
-    is_one = len(call.children) == 1 and (has_brackets or not call.children[0].children)
+def function_wishes(call: Node, opening: str) -> int:
+    """`opening` is the text up to the first argument.
+
+    `\\sin xy` takes both factors as its argument, but `\\sqrt xy` only the first. Only a name takes an
+    argument in square brackets.
+    """
+    is_one = len(call.children) == 1 and ("(" in opening or not call.children[0].children)
+    is_one &= "[" not in opening
     return FUNCTION | UNARY * is_one
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...errors import FormulaError
 from . import is_mathml, parse
-from .fillers import NOTHING, OPERAND, function_wishes, infix_wishes
+from .fillers import NO_SIGN, NOTHING, OPERAND, function_wishes, infix_wishes
 from .latex.lexer import tokenise
 from .latex.writer import to_latex
 from .notation import INFIX, commands
@@ -42,7 +42,9 @@ class Reading(NamedTuple):
         """For each node of this reading's tree or of its normal form, what may fill it; 0 for no wildcard."""
         if self.wishes is None:
             return [NOTHING for _ in tree.walk()]
-        return [OPERAND if node.is_wildcard else self.wishes.get(node.head, 0) for node in tree.walk()]
+        # The normal form's rules hold only for values.
+        operand = OPERAND if tree is self.tree else OPERAND | NO_SIGN
+        return [operand if node.is_wildcard else self.wishes.get(node.head, 0) for node in tree.walk()]
 
 
 def readings(tree: Node, text: str = "") -> list[Reading]:
@@ -159,11 +161,11 @@ def _read(latex: str, roles: dict[str, _Role]) -> tuple[Node, dict[str, int]] | 
         operands = [child for child in children if child.head not in (UNDER, OVER)]
         # In `?a + b` the sign joins two terms, and does not begin an argument.
         signed = len(operands) == 1 and latex[node.start : operands[0].start + 1].endswith(("+", "-"))
-        has_brackets = bool(operands) and "(" in latex[node.start : operands[0].start]
-        if not operands or (signed and not has_brackets):
+        opening = latex[node.start : operands[0].start] if operands else ""
+        if not operands or (signed and "(" not in opening):
             raise FormulaError("an operand is missing")
         below = [INFIX.get(child.head) for child in node.children]
-        wish = function_wishes(node, has_brackets) if level is None else infix_wishes(level, above, below)
+        wish = function_wishes(node, opening) if level is None else infix_wishes(level, above, below)
         name = names[node.label]
         wishes[name] = wishes.get(name, wish) & wish or NOTHING
         return node._replace(label=name, children=children)

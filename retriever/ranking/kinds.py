@@ -12,6 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...encoders.compiled import inner_kernel, kernel
+from ...encoders.optree.normal.symbols import _DENOMINATORS
+from ...encoders.optree.tree import FRACTION, NUMBER, PRODUCT, SUM, Node, branch, empty
 from ...encoders.packing import (
     ARITY,
     FIXED,
@@ -22,9 +24,11 @@ from ...encoders.packing import (
     Integers,
     Packed,
     Ragged,
+    family,
     keeps_order,
     links,
     mix,
+    pack,
     subtree_hashes,
 )
 
@@ -34,6 +38,15 @@ EXACT, RENAMED, EQUIVALENT, CONTAINS, PART, SIMILAR = range(len(KINDS))
 _ROUNDS = 3
 _MOST_BACKTRACKS = 20_000  # A renaming that takes more to find is missed.
 _IN_ORDER = 1  # The node keeps its order among those of its siblings that do.
+
+
+def _code(node: Node) -> int:
+    return int(pack(node)[1][0]) & ~(ARITY | MARKS)
+
+
+_SUM, _PRODUCT, _QUOTIENT = (_code(branch(label, [empty(0)] * 2, 0, 0)) for label in (SUM, PRODUCT, FRACTION))
+# The denominators that the normal form gives to short decimals.
+_OF_DECIMALS = np.array([_code(Node(NUMBER, str(number))) for number in _DENOMINATORS])
 
 
 class _Tree(NamedTuple):
@@ -68,7 +81,11 @@ def claimed_and_loose_kinds(query: Packed, formulas: Ragged, rows: Integers) -> 
             continue
         theirs = _describe(tree)
         claimed[slot] = loose[slot] = _kind(ours, theirs, np.int64(0), images)
-        if loose[slot] < SIMILAR and (ours.is_marked or theirs.is_marked):
+        is_of_product = loose[slot] >= CONTAINS and _PRODUCT in (
+            ours.codes[0] & ~ARITY,
+            theirs.codes[0] & ~ARITY,
+        )
+        if loose[slot] < SIMILAR and (ours.is_marked or theirs.is_marked or is_of_product):
             claimed[slot] = _kind(ours, theirs, np.int64(1), images)
     return claimed, loose
 
@@ -151,11 +168,14 @@ def _holds(whole: _Tree, part: _Tree, strict: np.int64, images: Integers) -> boo
             code = whole.codes[node]
             if code | ARITY != top | ARITY:
                 continue
+            if strict and may_split_decimal(whole.codes, node, whole.ends, part.codes, part.ends):
+                continue
             if code == top and renames:
                 if _is_renamed(whole, node, part, strict, images):
                     return True
                 continue
             is_wider = code & UNORDERED != 0 and code & ARITY > top & ARITY
+            is_wider &= top & ARITY > 1 or top & ~ARITY == _SUM  # `+x` is in `a+x`, but `{x}` not in `{a,x}`.
             alike = (
                 _has_operands(whole, theirs, node, part, ours, taken) if is_wider else theirs[node] == ours[0]
             )
@@ -164,6 +184,20 @@ def _holds(whole: _Tree, part: _Tree, strict: np.int64, images: Integers) -> boo
             ):
                 return True
     return False
+
+
+@inner_kernel
+def may_split_decimal(whole: Packed, root: int, ends: Integers, part: Packed, part_ends: Integers) -> bool:
+    """Whether `part`, placed at `root`, may take a number that nobody wrote: `0.6x` is normally `3x/5`."""
+    if not root or whole[root - 1] & ~(ARITY | MARKS) != _QUOTIENT or part[0] & ~(ARITY | MARKS) != _PRODUCT:
+        return False
+    has_number, is_decimal, operand = False, False, 1
+    while operand < len(part):
+        has_number |= family(part[operand]) == family(_OF_DECIMALS[0]) and not part[operand] & ARITY
+        operand = part_ends[operand]
+    for denominator in _OF_DECIMALS:
+        is_decimal |= whole[ends[root]] == denominator
+    return has_number and is_decimal
 
 
 @inner_kernel

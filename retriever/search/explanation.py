@@ -70,9 +70,10 @@ def explain(origin: Origin, formula: str, match: str) -> Explanation:
             reason = f"the same in another notation for {', '.join(topics)}"
             return _explanation(latex, query, as_normal, found)._replace(reason=reason)
         if keyed := equivalence.explain(query.normal[0], query.tree, normal, written):
-            return Explanation(
-                latex, (keyed.span,), _changes(keyed.renaming, query.tree, written), keyed.reason
+            renaming = tuple(
+                (respelled(old, query.tree), respelled(new, written)) for old, new in keyed.renaming
             )
+            return Explanation(latex, (keyed.span,), renaming, keyed.reason)
     closest = ((*_closest(query, weights, form), form) for form in (as_typed, as_normal))
     _, found, form = max(closest, key=lambda aligned: aligned[0])
     return _explanation(latex, query, form, found)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ...encoders.optree import Node
 from ...encoders.optree.notation import INFIX
-from ...encoders.optree.tree import FRACTION, NEGATION, SUP
+from ...encoders.optree.tree import FRACTION, NEGATION, SET, SUP
 
 Span = tuple[int, int]
 
@@ -21,7 +21,7 @@ def spans_of(latex: str, tree: Node, matched: list[bool], written: Node) -> tupl
     # Each node paints its span as matched or not, over those of any that are wider.
     for node, value in sorted(zip(nodes, matched, strict=True), key=lambda pair: pair[0].start - pair[0].end):
         paint(node.start, node.end, value)
-        if value and node.label in INFIX and len(node.children) > 2:
+        if value and (node.label in INFIX or node.label == SET) and len(node.children) > 2:
             # The sign before or after an operand that is left out is left out with it.
             for pair in pairwise(sorted(node.children, key=lambda child: child.start)):
                 if not all(any(matched[numbers[id(below)]] for below in child.walk()) for child in pair):

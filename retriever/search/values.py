@@ -6,7 +6,7 @@ from ...encoders.optree import Node, to_latex
 from ...encoders.optree.fillers import JOINS, TRAITS
 from ...encoders.optree.latex.lexer import split_names
 from ...encoders.optree.normal import normalise
-from ...encoders.optree.notation import CONVERSES, NAMES, PREFIX
+from ...encoders.optree.notation import CONVERSES, INFIX, NAMES, PREFIX
 from ...encoders.optree.tree import DIFFERENTIAL, FRACTION, LIST, NEGATION, PRIME, WILDCARD, branch
 from ...encoders.optree.wildcards import names_in
 
@@ -33,6 +33,8 @@ def value_of(wildcard: Node, images: list[Node], is_converse: bool, tree: Node, 
     value = images[0]
     if wildcard.children or (len(images) == 1 and value.label in PREFIX and not value.children):
         return _CONVERSE_OF[value.label] if is_converse else _operator(value.label)
+    if len(images) == 1 and value.label in INFIX and not value.children:
+        return value.label  # A bare sign is written with no brackets.
     if len(images) > 1:
         above = next(node for node in tree.walk() if any(child is value for child in node.children))
         value = branch(above.label if TRAITS[above.label] & JOINS else LIST, images, -1, -1)

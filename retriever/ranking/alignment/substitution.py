@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ....encoders.compiled import inner_kernel, kernel
-from ....encoders.optree.fillers import IS_PART, JOINS, LISTS, NOTHING, OPERAND, REVERSIBLE, TRAITS
-from ....encoders.optree.tree import APPLY, FUNCTION, LIST, PRODUCT, SUM, Node, branch, empty
+from ....encoders.optree.fillers import IS_PART, JOINS, LISTS, NO_SIGN, NOTHING, OPERAND, REVERSIBLE, TRAITS
+from ....encoders.optree.tree import APPLY, FUNCTION, LIST, PRIME, PRODUCT, SUM, Node, branch, empty
 from ....encoders.packing import (
     ARITY,
     FIXED,
@@ -29,7 +29,7 @@ from ....encoders.packing import (
     pack,
     write_links,
 )
-from ..kinds import CONTAINS, EXACT, RENAMED, SIMILAR
+from ..kinds import CONTAINS, EXACT, RENAMED, SIMILAR, may_split_decimal
 
 _MOST_FAILURES = 10_000  # in one formula. A substitution that takes more to find is missed.
 _MOST_SHARED = 8  # operands, past which a wildcard that is written again takes only one of them, or all
@@ -42,6 +42,7 @@ def _operator(label: str) -> int:
 
 _CALL, _LIST, _SUM, _EMPTY = _operator(APPLY), _operator(LIST), _operator(SUM) | 1, int(pack(empty(0))[1][0])
 _PRODUCT, _NABLA = _operator(PRODUCT), int(pack(Node(FUNCTION, r"\nabla"))[1][0])
+_DERIVATIVE = _operator(PRIME) | 2  # Only the normal form has a prime that names its variable.
 _CALL_TRAITS = TRAITS[APPLY]  # A call has the symbol of a product.
 _SYMBOLS, _TRAITS = np.array(
     sorted((_operator(label) >> SYMBOL_SHIFT, traits) for label, traits in TRAITS.items() if label != APPLY)
@@ -112,8 +113,10 @@ def substituted_kinds(query: Packed, wishes: Integers, formulas: Ragged, rows: I
 @kernel
 def may_fill(wish: int, code: int) -> bool:
     """Whether this node, with its subtree for an operand, is the kind of thing that a wildcard stands for."""
-    if wish != OPERAND:
+    if not wish & OPERAND:
         return wish & _traits(code) != 0
+    if wish & NO_SIGN and not code & ARITY and _traits(code | 1) & OPERAND - 1:
+        return False
     return code != _EMPTY and not code & LIMIT and not _traits(code) & IS_PART
 
 
@@ -144,7 +147,7 @@ def _template(codes: Packed, wishes: Integers) -> _Template:
     steps, repeats = size, False
     for is_once in (False, True):  # One that is written once takes whatever the others leave.
         for node in range(1, size):
-            if wishes[node] == OPERAND and (uses[firsts[node]] == 1) == is_once:
+            if wishes[node] & OPERAND != 0 and (uses[firsts[node]] == 1) == is_once:
                 plan[steps], steps = node, steps + 1
                 repeats |= not is_once
     return _Template(codes, wishes, parents, ends, firsts, uses, plan[:steps], repeats)
@@ -194,6 +197,8 @@ def _match(template: _Template, tree: Packed, state: _State, parents: Integers, 
         # `n+1` and `1+n` are one value, unless the formula sets them against each other as its sides.
         is_free = _symbol(tree[other]) == _symbol(_SUM) and not (other and tree[parents[other]] & RELATION)
         state.hashes[other] = _hash(tree, state, other, 0, tree[other] & ~(MARKS * is_free))
+        if _is_mixed_derivative(tree, state, other):  # Its order is lost, so it is like no other value.
+            state.hashes[other] = mix(state.hashes[other], other)
     state.failures[0] = 0
     for is_part in (False, True):
         # Any renaming is tried first, since most formulas fail. The third try finds again what the first did.
@@ -209,11 +214,19 @@ def _match(template: _Template, tree: Packed, state: _State, parents: Integers, 
     return SIMILAR
 
 
+@inner_kernel
+def _is_mixed_derivative(tree: Packed, state: _State, node: int) -> bool:
+    if tree[node] & ~MARKS != _DERIVATIVE or tree[node + 1] & ~MARKS != _DERIVATIVE:
+        return False
+    return bool(state.hashes[state.ends[node + 1]] != state.hashes[state.ends[node + 2]])
+
+
 @kernel
 def _find_root(template: _Template, tree: Packed, state: _State, is_part: bool, renames: bool) -> int:
     """The first node of the formula at which the query can be placed, or -1."""
     for root in range(len(tree) if is_part else 1):
         may_fit = template.wishes[0] != 0 or _symbol(tree[root]) == _symbol(template.codes[0])
+        may_fit = may_fit and not may_split_decimal(tree, root, state.ends, template.codes, template.ends)
         if may_fit and _search(template, tree, state, root, is_part, renames):
             for other in range(len(tree)):
                 state.owners[other] = state.owners[other] if root <= other < state.ends[root] else -1
@@ -236,7 +249,7 @@ def _search(
     step, way, turns[0] = 0, 1, 0
     while 0 <= step < len(plan) and state.failures[0] < _MOST_FAILURES:
         node = plan[step]
-        waits = template.wishes[node] == OPERAND and state.unordered[template.parents[node]] != 0
+        waits = template.wishes[node] & OPERAND != 0 and state.unordered[template.parents[node]] != 0
         if waits == (step >= size):
             _lift(template, state, node)
             outcome = _place(template, tree, state, node, turns[step], root, is_part, renames)
@@ -275,7 +288,7 @@ def _place(
 ) -> int:
     """Try one of a node's choices. A wildcard operator has two for each operand: itself and its converse."""
     code, wish, free = template.codes[node], template.wishes[node], state.free
-    variants = 2 if wish and wish != OPERAND else 1
+    variants = 2 if wish and not wish & OPERAND else 1
     if node:
         variant, count = turn % variants, _choose(template, tree, state, node, turn // variants)
     else:  # The root's choices are how many of its image's operands to skip.
@@ -286,7 +299,7 @@ def _place(
     state.images[node] = other
     for slot in range(count):
         state.owners[free[slot]] = node
-    if wish == OPERAND:
+    if wish & OPERAND != 0:
         name, above = state.hashes[other] if template.repeats else 1, state.images[parent]
         if count > 1 and template.repeats:
             name = _hash(tree, state, above, node, tree[above] if state.traits[parent] & JOINS else _LIST)
@@ -337,7 +350,7 @@ def _choose(template: _Template, tree: Packed, state: _State, node: int, turn: i
     most = count - waiting + 1  # Each sibling that still waits needs one.
     least = most if waiting == 1 and not state.is_open[parent] else 1
     is_called = node == parent + 1 and state.traits[parent] & LISTS and family(tree[above]) == family(_CALL)
-    if template.wishes[node] != OPERAND or not state.traits[parent] & (JOINS | LISTS) or is_called:
+    if not template.wishes[node] & OPERAND or not state.traits[parent] & (JOINS | LISTS) or is_called:
         most = min(most, 1)
     if most < max(least, 1):
         return -1
@@ -423,11 +436,11 @@ def _fits_operator(
     if state.flipped[node] and not (traits & REVERSIBLE and theirs & ARITY == 2):
         return False
     state.is_open[node] = is_part and (
-        traits & JOINS != 0 or theirs & RELATION != 0 or (is_unordered and not wish)
+        traits & JOINS != 0 or theirs & RELATION != 0 or (is_unordered and not wish and code & ARITY > 1)
     )
     if state.is_open[node]:
         return bool(state.skipped[node] <= (0 if is_unordered else spare))
     takes_several, child = False, node + 1
     while child < template.ends[node]:
-        takes_several, child = takes_several or template.wishes[child] == OPERAND, template.ends[child]
+        takes_several, child = takes_several or template.wishes[child] & OPERAND != 0, template.ends[child]
     return not state.skipped[node] and (not spare or (takes_several and traits & (JOINS | LISTS) != 0))

@@ -30,7 +30,7 @@ def _factorial(value):
 
 FUNCTIONS = {
     **{name: getattr(cmath, name) for name in "exp log sin cos tan sinh cosh tanh".split()},
-    "-": lambda value: -value,
+    "-": lambda value: 0 - value,  # `-value` has a negative zero in it, which would make `\sqrt{-1}` be -i.
     "sec": lambda value: 1 / cmath.cos(value),
     "csc": lambda value: 1 / cmath.sin(value),
     "cot": lambda value: 1 / cmath.tan(value),

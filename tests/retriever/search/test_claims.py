@@ -56,6 +56,8 @@ def claim(query, marked, match, renaming, reason=""):
         ("2f(x+y)", "f(y+x)+f(x+y)", "equivalent", {}, TRUE),
         ("A^TB", r"BA^\top", "equivalent", {}, FALSE),
         ("Y=aT+IX", "Y=aT+X", "equivalent", {}, FALSE),
+        ("ix", r"x\sqrt{-1}", "equivalent", {}, TRUE),
+        ("ix", r"-x\sqrt{-1}", "equivalent", {}, FALSE),
         ("f(x+y)", "f(x)+f(y)", "equivalent", {}, UNJUDGED),
     ],
 )
@@ -68,6 +70,45 @@ def test_the_checker_tells_true_claims_from_false_ones(query, formula, match, re
 )
 def test_an_equivalent_side_must_be_the_marked_one(formula, verdict):
     assert judge(claim("2(x+1)", formula, "contains", {}, "the same value")) == verdict
+
+
+@pytest.mark.parametrize(
+    ("query", "formula", "match"),
+    [
+        (r"\phi_i=\frac{V_i}{V}", r"J_k=hn_k", "equivalent"),
+        (r"\phi_i=\frac{V_i}{V}", r"c_i=n_i/V", "equivalent"),
+        (r"\phi_i=\frac{V_i}{V}", r"V_i=m\phi_i", "equivalent"),
+        (r"J_k=hn_k", r"\phi_i=\frac{V_i}{V}", "equivalent"),
+        (r"\{x_k\}", r"\{a,y_n,b\}", "similar"),
+        (r"\{?a_k\}", r"\{a,y_n,b\}", "similar"),
+        (r"\{x_k,2\}", r"\{a,y_n,2\}", "contains"),
+        ("3x_k", "z=0.6y_nw", "similar"),
+        ("3?a", "z=0.6y", "similar"),
+        ("3x_k", r"z=\frac{3y_nw}{7}", "contains"),
+        (
+            "?a=?a",
+            r"\frac{\partial^2Q}{\partial x\partial y}=\frac{\partial^2Q}{\partial y\partial x}",
+            "similar",
+        ),
+        (
+            "?a=?a",
+            r"\frac{\partial^2Q}{\partial x\partial y}=\frac{\partial^2Q}{\partial x\partial y}",
+            "exact",
+        ),
+        ("?a[x]=?b", r"\partial x=0", "similar"),
+        ("?a[x]=?b", r"\sin x=0", "exact"),
+        ("?a k?b k", r"\lambda x.x", "similar"),
+        ("z^{-?a}=?b", r"\frac{1}{L^*}=2", "similar"),
+        ("z^{-?a}=?b", r"\frac{1}{L^n}=2", "equivalent"),
+        ("?b_{?a?c_{?d}}", r"O_{/\sim_{F}}", "exact"),
+    ],
+)
+def test_a_hit_claims_only_what_the_checker_bears_out(tmp_path, query, formula, match):
+    with Index.create(tmp_path) as index:
+        index.add([formula])
+        hits = index.search(query)
+        assert [hit.match for hit in hits] == [match] or (not hits and match == "similar")
+        assert all(judge(claim) == TRUE for claim in claims_of(query, hits))
 
 
 def test_searches_of_the_sample_make_no_false_claim(tmp_path):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...latex.writer import to_latex
-from ...tree import FRACTION, NUMBER, ROOT, SUP, Node
+from ...tree import FRACTION, NUMBER, ROOT, SUB, SUP, Node
 from .functions import FUNCTIONS
 from .keys import LETTERS, PART, Claim, Keyed, is_near_miss, keyed
 from .parts import Step
@@ -26,7 +26,7 @@ class Equivalence(NamedTuple):
     span: tuple[int, int]  # the start and the end of the match in the formula's LaTeX
     query_is_whole: bool
     is_whole: bool
-    renaming: tuple[tuple[str, str], ...]  # the query's symbol and the formula's, where they differ
+    renaming: tuple[tuple[str, str], ...]  # the query's symbol and the formula's, if a letter changes
     reason: str
 
 
@@ -50,9 +50,33 @@ def explain(query: Node, query_written: Node, tree: Node, written: Node) -> Equi
         _span(second.claim),
         first.claim.is_whole,
         second.claim.is_whole,
-        tuple(sorted((old, new) for old, new in renaming.items() if old != new)),
+        _changes(first, second),
         _reason(first.claim, second.claim, renaming),
     )
+
+
+def _changes(first: Keyed, second: Keyed) -> tuple[tuple[str, str], ...]:
+    """Where a letter names two quantities, as in `V_i/V`, the one with a subscript is listed with it."""
+    scripted = [node for side in _nodes(first.claim) for node in side.walk() if node.head == SUB]
+    bases = {id(node.children[0]) for node in scripted}
+    pairs = list(zip(first.symbols, second.symbols, strict=True))
+    families = {old: new for old, new in pairs if id(old) in bases}
+    images = {old: new for old, new in pairs if id(old) not in bases}
+
+    def renamed(node: Node) -> Node:
+        if node in images:
+            return images[node]
+        children = [renamed(child) for child in node.children]
+        if node.head == SUB:
+            children[0] = families.get(node.children[0], children[0])
+        return node._replace(children=tuple(children))
+
+    twice = {old for old, new in families.items() if old in images or new in images.values()}
+    listed = families | images | {node: renamed(node) for node in scripted if node.children[0] in twice}
+    listed = {old: new for old, new in listed.items() if old not in twice or old in images}
+    changed = {old for old, new in listed.items() if old != new}
+    kept = [pair for pair in listed.items() if not changed.isdisjoint(pair[0].walk())]
+    return tuple(sorted((to_latex(old), to_latex(new)) for old, new in kept))
 
 
 def _hides_a_sign(first: Keyed, second: Keyed) -> bool:
