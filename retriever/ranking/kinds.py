@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...encoders.compiled import inner_kernel, kernel
-from ...encoders.optree.normal.symbols import _DENOMINATORS
+from ...encoders.optree.normal.symbols import DENOMINATORS
 from ...encoders.optree.tree import FRACTION, NUMBER, PRODUCT, SUM, Node, branch, empty
 from ...encoders.packing import (
     ARITY,
@@ -46,7 +46,7 @@ def _code(node: Node) -> int:
 
 _SUM, _PRODUCT, _QUOTIENT = (_code(branch(label, [empty(0)] * 2, 0, 0)) for label in (SUM, PRODUCT, FRACTION))
 # The denominators that the normal form gives to short decimals.
-_OF_DECIMALS = np.array([_code(Node(NUMBER, str(number))) for number in _DENOMINATORS])
+_OF_DECIMALS = np.array([_code(Node(NUMBER, str(number))) for number in DENOMINATORS])
 
 
 class _Tree(NamedTuple):

@@ -136,7 +136,7 @@ class CatalogueParameters(NamedTuple):
     least_fit: float = 0.5
     # For words that describe a concept:
     described_concepts: int = 3
-    described_trust: float = 0.9  # what their confidence is multiplied by
+    described_trust: float = 0.87  # what their confidence is multiplied by
     # The entry that fits best must have this many of the words, and this share of them by idf.
     fewest_words: int = 3
     least_share: float = 0.5

@@ -12,7 +12,7 @@ from .building import leaf_at, over, replaced
 _ARROW, _BOLD = r"\vec", r"\mathbf{"
 _DECIMAL = re.compile(r"\d?\.\d{1,3}|\d+\.0+")
 # Other decimals are measurements, which are better compared with each other than with fractions.
-_DENOMINATORS = (2, 4, 5, 8, 10)
+DENOMINATORS = (2, 4, 5, 8, 10)
 _NAME = re.compile(r"\\?[A-Za-z]{2,}")
 
 
@@ -32,7 +32,7 @@ def _leaf(kind: Kind, label: str) -> tuple[str, Kind, tuple[str, ...]] | None:
         value = Fraction(label)
         if value.denominator == 1:
             return "decimals", NUMBER, (str(value),)
-        if value.denominator in (_DENOMINATORS if value < 1 else _DENOMINATORS[:1]):
+        if value.denominator in (DENOMINATORS if value < 1 else DENOMINATORS[:1]):
             return "decimals", NUMBER, (str(value.numerator), str(value.denominator))
     # `\Var`, `\mathrm{Var}` and `\operatorname{var}` are one name. Capitals throughout, as in `SO`, count.
     if kind is TEXT and _NAME.fullmatch(label) and label.istitle():
