@@ -118,10 +118,10 @@ def _is_word(stream: Stream, text: str, items: list[Item]) -> bool:
 
 def _read_in_font(stream: Stream, token: Token, items: list[Item]) -> None:
     text, start, end = token
-    font = stream.font
+    font, starts = stream.font, [*range(start, start + len(text))]
     while stream.peek().isalpha() and stream.peek().isascii() and stream.awaited[-1] != END:
-        following, _, end = stream.take()
-        text += following
+        following, at, end = stream.take()
+        text, starts = text + following, [*starts, *range(at, at + len(following))]
     if text == "so" and _is_called(stream):
         font = r"\mathfrak"  # the Lie algebra, not the word
     # `\mathbf{Ax}` is a product, and `\mathbf{Set}` a name.
@@ -140,7 +140,9 @@ def _read_in_font(stream: Stream, token: Token, items: list[Item]) -> None:
         items += [operand(letter("d", "", start, start + 1)), operand(letter(text[1], font, start + 1, end))]
     else:
         last = end if len(text) == 1 else None  # A single letter may have been written as a command.
-        items += [operand(letter(one, font, at, last or at + 1)) for at, one in enumerate(text, start)]
+        items += [
+            operand(letter(one, font, at, last or at + 1)) for at, one in zip(starts, text, strict=True)
+        ]
 
 
 def _is_called(stream: Stream) -> bool:

@@ -101,6 +101,7 @@ def test_an_equivalent_side_must_be_the_marked_one(formula, verdict):
         ("z^{-?a}=?b", r"\frac{1}{L^*}=2", "similar"),
         ("z^{-?a}=?b", r"\frac{1}{L^n}=2", "equivalent"),
         ("?b_{?a?c_{?d}}", r"O_{/\sim_{F}}", "exact"),
+        ("?a?a", r"\mathbf{A = L L}^{*}", "contains"),
     ],
 )
 def test_a_hit_claims_only_what_the_checker_bears_out(tmp_path, query, formula, match):
