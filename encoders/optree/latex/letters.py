@@ -140,9 +140,8 @@ def _read_in_font(stream: Stream, token: Token, items: list[Item]) -> None:
         items += [operand(letter("d", "", start, start + 1)), operand(letter(text[1], font, start + 1, end))]
     else:
         last = end if len(text) == 1 else None  # A single letter may have been written as a command.
-        items += [
-            operand(letter(one, font, at, last or at + 1)) for at, one in zip(starts, text, strict=True)
-        ]
+        placed = zip(starts, text, strict=True)
+        items += [operand(letter(one, font, at, last or at + 1)) for at, one in placed]
 
 
 def _is_called(stream: Stream) -> bool:

@@ -3,7 +3,6 @@ import shutil
 from dataclasses import replace
 from itertools import islice
 
-import numpy as np
 import pytest
 
 from forte import ForteError, Index
@@ -23,8 +22,9 @@ def test_training_lowers_the_held_out_loss(trained, model_type, falling):
 
 @pytest.mark.parametrize("model_type", ["forte", "bert"])
 def test_training_lowers_the_retrieval_loss(trained, model_type):
-    losses = [step.losses["retrieval"] for step in trained(model_type)[1][1:]]
-    assert np.mean(losses[-10:]) < 0.9 * np.mean(losses[:3])
+    # Training's batches differ too much to compare, but the held-out ones are the same each time.
+    losses = [step.held_out["retrieval"] for step in trained(model_type)[1] if step.held_out]
+    assert losses[-1] < 0.9 * losses[0]
 
 
 @pytest.mark.parametrize("model_type", ["forte", "bert"])
