@@ -42,7 +42,8 @@ def compile_kernels() -> None:
     from ..retriever.sample import sample_index
 
     with sample_index("cpu") as index:
-        index.search("a^3+b^3+c^3-3abc")[0].to_dict()
+        for hit in index.search("a^3+b^3+c^3-3abc", 30):  # Each kind of match is explained in its own way.
+            hit.to_dict()
     interpreting.mark_compiled(*_LAST_COMPILED)
 
 

@@ -1,7 +1,7 @@
 """Floors under the ranking, on the assessors' judgments and on queries from memory.
 
 The collections are small parts of those in docs/benchmarks.md, so the figures are not that page's. Each
-baseline is what commit 561a65f scores here. Raise one when the ranking improves, and never lower one.
+baseline is what forte has scored here. Raise one when the ranking improves, and never lower one.
 """
 
 import csv
@@ -37,8 +37,8 @@ MARGIN = 0.01
 BOOKS = ("cfd", "d2l", "mlgloss", "quantecon")
 # How many queries have their formula first, and in the top ten. Each count may fall by one.
 MEMORY_BASELINES = {
-    "queries.tsv": {"first": 140, "top_ten": 162},
-    "vague-queries.tsv": {"first": 39, "top_ten": 73},
+    "queries.tsv": {"first": 152, "top_ten": 169},
+    "vague-queries.tsv": {"first": 71, "top_ten": 100},
 }
 ENOUGH = 20  # characters, which make a hit more than a fragment of any target
 
