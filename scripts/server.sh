@@ -45,6 +45,10 @@ install_once() {
     touch "$prefix/installed"
 }
 
+is_listening() {
+    (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null
+}
+
 # Process numbers are reused, so one counts only if it still runs this node.
 running() {
     [ -e "$node/pid" ] && pid=$(cat "$node/pid") && grep -qsaF -- "$node/config" "/proc/$pid/cmdline"
@@ -77,7 +81,7 @@ configure() {
 
 start() {
     if ! running; then
-        ! (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null || fail "port $port is in use"
+        ! is_listening || fail "port $port is in use"
         umask 022
         mkdir -p "$cache"
         (
@@ -109,7 +113,8 @@ stop() {
     running || return 0
     kill "-$1" -- "-$pid"
     local deadline=$((SECONDS + 60))
-    while running; do
+    # A killed process loses its command line a moment before it lets go of its port.
+    while running || { ((SECONDS < deadline)) && is_listening; }; do
         ((SECONDS < deadline)) || kill -KILL -- "-$pid"
         sleep 0.2
     done
