@@ -27,7 +27,8 @@ def concepts_of_formula(formula: QueryFormula, parameters: Parameters, least: fl
     slots, frequencies = _looked_up(table.terms, table.frequencies, formula.terms)
     ranking = _for_catalogue(parameters, int(formula.trees.offsets[1]))
     weights = weigh(formula, len(table.keys), frequencies, ranking)
-    least_paths = 1 - (1 - least) / (1 - weights.parameters.most_gained)
+    ungained = 1 - weights.parameters.most_gained
+    least_paths = 1 - (1 - least) / ungained if ungained else 0.0
     rows, trees = _candidates(table, weights.paths, formula.terms, slots, least_paths)
     if not len(rows):
         return []
